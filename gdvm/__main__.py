@@ -1,0 +1,3 @@
+from gdvm.cli import main
+
+raise SystemExit(main())

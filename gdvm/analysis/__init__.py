@@ -1,0 +1,1 @@
+"""Measures and projections of a latent space. Arrays in, arrays out."""

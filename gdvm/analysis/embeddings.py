@@ -1,0 +1,93 @@
+"""t-SNE and UMAP. Both are slow to import, so only a worker should call these."""
+
+import re
+import warnings
+
+import numpy as np
+
+from gdvm.analysis.pca import principal_plane
+from gdvm.analysis.projection import Report, Settings
+from gdvm.analysis.separation import Floats
+
+_EXAGGERATED = 250  # Iterations of early exaggeration, before those that the settings ask for.
+_REPORT_EVERY = 25
+
+
+def embed(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+    """A two-dimensional map of distinct points, and a note on any setting that had to give."""
+    return (_tsne if settings.method == "tsne" else _umap)(points, settings, report)
+
+
+def _start(points: Floats, seed: int) -> Floats:
+    """PCA at unit scale, with a little noise so that points on a line can leave it."""
+    xy = points @ principal_plane(points).axes
+    start: Floats = xy / xy[:, 0].std() + np.random.default_rng(seed).normal(0, 0.01, xy.shape)
+    return start
+
+
+def _lowered(name: str, asked: float, used: float, count: int) -> str:
+    if used == asked:
+        return ""
+    return f"{name} {asked:g} is too high for {count} distinct points, so {used:g} is used."
+
+
+def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+    from openTSNE import TSNE
+
+    # Each point is compared with three times as many neighbours as the perplexity.
+    perplexity = min(settings.perplexity, (len(points) - 1) // 3)
+    done = 0
+
+    def progress(*_: object) -> None:
+        nonlocal done
+        done += _REPORT_EVERY
+        report(min(1.0, done / (_EXAGGERATED + settings.iterations)))
+
+    xy = TSNE(
+        perplexity=perplexity,
+        early_exaggeration_iter=_EXAGGERATED,
+        n_iter=settings.iterations,
+        initialization=1e-4 * _start(points, settings.seed),
+        neighbors="exact",
+        negative_gradient_method="bh",
+        callbacks=progress,
+        callbacks_every_iters=_REPORT_EVERY,
+        random_state=settings.seed,
+    ).fit(points)
+    return np.array(xy), _lowered("Perplexity", settings.perplexity, perplexity, len(points))
+
+
+class _ProgressBar:
+    """Stands in for the terminal under UMAP's progress bar, its only report of progress."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def write(self, text: str) -> None:
+        if counts := re.search(r"(\d+)/(\d+)", text):
+            self._report(int(counts[1]) / int(counts[2]))
+
+    def flush(self) -> None:
+        """Nothing is buffered."""
+
+
+def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ImportWarning)  # About TensorFlow, which is not needed.
+        from umap import UMAP
+    from sklearn.metrics import pairwise_distances
+
+    neighbours = min(settings.neighbours, len(points) - 1)
+    bar = {"disable": False, "file": _ProgressBar(report), "bar_format": "{n}/{total}"}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "using precomputed metric")
+        xy = UMAP(
+            n_neighbors=neighbours,
+            min_dist=settings.min_dist,
+            metric="precomputed",  # UMAP's own exact distances make a Python call per pair.
+            init=_start(points, settings.seed).astype(np.float32),
+            random_state=settings.seed,
+            n_jobs=1,
+            tqdm_kwds=bar,
+        ).fit_transform(pairwise_distances(points))
+    return xy, _lowered("A neighbourhood of", settings.neighbours, neighbours, len(points))

@@ -1,0 +1,77 @@
+"""How far apart the classes lie. Always measure in the latent space, never on a projection."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Labels = NDArray[np.integer[Any]]
+
+_ROWS = 128  # Distances are made in blocks that stay in the processor's cache.
+
+
+def spread(points: Floats) -> float:
+    """The root-mean-square distance of the points from their centre."""
+    return float(np.sqrt(points.var(axis=0, dtype=np.float64).sum()))
+
+
+def coincide(points: Floats) -> bool:
+    """Whether the points differ by no more than float32 rounding."""
+    return spread(points) <= 1e-6 * float(np.abs(points).max())
+
+
+def _distances(points: Floats, dtype: type[np.floating[Any]]) -> Iterator[tuple[slice, Floats]]:
+    """Blocks of rows of the distance matrix, in units of the points' spread."""
+    # Centring and scaling keep |a|² + |b|² − 2a·b accurate for a tiny or distant cloud.
+    unit = ((points - points.mean(axis=0, dtype=np.float64)) / spread(points)).astype(dtype)
+    norms, ones = np.square(unit).sum(axis=1, keepdims=True), np.ones((len(unit), 1), dtype)
+    left, right = np.hstack([-2 * unit, norms, ones]), np.hstack([unit, ones, norms]).T
+    for start in range(0, len(unit), _ROWS):
+        rows = slice(start, start + _ROWS)
+        block = left[rows] @ right
+        np.fill_diagonal(block[:, rows], 0)
+        yield rows, np.sqrt(np.abs(block, out=block), out=block)
+
+
+def silhouette(points: Floats, labels: Labels) -> float:
+    """The mean silhouette, from −1 to 1. It is 0 for a single class or coinciding points."""
+    _, own, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(counts) < 2 or coincide(points):
+        return 0.0
+    members = np.eye(len(counts), dtype=np.float32)[own]
+    sums = np.concatenate([block @ members for _, block in _distances(points, np.float32)])
+    index = np.arange(len(points))
+    within = sums[index, own] / np.maximum(counts[own] - 1, 1)
+    sums[index, own] = np.inf
+    between = (sums / counts).min(axis=1)
+    scores = (between - within) / np.maximum(np.maximum(within, between), 1e-30)
+    return float(np.where(counts[own] > 1, scores, 0).mean())
+
+
+def neighbour_accuracy(points: Floats, labels: Labels) -> float | None:
+    """The share of points whose nearest other point has their class; None if all coincide."""
+    if coincide(points):
+        return None
+    hits = 0
+    for rows, block in _distances(points, np.float64):
+        np.fill_diagonal(block[:, rows], np.inf)
+        hits += int((labels[block.argmin(axis=1)] == labels[rows]).sum())
+    return hits / len(points)
+
+
+def margin(points: Floats, labels: Labels, weight: Floats, bias: Floats) -> float | None:
+    """The median distance to the nearest boundary of the true class, in units of the spread.
+
+    The classifier is argmax(z·Wᵀ + b). A point on the wrong side has a negative distance.
+    Dividing by the spread makes latent spaces of different sizes comparable.
+    """
+    if coincide(points):
+        return None
+    index = np.arange(len(points))
+    scores = points.astype(np.float64) @ weight.T + bias
+    slopes = np.linalg.norm(weight[:, None] - weight[None], axis=2)[labels]
+    distances = (scores[index, labels, None] - scores) / np.maximum(slopes, 1e-30)
+    distances[index, labels] = np.inf
+    return float(np.median(distances.min(axis=1)) / spread(points))

@@ -1,0 +1,1 @@
+"""The method itself: the Gaussian layer, GDVM and the networks. Needs only torch."""

@@ -1,0 +1,30 @@
+"""The Gaussian layer: features in, N(μ, σ²) out."""
+
+import torch
+from torch import Tensor, nn
+
+# σ stays between about 3e-7 and 150, so exp() neither overflows nor underflows.
+LOG_VAR_RANGE = (-30.0, 10.0)
+
+
+class GaussianLayer(nn.Module):
+    """Two linear maps from (batch, features) to μ and log σ², each (batch, latent_dim)."""
+
+    def __init__(self, features: int, latent_dim: int) -> None:
+        super().__init__()
+        self.mu = nn.Linear(features, latent_dim)
+        self.log_var = nn.Linear(features, latent_dim)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.mu(features), self.log_var(features).clamp(*LOG_VAR_RANGE)
+
+    @staticmethod
+    def sample(mu: Tensor, log_var: Tensor, generator: torch.Generator | None = None) -> Tensor:
+        """z = μ + ε·σ with ε ~ N(0, I), so that gradients reach μ and σ."""
+        eps = torch.randn(mu.shape, generator=generator, device=mu.device, dtype=mu.dtype)
+        return mu + eps * torch.exp(0.5 * log_var)
+
+    @staticmethod
+    def kl(mu: Tensor, log_var: Tensor) -> Tensor:
+        """KL(N(μ, σ²) ‖ N(0, 1)) = ½ (σ² + μ² − 1 − log σ²), per example and dimension."""
+        return 0.5 * (torch.expm1(log_var) + mu.square() - log_var)

@@ -1,0 +1,1 @@
+"""Colours and still figures, from plain arrays."""

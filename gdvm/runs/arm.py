@@ -1,0 +1,82 @@
+"""An arm is one model's training; a run refers to the arms of one comparison."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from gdvm.data import catalogue
+from gdvm.runs.files import Record, name_for
+from gdvm.training.devices import Device
+from gdvm.training.frames import frame_steps
+from gdvm.training.recipe import Recipe
+
+# Raise this when a change to the code alters what a recipe gives, so that stored arms are not
+# replayed in place of new ones. They still open.
+TRAINING_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Arm:
+    id: str
+    recipe: Recipe
+    device: Device
+    fingerprint: str
+    steps: tuple[int, ...]
+    """Where its frames are taken."""
+    version: int = TRAINING_VERSION
+    parent: str | None = None
+    """An arm that begins the same way, whose early frames can be taken over."""
+
+    @classmethod
+    def plan(cls, recipe: Recipe, device: Device) -> Self:
+        recipe = recipe.resolved()
+        fingerprint = catalogue.load(recipe.data).fingerprint
+        name = name_for(recipe.to_dict(), fingerprint, device, TRAINING_VERSION)
+        return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)))
+
+    @cached_property
+    def _start(self) -> str:
+        settings = self.recipe.to_dict() | {"epochs": None, "beta_events": None}
+        return name_for(settings, self.fingerprint, self.device, self.version)
+
+    def history(self, step: int) -> str:
+        """A name for the first `step` steps. Arms that share it are in the same state there."""
+        events = [event for event in self.recipe.beta_events if event[0] < step]
+        return name_for(self._start, events, step)
+
+    def to_record(self) -> Record:
+        return {
+            "recipe": self.recipe.to_dict(),
+            "device": self.device,
+            "fingerprint": self.fingerprint,
+            "steps": self.steps,
+            "version": self.version,
+            "parent": self.parent,
+        }
+
+    @classmethod
+    def from_record(cls, name: str, record: Record) -> Self:
+        return cls(
+            name,
+            Recipe.from_dict(record["recipe"]),
+            Device(*record["device"]),
+            record["fingerprint"],
+            tuple(record["steps"]),
+            record["version"],
+            record["parent"],
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    arms: tuple[Arm, ...]
+
+    @property
+    def recipe(self) -> Recipe:
+        """The settings of the comparison: the last arm's, since GDVM comes last and has β."""
+        return self.arms[-1].recipe
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        return self.arms[-1].steps

@@ -1,0 +1,85 @@
+"""Training one arm into the store, from wherever it was left."""
+
+import time
+from contextlib import suppress
+
+import torch
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.runs import files
+from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.store import Store
+from gdvm.training.trainer import Trainer
+
+_CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm has to repeat.
+_CHECKPOINT_SHARE = 0.02  # Large models are saved less often, to cost no more than this.
+
+
+class Job:
+    def __init__(self, store: Store, arm: Arm) -> None:
+        if arm.version != TRAINING_VERSION:
+            raise InputError(
+                "Another version of GDVM Lab began this arm, so it cannot be continued. "
+                "Train its settings again in the Lab."
+            )
+        self._store, self._arm = store, arm
+        self._inherit_frames()
+        self._todo = list(arm.steps[store.frame_count(arm) :])
+        self.trainer = Trainer(arm.recipe, arm.device)
+        self._restore()
+        self._until_checkpoint = _CHECKPOINT_GAP
+
+    def advance(self, seconds: float) -> bool:
+        """Train until the next frame is stored, or for `seconds`. True once the arm has ended."""
+        try:
+            return self._advance(seconds)
+        except TrainingError as error:
+            # The same recipe would diverge again, so this is the arm's lasting outcome.
+            self._store.finish(self._arm, {"error": str(error)})
+            return True
+
+    def _advance(self, seconds: float) -> bool:
+        trainer, began = self.trainer, time.perf_counter()
+        target = self._todo[0] if self._todo else self._arm.steps[-1]
+        while trainer.steps_done < target and time.perf_counter() - began < seconds:
+            trainer.step()
+        self._until_checkpoint -= time.perf_counter() - began
+        if trainer.steps_done < target:
+            return False
+        if self._todo:
+            self._store.add_frame(self._arm, trainer.frame())
+            del self._todo[0]
+            if self._until_checkpoint <= 0 or not self._todo:
+                self._checkpoint()
+            return False
+        weights = {name: value.cpu().numpy() for name, value in trainer.model.state_dict().items()}
+        files.write_arrays(self._store.weights_path(self._arm), weights, {})
+        self._store.finish(self._arm, {"test": trainer.test()})
+        return True
+
+    def _inherit_frames(self) -> None:
+        store, arm = self._store, self._arm
+        if arm.parent is None:
+            return
+        # Whatever the parent cannot give is trained instead.
+        with suppress(FileNotFoundError, InputError):
+            parent = store.arm(arm.parent)
+            for step in arm.steps[store.frame_count(arm) :]:
+                if parent.history(step) != arm.history(step):
+                    break
+                store.add_frame(arm, store.frame(parent, step))
+
+    def _restore(self) -> None:
+        latest = self._todo[0] if self._todo else self._arm.steps[-1]
+        for step in reversed(self._arm.steps):
+            if 0 < step <= latest and (found := self._store.checkpoints.get(self._arm.history(step))):
+                self.trainer.load_state_dict({k: torch.tensor(v) for k, v in found[0].items()})
+                return
+
+    def _checkpoint(self) -> None:
+        began = time.perf_counter()
+        state = {name: value.numpy() for name, value in self.trainer.state_dict().items()}
+        with suppress(OSError):  # Without it, resuming only takes longer.
+            self._store.checkpoints.put(self._arm.history(self.trainer.steps_done), state, {})
+        cost = time.perf_counter() - began
+        self._until_checkpoint = max(_CHECKPOINT_GAP, cost / _CHECKPOINT_SHARE)

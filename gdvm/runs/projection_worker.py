@@ -1,0 +1,82 @@
+"""A worker process that computes projections into the cache, one at a time.
+
+Orders are {"jobs": [{"key", "arm", "step", "settings"}, …]}. It reports {"key", "progress"},
+then {"key", "ended"} or {"key", "failed"}.
+"""
+
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from gdvm.analysis.diagnosis import is_collapsed
+from gdvm.analysis.embeddings import embed
+from gdvm.analysis.projection import Settings, project
+from gdvm.errors import InputError
+from gdvm.runs.files import explain
+from gdvm.runs.process import Message, Parent
+from gdvm.runs.store import Store
+
+
+class _WithdrawnError(Exception):
+    """Nobody wants the projection in hand any more."""
+
+
+class _Desk:
+    def __init__(self, parent: Parent, store: Store) -> None:
+        self._parent, self._store = parent, store
+        self._jobs: list[Message] = []
+
+    def work(self) -> None:
+        self._take_orders(wait=not self._jobs)
+        if not self._jobs:
+            return
+        job = self._jobs[0]
+        try:
+            self._compute(job)
+            self._parent.send(key=job["key"], ended=True)
+        except _WithdrawnError:
+            return
+        except InputError as error:
+            self._parent.send(key=job["key"], failed=str(error))
+        except OSError as error:
+            self._parent.send(key=job["key"], failed=explain(error, self._store.root))
+        except Exception:
+            traceback.print_exc()
+            self._parent.send(key=job["key"], failed="The projection failed. Try other settings.")
+        self._jobs = [other for other in self._jobs if other != job]
+
+    def _take_orders(self, *, wait: bool) -> None:
+        if order := self._parent.latest(wait=wait):
+            self._jobs = order["jobs"]
+
+    def _compute(self, job: Message) -> None:
+        def report(progress: float) -> None:
+            self._take_orders(wait=False)
+            if job not in self._jobs:
+                raise _WithdrawnError
+            self._parent.send(key=job["key"], progress=progress)
+
+        if self._store.projections.get(job["key"]):
+            return
+        frame = self._store.frame(self._store.arm(job["arm"]), job["step"])
+        settings, collapsed = Settings(**job["settings"]), is_collapsed(frame.metrics)
+        kind, xy, note = project(frame.mu, settings, embed, report, collapsed=collapsed)
+        self._store.projections.put(job["key"], {"xy": xy}, {"kind": kind, "note": note})
+
+
+def main(store: Store, method: str) -> None:
+    desk = _Desk(Parent(), store)
+    with suppress(psutil.Error):  # Training and the page come first.
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+    if method == "umap":  # Compile now, before the first request.
+        embed(np.random.default_rng(0).normal(size=(50, 3)), Settings("umap"), lambda _: None)
+    while True:
+        desk.work()
+
+
+if __name__ == "__main__":
+    main(Store(Path(sys.argv[1])), sys.argv[2])

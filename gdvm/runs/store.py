@@ -1,0 +1,137 @@
+"""Runs, arms and frames on disk. docs/storage.md describes the files."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gdvm import paths
+from gdvm.errors import InputError, check_choice
+from gdvm.runs import files
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.cache import Cache
+from gdvm.training.devices import Device
+from gdvm.training.frames import Frame
+from gdvm.training.recipe import VARIANTS, Recipe
+
+_MB = 2**20
+
+
+def _checked(name: str) -> str:
+    if not re.fullmatch("[0-9a-f]{16}", name):
+        raise InputError("That is not a run's id, which has 16 of the characters 0–9 and a–f.")
+    return name
+
+
+class Store:
+    """Several processes may use one store: whoever writes a file writes the same content."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or paths.home()
+        self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
+        self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
+
+    def add_run(
+        self, recipe: Recipe, variants: Collection[str], device: Device, after: Run | None = None
+    ) -> Run:
+        """Record a comparison. Its arms take over what they share with those of `after`."""
+        for variant in variants:
+            check_choice("variant", variant, VARIANTS)
+        earlier = after.arms if after else ()
+        arms = []
+        for variant in sorted(set(variants), key=VARIANTS.index):
+            arm = Arm.plan(replace(recipe, variant=variant), device)
+            try:
+                arm = self.arm(arm.id)
+            except (FileNotFoundError, files.DamagedError):
+                alike = (old.id for old in earlier if old.history(0) == arm.history(0))
+                arm = replace(arm, parent=next(alike, None))
+                files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
+            arms.append(arm)
+        names = [arm.id for arm in arms]
+        run = Run(files.name_for(names), tuple(arms))
+        try:
+            self.run(run.id)
+            with suppress(OSError):  # A run that is there must open even on a full disk.
+                self._run_path(run.id).touch()
+        except InputError:
+            files.write_record(self._run_path(run.id), {"arms": names})
+        return run
+
+    def run(self, name: str) -> Run:
+        path = self._run_path(name)
+        try:
+            return Run(name, tuple(map(self.arm, files.read_record(path)["arms"])))
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"There is no run {name} here. Train it in the Lab.") from None
+        except (KeyError, TypeError):
+            raise files.DamagedError(path) from None
+
+    def recent_runs(self, limit: int) -> list[Run]:
+        """The runs that were asked for last, less any that do not open."""
+        runs = []
+        for path, _ in files.newest_first(self.root / "runs", ".json")[:limit]:
+            with suppress(InputError):
+                runs.append(self.run(path.stem))
+        return runs
+
+    def arm(self, name: str) -> Arm:
+        path = self._folder(name) / "arm.json"
+        try:
+            return Arm.from_record(name, files.read_record(path))
+        except (KeyError, TypeError):
+            raise files.DamagedError(path) from None
+
+    def frame_count(self, arm: Arm) -> int:
+        """How many frames are there, counting from the first without a gap."""
+        there = {path.name for path in (self._folder(arm.id) / "frames").glob("*")}
+        missing = (i for i, step in enumerate(arm.steps) if _frame_name(step) not in there)
+        return next(missing, len(arm.steps))
+
+    def frame(self, arm: Arm, step: int) -> Frame:
+        """Read a frame. A damaged one is removed, so that training the arm rebuilds it."""
+        path = self._frame_path(arm, step)
+        try:
+            arrays, record = files.read_arrays(path)
+        except files.DamagedError:
+            path.unlink(missing_ok=True)
+            raise
+        mu, sigma, weight, bias = arrays["mu"], arrays.get("sigma"), arrays["weight"], arrays["bias"]
+        return Frame(step, record["epoch"], record["metrics"], mu, sigma, weight, bias)
+
+    def add_frame(self, arm: Arm, frame: Frame) -> None:
+        arrays = {"mu": frame.mu, "weight": frame.weight, "bias": frame.bias}
+        if frame.sigma is not None:
+            arrays["sigma"] = frame.sigma
+        record = {"epoch": frame.epoch, "metrics": frame.metrics}
+        files.write_arrays(self._frame_path(arm, frame.step), arrays, record)
+
+    def outcome(self, arm: Arm) -> files.Record | None:
+        """{"test": metrics} or {"error": message}; None while there is training to do."""
+        try:
+            record = files.read_record(self._folder(arm.id) / "outcome.json")
+        except (FileNotFoundError, files.DamagedError):
+            return None
+        whole = self.frame_count(arm) >= record.pop("frames", 0)
+        return record if whole and record.keys() & {"test", "error"} else None
+
+    def finish(self, arm: Arm, outcome: files.Record) -> None:
+        record = outcome | {"frames": self.frame_count(arm)}
+        files.write_record(self._folder(arm.id) / "outcome.json", record)
+
+    def weights_path(self, arm: Arm) -> Path:
+        return self._folder(arm.id) / "model.safetensors"
+
+    def _folder(self, name: str) -> Path:
+        return self.root / "arms" / _checked(name)
+
+    def _run_path(self, name: str) -> Path:
+        return self.root / "runs" / f"{_checked(name)}.json"
+
+    def _frame_path(self, arm: Arm, step: int) -> Path:
+        return self._folder(arm.id) / "frames" / _frame_name(step)
+
+
+def _frame_name(step: int) -> str:
+    return f"{step:08}.safetensors"

@@ -1,0 +1,41 @@
+"""Snapshots of a model on the validation points, and when they are taken."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.training.recipe import Recipe
+
+Array = NDArray[np.float32]
+Metrics = dict[str, float]
+
+# (up to epoch, epochs between frames): dense while the points move fast, sparse afterwards.
+_SPACING = ((1, 0.2), (3, 0.5), (12, 1), (60, 2), (200, 5), (500, 10), (10**9, 50))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    step: int
+    epoch: float
+    metrics: Metrics
+    mu: Array
+    """(points, latent_dim)"""
+    sigma: Array | None
+    """Like `mu`; None for the CNN."""
+    weight: Array
+    """With `bias`, the head as one map: scores = z·weightᵀ + bias."""
+    bias: Array
+
+
+def frame_steps(recipe: Recipe) -> list[int]:
+    """The steps at which frames are taken, from 0 to the last.
+
+    Apart from the last, they do not depend on the number of epochs, so a longer run
+    begins with the frames of a shorter one.
+    """
+    steps, epoch = {recipe.total_steps}, 0.0
+    while epoch < recipe.epochs:
+        steps.add(round(epoch * recipe.steps_per_epoch))
+        epoch = round(epoch + next(gap for until, gap in _SPACING if epoch < until), 1)
+    return sorted(steps)

@@ -1,0 +1,145 @@
+"""Everything that decides the result of one arm, as a frozen value."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Literal, Self
+
+from gdvm.data import catalogue
+from gdvm.errors import InputError, check_choice, check_number, check_whole
+
+VARIANTS = ("cnn", "gsnn", "gdvm")
+NETWORKS = ("auto", "small", "paper-mnist", "mlp")
+OPTIMIZERS = ("adam", "rmsprop", "sgd")
+MAX_BETA = 1e6
+MAX_EPOCHS = 2000
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "live": {},
+    "paper": {
+        "network": "paper-mnist",
+        "latent_dim": 64,
+        "beta": 1.0,
+        "dropout": 0.5,
+        "optimizer": "rmsprop",
+        "learning_rate": 0.001,
+        "epochs": 50,
+    },
+}
+
+_CHOICES = {
+    "variant": VARIANTS,
+    "network": NETWORKS,
+    "optimizer": OPTIMIZERS,
+    "kl_reduction": ("mean", "sum"),
+}
+_WHOLE = {
+    "n_train": (1, 10**7),
+    "latent_dim": (1, 1024),
+    "epochs": (1, MAX_EPOCHS),
+    "batch_size": (1, 10**5),
+    "seed": (0, 2**32 - 1),
+}
+_REAL = {
+    "beta": (0.0, MAX_BETA),
+    "dropout": (0.0, 0.95),
+    "label_noise": (0.0, 1.0),
+    "learning_rate": (1e-8, 1000.0),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """One model's training. Recipes that differ only in `variant` or β are paired:
+
+    they share examples, initial weights, batch order, augmentation and dropout masks.
+    """
+
+    data: str = "mnist-small"
+    variant: str = "gdvm"
+    n_train: int = 1000
+    beta: float = 0.3
+    latent_dim: int = 2
+    epochs: int = 40
+    dropout: float = 0.0
+    augment: bool = False
+    label_noise: float = 0.0
+    learning_rate: float = 0.002
+    network: str = "auto"
+    seed: int = 0
+    optimizer: str = "adam"
+    batch_size: int = 100
+    kl_reduction: Literal["mean", "sum"] = "mean"
+    beta_events: tuple[tuple[int, float], ...] = ()
+    """(step, β) pairs: once `step` steps are done, training goes on with that β."""
+
+    def __post_init__(self) -> None:
+        checked: dict[str, Any] = {"beta_events": _checked_events(self.beta_events)}
+        for name, choices in _CHOICES.items():
+            check_choice(name, getattr(self, name), choices)
+        for name, (least, most) in _WHOLE.items():
+            checked[name] = check_whole(name, getattr(self, name), least, most)
+        for name, (low, high) in _REAL.items():
+            checked[name] = check_number(name, getattr(self, name), low, high)
+        if not isinstance(self.data, str):
+            raise InputError(f"data must be the name of a data set; got {self.data!r}.")
+        if not isinstance(self.augment, bool):
+            raise InputError(f"augment must be True or False; got {self.augment!r}.")
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(self.n_train / self.batch_size)
+
+    @property
+    def total_steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
+
+    def beta_at(self, step: int) -> float:
+        """The β of the step that follows `step` finished ones."""
+        return next((beta for at, beta in reversed(self.beta_events) if at <= step), self.beta)
+
+    def resolved(self) -> Self:
+        """Check the recipe against its data, and spell it the one way that equal arms share."""
+        data = catalogue.load(self.data)
+        fewest, most = len(data.classes), len(data.pool.y)
+        if not fewest <= self.n_train <= most:
+            raise InputError(
+                f"n_train must be from {fewest} (one per class) to {most} for {self.data}; "
+                f"got {self.n_train}."
+            )
+        network = self.network
+        if network == "auto":
+            network = "small" if data.is_images else "mlp"
+        if network != "mlp" and not data.is_images:
+            raise InputError(
+                f"The {network} network needs images, and {self.data} has none. "
+                "Choose an image set, or the mlp network."
+            )
+        if self.variant == "gdvm":
+            return replace(self, network=network)
+        return replace(self, network=network, beta=0.0, beta_events=(), kl_reduction="mean")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as plain values, ready for JSON."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> Self:
+        known = [field.name for field in fields(cls)]
+        for name in settings:
+            check_choice("A recipe's setting", name, known)
+        return cls(**settings)
+
+
+def _checked_events(events: Any) -> tuple[tuple[int, float], ...]:
+    try:
+        pairs = [(step, beta) for step, beta in events]
+    except (TypeError, ValueError):
+        raise InputError(f"beta_events must be (step, beta) pairs; got {events!r}.") from None
+    steps = [check_whole("The step of a β change", step, 0, 10**9) for step, _ in pairs]
+    if steps != sorted(set(steps)):
+        raise InputError(f"The steps of β changes must increase; got {steps}.")
+    betas = [check_number("beta", beta, 0, MAX_BETA) for _, beta in pairs]
+    return tuple(zip(steps, betas, strict=True))

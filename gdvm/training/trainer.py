@@ -1,0 +1,149 @@
+"""The one training loop. The app, the command and scripts all step it."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+from torch import Tensor
+
+from gdvm.data import catalogue
+from gdvm.errors import TrainingError
+from gdvm.training import build, devices, hardware
+from gdvm.training.augment import augment
+from gdvm.training.frames import Frame, Metrics, frame_steps
+from gdvm.training.recipe import Recipe
+from gdvm.training.scoring import score
+
+# A cross-entropy in nats that only an exploding model reaches; chance is log(classes).
+_DIVERGED_LOSS = 1e9
+
+
+class Trainer:
+    """Carries out a recipe, one step at a time.
+
+    `device` is "auto", "cuda", "mps" or "cpu". The same recipe on the same device with the
+    same number of threads gives the same result, whenever and however often it is scored.
+    """
+
+    def __init__(self, recipe: Recipe, device: str | devices.Device = "auto") -> None:
+        self.recipe = recipe = recipe.resolved()
+        if isinstance(device, str):
+            device = devices.choose(hardware.available(), device)
+        self._device = device
+        self._data = data = catalogue.load(recipe.data)
+        self._streams = {
+            name: build.generator(recipe, name, device.kind)
+            for name in ("order", "augment", "dropout", "noise")
+        }
+        self.model = build.model(
+            recipe, data, device, self._streams["dropout"], self._streams["noise"]
+        )
+        self._optimizer = build.optimizer(recipe, self.model)
+        x, y = build.training_set(recipe, data)
+        self._x, self._y = build.inputs(x, device), torch.tensor(y, device=device.kind)
+        self._held_out = build.inputs(data.validation.x, device), torch.tensor(data.validation.y)
+        self._order = torch.arange(recipe.n_train, device=device.kind)
+        self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
+        self.steps_done = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.steps_done >= self.recipe.total_steps
+
+    def step(self) -> None:
+        """Learn from one batch. Nothing here waits for the device."""
+        recipe = self.recipe
+        batch = self.steps_done % recipe.steps_per_epoch
+        if batch == 0:
+            self._order = torch.randperm(
+                recipe.n_train, generator=self._streams["order"], device=self._device.kind
+            )
+        chosen = self._order[batch * recipe.batch_size : (batch + 1) * recipe.batch_size]
+        x = self._x.index_select(0, chosen)
+        if recipe.augment:
+            x = augment(x, self._streams["augment"])
+        self.model.beta = recipe.beta_at(self.steps_done)
+        self.model.train()
+        self._optimizer.zero_grad()
+        with self._repeatable():
+            loss = self.model.loss(x, self._y.index_select(0, chosen))
+            loss.total.backward()
+        self._optimizer.step()
+        self._losses[batch] = loss.task.detach()
+        self.steps_done += 1
+
+    def frame(self) -> Frame:
+        """The model as it stands, on the validation points."""
+        with self._repeatable():
+            metrics, *arrays = score(self.model, *self._held_out)
+        if self.steps_done:
+            metrics["train_loss"] = float(self._losses[: self.steps_done].mean())
+        epoch = self.steps_done / self.recipe.steps_per_epoch
+        mu, sigma, weight, bias = arrays
+        return Frame(self.steps_done, epoch, self._checked(metrics), mu, sigma, weight, bias)
+
+    def frames(self) -> Iterator[Frame]:
+        """Train to the end, yielding frames on the way."""
+        for step in frame_steps(self.recipe):
+            while self.steps_done < step:
+                self.step()
+            if self.steps_done == step:
+                yield self.frame()
+
+    def test(self) -> Metrics:
+        """Metrics on the test points. Choose nothing by them."""
+        x, y = self._data.test
+        with self._repeatable():
+            metrics = score(self.model, build.inputs(x, self._device), torch.tensor(y))[0]
+        return self._checked(metrics)
+
+    def state_dict(self) -> dict[str, Tensor]:
+        """A copy of all that later steps depend on, flat and on the CPU, as safetensors needs."""
+        state = {
+            "steps_done": torch.tensor(self.steps_done),
+            "order": self._order,
+            "losses": self._losses,
+        }
+        state |= {f"stream/{name}": stream.get_state() for name, stream in self._streams.items()}
+        state |= {f"model/{name}": value for name, value in self.model.state_dict().items()}
+        for index, slots in self._optimizer.state_dict()["state"].items():
+            state |= {f"optimizer/{index}/{slot}": value for slot, value in slots.items()}
+        return {
+            name: value.to("cpu", copy=True, memory_format=torch.contiguous_format)
+            for name, value in state.items()
+        }
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        """Go on from a state that a recipe with the same history so far has reached."""
+
+        def under(prefix: str) -> dict[str, Tensor]:
+            return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
+
+        self.model.load_state_dict(under("model/"))
+        restored = self._optimizer.state_dict() | {"state": {}}
+        for index, parameter in enumerate(self.model.parameters()):
+            for slot, value in under(f"optimizer/{index}/").items():
+                # Fused kernels need each moment laid out in memory like its parameter.
+                like = torch.empty_like(parameter if value.ndim else value)
+                restored["state"].setdefault(index, {})[slot] = like.copy_(value)
+        self._optimizer.load_state_dict(restored)
+        for name, value in under("stream/").items():
+            self._streams[name].set_state(value)
+        self._order.copy_(state["order"])
+        self._losses.copy_(state["losses"])
+        self.steps_done = int(state["steps_done"])
+
+    def _repeatable(self) -> AbstractContextManager[object]:
+        if self._device.kind != "cuda":
+            return nullcontext()
+        return torch.backends.cudnn.flags(enabled=True, benchmark=False, deterministic=True)
+
+    def _checked(self, metrics: Metrics) -> Metrics:
+        if all(map(math.isfinite, metrics.values())) and metrics["loss"] < _DIVERGED_LOSS:
+            return metrics
+        epoch = self.steps_done / self.recipe.steps_per_epoch
+        raise TrainingError(
+            f"The loss diverged by epoch {epoch:.4g}. "
+            f"Lower the learning rate from {self.recipe.learning_rate:g}."
+        )
