@@ -88,6 +88,7 @@ def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
             init=_start(points, settings.seed).astype(np.float32),
             random_state=settings.seed,
             n_jobs=1,
+            compatibility_layout=True,
             tqdm_kwds=bar,
         ).fit_transform(pairwise_distances(points))
     return xy, _lowered("A neighbourhood of", settings.neighbours, neighbours, len(points))

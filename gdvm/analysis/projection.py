@@ -11,6 +11,11 @@ from gdvm.analysis.separation import Floats, coincide, spread
 from gdvm.errors import check_choice, check_number, check_whole
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
+OWN_SETTINGS: dict[str, tuple[str, ...]] = {
+    "tsne": ("perplexity", "iterations", "seed"),
+    "umap": ("neighbours", "min_dist", "seed"),
+    "pca": (),
+}
 FEWEST_FOR_NEIGHBOURS = 20
 
 
@@ -35,11 +40,7 @@ class Settings:
 
     def essential(self) -> Self:
         """The same, with the other methods' settings at their defaults."""
-        own = {
-            "tsne": ("perplexity", "iterations", "seed"),
-            "umap": ("neighbours", "min_dist", "seed"),
-            "pca": (),
-        }[self.method]
+        own = OWN_SETTINGS[self.method]
         return type(self)(self.method, self.points, **{name: getattr(self, name) for name in own})
 
 

@@ -1,0 +1,52 @@
+// The words around the Lab's scatters.
+
+import { el, setText } from "./dom.js";
+import { percent, short } from "./numbers.js";
+
+function detail(run, arm, step) {
+  if (arm.name === "GDVM") return `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
+  if (arm.name === "GSNN") return "β = 0";
+  return run.dense ? "(dense)" : "";
+}
+
+function footer({ test, message }, atEnd) {
+  if (message) return "Stopped early: no test score.";
+  if (!test || !atEnd) return "The test score comes at the end.";
+  return `Test: ${percent(test.accuracy)}, separation ${test.silhouette.toFixed(2)}, loss ${short(test.loss)}`;
+}
+
+// `wider` is how many times wider than the last panel's this panel's axes are.
+export function captionPanel(panel, reel, k, index, wider) {
+  const { run } = reel;
+  const shown = reel.arm(k, index);
+  setText(panel.detail, detail(run, run.arms[k], run.steps[index]));
+  const atEnd = index === run.steps.length - 1;
+  setText(panel.footer, footer(reel.statuses[k], atEnd));
+  panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
+  const { accuracy, silhouette, spread } = shown?.metrics ?? {};
+  setText(panel.scores, shown ? `${percent(accuracy)} · separation ${silhouette.toFixed(2)}` : "");
+  if (!shown) return setText(panel.caption, "");
+  const what = shown.share === undefined ? "Held-out μ" : `PCA of ${run.latentDim}-D μ (${Math.round(100 * shown.share)}% shown)`;
+  const scale = wider > 1.4 ? `axes ${short(wider, 2)}× GDVM’s` : `spread ${short(spread, 2)}`;
+  setText(panel.caption, `${what} · ${scale}`);
+}
+
+export function key(run) {
+  const arms = run.arms.map((arm) => el("span", { "--arm": arm.colour }, el("i"), arm.name));
+  const strip = run.latentDim === 1;
+  const parts = [
+    strip ? "Bars: ±σ of 60 points" : "Ellipses: σ of 60 points",
+    strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
+    "Blue box: GDVM’s whole panel",
+    run.latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted class",
+    "Scroll to zoom",
+  ];
+  return [...arms, ...parts.map((part) => el("span", {}, part))];
+}
+
+// Arms that stopped for the same reason share a sentence.
+export function stoppages({ run, statuses }) {
+  const messages = new Set(statuses.map((status) => status.message).filter(Boolean));
+  const names = (message) => run.arms.filter((_, k) => statuses[k].message === message).map((arm) => arm.name);
+  return [...messages].map((message) => `${names(message).join(" and ")}: ${message}`).join(" ");
+}

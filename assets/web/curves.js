@@ -1,0 +1,115 @@
+// The curves under the scatters, drawn up to the playhead.
+
+import { el, Surface } from "./dom.js";
+import { clamp, roundUp, short, ticks } from "./numbers.js";
+import { trace } from "./paint.js";
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [34, 12, 8, 17];
+
+const fromZero = (least) => (values) => [0, roundUp(Math.max(least, ...values), [1, 1.5, 2, 3, 5, 10])];
+
+function decades(values) {
+  const powers = values.map((value) => Math.log10(Math.max(value, 1e-3)));
+  return [Math.floor(Math.min(-1, ...powers)), Math.ceil(Math.max(1, ...powers))];
+}
+
+// `lines` are a solid metric and perhaps a dashed one.
+const CHARTS = [
+  { title: "Loss", aside: "dashed: training", lines: ["loss", "train_loss"], range: fromZero(0.5) },
+  {
+    title: "Accuracy",
+    aside: "dashed: z drawn",
+    lines: ["accuracy", "sampled_accuracy"],
+    range: () => [0, 1],
+    spell: (value) => `${Math.round(100 * value)}%`,
+  },
+  {
+    title: "Separation",
+    aside: "silhouette",
+    lines: ["silhouette"],
+    range: (values) => [Math.min(-0.2, ...values), Math.max(...values) > 0.6 ? 1 : 0.6],
+  },
+  {
+    title: "KL",
+    aside: "nats, log scale",
+    lines: ["kl"],
+    range: decades,
+    warp: (value) => Math.log10(Math.max(value, 1e-3)),
+    spell: (power) => (Number.isInteger(power) ? short(10 ** power) : ""),
+  },
+  { title: "Mean σ", aside: "the prior’s is 1", lines: ["sigma"], range: fromZero(1.2) },
+];
+
+function drawChart(surface, chart, { reel, index, theme }) {
+  const context = surface.begin(theme);
+  if (!context) return;
+  const { run } = reel;
+  const { warp = (value) => value, spell = short } = chart;
+  const frames = reel.frames.slice(0, index + 1);
+  const lines = run.arms.flatMap((arm, k) =>
+    chart.lines.map((metric, dashed) => {
+      const all = frames.map((frame, i) => [run.steps[i], frame.arms[k]?.metrics[metric]]);
+      return { arm, dashed, points: all.filter(([, value]) => value !== undefined) };
+    }),
+  );
+  const [low, high] = chart.range(lines.flatMap((line) => line.points.map(([, value]) => value)));
+  const [right, bottom] = [surface.width - RIGHT, surface.height - BOTTOM];
+  const x = (step) => LEFT + (step / run.steps.at(-1)) * (right - LEFT);
+  const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
+
+  Object.assign(context, { font: `11px ${theme.font}`, textAlign: "right", textBaseline: "middle" });
+  for (const value of ticks(low, high, 4)) {
+    context.globalAlpha = 0.12;
+    context.fillRect(LEFT, Math.round(y(value)), right - LEFT, 1);
+    context.globalAlpha = 0.8;
+    context.fillText(spell(value), LEFT - 4, y(value));
+  }
+  context.fillText("epoch", LEFT - 4, bottom + 11);
+  context.textAlign = "center";
+  for (const epoch of ticks(0, run.epochs, 4).slice(1)) context.fillText(short(epoch), x(epoch * run.stepsPerEpoch), bottom + 11);
+
+  Object.assign(context, { globalAlpha: 1, lineJoin: "round" });
+  for (const { arm, dashed, points } of lines.filter((line) => line.points.length)) {
+    const path = points.map(([step, value]) => [x(step), y(warp(value))]);
+    Object.assign(context, { strokeStyle: arm.colour, fillStyle: arm.colour, lineWidth: dashed ? 1.2 : 2 });
+    context.setLineDash(dashed ? [4, 3] : []);
+    trace(context, path);
+    context.stroke();
+    if (!dashed) context.fillRect(path.at(-1)[0] - 2, path.at(-1)[1] - 2, 4, 4);
+  }
+  context.setLineDash([]);
+
+  // Changes of β. Where their labels would collide, the later one wins.
+  context.fillStyle = theme.text;
+  let taken = Infinity;
+  for (const [step, beta] of run.arms.at(-1).course.slice(1).reverse()) {
+    const text = `β ${short(beta)}`;
+    const reach = context.measureText(text).width / 2;
+    const centre = clamp(x(step), LEFT + reach, surface.width - reach);
+    context.fillRect(Math.round(x(step)), TOP + 5, 1, bottom - TOP - 5);
+    if (centre + reach > taken) continue;
+    context.fillText(text, centre, TOP - 2);
+    taken = centre - reach - 3;
+  }
+}
+
+export class Curves {
+  constructor() {
+    this.surfaces = CHARTS.map(() => new Surface(() => this.draw()));
+    const figures = CHARTS.map(({ title, aside }, i) => {
+      Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
+      const heading = el("p", {}, el("strong", {}, title), " ", el("span", { className: "quiet" }, aside));
+      return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
+    });
+    this.node = el("div", { className: "curves" }, ...figures);
+  }
+
+  draw(shown = this.shown) {
+    this.shown = shown;
+    if (shown) CHARTS.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
+  }
+
+  destroy() {
+    for (const surface of this.surfaces) surface.destroy();
+  }
+}

@@ -1,0 +1,143 @@
+// The Lab's live view: plays a run's frames as they arrive.
+
+import { captionPanel, key, stoppages } from "./captions.js";
+import { Curves } from "./curves.js";
+import { el, Notice, readTheme, setText } from "./dom.js";
+import { mixAll, mixScale } from "./numbers.js";
+import { Panel, Panels } from "./panel.js";
+import { Reel } from "./reel.js";
+import { Samples } from "./samples.js";
+import { Transport } from "./transport.js";
+
+const BOOKMARK = "gdvm-playhead";
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+function bookmark(value) {
+  try {
+    if (value) sessionStorage.setItem(BOOKMARK, JSON.stringify(value));
+    return JSON.parse(sessionStorage.getItem(BOOKMARK));
+  } catch {
+    return null; // Storage is blocked: a reload then plays from the start.
+  }
+}
+
+export default class LiveView {
+  constructor(root, api) {
+    // `reel` is on screen. `next` waits until it has the frame to take over at, so nothing blanks.
+    Object.assign(this, { root, api, reel: null, next: null, data: null, hold: Infinity });
+    this.shared = { hovered: null };
+    const changed = () => this.refresh();
+    this.transport = new Transport(changed);
+    this.panels = new Panels((arm) => new Panel(arm, this.shared, changed));
+    this.curves = new Curves();
+    this.notice = new Notice(() => this.send("retry", Date.now()));
+    this.sentence = el("p", { className: "sentence" });
+    this.key = el("p", { className: "key quiet" });
+    root.className = "view live";
+    root.append(this.transport.node, this.notice.node, this.sentence, this.panels.node, this.key, this.curves.node);
+  }
+
+  update(data, send) {
+    const before = this.data;
+    Object.assign(this, { data, send });
+    this.shared.theme = readTheme(this.root);
+    if (data.run.id !== before?.run.id) this.load(data, before);
+    this.hold = Infinity;
+    if (data.pendingBeta !== null) {
+      // β changes at the frame that the playhead is about to reach, which waits there meanwhile.
+      this.hold = Math.ceil(this.transport.position);
+      send("steer", this.next ? this.next.step : this.reel.run.steps[this.hold]);
+    }
+    this.refresh();
+  }
+
+  load({ run, viewer, steering, lineage }, before) {
+    const { transport } = this;
+    let start = { step: 0, playing: true };
+    if (!before && bookmark()?.run === run.id) start = bookmark();
+    if (steering && lineage === before?.lineage) {
+      const step = this.next?.step ?? this.reel.run.steps[Math.ceil(transport.position)];
+      start = { step, playing: this.next?.playing ?? transport.playing };
+    }
+    const latest = this.next?.reel ?? this.reel;
+    latest?.stop();
+    const same = latest?.run.data.name === run.data.name;
+    const samples = same ? latest.samples : new Samples(this.api, run.data, () => this.refresh());
+    const index = Math.max(0, run.steps.findLastIndex((step) => step <= start.step));
+    this.next = { ...start, index, reel: new Reel(this.api, viewer, run, samples, () => this.refresh()) };
+  }
+
+  takeOver({ reel, index, playing }) {
+    const old = this.reel?.run;
+    Object.assign(this, { reel, next: null });
+    this.shared.samples = reel.samples;
+    this.panels.show(reel.run.arms);
+    if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
+    this.key.replaceChildren(...key(reel.run));
+    this.transport.seek(index, playing);
+  }
+
+  // Something other than the playhead has changed.
+  refresh() {
+    this.stale = true;
+    this.request ??= requestAnimationFrame((now) => this.tick(now));
+  }
+
+  tick(now) {
+    const { next, transport } = this;
+    if (next && (next.reel.frames.length > next.index || next.reel.complete)) this.takeOver(next);
+    const seconds = this.moving ? Math.min((now - this.then) / 1000, 0.25) : 0;
+    const { reel } = this;
+    let limit = Math.min(this.hold, Math.max(0, (reel?.frames.length ?? 0) - 1));
+    if (this.next) limit = Math.min(limit, Math.ceil(transport.position));
+    this.moving = transport.advance(seconds, limit);
+    this.then = now;
+    this.request = this.moving ? requestAnimationFrame((later) => this.tick(later)) : null;
+
+    const index = Math.floor(transport.position);
+    if (this.stale || index !== this.index) this.describe(index);
+    if (reel) this.draw(index, calm.matches ? 0 : transport.position - index);
+    Object.assign(this, { stale: false, index });
+  }
+
+  describe(index) {
+    const { reel, transport } = this;
+    const latest = this.next?.reel ?? reel;
+    this.notice.show(latest.trouble || stoppages(latest), latest.failed);
+    transport.show(reel ?? latest, latest);
+    if (!reel) return;
+    setText(this.sentence, reel.frames[index]?.sentence ?? "");
+    const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
+    this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1)));
+    this.curves.draw({ reel, index, theme: this.shared.theme });
+    bookmark({ run: reel.run.id, step: reel.run.steps[index], playing: transport.playing });
+    Object.assign(this.root.dataset, { run: reel.run.id, frame: index, frames: reel.frames.length });
+  }
+
+  draw(index, t) {
+    const { reel } = this;
+    const scenes = this.panels.list.map(({ scatter }, k) => {
+      const [from, to] = [reel.arm(k, index), reel.arm(k, index + 1)];
+      if (!from) return null;
+      const half = mixScale(reel.half(k, index, scatter.aspect), reel.half(k, index + 1, scatter.aspect), t);
+      const scene = { kind: reel.run.latentDim === 1 ? "strip" : "plane", view: { x: 0, y: 0, half } };
+      for (const part of ["xy", "centres", "covariance", "head"]) scene[part] = mixAll(from[part], to[part], t);
+      return { ...scene, predicted: from.predicted, showPrior: true };
+    });
+    const narrow = scenes.at(-1) && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
+    scenes.forEach((scene, k) => {
+      if (narrow && scene && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: reel.run.arms.at(-1).colour };
+      this.panels.list[k].scatter.draw(scene);
+    });
+    this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));
+  }
+
+  destroy() {
+    (this.next?.reel ?? this.reel)?.stop();
+    cancelAnimationFrame(this.request);
+    this.refresh = () => {};
+    this.panels.destroy();
+    this.curves.destroy();
+    this.root.remove();
+  }
+}

@@ -1,0 +1,25 @@
+// The Streamlit component: loads a view's module once, then hands it each new set of data.
+
+const mounted = new WeakMap();
+
+// The app may live under a path prefix, which only the browser's address is sure to show.
+function apiRoot(page) {
+  const path = location.pathname.replace(/\/+$/, "").replace(new RegExp(`/${page}$`), "");
+  return `${location.origin}${path}/api`;
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  if (!mounted.has(parentElement)) {
+    const api = apiRoot(data.page);
+    const root = parentElement.appendChild(document.createElement("div"));
+    const view = import(`${api}/web/${data.view}.js`).then((module) => new module.default(root, api));
+    view.catch(() => (root.textContent = "The view could not be loaded. Reload the page."));
+    mounted.set(parentElement, view);
+  }
+  const view = mounted.get(parentElement);
+  view.then((shown) => shown.update(data, setTriggerValue));
+  return () => {
+    mounted.delete(parentElement);
+    view.then((shown) => shown.destroy());
+  };
+}

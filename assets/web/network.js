@@ -1,0 +1,37 @@
+// Asking the server, again and again.
+
+export function floats(base64) {
+  if (base64 === undefined) return null;
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Float32Array(bytes.buffer);
+}
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// Fetches `address()` until `receive` returns true, and returns a function that stops it.
+// `pause()` gives the milliseconds between requests. `trouble` hears of each failure,
+// and gets "" when the server answers again.
+export function poll({ address, receive, trouble, pause }) {
+  const controller = new AbortController();
+  const { signal } = controller;
+  async function ask() {
+    try {
+      return await (await fetch(address(), { signal })).json();
+    } catch {
+      return { error: "The server does not answer. If it has stopped, start it again; this page will rejoin." };
+    }
+  }
+  (async () => {
+    while (!signal.aborted) {
+      const answer = await ask();
+      if (signal.aborted) return;
+      trouble(answer.error ?? "");
+      if (answer.error) await sleep(1000);
+      else if (receive(answer)) return;
+      else if (pause()) await sleep(pause());
+    }
+  })();
+  return () => controller.abort();
+}

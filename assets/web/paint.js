@@ -1,0 +1,175 @@
+// The layers of a scatter. Each takes the canvas context and a `picture`:
+// the scene's fields, plus {samples, theme, camera, pixels, width, height}.
+
+import { decisionCells, ellipse, separate } from "./geometry.js";
+import { clamp, short, ticks } from "./numbers.js";
+import { MARKER } from "./samples.js";
+
+const CLOUDS = 60; // More ellipses would hide the points. The first points cover the classes evenly.
+const SELECTED_IMAGES = 24;
+
+export function trace(context, points) {
+  context.beginPath();
+  for (const [x, y] of points) context.lineTo(x, y);
+}
+
+function regions(context, { head, camera, samples, width, height }) {
+  if (!head) return;
+  const corners = [[0, 0], [width, 0], [width, height], [0, height]].map(([x, y]) => camera.toData(x, y));
+  context.globalAlpha = 0.14;
+  decisionCells(head, corners).forEach((cell, k) => {
+    trace(context, cell.map(([x, y]) => camera.toPixel(x, y)));
+    context.fillStyle = samples.colours[k];
+    context.fill();
+  });
+}
+
+// t-SNE's and UMAP's coordinates mean nothing, so their maps get no axes.
+function axes(context, { kind, camera, width, height }) {
+  if (kind === "map") return;
+  const [[left, top], [right, bottom]] = [camera.toData(0, 0), camera.toData(width, height)];
+  const gridLine = (...box) => {
+    context.globalAlpha = 0.07;
+    context.fillRect(...box);
+    context.globalAlpha = 0.8;
+  };
+  context.textAlign = "center";
+  for (const value of ticks(left, right, width / 55)) {
+    const x = Math.round(camera.toPixel(value, 0)[0]);
+    gridLine(x, 0, 1, height);
+    if (x > 24 && x < width - 20) context.fillText(short(value, 6), x, height - 8);
+  }
+  if (kind === "strip") return;
+  context.textAlign = "left";
+  for (const value of ticks(bottom, top, height / 55)) {
+    const y = Math.round(camera.toPixel(0, value)[1]);
+    gridLine(0, y, width, 1);
+    if (y > 10 && y < height - 22) context.fillText(short(value, 6), 4, y);
+  }
+}
+
+function cloud(context, { covariance, pixels, camera }, i) {
+  const [long, narrow, angle] = ellipse(...covariance.subarray(3 * i, 3 * i + 3));
+  const [rx, ry] = [long, narrow].map((radius) => clamp(radius * camera.scale, 0.4, 2000));
+  context.beginPath();
+  context.ellipse(pixels[2 * i], pixels[2 * i + 1], rx, ry, -angle, 0, 2 * Math.PI);
+  context.stroke();
+}
+
+function clouds(context, picture) {
+  if (!picture.covariance) return;
+  context.globalAlpha = 0.6;
+  for (let i = 0; i < Math.min(CLOUDS, picture.pixels.length / 2); i++) {
+    context.strokeStyle = picture.samples.colours[picture.samples.labels[i]];
+    cloud(context, picture, i);
+  }
+}
+
+function points(context, { pixels, samples, selected }) {
+  const ratio = devicePixelRatio;
+  context.resetTransform(); // Stamping at whole device pixels is several times faster.
+  for (let i = 0; i < pixels.length / 2; i++) {
+    if (selected) context.globalAlpha = selected.has(i) ? 1 : 0.15;
+    const [x, y] = [pixels[2 * i] - MARKER / 2, pixels[2 * i + 1] - MARKER / 2];
+    context.drawImage(samples.markers[samples.labels[i]], Math.round(x * ratio), Math.round(y * ratio));
+  }
+}
+
+function prior(context, { showPrior, kind, camera, height }) {
+  if (!showPrior) return;
+  const [x, y] = camera.toPixel(0, 0);
+  context.setLineDash([5, 4]);
+  context.lineWidth = 1.3;
+  context.globalAlpha = 0.85;
+  context.beginPath();
+  if (kind === "strip") context.rect(x - camera.scale, -5, 2 * camera.scale, height + 10);
+  else context.arc(x, y, Math.min(camera.scale, 1e5), 0, 2 * Math.PI);
+  context.stroke();
+}
+
+// Another panel's whole field of view, at this panel's scale.
+function inset(context, { inset: other, kind, camera, width, height }) {
+  if (!other) return;
+  const [x, y] = camera.toPixel(other.x, other.y);
+  const tall = 2 * other.half * camera.scale;
+  const wide = (tall * width) / height;
+  Object.assign(context, { strokeStyle: other.colour, lineWidth: 2 });
+  if (kind === "strip") context.strokeRect(x - wide / 2, -5, wide, height + 10);
+  else context.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
+}
+
+function names(context, { centres, kind, camera, samples, theme, width, height }) {
+  context.font = `600 13px ${theme.font}`;
+  const boxes = samples.classes.flatMap((name, k) => {
+    const box = { name, k, width: context.measureText(name).width + 11, height: 18 };
+    [box.x, box.y] = camera.toPixel(centres[2 * k], centres[2 * k + 1]);
+    if (kind === "strip") [box.x, box.y] = [box.width / 2 + 4, camera.row(k + 0.5)];
+    return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [box] : [];
+  });
+  if (kind !== "strip") separate(boxes);
+  Object.assign(context, { textAlign: "center", lineWidth: 2 });
+  for (const box of boxes) {
+    const x = clamp(box.x, box.width / 2 + 1, width - box.width / 2 - 1);
+    const y = clamp(box.y, 10, height - 10);
+    context.beginPath();
+    context.roundRect(x - box.width / 2, y - 9, box.width, 18, 9);
+    Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[box.k] });
+    context.fill();
+    context.stroke();
+    context.fillStyle = theme.text;
+    context.fillText(box.name, x, y + 0.5);
+  }
+}
+
+// A few of the selected points' images, where there is room for them.
+function selection(context, { selected, pixels, samples }) {
+  const placed = [];
+  for (const i of selected ?? []) {
+    const [x, y] = [pixels[2 * i], pixels[2 * i + 1]];
+    if (Number.isNaN(x + y) || placed.some(([px, py]) => Math.abs(px - x) < 25 && Math.abs(py - y) < 25)) continue;
+    context.fillStyle = samples.colours[samples.labels[i]];
+    context.fillRect(x - 12, y - 12, 24, 24);
+    samples.drawImage(context, i, x - 10, y - 10, 20);
+    if (placed.push([x, y]) === SELECTED_IMAGES) return;
+  }
+}
+
+function hover(context, picture) {
+  const { hovered: i, pixels, samples, theme, width, height } = picture;
+  if (i === null || 2 * i >= pixels.length) return;
+  const [x, y] = [clamp(pixels[2 * i], 0, width), clamp(pixels[2 * i + 1], 0, height)];
+  context.lineWidth = 2;
+  context.beginPath();
+  context.arc(x, y, 6, 0, 2 * Math.PI);
+  context.stroke();
+  if (picture.covariance) cloud(context, picture, i);
+  const text = samples.describe(i, picture.predicted);
+  const [wide, tall] = [Math.max(68, context.measureText(text).width + 12), 84];
+  const left = x + 14 + wide < width ? x + 14 : Math.max(2, x - 14 - wide);
+  const top = clamp(y - tall - 8, 2, height - tall - 2);
+  Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[samples.labels[i]] });
+  context.fillRect(left, top, wide, tall);
+  context.strokeRect(left, top, wide, tall);
+  context.imageSmoothingEnabled = false;
+  samples.drawImage(context, i, left + wide / 2 - 28, top + 6, 56);
+  Object.assign(context, { fillStyle: theme.text, textAlign: "center" });
+  context.fillText(text, left + wide / 2, top + 73);
+}
+
+function lasso(context, { lasso: path }) {
+  if (!path) return;
+  trace(context, path);
+  context.closePath();
+  context.stroke();
+  context.globalAlpha = 0.08;
+  context.fill();
+}
+
+export function paint(context, picture) {
+  context.textBaseline = "middle";
+  for (const layer of [regions, axes, clouds, points, prior, inset, selection, names, hover, lasso]) {
+    context.save();
+    layer(context, picture);
+    context.restore();
+  }
+}

@@ -1,0 +1,64 @@
+// A run's frames, as they arrive from the server.
+
+import { floats, poll } from "./network.js";
+import { roundUp } from "./numbers.js";
+
+const SMALLEST_VIEW = 2.5; // The prior's circle always fits, and a collapse looks like one.
+const RUNGS = [1, 1.5, 2, 3, 4, 6, 8, 10];
+
+export class Reel {
+  constructor(api, viewer, run, samples, changed) {
+    Object.assign(this, { run, samples, changed });
+    Object.assign(this, { frames: [], statuses: [], complete: false, trouble: "" });
+    this.stop = poll({
+      address: () => `${api}/runs/${run.id}/frames?start=${this.frames.length}&viewer=${viewer}`,
+      trouble: (text) => {
+        this.trouble = text;
+        if (text) this.changed();
+      },
+      receive: (answer) => this.receive(answer),
+      pause: () => (this.complete ? 500 : 0),
+    });
+  }
+
+  get failed() {
+    return this.statuses.some((status) => status.state === "failed");
+  }
+
+  receive({ frames, statuses, complete }) {
+    const resumed = this.statuses.some((old, k) => old.state === "failed" && statuses[k].state !== "failed");
+    Object.assign(this, { statuses, complete });
+    if (resumed) {
+      // Frames from which a failed arm was missing are fetched again.
+      const gap = this.frames.findIndex((frame) => frame.arms.some((arm, k) => !arm && !statuses[k].message));
+      if (gap >= 0) this.frames.length = gap;
+      this.complete = false;
+    } else {
+      for (const frame of frames) this.frames.push({ ...frame, arms: frame.arms.map((arm) => arm && this.unpack(arm)) });
+    }
+    this.changed();
+    return this.complete && !this.failed;
+  }
+
+  unpack(arm) {
+    const xy = floats(arm.xy);
+    return { ...arm, xy, covariance: floats(arm.covariance), head: floats(arm.head), centres: this.samples.centres(xy) };
+  }
+
+  // Arm k at a frame, or where it stopped if that was earlier.
+  arm(k, index) {
+    return this.frames.slice(0, index + 1).findLast((frame) => frame.arms[k])?.arms[k] ?? null;
+  }
+
+  // Half the height of arm k's view at a frame. It moves in a few round steps, and only when the
+  // points have outgrown it or shrunk to a fraction of it.
+  half(k, index, aspect) {
+    let half = SMALLEST_VIEW;
+    for (const { arms } of this.frames.slice(0, index + 1)) {
+      if (!arms[k]) break;
+      const needed = Math.max(arms[k].reach[0] / aspect, arms[k].reach[1], 1e-9);
+      if (needed > half || needed < half / 3) half = Math.max(SMALLEST_VIEW, roundUp(1.1 * needed, RUNGS));
+    }
+    return half;
+  }
+}

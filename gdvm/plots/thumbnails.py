@@ -1,0 +1,36 @@
+"""One picture of all the held-out inputs, for a browser to cut thumbnails from."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+COLUMNS = 40
+_MAP_SIDE = 40
+
+
+def _locator_maps(points: NDArray[Any]) -> NDArray[np.uint8]:
+    """For points in a plane: all of them, dim, with each one's own place bright."""
+    low, span = points.min(axis=0), np.ptp(points, axis=0).max()
+    column, row = (1 + (points - low) / span * (_MAP_SIDE - 3)).round().astype(int).T
+    row = _MAP_SIDE - 1 - row
+    maps = np.zeros((len(points), _MAP_SIDE, _MAP_SIDE), np.uint8)
+    maps[:, row, column] = 90
+    for tile, r, c in zip(maps, row, column, strict=True):
+        tile[r - 1 : r + 2, c - 1 : c + 2] = 255
+    return maps
+
+
+def sheet(x: NDArray[Any]) -> bytes:
+    """A PNG with `COLUMNS` tiles a row, from grey images (n, 1, h, w) or points (n, 2)."""
+    tiles = x[:, 0] if x.ndim == 4 else _locator_maps(x)
+    count, height, width = tiles.shape
+    rows = math.ceil(count / COLUMNS)
+    padded = np.pad(tiles, ((0, rows * COLUMNS - count), (0, 0), (0, 0)))
+    grid = padded.reshape(rows, COLUMNS, height, width).swapaxes(1, 2)
+    buffer = io.BytesIO()
+    Image.fromarray(grid.reshape(rows * height, -1)).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()

@@ -1,0 +1,77 @@
+"""The Explore page's controls. Their names are the URL's parameters."""
+
+from dataclasses import fields
+from typing import Any
+
+from gdvm.analysis.projection import METHODS, Settings
+from gdvm.data.catalogue import CATALOGUE
+from gdvm.errors import check_number
+from gdvm.runs.arm import Run
+from gdvm.training.recipe import MAX_EPOCHS, Recipe
+from gdvm.ui.form import Control
+
+_DEFAULT = Settings()
+
+SETTINGS = [field.name for field in fields(Settings)]
+LATEST = -1.0
+
+CONTROLS = {
+    "run": Control("Run", "From the Lab or from gdvm train.", ""),
+    "epoch": Control("Epoch", "How far into training to look.", LATEST),
+    "method": Control("Projection", "How μ is laid out flat.", _DEFAULT.method, titles=METHODS),
+    "points": Control(
+        "Points",
+        "Held-out points to project.",
+        _DEFAULT.points,
+        (10, 20, 50, 100, 200, 500, 1000),
+    ),
+    "perplexity": Control(
+        "Perplexity",
+        "Roughly, neighbours per point.",
+        _DEFAULT.perplexity,
+        (2.0, 5.0, 10.0, 20.0, 30.0, 50.0, 100.0, 200.0),
+    ),
+    "iterations": Control(
+        "Iterations",
+        "Too few leave clusters unformed.",
+        _DEFAULT.iterations,
+        (25, 50, 100, 250, 500, 1000),
+    ),
+    "neighbours": Control(
+        "Neighbours",
+        "Few show detail, many the whole.",
+        _DEFAULT.neighbours,
+        (2, 5, 10, 15, 30, 50, 100, 200),
+    ),
+    "min_dist": Control(
+        "Minimum distance",
+        "How tightly points may pack.",
+        _DEFAULT.min_dist,
+        (0.0, 0.05, 0.1, 0.25, 0.5, 0.8, 1.0),
+    ),
+    "seed": Control("Seed", "Trust only what other seeds repeat.", _DEFAULT.seed),
+}
+
+
+def check(name: str, value: Any) -> None:
+    if name in SETTINGS:
+        Settings(**{name: value})
+    elif name == "epoch":
+        check_number(name, value, 0, MAX_EPOCHS)
+
+
+def title(run: Run) -> str:
+    """A run in a line: its main settings, and any others that are not the Lab's defaults."""
+    recipe = run.recipe
+    main = [CATALOGUE[recipe.data].title, f"{recipe.latent_dim}-D"]
+    if recipe.variant == "gdvm":
+        betas = [f"{beta:g}" for beta in (recipe.beta, *dict(recipe.beta_events).values())]
+        main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))
+    usual = Recipe(data=recipe.data).resolved().to_dict()
+    others = [
+        name if value is True else f"{name.replace('_', ' ')} {value}"
+        for name, value in recipe.to_dict().items()
+        if value != usual[name] and name not in ("variant", "latent_dim", "beta", "beta_events")
+    ]
+    variants = "+".join(arm.recipe.variant.upper() for arm in run.arms)
+    return ", ".join([*main, *others, variants, run.id[:6]])

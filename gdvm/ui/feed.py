@@ -1,0 +1,84 @@
+"""Stored frames, projected to the plane and captioned for the live view."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from gdvm.analysis.diagnosis import diagnose
+from gdvm.analysis.pca import principal_plane, projected_covariance
+from gdvm.analysis.separation import Floats
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.scheduler import Status
+from gdvm.runs.store import Store
+from gdvm.training.frames import Frame
+from gdvm.ui import wire
+
+_BATCH = 8  # Frames per answer: the first are drawn while the rest are on their way.
+_TRACKS = 48  # About 1 MB each.
+
+
+class _Track:
+    """One arm's frames as drawn. Each plane is aligned with the one before, so order matters."""
+
+    def __init__(self, store: Store, arm: Arm) -> None:
+        self._store, self._arm = store, arm
+        self._lock = threading.Lock()
+        self._drawn: list[wire.Json] = []
+        self._previous: Floats | None = None
+
+    def first(self, count: int) -> list[wire.Json]:
+        with self._lock:
+            for step in self._arm.steps[len(self._drawn) : count]:
+                self._drawn.append(self._draw(self._store.frame(self._arm, step)))
+            return self._drawn[:count]
+
+    def _draw(self, frame: Frame) -> wire.Json:
+        dimensions = frame.mu.shape[1]
+        scores = frame.mu @ frame.weight.T + frame.bias
+        drawn: wire.Json = {"metrics": frame.metrics, "predicted": scores.argmax(axis=1).tolist()}
+        axes: Floats = np.eye(dimensions, 2)
+        if dimensions > 2:
+            axes, drawn["share"] = principal_plane(frame.mu, self._previous)
+        else:
+            drawn["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
+        self._previous = xy = frame.mu @ axes
+        drawn["xy"] = wire.floats(xy)
+        drawn["reach"] = np.quantile(np.abs(xy), 0.99, axis=0).tolist()
+        if frame.sigma is not None:
+            drawn["covariance"] = wire.floats(projected_covariance(frame.sigma, axes))
+        return drawn
+
+
+def frames_ready(statuses: Sequence[Status]) -> int:
+    """Arms play in step, but one that has stopped does not hold up the others."""
+    running = [status.frames for status in statuses if not status.ended]
+    return min(running) if running else max(status.frames for status in statuses)
+
+
+class Feed:
+    def __init__(self, store: Store) -> None:
+        self._track = lru_cache(_TRACKS)(lambda arm: _Track(store, arm))
+
+    def frames(self, run: Run, statuses: Sequence[Status], start: int) -> list[wire.Json]:
+        """The next few frames from `start`. An arm that stopped before a frame is None in it."""
+        stop = min(frames_ready(statuses), start + _BATCH)
+        if stop <= start:
+            return []
+        tracks = {
+            wire.arm_name(arm): self._track(arm).first(min(stop, status.frames))
+            for arm, status in zip(run.arms, statuses, strict=True)
+        }
+        metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
+        epochs = [step / run.recipe.steps_per_epoch for step in run.steps]
+        return [
+            {
+                "arms": [track[index] if index < len(track) else None for track in tracks.values()],
+                "sentence": diagnose(
+                    {name: history[: index + 1] for name, history in metrics.items()},
+                    epochs[: index + 1],
+                ),
+            }
+            for index in range(start, stop)
+        ]

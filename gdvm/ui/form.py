@@ -1,0 +1,142 @@
+"""A page's settings, kept the same in its widgets, the session and the URL.
+
+Streamlit's own binding writes display labels into the URL and drops a value that is not one of
+a slider's stops without a word. Links must last, and must never be misread.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from gdvm.errors import InputError, check_choice
+from gdvm.ui.shell import plain
+
+_SWITCH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Control:
+    """A slider if it has `stops`, a menu if it has `titles`; else the default's type decides."""
+
+    label: str
+    hint: str
+    default: Any
+    stops: Sequence[float] = ()
+    titles: Mapping[str, str] | None = None
+    show: str = "{:,.10g}"
+
+    def parse(self, name: str, text: str) -> Any:
+        if self.titles:
+            return check_choice(name, text, self.titles)
+        if isinstance(self.default, bool):
+            return _SWITCH[check_choice(name, text.lower(), _SWITCH)]
+        try:
+            return type(self.default)(text)
+        except ValueError:
+            kind = "whole number" if isinstance(self.default, int) else "number, such as 0.5"
+            raise InputError(f"{name} must be a {kind}; got {text[:40]!r}.") from None
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+class Form:
+    """`check(name, value)` raises InputError for a link's value that cannot be used.
+
+    `on_edit(form, name)` runs after the user has changed a control.
+    """
+
+    def __init__(
+        self,
+        page: str,
+        controls: Mapping[str, Control],
+        check: Callable[[str, Any], object],
+        on_edit: Callable[["Form", str], None],
+    ) -> None:
+        self._page, self._controls, self._check, self._on_edit = page, controls, check, on_edit
+        session = st.session_state
+        self._state = state = session.setdefault(f"{page} form", {})
+        url = {name: st.query_params.get_all(name) for name in st.query_params}
+        # Changing page empties the URL, and right after an edit it may still be the old one.
+        returned = session.get("page") != page and not url
+        edited = state.pop("edited", False)
+        if "values" not in state or (url != state.get("url") and not returned and not edited):
+            self._read(url)
+        session["page"] = page
+        self._write()
+        for problem in state["problems"]:
+            st.warning(plain(f"Part of the link was left out. {problem}"))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._state["values"][name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._state["values"][name] = value
+        self._write()
+
+    def hold(self) -> None:
+        """In a callback: make the coming rerun trust the session, not the URL."""
+        self._state.update(edited=True, problems=[])
+
+    def draw(self, *names: str, disabled: bool = False) -> None:
+        for name in names:
+            self.widget(name, self._controls[name], disabled=disabled)
+
+    def widget(
+        self, name: str, control: Control, *, disabled: bool = False, shown: Any = None
+    ) -> None:
+        """Draw a control made for the moment, standing at `shown` if not at the setting's value."""
+        key, value = f"{self._page}-{name}", self[name] if shown is None else shown
+        if st.session_state.get(key) != value:
+            st.session_state[key] = value
+        common: dict[str, Any] = {"key": key, "disabled": disabled}
+        common["on_change"] = lambda: self._edit(name, st.session_state[key])
+        with st.container(gap=None):
+            if control.titles:
+                titles = control.titles
+                st.selectbox(control.label, titles, format_func=titles.__getitem__, **common)
+            elif control.stops:
+                # A link's value between two stops becomes a stop itself.
+                linked = self._state["linked"][name] if shown is None else shown
+                stops = sorted({*control.stops, linked, value})
+                st.select_slider(control.label, stops, format_func=control.show.format, **common)
+            elif isinstance(control.default, bool):
+                st.toggle(control.label, **common)
+            else:
+                st.number_input(control.label, 0, 2**32 - 1, **common)
+            st.caption(control.hint)
+
+    def _edit(self, name: str, value: Any) -> None:
+        self.hold()
+        self._state["values"][name] = value
+        self._on_edit(self, name)
+
+    def _read(self, url: Mapping[str, list[str]]) -> None:
+        values = {name: control.default for name, control in self._controls.items()}
+        problems = []
+        for name, texts in url.items():
+            try:
+                control = self._controls[check_choice("A setting", name, self._controls)]
+                if len(set(texts)) > 1:
+                    raise InputError(f"{name} is given twice. Keep one.")
+                value = control.parse(name, texts[0].strip())
+                self._check(name, value)
+                values[name] = value
+            except InputError as error:
+                problems.append(str(error))
+        self._state.update(values=values, linked=dict(values), problems=problems)
+
+    def _write(self) -> None:
+        url = {
+            name: [_spell(self[name])]
+            for name, control in self._controls.items()
+            if self[name] != control.default
+        }
+        self._state["url"] = url
+        if url != {name: st.query_params.get_all(name) for name in st.query_params}:
+            st.query_params.from_dict(url)

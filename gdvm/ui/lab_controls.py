@@ -1,0 +1,104 @@
+"""The Lab's controls. Their names are the URL's parameters, and mostly a recipe's fields."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gdvm.data.catalogue import CATALOGUE
+from gdvm.errors import InputError
+from gdvm.training import devices
+from gdvm.training.recipe import Recipe
+from gdvm.training.steering import Event
+from gdvm.ui.form import Control
+
+_DEFAULT = Recipe()
+
+# Collapse begins near β = the latent dimension, so the stops go well past 128.
+BETAS = (0.0, *(float(f"{digit}e{power}") for power in range(-3, 3) for digit in (1, 2, 3, 5)))
+
+_NETWORKS = {
+    "auto": "Small CNN",
+    "paper-mnist": "The paper’s CNN (slow)",
+    "mlp": "Dense layers only",
+}
+
+RECIPE_CONTROLS = {
+    "data": Control(
+        "Data set",
+        "What the networks learn to classify.",
+        _DEFAULT.data,
+        titles={name: entry.title for name, entry in CATALOGUE.items()},
+    ),
+    "n_train": Control(
+        "Training examples",
+        "Fewer examples overfit sooner.",
+        _DEFAULT.n_train,
+        (10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000),
+    ),
+    "beta": Control("β", "How hard KL pulls z to the prior.", _DEFAULT.beta, BETAS),
+    "latent_dim": Control(
+        "Latent dimension",
+        "Width of z. Above 2 you see a PCA.",
+        _DEFAULT.latent_dim,
+        (1, 2, 3, 4, 8, 16, 32, 64, 128),
+    ),
+    "epochs": Control(
+        "Epochs",
+        "Passes over the examples.",
+        _DEFAULT.epochs,
+        (1, 2, 5, 10, 20, 40, 60, 100, 200, 500),
+    ),
+    "dropout": Control(
+        "Dropout",
+        "Share of units silenced each step.",
+        _DEFAULT.dropout,
+        (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7),
+    ),
+    "augment": Control("Augmentation", "Distort each example at random.", _DEFAULT.augment),
+    "label_noise": Control(
+        "Label noise",
+        "Share of wrong training labels.",
+        _DEFAULT.label_noise,
+        (0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8),
+    ),
+    "learning_rate": Control(
+        "Learning rate",
+        "Step size. Too large diverges.",
+        _DEFAULT.learning_rate,
+        (0.0001, 0.0003, 0.001, 0.002, 0.003, 0.005, 0.01, 0.03, 0.1, 1.0, 10.0),
+    ),
+    "network": Control(
+        "Network", "The layers before z, for images.", _DEFAULT.network, titles=_NETWORKS
+    ),
+    "seed": Control("Seed", "Picks examples, weights and noise.", _DEFAULT.seed),
+}
+
+CONTROLS = RECIPE_CONTROLS | {
+    "steer": Control("Steer β", "β acts on the running model.", False),
+    "gsnn": Control("Add GSNN", "A third network: noise, but no KL.", False),
+    "device": Control(
+        "Device", "Where training runs.", "auto", titles={"auto": "Best available"} | devices.NAMES
+    ),
+    "course": Control("Course of β", "Recorded while steering; it has no widget.", ""),
+}
+
+
+def spell_course(course: Sequence[Event]) -> str:
+    return "_".join(f"{step}~{beta!r}".removesuffix(".0") for step, beta in course)
+
+
+def parse_course(text: str) -> tuple[Event, ...]:
+    try:
+        pairs = (event.split("~") for event in text.split("_"))
+        course = tuple((int(step), float(beta)) for step, beta in pairs)
+    except ValueError:
+        course = ()
+    if not course or course[0][0] != 0:
+        raise InputError("course must list step~β from step 0, as in 0~0.3_120~5.")
+    return Recipe(beta_events=course).beta_events
+
+
+def check(name: str, value: Any) -> None:
+    if name in RECIPE_CONTROLS:
+        Recipe.from_dict({name: value})
+    elif name == "course":
+        parse_course(value)

@@ -1,0 +1,63 @@
+"""What every page has: its frame, its way of showing text and errors, and its views."""
+
+import re
+import secrets
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from gdvm.paths import ASSETS
+from gdvm.ui.wire import Json
+
+
+@cache
+def _web(name: str) -> str:
+    return (ASSETS / "web" / name).read_text(encoding="utf-8")
+
+
+def set_up() -> None:
+    # A Material icon or an emoji as the tab's icon would be fetched from outside.
+    st.set_page_config("GDVM Lab", _web("icon.svg"), layout="wide", initial_sidebar_state=270)
+    st.html(f"<style>{_web('page.css')}</style>")
+
+
+def plain(text: object) -> str:
+    """Text that Streamlit shows as it is: never as Markdown, a link, a formula or an emoji."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+    # Escapes do not stop bare addresses and :shortcodes: from being recognised; a joiner does.
+    return re.sub(r"(\\[:@]|www(?=\\\.))", "\\1\u2060", escaped)
+
+
+def apologise(_: Exception) -> bool:
+    st.error("This page met an unexpected error. Reload it; the terminal has the details.")
+    return True
+
+
+def viewer() -> str:
+    """This session's name with the scheduler."""
+    return str(st.session_state.setdefault("viewer", secrets.token_hex(8)))
+
+
+@cache
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component("gdvm_view", js=_web("mount.js"), css=_web("views.css"))
+
+
+def mount(view: str, page: str, data: Json, **handlers: Callable[[Any], None]) -> None:
+    """Show the view in assets/web/`view`.js. It stays mounted while its `data` changes.
+
+    `page` is the page's path in the URL. A handler gets what the view sends under its name.
+    """
+
+    def callback(name: str) -> Callable[[], None]:
+        def call() -> None:
+            if (value := st.session_state[view].get(name)) is not None:
+                handlers[name](value)
+
+        return call
+
+    callbacks = {f"on_{name}_change": callback(name) for name in handlers}
+    data = data | {"view": view, "page": page, "viewer": viewer()}
+    _component()(key=view, data=data, **callbacks)
