@@ -5,18 +5,11 @@ import streamlit as st
 from gdvm.analysis.projection import OWN_SETTINGS
 from gdvm.ui import explore
 
-messages = st.container()
-with messages:
+with st.container():
     form = explore.form()
-
-with st.sidebar:
-    run = explore.choose_run(form, messages)
-if run is None:
-    st.stop()
-
-with messages:
-    frames = explore.frames(form, run)
-if not frames:
+    run = explore.choose_run(form)
+    frames = explore.frames(form, run) if run else {}
+if not run or not frames:
     st.stop()
 
 with st.sidebar:

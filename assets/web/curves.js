@@ -58,7 +58,7 @@ function drawChart(surface, chart, { reel, index, theme }) {
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
 
   Object.assign(context, { font: `11px ${theme.font}`, textAlign: "right", textBaseline: "middle" });
-  for (const value of ticks(low, high, 4)) {
+  for (const value of ticks(low, high, 5)) {
     context.globalAlpha = 0.12;
     context.fillRect(LEFT, Math.round(y(value)), right - LEFT, 1);
     context.globalAlpha = 0.8;

@@ -94,27 +94,31 @@ function inset(context, { inset: other, kind, camera, width, height }) {
   const tall = 2 * other.half * camera.scale;
   const wide = (tall * width) / height;
   Object.assign(context, { strokeStyle: other.colour, lineWidth: 2 });
-  if (kind === "strip") context.strokeRect(x - wide / 2, -5, wide, height + 10);
+  if (kind === "strip") context.strokeRect(x - wide / 2, 2, wide, 8);
   else context.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
 }
 
 function names(context, { centres, kind, camera, samples, theme, width, height }) {
-  context.font = `600 13px ${theme.font}`;
+  // Long names are set small and let the points show through, or they would hide their clusters.
+  const long = samples.classes.some((name) => name.length > 2);
+  const [size, tall, cover] = long ? [11, 15, 0.7] : [13, 18, 1];
+  context.font = `600 ${size}px ${theme.font}`;
   const boxes = samples.classes.flatMap((name, k) => {
-    const box = { name, k, width: context.measureText(name).width + 11, height: 18 };
+    const box = { name, k, width: context.measureText(name).width + size - 2, height: tall };
     [box.x, box.y] = camera.toPixel(centres[2 * k], centres[2 * k + 1]);
     if (kind === "strip") [box.x, box.y] = [box.width / 2 + 4, camera.row(k + 0.5)];
     return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [box] : [];
   });
   if (kind !== "strip") separate(boxes);
-  Object.assign(context, { textAlign: "center", lineWidth: 2 });
+  Object.assign(context, { textAlign: "center", lineWidth: long ? 1.2 : 2 });
   for (const box of boxes) {
     const x = clamp(box.x, box.width / 2 + 1, width - box.width / 2 - 1);
     const y = clamp(box.y, 10, height - 10);
     context.beginPath();
-    context.roundRect(x - box.width / 2, y - 9, box.width, 18, 9);
-    Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[box.k] });
+    context.roundRect(x - box.width / 2, y - tall / 2, box.width, tall, 9);
+    Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[box.k], globalAlpha: cover });
     context.fill();
+    context.globalAlpha = 1;
     context.stroke();
     context.fillStyle = theme.text;
     context.fillText(box.name, x, y + 0.5);
@@ -167,7 +171,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, axes, clouds, points, prior, inset, selection, names, hover, lasso]) {
+  for (const layer of [regions, axes, clouds, points, prior, inset, names, selection, hover, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

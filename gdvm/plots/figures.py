@@ -57,7 +57,7 @@ def kl_bars(kl: Mapping[str, Floats]) -> go.Figure:
         )
     peaks = [float(values.max()) for values in kl.values()]
     if max(peaks) > 20 * min(peaks):  # A GSNN's bars would flatten all others.
-        figure.update_yaxes(type="log", title="KL in nats, log scale")
+        figure.update_yaxes(type="log", dtick=1, title="KL in nats, log scale")
     elif max(peaks) < 1:  # Magnifying a collapsed latent would make it look busy.
         figure.update_yaxes(range=[0, 1])
     if all(len(values) <= 12 for values in kl.values()):

@@ -64,7 +64,7 @@ class Recipe:
     dropout: float = 0.0
     augment: bool = False
     label_noise: float = 0.0
-    learning_rate: float = 0.002
+    learning_rate: float = 0.003
     network: str = "auto"
     seed: int = 0
     optimizer: str = "adam"

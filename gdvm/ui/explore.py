@@ -1,7 +1,6 @@
 """The parts of the Explore page."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -18,9 +17,6 @@ from gdvm.ui.explore_controls import CONTROLS, LATEST
 from gdvm.ui.feed import frames_ready
 from gdvm.ui.form import Form
 from gdvm.ui.lab import LAST_RUN
-
-if TYPE_CHECKING:
-    from streamlit.delta_generator import DeltaGenerator
 
 Frames = dict[Arm, Frame]
 
@@ -41,20 +37,19 @@ def form() -> Form:
     return settings
 
 
-def choose_run(form: Form, messages: "DeltaGenerator") -> Run | None:
+def choose_run(form: Form) -> Run | None:
     store = services.current().store
     runs = {run.id: run for run in store.recent_runs(_LISTED_RUNS)}
     if not form["run"] and not runs:
-        messages.info("There is nothing to explore yet. Train a run in the Lab first.")
+        st.info("There is nothing to explore yet. Train a run in the Lab first.")
         return None
     form["run"] = name = form["run"] or next(iter(runs))
     try:
         runs[name] = store.run(name)
     except InputError as error:
-        messages.error(shell.plain(error))
+        st.error(shell.plain(error))
     titles = {name: "Choose a run"} | {run.id: explore_controls.title(run) for run in runs.values()}
-    hint = shell.plain(titles[name]) if name in runs else CONTROLS["run"].hint
-    form.widget("run", replace(CONTROLS["run"], titles=titles, hint=hint))
+    form.widget("run", replace(CONTROLS["run"], titles=titles))
     return runs.get(name)
 
 

@@ -16,7 +16,7 @@ SETTINGS = [field.name for field in fields(Settings)]
 LATEST = -1.0
 
 CONTROLS = {
-    "run": Control("Run", "From the Lab or from gdvm train.", ""),
+    "run": Control("Run, from the Lab or the command line", "", ""),
     "epoch": Control("Epoch", "How far into training to look.", LATEST),
     "method": Control("Projection", "How μ is laid out flat.", _DEFAULT.method, titles=METHODS),
     "points": Control(

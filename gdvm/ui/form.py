@@ -109,7 +109,8 @@ class Form:
                 st.toggle(control.label, **common)
             else:
                 st.number_input(control.label, 0, 2**32 - 1, **common)
-            st.caption(control.hint)
+            if control.hint:
+                st.caption(control.hint)
 
     def _edit(self, name: str, value: Any) -> None:
         self.hold()

@@ -62,7 +62,7 @@ RECIPE_CONTROLS = {
     ),
     "learning_rate": Control(
         "Learning rate",
-        "Step size. Too large diverges.",
+        "Step size. At 0.01 the CNN can win.",
         _DEFAULT.learning_rate,
         (0.0001, 0.0003, 0.001, 0.002, 0.003, 0.005, 0.01, 0.03, 0.1, 1.0, 10.0),
     ),

@@ -1,0 +1,143 @@
+"""The app in Chromium: frames per second, the wait after a slider moves, and memory."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks import harness
+from benchmarks.common import report
+from benchmarks.training import bare_seconds
+from gdvm.training.recipe import Recipe
+
+SECONDS = 8
+
+# Both sides count the screen refreshes at which both panels show something new.
+COUNT_FRAMES = """async ([seconds, plotly]) => {
+  let [shown, count, drawn] = [null, 0, null];
+  document.addEventListener("gdvm-drawn", (event) => (drawn = event.detail.transport.position));
+  const titles = () => [...document.querySelectorAll(".gtitle")].map((title) => title.textContent);
+  const began = performance.now();
+  while (performance.now() - began < 1000 * seconds) {
+    await new Promise(requestAnimationFrame);
+    const now = plotly ? titles()[1] : drawn;
+    if (now && now !== shown) [shown, count] = [now, count + 1];
+  }
+  return (1000 * count) / (performance.now() - began);
+}"""
+
+# From the release to the new run's first drawn frame, and to its first trained frame's arrival.
+TIME_RELEASE = """(view) => {
+  const before = view.dataset.run;
+  let released, first;
+  addEventListener("pointerup", (event) => (released = event.timeStamp), { once: true, capture: true });
+  window.waits = new Promise((resolve) =>
+    document.addEventListener("gdvm-drawn", ({ detail: { reel } }) => {
+      if (reel.run.id === before) return;
+      first ??= performance.now() - released;
+      if (reel.frames.length > 1) resolve([first / 1000, (performance.now() - released) / 1000]);
+    }),
+  );
+}"""
+
+
+class MemoryPeak(threading.Thread):
+    """The largest sum of resident memory, which counts shared libraries once per process."""
+
+    def __init__(self, server: harness.Server) -> None:
+        super().__init__(daemon=True)
+        self._server, self.bytes = server, 0
+        self.done = threading.Event()
+        self.start()
+
+    def run(self) -> None:
+        while not self.done.wait(0.25):
+            with suppress(psutil.Error):
+                processes = (self._server.process, *self._server.workers())
+                self.bytes = max(self.bytes, sum(p.memory_info().rss for p in processes))
+
+
+def wait_until_trained(page: Page) -> None:
+    page.get_by_text("· trained").wait_for(timeout=120_000)
+
+
+def slider_waits(page: Page, name: str, stops: list[int]) -> tuple[float, float]:
+    """Each drag is to settings never trained before, while the run before it is playing."""
+    waits = []
+    for stop in stops:
+        wait_until_trained(page)
+        page.get_by_label("Restart").click()
+        harness.drag(page, name, stop)
+        page.wait_for_timeout(200)
+        page.locator(".live").evaluate(TIME_RELEASE)
+        page.mouse.up()
+        waits.append(page.evaluate("window.waits"))
+    first, trained = map(median, zip(*waits, strict=True))
+    print(f"{name}: first frame after {first:.3f} s, first trained one after {trained:.3f} s")
+    return first, trained
+
+
+def plotly_rate(browser: Browser, home: Path, run: str) -> float:
+    """The best of SVG and WebGL, at several timers."""
+    script = (*harness.STREAMLIT_RUN, "benchmarks/plotly_baseline.py", "--server.port")
+    rates = []
+    with harness.serve(home, script) as server:
+        for trace in ("svg", "webgl"):
+            for every in (0.1, 0.25, 0.5):
+                page = browser.new_page(viewport=harness.SCREEN)
+                page.goto(f"{server.url}/?run={run}&trace={trace}&every={every}")
+                page.wait_for_function("document.querySelector('.gtitle')", timeout=120_000)
+                page.wait_for_timeout(2000)
+                rates.append(float(page.evaluate(COUNT_FRAMES, [SECONDS, True])))
+                print(f"st.plotly_chart, {trace}, every {every} s: {rates[-1]:.2f} frames/s")
+                page.close()
+    return max(rates)
+
+
+def peak_memory(page: Page, server: harness.Server) -> int:
+    """Three arms at 128 dimensions, then t-SNE and UMAP of them: every worker is alive."""
+    peak = MemoryPeak(server)
+    page.goto(f"{server.url}/?gsnn=true&latent_dim=128&n_train=3000")
+    harness.play_to_end(page)
+    for method in ("tsne", "umap"):
+        page.goto(f"{server.url}/explore?method={method}")
+        page.get_by_text("Cluster sizes").nth(2).wait_for(timeout=300_000)
+    peak.done.set()
+    return peak.bytes
+
+
+def main() -> int:
+    recipe = Recipe()
+    epoch = median(bare_seconds(recipe) for _ in range(3)) / recipe.epochs
+    print(f"one epoch, bare: {epoch:.3f} s")
+    with TemporaryDirectory() as folder, harness.chromium() as browser:
+        with harness.serve(Path(folder)) as server:
+            page = browser.new_page(viewport=harness.SCREEN)
+            page.goto(server.url)
+            wait_until_trained(page)
+            run = page.locator(".live").get_attribute("data-run") or ""
+            page.get_by_label("Restart").click()
+            live = float(page.evaluate(COUNT_FRAMES, [SECONDS, False]))
+            waits = [
+                slider_waits(page, "lab-beta", [14, 8, 15, 7, 13, 6, 12, 5, 10]),
+                slider_waits(page, "lab-latent_dim", [3, 6, 2, 7, 4, 8, 5]),
+            ]
+            memory = peak_memory(page, server)
+            page.close()
+        baseline = plotly_rate(browser, Path(folder), run)
+    met = [
+        report("live view, frames per second", live, least=30),
+        report("live view ÷ st.plotly_chart", live / baseline, least=15),
+        report("β: release to first frame, epochs", waits[0][0] / epoch, most=3),
+        report("dimension: release to first frame, epochs", waits[1][0] / epoch, most=3),
+        report("server and workers, GB", memory / 1e9, most=2),
+    ]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
