@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SCREEN: ViewportSize = {"width": 1366, "height": 768}
 GDVM_APP = (sys.executable, "-m", "gdvm", "app", "--no-browser", "--port")
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run")
+_THUMB = 14
 
 
 class Server(NamedTuple):
@@ -87,16 +88,16 @@ def control(page: Page, name: str) -> Locator:
 
 
 def drag(page: Page, name: str, stop: int) -> None:
-    """Drag a slider to the stop with this index, and leave the button down."""
+    """Drag one of the Lab's main sliders to the stop with this index, and leave the button down."""
     slider = control(page, name).locator("input")
     slider.scroll_into_view_if_needed()
     last, now = int(slider.get_attribute("max") or 1), int(slider.input_value())
-    track = slider.locator("xpath=../../..").bounding_box()
-    assert track
-    y = track["y"] + track["height"] / 2
-    page.mouse.move(track["x"] + track["width"] * now / last, y)
+    box = slider.bounding_box()
+    assert box
+    left, span, y = box["x"] + _THUMB / 2, box["width"] - _THUMB, box["y"] + box["height"] / 2
+    page.mouse.move(left + span * now / last, y)
     page.mouse.down()
-    page.mouse.move(track["x"] + track["width"] * stop / last, y, steps=4)
+    page.mouse.move(left + span * stop / last, y, steps=4)
 
 
 def play_to_end(page: Page) -> None:

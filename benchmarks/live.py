@@ -65,20 +65,22 @@ def wait_until_trained(page: Page) -> None:
     page.get_by_text("· trained").wait_for(timeout=120_000)
 
 
-def slider_waits(page: Page, name: str, stops: list[int]) -> tuple[float, float]:
-    """Each drag is to settings never trained before, while the run before it is playing."""
-    waits = []
+def slider_waits(page: Page, name: str, stops: list[int]) -> float:
+    """The median wait in epochs. Each drag is to new settings, while the run before is playing."""
+    recipe, waits = Recipe(), []
     for stop in stops:
         wait_until_trained(page)
+        page.get_by_label("Frame", exact=True).fill("1")  # Paused, so that the machine is idle.
+        epoch = bare_seconds(recipe) / recipe.epochs
         page.get_by_label("Restart").click()
         harness.drag(page, name, stop)
         page.wait_for_timeout(200)
         page.locator(".live").evaluate(TIME_RELEASE)
         page.mouse.up()
-        waits.append(page.evaluate("window.waits"))
-    first, trained = map(median, zip(*waits, strict=True))
-    print(f"{name}: first frame after {first:.3f} s, first trained one after {trained:.3f} s")
-    return first, trained
+        waits.append((epoch, *page.evaluate("window.waits")))
+    epoch, first, trained = map(median, zip(*waits, strict=True))
+    print(f"{name}: first frame {first:.3f} s, first trained one {trained:.3f} s, epoch {epoch:.3f} s")
+    return float(first / epoch)
 
 
 def plotly_rate(browser: Browser, home: Path, run: str) -> float:
@@ -111,9 +113,6 @@ def peak_memory(page: Page, server: harness.Server) -> int:
 
 
 def main() -> int:
-    recipe = Recipe()
-    epoch = median(bare_seconds(recipe) for _ in range(3)) / recipe.epochs
-    print(f"one epoch, bare: {epoch:.3f} s")
     with TemporaryDirectory() as folder, harness.chromium() as browser:
         with harness.serve(Path(folder)) as server:
             page = browser.new_page(viewport=harness.SCREEN)
@@ -132,8 +131,8 @@ def main() -> int:
     met = [
         report("live view, frames per second", live, least=30),
         report("live view ÷ st.plotly_chart", live / baseline, least=15),
-        report("β: release to first frame, epochs", waits[0][0] / epoch, most=3),
-        report("dimension: release to first frame, epochs", waits[1][0] / epoch, most=3),
+        report("β: release to first frame, epochs", waits[0], most=3),
+        report("dimension: release to first frame, epochs", waits[1], most=3),
         report("server and workers, GB", memory / 1e9, most=2),
     ]
     return int(not all(met))

@@ -4,18 +4,17 @@ import streamlit as st
 
 from gdvm.ui import lab
 
-messages = st.container()
-with messages:
+# The view goes first, and folded controls are not drawn: each delays the answer to a slider.
+with st.container():
     form = lab.form()
-
-with st.sidebar:
-    form.draw("data", "n_train", "beta", "latent_dim", "steer", "gsnn")
-    with st.expander("More"):
-        form.draw("epochs", "dropout", "augment", "label_noise", "learning_rate")
-        form.draw("network", disabled=not lab.has_images(form))
-        form.draw("seed", "device")
-
-with messages:
     run = lab.start(form)
 if run:
     lab.live_view(form, run)
+
+with st.sidebar:
+    form.draw("data", "n_train", "beta", "latent_dim", "steer", "gsnn")
+    with (more := st.expander("More", key="more", on_change=form.hold)):
+        if more.open:
+            form.draw("epochs", "dropout", "augment", "label_noise", "learning_rate")
+            form.draw("network", disabled=not lab.has_images(form))
+            form.draw("seed", "device")

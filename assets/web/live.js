@@ -3,6 +3,8 @@
 import { captionPanel, key, stoppages } from "./captions.js";
 import { Curves } from "./curves.js";
 import { el, Notice, readTheme, setText } from "./dom.js";
+import { Lead } from "./lead.js";
+import { ask } from "./network.js";
 import { mixAll, mixScale } from "./numbers.js";
 import { Panel, Panels } from "./panel.js";
 import { Reel } from "./reel.js";
@@ -10,6 +12,7 @@ import { Samples } from "./samples.js";
 import { Transport } from "./transport.js";
 
 const BOOKMARK = "gdvm-playhead";
+const YIELD = 250; // Milliseconds.
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 function bookmark(value) {
@@ -35,27 +38,51 @@ export default class LiveView {
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
     root.append(this.transport.node, this.notice.node, this.sentence, this.panels.node, this.key, this.curves.node);
+    this.lead = new Lead((data) => this.accept(data));
+    this.onSetting = ({ detail }) => (detail.shown = this.runAhead(detail));
+    addEventListener("gdvm-setting", this.onSetting);
+  }
+
+  // A slider was released: start its run now, and resolve once that is on screen.
+  // If anything goes wrong, the slider's rerun of the page finds the same and says so.
+  async runAhead(change) {
+    if (!this.data || this.data.settings.steer) return;
+    Object.assign(this, { change, yieldUntil: performance.now() + YIELD });
+    this.lead.take({ [change.name]: change.value });
+    const { settings, run, viewer } = this.data;
+    const order = JSON.stringify({ settings: { ...settings, ...this.lead.ahead }, after: run.id });
+    const options = { method: "POST", headers: { "content-type": "application/json" } };
+    const data = await ask(`${this.api}/runs?${new URLSearchParams({ order, viewer })}`, options);
+    if (data.error || this.change !== change) return;
+    this.accept({ ...data, viewer });
+    await new Promise((resolve) => (this.onShown = resolve));
   }
 
   update(data, send) {
-    const before = this.data;
-    Object.assign(this, { data, send });
+    this.send = send;
     this.shared.theme = readTheme(this.root);
+    this.lead.receive(data, data.settings);
+    this.refresh();
+  }
+
+  accept(data) {
+    const before = this.data;
+    Object.assign(this, { data, change: null });
     if (data.run.id !== before?.run.id) this.load(data, before);
     this.hold = Infinity;
-    if (data.pendingBeta !== null) {
+    if (data.betaPending) {
       // β changes at the frame that the playhead is about to reach, which waits there meanwhile.
       this.hold = Math.ceil(this.transport.position);
-      send("steer", this.next ? this.next.step : this.reel.run.steps[this.hold]);
+      this.send("steer", this.next ? this.next.step : this.reel.run.steps[this.hold]);
     }
     this.refresh();
   }
 
-  load({ run, viewer, steering, lineage }, before) {
+  load({ run, viewer, settings, lineage }, before) {
     const { transport } = this;
     let start = { step: 0, playing: true };
     if (!before && bookmark()?.run === run.id) start = bookmark();
-    if (steering && lineage === before?.lineage) {
+    if (settings.steer && lineage === before?.lineage) {
       const step = this.next?.step ?? this.reel.run.steps[Math.ceil(transport.position)];
       start = { step, playing: this.next?.playing ?? transport.playing };
     }
@@ -69,7 +96,7 @@ export default class LiveView {
 
   takeOver({ reel, index, playing }) {
     const old = this.reel?.run;
-    Object.assign(this, { reel, next: null });
+    Object.assign(this, { reel, next: null, yieldUntil: 0, moving: false });
     this.shared.samples = reel.samples;
     this.panels.show(reel.run.arms);
     if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
@@ -86,6 +113,8 @@ export default class LiveView {
   tick(now) {
     const { next, transport } = this;
     if (next && (next.reel.frames.length > next.index || next.reel.complete)) this.takeOver(next);
+    // A run that is about to be replaced leaves the processor to its successor.
+    if (now < this.yieldUntil) return void (this.request = requestAnimationFrame((later) => this.tick(later)));
     const seconds = this.moving ? Math.min((now - this.then) / 1000, 0.25) : 0;
     const { reel } = this;
     let limit = Math.min(this.hold, Math.max(0, (reel?.frames.length ?? 0) - 1));
@@ -98,6 +127,7 @@ export default class LiveView {
     if (this.stale || index !== this.index) this.describe(index);
     if (reel) this.draw(index, calm.matches ? 0 : transport.position - index);
     Object.assign(this, { stale: false, index });
+    if (!this.next && reel.frames.length > 1) this.onShown?.();
   }
 
   describe(index) {
@@ -134,6 +164,9 @@ export default class LiveView {
 
   destroy() {
     (this.next?.reel ?? this.reel)?.stop();
+    removeEventListener("gdvm-setting", this.onSetting);
+    this.lead.drop();
+    this.change = null;
     cancelAnimationFrame(this.request);
     this.refresh = () => {};
     this.panels.destroy();

@@ -1,4 +1,4 @@
-// Asking the server, again and again.
+// Asking the server.
 
 export function floats(base64) {
   if (base64 === undefined) return null;
@@ -10,22 +10,24 @@ export function floats(base64) {
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+// The server's JSON answer, or {error}.
+export async function ask(address, options) {
+  try {
+    return await (await fetch(address, options)).json();
+  } catch {
+    return { error: "The server does not answer. If it has stopped, start it again; this page will rejoin." };
+  }
+}
+
 // Fetches `address()` until `receive` returns true, and returns a function that stops it.
 // `pause()` gives the milliseconds between requests. `trouble` hears of each failure,
 // and gets "" when the server answers again.
 export function poll({ address, receive, trouble, pause }) {
   const controller = new AbortController();
   const { signal } = controller;
-  async function ask() {
-    try {
-      return await (await fetch(address(), { signal })).json();
-    } catch {
-      return { error: "The server does not answer. If it has stopped, start it again; this page will rejoin." };
-    }
-  }
   (async () => {
     while (!signal.aborted) {
-      const answer = await ask();
+      const answer = await ask(address(), { signal });
       if (signal.aborted) return;
       trouble(answer.error ?? "");
       if (answer.error) await sleep(1000);

@@ -36,13 +36,13 @@ class Arm:
 
     @cached_property
     def _start(self) -> str:
-        settings = self.recipe.to_dict() | {"epochs": None, "beta_events": None}
+        settings = self.recipe.to_dict() | {"epochs": None, "beta": None, "beta_events": None}
         return name_for(settings, self.fingerprint, self.device, self.version)
 
     def history(self, step: int) -> str:
         """A name for the first `step` steps. Arms that share it are in the same state there."""
-        events = [event for event in self.recipe.beta_events if event[0] < step]
-        return name_for(self._start, events, step)
+        course = ((0, self.recipe.beta), *self.recipe.beta_events)
+        return name_for(self._start, [event for event in course if event[0] < step], step)
 
     def to_record(self) -> Record:
         return {

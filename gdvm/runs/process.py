@@ -16,6 +16,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
 Message = dict[str, Any]
 
 # Results depend on the number of threads, and workers side by side use the cores better.
@@ -37,7 +39,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
             # Ctrl+C is for the parent, which then stops its workers.
-            start_new_session=True,
+            process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.pid = self._process.pid
@@ -67,6 +69,8 @@ class Parent:
 
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        with suppress(psutil.Error):  # The server and a browser on the same cores come first.
+            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
         self._out = os.fdopen(os.dup(1), "wb", buffering=0)
         os.dup2(2, 1)  # Whatever a library prints must not pass for a message.
         # On Windows, a thread that waits on descriptor 0 blocks the loading of libraries.

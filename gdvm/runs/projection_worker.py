@@ -6,11 +6,9 @@ then {"key", "ended"} or {"key", "failed"}.
 
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from gdvm.analysis.diagnosis import is_collapsed
 from gdvm.analysis.embeddings import embed
@@ -70,8 +68,6 @@ class _Desk:
 
 def main(store: Store, method: str) -> None:
     desk = _Desk(Parent(), store)
-    with suppress(psutil.Error):  # Training and the page come first.
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
     if method == "umap":  # Compile now, before the first request.
         embed(np.random.default_rng(0).normal(size=(50, 3)), Settings("umap"), lambda _: None)
     while True:

@@ -15,7 +15,7 @@ from gdvm.runs.store import Store
 from gdvm.training.frames import Frame
 from gdvm.ui import wire
 
-_BATCH = 8  # Frames per answer: the first are drawn while the rest are on their way.
+_BATCH = 8  # Frames per answer. The first answer has just two, to be drawn the sooner.
 _TRACKS = 48  # About 1 MB each.
 
 
@@ -63,7 +63,7 @@ class Feed:
 
     def frames(self, run: Run, statuses: Sequence[Status], start: int) -> list[wire.Json]:
         """The next few frames from `start`. An arm that stopped before a frame is None in it."""
-        stop = min(frames_ready(statuses), start + _BATCH)
+        stop = min(frames_ready(statuses), start + (_BATCH if start else 2))
         if stop <= start:
             return []
         tracks = {

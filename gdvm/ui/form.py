@@ -11,8 +11,9 @@ from typing import Any
 import streamlit as st
 
 from gdvm.errors import InputError, check_choice
-from gdvm.ui.shell import plain
+from gdvm.ui import shell
 
+_show = "{:,.10g}".format
 _SWITCH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -25,7 +26,8 @@ class Control:
     default: Any
     stops: Sequence[float] = ()
     titles: Mapping[str, str] | None = None
-    show: str = "{:,.10g}"
+    quick: bool = False
+    """For a slider: reach the live view ahead of Streamlit's rerun (see slider.js)."""
 
     def parse(self, name: str, text: str) -> Any:
         if self.titles:
@@ -70,7 +72,11 @@ class Form:
         session["page"] = page
         self._write()
         for problem in state["problems"]:
-            st.warning(plain(f"Part of the link was left out. {problem}"))
+            st.warning(shell.plain(f"Part of the link was left out. {problem}"))
+
+    @property
+    def values(self) -> Mapping[str, Any]:
+        return dict(self._state["values"])
 
     def __getitem__(self, name: str) -> Any:
         return self._state["values"][name]
@@ -92,7 +98,10 @@ class Form:
     ) -> None:
         """Draw a control made for the moment, standing at `shown` if not at the setting's value."""
         key, value = f"{self._page}-{name}", self[name] if shown is None else shown
-        if st.session_state.get(key) != value:
+        # A link's value between two stops becomes a stop itself.
+        linked = self._state["linked"][name] if shown is None else shown
+        stops = sorted({*control.stops, linked, value})
+        if not control.quick and st.session_state.get(key) != value:
             st.session_state[key] = value
         common: dict[str, Any] = {"key": key, "disabled": disabled}
         common["on_change"] = lambda: self._edit(name, st.session_state[key])
@@ -100,17 +109,25 @@ class Form:
             if control.titles:
                 titles = control.titles
                 st.selectbox(control.label, titles, format_func=titles.__getitem__, **common)
+            elif control.quick:
+                self._quick_slider(key, name, stops)
             elif control.stops:
-                # A link's value between two stops becomes a stop itself.
-                linked = self._state["linked"][name] if shown is None else shown
-                stops = sorted({*control.stops, linked, value})
-                st.select_slider(control.label, stops, format_func=control.show.format, **common)
+                st.select_slider(control.label, stops, format_func=_show, **common)
             elif isinstance(control.default, bool):
                 st.toggle(control.label, **common)
             else:
                 st.number_input(control.label, 0, 2**32 - 1, **common)
             if control.hint:
                 st.caption(control.hint)
+
+    def _quick_slider(self, key: str, name: str, stops: list[float]) -> None:
+        def choose(value: float) -> None:
+            if value in stops:
+                self._edit(name, stops[stops.index(value)])  # The browser sends 2.0 as 2.
+
+        data = {"name": name, "label": self._controls[name].label, "value": self[name]}
+        data |= {"stops": stops, "texts": [_show(stop) for stop in stops]}
+        shell.mount("slider", self._page, data, key, choose=choose)
 
     def _edit(self, name: str, value: Any) -> None:
         self.hold()

@@ -33,13 +33,15 @@ RECIPE_CONTROLS = {
         "Fewer examples overfit sooner.",
         _DEFAULT.n_train,
         (10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000),
+        quick=True,
     ),
-    "beta": Control("β", "How hard KL pulls z to the prior.", _DEFAULT.beta, BETAS),
+    "beta": Control("β", "How hard KL pulls z to the prior.", _DEFAULT.beta, BETAS, quick=True),
     "latent_dim": Control(
         "Latent dimension",
         "Width of z. Above 2 you see a PCA.",
         _DEFAULT.latent_dim,
         (1, 2, 3, 4, 8, 16, 32, 64, 128),
+        quick=True,
     ),
     "epochs": Control(
         "Epochs",

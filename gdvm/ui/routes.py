@@ -25,7 +25,7 @@ from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.ui import services, wire
+from gdvm.ui import launch, services, wire
 from gdvm.ui.feed import frames_ready
 
 # A browser has six connections per host, so no request holds one for long.
@@ -66,6 +66,22 @@ def _next_frames(run: Run, start: int) -> wire.Json:
         "statuses": [status._asdict() for status in statuses],
         "complete": ended and start + len(frames) >= frames_ready(statuses),
     }
+
+
+def _launched(order: Any, viewer: str) -> wire.Json:
+    try:
+        run = launch.launch(order["settings"], viewer, services.current().store.run(order["after"]))
+    except (KeyError, TypeError, AttributeError):
+        raise InputError("The request needs the Lab’s settings and the run before.") from None
+    return launch.view_data(order["settings"], run)
+
+
+async def _launch(request: Request) -> Response:
+    # Another site's page cannot send this type without asking first, and is then refused.
+    if request.headers.get("content-type") != "application/json":
+        raise InputError("The request must be of type application/json.")
+    order = _parameter(request, "order")
+    return _fresh(await run_in_threadpool(_launched, order, _viewer(request)))
 
 
 async def _frames(request: Request) -> Response:
@@ -118,6 +134,7 @@ def build() -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
     routes = [
         Mount("/web", _Scripts(directory=ASSETS / "web")),
+        Route("/runs", _launch, methods=["POST"]),
         Route("/runs/{run}/frames", _frames),
         Route("/runs/{run}/projections", _projections),
         Route("/data/{name}/thumbnails.png", _thumbnails),

@@ -45,19 +45,23 @@ def _component() -> Callable[..., Any]:
     return st.components.v2.component("gdvm_view", js=_web("mount.js"), css=_web("views.css"))
 
 
-def mount(view: str, page: str, data: Json, **handlers: Callable[[Any], None]) -> None:
+def mount(
+    view: str, page: str, data: Json, key: str = "", **handlers: Callable[[Any], None]
+) -> None:
     """Show the view in assets/web/`view`.js. It stays mounted while its `data` changes.
 
     `page` is the page's path in the URL. A handler gets what the view sends under its name.
     """
 
+    key = key or view
+
     def callback(name: str) -> Callable[[], None]:
         def call() -> None:
-            if (value := st.session_state[view].get(name)) is not None:
+            if (value := st.session_state[key].get(name)) is not None:
                 handlers[name](value)
 
         return call
 
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
     data = data | {"view": view, "page": page, "viewer": viewer()}
-    _component()(key=view, data=data, **callbacks)
+    _component()(key=key, data=data, **callbacks)
