@@ -6,12 +6,13 @@ from gdvm.ui import routes, services, shell
 
 
 def main() -> None:
-    shell.set_up()
     pages = [
         st.Page("pages/lab.py", title="Lab", icon=":material/science:", default=True),
         st.Page("pages/explore.py", title="Explore", icon=":material/travel_explore:"),
     ]
-    st.navigation(pages, position="top").run()
+    shell.show(pages)
 
 
-app = st.App(main, routes=routes.build(), lifespan=services.lifespan, on_script_error=shell.apologise)
+app = st.App(
+    main, routes=routes.build(), lifespan=services.lifespan, on_script_error=shell.apologise
+)

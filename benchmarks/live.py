@@ -34,7 +34,7 @@ COUNT_FRAMES = """async ([seconds, plotly]) => {
 TIME_RELEASE = """(view) => {
   const before = view.dataset.run;
   let released, first;
-  addEventListener("pointerup", (event) => (released = event.timeStamp), { once: true, capture: true });
+  addEventListener("pointerup", (event) => (released ??= event.timeStamp), true);
   window.waits = new Promise((resolve) =>
     document.addEventListener("gdvm-drawn", ({ detail: { reel } }) => {
       if (reel.run.id === before) return;
@@ -79,7 +79,9 @@ def slider_waits(page: Page, name: str, stops: list[int]) -> float:
         page.mouse.up()
         waits.append((epoch, *page.evaluate("window.waits")))
     epoch, first, trained = map(median, zip(*waits, strict=True))
-    print(f"{name}: first frame {first:.3f} s, first trained one {trained:.3f} s, epoch {epoch:.3f} s")
+    print(
+        f"{name}: first frame {first:.3f} s, first trained one {trained:.3f} s, epoch {epoch:.3f} s"
+    )
     return float(first / epoch)
 
 

@@ -21,7 +21,9 @@ Lab = tuple[Scheduler, Device]
 
 def trained(lab: Lab, recipe: Recipe, seeds: range) -> list[Arm]:
     scheduler, device = lab
-    runs = [scheduler.store.add_run(replace(recipe, seed=s), [recipe.variant], device) for s in seeds]
+    runs = [
+        scheduler.store.add_run(replace(recipe, seed=s), [recipe.variant], device) for s in seeds
+    ]
     arms = [run.arms[0] for run in runs]
     for status in scheduler.train(arms):
         if status.message:

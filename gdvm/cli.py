@@ -97,7 +97,11 @@ def _app(args: argparse.Namespace) -> int:
     if _is_listening(check_whole("--port", port, 1, 65535)):
         raise InputError(f"Port {port} is in use. Choose another with --port.")
     # Without a desktop, webbrowser would take over the terminal with a text browser.
-    desktop = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}
+    desktop = sys.platform != "linux" or os.environ.keys() & {
+        "DISPLAY",
+        "WAYLAND_DISPLAY",
+        "BROWSER",
+    }
     if desktop and not args.no_browser:
         threading.Thread(target=_open_when_up, args=(port,), daemon=True).start()
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), f"--server.port={port}"]

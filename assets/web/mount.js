@@ -4,8 +4,8 @@ const mounted = new WeakMap();
 
 // The app may live under a path prefix, which only the browser's address is sure to show.
 function apiRoot(page) {
-  const path = location.pathname.replace(/\/+$/, "").replace(new RegExp(`/${page}$`), "");
-  return `${location.origin}${path}/api`;
+  const path = location.pathname.replace(/\/+$/, "");
+  return `${location.origin}${page ? path.slice(0, path.lastIndexOf("/")) : path}/api`;
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {

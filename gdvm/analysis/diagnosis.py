@@ -28,11 +28,15 @@ def overfits_since(history: Sequence[Metrics]) -> int | None:
     return None
 
 
-def _trouble(name: str, history: Sequence[Metrics], epochs: Sequence[float]) -> str | None:
+def _trouble(
+    name: str, history: Sequence[Metrics], epochs: Sequence[float], eased: bool
+) -> str | None:
     now = history[-1]
     if epochs[len(history) - 1] < _SETTLED_EPOCH:
         return None
     if name == "GDVM" and is_collapsed(now):
+        if eased:
+            return "GDVM is still collapsed: a lower β revives it slowly, if at all."
         return "GDVM has collapsed: β is so high that z no longer carries the input."
     if now["spread"] < 1e-4:
         return f"{name} maps every input to one point: lower the learning rate."
@@ -50,12 +54,19 @@ def _standing(cnn: Metrics, gdvm: Metrics) -> str:
     return f"{'GDVM' if lead > 0 else 'CNN'} leads by {abs(lead):.1f} points of held-out accuracy."
 
 
-def diagnose(histories: Mapping[str, Sequence[Metrics]], epochs: Sequence[float]) -> str:
-    """`histories` holds each arm's metrics up to now, by name; `epochs` the frames' epochs."""
+def diagnose(
+    histories: Mapping[str, Sequence[Metrics]], epochs: Sequence[float], *, eased: bool = False
+) -> str:
+    """`histories` holds each arm's metrics up to now, by name; `epochs` the frames' epochs.
+
+    `eased` says that β has been steered down from a higher value.
+    """
     if epochs[-1] == 0:
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
-    troubles = (_trouble(name, history, epochs) for name, history in reversed(running.items()))
+    troubles = (
+        _trouble(name, history, epochs, eased) for name, history in reversed(running.items())
+    )
     findings = [trouble for trouble in troubles if trouble]
     if len(findings) < 2 and "CNN" in running and "GDVM" in running:
         findings.append(_standing(running["CNN"][-1], running["GDVM"][-1]))

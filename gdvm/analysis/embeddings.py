@@ -74,7 +74,7 @@ class _ProgressBar:
 def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ImportWarning)  # About TensorFlow, which is not needed.
-        from umap import UMAP
+        from umap.umap_ import UMAP
     from sklearn.metrics import pairwise_distances
 
     neighbours = min(settings.neighbours, len(points) - 1)

@@ -13,12 +13,12 @@ class Calibration(NamedTuple):
 
     confidence: Floats
     accuracy: Floats
-    count: NDArray[np.intp]
+    sizes: NDArray[np.intp]
 
     @property
     def error(self) -> float:
         """The expected calibration error: the mean gap between confidence and accuracy."""
-        return float(np.average(np.abs(self.confidence - self.accuracy), weights=self.count))
+        return float(np.average(np.abs(self.confidence - self.accuracy), weights=self.sizes))
 
 
 def probabilities(points: Floats, weight: Floats, bias: Floats) -> Floats:

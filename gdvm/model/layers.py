@@ -32,10 +32,10 @@ class FlattenPixels(nn.Module):
 class Trunk(nn.Sequential):
     """Layers that may compute in bfloat16. μ, σ and the loss after them stay in float32."""
 
-    bfloat16 = False
+    in_bfloat16 = False
 
     def forward(self, input: Tensor) -> Tensor:
-        if not self.bfloat16:
+        if not self.in_bfloat16:
             features: Tensor = super().forward(input)
             return features
         with torch.autocast(input.device.type, torch.bfloat16):

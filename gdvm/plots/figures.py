@@ -31,11 +31,11 @@ def reliability(curves: Mapping[str, Calibration]) -> go.Figure:
         figure.add_scatter(
             x=curve.confidence,
             y=curve.accuracy,
-            customdata=curve.count,
+            customdata=curve.sizes,
             name=name,
             mode="lines+markers",
             line={"color": ARM_COLOURS[name]},
-            marker={"size": 5 + 16 * np.sqrt(curve.count / curve.count.sum())},
+            marker={"size": 5 + 16 * np.sqrt(curve.sizes / curve.sizes.sum())},
             hovertemplate="%{customdata} points, %{x:.0%} sure, %{y:.0%} right",
         )
     axis = {"range": [-0.03, 1.06], "tickformat": ".0%"}

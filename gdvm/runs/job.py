@@ -72,7 +72,9 @@ class Job:
     def _restore(self) -> None:
         latest = self._todo[0] if self._todo else self._arm.steps[-1]
         for step in reversed(self._arm.steps):
-            if 0 < step <= latest and (found := self._store.checkpoints.get(self._arm.history(step))):
+            if 0 < step <= latest and (
+                found := self._store.checkpoints.get(self._arm.history(step))
+            ):
                 self.trainer.load_state_dict({k: torch.tensor(v) for k, v in found[0].items()})
                 return
 

@@ -51,22 +51,26 @@ class Store:
             arms.append(arm)
         names = [arm.id for arm in arms]
         run = Run(files.name_for(names), tuple(arms))
-        try:
-            self.run(run.id)
-            with suppress(OSError):  # A run that is there must open even on a full disk.
-                self._run_path(run.id).touch()
-        except InputError:
-            files.write_record(self._run_path(run.id), {"arms": names})
+        path = self._run_path(run.id)
+        with suppress(FileNotFoundError, files.DamagedError):
+            if files.read_record(path).get("arms") == names:
+                with suppress(OSError):  # A run that is there must open even on a full disk.
+                    path.touch()
+                return run
+        files.write_record(path, {"arms": names})
         return run
 
     def run(self, name: str) -> Run:
         path = self._run_path(name)
         try:
-            return Run(name, tuple(map(self.arm, files.read_record(path)["arms"])))
+            arms = tuple(map(self.arm, files.read_record(path)["arms"]))
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(f"There is no run {name} here. Train it in the Lab.") from None
         except (KeyError, TypeError):
-            raise files.DamagedError(path) from None
+            arms = ()
+        if not arms:
+            raise files.DamagedError(path)
+        return Run(name, arms)
 
     def recent_runs(self, limit: int) -> list[Run]:
         """The runs that were asked for last, less any that do not open."""
@@ -97,7 +101,12 @@ class Store:
         except files.DamagedError:
             path.unlink(missing_ok=True)
             raise
-        mu, sigma, weight, bias = arrays["mu"], arrays.get("sigma"), arrays["weight"], arrays["bias"]
+        mu, sigma, weight, bias = (
+            arrays["mu"],
+            arrays.get("sigma"),
+            arrays["weight"],
+            arrays["bias"],
+        )
         return Frame(step, record["epoch"], record["metrics"], mu, sigma, weight, bias)
 
     def add_frame(self, arm: Arm, frame: Frame) -> None:

@@ -40,7 +40,7 @@ def main(store: Store) -> None:
     warm.step()
     warm.frame()
     del warm
-    gc.freeze()  # A full collection over torch's objects would stall an arm for a tenth of a second.
+    gc.freeze()  # A full collection over torch's objects would stall an arm for a moment.
     parent.send(devices=hardware.available())
 
     jobs: dict[str, Job | None] = {}

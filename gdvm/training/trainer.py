@@ -76,11 +76,10 @@ class Trainer:
     def frame(self) -> Frame:
         """The model as it stands, on the validation points."""
         with self._repeatable():
-            metrics, *arrays = score(self.model, *self._held_out)
+            metrics, mu, sigma, weight, bias = score(self.model, *self._held_out)
         if self.steps_done:
             metrics["train_loss"] = float(self._losses[: self.steps_done].mean())
         epoch = self.steps_done / self.recipe.steps_per_epoch
-        mu, sigma, weight, bias = arrays
         return Frame(self.steps_done, epoch, self._checked(metrics), mu, sigma, weight, bias)
 
     def frames(self) -> Iterator[Frame]:
@@ -121,7 +120,8 @@ class Trainer:
             return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
         self.model.load_state_dict(under("model/"))
-        restored = self._optimizer.state_dict() | {"state": {}}
+        restored = self._optimizer.state_dict()
+        restored["state"] = {}
         for index, parameter in enumerate(self.model.parameters()):
             for slot, value in under(f"optimizer/{index}/").items():
                 # Fused kernels need each moment laid out in memory like its parameter.

@@ -124,9 +124,13 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
         for arm, frame in frames.items()
     }
     settings = {name: form[name] for name in explore_controls.SETTINGS}
-    data = {"run": wire.describe(run), "frames": shown, "settings": settings}
-    data["methodName"] = METHODS[form["method"]]
-    shell.mount("explore", "explore", data, retry=lambda _: projector.retry())
+    data = {
+        "run": wire.describe(run),
+        "frames": shown,
+        "settings": settings,
+        "methodName": METHODS[form["method"]],
+    }
+    shell.mount("explore", data, retry=lambda _: projector.retry())
 
 
 def score_table(run: Run, frames: Frames) -> None:

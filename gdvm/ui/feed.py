@@ -72,12 +72,14 @@ class Feed:
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
         epochs = [step / run.recipe.steps_per_epoch for step in run.steps]
+        betas = [run.recipe.beta_at(step) for step in run.steps]
         return [
             {
                 "arms": [track[index] if index < len(track) else None for track in tracks.values()],
                 "sentence": diagnose(
                     {name: history[: index + 1] for name, history in metrics.items()},
                     epochs[: index + 1],
+                    eased=betas[index] < max(betas[: index + 1]),
                 ),
             }
             for index in range(start, stop)

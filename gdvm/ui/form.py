@@ -127,7 +127,7 @@ class Form:
 
         data = {"name": name, "label": self._controls[name].label, "value": self[name]}
         data |= {"stops": stops, "texts": [_show(stop) for stop in stops]}
-        shell.mount("slider", self._page, data, key, choose=choose)
+        shell.mount("slider", data, key, choose=choose)
 
     def _edit(self, name: str, value: Any) -> None:
         self.hold()

@@ -56,4 +56,4 @@ def live_view(form: Form, run: Run) -> None:
     def retry(_: object) -> None:
         services.current().scheduler.retry(run.arms)
 
-    shell.mount("live", "lab", launch.view_data(form.values, run), steer=steer, retry=retry)
+    shell.mount("live", launch.view_data(form.values, run), steer=steer, retry=retry)

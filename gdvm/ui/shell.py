@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,10 +17,14 @@ def _web(name: str) -> str:
     return (ASSETS / "web" / name).read_text(encoding="utf-8")
 
 
-def set_up() -> None:
+def show(pages: Sequence[st.Page]) -> None:
+    """Run the page that the URL names."""
     # A Material icon or an emoji as the tab's icon would be fetched from outside.
     st.set_page_config("GDVM Lab", _web("icon.svg"), layout="wide", initial_sidebar_state=270)
     st.html(f"<style>{_web('page.css')}</style>")
+    page = st.navigation(pages, position="top")
+    st.session_state["url path"] = page.url_path
+    page.run()
 
 
 def plain(text: object) -> str:
@@ -45,12 +49,10 @@ def _component() -> Callable[..., Any]:
     return st.components.v2.component("gdvm_view", js=_web("mount.js"), css=_web("views.css"))
 
 
-def mount(
-    view: str, page: str, data: Json, key: str = "", **handlers: Callable[[Any], None]
-) -> None:
+def mount(view: str, data: Json, key: str = "", **handlers: Callable[[Any], None]) -> None:
     """Show the view in assets/web/`view`.js. It stays mounted while its `data` changes.
 
-    `page` is the page's path in the URL. A handler gets what the view sends under its name.
+    A handler gets what the view sends under its name.
     """
 
     key = key or view
@@ -63,5 +65,5 @@ def mount(
         return call
 
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
-    data = data | {"view": view, "page": page, "viewer": viewer()}
+    data = data | {"view": view, "page": st.session_state["url path"], "viewer": viewer()}
     _component()(key=key, data=data, **callbacks)

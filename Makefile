@@ -1,0 +1,30 @@
+PYTHON ?= python3
+# The release that the tests and benchmarks ran on. Any from 2.11 may be named instead.
+TORCH ?= torch==2.13.0
+BIN = .venv/bin
+
+.PHONY: setup run test lint
+
+setup: .venv/.app
+
+run: .venv/.app
+	$(BIN)/gdvm app $(if $(PORT),--port $(PORT))
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.app: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("GDVM Lab needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install '$(TORCH)' -e .
+	touch $@
+
+.venv/.dev: .venv/.app requirements-dev.txt
+	$(BIN)/pip install -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,60 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import control, play_to_end
+
+
+def test_a_killed_worker_keeps_the_frames_and_trying_again_finishes(page, server):
+    page.goto(f"{server.url}?epochs=100")
+    page.wait_for_function("window.view?.reel?.frames.length > 4")
+    for worker in server.workers("training_worker"):
+        worker.kill()
+    expect(page.locator(".notice")).to_contain_text("stopped unexpectedly")
+    assert page.evaluate("view.reel.frames.length") > 4
+    page.get_by_role("button", name="Try again").click()
+    play_to_end(page)
+    expect(page.locator(".notice")).to_be_hidden()
+    assert page.evaluate("view.reel.frames.every((frame) => frame.arms.every(Boolean))")
+
+
+def test_a_diverged_loss_is_explained_and_the_app_goes_on(page, server):
+    page.goto(f"{server.url}?learning_rate=10&epochs=2")
+    expect(page.locator(".notice")).to_contain_text("Lower the learning rate")
+    expect(page.locator(".panel footer").last).to_have_text("Stopped early: no test score.")
+    page.get_by_text("More", exact=True).click()
+    control(page, "lab-learning_rate").locator("input").press("Home")
+    play_to_end(page)
+    expect(page.locator(".notice")).to_be_hidden()
+
+
+def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):
+    page.goto(f"{server.url}?data=moons&epochs=2")
+    play_to_end(page)
+    runs = server.home / "runs"
+    shutil.rmtree(runs)
+    runs.write_text("in the way")
+    control(page, "lab-beta").locator("input").press("ArrowRight")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Cannot write to")
+    expect(page.locator(".panel .detail").last).to_have_text("β = 0.3")
+    runs.unlink()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".panel .detail").last).to_have_text("β = 0.5")
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [
+        ("GET", "runs/nonsense/frames?start=0"),
+        ("GET", "runs/0123456789abcdef/frames?start=0"),
+        ("GET", "runs/0123456789abcdef/frames?start=-1"),
+        ("GET", "runs/0123456789abcdef/projections"),
+        ("GET", "data/nonsense/thumbnails.png"),
+        ("POST", "runs?order={}"),
+    ],
+)
+def test_a_bad_request_gets_a_reason(page, server, method, path):
+    response = page.request.fetch(f"{server.url}/api/{path}", method=method)
+    assert response.status == 400
+    assert response.json()["error"]

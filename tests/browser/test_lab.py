@@ -1,0 +1,224 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import control, drag, play_to_end
+from gdvm.runs.store import Store
+
+QUICK = "?data=blobs&n_train=300"
+
+
+def points(page, panel=-1):
+    """Where a panel's points are on its canvas."""
+    script = "(k) => [...view.panels.list.at(k).scatter.pixels]"
+    return np.reshape(page.evaluate(script, panel), (-1, 2))
+
+
+def ink(page, panel=-1):
+    return page.locator(".panel canvas").nth(panel).evaluate("(canvas) => canvas.toDataURL()")
+
+
+def shown_run(page, server):
+    return Store(server.home).run(page.locator(".live").get_attribute("data-run"))
+
+
+def change(page, action):
+    before = page.locator(".live").get_attribute("data-run")
+    action()
+    expect(page.locator(".live")).not_to_have_attribute("data-run", before)
+
+
+def slide(page, name, stop):
+    drag(page, f"lab-{name}", stop)
+    change(page, page.mouse.up)
+
+
+def scrub(page, frame):
+    page.get_by_label("Frame", exact=True).fill(str(frame))
+    expect(page.locator(".live")).to_have_attribute("data-frame", str(frame))
+
+
+@pytest.fixture
+def lab(page, server):
+    page.goto(server.url + QUICK)
+    play_to_end(page)
+    return page
+
+
+def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
+    page.goto(server.url)
+    play_to_end(page)
+    expect(page.locator(".sentence")).to_contain_text("CNN is overfitting")
+    expect(page.locator(".caption").first).to_contain_text("× GDVM’s")
+    run, cnn, gdvm, picture = shown_run(page, server), points(page, 0), points(page), ink(page)
+    mu = Store(server.home).frame(run.arms[1], 400).mu
+    assert np.corrcoef(gdvm[:, 0], mu[:, 0])[0, 1] > 0.9999
+    assert np.corrcoef(gdvm[:, 1], mu[:, 1])[0, 1] < -0.9999
+    scrub(page, 0)
+    assert gdvm.std(axis=0).min() > 3 * points(page).std(axis=0).max()
+
+    slide(page, "beta", 18)
+    play_to_end(page)
+    expect(page.locator(".sentence")).to_contain_text("GDVM has collapsed")
+    expect(page).to_have_url(re.compile("beta=20$"))
+    assert shown_run(page, server).arms[0].id == run.arms[0].id
+    np.testing.assert_array_equal(points(page, 0), cnn)
+    assert points(page).std(axis=0).max() < 5
+    assert ink(page) != picture
+
+    slide(page, "latent_dim", 7)
+    play_to_end(page)
+    expect(page.locator(".caption").last).to_contain_text("PCA of 64-D μ")
+    assert points(page).std(axis=0).min() > 15
+
+
+def test_points_glide_on_one_canvas_that_never_blanks(lab):
+    lab.get_by_label("Speed").select_option("1")
+    lab.evaluate("""() => {
+      const canvas = view.panels.list[1].scatter.surface.canvas;
+      Object.assign(window, { places: new Set(), frames_: new Set(), blanks: 0 });
+      const look = () => {
+        const row = canvas.getContext("2d").getImageData(0, canvas.height >> 1, canvas.width, 1);
+        blanks += !canvas.isConnected || new Set(row.data).size < 4;
+        places.add(view.panels.list[1].scatter.pixels[0]);
+        frames_.add(view.reel.run.id + view.index);
+        requestAnimationFrame(look);
+      };
+      look();
+    }""")
+    slide(lab, "beta", 13)
+    expect(lab).to_have_url(re.compile("beta=1"))
+    lab.wait_for_function("view.index >= 5")
+    assert lab.evaluate("blanks") == 0
+    assert lab.evaluate("places.size > 2 * frames_.size")
+
+
+def test_the_transport_works_by_keyboard_and_a_reload_rejoins(lab):
+    live = lab.locator(".live")
+    scrub(lab, 10)
+    expect(lab.locator(".panel footer").first).to_have_text("The test score comes at the end.")
+    lab.get_by_label("Step").press("Enter")
+    expect(live).to_have_attribute("data-frame", "11")
+    lab.get_by_label("Frame", exact=True).press("ArrowRight")
+    expect(live).to_have_attribute("data-frame", "12")
+    before = points(lab)
+    lab.reload()
+    expect(live).to_have_attribute("data-frame", "12")
+    lab.wait_for_function("view.panels.list[1].scatter.pixels")
+    np.testing.assert_array_equal(points(lab), before)
+    lab.get_by_label("Play").press("Space")
+    lab.wait_for_function("view.index > 12")
+    lab.get_by_label("Restart").press("Enter")
+    lab.get_by_label("Pause").press("Enter")
+    lab.wait_for_function("view.index < 12 && !view.moving")
+
+
+def test_quick_key_presses_end_on_the_last_value(lab, server):
+    slider = control(lab, "lab-beta").locator("input")
+    for key in ["ArrowRight"] * 5 + ["ArrowLeft"] * 2:
+        slider.press(key, delay=90)
+    expect(lab).to_have_url(re.compile("beta=2$"))
+    play_to_end(lab)
+    expect(slider).to_have_attribute("aria-valuetext", "2")
+    assert shown_run(lab, server).recipe.beta == 2
+
+
+def test_zoom_survives_new_frames_and_a_new_beta(lab):
+    lab.locator(".panel canvas").last.hover()
+    lab.mouse.wheel(0, -100)
+    expect(lab.get_by_role("button", name="Reset zoom")).to_be_visible()
+    field = "view.panels.list[1].scatter.view"
+    zoomed = lab.evaluate(field)
+    slide(lab, "beta", 9)
+    play_to_end(lab)
+    assert lab.evaluate(field) == zoomed
+    lab.locator(".panel canvas").last.press("0")
+    assert lab.evaluate(field) != zoomed
+
+
+def test_hovering_one_panel_shows_the_point_in_the_other(lab):
+    before, (x, y) = ink(lab, 1), points(lab, 0)[7]
+    lab.locator(".panel canvas").first.hover(position={"x": x, "y": y})
+    lab.wait_for_function("view.shared.hovered !== null && !view.stale")
+    assert np.hypot(*(points(lab, 0)[lab.evaluate("view.shared.hovered")] - (x, y))) < 2
+    assert ink(lab, 1) != before
+
+
+def test_the_shading_agrees_with_the_predictions(lab, server):
+    script = """async (module) => {
+      const { decisionCells, contains } = await import(module);
+      const { head, xy, predicted } = view.reel.frames.at(-1).arms[1];
+      const cells = decisionCells(head, [[-99, -99], [99, -99], [99, 99], [-99, 99]]);
+      const holds = (k, i) => contains(cells[k], xy[2 * i], xy[2 * i + 1]);
+      const owners = (i) => [...cells.keys()].filter((k) => holds(k, i));
+      return predicted.filter((k, i) => String(owners(i)) === String(k)).length;
+    }"""
+    assert lab.evaluate(script, f"{server.url}/api/web/geometry.js") == 1000
+
+
+def test_steering_keeps_the_past_and_goes_into_the_link(lab, server):
+    control(lab, "lab-steer").get_by_text("Steer β").click()
+    expect(lab).to_have_url(re.compile("steer=true"))
+    scrub(lab, 20)
+    before, step = points(lab), shown_run(lab, server).steps[20]
+    slide(lab, "beta", 18)
+    expect(lab.locator(".live")).to_have_attribute("data-frame", "20")
+    np.testing.assert_array_equal(points(lab), before)
+    run = shown_run(lab, server)
+    assert (run.recipe.beta, run.recipe.beta_events) == (0.3, ((step, 20),))
+    lab.get_by_label("Play").click()
+    play_to_end(lab)
+    expect(lab.locator(".sentence")).to_contain_text("collapsed")
+    slide(lab, "beta", 11)  # At the end: both networks train on.
+    expect(lab.locator(".epoch")).to_have_text("epoch 60 of 60")
+    expect(lab.locator(".sentence")).not_to_contain_text("β is so high")
+    run = shown_run(lab, server)
+    lab.reload()
+    expect(lab.locator(".live")).to_have_attribute("data-run", run.id)
+
+
+def test_folded_controls_and_gsnn_reach_the_recipe(lab, server):
+    change(lab, control(lab, "lab-gsnn").get_by_text("Add GSNN").click)
+    expect(lab.locator(".panel strong")).to_have_text(["CNN", "GSNN", "GDVM"])
+    lab.get_by_text("More", exact=True).click()
+    change(lab, lambda: control(lab, "lab-dropout").locator("input").press("ArrowRight"))
+    lab.get_by_text("More", exact=True).click()
+    slide(lab, "latent_dim", 0)
+    expect(lab).to_have_url(re.compile("latent_dim=1&dropout=0.1&gsnn=true"))
+    recipe = shown_run(lab, server).recipe
+    assert (recipe.dropout, recipe.latent_dim) == (0.1, 1)
+
+
+def test_back_returns_to_the_settings_before(lab, server):
+    slide(lab, "beta", 12)
+    expect(lab).to_have_url(re.compile("beta=0.5"))
+    change(lab, lab.go_back)
+    assert shown_run(lab, server).recipe.beta == 0.3
+    expect(control(lab, "lab-beta").locator("input")).to_have_attribute("aria-valuetext", "0.3")
+
+
+def test_a_link_is_read_exactly_or_the_fault_is_named_as_plain_text(page, server):
+    text = "**x**$a$:smile:www.a.invalid"
+    page.goto(f"{server.url}{QUICK}&beta=0.25&seed={text}&latent_dim=0")
+    play_to_end(page)
+    assert shown_run(page, server).recipe.beta == 0.25
+    seed, dimension = page.get_by_test_id("stAlert").all_inner_texts()
+    assert text in seed.replace("\u2060", "")
+    assert "latent_dim must be a whole number from 1" in dimension
+    expect(page.get_by_test_id("stAlert").locator("a")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("scheme", "bright"), [("light", True), ("dark", False)])
+def test_the_lab_fits_a_small_screen_in_either_theme(page, server, scheme, bright):
+    page.emulate_media(color_scheme=scheme)
+    page.goto(f"{server.url}?data=fashion-small&gsnn=true&latent_dim=128&epochs=1")
+    play_to_end(page)
+    overflow = (
+        "(node) => node.scrollHeight - node.clientHeight + node.scrollWidth - node.clientWidth"
+    )
+    for part in ("stMain", "stSidebarContent"):
+        assert page.get_by_test_id(part).evaluate(overflow) == 0
+    corner = "(canvas) => canvas.getContext('2d').getImageData(1, 1, 1, 1).data[0]"
+    assert (page.locator(".panel canvas").first.evaluate(corner) > 128) == bright

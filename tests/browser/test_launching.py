@@ -1,0 +1,44 @@
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import harness
+
+
+def test_the_wheel_runs_the_app_outside_the_checkout(page, tmp_path):
+    site = tmp_path / "site"
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, harness.ROOT]
+    subprocess.run(build, check=True)
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site]
+    subprocess.run([*install, *tmp_path.glob("*.whl")], check=True)
+    command = [str(site / "bin" / "gdvm"), "app", "--no-browser", "--port"]
+    env = {"PYTHONPATH": str(site)}
+    with harness.serve(tmp_path / "home", command, cwd=tmp_path, env=env) as server:
+        page.goto(f"{server.url}/explore")
+        expect(page.get_by_text("nothing to explore yet")).to_be_visible()
+        page.goto(f"{server.url}?epochs=2")
+        harness.play_to_end(page)
+        assert str(site / "gdvm" / "_app") in server.workers()[0].environ()["PYTHONPATH"]
+        sockets = server.process.net_connections()
+        assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_streamlit_run_works_under_a_prefix_and_leaves_no_process(page, tmp_path, stop):
+    command = [*harness.STREAMLIT_RUN, "app.py", "--server.port"]
+    with harness.serve(tmp_path, command, prefix="course/lab") as server:
+        page.goto(f"{server.url}/?data=moons&epochs=2")
+        harness.play_to_end(page)
+        page.goto(f"{server.url}/explore?method=pca")
+        expect(page.locator(".panel footer").last).to_contain_text("μ itself")
+        page.goto(f"{server.url}/?epochs=500")
+        expect(page.get_by_text("s left")).to_be_visible()
+        workers = server.workers()
+        assert len(workers) >= 3
+        assert not any("libtorch" in area.path for area in server.process.memory_maps())
+        server.process.send_signal(stop)
+        assert psutil.wait_procs([server.process, *workers], timeout=30)[1] == []

@@ -1,0 +1,79 @@
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+import gdvm
+from gdvm.cli import main
+
+
+def test_train_writes_only_json_and_stores_the_run(capfd, store):
+    arguments = "train blobs --beta 0.5 --latent-dim 3 --n-train 400 --epochs 9 --seed 2 --json"
+    assert main(arguments.split()) == 0
+    cnn, variational = json.loads(capfd.readouterr().out)
+    assert (cnn["variant"], cnn["kl"], variational["variant"]) == ("cnn", None, "gdvm")
+    assert 0.75 < variational["accuracy"] < 0.9
+    assert min(variational["kl"], variational["silhouette"]) > 0
+    recipe = gdvm.Recipe(data="blobs", beta=0.5, latent_dim=3, n_train=400, epochs=9, seed=2)
+    assert store.run(cnn["run_id"]).recipe == recipe.resolved()
+
+
+def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
+    arguments = (
+        "train mnist-small --recipe paper --variant gdvm --n-train 20 --epochs 1 --dropout 0"
+    )
+    assert main(arguments.split()) == 0
+    assert "test accuracy" in capfd.readouterr().out
+    recipe = store.recent_runs(1)[0].recipe
+    assert (recipe.network, recipe.latent_dim, recipe.dropout) == ("paper-mnist", 64, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train digits", "Choose one of mnist-small"),
+        ("train moons --beta -1", "beta must be"),
+        ("train moons --beta 0,3", "--beta"),
+        ("train moons --variant cnn,vae", "'vae'"),
+        ("train moons --n-train 5000", "to 3000"),
+        ("train moons --recipe paper", "needs images"),
+        ("train", "DATA"),
+        ("", "{app,train}"),
+        ("app --port 70000", "--port"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(capfd, arguments, cause):
+    assert main(arguments.split()) == 2
+    out, err = capfd.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+
+
+def test_a_busy_port_is_explained(capfd):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["app", "--port", str(taken.getsockname()[1])]) == 2
+    assert "in use" in capfd.readouterr().err
+
+
+def test_divergence_exits_with_1_and_valid_json(capfd):
+    assert main(["train", "moons", "--learning-rate", "500", "--variant", "cnn", "--json"]) == 1
+    (row,) = json.loads(capfd.readouterr().out)
+    assert row["accuracy"] is None
+    assert "diverged" in row["error"]
+
+
+def test_an_unusable_home_is_explained(capfd, store):
+    store.root.write_text("a file")
+    assert main(["train", "moons", "--variant", "cnn"]) == 1
+    assert "set GDVM_HOME" in capfd.readouterr().err
+
+
+def test_the_command_starts_without_torch_or_streamlit():
+    script = "import sys, gdvm.cli; print({'torch', 'streamlit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_every_public_name_can_be_imported():
+    assert [getattr(gdvm, name).__name__ for name in gdvm.__all__] == gdvm.__all__

@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gdvm import InputError, Recipe
+from gdvm.ui.lab_controls import CONTROLS, RECIPE_CONTROLS, parse_course, spell_course
+
+
+def test_the_defaults_that_links_leave_out_never_change():
+    assert {name: control.default for name, control in CONTROLS.items()} == {
+        "data": "mnist-small",
+        "n_train": 1000,
+        "beta": 0.3,
+        "latent_dim": 2,
+        "epochs": 40,
+        "dropout": 0,
+        "augment": False,
+        "label_noise": 0,
+        "learning_rate": 0.003,
+        "network": "auto",
+        "seed": 0,
+        "steer": False,
+        "gsnn": False,
+        "device": "auto",
+        "course": "",
+    }
+
+
+@pytest.mark.parametrize("name", RECIPE_CONTROLS)
+def test_every_choice_of_a_control_can_be_trained(name):
+    control = CONTROLS[name]
+    choices = control.stops or control.titles or [control.default]
+    assert control.default in choices
+    assert len({Recipe(**{name: value}).resolved() for value in choices}) == len(choices)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("beta", "0,5"), ("n_train", "1.000"), ("gsnn", "maybe"), ("data", "x")]
+)
+def test_an_unclear_value_in_a_link_is_refused(name, text):
+    with pytest.raises(InputError, match=name):
+        CONTROLS[name].parse(name, text)
+
+
+@given(st.dictionaries(st.integers(1, 10**5), st.floats(0, 1e6)), st.floats(0, 1e6))
+def test_a_course_survives_the_url(changes, first):
+    course = ((0, first), *sorted(changes.items()))
+    assert parse_course(spell_course(course)) == course
+
+
+@pytest.mark.parametrize("text", ["", "5~1", "0~1_9", "0~nan", "0~1_9~2_3~1"])
+def test_a_broken_course_is_refused(text):
+    with pytest.raises(InputError):
+        parse_course(text)
