@@ -56,6 +56,10 @@ class Arm:
 
     @classmethod
     def from_record(cls, name: str, record: Record) -> Self:
+        """Raises KeyError or TypeError unless the record is the one that `name` stands for."""
+        named = (record[part] for part in ("recipe", "fingerprint", "device", "version"))
+        if name_for(*named) != name:
+            raise KeyError(name)
         return cls(
             name,
             Recipe.from_dict(record["recipe"]),

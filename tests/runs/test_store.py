@@ -98,6 +98,15 @@ def test_a_damaged_record_is_reported_and_rebuilt(store, cpu, pattern, content):
     assert store.run(run.id) == run
 
 
+@pytest.mark.parametrize("edited", ["", '"data": "blobs", ', '"data": null, '])
+def test_an_edited_recipe_is_not_taken_for_the_one_that_was_trained(store, cpu, edited):
+    run = store.add_run(QUICK, ["cnn"], cpu)
+    path = next(store.root.glob("arms/*/arm.json"))
+    path.write_text(path.read_text().replace('"data": "moons", ', edited))
+    with pytest.raises(InputError, match="damaged"):
+        store.run(run.id)
+
+
 @pytest.mark.parametrize("pattern", ["runs/*.json", "arms/*/arm.json"])
 def test_a_newer_format_is_refused_and_left_alone(store, cpu, pattern):
     store.add_run(QUICK, ["cnn"], cpu)
