@@ -44,9 +44,10 @@ def serve(
     cwd: Path = ROOT,
     prefix: str = "",
     env: Mapping[str, str] | None = None,
+    port: int = 0,
 ) -> Iterator[Server]:
-    """Run `command`, followed by a free port, until the block ends."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """Run `command`, followed by `port` or a free one, until the block ends."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     settings = {"GDVM_HOME": str(home), "STREAMLIT_SERVER_BASE_URL_PATH": prefix, **(env or {})}
     process = subprocess.Popen(

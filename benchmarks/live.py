@@ -103,8 +103,10 @@ def plotly_rate(browser: Browser, home: Path, run: str) -> float:
 
 
 def peak_memory(page: Page, server: harness.Server) -> int:
-    """Three arms at 128 dimensions, then t-SNE and UMAP of them: every worker is alive."""
+    """The largest network, three arms at 128 dimensions, then t-SNE and UMAP of those."""
     peak = MemoryPeak(server)
+    page.goto(f"{server.url}/?gsnn=true&network=paper-mnist&epochs=3")
+    harness.play_to_end(page)
     page.goto(f"{server.url}/?gsnn=true&latent_dim=128&n_train=3000")
     harness.play_to_end(page)
     for method in ("tsne", "umap"):

@@ -59,18 +59,23 @@ def _parser() -> argparse.ArgumentParser:
     train.set_defaults(command=_train)
     add = train.add_argument
     add("data", metavar="DATA", help=", ".join(CATALOGUE))
-    add("--variant", default="cnn,gdvm", dest="variants", help="any of cnn,gsnn,gdvm")
+    add("--variant", default="cnn,gdvm", dest="variants", help="cnn,gdvm by default; also gsnn")
     add("--recipe", choices=PRESETS, default="live", help="the defaults for the options below")
-    add("--beta", type=float, help="weight of the KL term, averaged over dimensions")
-    add("--latent-dim", type=int, help="width of z")
-    add("--n-train", type=int, help="training examples, in equal numbers per class")
-    add("--epochs", type=int, help="passes over the training examples")
-    add("--seed", type=int, help="picks the examples, the initial weights and the noise")
-    add("--dropout", type=float, help="share of units dropped")
+
+    def setting(flag: str, about: str, **options: Any) -> None:
+        default = getattr(Recipe(), flag.removeprefix("--").replace("-", "_"))
+        add(flag, help=f"{about} (live: {default})", **options)
+
+    setting("--beta", "weight of the KL term, averaged over dimensions", type=float)
+    setting("--latent-dim", "width of z", type=int)
+    setting("--n-train", "training examples, in equal numbers per class", type=int)
+    setting("--epochs", "passes over the training examples", type=int)
+    setting("--seed", "picks the examples, the initial weights and the noise", type=int)
+    setting("--dropout", "share of units dropped", type=float)
     add("--augment", action="store_true", default=None, help="distort the training inputs")
-    add("--label-noise", type=float, help="share of training labels made wrong")
-    add("--learning-rate", type=float, help="the optimiser's step size")
-    add("--network", choices=NETWORKS, help="the trunk")
+    setting("--label-noise", "share of training labels made wrong", type=float)
+    setting("--learning-rate", "the optimiser's step size", type=float)
+    setting("--network", "the trunk", choices=NETWORKS)
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     add("--json", action="store_true", help="write only JSON to standard output")
     return parser
@@ -143,7 +148,7 @@ def _train(args: argparse.Namespace) -> int:
             run = store.add_run(recipe, variants, device)
         except OSError as error:
             raise TrainingError(explain(error, store.root)) from None
-        print(f"Training on {device.label}.", file=sys.stderr)
+        print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
         statuses = scheduler.train(run.arms, lambda statuses: _show_progress(run, statuses))
     rows = []
     for arm, status in zip(run.arms, statuses, strict=True):

@@ -16,5 +16,10 @@ with st.sidebar:
     with (more := st.expander("More", key="more", on_change=form.hold)):
         if more.open:
             form.draw("epochs", "dropout", "augment", "label_noise", "learning_rate")
-            form.draw("network", disabled=not lab.has_images(form))
-            form.draw("seed", "device")
+            lab.network_control(form)
+            form.draw("seed")
+            lab.device_control(form)
+    st.caption(
+        "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "
+        "Each point is the μ of an example that neither was trained on."
+    )

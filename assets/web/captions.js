@@ -1,7 +1,7 @@
 // The words around the Lab's scatters.
 
 import { el, setText } from "./dom.js";
-import { percent, short } from "./numbers.js";
+import { hundredths, percent, short } from "./numbers.js";
 
 function detail(run, arm, step) {
   if (arm.name === "GDVM") return `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
@@ -12,7 +12,7 @@ function detail(run, arm, step) {
 function footer({ test, message }, atEnd) {
   if (message) return "Stopped early: no test score.";
   if (!test || !atEnd) return "The test score comes at the end.";
-  return `Test: ${percent(test.accuracy)}, separation ${test.silhouette.toFixed(2)}, loss ${short(test.loss)}`;
+  return `Test set: ${percent(test.accuracy)}, separation ${hundredths(test.silhouette)}, loss ${short(test.loss)}`;
 }
 
 // `wider` is how many times wider than the last panel's this panel's axes are.
@@ -24,7 +24,7 @@ export function captionPanel(panel, reel, k, index, wider) {
   setText(panel.footer, footer(reel.statuses[k], atEnd));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
   const { accuracy, silhouette, spread } = shown?.metrics ?? {};
-  setText(panel.scores, shown ? `${percent(accuracy)} · separation ${silhouette.toFixed(2)}` : "");
+  setText(panel.scores, shown ? `accuracy ${percent(accuracy)} · separation ${hundredths(silhouette)}` : "");
   if (!shown) return setText(panel.caption, "");
   const what = shown.share === undefined ? "Held-out μ" : `PCA of ${run.latentDim}-D μ (${Math.round(100 * shown.share)}% shown)`;
   const scale = wider > 1.4 ? `axes ${short(wider, 2)}× GDVM’s` : `spread ${short(spread, 2)}`;

@@ -79,17 +79,18 @@ function drawChart(surface, chart, { reel, index, theme }) {
   }
   context.setLineDash([]);
 
-  // Changes of β. Where their labels would collide, the later one wins.
+  // Changes of β. The one in force is drawn stronger; where labels would collide, only it has one.
+  const changes = run.arms.at(-1).course.slice(1);
+  const inForce = changes.findLast(([step]) => step <= run.steps[index]);
   context.fillStyle = theme.text;
-  let taken = Infinity;
-  for (const [step, beta] of run.arms.at(-1).course.slice(1).reverse()) {
+  for (const change of changes) {
+    const [step, beta] = change;
     const text = `β ${short(beta)}`;
     const reach = context.measureText(text).width / 2;
-    const centre = clamp(x(step), LEFT + reach, surface.width - reach);
+    context.globalAlpha = change === inForce ? 1 : 0.45;
     context.fillRect(Math.round(x(step)), TOP + 5, 1, bottom - TOP - 5);
-    if (centre + reach > taken) continue;
-    context.fillText(text, centre, TOP - 2);
-    taken = centre - reach - 3;
+    const crowded = changes.some(([other]) => other !== step && Math.abs(x(other) - x(step)) < 42);
+    if (change === inForce || !crowded) context.fillText(text, clamp(x(step), LEFT + reach, surface.width - reach), TOP - 2);
   }
 }
 

@@ -73,28 +73,34 @@ export default class LiveView {
     if (data.betaPending) {
       // β changes at the frame that the playhead is about to reach, which waits there meanwhile.
       this.hold = Math.ceil(this.transport.position);
-      this.send("steer", this.next ? this.next.step : this.reel.run.steps[this.hold]);
+      this.send("steer", this.place().step);
     }
     this.refresh();
   }
 
+  // Where the newest run stands, or will when it takes over.
+  place() {
+    const { next, reel, transport } = this;
+    if (next?.start) return next.start;
+    return { step: reel.run.steps[Math.ceil(transport.position)], playing: transport.playing };
+  }
+
   load({ run, viewer, settings, lineage }, before) {
-    const { transport } = this;
     let start = { step: 0, playing: true };
     if (!before && bookmark()?.run === run.id) start = bookmark();
-    if (settings.steer && lineage === before?.lineage) {
-      const step = this.next?.step ?? this.reel.run.steps[Math.ceil(transport.position)];
-      start = { step, playing: this.next?.playing ?? transport.playing };
-    }
+    // A steered run has no start of its own: it takes over wherever the playhead is by then.
+    if (settings.steer && lineage === before?.lineage) start = this.next?.start;
     const latest = this.next?.reel ?? this.reel;
     latest?.stop();
     const same = latest?.run.data.name === run.data.name;
     const samples = same ? latest.samples : new Samples(this.api, run.data, () => this.refresh());
-    const index = Math.max(0, run.steps.findLastIndex((step) => step <= start.step));
-    this.next = { ...start, index, reel: new Reel(this.api, viewer, run, samples, () => this.refresh()) };
+    this.next = { start, reel: new Reel(this.api, viewer, run, samples, () => this.refresh()) };
   }
 
-  takeOver({ reel, index, playing }) {
+  takeOverIfReady({ reel }) {
+    const { step, playing } = this.place();
+    const index = Math.max(0, reel.run.steps.findLastIndex((other) => other <= step));
+    if (reel.frames.length <= index && !reel.complete) return;
     const old = this.reel?.run;
     Object.assign(this, { reel, next: null, yieldUntil: 0, moving: false });
     this.shared.samples = reel.samples;
@@ -112,7 +118,7 @@ export default class LiveView {
 
   tick(now) {
     const { next, transport } = this;
-    if (next && (next.reel.frames.length > next.index || next.reel.complete)) this.takeOver(next);
+    if (next) this.takeOverIfReady(next);
     // A run that is about to be replaced leaves the processor to its successor.
     if (now < this.yieldUntil) return void (this.request = requestAnimationFrame((later) => this.tick(later)));
     const seconds = this.moving ? Math.min((now - this.then) / 1000, 0.25) : 0;

@@ -9,6 +9,7 @@ function apiRoot(page) {
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
+  if (data.query && !location.search) history.replaceState(history.state, "", `?${data.query}`);
   if (!mounted.has(parentElement)) {
     const api = apiRoot(data.page);
     const root = parentElement.appendChild(document.createElement("div"));

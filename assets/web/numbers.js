@@ -3,6 +3,7 @@
 export const mix = (from, to, t) => from + (to - from) * t;
 export const mixScale = (from, to, t) => from * (to / from) ** t;
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+export const hundredths = (value) => Number(value.toFixed(2)).toFixed(2).replace("-", "−");
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 export function mixAll(from, to, t) {

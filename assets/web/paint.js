@@ -103,20 +103,30 @@ function names(context, { centres, kind, camera, samples, theme, width, height }
   const long = samples.classes.some((name) => name.length > 2);
   const [size, tall, cover] = long ? [11, 15, 0.7] : [13, 18, 1];
   context.font = `600 ${size}px ${theme.font}`;
-  const boxes = samples.classes.flatMap((name, k) => {
-    const box = { name, k, width: context.measureText(name).width + size - 2, height: tall };
-    [box.x, box.y] = camera.toPixel(centres[2 * k], centres[2 * k + 1]);
+  const boxFor = (name, colour, [x, y]) => ({ name, colour, x, y, width: context.measureText(name).width + size - 2, height: tall });
+  let boxes = samples.classes.flatMap((name, k) => {
+    const box = boxFor(name, samples.colours[k], camera.toPixel(centres[2 * k], centres[2 * k + 1]));
     if (kind === "strip") [box.x, box.y] = [box.width / 2 + 4, camera.row(k + 0.5)];
-    return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [box] : [];
+    return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [{ ...box, home: [box.x, box.y] }] : [];
   });
+  // Names pushed apart round a single spot would pass for clusters.
+  if (boxes.length > 1 && boxes.every(({ x, y }) => Math.hypot(x - boxes[0].x, y - boxes[0].y) < 16)) {
+    const { x, y, home } = boxes[0];
+    boxes = [{ ...boxFor("all classes", theme.text, [x, y - 36]), home }];
+  }
   if (kind !== "strip") separate(boxes);
   Object.assign(context, { textAlign: "center", lineWidth: long ? 1.2 : 2 });
+  for (const { x, y, home, colour } of boxes) {
+    context.strokeStyle = colour;
+    trace(context, [home, [x, y]]);
+    context.stroke();
+  }
   for (const box of boxes) {
     const x = clamp(box.x, box.width / 2 + 1, width - box.width / 2 - 1);
     const y = clamp(box.y, 10, height - 10);
     context.beginPath();
     context.roundRect(x - box.width / 2, y - tall / 2, box.width, tall, 9);
-    Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[box.k], globalAlpha: cover });
+    Object.assign(context, { fillStyle: theme.ground, strokeStyle: box.colour, globalAlpha: cover });
     context.fill();
     context.globalAlpha = 1;
     context.stroke();

@@ -4,7 +4,7 @@ import { floats, poll } from "./network.js";
 import { roundUp } from "./numbers.js";
 
 const SMALLEST_VIEW = 2.5; // The prior's circle always fits, and a collapse looks like one.
-const RUNGS = [1, 1.5, 2, 3, 4, 6, 8, 10];
+const RUNGS = [1, 1.4, 2, 2.7, 3.5, 4.5, 6, 8, 10];
 
 export class Reel {
   constructor(api, viewer, run, samples, changed) {
@@ -56,8 +56,8 @@ export class Reel {
     let half = SMALLEST_VIEW;
     for (const { arms } of this.frames.slice(0, index + 1)) {
       if (!arms[k]) break;
-      const needed = Math.max(arms[k].reach[0] / aspect, arms[k].reach[1], 1e-9);
-      if (needed > half || needed < half / 3) half = Math.max(SMALLEST_VIEW, roundUp(1.1 * needed, RUNGS));
+      const needed = 1.05 * Math.max(arms[k].reach[0] / aspect, arms[k].reach[1], 1e-9);
+      if (needed > half || needed < half / 3) half = Math.max(SMALLEST_VIEW, roundUp(1.05 * needed, RUNGS));
     }
     return half;
   }

@@ -26,10 +26,11 @@ function duration(seconds) {
   return seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-function trainingState({ run, statuses }) {
+function trainingState({ run, statuses, trouble }) {
   const total = run.steps.at(-1);
   const reached = (status) => Math.max(status.step, run.steps[status.frames - 1] ?? 0) / total;
   const running = statuses.filter((status) => ["waiting", "training"].includes(status.state));
+  if (trouble) return [0, "no answer"];
   if (!statuses.length) return [0, "starting"];
   if (!running.length) {
     const stopped = statuses.some((status) => status.message);

@@ -1,73 +1,100 @@
-"""One sentence on what a comparison's validation curves show so far."""
+"""A line on what a comparison's validation curves show so far."""
 
 from collections.abc import Mapping, Sequence
+from statistics import median
 
 Metrics = Mapping[str, float]
+History = Sequence[Metrics]
 
-_COLLAPSED_KL = 0.05  # Nats. Telling two classes apart takes log 2 = 0.69.
-_SETTLED_EPOCH = 5  # Before this, a small KL may only mean that training has not got going.
-_RISE = 1.15, 0.03  # A held-out loss has risen once it passes its best by this factor and amount.
+_EMPTY_KL = 0.05  # Nats. Telling two classes apart takes log 2 = 0.69.
+_SETTLED_EPOCH = 5  # Before this, the curves may only show that training has not got going.
+_RAISED, _WITHDRAWN = 1.2, 1.1  # Two thresholds, so that a noisy loss does not toggle the finding.
+_LEAST_RISE = 0.03
 _VANISHED_SIGMA = 0.02
+_HEAVY = 0.25  # The weight on the summed KL from which β may be blamed for a collapse.
 
 
-def is_collapsed(metrics: Metrics) -> bool:
-    """Whether z has stopped carrying the input: its Gaussians all but equal the prior."""
-    return metrics.get("kl", _COLLAPSED_KL) < _COLLAPSED_KL
+def is_collapsed(now: Metrics, untrained: Metrics) -> bool:
+    """Whether training has pressed z onto the prior. A small KL alone may mean a slow start."""
+    return now.get("kl", _EMPTY_KL) < _EMPTY_KL and now["spread"] < 0.5 * untrained["spread"]
 
 
-def overfits_since(history: Sequence[Metrics]) -> int | None:
-    """The frame of the best held-out loss, if that has risen since and training loss fallen."""
-    best = min(range(len(history)), key=lambda index: history[index]["loss"])
-    factor, amount = _RISE
-    limit = max(history[best]["loss"] * factor, history[best]["loss"] + amount)
-    recent = history[best + 1 :][-3:]
-    # Two of the last three frames: one noisy frame neither raises nor withdraws the finding.
-    risen = sum(metrics["loss"] > limit for metrics in recent) >= 2
+def overfitting(history: History) -> tuple[int, float] | None:
+    """The frame of the lowest held-out loss and its relative rise since, if that is overfitting."""
+    losses = [metrics["loss"] for metrics in history]
+    # Medians of three frames: one lucky or unlucky frame decides nothing.
+    smooth = [median(losses[max(0, i - 2) : i + 1]) for i in range(len(losses))]
+    risen, lowest = False, smooth[0]
+    for loss in smooth:
+        lowest = min(lowest, loss)
+        risen = loss > max(lowest * (_WITHDRAWN if risen else _RAISED), lowest + _LEAST_RISE)
+    around = smooth.index(lowest)
+    best = min(range(max(0, around - 2), around + 1), key=losses.__getitem__)
     if risen and history[-1]["train_loss"] < history[best].get("train_loss", 0):
-        return best
+        return best, smooth[-1] / max(lowest, 1e-6) - 1
     return None
 
 
-def _trouble(
-    name: str, history: Sequence[Metrics], epochs: Sequence[float], eased: bool
-) -> str | None:
-    now = history[-1]
-    if epochs[len(history) - 1] < _SETTLED_EPOCH:
-        return None
-    if name == "GDVM" and is_collapsed(now):
-        if eased:
+def _emptiness(running: Mapping[str, History], weights: Sequence[float]) -> str:
+    gdvm = running.get("GDVM")
+    if gdvm and is_collapsed(gdvm[-1], gdvm[0]) and max(weights) >= _HEAVY:
+        if weights[-1] < min(1, max(weights)):
             return "GDVM is still collapsed: a lower β revives it slowly, if at all."
         return "GDVM has collapsed: β is so high that z no longer carries the input."
-    if now["spread"] < 1e-4:
-        return f"{name} maps every input to one point: lower the learning rate."
-    if (best := overfits_since(history)) is not None:
-        return f"{name} is overfitting: its held-out loss has risen since epoch {epochs[best]:.3g}."
-    if now.get("sigma", 1) < _VANISHED_SIGMA:
-        return f"{name}’s σ has shrunk to {now['sigma']:.1g}, so it acts like the CNN."
-    return None
+    if dead := [name for name, history in running.items() if history[-1]["spread"] < 1e-4]:
+        return f"Every input lands on one point in {' and '.join(dead)}: lower the learning rate."
+    if gdvm and gdvm[-1]["kl"] < _EMPTY_KL:
+        return "GDVM’s z carries almost nothing of the input so far."
+    return ""
 
 
-def _standing(cnn: Metrics, gdvm: Metrics) -> str:
-    lead = 100 * (gdvm["accuracy"] - cnn["accuracy"])
+def _overfitters(running: Mapping[str, History], epochs: Sequence[float]) -> str:
+    found = {
+        name: finding for name, history in running.items() if (finding := overfitting(history))
+    }
+    if len(found) > 1:
+        rises = ", ".join(f"{name} {rise:.0%}" for name, (_, rise) in found.items())
+        return f"Overfitting: held-out loss is above its lowest by {rises}."
+    return "".join(
+        f"{name} is overfitting: its held-out loss has risen {rise:.0%} "
+        f"since epoch {epochs[best]:g}."
+        for name, (best, rise) in found.items()
+    )
+
+
+def _vanishing(running: Mapping[str, History]) -> str:
+    for name, history in running.items():
+        if (sigma := history[-1].get("sigma", 1)) < _VANISHED_SIGMA:
+            return f"{name}’s σ has shrunk to {sigma:.1g}, so it acts like the CNN."
+    return ""
+
+
+def _standing(running: Mapping[str, History]) -> str:
+    if "CNN" not in running or "GDVM" not in running:
+        return ""
+    lead = 100 * (running["GDVM"][-1]["accuracy"] - running["CNN"][-1]["accuracy"])
     if abs(lead) < 1:
         return "CNN and GDVM are within a point of each other in held-out accuracy."
     return f"{'GDVM' if lead > 0 else 'CNN'} leads by {abs(lead):.1f} points of held-out accuracy."
 
 
 def diagnose(
-    histories: Mapping[str, Sequence[Metrics]], epochs: Sequence[float], *, eased: bool = False
+    histories: Mapping[str, History], epochs: Sequence[float], kl_weights: Sequence[float]
 ) -> str:
-    """`histories` holds each arm's metrics up to now, by name; `epochs` the frames' epochs.
+    """The two findings that matter most.
 
-    `eased` says that β has been steered down from a higher value.
+    `histories` holds each arm's metrics up to now, by name. For each of those frames, `epochs`
+    holds its epoch, and `kl_weights` the weight of the summed KL in GDVM's loss.
     """
     if epochs[-1] == 0:
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
-    troubles = (
-        _trouble(name, history, epochs, eased) for name, history in reversed(running.items())
+    if epochs[-1] < _SETTLED_EPOCH:
+        return _standing(running)
+    findings = (
+        _emptiness(running, kl_weights),
+        _overfitters(running, epochs),
+        _vanishing(running),
+        _standing(running),
     )
-    findings = [trouble for trouble in troubles if trouble]
-    if len(findings) < 2 and "CNN" in running and "GDVM" in running:
-        findings.append(_standing(running["CNN"][-1], running["GDVM"][-1]))
-    return " ".join(findings)
+    return " ".join([finding for finding in findings if finding][:2])

@@ -63,7 +63,7 @@ def project(
     if collapsed or coincide(mu):
         why = "The latent has collapsed" if collapsed else "All these points are identical"
         magnified = f"; {name} would blow up what is left into false clusters"
-        return _plain(mu, f"{why}, so it is drawn at true scale{magnified * (name != 'PCA')}.")
+        return _plain(mu, f"{why}, so μ is drawn at true scale{magnified * (name != 'PCA')}.")
     if mu.shape[1] == 1:
         return _plain(mu, "One dimension needs no projection: this is μ, in a strip per class.")
     if settings.method == "pca":

@@ -18,7 +18,7 @@ def _figure(x_title: str, y_title: str) -> go.Figure:
             "legend": {"orientation": "h", "y": 1.12},
             "showlegend": True,
             "xaxis": {"title": x_title},
-            "yaxis": {"title": y_title},
+            "yaxis": {"title": y_title, "exponentformat": "power"},
         }
     )
 

@@ -30,7 +30,8 @@ class Arm:
     @classmethod
     def plan(cls, recipe: Recipe, device: Device) -> Self:
         recipe = recipe.resolved()
-        fingerprint = catalogue.load(recipe.data).fingerprint
+        data = catalogue.load(recipe.data)
+        fingerprint, device = data.fingerprint, device.for_data(data)
         name = name_for(recipe.to_dict(), fingerprint, device, TRAINING_VERSION)
         return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)))
 

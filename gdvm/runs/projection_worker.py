@@ -60,8 +60,12 @@ class _Desk:
 
         if self._store.projections.get(job["key"]):
             return
-        frame = self._store.frame(self._store.arm(job["arm"]), job["step"])
-        settings, collapsed = Settings(**job["settings"]), is_collapsed(frame.metrics)
+        arm = self._store.arm(job["arm"])
+        frame, untrained = self._store.frame(arm, job["step"]), self._store.frame(arm, 0)
+        settings, collapsed = (
+            Settings(**job["settings"]),
+            is_collapsed(frame.metrics, untrained.metrics),
+        )
         kind, xy, note = project(frame.mu, settings, embed, report, collapsed=collapsed)
         self._store.projections.put(job["key"], {"xy": xy}, {"kind": kind, "note": note})
 

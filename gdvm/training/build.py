@@ -61,8 +61,7 @@ def model(
             generator=noise,
         )
     networks.initialise(built, generator(recipe, "weights"))
-    # Vectors keep float32: eight bits of mantissa would blur their coordinates.
-    trunk.in_bfloat16 = device.precision == "bfloat16" and data.is_images
+    trunk.in_bfloat16 = device.for_data(data).precision == "bfloat16"
     built.to(device.kind, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return built
 

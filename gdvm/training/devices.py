@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
 
 NAMES = {"cuda": "CUDA GPU", "mps": "Apple GPU", "cpu": "CPU"}
@@ -16,6 +17,10 @@ class Device(NamedTuple):
     @property
     def label(self) -> str:
         return f"{NAMES[self.kind]}, {self.precision}"
+
+    def for_data(self, data: Dataset) -> "Device":
+        """Vectors keep float32: eight bits of mantissa would blur their coordinates."""
+        return self if data.is_images else Device(self.kind, "float32")
 
 
 def choose(available: Sequence[Device], wanted: str = "auto") -> Device:

@@ -50,6 +50,7 @@ def choose_run(form: Form) -> Run | None:
         st.error(shell.plain(error))
     titles = {name: "Choose a run"} | {run.id: explore_controls.title(run) for run in runs.values()}
     form.widget("run", replace(CONTROLS["run"], titles=titles))
+    form.publish()
     return runs.get(name)
 
 
@@ -154,7 +155,7 @@ def score_table(run: Run, frames: Frames) -> None:
             "Calibration error": cell(calibration.error, ".1%"),
             "Active dimensions": cell(metrics.get("active_dims"), ".0f"),
         }
-        if is_collapsed(metrics) and frame.step:
+        if is_collapsed(metrics, services.current().store.frame(arm, 0).metrics):
             st.warning(
                 f"{name}’s latent has collapsed. The separation measures ignore scale, so they "
                 "describe leftovers far smaller than σ; go by the accuracy with z drawn."

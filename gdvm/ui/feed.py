@@ -45,7 +45,7 @@ class _Track:
             drawn["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
         self._previous = xy = frame.mu @ axes
         drawn["xy"] = wire.floats(xy)
-        drawn["reach"] = np.quantile(np.abs(xy), 0.99, axis=0).tolist()
+        drawn["reach"] = np.quantile(np.abs(xy), 0.998, axis=0).tolist()
         if frame.sigma is not None:
             drawn["covariance"] = wire.floats(projected_covariance(frame.sigma, axes))
         return drawn
@@ -71,15 +71,16 @@ class Feed:
             for arm, status in zip(run.arms, statuses, strict=True)
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
-        epochs = [step / run.recipe.steps_per_epoch for step in run.steps]
-        betas = [run.recipe.beta_at(step) for step in run.steps]
+        epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
+        divisor = run.recipe.latent_dim if run.recipe.kl_reduction == "mean" else 1
+        weights = [run.recipe.beta_at(step) / divisor for step in run.steps]
         return [
             {
                 "arms": [track[index] if index < len(track) else None for track in tracks.values()],
                 "sentence": diagnose(
                     {name: history[: index + 1] for name, history in metrics.items()},
                     epochs[: index + 1],
-                    eased=betas[index] < max(betas[: index + 1]),
+                    weights[: index + 1],
                 ),
             }
             for index in range(start, stop)

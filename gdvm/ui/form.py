@@ -7,6 +7,7 @@ a slider's stops without a word. Links must last, and must never be misread.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -65,12 +66,13 @@ class Form:
         self._state = state = session.setdefault(f"{page} form", {})
         url = {name: st.query_params.get_all(name) for name in st.query_params}
         # Changing page empties the URL, and right after an edit it may still be the old one.
-        returned = session.get("page") != page and not url
+        self._returned = returned = session.get("page", page) != page and not url
         edited = state.pop("edited", False)
-        if "values" not in state or (url != state.get("url") and not returned and not edited):
+        changed = url != state.get("url") and not returned and not edited
+        self.from_link = changed or "values" not in state
+        if self.from_link:
             self._read(url)
         session["page"] = page
-        self._write()
         for problem in state["problems"]:
             st.warning(shell.plain(f"Part of the link was left out. {problem}"))
 
@@ -83,15 +85,14 @@ class Form:
 
     def __setitem__(self, name: str, value: Any) -> None:
         self._state["values"][name] = value
-        self._write()
 
     def hold(self) -> None:
         """In a callback: make the coming rerun trust the session, not the URL."""
         self._state.update(edited=True, problems=[])
 
-    def draw(self, *names: str, disabled: bool = False) -> None:
+    def draw(self, *names: str) -> None:
         for name in names:
-            self.widget(name, self._controls[name], disabled=disabled)
+            self.widget(name, self._controls[name])
 
     def widget(
         self, name: str, control: Control, *, disabled: bool = False, shown: Any = None
@@ -147,14 +148,19 @@ class Form:
                 values[name] = value
             except InputError as error:
                 problems.append(str(error))
-        self._state.update(values=values, linked=dict(values), problems=problems)
+        self._state.update(values=values, linked=dict(values), url=url, problems=problems)
 
-    def _write(self) -> None:
+    def publish(self) -> None:
+        """Put the settings in the URL. Call it once they are whole: Back returns to each URL."""
         url = {
             name: [_spell(self[name])]
             for name, control in self._controls.items()
             if self[name] != control.default
         }
+        if self._returned:
+            # Streamlit would put them on the old page's address, which Back then returns to.
+            shell.amend_url(urlencode(url, doseq=True))
+            url = {}
         self._state["url"] = url
         if url != {name: st.query_params.get_all(name) for name in st.query_params}:
             st.query_params.from_dict(url)

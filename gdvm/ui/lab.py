@@ -1,5 +1,8 @@
 """The parts of the Lab page."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import streamlit as st
 
 from gdvm.data import catalogue
@@ -8,7 +11,7 @@ from gdvm.runs.arm import Run
 from gdvm.training import steering
 from gdvm.ui import lab_controls, launch, services, shell
 from gdvm.ui.form import Form
-from gdvm.ui.lab_controls import parse_course, spell_course
+from gdvm.ui.lab_controls import CONTROLS, parse_course, spell_course
 
 LAST_RUN = "last run"
 
@@ -19,16 +22,31 @@ def _forget_course(form: Form, name: str) -> None:
 
 
 def form() -> Form:
-    settings = Form("lab", lab_controls.CONTROLS, lab_controls.check, _forget_course)
-    if settings["course"] and not settings["steer"]:  # A shortened link: the course says it all.
+    settings = Form("lab", CONTROLS, lab_controls.check, _forget_course)
+    if settings.from_link and settings["course"]:
         settings["steer"], settings["beta"] = True, parse_course(settings["course"])[-1][1]
     if settings["steer"] and not settings["course"]:
         settings["course"] = spell_course([(0, settings["beta"])])
+    if not launch.beta_is_pending(settings.values):
+        settings.publish()
     return settings
 
 
-def has_images(form: Form) -> bool:
-    return catalogue.load(form["data"]).is_images
+def network_control(form: Form) -> None:
+    images = catalogue.load(form["data"]).is_images
+    form.widget(
+        "network", CONTROLS["network"], disabled=not images, shown=None if images else "mlp"
+    )
+
+
+def device_control(form: Form) -> None:
+    """Offers what is here, and whatever else a link has asked for."""
+    offered = {"auto", form["device"]}
+    with suppress(TrainingError):  # `start` has reported it.
+        offered |= {device.kind for device in services.current().scheduler.devices()}
+    control = CONTROLS["device"]
+    titles = {kind: title for kind, title in (control.titles or {}).items() if kind in offered}
+    form.widget("device", replace(control, titles=titles))
 
 
 def start(form: Form) -> Run | None:

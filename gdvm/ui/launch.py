@@ -39,14 +39,18 @@ def launch(settings: Settings, viewer: str, after: Run | None) -> Run:
     return run
 
 
+def beta_is_pending(settings: Settings) -> bool:
+    """Whether β has been steered, and the step at which it acts is not known yet."""
+    return bool(settings["steer"] and parse_course(settings["course"])[-1][1] != settings["beta"])
+
+
 def view_data(settings: Settings, run: Run) -> wire.Json:
     others = [settings[name] for name in (*RECIPE_CONTROLS, "device") if name != "beta"]
-    pending = settings["steer"] and parse_course(settings["course"])[-1][1] != settings["beta"]
     return {
         "run": wire.describe(run),
         "settings": dict(settings),
         # While steering, runs of one lineage take over from each other at the playhead.
         "lineage": name_for(others),
         # Only the browser knows the playhead. It answers with the step to change β at.
-        "betaPending": pending,
+        "betaPending": beta_is_pending(settings),
     }

@@ -17,14 +17,27 @@ def _web(name: str) -> str:
     return (ASSETS / "web" / name).read_text(encoding="utf-8")
 
 
+@st.fragment(run_every=3600)
+def _rejoin_after_restart() -> None:
+    """A page with a timer reruns when it reconnects. Others lose the first edit after a restart."""
+
+
 def show(pages: Sequence[st.Page]) -> None:
     """Run the page that the URL names."""
     # A Material icon or an emoji as the tab's icon would be fetched from outside.
     st.set_page_config("GDVM Lab", _web("icon.svg"), layout="wide", initial_sidebar_state=270)
     st.html(f"<style>{_web('page.css')}</style>")
+    st.logo(_web("logo.svg"), icon_image=_web("icon.svg"))
+    _rejoin_after_restart()
     page = st.navigation(pages, position="top")
     st.session_state["url path"] = page.url_path
+    amend_url("")
     page.run()
+
+
+def amend_url(query: str) -> None:
+    """Have this run's views set the URL's query in place, with no entry in the history."""
+    st.session_state["url query"] = query
 
 
 def plain(text: object) -> str:
@@ -66,4 +79,5 @@ def mount(view: str, data: Json, key: str = "", **handlers: Callable[[Any], None
 
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
     data = data | {"view": view, "page": st.session_state["url path"], "viewer": viewer()}
+    data["query"] = st.session_state["url query"]
     _component()(key=key, data=data, **callbacks)

@@ -40,6 +40,18 @@ def test_explore_follows_the_lab_and_the_lab_keeps_its_settings(page, server):
     page.wait_for_function("(x) => view.panels.list[1].picture.xy[0] !== x", arg=before)
     page.get_by_role("link", name="Lab").click()
     expect(page.locator(".live")).to_have_attribute("data-run", run)
+    expect(page).to_have_url(re.compile("data=spirals"))
+
+
+def test_back_from_explore_returns_to_the_labs_settings(page, server):
+    page.goto(f"{server.url}/?data=moons&beta=1&epochs=2")
+    play_to_end(page)
+    page.get_by_role("link", name="Explore").click()
+    expect(page).to_have_url(re.compile(r"explore\?run="))
+    page.go_back()
+    expect(page.locator(".live .detail").last).to_have_text("β = 1")
+    expect(page).to_have_url(f"{server.url}/?data=moons&beta=1&epochs=2")
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
 
 def test_a_cell_and_a_lasso_open_the_images_behind_them(page, server, explore):

@@ -177,6 +177,20 @@ def test_steering_keeps_the_past_and_goes_into_the_link(lab, server):
     run = shown_run(lab, server)
     lab.reload()
     expect(lab.locator(".live")).to_have_attribute("data-run", run.id)
+    change(lab, lab.go_back)
+    assert shown_run(lab, server).recipe.beta_events == ((step, 20),)
+
+
+def test_steering_follows_the_playhead_while_a_new_arm_catches_up(page, server):
+    page.goto(f"{server.url}?steer=true&seed=4")
+    play_to_end(page)
+    control(page, "lab-gsnn").get_by_text("Add GSNN").click()
+    expect(page).to_have_url(re.compile("gsnn=true"))
+    scrub(page, 12)
+    control(page, "lab-beta").locator("input").press("ArrowRight")
+    expect(page).to_have_url(re.compile("_60~0.5$"))
+    expect(page.locator(".panel .detail")).to_have_text(["", "β = 0", "β = 0.5"])
+    expect(page.locator(".live")).to_have_attribute("data-frame", "12")
 
 
 def test_folded_controls_and_gsnn_reach_the_recipe(lab, server):

@@ -27,6 +27,17 @@ def test_the_wheel_runs_the_app_outside_the_checkout(page, tmp_path):
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
+def test_an_open_page_rejoins_a_restarted_server(page, tmp_path):
+    with harness.serve(tmp_path) as first:
+        page.goto(f"{first.url}/?data=moons&epochs=2")
+        harness.play_to_end(page)
+    viewer = page.evaluate("view.data.viewer")
+    with harness.serve(tmp_path, port=int(first.url.rsplit(":", 1)[1])):
+        page.wait_for_function("(old) => view.data.viewer !== old", arg=viewer)
+        harness.control(page, "lab-beta").locator("input").press("ArrowRight")
+        expect(page).to_have_url(f"{first.url}/?data=moons&beta=0.5&epochs=2")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_streamlit_run_works_under_a_prefix_and_leaves_no_process(page, tmp_path, stop):
     command = [*harness.STREAMLIT_RUN, "app.py", "--server.port"]
