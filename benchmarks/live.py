@@ -118,7 +118,8 @@ def peak_memory(page: Page, server: harness.Server) -> int:
 
 def main() -> int:
     with TemporaryDirectory() as folder, harness.chromium() as browser:
-        with harness.serve(Path(folder)) as server:
+        # As on a new install, UMAP has to compile, which is when it needs the most memory.
+        with harness.serve(Path(folder), env={"NUMBA_CACHE_DIR": folder}) as server:
             page = browser.new_page(viewport=harness.SCREEN)
             page.goto(server.url)
             wait_until_trained(page)

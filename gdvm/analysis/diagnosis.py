@@ -53,8 +53,8 @@ def _overfitters(running: Mapping[str, History], epochs: Sequence[float]) -> str
         name: finding for name, history in running.items() if (finding := overfitting(history))
     }
     if len(found) > 1:
-        rises = ", ".join(f"{name} {rise:.0%}" for name, (_, rise) in found.items())
-        return f"Overfitting: held-out loss is above its lowest by {rises}."
+        rises = ", ".join(f"{rise:.0%} in {name}" for name, (_, rise) in found.items())
+        return f"Overfitting: held-out loss has risen {rises}."
     return "".join(
         f"{name} is overfitting: its held-out loss has risen {rise:.0%} "
         f"since epoch {epochs[best]:g}."

@@ -38,7 +38,7 @@ def test_a_rise_of_both_losses_is_not_overfitting():
 
 def test_when_both_overfit_it_says_by_how_much():
     sentence = say(CNN=curve(2, 1, 1, 2, 2), GDVM=curve(2, 1, 1, 1.3, 1.3, kl=2))
-    assert "CNN 100%, GDVM 30%" in sentence
+    assert "100% in CNN, 30% in GDVM" in sentence
 
 
 def test_a_loss_is_said_as_plainly_as_a_win():
