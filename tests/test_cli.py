@@ -40,7 +40,7 @@ def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
         ("train moons --n-train 5000", "to 3000"),
         ("train moons --recipe paper", "needs images"),
         ("train", "DATA"),
-        ("", "{app,train}"),
+        ("", "{app,train"),
         ("app --port 70000", "--port"),
     ],
 )

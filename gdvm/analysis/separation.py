@@ -50,6 +50,25 @@ def silhouette(points: Floats, labels: Labels) -> float:
     return float(np.where(counts[own] > 1, scores, 0).mean())
 
 
+def label_silhouette(points: Floats, flags: NDArray[np.bool_]) -> float:
+    """For multi-label data: the silhouette of "has it" against "has not", averaged over labels.
+
+    Labels with fewer than two points on either side are left out.
+    """
+    having = flags.sum(axis=0)
+    flags = flags[:, (having > 1) & (having < len(flags) - 1)]
+    if not flags.size or coincide(points):
+        return 0.0
+    having, members, total = flags.sum(axis=0), flags.astype(np.float32), 0.0
+    for rows, block in _distances(points, np.float32):
+        to_having, own = block @ members, flags[rows]
+        to_others = block.sum(axis=1, keepdims=True) - to_having
+        within = np.where(own, to_having / (having - 1), to_others / (len(flags) - having - 1))
+        between = np.where(own, to_others / (len(flags) - having), to_having / having)
+        total += ((between - within) / np.maximum(np.maximum(within, between), 1e-30)).sum()
+    return float(total / flags.size)
+
+
 def neighbour_accuracy(points: Floats, labels: Labels) -> float | None:
     """The share of points whose nearest other point has their class; None if all coincide."""
     if coincide(points):

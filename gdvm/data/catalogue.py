@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import toys
+from gdvm.data import composites, official, toys
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sampling import Labels
 from gdvm.errors import InputError
@@ -23,7 +23,6 @@ class Entry(NamedTuple):
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
     """Cut examples that are already in stratified order."""
-    x.flags.writeable = y.flags.writeable = False  # Every trainer in the process shares them.
     cuts = [POOL, POOL + VALIDATION]
     return Dataset(classes, *map(Split, np.split(x, cuts), np.split(y, cuts)))
 
@@ -39,12 +38,20 @@ def _generated(place: Callable[[Labels, np.random.Generator], toys.Points], name
     return _divide(place(y, np.random.default_rng(0)).astype(np.float32), y, tuple(names))
 
 
-CATALOGUE = {
+def _composed(make: Callable[[Dataset], Dataset]) -> Dataset:
+    return make(_bundled("fashion-small"))
+
+
+CATALOGUE: dict[str, Entry] = {
     "mnist-small": Entry("MNIST digits", partial(_bundled, "mnist-small")),
     "fashion-small": Entry("Fashion-MNIST", partial(_bundled, "fashion-small")),
     "moons": Entry("Two moons", partial(_generated, toys.moons, "AB")),
     "spirals": Entry("Three spirals", partial(_generated, toys.spirals, "ABC")),
     "blobs": Entry("Overlapping blobs", partial(_generated, toys.blobs, "ABCD")),
+    "fashion-shelves": Entry("Several items (multi-label)", partial(_composed, composites.shelves)),
+    "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed)),
+    "mnist": Entry("MNIST, all digits", official.mnist),
+    "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", official.cifar10_jpeg),
 }
 
 

@@ -1,29 +1,54 @@
 """A data set in memory, already divided."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data.sampling import stratified_order
+
+_VALIDATION = 1000
+
 
 class Split(NamedTuple):
     x: NDArray[Any]
     """uint8 images (n, channels, height, width), or float32 vectors (n, features)."""
-    y: NDArray[np.int64]
-    """Indices into the data set's classes."""
+    y: NDArray[Any]
+    """int64 indices into the data set's classes, or for multi-label data bool (n, classes)."""
+
+    def take(self, rows: NDArray[Any] | slice) -> "Split":
+        return Split(self.x[rows], self.y[rows])
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Training examples are drawn from `pool`; `validation` and `test` never change."""
+    """Training examples are drawn from `pool`; `validation` and `test` never change.
+
+    Every prefix of `validation` and `test` keeps the classes' proportions. In zero-shot data,
+    `test` has only classes of its own, and `validation` some of its own beside those of `pool`.
+    """
 
     classes: tuple[str, ...]
     pool: Split
     validation: Split
     test: Split
+    _: KW_ONLY
+    attributes: NDArray[np.float32] | None = None
+    """For zero-shot data: (classes, attributes), none negative."""
+    attribute_names: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in (*self.pool, *self.validation, *self.test):
+            array.flags.writeable = False  # Every trainer in the process shares them.
+
+    @property
+    def task(self) -> str:
+        if self.attributes is not None:
+            return "zeroshot"
+        return "multilabel" if self.pool.y.ndim == 2 else "multiclass"
 
     @property
     def input_shape(self) -> tuple[int, ...]:
@@ -34,10 +59,24 @@ class Dataset:
         return len(self.input_shape) == 3
 
     @cached_property
+    def whole(self) -> Split:
+        """All that is not test data, for studies that draw their own validation points."""
+        return Split(*map(np.concatenate, zip(self.pool, self.validation, strict=True)))
+
+    @cached_property
     def fingerprint(self) -> str:
-        """A hash of every input and label."""
+        """A hash of every input, label and attribute."""
         digest = hashlib.sha256()
-        for array in (*self.pool, *self.validation, *self.test):
-            digest.update(str(array.shape).encode())
-            digest.update(np.ascontiguousarray(array).data)
+        for array in (*self.pool, *self.validation, *self.test, self.attributes):
+            if array is not None:
+                digest.update(str(array.shape).encode())
+                digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
+
+
+def divided(classes: tuple[str, ...], train: Split, test: Split) -> Dataset:
+    """From a given split. A fifth of `train`, up to 1,000 examples, is kept for validation."""
+    rng = np.random.default_rng(0)
+    order, cut = stratified_order(train.y, rng), min(_VALIDATION, len(train.y) // 5)
+    test = test.take(stratified_order(test.y, rng))
+    return Dataset(classes, train.take(order[cut:]), train.take(order[:cut]), test)

@@ -1,17 +1,22 @@
 """Stratified subsets and label noise."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Labels = NDArray[np.int64]
 
 
-def stratified_order(y: Labels, rng: np.random.Generator) -> NDArray[np.intp]:
+def stratified_order(y: NDArray[Any], rng: np.random.Generator) -> NDArray[np.intp]:
     """A random order of the examples in which every prefix keeps the classes' proportions.
 
     A larger training subset therefore contains every smaller one of the same seed.
+    Multi-label examples are only shuffled.
     """
     shuffled = rng.permutation(len(y))
+    if y.ndim == 2:
+        return shuffled
     position = np.empty(len(y))
     for label in np.unique(y):
         members = y[shuffled] == label
@@ -19,9 +24,18 @@ def stratified_order(y: Labels, rng: np.random.Generator) -> NDArray[np.intp]:
     return shuffled[np.argsort(position, kind="stable")]
 
 
-def with_label_noise(y: Labels, share: float, n_classes: int, rng: np.random.Generator) -> Labels:
-    """A copy of `y` in which `share` of the labels name another class, chosen uniformly."""
+def with_label_noise(
+    y: NDArray[Any], share: float, n_classes: int, rng: np.random.Generator
+) -> NDArray[Any]:
+    """A copy of `y` in which `share` of the labels name another class, chosen uniformly.
+
+    In multi-label data, that share of the examples has each of its labels moved alike.
+    """
     chosen = rng.permutation(len(y))[: round(share * len(y))]
     noisy = y.copy()
-    noisy[chosen] = (y[chosen] + rng.integers(1, n_classes, len(chosen))) % n_classes
+    shifts = rng.integers(1, max(2, n_classes), len(chosen))
+    if y.ndim == 1:
+        noisy[chosen] = (y[chosen] + shifts) % n_classes
+    else:
+        noisy[chosen] = y[chosen[:, None], (np.arange(n_classes) + shifts[:, None]) % n_classes]
     return noisy

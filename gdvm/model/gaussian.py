@@ -3,20 +3,33 @@
 import torch
 from torch import Tensor, nn
 
+from gdvm.errors import check_choice
+
 # σ stays between about 3e-7 and 150, so exp() neither overflows nor underflows.
 LOG_VAR_RANGE = (-30.0, 10.0)
+SIGMA_FLOOR = 1e-3
 
 
 class GaussianLayer(nn.Module):
-    """Two linear maps from (batch, features) to μ and log σ², each (batch, latent_dim)."""
+    """Two linear maps from (batch, features) to μ and log σ², each (batch, latent_dim).
 
-    def __init__(self, features: int, latent_dim: int) -> None:
+    The paper puts a ReLU on both, which reads two ways. `relu="log-variance"` rectifies μ and
+    log σ², so σ ≥ 1. `relu="sigma"` rectifies μ and takes the second map, rectified, as σ.
+    """
+
+    def __init__(self, features: int, latent_dim: int, relu: str = "none") -> None:
         super().__init__()
+        self.relu = check_choice("relu", relu, ("none", "log-variance", "sigma"))
         self.mu = nn.Linear(features, latent_dim)
         self.log_var = nn.Linear(features, latent_dim)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return self.mu(features), self.log_var(features).clamp(*LOG_VAR_RANGE)
+        mu, log_var = self.mu(features), self.log_var(features)
+        if self.relu != "none":
+            mu, log_var = mu.relu(), log_var.relu()
+        if self.relu == "sigma":
+            log_var = 2 * torch.log(log_var + SIGMA_FLOOR)
+        return mu, log_var.clamp(*LOG_VAR_RANGE)
 
     @staticmethod
     def sample(mu: Tensor, log_var: Tensor, generator: torch.Generator | None = None) -> Tensor:

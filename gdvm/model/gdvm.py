@@ -34,6 +34,7 @@ class GDVM(nn.Module):
         GDVM   stochastic=True, beta>0   z = μ + ε·σ, and the loss gains β·KL
 
     `beta` may be changed between steps. `generator` supplies ε; by default torch's own does.
+    `latent_relu` is the Gaussian layer's `relu`.
     """
 
     def __init__(
@@ -47,12 +48,14 @@ class GDVM(nn.Module):
         stochastic: bool = True,
         kl_reduction: Literal["mean", "sum"] = "mean",
         generator: torch.Generator | None = None,
+        latent_relu: str = "none",
     ) -> None:
         super().__init__()
         self.trunk = trunk
         self.gaussian = GaussianLayer(
             check_whole("features", features, 1, 2**31),
             check_whole("latent_dim", latent_dim, 1, 2**31),
+            latent_relu,
         )
         self.head = head
         self.beta = check_number("beta", beta, 0, 1e6)

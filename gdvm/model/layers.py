@@ -15,8 +15,13 @@ class Dropout(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or self.rate == 0:
             return x
-        keep = torch.rand(x.shape, generator=self.generator, device=x.device) >= self.rate
-        return x * keep / (1 - self.rate)
+        # Drawing is the slow part on a CPU, so each 64 random bits serve four units.
+        words = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=x.device)
+        draws = words.random_(-(2**63), None, generator=self.generator).view(torch.int16)
+        mask = torch.empty_like(x)
+        in_memory_order = mask.as_strided((x.numel(),), (1,))
+        torch.ge(draws[: x.numel()], round(self.rate * 2**16) - 2**15, out=in_memory_order)
+        return x * mask.mul_(1 / (1 - self.rate))
 
     def extra_repr(self) -> str:
         return f"rate={self.rate}"
@@ -27,6 +32,13 @@ class FlattenPixels(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x.permute(0, 2, 3, 1).flatten(1)
+
+
+class UnitReLU(nn.Module):
+    """The end of the paper's zero-shot head: ReLU, then each row scaled to unit length."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.normalize(x.relu(), dim=1)
 
 
 class Trunk(nn.Sequential):

@@ -1,23 +1,29 @@
-"""The named trunks, the paper's head, and their initial weights."""
+"""The named networks and their initial weights."""
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from gdvm.model.layers import Dropout, FlattenPixels, Trunk
-
-FEATURES = 128
+from gdvm.model.layers import Dropout, FlattenPixels, Trunk, UnitReLU
 
 Shape = tuple[int, ...]
+NewDropout = Callable[[], Dropout]
 
 
 def _halved(size: int, times: int) -> int:
     return math.ceil(size / (1 << times))
 
 
-def small(shape: Shape, dropout: Callable[[], Dropout]) -> Trunk:
+def _dense(*widths: int) -> list[nn.Module]:
+    pairs = ((nn.Linear(*sizes), nn.ReLU(inplace=True)) for sizes in pairwise(widths))
+    return [layer for pair in pairs for layer in pair]
+
+
+def small(shape: Shape, dropout: NewDropout) -> Trunk:
     """Two strided convolutions and a dense layer: quick enough to watch."""
     channels, height, width = shape
     return Trunk(
@@ -27,13 +33,22 @@ def small(shape: Shape, dropout: Callable[[], Dropout]) -> Trunk:
         nn.ReLU(inplace=True),
         FlattenPixels(),
         dropout(),
-        nn.Linear(32 * _halved(height, 2) * _halved(width, 2), FEATURES),
-        nn.ReLU(inplace=True),
+        *_dense(32 * _halved(height, 2) * _halved(width, 2), 128),
     )
 
 
-def paper_mnist(shape: Shape, dropout: Callable[[], Dropout]) -> Trunk:
-    """The paper's MNIST trunk. Its only dropout is in the head."""
+def mlp(shape: Shape, dropout: NewDropout) -> Trunk:
+    """Three dense layers, for inputs of any shape."""
+    return Trunk(nn.Flatten(), *_dense(math.prod(shape), 128, 128), dropout(), *_dense(128, 128))
+
+
+def wide(shape: Shape, dropout: NewDropout) -> Trunk:
+    """One broad dense layer between two dropouts, for ready-made features."""
+    return Trunk(nn.Flatten(), dropout(), *_dense(math.prod(shape), 512), dropout())
+
+
+def paper_mnist(shape: Shape, dropout: NewDropout) -> Trunk:
+    """Its only dropout is in the head."""
     channels, height, width = shape
     return Trunk(
         nn.ZeroPad2d((0, 1, 0, 1)),
@@ -46,36 +61,74 @@ def paper_mnist(shape: Shape, dropout: Callable[[], Dropout]) -> Trunk:
         nn.Conv2d(64, 64, 3, padding=1),
         nn.ReLU(inplace=True),
         FlattenPixels(),
-        nn.Linear(64 * (height // 2) * (width // 2), FEATURES),
-        nn.ReLU(inplace=True),
+        *_dense(64 * (height // 2) * (width // 2), 128),
     )
 
 
-def mlp(shape: Shape, dropout: Callable[[], Dropout]) -> Trunk:
-    """Three dense layers, for inputs of any shape."""
+def paper_cifar10(shape: Shape, dropout: NewDropout) -> Trunk:
+    channels, height, width = shape
+
+    def block(first: nn.Conv2d) -> list[nn.Module]:
+        second = nn.Conv2d(first.out_channels, first.out_channels, 3, padding=1)
+        # ReLU and the maximum commute, and after the pool there is a quarter as much to do.
+        return [first, nn.ReLU(inplace=True), dropout(), second, nn.MaxPool2d(2), nn.ReLU()]
+
     return Trunk(
-        nn.Flatten(),
-        nn.Linear(math.prod(shape), FEATURES),
-        nn.ReLU(inplace=True),
-        nn.Linear(FEATURES, FEATURES),
-        nn.ReLU(inplace=True),
+        nn.ZeroPad2d((0, 1, 0, 1)),
+        *block(nn.Conv2d(channels, 32, 2)),
+        *block(nn.Conv2d(32, 64, 3, padding=1)),
+        *block(nn.Conv2d(64, 128, 3, padding=1)),
+        FlattenPixels(),
         dropout(),
-        nn.Linear(FEATURES, FEATURES),
-        nn.ReLU(inplace=True),
+        *_dense(128 * (height // 8) * (width // 8), 1024),
     )
 
 
-TRUNKS = {"small": small, "paper-mnist": paper_mnist, "mlp": mlp}
+def paper_nuswide(shape: Shape, dropout: NewDropout) -> Trunk:
+    """For AlexNet's 4,096 features. It has no dropout."""
+    return Trunk(nn.Flatten(), *_dense(math.prod(shape), 4096, 4096, 1024))
 
 
-def head(latent_dim: int, n_outputs: int, dropout: Callable[[], Dropout]) -> nn.Sequential:
-    """The paper's Φ. With no activation between its layers, it is affine in evaluation mode."""
-    return nn.Sequential(nn.Linear(latent_dim, 128), dropout(), nn.Linear(128, n_outputs))
+def paper_awa(shape: Shape, dropout: NewDropout) -> Trunk:
+    """For GoogLeNet's 1,024 features. It has no dropout."""
+    return Trunk(nn.Flatten(), *_dense(math.prod(shape), 1024, 512))
+
+
+class Network(NamedTuple):
+    trunk: Callable[[Shape, NewDropout], Trunk]
+    features: int
+    hidden: int | None
+    """The width of the head's first layer, if it has two."""
+
+    def head(
+        self, latent_dim: int, n_outputs: int, dropout: NewDropout, *, unit: bool = False
+    ) -> nn.Sequential:
+        """The paper's Φ, which has no activation between its layers.
+
+        With `unit`, it ends as the paper's zero-shot head does.
+        """
+        layers = nn.Sequential()
+        if self.hidden:
+            layers.extend([nn.Linear(latent_dim, self.hidden), dropout()])
+        layers.append(nn.Linear(self.hidden or latent_dim, n_outputs))
+        return layers.append(UnitReLU()) if unit else layers
+
+
+NETWORKS = {
+    "small": Network(small, 128, 128),
+    "mlp": Network(mlp, 128, 128),
+    "wide": Network(wide, 512, None),
+    "paper-mnist": Network(paper_mnist, 128, 128),
+    "paper-cifar10": Network(paper_cifar10, 1024, 512),
+    "paper-nuswide": Network(paper_nuswide, 1024, None),
+    "paper-awa": Network(paper_awa, 512, None),
+}
 
 
 @torch.no_grad()
-def fold(affine: nn.Module, latent_dim: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """W (outputs, latent_dim) and b (outputs,) such that affine(z) = z·Wᵀ + b."""
+def fold(head: nn.Module, latent_dim: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """W (outputs, latent_dim) and b such that the head, up to any UnitReLU, gives z·Wᵀ + b."""
+    affine = nn.Sequential(*(layer for layer in head.children() if isinstance(layer, nn.Linear)))
     bias = affine(torch.zeros(1, latent_dim, device=device))[0]
     return (affine(torch.eye(latent_dim, device=device)) - bias).T, bias
 

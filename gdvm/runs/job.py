@@ -52,9 +52,11 @@ class Job:
             if self._until_checkpoint <= 0 or not self._todo:
                 self._checkpoint()
             return False
-        weights = {name: value.cpu().numpy() for name, value in trainer.model.state_dict().items()}
-        files.write_arrays(self._store.weights_path(self._arm), weights, {})
-        self._store.finish(self._arm, {"test": trainer.test()})
+        if not trainer.recipe.frames_at:  # A study's hundreds of models would fill the disk.
+            weights = {k: value.cpu().numpy() for k, value in trainer.model.state_dict().items()}
+            files.write_arrays(self._store.weights_path(self._arm), weights, {})
+        test = {} if trainer.recipe.stage == "search" else trainer.test()
+        self._store.finish(self._arm, {"test": test})
         return True
 
     def _inherit_frames(self) -> None:

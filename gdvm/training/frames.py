@@ -1,4 +1,4 @@
-"""Snapshots of a model on the validation points, and when they are taken."""
+"""Snapshots of a model on held-out points, and when they are taken."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Frame:
     sigma: Array | None
     """Like `mu`; None for the CNN."""
     weight: Array
-    """With `bias`, the head as one map: scores = z·weightᵀ + bias."""
+    """With `bias`, the head as one map: outputs = z·weightᵀ + bias."""
     bias: Array
 
 
@@ -34,6 +34,9 @@ def frame_steps(recipe: Recipe) -> list[int]:
     Apart from the last, they do not depend on the number of epochs, so a longer run
     begins with the frames of a shorter one.
     """
+    if recipe.frames_at:
+        epochs = {0, recipe.epochs, *(at for at in recipe.frames_at if at < recipe.epochs)}
+        return [epoch * recipe.steps_per_epoch for epoch in sorted(epochs)]
     steps, epoch = {recipe.total_steps}, 0.0
     while epoch < recipe.epochs:
         steps.add(round(epoch * recipe.steps_per_epoch))

@@ -7,31 +7,25 @@ from typing import Any, Literal, Self
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, check_choice, check_number, check_whole
+from gdvm.training.examples import capacity
 
 VARIANTS = ("cnn", "gsnn", "gdvm")
-NETWORKS = ("auto", "small", "paper-mnist", "mlp")
+CONVOLUTIONAL = ("small", "paper-mnist", "paper-cifar10")
+NETWORKS = ("auto", *CONVOLUTIONAL, "mlp", "wide", "paper-nuswide", "paper-awa")
+LATENT_RELUS = ("none", "log-variance", "sigma")
+HEADS = ("linear", "relu")
 OPTIMIZERS = ("adam", "rmsprop", "sgd")
 MAX_BETA = 1e6
 MAX_EPOCHS = 2000
-
-PRESETS: dict[str, dict[str, Any]] = {
-    "live": {},
-    "paper": {
-        "network": "paper-mnist",
-        "latent_dim": 64,
-        "beta": 1.0,
-        "dropout": 0.5,
-        "optimizer": "rmsprop",
-        "learning_rate": 0.001,
-        "epochs": 50,
-    },
-}
 
 _CHOICES = {
     "variant": VARIANTS,
     "network": NETWORKS,
     "optimizer": OPTIMIZERS,
     "kl_reduction": ("mean", "sum"),
+    "latent_relu": LATENT_RELUS,
+    "head": HEADS,
+    "stage": ("live", "search", "refit"),
 }
 _WHOLE = {
     "n_train": (1, 10**7),
@@ -45,6 +39,7 @@ _REAL = {
     "dropout": (0.0, 0.95),
     "label_noise": (0.0, 1.0),
     "learning_rate": (1e-8, 1000.0),
+    "weight_decay": (0.0, 1000.0),
 }
 
 
@@ -72,9 +67,27 @@ class Recipe:
     kl_reduction: Literal["mean", "sum"] = "mean"
     beta_events: tuple[tuple[int, float], ...] = ()
     """(step, β) pairs: once `step` steps are done, training goes on with that β."""
+    weight_decay: float = 0.0
+    latent_relu: str = "none"
+    """The paper's ReLU on μ and Σ, in one of its readings; see `GaussianLayer`."""
+    head: str = "linear"
+    """For zero-shot data. "relu" is the paper's: ReLU, then unit length."""
+    stage: str = "live"
+    """Which points frames are taken on.
+
+    "live": the data set's validation split. In a study, which draws its examples from that split
+    too, "search": a quarter as many as are trained on, or a fifth of the classes; "refit": test
+    points, since all else may be trained on. A search is never scored on test points.
+    """
+    frames_at: tuple[int, ...] = ()
+    """If given, frames are taken only at these epochs, the start and the end."""
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {"beta_events": _checked_events(self.beta_events)}
+        if not isinstance(self.frames_at, tuple | list):
+            raise InputError(f"frames_at must be a list of epochs; got {self.frames_at!r}.")
+        epochs = {check_whole("frames_at", epoch, 1, MAX_EPOCHS) for epoch in self.frames_at}
+        checked["frames_at"] = tuple(sorted(epochs))
         for name, choices in _CHOICES.items():
             check_choice(name, getattr(self, name), choices)
         for name, (least, most) in _WHOLE.items():
@@ -103,23 +116,30 @@ class Recipe:
     def resolved(self) -> Self:
         """Check the recipe against its data, and spell it the one way that equal arms share."""
         data = catalogue.load(self.data)
-        fewest, most = len(data.classes), len(data.pool.y)
+        fewest = len(data.classes) if data.task == "multiclass" else 1
+        fewest = max(fewest, 8) if self.stage == "search" else fewest  # Two are then held out.
+        most = capacity(data, self.stage, self.seed)
         if not fewest <= self.n_train <= most:
+            why = " (one per class)" if fewest == len(data.classes) else ""
             raise InputError(
-                f"n_train must be from {fewest} (one per class) to {most} for {self.data}; "
-                f"got {self.n_train}."
+                f"n_train must be from {fewest}{why} to {most} for {self.data}; got {self.n_train}."
             )
         network = self.network
         if network == "auto":
             network = "small" if data.is_images else "mlp"
-        if network != "mlp" and not data.is_images:
+        if network in CONVOLUTIONAL and not data.is_images:
             raise InputError(
                 f"The {network} network needs images, and {self.data} has none. "
                 "Choose an image set, or the mlp network."
             )
-        if self.variant == "gdvm":
-            return replace(self, network=network)
-        return replace(self, network=network, beta=0.0, beta_events=(), kl_reduction="mean")
+        same: dict[str, Any] = {"network": network}
+        if data.task != "zeroshot":
+            same["head"] = "linear"
+        if self.variant != "gdvm":
+            same |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
+        if self.variant == "cnn" and self.latent_relu == "sigma":  # Only μ's ReLU is left.
+            same["latent_relu"] = "log-variance"
+        return replace(self, **same)
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain values, ready for JSON."""

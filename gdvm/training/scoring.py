@@ -1,21 +1,31 @@
 """Scoring a model on held-out points."""
 
-import torch
-from torch import Tensor
-from torch.nn.functional import cross_entropy, linear
+from typing import Any
 
-from gdvm.analysis.separation import silhouette, spread
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import linear
+
+from gdvm.analysis.separation import spread
+from gdvm.analysis.tasks import Task, ZeroShot
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.model.gdvm import GDVM
+from gdvm.model.layers import UnitReLU
+from gdvm.model.losses import LOSSES
 from gdvm.model.networks import fold
+from gdvm.training.examples import SHOWN
 from gdvm.training.frames import Array, Metrics
 
 _CHUNK = 250
 _ACTIVE_VARIANCE = 0.01  # A dimension whose μ varies less than this across inputs is unused.
+_SEPARATED = 2000  # The silhouette's cost grows with the square of the points.
 
 
 @torch.no_grad()
-def score(model: GDVM, x: Tensor, y: Tensor) -> tuple[Metrics, Array, Array | None, Array, Array]:
+def score(
+    model: GDVM, task: Task, x: Tensor, y: NDArray[Any]
+) -> tuple[Metrics, Array, Array | None, Array, Array]:
     """Metrics, μ, σ and the folded head. Draws nothing from the model's generators."""
     model.eval()
     try:
@@ -24,26 +34,31 @@ def score(model: GDVM, x: Tensor, y: Tensor) -> tuple[Metrics, Array, Array | No
         weight, bias = (part.cpu() for part in fold(model.head, mu.shape[1], x.device))
     finally:
         model.train()
+    shown_mu = mu[:SHOWN].numpy()
+    shown_sigma = torch.exp(0.5 * log_var[:SHOWN]).numpy() if model.stochastic else None
+    graded = torch.tensor(task.graded(y))
+    mu, log_var, y = mu[graded], log_var[graded], y[graded.numpy()]
 
-    def accuracy(z: Tensor) -> float:
-        return int((linear(z, weight, bias).argmax(dim=1) == y).sum()) / len(y)
+    def scores(z: Tensor) -> Metrics:
+        return task.scores(task.decide(linear(z, weight, bias).numpy(), y), y)
 
-    finite = bool(mu.isfinite().all())
-    metrics = {
-        "accuracy": accuracy(mu),
-        "loss": float(cross_entropy(linear(mu, weight, bias), y)),
-        "silhouette": silhouette(mu.numpy(), y.numpy()) if finite else float("nan"),
-        "spread": spread(mu.numpy()) if finite else float("nan"),
+    outputs = linear(mu, weight, bias)
+    if isinstance(task, ZeroShot) and task.rectified:
+        outputs = UnitReLU()(outputs)
+    metrics = scores(mu) | {
+        "loss": float(LOSSES[task.name](outputs, torch.tensor(task.targets(y)))),
+        "silhouette": float("nan"),
     }
-    sigma = None
+    if mu.isfinite().all():
+        metrics["silhouette"] = task.separation(mu[:_SEPARATED].numpy(), y[:_SEPARATED])
+        metrics["spread"] = spread(mu.numpy())
     if model.stochastic:
-        sigma = torch.exp(0.5 * log_var).numpy()
         # The same ε in every frame, so that the curve moves only when the model does.
         z = GaussianLayer.sample(mu, log_var, torch.Generator().manual_seed(0))
         metrics |= {
             "kl": float(GaussianLayer.kl(mu, log_var).sum(dim=1).mean()),
-            "sigma": float(sigma.mean()),
-            "sampled_accuracy": accuracy(z),
+            "sigma": float(torch.exp(0.5 * log_var).numpy().mean()),
+            f"sampled_{task.metric}": scores(z)[task.metric],
             "active_dims": int((mu.var(dim=0) > _ACTIVE_VARIANCE).sum()),
         }
-    return metrics, mu.numpy(), sigma, weight.contiguous().numpy(), bias.numpy()
+    return metrics, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()

@@ -9,13 +9,14 @@ from torch import Tensor
 
 from gdvm.data import catalogue
 from gdvm.errors import TrainingError
-from gdvm.training import build, devices, hardware
+from gdvm.model.losses import LOSSES
+from gdvm.training import build, devices, examples, hardware
 from gdvm.training.augment import augment
 from gdvm.training.frames import Frame, Metrics, frame_steps
 from gdvm.training.recipe import Recipe
 from gdvm.training.scoring import score
 
-# A cross-entropy in nats that only an exploding model reaches; chance is log(classes).
+# A loss that only an exploding model reaches; a cross-entropy at chance is log(classes).
 _DIVERGED_LOSS = 1e9
 
 
@@ -40,9 +41,12 @@ class Trainer:
             recipe, data, device, self._streams["dropout"], self._streams["noise"]
         )
         self._optimizer = build.optimizer(recipe, self.model)
-        x, y = build.training_set(recipe, data)
-        self._x, self._y = build.inputs(x, device), torch.tensor(y, device=device.kind)
-        self._held_out = build.inputs(data.validation.x, device), torch.tensor(data.validation.y)
+        self._task = examples.task(recipe)
+        x, y = examples.training_set(recipe)
+        self._x = build.inputs(x, device)
+        self._y = torch.tensor(self._task.targets(y), device=device.kind)
+        x, y = examples.held_out(recipe)
+        self._held_out = build.inputs(x, device), y
         self._order = torch.arange(recipe.n_train, device=device.kind)
         self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
         self.steps_done = 0
@@ -67,16 +71,16 @@ class Trainer:
         self.model.train()
         self._optimizer.zero_grad()
         with self._repeatable():
-            loss = self.model.loss(x, self._y.index_select(0, chosen))
+            loss = self.model.loss(x, self._y.index_select(0, chosen), LOSSES[self._task.name])
             loss.total.backward()
         self._optimizer.step()
         self._losses[batch] = loss.task.detach()
         self.steps_done += 1
 
     def frame(self) -> Frame:
-        """The model as it stands, on the validation points."""
+        """The model as it stands, on the held-out points."""
         with self._repeatable():
-            metrics, mu, sigma, weight, bias = score(self.model, *self._held_out)
+            metrics, mu, sigma, weight, bias = score(self.model, self._task, *self._held_out)
         if self.steps_done:
             metrics["train_loss"] = float(self._losses[: self.steps_done].mean())
         epoch = self.steps_done / self.recipe.steps_per_epoch
@@ -94,7 +98,7 @@ class Trainer:
         """Metrics on the test points. Choose nothing by them."""
         x, y = self._data.test
         with self._repeatable():
-            metrics = score(self.model, build.inputs(x, self._device), torch.tensor(y))[0]
+            metrics = score(self.model, self._task, build.inputs(x, self._device), y)[0]
         return self._checked(metrics)
 
     def state_dict(self) -> dict[str, Tensor]:

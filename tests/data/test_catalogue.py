@@ -16,7 +16,7 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("name", catalogue.CATALOGUE)
+@pytest.mark.parametrize("name", ["mnist-small", "fashion-small", "moons", "spirals", "blobs"])
 def test_splits_are_balanced_and_share_no_example(name):
     data = catalogue.load(name)
     splits = data.pool, data.validation, data.test

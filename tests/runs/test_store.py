@@ -44,7 +44,8 @@ def test_beta_names_only_the_gdvm_arm(store, cpu):
     assert (names() == names(beta=5)).tolist() == [True, True, False]
     assert (names(beta=1) == names(beta=1.0, network="mlp")).all()
     assert (names() != names(seed=1)).all()
-    assert (names() != names(Device("cpu", "bfloat16"))).all()
+    images = {"data": "mnist-small"}
+    assert (names(**images) != names(Device("cpu", "bfloat16"), **images)).all()
 
 
 def test_saved_weights_give_the_last_frame(store, cpu):

@@ -1,0 +1,105 @@
+"""What a head's outputs mean in each task, and how its answers are graded.
+
+`outputs` are those of the folded head, z·Wᵀ + b, and `y` holds the true labels.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.analysis.separation import Floats, Labels, label_silhouette, silhouette
+
+Flags = NDArray[np.bool_]
+
+
+def f1_per_label(predicted: Flags, y: Flags) -> Floats:
+    """A label that never occurs and is never predicted scores 0."""
+    f1: Floats = 2 * (predicted & y).sum(0) / np.maximum(predicted.sum(0) + y.sum(0), 1)
+    return f1
+
+
+class MultiClass:
+    name: ClassVar[str] = "multiclass"
+    metric: ClassVar[str] = "accuracy"
+    """The key of the score that settings are chosen by."""
+    metric_title: ClassVar[str] = "accuracy"
+
+    def targets(self, y: NDArray[Any]) -> NDArray[Any]:
+        """What the task's loss compares the head's outputs with."""
+        return y
+
+    def graded(self, y: NDArray[Any]) -> Flags:
+        """Which held-out points count towards the scores."""
+        return np.ones(len(y), bool)
+
+    def decide(self, outputs: Floats, y: NDArray[Any]) -> NDArray[Any]:
+        """The answers, in the form of `y`."""
+        classes: Labels = outputs.argmax(axis=1)
+        return classes
+
+    def scores(self, predicted: NDArray[Any], y: NDArray[Any]) -> dict[str, float]:
+        return {"accuracy": float((predicted == y).mean())}
+
+    def separation(self, points: Floats, y: NDArray[Any]) -> float:
+        return silhouette(points, y)
+
+
+class MultiLabel(MultiClass):
+    name = "multilabel"
+    metric = "micro_f1"
+    metric_title = "micro-F1"
+
+    def targets(self, y: Flags) -> Floats:
+        return y.astype(np.float32)
+
+    def decide(self, outputs: Floats, y: Flags) -> Flags:
+        return outputs > 0  # A probability above one half.
+
+    def scores(self, predicted: Flags, y: Flags) -> dict[str, float]:
+        return {
+            "micro_f1": float(f1_per_label(predicted.reshape(-1, 1), y.reshape(-1, 1))[0]),
+            "macro_f1": float(f1_per_label(predicted, y).mean()),
+        }
+
+    def separation(self, points: Floats, y: Flags) -> float:
+        return label_silhouette(points, y)
+
+
+@dataclass(frozen=True, eq=False)
+class ZeroShot(MultiClass):
+    name = "zeroshot"
+
+    vectors: Floats
+    """(classes, attributes), each of unit length."""
+    seen: Flags
+    """Per class: whether training examples are drawn from it."""
+    rectified: bool
+    """Whether the head ends in the paper's ReLU."""
+
+    @classmethod
+    def describing(cls, attributes: Floats, seen: Flags, *, rectified: bool) -> "ZeroShot":
+        """A linear head learns attributes centred on the seen classes; a ReLU head cannot."""
+        vectors = attributes if rectified else attributes - attributes[seen].mean(axis=0)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return cls((vectors / np.maximum(lengths, 1e-12)).astype(np.float32), seen, rectified)
+
+    def targets(self, y: Labels) -> Floats:
+        return self.vectors[y]
+
+    def graded(self, y: Labels) -> Flags:
+        return ~self.seen[y]
+
+    def decide(self, outputs: Floats, y: Labels) -> Labels:
+        """The nearest vector among the unseen classes in `y`; for a seen class, among the seen."""
+        # Between unit vectors, the nearest is the one with the largest dot product.
+        closeness = (np.maximum(outputs, 0) if self.rectified else outputs) @ self.vectors.T
+        unseen = np.isin(np.arange(len(self.seen)), y) & ~self.seen
+        candidates = np.where(self.seen[y, None], self.seen, unseen)
+        classes: Labels = np.where(candidates, closeness, -np.inf).argmax(axis=1)
+        return classes
+
+
+Task = MultiClass
+"""The other two tasks are its subclasses."""

@@ -1,0 +1,1 @@
+"""Grids of arms over seeds: settings chosen on validation points, and paired test figures."""

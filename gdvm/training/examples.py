@@ -1,0 +1,101 @@
+"""Which examples a recipe trains on, is watched on and is tested on. Needs no torch."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset, Split
+from gdvm.data.sampling import stratified_order, with_label_noise
+
+if TYPE_CHECKING:
+    from gdvm.training.recipe import Recipe
+
+SHOWN = 1000
+"""A frame keeps μ and σ of this many held-out points at most. Its scores count them all."""
+HELD_OUT_SHARE = 0.2
+
+# One independent stream per use, so that a variant which skips one leaves the others in step.
+_STREAMS = ("subset", "labels", "weights", "order", "augment", "dropout", "noise", "classes")
+
+Rows = NDArray[np.intp]
+
+
+def stream_seed(seed: int, stream: str) -> int:
+    return int(np.random.SeedSequence([seed, _STREAMS.index(stream)]).generate_state(1)[0])
+
+
+def _rng(seed: int, stream: str) -> np.random.Generator:
+    return np.random.default_rng(stream_seed(seed, stream))
+
+
+class _Draw(NamedTuple):
+    source: Split
+    usable: Rows
+    """The rows of `source` that may be trained on, in the order in which they are taken."""
+    withheld: Rows
+    """Those of the classes that a zero-shot search validates on."""
+
+
+def _draw(data: Dataset, stage: str, seed: int) -> _Draw:
+    source = data.pool if stage == "live" else data.whole
+    order = stratified_order(source.y, _rng(seed, "subset"))
+    if stage != "search" or data.task != "zeroshot":
+        return _Draw(source, order, order[:0])
+    classes = _rng(seed, "classes").permutation(np.unique(source.y))
+    withheld = np.isin(source.y[order], classes[: max(2, round(HELD_OUT_SHARE * len(classes)))])
+    return _Draw(source, order[~withheld], order[withheld])
+
+
+def capacity(data: Dataset, stage: str = "live", seed: int = 0) -> int:
+    """The largest n_train."""
+    if stage == "live":
+        return len(data.pool.y)
+    count = len(data.pool.y) + len(data.validation.y)
+    if stage == "refit":
+        return count
+    if data.task == "zeroshot":
+        return len(_draw(data, stage, seed).usable)
+    return round(count * (1 - HELD_OUT_SHARE))
+
+
+def training_set(recipe: "Recipe") -> Split:
+    data = catalogue.load(recipe.data)
+    source, usable, _ = _draw(data, recipe.stage, recipe.seed)
+    x, y = source.take(usable[: recipe.n_train])
+    rng = _rng(recipe.seed, "labels")
+    if data.task != "zeroshot":
+        return Split(x, with_label_noise(y, recipe.label_noise, len(data.classes), rng))
+    # A wrong label must not name an unseen class, which would then be seen.
+    seen = np.unique(source.y[usable])
+    noisy = with_label_noise(np.searchsorted(seen, y), recipe.label_noise, len(seen), rng)
+    return Split(x, seen[noisy])
+
+
+def held_out(recipe: "Recipe") -> Split:
+    """The points that frames are taken on. None of them is trained on."""
+    data = catalogue.load(recipe.data)
+    if recipe.stage == "live":
+        return data.validation
+    if recipe.stage == "refit":
+        return data.test.take(slice(SHOWN))
+    source, usable, withheld = _draw(data, recipe.stage, recipe.seed)
+    if data.task == "zeroshot":
+        return source.take(withheld)
+    return source.take(usable[recipe.n_train : round(recipe.n_train / (1 - HELD_OUT_SHARE))])
+
+
+def shown(recipe: "Recipe") -> Split:
+    """The points behind the rows of a frame's μ."""
+    return held_out(recipe).take(slice(SHOWN))
+
+
+def task(recipe: "Recipe") -> Task:
+    data = catalogue.load(recipe.data)
+    if data.attributes is None:
+        return MultiLabel() if data.task == "multilabel" else MultiClass()
+    source, usable, _ = _draw(data, recipe.stage, recipe.seed)
+    seen = np.isin(np.arange(len(data.classes)), source.y[usable])
+    return ZeroShot.describing(data.attributes, seen, rectified=recipe.head == "relu")
