@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import composites, official, toys
+from gdvm.data import awa, composites, mulan, official, toys
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sampling import Labels
+from gdvm.data.sources import File, Source
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 
@@ -18,7 +19,8 @@ POOL, VALIDATION, TEST = 3000, 1000, 1000
 
 class Entry(NamedTuple):
     title: str
-    load: Callable[[], Dataset]
+    load: Callable[..., Dataset]
+    source: Source | None = None
 
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
@@ -42,6 +44,10 @@ def _composed(make: Callable[[Dataset], Dataset]) -> Dataset:
     return make(_bundled("fashion-small"))
 
 
+def _files(folder: str, *names: str) -> Source:
+    return Source(folder, tuple(map(File, names)))
+
+
 CATALOGUE: dict[str, Entry] = {
     "mnist-small": Entry("MNIST digits", partial(_bundled, "mnist-small")),
     "fashion-small": Entry("Fashion-MNIST", partial(_bundled, "fashion-small")),
@@ -50,8 +56,27 @@ CATALOGUE: dict[str, Entry] = {
     "blobs": Entry("Overlapping blobs", partial(_generated, toys.blobs, "ABCD")),
     "fashion-shelves": Entry("Several items (multi-label)", partial(_composed, composites.shelves)),
     "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed)),
-    "mnist": Entry("MNIST, all digits", official.mnist),
-    "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", official.cifar10_jpeg),
+    "mnist": Entry(
+        "MNIST, all digits", official.mnist, _files("mnist", "train-images-idx3-ubyte.gz")
+    ),
+    "cifar10-jpeg": Entry(
+        "CIFAR-10, JPEG copy", official.cifar10_jpeg, _files("cifar10", "cifar10-jpeg.tar.xz")
+    ),
+    "scene": Entry(
+        "Scene (multi-label)",
+        mulan.read,
+        _files("scene", "scene-train.arff.gz", "scene-test.arff.gz", "scene.xml"),
+    ),
+    "corel5k": Entry(
+        "Corel5k (multi-label)",
+        mulan.read,
+        _files("corel5k", "Corel5k-train-sparse.arff", "Corel5k-test-sparse.arff", "Corel5k.xml"),
+    ),
+    "awa-surf": Entry(
+        "AwA, SURF features (zero-shot)",
+        awa.surf,
+        _files("awa", "classes.txt", "awa_features_100_per_class.npz"),
+    ),
 }
 
 
@@ -59,4 +84,14 @@ CATALOGUE: dict[str, Entry] = {
 def load(name: str) -> Dataset:
     if name not in CATALOGUE:
         raise InputError(f"There is no data set {name!r}. Choose one of {', '.join(CATALOGUE)}.")
-    return CATALOGUE[name].load()
+    _, read, source = CATALOGUE[name]
+    return read(*source.paths(name)) if source else read()
+
+
+def title(name: str) -> str:
+    return CATALOGUE[name].title if name in CATALOGUE else name
+
+
+def is_present(name: str) -> bool:
+    """Whether `load` would find its files. It does not read them."""
+    return name in CATALOGUE and not ((source := CATALOGUE[name].source) and source.missing())

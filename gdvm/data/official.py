@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import tarfile
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import numpy as np
 from gdvm.data.dataset import Dataset, Split, divided
 
 
-def mnist() -> Dataset:
-    folder = Path(os.environ["GDVM_DATA"]) / "mnist"
+def mnist(first: Path) -> Dataset:
+    folder = first.parent
 
     def read(part: str) -> Split:
         x, y = (
@@ -24,10 +23,9 @@ def mnist() -> Dataset:
     return divided(tuple("0123456789"), read("train"), read("t10k"))
 
 
-def cifar10_jpeg() -> Dataset:
+def cifar10_jpeg(path: Path) -> Dataset:
     from PIL import Image
 
-    path = Path(os.environ["GDVM_DATA"]) / "cifar10" / "cifar10-jpeg.tar.xz"
     with tarfile.open(path, "r|xz") as archive:
         files = {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
     classes = tuple(sorted({name.split("/")[1] for name in files}))
