@@ -1,26 +1,38 @@
-"""The data sets that can be asked for by name."""
+"""The data sets that can be asked for by name, as they are or as BASE+BACKBONE."""
 
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import awa, composites, mulan, official, toys
+from gdvm.data import awa, cifar, composites, download, idx, mulan, nuswide, published, toys
+from gdvm.data import cache as disk
+from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
+from gdvm.data.download import Report
+from gdvm.data.pictures import Album
 from gdvm.data.sampling import Labels
-from gdvm.data.sources import File, Source
+from gdvm.data.sources import Source
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 
 POOL, VALIDATION, TEST = 3000, 1000, 1000
 
+_NO_FILES = Source("", ())
+
 
 class Entry(NamedTuple):
     title: str
     load: Callable[..., Dataset]
+    """Takes the path of each of the source's files."""
     source: Source | None = None
+    side: int | None = None
+    """The side at which a backbone sees its images, if it has any."""
+    photographs: tuple[Callable[..., Album], Source] | None = None
+    """Those behind a set of features."""
 
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
@@ -44,54 +56,159 @@ def _composed(make: Callable[[Dataset], Dataset]) -> Dataset:
     return make(_bundled("fashion-small"))
 
 
-def _files(folder: str, *names: str) -> Source:
-    return Source(folder, tuple(map(File, names)))
+def _mnist(*paths: Path) -> Dataset:
+    return idx.read(tuple("0123456789"), *paths)
+
+
+def _fashion(*paths: Path) -> Dataset:
+    return idx.read(_bundled("fashion-small").classes, *paths)
 
 
 CATALOGUE: dict[str, Entry] = {
-    "mnist-small": Entry("MNIST digits", partial(_bundled, "mnist-small")),
-    "fashion-small": Entry("Fashion-MNIST", partial(_bundled, "fashion-small")),
+    "mnist-small": Entry("MNIST digits", partial(_bundled, "mnist-small"), side=112),
+    "fashion-small": Entry("Fashion-MNIST", partial(_bundled, "fashion-small"), side=112),
     "moons": Entry("Two moons", partial(_generated, toys.moons, "AB")),
     "spirals": Entry("Three spirals", partial(_generated, toys.spirals, "ABC")),
     "blobs": Entry("Overlapping blobs", partial(_generated, toys.blobs, "ABCD")),
-    "fashion-shelves": Entry("Several items (multi-label)", partial(_composed, composites.shelves)),
-    "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed)),
-    "mnist": Entry(
-        "MNIST, all digits", official.mnist, _files("mnist", "train-images-idx3-ubyte.gz")
+    "fashion-shelves": Entry(
+        "Several items (multi-label)", partial(_composed, composites.shelves), side=112
     ),
-    "cifar10-jpeg": Entry(
-        "CIFAR-10, JPEG copy", official.cifar10_jpeg, _files("cifar10", "cifar10-jpeg.tar.xz")
+    "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed), side=112),
+    "mnist": Entry("MNIST, all digits", _mnist, published.MNIST, 224),
+    "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, published.FASHION, 224),
+    "cifar10": Entry("CIFAR-10", cifar.binary, published.CIFAR10, 224),
+    "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, published.CIFAR10_JPEG, 224),
+    "cifar10-jpeg-small": Entry(
+        "CIFAR-10, 2,000 JPEG images", cifar.jpeg_small, published.CIFAR10_JPEG, 112
     ),
-    "scene": Entry(
-        "Scene (multi-label)",
-        mulan.read,
-        _files("scene", "scene-train.arff.gz", "scene-test.arff.gz", "scene.xml"),
-    ),
+    "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), published.SCENE),
     "corel5k": Entry(
-        "Corel5k (multi-label)",
-        mulan.read,
-        _files("corel5k", "Corel5k-train-sparse.arff", "Corel5k-test-sparse.arff", "Corel5k.xml"),
+        "Corel5k (multi-label)", partial(mulan.read, rows=(4500, 500)), published.COREL5K
     ),
-    "awa-surf": Entry(
-        "AwA, SURF features (zero-shot)",
-        awa.surf,
-        _files("awa", "classes.txt", "awa_features_100_per_class.npz"),
+    "nuswide-lite": Entry(
+        "NUS-WIDE LITE (multi-label)",
+        nuswide.read,
+        published.NUSWIDE,
+        224,
+        (nuswide.photographs, published.NUSWIDE_IMAGES),
+    ),
+    "awa-surf": Entry("AwA, SURF features (zero-shot)", awa.surf, published.AWA_SURF),
+    "awa1": Entry("AwA 1, VGG-19 features (zero-shot)", awa.first, published.AWA1),
+    "awa2": Entry(
+        "AwA 2 (zero-shot)",
+        awa.second,
+        published.AWA2,
+        224,
+        (awa.photographs, published.AWA2_IMAGES),
     ),
 }
 
+_provided: dict[str, Dataset] = {}
 
-@cache
-def load(name: str) -> Dataset:
-    if name not in CATALOGUE:
-        raise InputError(f"There is no data set {name!r}. Choose one of {', '.join(CATALOGUE)}.")
-    _, read, source = CATALOGUE[name]
-    return read(*source.paths(name)) if source else read()
+
+class _Request(NamedTuple):
+    """What a name asks for."""
+
+    name: str
+    entry: Entry
+    backbone: Backbone | None
+
+    @property
+    def source(self) -> Source:
+        if self.backbone and self.entry.photographs:
+            return self.entry.photographs[1]
+        return self.entry.source or _NO_FILES
+
+    def read(self) -> Dataset:
+        self.source.check(self.name)
+        return self.entry.load(*self.source.paths(self.name))
+
+    def images(self) -> Dataset | Album:
+        if self.entry.photographs:
+            return self.entry.photographs[0](*self.source.paths(self.name))
+        return self.read()
+
+    def key(self) -> str:
+        """That of the cached features."""
+        bundled = None if self.entry.source else load(self.name.partition("+")[0]).fingerprint
+        return disk.key(self.source.paths(self.name), bundled, self.backbone, self.entry.side)
+
+
+def _request(name: str) -> _Request:
+    base, plus, backbone = name.partition("+")
+    if base not in CATALOGUE:
+        raise InputError(f"There is no data set {base!r}. Choose one of {', '.join(CATALOGUE)}.")
+    if plus and backbone not in BACKBONES:
+        raise InputError(
+            f"There is no backbone {backbone!r}. Choose one of {', '.join(BACKBONES)}."
+        )
+    if plus and not CATALOGUE[base].side:
+        raise InputError(f"A backbone needs images, and {base} has none. Leave out +{backbone}.")
+    return _Request(name, CATALOGUE[base], BACKBONES.get(backbone))
 
 
 def title(name: str) -> str:
-    return CATALOGUE[name].title if name in CATALOGUE else name
+    """An unknown name is its own title."""
+    try:
+        _, entry, backbone = _request(name)
+    except InputError:
+        return name
+    return f"{entry.title} through {backbone.title}" if backbone else entry.title
 
 
 def is_present(name: str) -> bool:
     """Whether `load` would find its files. It does not read them."""
-    return name in CATALOGUE and not ((source := CATALOGUE[name].source) and source.missing())
+    if name in _provided:
+        return True
+    try:
+        request = _request(name)
+        paths = request.source.paths(name)
+        if not request.backbone:
+            return True
+        if any(path.is_dir() for path in paths) or not disk.path(name).exists():
+            return disk.path(name).exists()  # A folder's key would mean looking at each image.
+        return disk.read(name, request.key(), only=()) is not None
+    except (InputError, OSError):
+        return False
+
+
+@cache
+def load(name: str) -> Dataset:
+    """From what is on this machine: it neither downloads nor runs a backbone."""
+    if name in _provided:
+        return _provided[name]
+    request = _request(name)
+    if not request.backbone:
+        return request.read()
+    if (data := features.read(name, request.key())) is None:
+        raise InputError(
+            f"The features of {name} are not computed yet, or its files have changed. "
+            f"Run `gdvm fetch {name}`."
+        )
+    return data
+
+
+def provide(name: str, data: Dataset) -> None:
+    """Make `load` answer with `data`, in a process that was sent it and has no files."""
+    if _provided.get(name) is not data:
+        _provided[name] = data
+        load.cache_clear()
+
+
+def ensure(name: str, report: Report) -> None:
+    """Download and compute whatever `load` lacks, and check that it then loads."""
+    request = _request(name)
+    if not request.backbone:
+        download.fetch(name, request.source, report)
+    elif request.source.missing() or features.read(name, request.key()) is None:
+        from gdvm.data.backbones import networks
+
+        request.source.check_obtainable(name)
+        report(f"Loading {request.backbone.title}", 0, 0)
+        extract = networks.load(request.backbone)  # This may fail, so before a long download.
+        download.fetch(name, request.source, report)
+        key, side = request.key(), request.entry.side or 0
+        features.compute(name, key, request.images(), side, extract, report)
+    if request.source.files:
+        report(f"Reading {name}", 0, 0)
+    load(name)

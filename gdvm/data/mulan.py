@@ -55,9 +55,13 @@ def _split(path: Path, labels: tuple[str, ...], xml: Path) -> tuple[Split, list[
     return Split(np.stack(list(columns.values()), axis=1), y), list(columns)
 
 
-def read(train: Path, test: Path, xml: Path) -> Dataset:
+def read(train: Path, test: Path, xml: Path, rows: tuple[int, int] | None = None) -> Dataset:
+    """ARFF does not say how long it is: only the expected `rows` show that some are lost."""
     labels = label_names(xml)
     (first, features), (second, others) = (_split(path, labels, xml) for path in (train, test))
     if features != others:
         raise InputError(f"{train} and {test} differ in their attributes. Give both one header.")
+    for path, split, count in zip((train, test), (first, second), rows or (), strict=False):
+        if len(split.y) != count:
+            raise InputError(f"{path} has {len(split.y)} rows, not {count}. {reading.AGAIN}")
     return divided(labels, first, second)

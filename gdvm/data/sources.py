@@ -1,9 +1,11 @@
 """A data set's files: where they are looked for, and what to say when they are not there."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
+from gdvm.data import reading
 from gdvm.errors import InputError
 from gdvm.paths import home
 
@@ -14,13 +16,34 @@ def roots() -> list[Path]:
     return [*first, home() / "data"]
 
 
+def unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write to {folder}: {error.strerror or error}. "
+        "Fix that and try again, or set GDVM_HOME to another folder."
+    )
+
+
 class File(NamedTuple):
     name: str
     url: str | None = None
-    md5: str | None = None
-    """For a name that ends in .gz but not .tar.gz, of the decompressed bytes."""
+    checksum: str | None = None
+    """As md5:… or sha256:…. Of a gzipped file that is no archive, its decompressed bytes."""
     others: tuple[str, ...] = ()
     """Files or folders that do instead, such as the archive unpacked."""
+
+    def matches(self, path: Path) -> bool:
+        """Whether the file at `path` has this one's checksum, if there is one."""
+        if not self.checksum or path.is_dir():
+            return True
+        method, expected = self.checksum.split(":")
+        digest = hashlib.new(method, usedforsecurity=False)
+        if ".tar." not in self.name:
+            digest.update(reading.content(path))
+        else:
+            with reading.explained(path), path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    digest.update(block)
+        return digest.hexdigest() == expected
 
 
 class Source(NamedTuple):
@@ -28,6 +51,8 @@ class Source(NamedTuple):
     files: tuple[File, ...]
     origin: str = ""
     """Says how to get the files that have no address."""
+    exact: bool = False
+    """Compare checksums at every load, not only after a download. Text may be saved anew."""
 
     @property
     def destination(self) -> Path:
@@ -50,16 +75,25 @@ class Source(NamedTuple):
         origin = [self.origin] if self.origin and not all(file.url for file in missing) else []
         return "\n".join([f"put in {places}:", *listed, *origin])
 
+    def check(self, name: str) -> None:
+        for file, path in zip(self.files, self.paths(name), strict=True):
+            if self.exact and not file.matches(path):
+                raise InputError(
+                    f"{path} is not the file that {name} needs: its checksum differs. "
+                    f"Remove it and run `gdvm fetch {name}`."
+                )
+
+    def check_obtainable(self, name: str) -> None:
+        if not all(file.url for file in self.missing()):
+            raise InputError(
+                f"{name} is not here, and `gdvm fetch {name}` has no address for it. "
+                f"By hand, {self.by_hand()}"
+            )
+
     def paths(self, name: str) -> list[Path]:
         """Where each file is, for the data set of that name."""
         found = [path for file in self.files if (path := self.find(file))]
         if len(found) == len(self.files):
             return found
-        if all(file.url for file in self.missing()):
-            raise InputError(
-                f"{name} is not here yet. Run `gdvm fetch {name}`, or {self.by_hand()}"
-            )
-        raise InputError(
-            f"{name} is not here, and `gdvm fetch {name}` has no address for it. "
-            f"By hand, {self.by_hand()}"
-        )
+        self.check_obtainable(name)
+        raise InputError(f"{name} is not here yet. Run `gdvm fetch {name}`, or {self.by_hand()}")

@@ -1,0 +1,82 @@
+"""A data set's feature vectors: computed in parts that outlive an interruption, then kept whole."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data import cache, pictures
+from gdvm.data.dataset import Dataset, Split
+from gdvm.data.download import Report
+from gdvm.data.pictures import Album, Pixels
+from gdvm.data.sources import unwritable
+
+_SPLITS = ("pool", "validation", "test")
+_BATCH, _PART = 25, 200
+_CROP = 0.875  # ImageNet's networks are tested on the middle 224 of 256 pixels.
+
+
+def read(name: str, key: str) -> Dataset | None:
+    if (arrays := cache.read(name, key)) is None:
+        return None
+    return Dataset(
+        tuple(arrays["classes"].tolist()),
+        *(Split(arrays[f"{split}_x"], arrays[f"{split}_y"]) for split in _SPLITS),
+        attributes=arrays.get("attributes"),
+        attribute_names=tuple(arrays["attribute_names"].tolist()),
+    )
+
+
+def _write(name: str, key: str, arrays: cache.Arrays) -> None:
+    try:
+        cache.write(name, key, arrays)
+    except OSError as error:
+        raise unwritable(cache.path(name).parent, error) from None
+
+
+@contextmanager
+def _viewer(images: Dataset | Album, side: int) -> Iterator[Callable[[Any], Pixels]]:
+    """From one input to the square that the backbone sees."""
+    if isinstance(images, Album):
+        with images.opened() as photograph:
+            yield lambda name: pictures.squared(photograph(str(name)), side, _CROP)
+    else:
+        yield lambda x: pictures.squared(np.dstack([*x] * (3 // len(x))), side)
+
+
+def compute(
+    name: str,
+    key: str,
+    images: Dataset | Album,
+    side: int,
+    extract: Callable[[Pixels], NDArray[np.float32]],
+    report: Report,
+) -> None:
+    data = images.data if isinstance(images, Album) else images
+    splits = dict(zip(_SPLITS, (data.pool, data.validation, data.test), strict=True))
+    inputs = [x for split in splits.values() for x in split.x]
+    parts = {f"{name}.{start}": start for start in range(0, len(inputs), _PART)}
+    text, blocks = f"Computing {name}", []
+    with _viewer(images, side) as view:
+        for part, start in parts.items():
+            if (arrays := cache.read(part, key)) is None:
+                batches = []
+                for at in range(start, min(start + _PART, len(inputs)), _BATCH):
+                    report(text, at, len(inputs))
+                    batches.append(extract(np.stack(list(map(view, inputs[at : at + _BATCH])))))
+                _write(part, key, arrays := {"x": np.concatenate(batches)})
+            blocks.append(arrays["x"])
+    report(text, len(inputs), len(inputs))
+    whole = {"classes": np.array(data.classes), "attribute_names": np.array(data.attribute_names)}
+    if data.attributes is not None:
+        whole["attributes"] = data.attributes
+    vectors = np.concatenate(blocks)
+    for label, split in splits.items():
+        whole[f"{label}_x"], vectors = np.split(vectors, [len(split.y)])
+        whole[f"{label}_y"] = split.y
+    _write(name, key, whole)
+    for part in parts:
+        with suppress(OSError):
+            cache.path(part).unlink()

@@ -1,0 +1,86 @@
+"""Loading and running a backbone. The torchvision and GPU branches have not met the real thing."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from gdvm.data.backbones import Backbone
+from gdvm.data.download import offline
+from gdvm.data.pictures import Pixels
+from gdvm.errors import InputError
+
+Extractor = Callable[[Pixels], NDArray[np.float32]]
+
+# ImageNet's, which all four were trained with.
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_FIXES = {
+    "transformers": 'Install it with `pip install "transformers>=4.50"`, the extra `backbones`.',
+    "torchvision": f"Install the release made for torch {torch.__version__}, "
+    "or use dinov2-small or resnet-50.",
+}
+
+
+def _brief(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+
+
+def _from_torchvision(library: Any, name: str) -> Any:
+    if offline():
+        address = library.models.get_model_weights(name).IMAGENET1K_V1.url
+        path = Path(torch.hub.get_dir(), "checkpoints", address.rpartition("/")[2])
+        if not path.exists():
+            raise ConnectionError(f"GDVM_OFFLINE is set, and {address} is not at {path}")
+    model = library.models.get_model(name, weights="IMAGENET1K_V1")
+    if name == "alexnet":
+        model.classifier = model.classifier[:5]  # Up to fc7.
+    else:
+        model.fc = torch.nn.Identity()
+    return model
+
+
+def _from_transformers(library: Any, name: str) -> Any:
+    library.logging.set_verbosity_error()  # It warns that ResNet's classifier goes unused.
+    return library.AutoModel.from_pretrained(name, use_safetensors=True, local_files_only=offline())
+
+
+def _device() -> str:
+    wanted = os.environ.get("GDVM_DEVICE") or "auto"
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    return next((kind for kind in present if present[kind] and wanted in ("auto", kind)), "cpu")
+
+
+def load(backbone: Backbone) -> Extractor:
+    """Download the weights if needed."""
+    try:
+        library = import_module(backbone.library)
+    except Exception as error:  # A torchvision made for another torch raises a RuntimeError.
+        raise InputError(
+            f"{backbone.title} needs {backbone.library}, which is missing or does not import "
+            f"({_brief(error)}). {_FIXES[backbone.library]}"
+        ) from None
+    build = _from_torchvision if backbone.library == "torchvision" else _from_transformers
+    try:
+        model = build(library, backbone.model)
+    except Exception as error:
+        raise InputError(
+            f"Cannot load the weights of {backbone.title} ({_brief(error)}). "
+            "They are downloaded on first use: check the connection, then try again."
+        ) from None
+    device = _device()
+    model = model.to(device).eval()
+    mean, deviation = torch.tensor((_MEAN, _DEVIATION), device=device)
+
+    @torch.inference_mode()
+    def extract(pixels: Pixels) -> NDArray[np.float32]:
+        x = (torch.tensor(pixels, device=device) / 255 - mean) / deviation
+        output = model(x.permute(0, 3, 1, 2).contiguous())
+        vectors: torch.Tensor = getattr(output, "pooler_output", output)
+        return vectors.flatten(1).float().cpu().numpy().copy()
+
+    return extract

@@ -1,0 +1,74 @@
+"""Arrays that were slow to make, kept under `home()/cache`. Any of them may be deleted."""
+
+import hashlib
+import secrets
+import zipfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data import reading
+from gdvm.paths import home
+
+VERSION = 1
+"""Raise it when a reader or a backbone would give other arrays from the same files."""
+
+Arrays = dict[str, NDArray[Any]]
+
+_UNUSABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zipfile.BadZipFile)
+
+
+def path(name: str) -> Path:
+    return home() / "cache" / f"{name}.npz"
+
+
+def key(sources: Iterable[Path], *settings: object) -> str:
+    """Changes with the name, size or time of any of the files, or of any file in a folder."""
+    digest = hashlib.sha256(repr((VERSION, settings)).encode())
+    for source in sources:
+        with reading.explained(source):
+            for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
+                if file.is_file() and not file.name.startswith("."):
+                    stat, name = file.stat(), file.relative_to(source.parent).as_posix()
+                    digest.update(repr((name, stat.st_size, stat.st_mtime_ns)).encode())
+    return digest.hexdigest()
+
+
+def read(name: str, key: str, only: Iterable[str] | None = None) -> Arrays | None:
+    """None if the arrays are absent, damaged or were made under another key."""
+    with (
+        suppress(*_UNUSABLE),
+        path(name).open("rb") as raw,
+        np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
+    ):
+        if str(file["key"]) == key:
+            return {part: file[part] for part in (file if only is None else only) if part != "key"}
+    return None
+
+
+def write(name: str, key: str, arrays: Arrays) -> None:
+    """The file appears whole or not at all."""
+    target = path(name)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        with partial.open("wb") as file:
+            np.savez(file, key=np.array(key), **arrays)  # type: ignore[arg-type]
+        partial.replace(target)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def kept(name: str, sources: Iterable[Path], make: Callable[[], Arrays]) -> Arrays:
+    """What `make` reads from the sources, from the cache if they have not changed since."""
+    current = key(sources)
+    if (arrays := read(name, current)) is None:
+        arrays = make()
+        with suppress(OSError):
+            write(name, current, arrays)
+    return arrays

@@ -1,0 +1,105 @@
+"""Downloads that go on where they stopped, and appear only once they are checked."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPException
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+from zipfile import ZipFile
+
+import gdvm
+from gdvm.data import reading
+from gdvm.data.sources import File, Source, unwritable
+from gdvm.errors import InputError
+
+Report = Callable[[str, int, int], None]
+"""Takes what is being done, how much of it is done, and the total, which is 0 if unknown."""
+
+_BLOCK, _PATIENCE = 1 << 18, 30
+
+
+def offline() -> bool:
+    return os.environ.get("GDVM_OFFLINE", "0") not in ("", "0")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
+    have, headers = _size(partial), {"User-Agent": f"gdvm/{gdvm.__version__}"}
+    if have:
+        headers["Range"] = f"bytes={have}-"
+    try:
+        response = urlopen(Request(url, headers=headers), timeout=_PATIENCE)
+    except HTTPError as error:
+        error.close()
+        if have and error.code == 416:  # There is nothing after what we have.
+            return
+        raise
+    partial.touch()
+    # Bytes go to their own place rather than to the end, so two processes cannot mix them.
+    with response, partial.open("r+b") as file:
+        span = re.match(r"bytes (\d+)-\d+/(\d*)", response.headers.get("Content-Range", ""))
+        done = int(span[1]) if span else 0
+        total = int(span[2] or 0) if span else response.length or 0
+        file.seek(done)
+        report(text, done, total)
+        while block := response.read1(_BLOCK):
+            done += file.write(block)
+            report(text, done, total)
+        if done < total:
+            raise ConnectionError("the connection broke")
+        file.truncate()
+
+
+def _is_sound(file: File, path: Path) -> bool:
+    with suppress(InputError), reading.explained(path):
+        if file.checksum:
+            return file.matches(path)
+        with ZipFile(path) as archive:  # The files with no published checksum are zip archives.
+            return archive.testzip() is None
+    return False
+
+
+def _download(file: File, url: str, target: Path, report: Report) -> None:
+    if offline():
+        raise ConnectionError("GDVM_OFFLINE is set")
+    partial = target.with_name(f"{target.name}.partial")
+    while True:
+        before = _size(partial)
+        try:
+            _transfer(url, partial, f"Downloading {file.name}", report)
+            break
+        except (ConnectionError, TimeoutError, HTTPException):
+            if _size(partial) <= before:  # Try again for as long as that gains something.
+                raise
+    report(f"Checking {file.name}", 0, 0)
+    if _is_sound(file, partial):
+        with suppress(FileNotFoundError):
+            partial.replace(target)
+    if not target.exists():  # Another process may have finished it.
+        partial.unlink(missing_ok=True)
+        what = "has the wrong checksum" if file.checksum else "is not a whole archive"
+        raise ConnectionError(f"what arrived {what} and was removed")
+
+
+def fetch(name: str, source: Source, report: Report) -> None:
+    """Download the files that are missing, for the data set of that name."""
+    source.check_obtainable(name)
+    for file in source.missing():
+        try:
+            source.destination.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(source.destination, error) from None
+        try:
+            _download(file, str(file.url), source.destination / file.name, report)
+        except (OSError, HTTPException) as error:
+            cause = error if isinstance(error, HTTPError) else getattr(error, "reason", error)
+            raise InputError(
+                f"Cannot download {file.name}: {getattr(cause, 'strerror', None) or cause}. "
+                f"Run `gdvm fetch {name}` again to go on, or {source.by_hand()}"
+            ) from None
