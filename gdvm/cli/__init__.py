@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
-from gdvm.cli import app, fetch, train
+from gdvm.cli import app, fetch, study, train
 from gdvm.errors import InputError, TrainingError
 
 # Each has SUMMARY, configure(parser) and run(args), which returns the exit status.
-_COMMANDS = {"app": app, "fetch": fetch, "train": train}
+_COMMANDS = {"app": app, "train": train, "study": study, "fetch": fetch}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -6,6 +6,7 @@ import sys
 from dataclasses import fields
 from typing import Any
 
+from gdvm.cli import fetch
 from gdvm.data.catalogue import CATALOGUE
 from gdvm.errors import TrainingError, check_choice
 from gdvm.runs.arm import Run
@@ -85,6 +86,7 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    fetch.ensure(args.data)
     given = {field.name: getattr(args, field.name, None) for field in fields(Recipe)}
     chosen = {name: value for name, value in given.items() if value is not None}
     recipe = Recipe.from_dict(presets.preset(args.recipe, args.data) | chosen).resolved()

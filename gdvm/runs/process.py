@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -30,14 +30,19 @@ class Worker:
     """The parent's end. `receive` is called on a thread of its own, with None after the exit."""
 
     def __init__(
-        self, module: str, root: Path, receive: Callable[[Self, Message | None], None], *args: str
+        self,
+        module: str,
+        root: Path,
+        receive: Callable[[Self, Message | None], None],
+        *args: str,
+        env: Mapping[str, str] | None = None,
     ) -> None:
         path = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module, str(root), *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": path, **(env or {})},
             # Ctrl+C is for the parent, which then stops its workers.
             process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

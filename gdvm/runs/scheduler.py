@@ -20,7 +20,7 @@ LEASE = 5.0  # Seconds for which asking keeps an arm training.
 _ARMS_PER_WORKER = 12  # Bounds a worker's memory; further arms wait.
 
 _KILLED = "The training process stopped unexpectedly, perhaps for lack of memory. Try again."
-_NO_START = (
+NO_START = (
     "The training process could not start; the terminal has the details. "
     "Check that `python -c 'import torch'` works."
 )
@@ -47,12 +47,12 @@ class _Slot:
     arms: list[str] = field(default_factory=list)
 
 
-def default_workers() -> int:
-    """`GDVM_WORKERS`, else one per core up to three, the arms of one comparison."""
+def default_workers(most: int = 3) -> int:
+    """`GDVM_WORKERS`, else one per core up to `most`: by default, the arms of one comparison."""
     if chosen := os.environ.get("GDVM_WORKERS"):
         return check_whole("GDVM_WORKERS", int(chosen) if chosen.isdecimal() else chosen, 1, 256)
     affinity = getattr(os, "sched_getaffinity", None)
-    return min(3, len(affinity(0)) if affinity else os.cpu_count() or 1)
+    return min(most, len(affinity(0)) if affinity else os.cpu_count() or 1)
 
 
 class Scheduler:
@@ -94,7 +94,7 @@ class Scheduler:
                 self._start(self._slots[0])
             self._changed.wait_for(lambda: self._devices or not self.pids)
             if not self._devices:
-                raise TrainingError(_NO_START)
+                raise TrainingError(NO_START)
             return self._devices
 
     def watch(self, viewer: str, arms: Sequence[Arm], lease: float = LEASE) -> None:
@@ -157,7 +157,7 @@ class Scheduler:
                 return
             slot = next(slot for slot in self._slots if slot.worker is worker)
             if message is None:
-                self._failures |= dict.fromkeys(slot.arms, _KILLED if self._devices else _NO_START)
+                self._failures |= dict.fromkeys(slot.arms, _KILLED if self._devices else NO_START)
                 slot.worker, slot.arms = None, []
                 if slot.ready:  # One that never came up is started again only when it is needed.
                     self._start(slot)

@@ -1,7 +1,7 @@
 """Runs, arms and frames on disk. docs/storage.md describes the files."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -38,17 +38,24 @@ class Store:
         """Record a comparison. Its arms take over what they share with those of `after`."""
         for variant in variants:
             check_choice("variant", variant, VARIANTS)
+        ordered = sorted(set(variants), key=VARIANTS.index)
         earlier = after.arms if after else ()
-        arms = []
-        for variant in sorted(set(variants), key=VARIANTS.index):
-            arm = Arm.plan(replace(recipe, variant=variant), device)
-            try:
-                arm = self.arm(arm.id)
-            except (FileNotFoundError, files.DamagedError):
-                alike = (old.id for old in earlier if old.history(0) == arm.history(0))
-                arm = replace(arm, parent=next(alike, None))
-                files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
-            arms.append(arm)
+        return self.join(
+            [self.add_arm(replace(recipe, variant=v), device, earlier) for v in ordered]
+        )
+
+    def add_arm(self, recipe: Recipe, device: Device, earlier: Collection[Arm] = ()) -> Arm:
+        arm = Arm.plan(recipe, device)
+        try:
+            return self.arm(arm.id)
+        except (FileNotFoundError, files.DamagedError):
+            alike = (old.id for old in earlier if old.history(0) == arm.history(0))
+            arm = replace(arm, parent=next(alike, None))
+            files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
+            return arm
+
+    def join(self, arms: Sequence[Arm]) -> Run:
+        """Record a run of stored arms that are watched on the same points."""
         names = [arm.id for arm in arms]
         run = Run(files.name_for(names), tuple(arms))
         path = self._run_path(run.id)

@@ -18,7 +18,7 @@ from gdvm.training.recipe import Recipe
 _TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.
 
 
-def _reason(error: Exception, store: Store) -> str:
+def reason(error: Exception, store: Store) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):
@@ -56,7 +56,7 @@ def main(store: Store) -> None:
             job = jobs.pop(name) or Job(store, store.arm(name))
             ended = job.advance(_TURN)
         except Exception as error:
-            parent.send(arm=name, failed=_reason(error, store))
+            parent.send(arm=name, failed=reason(error, store))
             continue
         parent.send(arm=name, step=job.trainer.steps_done, ended=ended)
         if not ended:

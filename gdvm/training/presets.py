@@ -20,7 +20,10 @@ _LIVE: dict[str, Settings] = {
 
 
 def _paper(network: str, optimizer: str, rate: float, **others: Any) -> Settings:
-    return {"network": network, "optimizer": optimizer, "learning_rate": rate, **others}
+    return {"network": network, "optimizer": optimizer, "learning_rate": rate} | {
+        "latent_relu": "log-variance",
+        **others,
+    }
 
 
 # Each is one point of the paper's grid. It gives no optimiser for AwA.

@@ -1,0 +1,112 @@
+"""A study's workers on a Dask cluster, which shares no folder with this machine."""
+
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from operator import itemgetter
+from typing import Any
+
+from gdvm.data import catalogue
+from gdvm.errors import InputError, TrainingError
+from gdvm.runs.arm import TRAINING_VERSION
+from gdvm.runs.files import explain
+from gdvm.runs.process import Message
+from gdvm.runs.store import Store
+from gdvm.studies.executor import Executor, describe
+from gdvm.training import devices
+from gdvm.training.recipe import Recipe
+
+_PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
+
+
+def _far_away(function: str, *arguments: object) -> Message:
+    """Imports torch on the worker, and not here."""
+    answer: Message = getattr(import_module("gdvm.studies.work"), function)(*arguments)
+    return answer
+
+
+class Cluster(Executor):
+    def __init__(self, store: Store, address: str, data: str, device: str = "auto") -> None:
+        super().__init__()
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                '--cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"'
+            ) from None
+        try:
+            self._client = Client(address, timeout=_PATIENCE, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(
+                f"No Dask scheduler answers at {address}. Give the address that "
+                "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
+            ) from None
+        self._store, self._closed = store, False
+        self._futures: dict[str, Any] = {}
+        try:
+            self._survey(device)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                # Scattered data would die with its worker. This way, the scheduler keeps a copy.
+                self._data = self._client.submit(itemgetter(0), (catalogue.load(data),), pure=False)
+        except BaseException:
+            self.close()
+            raise
+
+    def _survey(self, wanted: str) -> None:
+        """Settle on a device and precision that every worker has."""
+        try:
+            self._client.wait_for_workers(1, timeout=_PATIENCE)
+            surveys = list(self._client.run(_far_away, "survey").values())
+        except TimeoutError:
+            raise InputError("The cluster has no worker. Start one with `dask worker`.") from None
+        except Exception as error:
+            raise TrainingError(
+                f"A worker could not load gdvm ({error}). Install it on every worker."
+            ) from None
+        if any(survey["version"] != TRAINING_VERSION for survey in surveys):
+            raise TrainingError("A worker has another version of gdvm. Install this one there.")
+        offers = [dict(survey["devices"]) for survey in surveys]
+        common = [
+            devices.Device(
+                kind, precision if all(o[kind] == precision for o in offers) else "float32"
+            )
+            for kind, precision in offers[0].items()
+            if all(kind in offer for offer in offers)
+        ]
+        self.device = devices.choose(common, wanted)
+        self.hardware = "; ".join(sorted({describe(survey, self.device) for survey in surveys}))
+        self._width = max(1, sum(self._client.nthreads().values()))
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    def submit(self, name: str, order: Message) -> None:
+        future = self._client.submit(_far_away, "perform_far_away", order, self._data, pure=False)
+        self._futures[name] = future
+        future.add_done_callback(lambda _: self._collect(name, order))
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(OSError, TimeoutError):
+            self._client.close()
+
+    def _collect(self, name: str, order: Message) -> None:
+        if self._closed:
+            return
+        try:
+            answer = self._futures.pop(name).result()
+        except BaseException as error:  # A cancelled future raises no ordinary Exception.
+            answer = {"failed": f"The cluster failed with {type(error).__name__}. Check its logs."}
+        try:
+            if "frames" in answer:
+                arm = self._store.add_arm(Recipe.from_dict(order["recipe"]), self.device)
+                for frame in answer["frames"]:
+                    self._store.add_frame(arm, frame)
+                self._store.finish(arm, answer["outcome"])
+        except OSError as error:
+            answer = {"failed": explain(error, self._store.root)}
+        except InputError as error:
+            answer = {"failed": str(error)}
+        self.answers.put((name, answer))

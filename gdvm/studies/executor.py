@@ -1,0 +1,42 @@
+"""What the runner needs of whatever carries out its orders."""
+
+import queue
+from abc import ABC, abstractmethod
+from typing import Self
+
+from gdvm.runs.process import Message
+from gdvm.training.devices import Device
+
+
+class Executor(ABC):
+    device: Device
+    hardware: str
+    """In words, for the record."""
+
+    def __init__(self) -> None:
+        self.answers: queue.SimpleQueue[tuple[str, Message]] = queue.SimpleQueue()
+        self.steps: dict[str, int] = {}
+        """How far the arms in hand have come, where that is known."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many orders are carried out at once."""
+
+    @abstractmethod
+    def submit(self, name: str, order: Message) -> None:
+        """Its answer will come through `answers`, by this name. By then, an arm is in the store."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drop whatever is in hand."""
+
+
+def describe(survey: Message, device: Device) -> str:
+    return f"{survey['names'][device.kind]}, {device.precision}, PyTorch {survey['torch']}"

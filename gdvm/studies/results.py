@@ -1,0 +1,100 @@
+"""A study's per-seed results: all that its tables and figures are made from."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from gdvm.errors import InputError
+from gdvm.paths import ASSETS
+from gdvm.runs import files
+from gdvm.runs.store import Store
+from gdvm.studies.study import Settings, Study
+from gdvm.training.frames import Metrics
+
+RECORDED = ASSETS / "results"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One model of one cell: a candidate in the search, or the final one for a seed."""
+
+    cell: Settings
+    final: bool
+    seed: int
+    choice: Settings
+    """The searched settings, as this model has them."""
+    recipe: Settings
+    validation: list[tuple[int, Metrics]] = field(default_factory=list)
+    """(epoch, scores) at the epochs that may be chosen. Empty for a final trial."""
+    test: Metrics | None = None
+    """Only a final trial has it."""
+    error: str | None = None
+
+
+class Sketch(NamedTuple):
+    """The latent space of a cell's first seed, laid out flat."""
+
+    cell: Settings
+    x: list[float]
+    y: list[float]
+    labels: list[int]
+    note: str
+
+
+@dataclass
+class Results:
+    study: Study
+    task: str
+    classes: list[str]
+    device: tuple[str, str]
+    hardware: str
+    trials: list[Trial] = field(default_factory=list)
+    sketches: list[Sketch] = field(default_factory=list)
+    complete: bool = False
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """Settings are chosen by the first."""
+        return ("micro_f1", "macro_f1") if self.task == "multilabel" else ("accuracy",)
+
+    def of(self, cell: Settings, *, final: bool) -> list[Trial]:
+        found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
+        return sorted(found, key=lambda trial: trial.seed)
+
+    def write(self, path: Path) -> None:
+        files.write_record(path, asdict(self))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            record = files.read_record(path)
+            parts: files.Record = {
+                "study": Study.from_dict(record["study"]),
+                "device": tuple(record["device"]),
+                "trials": [Trial(**trial) for trial in record["trials"]],
+                "sketches": [Sketch(*sketch) for sketch in record["sketches"]],
+            }
+            return cls(**record | parts)
+        except (KeyError, TypeError):
+            raise files.DamagedError(path) from None
+
+
+def folder(store: Store) -> Path:
+    return store.root / "studies"
+
+
+@cache
+def recorded() -> dict[str, Results]:
+    """The results that ship with the project, by the preset that gave them."""
+    return {path.stem: Results.read(path) for path in sorted(RECORDED.glob("*.json"))}
+
+
+def stored(store: Store, limit: int = 50) -> dict[str, Results]:
+    """The store's studies by id, newest first, less any that do not open."""
+    found = {}
+    for path, _ in files.newest_first(folder(store), ".json")[:limit]:
+        with suppress(InputError, OSError):
+            found[path.stem] = Results.read(path)
+    return found

@@ -1,0 +1,197 @@
+"""Carrying a study out, from wherever it was left."""
+
+import queue
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from gdvm.data import catalogue
+from gdvm.errors import TrainingError
+from gdvm.runs import files
+from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.process import Message
+from gdvm.runs.store import Store
+from gdvm.studies import results, sketches
+from gdvm.studies.executor import Executor
+from gdvm.studies.plan import Plan, key
+from gdvm.studies.results import Results, Trial
+from gdvm.studies.study import LINEAR
+from gdvm.training.frames import frame_steps
+from gdvm.training.recipe import Recipe
+
+_SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    seconds_left: float
+
+    def __str__(self) -> str:
+        return f"{self.done} of {self.total} runs done, {duration(self.seconds_left)} left"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 1.95 * size:
+            return f"about {seconds / size:.0f} {unit}"
+    return f"about {max(5, round(seconds / 5) * 5)} seconds"
+
+
+class Runner:
+    def __init__(self, plan: Plan, store: Store, executor: Executor) -> None:
+        self._plan, self._store, self._executor = plan, store, executor
+        study, data = plan.study, catalogue.load(plan.study.data)
+        device = executor.device.for_data(data)
+        self.id = files.name_for(study.to_dict(), data.fingerprint, device, TRAINING_VERSION)
+        self.path = results.folder(store) / f"{self.id}.json"
+        try:
+            self.results = Results.read(self.path)
+        except (FileNotFoundError, NotADirectoryError, files.DamagedError):
+            hardware = executor.hardware.replace(executor.device.precision, device.precision)
+            self.results = Results(study, data.task, list(data.classes), device, hardware)
+        self._timings: dict[str, Message] = {}
+        self._orders: dict[str, tuple[str, Message, int]] = {}
+        self._in_hand: dict[str, list[Trial]] = defaultdict(list)
+        self._open: list[tuple[Trial, bool]] = []
+        self._replan()
+
+    def estimate(self) -> Progress:
+        """Time a few steps of each network that is still to train."""
+        for trial, _ in self._open:
+            if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
+                order = {"do": "time", "recipe": trial.recipe, "device": self.results.device}
+                self._executor.submit("time", order)
+                self._timings[_kind(trial)] = _checked(self._executor.answers.get()[1])
+        return self._progress(1.0)
+
+    def run(self, report: Callable[[Progress], None] = lambda _: None) -> Results:
+        """`report` is called a few times a second. It may raise, to stop the study."""
+        self.estimate()
+        began = saved = time.monotonic()
+        spent, unsaved = 0.0, True
+        try:
+            while self._open:
+                self._submit()
+                if unsaved and (time.monotonic() - saved > _SAVE_EVERY or saved == began):
+                    self._save()
+                    saved, unsaved = time.monotonic(), False
+                with suppress(queue.Empty):
+                    name, answer = self._executor.answers.get(timeout=0.25)
+                    spent += self._cost(self._in_hand[name][0])
+                    self._record(name, _checked(answer))
+                    unsaved = True
+                # The estimate is corrected by how it has held so far.
+                in_hand = sum(self._cost_done(trials[0]) for trials in self._in_hand.values())
+                expected = (spent + in_hand) / self._executor.width
+                report(self._progress((time.monotonic() - began + 10) / (expected + 10)))
+            if self._plan.study.picture != "none" and not self.results.complete:
+                progress = self._progress(1.0)
+                self.results.sketches = sketches.draw(
+                    self.results, self._store, lambda: report(progress)
+                )
+            self.results.complete = True
+        finally:
+            self._save()
+        return self.results
+
+    def _save(self) -> None:
+        self.results.trials.sort(key=lambda t: (t.final, repr(t.cell), t.seed, repr(t.choice)))
+        try:
+            self.results.write(self.path)
+        except OSError as error:
+            raise TrainingError(files.explain(error, self._store.root)) from None
+
+    def _order(self, trial: Trial) -> tuple[str, Message, int]:
+        """Its name, the order and its number of frames. Trials of one name are trained once."""
+        if (known := key(trial)) not in self._orders:
+            order: Message = {"do": "train", "recipe": trial.recipe, "device": self.results.device}
+            if trial.cell["variant"] == LINEAR:
+                order |= {"do": "linear", "on_test": trial.final} | trial.choice
+            frames = len(frame_steps(Recipe.from_dict(trial.recipe)))
+            self._orders[known] = files.name_for(order), order, frames
+        return self._orders[known]
+
+    def _replan(self) -> None:
+        """List what is open, after taking in all that the store's finished arms can answer."""
+        seen = {key(trial) for trial, certain in self._open if certain}
+        while True:
+            self._open = list(self._plan.open_trials(self.results))
+            new = [trial for trial, certain in self._open if certain and key(trial) not in seen]
+            seen |= set(map(key, new))
+            if not (found := [done for trial in new if (done := self._from_store(trial))]):
+                return
+            self.results.trials += found
+
+    def _from_store(self, trial: Trial) -> Trial | None:
+        if trial.cell["variant"] == LINEAR:
+            return None
+        arm = Arm.plan(Recipe.from_dict(trial.recipe), self._executor.device)
+        if (outcome := self._store.outcome(arm)) is None:
+            return None
+        if trial.final:
+            return replace(trial, test=outcome.get("test"), error=outcome.get("error"))
+        there = arm.steps[: self._store.frame_count(arm)]
+        steps = {e: e * arm.recipe.steps_per_epoch for e in self._plan.epochs(trial.cell)}
+        try:
+            curve = [(e, self._store.frame(arm, s).metrics) for e, s in steps.items() if s in there]
+        except files.DamagedError:
+            return None
+        return replace(trial, validation=curve, error=outcome.get("error"))
+
+    def _submit(self) -> None:
+        """Keep each worker one order ahead, so that cells finish in the order of the table."""
+        for trial, certain in self._open:
+            name, order, _ = self._order(trial)
+            if certain and name not in self._in_hand:
+                if len(self._in_hand) >= 2 * self._executor.width:
+                    continue
+                self._executor.submit(name, order)
+            if certain and trial not in self._in_hand[name]:
+                self._in_hand[name].append(trial)
+
+    def _record(self, name: str, answer: Message) -> None:
+        del self._in_hand[name]
+        for trial, certain in self._open:
+            if not certain or self._order(trial)[0] != name:
+                continue
+            if "scores" not in answer:
+                done = self._from_store(trial)
+            elif trial.final:
+                done = replace(trial, test=answer["scores"])
+            else:
+                done = replace(trial, validation=[(0, answer["scores"])])
+            self.results.trials += [done] if done else []
+        self._replan()
+
+    def _cost(self, trial: Trial) -> float:
+        """Seconds, as timed at the start. The baseline is taken to need one."""
+        if trial.cell["variant"] == LINEAR or not (timing := self._timings.get(_kind(trial))):
+            return 1.0
+        recipe, frames = trial.recipe, self._order(trial)[2] + 1
+        steps = recipe["epochs"] * -(-recipe["n_train"] // recipe["batch_size"])
+        return float(timing["build"] + frames * timing["frame"] + steps * timing["step"])
+
+    def _cost_done(self, trial: Trial) -> float:
+        steps = self._executor.steps.get(self._order(trial)[0], 0)
+        return float(steps * self._timings.get(_kind(trial), {}).get("step", 0))
+
+    def _progress(self, slowness: float) -> Progress:
+        costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
+        left = max(sum(costs.values()) / self._executor.width, *costs.values(), 0)
+        done = len(self.results.trials)
+        return Progress(done, done + len(self._open), left * slowness)
+
+
+def _kind(trial: Trial) -> str:
+    """Trials of a kind take about the same time per step."""
+    return files.name_for([trial.recipe[name] for name in ("network", "batch_size", "augment")])
+
+
+def _checked(answer: Message) -> Message:
+    if "failed" in answer:
+        raise TrainingError(f"{answer['failed']} The finished runs are kept.")
+    return answer

@@ -1,0 +1,142 @@
+"""A study's results as tables of text, the same on the page, in a terminal and in the docs."""
+
+from collections.abc import Iterable
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from gdvm.analysis.intervals import Estimate, estimate, verdict
+from gdvm.studies import paper, selection, summary, wording
+from gdvm.studies.results import Results, Trial
+from gdvm.studies.summary import Row
+
+NOT_RUN = "not run"
+_GAIN = "− CNN [95%]"
+
+
+class Table(NamedTuple):
+    title: str
+    rows: list[dict[str, str]]
+    notes: list[str]
+    behind: list[tuple[Results, Trial] | None]
+    """For each row, the first seed's trial."""
+
+
+def _signed(number: float, style: str = "+.2f") -> str:
+    return format(number, style).replace("-", "−")
+
+
+def _score(score: Estimate) -> str:
+    return f"{score.mean:.2f}" + ("" if score.deviation is None else f" ± {score.deviation:.2f}")
+
+
+def _gain(gain: Estimate | None) -> str:
+    if gain is None or gain.margin is None:
+        return _signed(gain.mean) if gain else ""
+    low, high = gain.mean - gain.margin, gain.mean + gain.margin
+    return f"{_signed(gain.mean)} [{_signed(low)}, {_signed(high)}]"
+
+
+def _ours(results: Results, row: Row) -> dict[str, str]:
+    diverged = sum(bool(trial.error) for trial in row.trials)
+    missing = "diverged" if results.complete else NOT_RUN
+    return {
+        "test, %": _score(row.score) if row.score else missing,
+        "seeds": f"{len(row.trials) - diverged}" + f" (+{diverged} diverged)" * bool(diverged),
+        _GAIN: _gain(row.gain),
+        "verdict": verdict(row.gain) if row.gain else "",
+    }
+
+
+def _published(figure: paper.Published) -> str:
+    return f"{figure.mean:.2f} ± {figure.deviation:.2f}"
+
+
+def _without_empty_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    headings = dict.fromkeys(name for row in rows for name in row)
+    used = [name for name in headings if any(row.get(name) for row in rows)]
+    return [{name: row.get(name, "") for name in used} for row in rows]
+
+
+def _cell(cell: dict[str, object]) -> dict[str, str]:
+    varied = {wording.setting(k): wording.value(v) for k, v in cell.items() if k != "variant"}
+    return varied | {"variant": wording.variant(str(cell["variant"]))}
+
+
+def of_study(results: Results) -> Table:
+    study, rows, lines = results.study, summary.rows(results), []
+    for row in rows:
+        figure = paper.figure_for(study, row.cell, row.metric)
+        loss, silhouette = row.mean("loss"), row.mean("silhouette")
+        lines.append(
+            {"metric": wording.METRICS[row.metric] * (len(results.metrics) > 1)}
+            | _cell(row.cell)
+            | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
+            | {"paper": _published(figure) if figure else ""}
+            | _ours(results, row)
+            | {"loss": "" if loss is None else f"{loss:.3f}"}
+            | {"silhouette": "" if silhouette is None else _signed(silhouette, ".2f")}
+        )
+    notes = [f"Trained on {results.hardware}."]
+    if departures := "; ".join(paper.departures(study)):
+        notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
+    behind = [(results, row.trials[0]) if row.trials else None for row in rows]
+    return Table(study.name, _without_empty_columns(lines), notes, behind)
+
+
+def of_search(results: Results) -> Table:
+    """Each searched setting at its best epoch, on validation points."""
+    metric, lines, behind = results.metrics[0], [], []
+    for cell in results.study.cells():
+        searched = results.of(cell, final=False)
+        tried = selection.candidates(searched)
+        for trial in (trial for trial in searched if trial.seed == 0):
+            best = selection.best((c for c in tried if c.trial.choice == trial.choice), metric)
+            scores = [100 * scores[metric] for scores in best.scores] if best else []
+            lines.append(
+                _cell(cell)
+                | {"settings": wording.settings(best.choice if best else trial.choice)}
+                | {"validation, %": _score(estimate(scores)) if best else "diverged"}
+                | {"": "chosen" if best and best == selection.best(tried, metric) else ""}
+            )
+            behind.append((results, trial))
+    return Table(f"{results.study.name}: the search", _without_empty_columns(lines), [], [*behind])
+
+
+def beside_paper(table: str, studies: Iterable[Results]) -> Table:
+    """Every published figure of one table, with whatever these studies have for it."""
+    ours = [(each, summary.rows(each)) for each in studies if each.study.paper == table]
+    lines: list[dict[str, str]] = []
+    behind: list[tuple[Results, Trial] | None] = []
+    notes: list[str] = []
+    for figure in paper.published(table):
+        line = {
+            "metric": wording.METRICS[figure.metric] * (figure.metric != "accuracy"),
+            "examples": wording.value(figure.n_train or ""),
+            "dropout": "" if figure.dropout is None else wording.value(figure.dropout),
+            "variant": wording.variant(figure.variant),
+            "paper": _published(figure),
+        }
+        found = [
+            (results, row)
+            for results, rows in ours
+            for row in rows
+            if row.trials and figure.matches(results.study, row.cell, row.metric)
+        ]
+        for results, row in found:
+            note = "; ".join(paper.departures(results.study))
+            notes += [note] if note and note not in notes else []
+            rest = {k: v for k, v in row.cell.items() if k not in ("variant", "n_train", "dropout")}
+            marks = [wording.settings(rest), note and _mark(notes.index(note))]
+            lines.append(line | _ours(results, row) | {"departures": " ".join(filter(None, marks))})
+            behind.append((results, row.trials[0]))
+        if not found:
+            lines.append(line | {"test, %": NOT_RUN})
+            behind.append(None)
+    notes = [f"{_mark(index)} {note}." for index, note in enumerate(notes)]
+    return Table(
+        f"{paper.TITLES[table]}, beside the paper", _without_empty_columns(lines), notes, behind
+    )
+
+
+def _mark(index: int) -> str:
+    return f"({ascii_lowercase[index % 26] * (index // 26 + 1)})"

@@ -1,0 +1,38 @@
+"""Settings, variants and metrics as tables and figures name them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+METRICS = {"accuracy": "accuracy", "micro_f1": "micro-F1", "macro_f1": "macro-F1"}
+_SETTINGS = {
+    "n_train": "examples",
+    "beta": "β",
+    "latent_dim": "dimensions",
+    "latent_relu": "latent ReLU",
+    "kl_reduction": "KL reduction",
+}
+
+
+def setting(name: str) -> str:
+    return _SETTINGS.get(name, name.replace("_", " "))
+
+
+def value(of: Any) -> str:
+    if isinstance(of, bool):
+        return "on" if of else "off"
+    return f"{of:,}" if isinstance(of, int) else f"{of:g}" if isinstance(of, float) else str(of)
+
+
+def values(of: Iterable[Any]) -> str:
+    return "/".join(map(value, of))
+
+
+def variant(name: str) -> str:
+    return name if name == "linear" else name.upper()
+
+
+def settings(of: Mapping[str, Any]) -> str:
+    """As in "GDVM, examples 500, β 0.1"."""
+    return ", ".join(
+        variant(v) if name == "variant" else f"{setting(name)} {value(v)}" for name, v in of.items()
+    )

@@ -1,0 +1,102 @@
+"""What a study asks of a worker, here or on a cluster. Orders and answers are plain values.
+
+{"do": "survey"}                                   the machine and its devices
+{"do": "time", "recipe", "device"}                 seconds per step, and to set up and score
+{"do": "linear", "recipe", "penalty", "on_test"}   the baseline's scores
+{"do": "train", "recipe", "device"}                an arm, into the store
+"""
+
+import platform
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from threadpoolctl import threadpool_limits
+
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset
+from gdvm.errors import TrainingError
+from gdvm.runs.arm import TRAINING_VERSION
+from gdvm.runs.job import Job
+from gdvm.runs.process import Message
+from gdvm.runs.store import Store
+from gdvm.runs.training_worker import reason
+from gdvm.training import hardware
+from gdvm.training.devices import Device
+from gdvm.training.recipe import Recipe
+from gdvm.training.trainer import Trainer
+
+_TIMED = 1.0  # Seconds.
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def survey() -> Message:
+    gpus = torch.cuda.device_count()
+    names = {"cpu": _processor(), "mps": "Apple GPU"}
+    names["cuda"] = torch.cuda.get_device_name() if gpus else ""
+    about = {"names": names, "torch": torch.__version__.partition("+")[0]}
+    return about | {"devices": hardware.available(), "gpus": gpus, "version": TRAINING_VERSION}
+
+
+def _time(recipe: Recipe, device: Device) -> Message:
+    Trainer(recipe, device).step()  # The first of each kind pays for much that is kept.
+    began = time.perf_counter()
+    trainer = Trainer(recipe, device)
+    built = time.perf_counter()
+    trainer.frame()
+    scored = time.perf_counter()
+    while time.perf_counter() - scored < _TIMED:
+        trainer.step()
+    if device.kind != "cpu":
+        torch.accelerator.synchronize()
+    step = (time.perf_counter() - scored) / trainer.steps_done
+    return {"build": built - began, "frame": scored - built, "step": step}
+
+
+def perform(order: Message, store: Store, report: Callable[[int], None]) -> Message:
+    """`report` hears how many steps an arm has done. A failure is answered as {"failed"}."""
+    try:
+        if order["do"] == "survey":
+            return survey()
+        recipe = Recipe.from_dict(order["recipe"])
+        if order["do"] == "linear":
+            from gdvm.studies import linear
+
+            return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
+        if order["do"] == "time":
+            return _time(recipe, Device(*order["device"]))
+        arm = store.add_arm(recipe, Device(*order["device"]))
+        job = Job(store, arm)
+        while not job.advance(1.0):
+            report(job.trainer.steps_done)
+        return {"arm": arm.id}
+    except TrainingError as error:
+        return {"failed": str(error)}
+    except Exception as error:
+        return {"failed": reason(error, store)}
+
+
+def perform_far_away(order: Message, data: Dataset) -> dict[str, Any]:
+    """For a worker that has neither the data nor the store: an arm's frames travel back."""
+    torch.set_num_threads(1)
+    if "recipe" in order:
+        catalogue.provide(order["recipe"]["data"], data)
+    with TemporaryDirectory() as folder, threadpool_limits(1):
+        store = Store(Path(folder))
+        answer = perform(order, store, lambda _: None)
+        if "arm" in answer:
+            arm = store.arm(answer["arm"])
+            frames = [store.frame(arm, step) for step in arm.steps[: store.frame_count(arm)]]
+            answer |= {"frames": frames, "outcome": store.outcome(arm)}
+    return answer

@@ -1,0 +1,19 @@
+"""A worker process that carries out a study's orders, one at a time; see `work`."""
+
+import sys
+from pathlib import Path
+
+from gdvm.runs.process import Parent
+from gdvm.runs.store import Store
+
+
+def main(store: Store) -> None:
+    parent = Parent()
+    from gdvm.studies.work import perform
+
+    while order := parent.latest(wait=True):
+        parent.send(answer=perform(order, store, lambda step: parent.send(step=step)))
+
+
+if __name__ == "__main__":
+    main(Store(Path(sys.argv[1])))

@@ -1,0 +1,48 @@
+import pytest
+
+from gdvm.studies.results import Results, Trial
+from gdvm.studies.study import Study
+
+TINY = """
+title = "Tiny"
+data = "blobs"
+variants = ["cnn", "gdvm", "linear"]
+seeds = 3
+tuning_seeds = 2
+settings = { learning_rate = 0.01, batch_size = 10 }
+vary = { n_train = [60] }
+search = { beta = [0.1, 500], epochs = [1, 6] }
+"""
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    (path := tmp_path / "tiny.toml").write_text(TINY)
+    return path
+
+
+@pytest.fixture
+def made_up():
+    """Results in which each variant has the given test accuracy by seed; None diverged."""
+
+    def make(accuracies, cell=None, **keys):
+        cell = cell or {}
+        seeds = len(next(iter(accuracies.values())))
+        about = {"data": "moons", "variants": list(accuracies), "seeds": seeds, "vary": cell}
+        trials = [
+            Trial(
+                {"variant": variant} | cell,
+                True,
+                seed,
+                {},
+                {},
+                test=score and {"accuracy": score},
+                error=None if score else "The loss diverged.",
+            )
+            for variant, scores in accuracies.items()
+            for seed, score in enumerate(scores)
+        ]
+        study = Study.from_dict(about | keys)
+        return Results(study, "multiclass", ["A", "B"], ("cpu", "float32"), "a CPU", trials)
+
+    return make

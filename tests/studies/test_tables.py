@@ -1,0 +1,80 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from gdvm.studies import export, library, paper, tables
+
+PUBLISHED = Path(__file__).parents[3] / "shared" / "paper-results.csv"
+CNN = [0.80, 0.90, 0.70, 0.85]
+
+
+@pytest.mark.parametrize(
+    ("gdvm", "verdict"),
+    [
+        ([0.81, 0.915, 0.71, 0.862], "better"),  # Far less than the spread between seeds.
+        ([0.79, 0.885, 0.69, 0.838], "worse"),
+        ([0.90, 0.88, 0.80, 0.84], "no clear difference"),
+    ],
+)
+def test_the_difference_is_paired_and_its_interval_is_students(made_up, gdvm, verdict):
+    _, record = export.records(made_up({"cnn": CNN, "gdvm": gdvm}))
+    low, high = stats.ttest_rel(gdvm, CNN).confidence_interval()
+    assert (record["low"], record["high"]) == pytest.approx((100 * low, 100 * high))
+    assert record["deviation"] == pytest.approx(100 * stats.tstd(gdvm))
+    assert record["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("cnn", "gdvm", "verdict"), [(CNN, CNN, "no clear difference"), ([0.1], [0.9], "one seed")]
+)
+def test_nothing_is_claimed_from_equal_scores_or_one_seed(made_up, cnn, gdvm, verdict):
+    assert verdict in tables.of_study(made_up({"cnn": cnn, "gdvm": gdvm})).rows[1]["verdict"]
+
+
+def test_a_diverged_seed_is_counted_and_left_out_of_its_pair(made_up):
+    results = made_up({"cnn": [0.5, None, 0.6], "gdvm": [0.6, 0.9, 0.7]})
+    cnn, gdvm = tables.of_study(results).rows
+    assert (cnn["seeds"], gdvm["seeds"]) == ("2 (+1 diverged)", "3")
+    assert gdvm["− CNN [95%]"].startswith("+10.00")
+
+
+def test_beside_the_paper_a_cell_has_its_departures_or_says_it_was_not_run(made_up):
+    keys = {"paper": "mnist", "recipe": "paper", "data": "mnist-small", "settings": {"epochs": 7}}
+    results = made_up({"gdvm": [0.9, 0.92]}, {"n_train": 500, "dropout": 0.5}, **keys)
+    table = tables.beside_paper("mnist", [results])
+    (ours,) = (row for row in export.as_shown(table) if row["test, %"] != "not run")
+    assert (len(table.rows), ours["paper"], ours["test, %"]) == (24, "90.56 ± 1.30", "91.00 ± 1.41")
+    for departure in ("data: MNIST digits", "2 of 10 seeds", "epochs 7 in place of 25/50/100/150"):
+        assert departure in ours["departures"]
+
+
+@pytest.mark.parametrize("name", ["mnist", "cifar10", "nuswide"])
+def test_the_papers_own_protocol_has_no_departure(name):
+    assert paper.departures(library.load(f"table-{name}")) == []
+
+
+def test_the_published_figures_are_the_papers():
+    if not PUBLISHED.is_file():
+        pytest.skip(f"The paper's figures are not at {PUBLISHED}.")
+    theirs = {
+        (d.removesuffix("_lite"), v, m, float(mean), float(sd), n or "None", dropout or "None")
+        for d, n, v, dropout, m, mean, sd in list(csv.reader(PUBLISHED.read_text().splitlines()))[
+            1:
+        ]
+    }
+    ours = {(t, *f[:4], str(f[4]), str(f[5])) for t in paper.TITLES for f in paper.published(t)}
+    assert ours == theirs
+
+
+def test_a_users_title_stays_text_in_csv_and_latex(made_up):
+    results = made_up({"cnn": CNN, "gdvm": [0.1] * 4}, title=r"=1+1, 50% \input{x} β")
+    _, gdvm = csv.DictReader(
+        io.StringIO(export.as_csv(export.records(results)).decode("utf-8-sig"))
+    )
+    assert (gdvm["study"], gdvm["difference"]) == (r"'=1+1, 50% \input{x} β", "-71.25")
+    latex = export.latex(tables.of_study(results))
+    assert r"50\% \textbackslash{}input\{x\} $\beta$" in latex
+    assert latex.isascii()
