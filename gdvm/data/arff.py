@@ -19,7 +19,7 @@ _BEFORE_COMMENT = re.compile(rf"""(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*""")
 _CELL = re.compile(rf"\s*({_QUOTED}|{_BARE})?\s*(,|$)")
 _INDEXED_CELL = re.compile(rf"\s*(\d+\s+(?:{_QUOTED}|{_BARE}))?\s*(,|$)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(\S.*)")
-_WEIGHTED = re.compile(r",\s*\{[^{}]*\}$")
+_WEIGHTED = re.compile(r",\s*\{[\d\s.eE+-]+\}$")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind] = {
     "numeric": "numeric",
@@ -102,7 +102,7 @@ def _row(text: str, attributes: Sequence[_Attribute], zeros: Sequence[str]) -> l
 def _zero(attribute: _Attribute) -> str:
     """What a sparse row means by leaving the attribute out."""
     if attribute.kind == "nominal":
-        return "'" + re.sub(r"(['\\\n])", r"\\\1", attribute.categories[0]) + "'"
+        return "'" + re.sub(r"(['\\])", r"\\\1", attribute.categories[0]) + "'"
     return "0" if attribute.kind == "numeric" else "?"
 
 
@@ -147,7 +147,8 @@ def read(path: Path) -> Table:
     """The table in an ARFF file, gzipped or not."""
     relation, in_data = "", False
     attributes: list[_Attribute] = []
-    rows, numbers, zeros = [], [], []
+    zeros: list[str] = []
+    rows, numbers = [], []
     for number, line in enumerate(reading.lines(reading.content(path), path), 1):
         if "%" in line and (kept := _BEFORE_COMMENT.match(line)):
             line = kept[0]

@@ -135,7 +135,11 @@ def photographs(described: Path, place: Path) -> Album:
 
 def _packed(path: Path, base: _Base) -> tuple[NDArray[Any], Labels]:
     try:
-        with reading.explained(path), np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with (
+            reading.explained(path),
+            path.open("rb") as raw,
+            np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
+        ):
             counts, y, names = file["X"], file["y"], file["class_names"].tolist()
         if counts.ndim == 2 and y.ndim == 1 and y.dtype.kind in "iu" and names == base.classes:
             return counts.astype(np.float64), y.astype(np.int64)

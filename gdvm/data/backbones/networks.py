@@ -1,7 +1,9 @@
 """Loading and running a backbone. The torchvision and GPU branches have not met the real thing."""
 
 import os
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -66,7 +68,8 @@ def load(backbone: Backbone) -> Extractor:
         ) from None
     build = _from_torchvision if backbone.library == "torchvision" else _from_transformers
     try:
-        model = build(library, backbone.model)
+        with redirect_stdout(sys.stderr):  # torch.hub announces its downloads there.
+            model = build(library, backbone.model)
     except Exception as error:
         raise InputError(
             f"Cannot load the weights of {backbone.title} ({_brief(error)}). "
