@@ -32,10 +32,13 @@ def _lowered(name: str, asked: float, used: float, count: int) -> str:
 
 
 def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
-    from openTSNE import TSNE
+    from openTSNE import TSNE, affinity, nearest_neighbors
 
     # Each point is compared with three times as many neighbours as the perplexity.
     perplexity = min(settings.perplexity, (len(points) - 1) // 3)
+    # Left to choose the search, openTSNE would import and compile pynndescent, and not use it.
+    nearest = nearest_neighbors.Sklearn(points, k=int(3 * perplexity))
+    affinities = affinity.PerplexityBasedNN(knn_index=nearest, perplexity=perplexity)
     done = 0
 
     def progress(*_: object) -> None:
@@ -44,16 +47,14 @@ def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
         report(min(1.0, done / (_EXAGGERATED + settings.iterations)))
 
     xy = TSNE(
-        perplexity=perplexity,
         early_exaggeration_iter=_EXAGGERATED,
         n_iter=settings.iterations,
         initialization=1e-4 * _start(points, settings.seed),
-        neighbors="exact",
         negative_gradient_method="bh",
         callbacks=progress,
         callbacks_every_iters=_REPORT_EVERY,
         random_state=settings.seed,
-    ).fit(points)
+    ).fit(points, affinities=affinities)
     return np.array(xy), _lowered("Perplexity", settings.perplexity, perplexity, len(points))
 
 

@@ -71,6 +71,8 @@ class _Desk:
 
 
 def main(store: Store, method: str) -> None:
+    # scikit-learn loads these if it can, which would cost each worker 70 MB.
+    sys.modules.update(dict.fromkeys(("pandas", "pyarrow")))  # type: ignore[arg-type]
     desk = _Desk(Parent(), store)
     if method == "umap":  # Compile now, before the first request.
         embed(np.random.default_rng(0).normal(size=(50, 3)), Settings("umap"), lambda _: None)
