@@ -153,7 +153,7 @@ def _packed(path: Path, base: _Base) -> tuple[NDArray[Any], Labels]:
 
 
 def surf(described: Path, features: Path) -> Dataset:
-    """SURF histograms of each class's first images, as roots scaled to a mean square of 1."""
+    """SURF histograms of each class's first images, as roots of unit length, centred."""
     base = _base(described)
     if features.suffix == ".npz":
         counts, y = _packed(features, base)
@@ -165,5 +165,6 @@ def surf(described: Path, features: Path) -> Dataset:
     if not (np.isfinite(counts) & (counts >= 0)).all():
         raise InputError(f"{features} holds values that are not counts. {reading.AGAIN}")
     sums = counts.sum(axis=1, keepdims=True)
-    x = np.sqrt(counts / np.where(sums > 0, sums, 1)) * np.sqrt(counts.shape[1])
+    x = np.sqrt(counts / np.where(sums > 0, sums, 1))
+    x -= x[~np.isin(y, base.unseen)].mean(axis=0)
     return _divide(base, x.astype(np.float32), y, features)

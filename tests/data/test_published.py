@@ -24,7 +24,7 @@ def cut(path, share=0.6):
         ("mnist", [59000, 1000, 10000], (1, 28, 28), 10, "931279fdc6808f6b"),
         ("scene", [969, 242, 1196], (294,), 6, "270411dae8ecdab8"),
         ("corel5k", [3600, 900, 500], (499,), 374, "ac3d495fd18328f2"),
-        ("awa-surf", [3032, 960, 1000], (2000,), 50, "f547520dde3ca468"),
+        ("awa-surf", [3032, 960, 1000], (2000,), 50, "13a4fe6979bda2d2"),
     ],
 )
 def test_the_real_files(shared, name, sizes, shape, classes, fingerprint):
@@ -201,7 +201,10 @@ def test_surf_counts_from_the_archive_or_plain_arrays(pack, root, awa_base):
         catalogue.load("awa-surf")
     np.savez(folder / "awa_features_100_per_class.npz", **arrays, class_names=names)
     data = catalogue.load("awa-surf")
-    np.testing.assert_allclose((data.test.x**2).mean(axis=1), 1, rtol=1e-6)
+    np.testing.assert_allclose(data.whole.x.mean(axis=0), 0, atol=1e-6)
+    roots = np.sqrt(arrays["X"] / np.maximum(arrays["X"].sum(axis=1, keepdims=True), 1))
+    expected = np.ptp(roots[np.isin(AWA_LABELS, data.test.y)], axis=0)
+    np.testing.assert_allclose(np.ptp(data.test.x, axis=0), expected, atol=1e-6)
     pack(folder / "AwA-features-surf.tar.bz2", awa1_features("surf-hist"))
     assert catalogue.load("awa-surf").fingerprint == data.fingerprint
 
