@@ -27,6 +27,7 @@ def _one_thread():
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("GDVM_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GDVM_OFFLINE", "1")
     monkeypatch.delenv("GDVM_DEVICE", raising=False)
     monkeypatch.delenv("GDVM_WORKERS", raising=False)
 

@@ -92,6 +92,8 @@ class Plan:
         ]
 
     def _final(self, cell: Settings, choice: Settings, seed: int) -> Trial:
+        if not self.study.searched("epochs"):
+            choice = {name: value for name, value in choice.items() if name != "epochs"}
         return Trial(cell, True, seed, choice, self._recipe(cell, choice, seed, final=True))
 
     def _recipe(self, cell: Settings, choice: Settings, seed: int, *, final: bool) -> Settings:

@@ -31,6 +31,8 @@ class Trial:
     test: Metrics | None = None
     """Only a final trial has it."""
     error: str | None = None
+    curve: list[tuple[int, float]] = field(default_factory=list)
+    """(epoch, validation score) at every frame. Empty for a final trial."""
 
 
 class Sketch(NamedTuple):

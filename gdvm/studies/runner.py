@@ -134,13 +134,19 @@ class Runner:
             return None
         if trial.final:
             return replace(trial, test=outcome.get("test"), error=outcome.get("error"))
-        there = arm.steps[: self._store.frame_count(arm)]
-        steps = {e: e * arm.recipe.steps_per_epoch for e in self._plan.epochs(trial.cell)}
         try:
-            curve = [(e, self._store.frame(arm, s).metrics) for e, s in steps.items() if s in there]
+            frames = [
+                self._store.frame(arm, s) for s in arm.steps[1 : self._store.frame_count(arm)]
+            ]
         except files.DamagedError:
             return None
-        return replace(trial, validation=curve, error=outcome.get("error"))
+        scores = {round(frame.epoch): frame.metrics for frame in frames}
+        return replace(
+            trial,
+            validation=[(e, scores[e]) for e in self._plan.epochs(trial.cell) if e in scores],
+            curve=[(e, metrics[self.results.metrics[0]]) for e, metrics in scores.items()],
+            error=outcome.get("error"),
+        )
 
     def _submit(self) -> None:
         """Keep each worker one order ahead, so that cells finish in the order of the table."""

@@ -10,7 +10,7 @@ from gdvm.studies.results import Results, Trial
 from gdvm.studies.summary import Row
 
 NOT_RUN = "not run"
-_GAIN = "− CNN [95%]"
+_GAIN = "gain over CNN [95%]"
 
 
 class Table(NamedTuple):

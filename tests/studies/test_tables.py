@@ -38,7 +38,7 @@ def test_a_diverged_seed_is_counted_and_left_out_of_its_pair(made_up):
     results = made_up({"cnn": [0.5, None, 0.6], "gdvm": [0.6, 0.9, 0.7]})
     cnn, gdvm = tables.of_study(results).rows
     assert (cnn["seeds"], gdvm["seeds"]) == ("2 (+1 diverged)", "3")
-    assert gdvm["− CNN [95%]"].startswith("+10.00")
+    assert gdvm["gain over CNN [95%]"].startswith("+10.00")
 
 
 def test_beside_the_paper_a_cell_has_its_departures_or_says_it_was_not_run(made_up):
