@@ -10,11 +10,25 @@ from gdvm.data.sampling import stratified_order
 
 _SHELVED = ("Trouser", "Pullover", "Sneaker", "Bag")
 
-_DYED = ("Pullover", "Dress", "Sandal", "Sneaker")
-_DYES = {"red": (1, 0.2, 0.2), "green": (0.2, 1, 0.2), "blue": (0.3, 0.4, 1), "yellow": (1, 1, 0.2)}
-# In both, two classes share a dye, so that colour alone does not tell them apart.
-_VALIDATED = ("red sandal", "red sneaker", "yellow dress")
-_TESTED = ("blue pullover", "blue dress", "green sandal")
+# Attributes vary mostly in two ways, red to blue and clothing to footwear, so that a 2-D latent
+# can place an unseen class. Telling a sandal from a sneaker takes more dimensions.
+_DYES = {"red": 0, "pink": 1 / 3, "purple": 2 / 3, "blue": 1}  # The share of blue in each.
+_TINTS = {
+    "red": (1, 0.2, 0.2),
+    "pink": (1, 0.3, 0.7),
+    "purple": (0.7, 0.3, 1),
+    "blue": (0.2, 0.4, 1),
+}
+_DYED = {
+    "Pullover": {"clothing": 1, "sleeves": 0.6},
+    "Dress": {"clothing": 1, "skirt": 0.6},
+    "Sandal": {"footwear": 1, "straps": 0.6},
+    "Sneaker": {"footwear": 1, "laces": 0.6},
+}
+_TRAITS = ("red", "blue", "clothing", "footwear", "sleeves", "skirt", "straps", "laces")
+# In both, classes share dyes and items, so that neither alone tells them apart.
+_VALIDATED = ("pink dress", "pink sandal", "pink sneaker", "blue sneaker")
+_TESTED = ("red pullover", "purple pullover", "purple dress", "purple sandal")
 
 
 def shelves(fashion: Dataset) -> Dataset:
@@ -38,7 +52,7 @@ def shelves(fashion: Dataset) -> Dataset:
 
 
 def dyed(fashion: Dataset) -> Dataset:
-    """Four items in four dyes. A class is described by its dye and its item; six are unseen."""
+    """Four items in four dyes. Attributes describe a class's dye and item; eight are unseen."""
     pairs = [(dye, item) for dye in _DYES for item in _DYED]
     classes = tuple(f"{dye} {item.lower()}" for dye, item in pairs)
     rng = np.random.default_rng(0)
@@ -48,19 +62,19 @@ def dyed(fashion: Dataset) -> Dataset:
         for name, count in counts.items():
             dye, item = pairs[classes.index(name)]
             grey = rng.permutation(source.x[source.y == fashion.classes.index(item)])[:count]
-            tint = _DYES[dye] * rng.uniform(0.6, 1, (len(grey), 3))
+            tint = _TINTS[dye] * rng.uniform(0.75, 1, (len(grey), 3))
             images.append((grey * tint[:, :, None, None]).astype(np.uint8))
             labels.append(np.full(len(grey), classes.index(name), np.int64))
         x, y = np.concatenate(images), np.concatenate(labels)
         return Split(x, y).take(stratified_order(y, rng))
 
     seen = [name for name in classes if name not in _VALIDATED + _TESTED]
-    traits = (*_DYES, *_DYED)
+    traits = [{"red": 1 - _DYES[dye], "blue": _DYES[dye], **_DYED[item]} for dye, item in pairs]
     return Dataset(
         classes,
         paint(fashion.pool, dict.fromkeys(seen)),
         paint(fashion.validation, dict.fromkeys(seen, 40) | dict.fromkeys(_VALIDATED)),
         paint(fashion.test, dict.fromkeys(_TESTED)),
-        attributes=np.array([[trait in pair for trait in traits] for pair in pairs], np.float32),
-        attribute_names=tuple(trait.lower() for trait in traits),
+        attributes=np.array([[own.get(name, 0) for name in _TRAITS] for own in traits], np.float32),
+        attribute_names=_TRAITS,
     )

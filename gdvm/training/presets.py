@@ -15,7 +15,7 @@ Settings = dict[str, Any]
 _LIVE: dict[str, Settings] = {
     "multiclass": {},
     "multilabel": {"beta": 0.03},
-    "zeroshot": {"beta": 0.01},
+    "zeroshot": {"beta": 0.03},
 }
 
 
