@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import median
+from typing import NamedTuple
+
+from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
 
 Metrics = Mapping[str, float]
 History = Sequence[Metrics]
@@ -14,12 +17,30 @@ _VANISHED_SIGMA = 0.02
 _HEAVY = 0.25  # The weight on the summed KL from which β may be blamed for a collapse.
 
 
+class Terms(NamedTuple):
+    """How to read a task's curves, and what to call them."""
+
+    task: Task = MultiClass()
+    nats: float = 1
+    """About how many nats one unit of the task's loss is worth."""
+    points: str = "held-out"
+
+    @classmethod
+    def of(cls, task: Task, outputs: int) -> "Terms":
+        if isinstance(task, ZeroShot):  # As a Gaussian's, with the variance of a unit vector.
+            return cls(task, outputs / 2, "unseen-class")
+        return cls(task, outputs if isinstance(task, MultiLabel) else 1)
+
+
+_MULTI_CLASS = Terms()
+
+
 def is_collapsed(now: Metrics, untrained: Metrics) -> bool:
     """Whether training has pressed z onto the prior. A small KL alone may mean a slow start."""
     return now.get("kl", _EMPTY_KL) < _EMPTY_KL and now["spread"] < 0.5 * untrained["spread"]
 
 
-def overfitting(history: History) -> tuple[int, float] | None:
+def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
     """The frame of the lowest held-out loss and its relative rise since, if that is overfitting."""
     losses = [metrics["loss"] for metrics in history]
     # Medians of three frames: one lucky or unlucky frame decides nothing.
@@ -27,7 +48,7 @@ def overfitting(history: History) -> tuple[int, float] | None:
     risen, lowest = False, smooth[0]
     for loss in smooth:
         lowest = min(lowest, loss)
-        risen = loss > max(lowest * (_WITHDRAWN if risen else _RAISED), lowest + _LEAST_RISE)
+        risen = loss > max(lowest * (_WITHDRAWN if risen else _RAISED), lowest + _LEAST_RISE / nats)
     around = smooth.index(lowest)
     best = min(range(max(0, around - 2), around + 1), key=losses.__getitem__)
     if risen and history[-1]["train_loss"] < history[best].get("train_loss", 0):
@@ -48,15 +69,17 @@ def _emptiness(running: Mapping[str, History], weights: Sequence[float]) -> str:
     return ""
 
 
-def _overfitters(running: Mapping[str, History], epochs: Sequence[float]) -> str:
+def _overfitters(running: Mapping[str, History], epochs: Sequence[float], terms: Terms) -> str:
     found = {
-        name: finding for name, history in running.items() if (finding := overfitting(history))
+        name: finding
+        for name, history in running.items()
+        if (finding := overfitting(history, terms.nats))
     }
     if len(found) > 1:
         rises = ", ".join(f"{rise:.0%} in {name}" for name, (_, rise) in found.items())
-        return f"Overfitting: held-out loss has risen {rises}."
+        return f"Overfitting: {terms.points} loss has risen {rises}."
     return "".join(
-        f"{name} is overfitting: its held-out loss has risen {rise:.0%} "
+        f"{name} is overfitting: its {terms.points} loss has risen {rise:.0%} "
         f"since epoch {epochs[best]:g}."
         for name, (best, rise) in found.items()
     )
@@ -69,17 +92,24 @@ def _vanishing(running: Mapping[str, History]) -> str:
     return ""
 
 
-def _standing(running: Mapping[str, History]) -> str:
+def _standing(running: Mapping[str, History], terms: Terms) -> str:
     if "CNN" not in running or "GDVM" not in running:
         return ""
-    lead = 100 * (running["GDVM"][-1]["accuracy"] - running["CNN"][-1]["accuracy"])
+    metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
+    cnn, gdvm = running["CNN"][-1][metric], running["GDVM"][-1][metric]
+    if cnn == gdvm == 0:
+        return f"Neither CNN nor GDVM has a hit: {score} is 0."
+    lead = 100 * (gdvm - cnn)
     if abs(lead) < 1:
-        return "CNN and GDVM are within a point of each other in held-out accuracy."
-    return f"{'GDVM' if lead > 0 else 'CNN'} leads by {abs(lead):.1f} points of held-out accuracy."
+        return f"CNN and GDVM are within a point of each other in {score}."
+    return f"{'GDVM' if lead > 0 else 'CNN'} leads by {abs(lead):.1f} points of {score}."
 
 
 def diagnose(
-    histories: Mapping[str, History], epochs: Sequence[float], kl_weights: Sequence[float]
+    histories: Mapping[str, History],
+    epochs: Sequence[float],
+    kl_weights: Sequence[float],
+    terms: Terms = _MULTI_CLASS,
 ) -> str:
     """The two findings that matter most.
 
@@ -90,11 +120,11 @@ def diagnose(
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
     if epochs[-1] < _SETTLED_EPOCH:
-        return _standing(running)
+        return _standing(running, terms)
     findings = (
-        _emptiness(running, kl_weights),
-        _overfitters(running, epochs),
+        _emptiness(running, [weight * terms.nats for weight in kl_weights]),
+        _overfitters(running, epochs, terms),
         _vanishing(running),
-        _standing(running),
+        _standing(running, terms),
     )
     return " ".join([finding for finding in findings if finding][:2])

@@ -29,12 +29,41 @@ def probabilities(points: Floats, weight: Floats, bias: Floats) -> Floats:
 
 
 def calibration(shares: Floats, labels: Labels, bins: int = 10) -> Calibration:
-    confidence, right = shares.max(axis=1), shares.argmax(axis=1) == labels
+    return _binned(shares.max(axis=1), shares.argmax(axis=1) == labels, bins)
+
+
+def label_calibration(outputs: Floats, flags: NDArray[np.bool_], bins: int = 10) -> Calibration:
+    """Over every pair of a point and a label: its probability against how often it is there."""
+    chances = 0.5 + 0.5 * np.tanh(outputs.astype(np.float64) / 2)  # A sigmoid that cannot overflow.
+    return _binned(chances.ravel(), flags.ravel(), bins)
+
+
+def _binned(confidence: Floats, right: NDArray[np.bool_], bins: int) -> Calibration:
     bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
     count = np.bincount(bin_of)
     used = count > 0
     means = (np.bincount(bin_of, values)[used] / count[used] for values in (confidence, right))
     return Calibration(next(means), next(means), count[used])
+
+
+def attributes(outputs: Floats, *, rectified: bool) -> Floats:
+    """What a zero-shot head predicts. The paper's ends in a ReLU and unit length."""
+    if not rectified:
+        return outputs
+    kept = np.maximum(outputs, 0)
+    unit: Floats = kept / np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+def places(vectors: Floats, points: Floats, axes: Floats, weight: Floats, bias: Floats) -> Floats:
+    """Where a linear head's output comes nearest to each vector, as coordinates along `axes`.
+
+    The search keeps to the plane that `axes` span through the points' centre.
+    """
+    centre = points.mean(axis=0, dtype=np.float64)
+    moves = np.linalg.lstsq(weight @ axes, (vectors - weight @ centre - bias).T, rcond=1e-6)[0]
+    found: Floats = centre @ axes + moves.T
+    return found
 
 
 def kl_per_dimension(mu: Floats, sigma: Floats) -> Floats:

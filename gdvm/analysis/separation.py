@@ -69,15 +69,21 @@ def label_silhouette(points: Floats, flags: NDArray[np.bool_]) -> float:
     return float(total / flags.size)
 
 
-def neighbour_accuracy(points: Floats, labels: Labels) -> float | None:
-    """The share of points whose nearest other point has their class; None if all coincide."""
+def neighbours(points: Floats) -> Labels | None:
+    """Each point's nearest other point; None if all coincide."""
     if coincide(points):
         return None
-    hits = 0
+    nearest = np.empty(len(points), np.intp)
     for rows, block in _distances(points, np.float64):
         np.fill_diagonal(block[:, rows], np.inf)
-        hits += int((labels[block.argmin(axis=1)] == labels[rows]).sum())
-    return hits / len(points)
+        nearest[rows] = block.argmin(axis=1)
+    return nearest
+
+
+def neighbour_accuracy(points: Floats, labels: Labels) -> float | None:
+    """The share of points whose nearest other point has their class; None if all coincide."""
+    nearest = neighbours(points)
+    return None if nearest is None else float((labels[nearest] == labels).mean())
 
 
 def margin(points: Floats, labels: Labels, weight: Floats, bias: Floats) -> float | None:
@@ -93,4 +99,15 @@ def margin(points: Floats, labels: Labels, weight: Floats, bias: Floats) -> floa
     slopes = np.linalg.norm(weight[:, None] - weight[None], axis=2)[labels]
     distances = (scores[index, labels, None] - scores) / np.maximum(slopes, 1e-30)
     distances[index, labels] = np.inf
+    return float(np.median(distances.min(axis=1)) / spread(points))
+
+
+def label_margin(
+    points: Floats, flags: NDArray[np.bool_], weight: Floats, bias: Floats
+) -> float | None:
+    """`margin` for one boundary per label. A point with any label wrong has a negative distance."""
+    if coincide(points):
+        return None
+    scores = points.astype(np.float64) @ weight.T + bias
+    distances = np.where(flags, scores, -scores) / np.maximum(np.linalg.norm(weight, axis=1), 1e-30)
     return float(np.median(distances.min(axis=1)) / spread(points))

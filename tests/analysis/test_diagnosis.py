@@ -1,7 +1,8 @@
 import pytest
 
 from gdvm import Recipe, Trainer
-from gdvm.analysis.diagnosis import diagnose
+from gdvm.analysis.diagnosis import Terms, diagnose
+from gdvm.training import examples
 
 
 def curve(*losses, **others):
@@ -9,9 +10,9 @@ def curve(*losses, **others):
     return [plain | {"loss": loss, "train_loss": 1 / (1 + i)} for i, loss in enumerate(losses)]
 
 
-def say(**histories):
+def say(*terms, **histories):
     count = len(next(iter(histories.values())))
-    return diagnose(histories, range(0, 4 * count, 4), [0.1] * count)
+    return diagnose(histories, range(0, 4 * count, 4), [0.1] * count, *terms)
 
 
 def test_a_lasting_rise_is_overfitting_since_its_lowest_point():
@@ -64,3 +65,26 @@ def test_beta_is_blamed_only_for_a_real_collapse(settings, expected):
     weights = [recipe.beta_at(frame.step) / 2 for frame in frames]
     sentence = diagnose({"GDVM": [f.metrics for f in frames]}, [f.epoch for f in frames], weights)
     assert sentence.startswith(expected) if expected else sentence == ""
+
+
+def terms(data, outputs):
+    return Terms.of(examples.task(Recipe(data=data)), outputs)
+
+
+def test_each_task_is_judged_by_its_own_score():
+    cnn, gdvm = curve(2, 1, 0.5, micro_f1=0.5), curve(2, 1, 0.5, micro_f1=0.6, accuracy=0.7, kl=2)
+    labelled, unseen = terms("fashion-shelves", 4), terms("fashion-dyed", 8)
+    assert say(labelled, CNN=cnn, GDVM=gdvm) == "GDVM leads by 10.0 points of held-out micro-F1."
+    assert say(unseen, CNN=cnn, GDVM=gdvm) == "CNN leads by 10.0 points of unseen-class accuracy."
+    idle = curve(2, 1, 0.5, micro_f1=0, kl=2)
+    assert say(labelled, CNN=idle, GDVM=idle).startswith("Neither")
+
+
+def test_a_loss_averaged_over_many_labels_is_read_at_its_own_scale():
+    many, rising = terms("fashion-shelves", 374), curve(0.7, 0.04, 0.04, 0.06, 0.06)
+    assert (say(CNN=rising), "risen 50%" in say(many, CNN=rising)) == ("", True)
+    collapsed = curve(0.7, kl=1) + curve(0.05, 0.05, kl=0.001, spread=0.01)
+    assert ("collapsed" in say(GDVM=collapsed), "collapsed" in say(many, GDVM=collapsed)) == (
+        False,
+        True,
+    )

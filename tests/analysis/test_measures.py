@@ -3,13 +3,14 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from torch.distributions import Normal, kl_divergence
 
 from gdvm.analysis import predictions, separation
+from gdvm.model.layers import UnitReLU
 
 
 @st.composite
@@ -73,3 +74,37 @@ def test_kl_per_dimension_equals_that_of_torch_distributions():
     expected = kl_divergence(Normal(mu, sigma), Normal(0.0, 1.0)).mean(dim=0)
     got = predictions.kl_per_dimension(mu.numpy(), sigma.numpy())
     np.testing.assert_allclose(got, expected, rtol=1e-5)
+
+
+def test_a_points_label_margin_is_that_of_its_worst_label():
+    # The boundaries are x = 0 and y = 0, and the spread is 5.
+    points, head = np.array([[3.0, 4], [-3, -4]]), (np.diag([2.0, 9]), np.zeros(2))
+    assert separation.label_margin(points, points > 0, *head) == pytest.approx(3 / 5)
+    second_wrong = (points > 0) ^ [False, True]
+    assert separation.label_margin(points, second_wrong, *head) == pytest.approx(-4 / 5)
+
+
+def test_label_calibration_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    outputs, flags = rng.normal(0, 3, (200, 5)), rng.random((200, 5)) < 0.3
+    outputs[0, :2] = -1e4, 1e4
+    expected = calibration_curve(flags.ravel(), expit(outputs).ravel(), n_bins=10)
+    curve = predictions.label_calibration(outputs, flags)
+    np.testing.assert_allclose((curve.accuracy, curve.confidence), expected)
+
+
+def test_rectified_attributes_are_those_of_the_papers_head():
+    outputs = np.array([[3.0, -1, 4], [-1, -2, -3]])
+    expected = UnitReLU()(torch.tensor(outputs))
+    np.testing.assert_allclose(predictions.attributes(outputs, rectified=True), expected, atol=1e-6)
+
+
+def test_a_vectors_place_is_where_the_head_comes_nearest_to_it():
+    rng = np.random.default_rng(0)
+    points, weight, bias = rng.normal(3, 1, (50, 4)), rng.normal(size=(7, 4)), rng.normal(size=7)
+    axes = np.linalg.qr(rng.normal(size=(4, 2)))[0]
+    z = points.mean(axis=0) + axes @ [2, -1]
+    beyond_reach = np.linalg.svd(weight @ axes)[0][:, -1]
+    vectors = weight @ z + bias + np.array([[0], [1]]) * beyond_reach
+    found = predictions.places(vectors, points, axes, weight, bias)
+    np.testing.assert_allclose(found, [z @ axes] * 2)
