@@ -3,11 +3,13 @@
 import streamlit as st
 
 from gdvm.analysis.projection import OWN_SETTINGS
-from gdvm.ui import explore
+from gdvm.ui import explore, explore_figures
 
 with st.container():
     form = explore.form()
     run = explore.choose_run(form)
+    if run:
+        explore.notes(run)
     frames = explore.frames(form, run) if run else {}
 if not run or not frames:
     st.stop()
@@ -19,12 +21,17 @@ with st.sidebar:
 explore.linked_view(form, run, frames)
 
 st.subheader("Separation and scores")
-explore.score_table(run, frames)
+explore_figures.score_table(run, frames)
 
-left, right = st.columns(2, gap="large")
-with left:
-    st.subheader("Calibration")
-    explore.calibration_chart(run, frames)
-with right:
+if explore_figures.is_zero_shot(run):
+    st.subheader("Attribute vectors")
+    explore_figures.attribute_chart(run, frames)
+    beside, _ = st.columns(2, gap="large")
+else:
+    left, beside = st.columns(2, gap="large")
+    with left:
+        st.subheader("Calibration")
+        explore_figures.calibration_chart(run, frames)
+with beside:
     st.subheader("KL per dimension")
-    explore.kl_chart(frames)
+    explore_figures.kl_chart(run, frames)

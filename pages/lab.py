@@ -12,12 +12,13 @@ if run:
     lab.live_view(form, run)
 
 with st.sidebar:
-    form.draw("data", "n_train", "beta", "latent_dim", "steer", "gsnn")
+    lab.data_controls(form)
+    form.draw("beta", "latent_dim", *["head"] * lab.is_zero_shot(form), "steer", "gsnn")
     with (more := st.expander("More", key="more", on_change=form.hold)):
         if more.open:
             form.draw("epochs", "dropout", "augment", "label_noise", "learning_rate")
             lab.network_control(form)
-            form.draw("seed")
+            form.draw("latent_relu", "seed")
             lab.device_control(form)
     st.caption(
         "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "

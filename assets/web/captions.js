@@ -6,40 +6,40 @@ import { hundredths, percent, short } from "./numbers.js";
 function detail(run, arm, step) {
   if (arm.name === "GDVM") return `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
   if (arm.name === "GSNN") return "β = 0";
-  return run.dense ? "(dense)" : "";
+  if (run.dense) return "(dense)";
+  return run.data.task === "zeroshot" ? "(CMT)" : "";
 }
 
-function footer({ test, message }, atEnd) {
+function footer({ test, message }, atEnd, samples) {
   if (message) return "Stopped early: no test score.";
   if (!test || !atEnd) return "The test score comes at the end.";
-  return `Test set: ${percent(test.accuracy)}, separation ${hundredths(test.silhouette)}, loss ${short(test.loss)}`;
+  return samples.testScores(test);
 }
 
 // `wider` is how many times wider than the last panel's this panel's axes are.
 export function captionPanel(panel, reel, k, index, wider) {
-  const { run } = reel;
+  const { run, samples } = reel;
   const shown = reel.arm(k, index);
   setText(panel.detail, detail(run, run.arms[k], run.steps[index]));
   const atEnd = index === run.steps.length - 1;
-  setText(panel.footer, footer(reel.statuses[k], atEnd));
+  setText(panel.footer, footer(reel.statuses[k], atEnd, samples));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
-  const { accuracy, silhouette, spread } = shown?.metrics ?? {};
-  setText(panel.scores, shown ? `accuracy ${percent(accuracy)} · separation ${hundredths(silhouette)}` : "");
+  const { [samples.metric]: score, silhouette, spread } = shown?.metrics ?? {};
+  setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · separation ${hundredths(silhouette)}` : "");
   if (!shown) return setText(panel.caption, "");
   const what = shown.share === undefined ? "Held-out μ" : `PCA of ${run.latentDim}-D μ (${Math.round(100 * shown.share)}% shown)`;
   const scale = wider > 1.4 ? `axes ${short(wider, 2)}× GDVM’s` : `spread ${short(spread, 2)}`;
   setText(panel.caption, `${what} · ${scale}`);
 }
 
-export function key(run) {
+export function key({ run, samples }) {
   const arms = run.arms.map((arm) => el("span", { "--arm": arm.colour }, el("i"), arm.name));
   const strip = run.latentDim === 1;
   const parts = [
     strip ? "Bars: ±σ of 60 points" : "Ellipses: σ of 60 points",
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
     "Blue box: GDVM’s whole panel",
-    run.latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted class",
-    "Scroll to zoom",
+    ...samples.legend(run),
   ];
   return [...arms, ...parts.map((part) => el("span", {}, part))];
 }

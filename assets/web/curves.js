@@ -1,6 +1,6 @@
 // The curves under the scatters, drawn up to the playhead.
 
-import { el, Surface } from "./dom.js";
+import { el, setText, Surface } from "./dom.js";
 import { clamp, roundUp, short, ticks } from "./numbers.js";
 import { trace } from "./paint.js";
 
@@ -14,12 +14,12 @@ function decades(values) {
 }
 
 // `lines` are a solid metric and perhaps a dashed one.
-const CHARTS = [
+const chartsFor = ({ metric, scoreName }) => [
   { title: "Loss", aside: "dashed: training", lines: ["loss", "train_loss"], range: fromZero(0.5) },
   {
-    title: "Accuracy",
+    title: scoreName[0].toUpperCase() + scoreName.slice(1),
     aside: "dashed: z drawn",
-    lines: ["accuracy", "sampled_accuracy"],
+    lines: [metric, `sampled_${metric}`],
     range: () => [0, 1],
     spell: (value) => `${Math.round(100 * value)}%`,
   },
@@ -96,18 +96,30 @@ function drawChart(surface, chart, { reel, index, theme }) {
 
 export class Curves {
   constructor() {
-    this.surfaces = CHARTS.map(() => new Surface(() => this.draw()));
-    const figures = CHARTS.map(({ title, aside }, i) => {
-      Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
-      const heading = el("p", {}, el("strong", {}, title), " ", el("span", { className: "quiet" }, aside));
+    const charts = chartsFor({ metric: "accuracy", scoreName: "accuracy" });
+    this.surfaces = charts.map(() => new Surface(() => this.draw()));
+    this.titles = charts.map(() => el("strong"));
+    const figures = charts.map(({ aside }, i) => {
+      const heading = el("p", {}, this.titles[i], " ", el("span", { className: "quiet" }, aside));
       return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
     });
     this.node = el("div", { className: "curves" }, ...figures);
+    this.name(charts);
+  }
+
+  name(charts) {
+    this.charts = charts;
+    charts.forEach(({ title }, i) => {
+      setText(this.titles[i], title);
+      Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
+    });
   }
 
   draw(shown = this.shown) {
+    if (!shown) return;
+    if (shown.reel !== this.shown?.reel) this.name(chartsFor(shown.reel.samples));
     this.shown = shown;
-    if (shown) CHARTS.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
+    this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
   }
 
   destroy() {

@@ -1,13 +1,15 @@
-// Explore's linked view: projections, the selected images and the confusion matrices.
+// Explore's linked view: projections, the selected images and the tables of errors.
 
-import { confusionMatrix } from "./confusion.js";
+import { Colouring } from "./colouring.js";
+import { answerTables } from "./confusion.js";
 import { el, Notice, readTheme, setText } from "./dom.js";
 import { floats, poll } from "./network.js";
 import { short } from "./numbers.js";
 import { Panel, Panels } from "./panel.js";
-import { Samples } from "./samples.js";
+import { samplesFor } from "./tasks.js";
 
-const HINT = "Drag a loop round some points, or choose a cell below, to see their images. Ctrl+scroll zooms, Shift+drag pans.";
+const hint = ({ sheet }) =>
+  `Drag a loop round some points, or choose a cell below, to ${sheet ? "see their images" : "list them (feature vectors have no images)"}. Ctrl+scroll zooms, Shift+drag pans.`;
 const MAP_NOTE = "Cluster sizes and the gaps between them mean little here.";
 
 function fit({ kind, xy }, aspect) {
@@ -33,13 +35,14 @@ export default class ExploreView {
       return panel;
     });
     this.notice = new Notice(() => this.send("retry", Date.now()));
+    this.colouring = new Colouring(() => this.select(...this.choice), (name) => this.send("label", name));
     this.summary = el("span", { role: "status" });
     this.clear = el("button", { onclick: () => this.select(null) }, "Clear");
     this.gallery = el("div", { className: "gallery" });
     this.matrices = el("div", { className: "matrices" });
     const selection = el("div", { className: "selection" }, this.summary, this.clear);
     root.className = "view explore";
-    root.append(this.notice.node, this.panels.node, selection, this.gallery, this.matrices);
+    root.append(this.notice.node, this.colouring.node, this.panels.node, selection, this.gallery, this.matrices);
   }
 
   update(data, send) {
@@ -49,6 +52,7 @@ export default class ExploreView {
     const steps = JSON.stringify(this.arms.map((arm) => [arm.id, frames[arm.id].step]));
     const query = new URLSearchParams({ steps, settings: JSON.stringify(settings), viewer: data.viewer });
     if (steps !== this.steps) this.showFrames();
+    this.colouring.receive(data.label, run.data.name);
     if (String(query) !== this.query) this.project(`${this.api}/runs/${run.id}/projections?${query}`);
     Object.assign(this, { steps, query: String(query) });
     this.refresh();
@@ -57,12 +61,16 @@ export default class ExploreView {
   showFrames() {
     const { run, frames } = this.data;
     this.panels.show(this.arms);
-    if (this.shared.samples?.name !== run.data.name) {
-      this.shared.samples = new Samples(this.api, run.data, () => this.select(...this.choice));
-      for (const panel of this.panels.byName.values()) panel.picture = null;
-    }
-    const choose = (...choice) => this.select(...choice);
-    this.matrices.replaceChildren(...this.arms.map((arm) => confusionMatrix(arm, run.data, frames[arm.id].predicted, choose)));
+    const samples = samplesFor(this.api, run, this.shared.samples, () => this.select(...this.choice));
+    if (samples !== this.shared.samples) for (const panel of this.panels.byName.values()) panel.picture = null;
+    this.shared.samples = samples;
+    this.colouring.show(samples);
+    this.predictions = this.arms.map((arm) => samples.read(frames[arm.id].predicted));
+    const choose = (indices, description, button, label) => {
+      if (label !== undefined) this.colouring.choose(label);
+      this.select(indices, description, button);
+    };
+    this.matrices.replaceChildren(...answerTables(samples, this.arms, this.predictions, choose));
     this.select(null);
   }
 
@@ -83,7 +91,7 @@ export default class ExploreView {
   }
 
   showProjection(panel, arm, { picture, progress, message }) {
-    const { methodName, frames, run } = this.data;
+    const { methodName, frames } = this.data;
     panel.busy.hidden = Boolean(picture);
     panel.progress.hidden = Boolean(message);
     panel.progress.value = progress ?? 0;
@@ -91,10 +99,10 @@ export default class ExploreView {
     setText(panel.waiting, message ? "Not computed" : progress === null ? queued : `${methodName}: ${Math.floor(100 * progress)}%`);
     if (!picture || panel.current) return;
     const xy = floats(picture.xy);
-    Object.assign(panel, { current: true, picture: { kind: picture.kind, xy, centres: this.shared.samples.centres(xy) } });
+    Object.assign(panel, { current: true, picture: { kind: picture.kind, xy } });
     panel.scatter.zoomTo(null);
-    const what = picture.kind === "map" ? `${methodName} of ` : run.latentDim > 2 ? "PCA of " : "";
-    setText(panel.detail, `${what}${run.latentDim}-D μ`);
+    const what = picture.kind === "map" ? `${methodName} of ` : arm.latentDim > 2 ? "PCA of " : "";
+    setText(panel.detail, `${what}${arm.latentDim}-D μ`);
     setText(panel.scores, `${xy.length / 2} points · epoch ${short(frames[arm.id].epoch, 4)}`);
     setText(panel.footer, picture.note || (picture.kind === "map" ? MAP_NOTE : ""));
   }
@@ -104,27 +112,33 @@ export default class ExploreView {
     this.choice = [indices, description, button];
     this.shared.selected = indices && new Set(indices);
     for (const cell of this.matrices.querySelectorAll("button")) cell.ariaPressed = cell === button;
-    setText(this.summary, indices ? `${indices.length} ${description}` : HINT);
+    setText(this.summary, indices ? `${indices.length} ${description}` : hint(samples));
     this.summary.className = indices ? "" : "quiet";
     this.clear.hidden = !indices;
-    const tiles = (indices ?? []).map((i) => {
-      const verdicts = this.arms.map((arm) => `${arm.name}: ${samples.describe(i, this.data.frames[arm.id].predicted)}`);
-      const hover = (index) => () => this.panels.list[0].scatter.hover(index);
-      const tile = el("canvas", { width: 28, height: 28, title: verdicts.join("\n"), onpointerenter: hover(i), onpointerleave: hover(null) });
-      tile.style.setProperty("--class", samples.colours[samples.labels[i]]);
-      samples.drawImage(tile.getContext("2d"), i, 0, 0, 28);
-      return tile;
-    });
-    this.gallery.replaceChildren(...tiles);
+    this.gallery.replaceChildren(...(indices ?? []).map((i) => this.tile(i)));
     this.refresh();
+  }
+
+  // A point's image, or its true class where there is none.
+  tile(i) {
+    const { samples } = this.shared;
+    const verdicts = this.arms.map((arm, k) => `${arm.name}: ${samples.describe(i, this.predictions[k]).join(". ")}`);
+    const hover = (index) => () => this.panels.list[0].scatter.hover(index);
+    const common = { title: verdicts.join("\n"), onpointerenter: hover(i), onpointerleave: hover(null), "--class": samples.colour(i) };
+    if (!samples.sheet) return el("span", common, samples.truth(i));
+    const side = samples.sheet.naturalWidth / samples.sheetColumns || 1;
+    const tile = el("canvas", { ...common, width: side, height: side });
+    samples.drawImage(tile.getContext("2d"), i, 0, 0, side);
+    return tile;
   }
 
   refresh() {
     this.request ??= requestAnimationFrame(() => {
       this.request = null;
       this.panels.list.forEach(({ picture, scatter }, k) => {
-        const { predicted } = this.data.frames[this.arms[k].id];
-        scatter.draw(picture ? { ...picture, predicted, view: fit(picture, scatter.aspect), showPrior: picture.kind !== "map" } : null);
+        if (!picture) return scatter.draw(null);
+        const [centres, view] = [this.shared.samples.centres(picture.xy), fit(picture, scatter.aspect)];
+        scatter.draw({ ...picture, centres, view, predicted: this.predictions[k], showPrior: picture.kind !== "map" });
       });
       this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));
     });
@@ -134,6 +148,7 @@ export default class ExploreView {
     this.stop();
     cancelAnimationFrame(this.request);
     this.refresh = () => {};
+    this.colouring.destroy();
     this.panels.destroy();
     this.root.remove();
   }

@@ -1,7 +1,7 @@
 // Plane geometry for the scatter. Polygons are lists of [x, y].
 
 // The part of a convex polygon where a·x + b·y + c ≥ 0.
-function clip(polygon, a, b, c) {
+export function clip(polygon, a, b, c) {
   return polygon.flatMap((point, i) => {
     const next = polygon[(i + 1) % polygon.length];
     const [here, there] = [point, next].map(([x, y]) => a * x + b * y + c);
@@ -39,6 +39,16 @@ export function contains(polygon, x, y) {
     if (y0 > y !== y1 > y && x < x0 + ((y - y0) * (x1 - x0)) / (y1 - y0)) inside = !inside;
   });
   return inside;
+}
+
+// Move boxes off the places that they stand on, away from the middle of them all.
+export function moveOutwards(boxes) {
+  const [x, y] = ["x", "y"].map((axis) => boxes.reduce((sum, box) => sum + box[axis], 0) / boxes.length);
+  for (const box of boxes) {
+    const distance = Math.hypot(box.x - x, box.y - y) + 4;
+    box.x += ((box.x - x) / distance) * (box.width / 2 + 32);
+    box.y += ((box.y - y) / distance) * (box.height / 2 + 26);
+  }
 }
 
 // Nudge boxes {x, y, width, height} off each other. A small move of one moves the others little.

@@ -1,6 +1,7 @@
 // The Lab's live view: plays a run's frames as they arrive.
 
 import { captionPanel, key, stoppages } from "./captions.js";
+import { Colouring } from "./colouring.js";
 import { Curves } from "./curves.js";
 import { el, Notice, readTheme, setText } from "./dom.js";
 import { Lead } from "./lead.js";
@@ -8,7 +9,7 @@ import { ask } from "./network.js";
 import { mixAll, mixScale } from "./numbers.js";
 import { Panel, Panels } from "./panel.js";
 import { Reel } from "./reel.js";
-import { Samples } from "./samples.js";
+import { samplesFor } from "./tasks.js";
 import { Transport } from "./transport.js";
 
 const BOOKMARK = "gdvm-playhead";
@@ -32,12 +33,13 @@ export default class LiveView {
     const changed = () => this.refresh();
     this.transport = new Transport(changed);
     this.panels = new Panels((arm) => new Panel(arm, this.shared, changed));
+    this.colouring = new Colouring(changed, (name) => this.send("label", name));
     this.curves = new Curves();
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.sentence = el("p", { className: "sentence" });
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
-    root.append(this.transport.node, this.notice.node, this.sentence, this.panels.node, this.key, this.curves.node);
+    root.append(this.transport.node, this.notice.node, this.sentence, this.colouring.node, this.panels.node, this.key, this.curves.node);
     this.lead = new Lead((data) => this.accept(data));
     this.onSetting = ({ detail }) => (detail.shown = this.runAhead(detail));
     addEventListener("gdvm-setting", this.onSetting);
@@ -61,6 +63,7 @@ export default class LiveView {
   update(data, send) {
     this.send = send;
     this.shared.theme = readTheme(this.root);
+    this.colouring.receive(data.settings.label, data.run.data.name);
     this.lead.receive(data, data.settings);
     this.refresh();
   }
@@ -92,8 +95,7 @@ export default class LiveView {
     if (settings.steer && lineage === before?.lineage) start = this.next?.start;
     const latest = this.next?.reel ?? this.reel;
     latest?.stop();
-    const same = latest?.run.data.name === run.data.name;
-    const samples = same ? latest.samples : new Samples(this.api, run.data, () => this.refresh());
+    const samples = samplesFor(this.api, run, latest?.samples, () => this.refresh());
     this.next = { start, reel: new Reel(this.api, viewer, run, samples, () => this.refresh()) };
   }
 
@@ -106,7 +108,8 @@ export default class LiveView {
     this.shared.samples = reel.samples;
     this.panels.show(reel.run.arms);
     if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
-    this.key.replaceChildren(...key(reel.run));
+    this.colouring.show(reel.samples);
+    this.key.replaceChildren(...key(reel));
     this.transport.seek(index, playing);
   }
 
@@ -143,6 +146,7 @@ export default class LiveView {
     transport.show(reel ?? latest, latest);
     if (!reel) return;
     setText(this.sentence, reel.frames[index]?.sentence ?? "");
+    this.colouring.describe(reel.samples.remark(reel, index));
     const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
     this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1)));
     this.curves.draw({ reel, index, theme: this.shared.theme });
@@ -157,7 +161,8 @@ export default class LiveView {
       if (!from) return null;
       const half = mixScale(reel.half(k, index, scatter.aspect), reel.half(k, index + 1, scatter.aspect), t);
       const scene = { kind: reel.run.latentDim === 1 ? "strip" : "plane", view: { x: 0, y: 0, half } };
-      for (const part of ["xy", "centres", "covariance", "head"]) scene[part] = mixAll(from[part], to[part], t);
+      for (const part of ["xy", "covariance", "head", "stars"]) scene[part] = mixAll(from[part], to[part], t);
+      scene.centres = mixAll(reel.samples.centres(from.xy), reel.samples.centres(to.xy), t);
       return { ...scene, predicted: from.predicted, showPrior: true };
     });
     const narrow = scenes.at(-1) && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
@@ -176,6 +181,7 @@ export default class LiveView {
     cancelAnimationFrame(this.request);
     this.refresh = () => {};
     this.panels.destroy();
+    this.colouring.destroy();
     this.curves.destroy();
     this.root.remove();
   }

@@ -1,12 +1,13 @@
 // Asking the server.
 
-export function floats(base64) {
-  if (base64 === undefined) return null;
+export function bytes(base64) {
   const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float32Array(bytes.buffer);
+  const decoded = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) decoded[i] = text.charCodeAt(i);
+  return decoded;
 }
+
+export const floats = (base64) => (base64 === undefined ? null : new Float32Array(bytes(base64).buffer));
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

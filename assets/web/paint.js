@@ -1,11 +1,10 @@
 // The layers of a scatter. Each takes the canvas context and a `picture`:
 // the scene's fields, plus {samples, theme, camera, pixels, width, height}.
 
-import { decisionCells, ellipse, separate } from "./geometry.js";
+import { ellipse, moveOutwards, separate } from "./geometry.js";
 import { clamp, short, ticks } from "./numbers.js";
 import { MARKER } from "./samples.js";
 
-const CLOUDS = 60; // More ellipses would hide the points. The first points cover the classes evenly.
 const SELECTED_IMAGES = 24;
 
 export function trace(context, points) {
@@ -17,11 +16,11 @@ function regions(context, { head, camera, samples, width, height }) {
   if (!head) return;
   const corners = [[0, 0], [width, 0], [width, height], [0, height]].map(([x, y]) => camera.toData(x, y));
   context.globalAlpha = 0.14;
-  decisionCells(head, corners).forEach((cell, k) => {
+  for (const [cell, colour] of samples.regions(head, corners)) {
     trace(context, cell.map(([x, y]) => camera.toPixel(x, y)));
-    context.fillStyle = samples.colours[k];
+    context.fillStyle = colour;
     context.fill();
-  });
+  }
 }
 
 // t-SNE's and UMAP's coordinates mean nothing, so their maps get no axes.
@@ -59,8 +58,8 @@ function cloud(context, { covariance, pixels, camera }, i) {
 function clouds(context, picture) {
   if (!picture.covariance) return;
   context.globalAlpha = 0.6;
-  for (let i = 0; i < Math.min(CLOUDS, picture.pixels.length / 2); i++) {
-    context.strokeStyle = picture.samples.colours[picture.samples.labels[i]];
+  for (const i of picture.samples.clouded) {
+    context.strokeStyle = picture.samples.colour(i);
     cloud(context, picture, i);
   }
 }
@@ -68,10 +67,11 @@ function clouds(context, picture) {
 function points(context, { pixels, samples, selected }) {
   const ratio = devicePixelRatio;
   context.resetTransform(); // Stamping at whole device pixels is several times faster.
-  for (let i = 0; i < pixels.length / 2; i++) {
+  for (const i of samples.order) {
+    if (2 * i >= pixels.length) continue;
     if (selected) context.globalAlpha = selected.has(i) ? 1 : 0.15;
     const [x, y] = [pixels[2 * i] - MARKER / 2, pixels[2 * i + 1] - MARKER / 2];
-    context.drawImage(samples.markers[samples.labels[i]], Math.round(x * ratio), Math.round(y * ratio));
+    context.drawImage(samples.groups[samples.groupOf[i]].marker, Math.round(x * ratio), Math.round(y * ratio));
   }
 }
 
@@ -98,14 +98,37 @@ function inset(context, { inset: other, kind, camera, width, height }) {
   else context.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
 }
 
+// Each unseen class's attribute vector, tied to the centre of that class's points.
+function stars(context, { stars: places, centres, kind, camera, samples, theme }) {
+  for (let k = 0; k < (places?.length ?? 0) / 2; k++) {
+    const [from, [x, y]] = [centres, places].map((xy) => {
+      const [across, down] = camera.toPixel(xy[2 * k], xy[2 * k + 1]);
+      return [across, kind === "strip" ? camera.row(k + 0.5) : down];
+    });
+    context.fillStyle = context.strokeStyle = samples.groups[k].colour;
+    context.setLineDash([2, 3]);
+    context.lineWidth = 1.5;
+    trace(context, [from, [x, y]]);
+    context.stroke();
+    const corner = (_, i) => [x + (i % 2 ? 3.8 : 9) * Math.sin((i * Math.PI) / 5), y - (i % 2 ? 3.8 : 9) * Math.cos((i * Math.PI) / 5)];
+    trace(context, Array.from({ length: 10 }, corner));
+    context.closePath();
+    context.setLineDash([]);
+    Object.assign(context, { strokeStyle: theme.text, lineWidth: 1.2 });
+    context.fill();
+    context.stroke();
+  }
+}
+
 function names(context, { centres, kind, camera, samples, theme, width, height }) {
   // Long names are set small and let the points show through, or they would hide their clusters.
-  const long = samples.classes.some((name) => name.length > 2);
+  const long = samples.groups.some(({ name }) => name.length > 2);
   const [size, tall, cover] = long ? [11, 15, 0.7] : [13, 18, 1];
   context.font = `600 ${size}px ${theme.font}`;
   const boxFor = (name, colour, [x, y]) => ({ name, colour, x, y, width: context.measureText(name).width + size - 2, height: tall });
-  let boxes = samples.classes.flatMap((name, k) => {
-    const box = boxFor(name, samples.colours[k], camera.toPixel(centres[2 * k], centres[2 * k + 1]));
+  let boxes = samples.tags.flatMap(({ name, colour, plain, faint }, k) => {
+    if (kind === "strip" ? faint : plain) return []; // A background lies everywhere, unless it has a row.
+    const box = { ...boxFor(name, colour, camera.toPixel(centres[2 * k], centres[2 * k + 1])), faint };
     if (kind === "strip") [box.x, box.y] = [box.width / 2 + 4, camera.row(k + 0.5)];
     return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [{ ...box, home: [box.x, box.y] }] : [];
   });
@@ -114,16 +137,27 @@ function names(context, { centres, kind, camera, samples, theme, width, height }
     const { x, y, home } = boxes[0];
     boxes = [{ ...boxFor("all classes", theme.text, [x, y - 36]), home }];
   }
+  if (kind !== "strip" && samples.namesBeside) moveOutwards(boxes);
   if (kind !== "strip") separate(boxes);
   Object.assign(context, { textAlign: "center", lineWidth: long ? 1.2 : 2 });
-  for (const { x, y, home, colour } of boxes) {
-    context.strokeStyle = colour;
+  for (const { x, y, home, colour, faint } of boxes) {
+    Object.assign(context, { strokeStyle: colour, globalAlpha: faint ? 0.4 : 1 });
     trace(context, [home, [x, y]]);
     context.stroke();
   }
+  context.globalAlpha = 1;
   for (const box of boxes) {
     const x = clamp(box.x, box.width / 2 + 1, width - box.width / 2 - 1);
     const y = clamp(box.y, 10, height - 10);
+    if (box.faint) {
+      context.save();
+      Object.assign(context, { font: `italic ${size}px ${theme.font}`, fillStyle: theme.text, strokeStyle: theme.ground });
+      Object.assign(context, { globalAlpha: 0.75, lineWidth: 3, lineJoin: "round" });
+      context.strokeText(box.name, x, y);
+      context.fillText(box.name, x, y);
+      context.restore();
+      continue;
+    }
     context.beginPath();
     context.roundRect(x - box.width / 2, y - tall / 2, box.width, tall, 9);
     Object.assign(context, { fillStyle: theme.ground, strokeStyle: box.colour, globalAlpha: cover });
@@ -137,11 +171,12 @@ function names(context, { centres, kind, camera, samples, theme, width, height }
 
 // A few of the selected points' images, where there is room for them.
 function selection(context, { selected, pixels, samples }) {
+  if (!samples.sheet) return;
   const placed = [];
   for (const i of selected ?? []) {
     const [x, y] = [pixels[2 * i], pixels[2 * i + 1]];
     if (Number.isNaN(x + y) || placed.some(([px, py]) => Math.abs(px - x) < 25 && Math.abs(py - y) < 25)) continue;
-    context.fillStyle = samples.colours[samples.labels[i]];
+    context.fillStyle = samples.colour(i);
     context.fillRect(x - 12, y - 12, 24, 24);
     samples.drawImage(context, i, x - 10, y - 10, 20);
     if (placed.push([x, y]) === SELECTED_IMAGES) return;
@@ -157,17 +192,19 @@ function hover(context, picture) {
   context.arc(x, y, 6, 0, 2 * Math.PI);
   context.stroke();
   if (picture.covariance) cloud(context, picture, i);
-  const text = samples.describe(i, picture.predicted);
-  const [wide, tall] = [Math.max(68, context.measureText(text).width + 12), 84];
+  const lines = samples.describe(i, picture.predicted);
+  const above = samples.sheet ? 62 : 0;
+  const wide = Math.max(68, ...lines.map((line) => context.measureText(line).width + 12));
+  const tall = above + 7 + 15 * lines.length;
   const left = x + 14 + wide < width ? x + 14 : Math.max(2, x - 14 - wide);
   const top = clamp(y - tall - 8, 2, height - tall - 2);
-  Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colours[samples.labels[i]] });
+  Object.assign(context, { fillStyle: theme.ground, strokeStyle: samples.colour(i) });
   context.fillRect(left, top, wide, tall);
   context.strokeRect(left, top, wide, tall);
   context.imageSmoothingEnabled = false;
   samples.drawImage(context, i, left + wide / 2 - 28, top + 6, 56);
   Object.assign(context, { fillStyle: theme.text, textAlign: "center" });
-  context.fillText(text, left + wide / 2, top + 73);
+  lines.forEach((line, n) => context.fillText(line, left + wide / 2, top + above + 11 + 15 * n));
 }
 
 function lasso(context, { lasso: path }) {
@@ -181,7 +218,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, axes, clouds, points, prior, inset, names, selection, hover, lasso]) {
+  for (const layer of [regions, axes, clouds, points, prior, inset, stars, names, selection, hover, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

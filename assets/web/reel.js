@@ -3,7 +3,6 @@
 import { floats, poll } from "./network.js";
 import { roundUp } from "./numbers.js";
 
-const SMALLEST_VIEW = 2.5; // The prior's circle always fits, and a collapse looks like one.
 const RUNGS = [1, 1.4, 2, 2.5, 3, 3.5, 4.5, 6, 8, 10];
 
 export class Reel {
@@ -41,8 +40,8 @@ export class Reel {
   }
 
   unpack(arm) {
-    const xy = floats(arm.xy);
-    return { ...arm, xy, covariance: floats(arm.covariance), head: floats(arm.head), centres: this.samples.centres(xy) };
+    const [xy, covariance, head, stars] = [arm.xy, arm.covariance, arm.head, arm.stars].map(floats);
+    return { ...arm, xy, covariance, head, stars, predicted: this.samples.read(arm.predicted) };
   }
 
   // Arm k at a frame, or where it stopped if that was earlier.
@@ -53,12 +52,13 @@ export class Reel {
   // Half the height of arm k's view at a frame. It moves in a few round steps, and only when the
   // points have outgrown it or have left much of it empty for three frames.
   half(k, index, aspect) {
-    let [half, roomy] = [SMALLEST_VIEW, 0];
+    const { smallestView } = this.samples;
+    let [half, roomy] = [smallestView, 0];
     for (const { arms } of this.frames.slice(0, index + 1)) {
       if (!arms[k]) break;
       const needed = 1.05 * Math.max(arms[k].reach[0] / aspect, arms[k].reach[1], 1e-9);
       roomy = needed < half / 1.45 ? roomy + 1 : 0;
-      if (needed > half || roomy === 3) half = Math.max(SMALLEST_VIEW, roundUp(1.05 * needed, RUNGS));
+      if (needed > half || roomy === 3) half = Math.max(smallestView, roundUp(1.05 * needed, RUNGS));
       roomy %= 3;
     }
     return half;

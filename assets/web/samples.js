@@ -1,13 +1,18 @@
-// The held-out points: their classes, the marker of each class, and their images.
+// The held-out points: the groups that they are drawn in, their images, and what to say of them.
+// These are multi-class points; multilabel.js and zeroshot.js change what differs for theirs.
 
 import { el } from "./dom.js";
+import { decisionCells } from "./geometry.js";
+import { hundredths, percent, short } from "./numbers.js";
 
 export const MARKER = 10;
+export const CLOUDS = 60; // More ellipses would hide the points.
 
 // Corners, turn and radius. Shape repeats what colour says, for those who cannot rely on it.
 const SHAPES = [[24, 0, 2.7], [3, 0, 3.9], [4, 0.125, 3.3], [4, 0, 3.5], [3, 0.5, 3.9]];
+const DOT = [24, 0, 2.1];
 
-function marker(colour, [corners, turn, radius]) {
+function marker(colour, [corners, turn, radius], opacity) {
   const side = Math.round(MARKER * devicePixelRatio);
   const canvas = el("canvas", { width: side, height: side });
   const context = canvas.getContext("2d");
@@ -17,7 +22,7 @@ function marker(colour, [corners, turn, radius]) {
     context.lineTo(MARKER / 2 + radius * Math.sin(angle), MARKER / 2 - radius * Math.cos(angle));
   }
   context.closePath();
-  context.fillStyle = `${colour}e0`;
+  context.fillStyle = colour + opacity;
   context.fill();
   context.strokeStyle = "#80808060"; // Keeps the palest and the darkest visible on either ground.
   context.lineWidth = 0.7;
@@ -25,31 +30,99 @@ function marker(colour, [corners, turn, radius]) {
   return canvas;
 }
 
+// Points that are drawn alike. Without a `shape` they are small and pale, as a background.
+export function group(name, colour, shape) {
+  const plain = shape === undefined;
+  return { name, colour, plain, marker: plain ? marker(colour, DOT, "58") : marker(colour, SHAPES[shape % SHAPES.length], "e0") };
+}
+
 export class Samples {
-  constructor(api, data, onImages) {
-    Object.assign(this, data);
-    this.colours = data.classes.map((_, k) => data.colours[k % data.colours.length]);
-    this.markers = this.colours.map((colour, k) => marker(colour, SHAPES[k % SHAPES.length]));
-    this.sheet = el("img", { onload: onImages, src: `${api}/data/${encodeURIComponent(data.name)}/thumbnails.png` });
+  // `onImages` is called once the images have arrived. Feature vectors have none.
+  constructor(api, run, onImages) {
+    Object.assign(this, run.data);
+    this.sheet = this.sheetColumns ? el("img", { onload: onImages, src: `${api}/runs/${run.id}/thumbnails.png` }) : null;
+    this.arrange();
+  }
+
+  arrange() {
+    this.regroup(this.classes.map((name, k) => group(name, this.colours[k % this.colours.length], k)), this.labels);
+  }
+
+  // Point i is in `groups[groupOf[i]]`. A tag names some points, at their centre.
+  regroup(groups, groupOf) {
+    const all = [...groupOf.keys()];
+    const [back, front] = [true, false].map((plain) => all.filter((i) => groups[groupOf[i]].plain === plain));
+    const tags = groups.map((one, k) => ({ ...one, members: all.filter((i) => groupOf[i] === k) }));
+    // The first points cover the classes evenly.
+    Object.assign(this, { groups, groupOf, tags, order: [...back, ...front], clouded: front.slice(0, CLOUDS), known: new WeakMap() });
+  }
+
+  colour(index) {
+    return this.groups[this.groupOf[index]].colour;
+  }
+
+  // The median x and y of each tag's points, or NaN for a tag with none.
+  centres(xy) {
+    if (!this.known.has(xy)) {
+      const medians = this.tags.flatMap(({ members }) => {
+        const drawn = members.filter((i) => 2 * i < xy.length);
+        return [0, 1].map((axis) => Float32Array.from(drawn, (i) => xy[2 * i + axis]).sort()[drawn.length >> 1]);
+      });
+      this.known.set(xy, Float32Array.from(medians));
+    }
+    return this.known.get(xy);
   }
 
   drawImage(context, index, x, y, size) {
-    const side = this.sheet.naturalWidth / this.sheetColumns;
+    const side = this.sheet?.naturalWidth / this.sheetColumns;
     if (!side) return;
     const [column, row] = [index % this.sheetColumns, Math.floor(index / this.sheetColumns)];
     context.drawImage(this.sheet, column * side, row * side, side, side, x, y, size, size);
   }
 
-  describe(index, predicted) {
-    const label = this.labels[index];
-    const verdict = predicted[index] === label ? "right" : `taken for ${this.classes[predicted[index]]}`;
-    return `${this.classes[label]}, ${verdict}`;
+  // Labels or predictions, as the server sends them.
+  read(sent) {
+    return sent;
   }
 
-  // The median x and y of each class, or NaN for a class with no point.
-  centres(xy) {
-    const lists = this.classes.flatMap(() => [[], []]);
-    for (let i = 0; i < xy.length; i++) lists[2 * this.labels[i >> 1] + (i & 1)].push(xy[i]);
-    return Float32Array.from(lists, (list) => Float32Array.from(list).sort()[list.length >> 1]);
+  // The polygons to shade within `bounds`, each with its colour.
+  regions(head, bounds) {
+    return decisionCells(head, bounds).map((cell, k) => [cell, this.groups[k].colour]);
+  }
+
+  truth(index) {
+    return this.classes[this.labels[index]];
+  }
+
+  verdict(index, predicted) {
+    return predicted[index] === this.labels[index] ? "right" : `taken for ${this.classes[predicted[index]]}`;
+  }
+
+  // Lines on one point.
+  describe(index, predicted) {
+    return [`${this.truth(index)}, ${this.verdict(index, predicted)}`];
+  }
+
+  // Half a panel's least height. The prior's circle always fits, and a collapse looks like one.
+  get smallestView() {
+    return 2.5;
+  }
+
+  get scoreName() {
+    return "accuracy";
+  }
+
+  testScores(test) {
+    return `Test set: ${percent(test.accuracy)}, separation ${hundredths(test.silhouette)}, loss ${short(test.loss)}`;
+  }
+
+  // What the Lab adds, at a frame, to the line on the colours.
+  remark() {
+    return "";
+  }
+
+  // The key's entries on what only this task has.
+  legend(run) {
+    return [run.latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted class", "Scroll to zoom"];
   }
 }

@@ -1,6 +1,6 @@
 // One zoomable scatter on a canvas, for the Lab and for Explore.
 //
-// A scene is {kind, xy, centres, predicted, view, covariance?, head?, showPrior?, inset?}.
+// A scene is {kind, xy, centres, predicted, view, covariance?, head?, stars?, showPrior?, inset?}.
 // A view is {x, y, half}: its centre, and half its height, in the data's units.
 
 import { el, Surface } from "./dom.js";
@@ -59,15 +59,15 @@ export class Scatter {
     const context = this.surface.begin(this.shared.theme);
     if (!context || !scene) return;
     const { width, height } = this.surface;
-    const { labels, classes } = this.shared.samples;
-    const camera = (this.camera = cameraFor(this.view, width, height, classes.length));
+    const { groups, groupOf } = this.shared.samples;
+    const camera = (this.camera = cameraFor(this.view, width, height, groups.length));
     const [x0, y0] = camera.toPixel(0, 0);
     const pixels = (this.pixels = new Float32Array(scene.xy.length));
     for (let i = 0; i < pixels.length / 2; i++) {
       pixels[2 * i] = x0 + scene.xy[2 * i] * camera.scale;
       pixels[2 * i + 1] =
         scene.kind === "strip"
-          ? camera.row(labels[i] + 0.2 + 0.6 * ((i * 0.618034) % 1))
+          ? camera.row(groupOf[i] + 0.2 + 0.6 * ((i * 0.618034) % 1))
           : y0 - scene.xy[2 * i + 1] * camera.scale;
     }
     paint(context, { ...scene, ...this.shared, camera, pixels, width, height, lasso: this.lasso });

@@ -1,13 +1,14 @@
 """Still figures. Each takes its series by the arm's name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from html import escape
 
 import numpy as np
 import plotly.graph_objects as go
 
 from gdvm.analysis.predictions import Calibration
 from gdvm.analysis.separation import Floats
-from gdvm.plots.theme import ARM_COLOURS, GUIDE
+from gdvm.plots.theme import GUIDE, arm_colour
 
 
 def _figure(x_title: str, y_title: str) -> go.Figure:
@@ -23,9 +24,14 @@ def _figure(x_title: str, y_title: str) -> go.Figure:
     )
 
 
-def reliability(curves: Mapping[str, Calibration]) -> go.Figure:
+def reliability(curves: Mapping[str, Calibration], *, of_labels: bool = False) -> go.Figure:
     """Accuracy against confidence. A marker's area grows with the points in its bin."""
-    figure = _figure("confidence", "accuracy")
+    titles = "confidence", "accuracy"
+    hover = "%{customdata} points, %{x:.0%} sure, %{y:.0%} right"
+    if of_labels:
+        titles = "probability given to a label", "share that have it"
+        hover = "%{customdata} cases, %{x:.0%} likely, %{y:.0%} have the label"
+    figure = _figure(*titles)
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": GUIDE, "dash": "dot"})
     for name, curve in curves.items():
         figure.add_scatter(
@@ -34,9 +40,9 @@ def reliability(curves: Mapping[str, Calibration]) -> go.Figure:
             customdata=curve.sizes,
             name=name,
             mode="lines+markers",
-            line={"color": ARM_COLOURS[name]},
+            line={"color": arm_colour(name)},
             marker={"size": 5 + 16 * np.sqrt(curve.sizes / curve.sizes.sum())},
-            hovertemplate="%{customdata} points, %{x:.0%} sure, %{y:.0%} right",
+            hovertemplate=hover,
         )
     axis = {"range": [-0.03, 1.06], "tickformat": ".0%"}
     return figure.update_layout(xaxis=axis, yaxis=axis)
@@ -52,7 +58,7 @@ def kl_bars(kl: Mapping[str, Floats]) -> go.Figure:
             y=values[order],
             customdata=order + 1,
             name=name,
-            marker={"color": ARM_COLOURS[name]},
+            marker={"color": arm_colour(name)},
             hovertemplate="dimension %{customdata}: %{y:.3g} nats",
         )
     peaks = [float(values.max()) for values in kl.values()]
@@ -63,3 +69,44 @@ def kl_bars(kl: Mapping[str, Floats]) -> go.Figure:
     if all(len(values) <= 12 for values in kl.values()):
         figure.update_xaxes(dtick=1)
     return figure
+
+
+def attribute_map(
+    classes: Sequence[str], attributes: Sequence[str], vectors: Floats, means: Mapping[str, Floats]
+) -> go.Figure:
+    """A block of rows per class: its own vector, then each arm's mean prediction."""
+    rows: list[Floats] = []
+    ticks = {}
+    for k, (title, vector) in enumerate(zip(classes, vectors, strict=True)):
+        ticks[len(rows)] = f"<b>{escape(title, quote=False)}</b>"
+        rows.append(vector)
+        for name, predicted in means.items():
+            cosine = predicted[k] @ vector / max(float(np.linalg.norm(predicted[k])), 1e-12)
+            ticks[len(rows)] = f"{name}, cosine {cosine:.2f}".replace("-", "−")
+            rows.append(predicted[k])
+        rows.append(np.full(len(vector), np.nan))
+    names, few = [escape(name, quote=False) for name in attributes], len(attributes) <= 20
+    reach = float(np.abs(vectors).max())
+    heatmap = go.Heatmap(
+        z=np.array(rows[:-1]),
+        customdata=[names] * (len(rows) - 1),
+        zmin=-reach,
+        zmax=reach,
+        colorscale=[(0, "#9a5fd0"), (0.5, "rgba(140,140,140,0.08)"), (1, "#1fa36b")],
+        colorbar={"thickness": 10, "lenmode": "pixels", "len": 130, "y": 1, "yanchor": "top"},
+        xgap=1,
+        ygap=1,
+        hoverongaps=False,
+        hovertemplate="%{y}<br>%{customdata}: %{z:.2f}<extra></extra>",
+    )
+    bare = {"showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
+    across = {"tickvals": list(range(len(names))), "ticktext": names, "side": "top"}
+    across |= {"tickangle": 0 if few else -90, "tickfont": {"size": 13 if few else 10}}
+    down = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "autorange": "reversed"}
+    layout = {
+        "height": max(180, 40 + 22 * len(rows) if few else 90 + 15 * len(rows)),
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "xaxis": bare | across,
+        "yaxis": bare | down,
+    }
+    return go.Figure(heatmap, layout)

@@ -1,5 +1,7 @@
 """The colours of classes and arms, for the live view and the still figures alike."""
 
+from collections.abc import Sequence
+
 # Petroff's ten colours for colour-vision deficiency (2021). The views add a shape per class.
 CLASS_COLOURS = (
     "#3f90da",
@@ -17,3 +19,24 @@ CLASS_COLOURS = (
 # They differ in hue and in lightness, and show on white and on black.
 ARM_COLOURS = {"CNN": "#e08a00", "GSNN": "#8c8c8c", "GDVM": "#2b7bd6"}
 GUIDE = "#8c8c8c"
+
+# Grey is for the seen classes, so two other colours take the place of Petroff's greys.
+_UNSEEN = (*CLASS_COLOURS[:3], "#2e9e4f", *CLASS_COLOURS[4:8], "#e668b4", CLASS_COLOURS[9])
+_SHADES = {
+    "red": ("#d62718", "#e8853a"),
+    "pink": ("#c2184f", "#ff9a70", "#e866ee"),
+    "purple": ("#832db6", "#b99af0", "#5b5be0"),
+    "blue": ("#3f90da", "#45c8d8"),
+}
+
+
+def arm_colour(name: str) -> str:
+    """For "GDVM", or "GDVM 2" in a run with several."""
+    return ARM_COLOURS[name.split()[0]]
+
+
+def unseen_colours(names: Sequence[str]) -> Sequence[str]:
+    """If all are named after colours they get those: a "red sandal" in blue would confuse."""
+    free = {word: iter(shades) for word, shades in _SHADES.items()}
+    named = [next(free.get(name.partition(" ")[0], iter(())), "") for name in names]
+    return named if all(named) else _UNSEEN

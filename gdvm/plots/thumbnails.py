@@ -24,13 +24,21 @@ def _locator_maps(points: NDArray[Any]) -> NDArray[np.uint8]:
     return maps
 
 
+def can_show(x: NDArray[Any]) -> bool:
+    """Feature vectors have no picture."""
+    return x.ndim == 4 or x.shape[1] == 2
+
+
 def sheet(x: NDArray[Any]) -> bytes:
-    """A PNG with `COLUMNS` tiles a row, from grey images (n, 1, h, w) or points (n, 2)."""
-    tiles = x[:, 0] if x.ndim == 4 else _locator_maps(x)
-    count, height, width = tiles.shape
+    """A PNG with `COLUMNS` tiles a row, from images (n, 1 or 3, h, w) or points (n, 2)."""
+    tiles = x if x.ndim == 4 else _locator_maps(x)[:, None]
+    count, channels, height, width = tiles.shape
     rows = math.ceil(count / COLUMNS)
-    padded = np.pad(tiles, ((0, rows * COLUMNS - count), (0, 0), (0, 0)))
-    grid = padded.reshape(rows, COLUMNS, height, width).swapaxes(1, 2)
+    padded = np.pad(tiles, ((0, rows * COLUMNS - count), (0, 0), (0, 0), (0, 0)))
+    grid = padded.reshape(rows, COLUMNS, channels, height, width).transpose(0, 3, 1, 4, 2)
+    pixels = grid.reshape(rows * height, COLUMNS * width, channels)
     buffer = io.BytesIO()
-    Image.fromarray(grid.reshape(rows * height, -1)).save(buffer, "PNG", compress_level=3)
+    Image.fromarray(pixels if channels == 3 else pixels[..., 0]).save(
+        buffer, "PNG", compress_level=3
+    )
     return buffer.getvalue()

@@ -1,39 +1,43 @@
-"""The parts of the Explore page."""
+"""Explore's choice of a run and its frames, and the linked view of them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
-from gdvm.analysis import predictions, separation
-from gdvm.analysis.diagnosis import is_collapsed
 from gdvm.analysis.projection import METHODS
-from gdvm.data import catalogue
 from gdvm.errors import InputError
-from gdvm.plots import figures
 from gdvm.runs.arm import Arm, Run
+from gdvm.runs.scheduler import Status
 from gdvm.training.frames import Frame
-from gdvm.ui import explore_controls, services, shell, wire
+from gdvm.ui import explore_controls, label, points, services, shell, wire
 from gdvm.ui.explore_controls import CONTROLS, LATEST
 from gdvm.ui.feed import frames_ready
 from gdvm.ui.form import Form
-from gdvm.ui.lab import LAST_RUN
+from gdvm.ui.lab import LAST_LABEL, LAST_RUN
 
 Frames = dict[Arm, Frame]
 
 _LISTED_RUNS = 200
-_CHART = {"displayModeBar": False, "showSendToCloud": False}
+_STAGES = {
+    "search": "This run is part of a study’s search. Its points were held out from its training "
+    "data, and it has no test score.",
+    "refit": "These are **test points**: this run is a study’s final fit, which keeps no "
+    "validation points. Choose no setting by what you see here.",
+}
 
 
-def _forget_epoch(form: Form, name: str) -> None:
+def _forget_view(form: Form, name: str) -> None:
     if name == "run":
-        form["epoch"] = LATEST
+        form["epoch"], form["label"] = LATEST, ""
 
 
 def form() -> Form:
     from_lab = st.session_state.get("page") == "lab" and "run" not in st.query_params
-    settings = Form("explore", CONTROLS, explore_controls.check, _forget_epoch)
+    settings = Form("explore", CONTROLS, explore_controls.check, _forget_view)
     if from_lab and LAST_RUN in st.session_state:
         settings["run"], settings["epoch"] = st.session_state[LAST_RUN].id, LATEST
+        settings["label"] = st.session_state.get(LAST_LABEL, "")
     return settings
 
 
@@ -44,73 +48,102 @@ def choose_run(form: Form) -> Run | None:
         st.info("There is nothing to explore yet. Train a run in the Lab first.")
         return None
     form["run"] = name = form["run"] or next(iter(runs))
+    chosen, problem = None, ""
     try:
         runs[name] = store.run(name)
+        points.of(runs[name].recipe)
+        chosen = runs[name]
     except InputError as error:
-        st.error(shell.plain(error))
+        problem = str(error)
     titles = {name: "Choose a run"} | {run.id: explore_controls.title(run) for run in runs.values()}
     form.widget("run", replace(CONTROLS["run"], titles=titles))
     form.publish()
-    return runs.get(name)
+    if problem:
+        st.error(shell.plain(problem))
+    return chosen
+
+
+def notes(run: Run) -> None:
+    """What must be known to read the page rightly."""
+    if run.recipe.stage in _STAGES:
+        st.info(_STAGES[run.recipe.stage])
+    if run.arms[-1].fingerprint != points.of(run.recipe).data.fingerprint:
+        st.warning("The data set has changed since this run. Its labels and images may not match.")
+    recipes = {name: arm.recipe for arm, name in wire.arm_names(run).items()}
+    if differences := explore_controls.differences(recipes):
+        st.caption(shell.plain(differences))
 
 
 @st.fragment(run_every=0.5)
 def _follow_training(run: Run, *, has_frames: bool) -> None:
-    scheduler = services.current().scheduler
-    scheduler.watch(shell.viewer(), run.arms)
-    statuses = [scheduler.status(arm) for arm in run.arms]
-    ready = frames_ready(statuses)
-    if all(status.ended for status in statuses) or (ready and not has_frames):
+    services.current().scheduler.watch(shell.viewer(), run.arms)
+    statuses = _statuses(run)
+    if all(status.ended for status in statuses) or (frames_ready(statuses) and not has_frames):
         st.rerun()
-    text = "This run is still training. The page moves on to its end when it gets there."
-    st.progress(run.steps[max(ready - 1, 0)] / run.steps[-1], text)
+    done = min(
+        max(status.step, arm.steps[max(status.frames - 1, 0)]) / arm.steps[-1]
+        for arm, status in zip(run.arms, statuses, strict=True)
+        if not status.ended
+    )
+    st.progress(
+        done, "This run is still training. The page moves on to its end when it gets there."
+    )
 
 
-def _shown_steps(run: Run) -> tuple[int, ...]:
-    scheduler = services.current().scheduler
-    return run.steps[: frames_ready([scheduler.status(arm) for arm in run.arms])]
+def _statuses(run: Run) -> list[Status]:
+    return [services.current().scheduler.status(arm) for arm in run.arms]
 
 
-def _chosen_step(form: Form, run: Run, steps: tuple[int, ...]) -> int:
+def _epochs(run: Run, statuses: Sequence[Status]) -> dict[Arm, dict[float, int]]:
+    """The step of each frame that can be shown, by its arm and epoch."""
+    ready = frames_ready(statuses)
+    # Arms with the same frames are shown in step. Others wait only for everyone's first.
+    limit = None if ready and any(arm.steps != run.steps for arm in run.arms) else ready
+    return {
+        arm: {round(step / arm.recipe.steps_per_epoch, 2): step for step in steps}
+        for arm, status in zip(run.arms, statuses, strict=True)
+        if (steps := arm.steps[: status.frames][:limit])
+    }
+
+
+def _nearest(form: Form, epochs: Sequence[float]) -> float:
     if form["epoch"] == LATEST:
-        return steps[-1]
-    return min(steps, key=lambda step: abs(step - form["epoch"] * run.recipe.steps_per_epoch))
+        return epochs[-1]
+    return min(epochs, key=lambda epoch: abs(epoch - form["epoch"]))
+
+
+def _frame(run: Run, arm: Arm, step: int) -> Frame:
+    frame = services.current().store.frame(arm, step)
+    same = points.identity(arm.recipe) == points.identity(run.recipe)
+    if not same or len(frame.mu) != len(points.of(run.recipe).shown.y):
+        raise InputError(f"{wire.arm_names(run)[arm]} is left out: it has other held-out points.")
+    return frame
 
 
 def frames(form: Form, run: Run) -> Frames:
-    """Each arm's frame at the chosen epoch, or its last if it stopped before that."""
-    shared = services.current()
-    statuses = [shared.scheduler.status(arm) for arm in run.arms]
-    steps = run.steps[: frames_ready(statuses)]
+    """Each arm's frame nearest to the chosen epoch; by default, its own last."""
+    statuses = _statuses(run)
+    epochs = _epochs(run, statuses)
     if not all(status.ended for status in statuses):
-        _follow_training(run, has_frames=bool(steps))
+        _follow_training(run, has_frames=bool(epochs))
     found = {}
-    for arm, status in zip(run.arms, statuses, strict=True):
+    for (arm, name), status in zip(wire.arm_names(run).items(), statuses, strict=True):
         if status.message:
-            st.warning(shell.plain(f"{wire.arm_name(arm)} stopped early. {status.message}"))
-        if steps and status.frames:
-            step = min(_chosen_step(form, run, steps), arm.steps[status.frames - 1])
+            st.warning(shell.plain(f"{name} stopped early. {status.message}"))
+        if steps := epochs.get(arm):
             try:
-                found[arm] = shared.store.frame(arm, step)
+                found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
             except InputError as error:
                 st.error(shell.plain(error))
     if any(status.state == "failed" for status in statuses):
-        st.button("Try again", on_click=shared.scheduler.retry, args=(run.arms,))
+        st.button("Try again", on_click=services.current().scheduler.retry, args=(run.arms,))
     return found
 
 
 def choose_epoch(form: Form, run: Run) -> None:
-    steps, per_epoch = _shown_steps(run), run.recipe.steps_per_epoch
-    if len(steps) < 2:
-        return
-    epochs = {step: round(step / per_epoch, 2) for step in steps}
-    shown = epochs[_chosen_step(form, run, steps)]
-    control = replace(CONTROLS["epoch"], stops=list(epochs.values()))
-    form.widget("epoch", control, shown=shown)
-
-
-def _probabilities(frame: Frame) -> separation.Floats:
-    return predictions.probabilities(frame.mu, frame.weight, frame.bias)
+    epochs = sorted(set().union(*_epochs(run, _statuses(run)).values()))
+    if len(epochs) > 1:
+        form.widget("epoch", replace(CONTROLS["epoch"], stops=epochs), shown=_nearest(form, epochs))
 
 
 def linked_view(form: Form, run: Run, frames: Frames) -> None:
@@ -120,7 +153,7 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
         arm.id: {
             "step": frame.step,
             "epoch": frame.epoch,
-            "predicted": _probabilities(frame).argmax(axis=1).tolist(),
+            "predicted": wire.labels(points.of(arm.recipe).predicted(frame)),
         }
         for arm, frame in frames.items()
     }
@@ -130,63 +163,6 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
         "frames": shown,
         "settings": settings,
         "methodName": METHODS[form["method"]],
+        "label": form["label"],
     }
-    shell.mount("explore", data, retry=lambda _: projector.retry())
-
-
-def score_table(run: Run, frames: Frames) -> None:
-    labels = catalogue.load(run.recipe.data).validation.y
-
-    def cell(value: float | None, style: str) -> str:
-        return "–" if value is None else format(value, style)
-
-    rows = {}
-    for arm, frame in frames.items():
-        metrics, name = frame.metrics, wire.arm_name(arm)
-        margin = separation.margin(frame.mu, labels, frame.weight, frame.bias)
-        calibration = predictions.calibration(_probabilities(frame), labels)
-        rows[name] = {
-            "Silhouette": cell(metrics["silhouette"], ".2f"),
-            "Nearest neighbour": cell(separation.neighbour_accuracy(frame.mu, labels), ".1%"),
-            "Margin": cell(margin, ".2f"),
-            "Accuracy": cell(metrics["accuracy"], ".1%"),
-            "With z drawn": cell(metrics.get("sampled_accuracy"), ".1%"),
-            "Log-loss": cell(metrics["loss"], ".2f"),
-            "Calibration error": cell(calibration.error, ".1%"),
-            "Active dimensions": cell(metrics.get("active_dims"), ".0f"),
-        }
-        if is_collapsed(metrics, services.current().store.frame(arm, 0).metrics):
-            st.warning(
-                f"{name}’s latent has collapsed. The separation measures ignore scale, so they "
-                "describe leftovers far smaller than σ; go by the accuracy with z drawn."
-            )
-    headings = next(iter(rows.values()))
-    st.table({heading: {name: row[heading] for name, row in rows.items()} for heading in headings})
-    st.caption(
-        f"Measured on all {len(labels):,} validation points in the latent space itself, never on "
-        "the picture. The margin is the median distance to a decision boundary, as a share of "
-        "μ’s spread."
-    )
-
-
-def calibration_chart(run: Run, frames: Frames) -> None:
-    labels = catalogue.load(run.recipe.data).validation.y
-    curves = {
-        wire.arm_name(arm): predictions.calibration(_probabilities(frame), labels)
-        for arm, frame in frames.items()
-    }
-    st.plotly_chart(figures.reliability(curves), config=_CHART)
-    st.caption("Below the dotted line, a network is surer than it should be.")
-
-
-def kl_chart(frames: Frames) -> None:
-    kl = {
-        wire.arm_name(arm): predictions.kl_per_dimension(frame.mu, frame.sigma)
-        for arm, frame in frames.items()
-        if frame.sigma is not None
-    }
-    if not kl:
-        st.info("This run has only a CNN, which has no σ and so no KL.")
-        return
-    st.plotly_chart(figures.kl_bars(kl), config=_CHART)
-    st.caption("A dimension near zero equals the prior and carries nothing. The CNN has no KL.")
+    shell.mount("explore", data, retry=lambda _: projector.retry(), label=label.keeper(form, run))

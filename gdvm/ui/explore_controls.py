@@ -1,22 +1,25 @@
 """The Explore page's controls. Their names are the URL's parameters."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 from gdvm.analysis.projection import METHODS, Settings
-from gdvm.data.catalogue import CATALOGUE
+from gdvm.data import catalogue
 from gdvm.errors import check_number
 from gdvm.runs.arm import Run
 from gdvm.training.recipe import MAX_EPOCHS, Recipe
+from gdvm.ui import label
 from gdvm.ui.form import Control
 
 _DEFAULT = Settings()
 
 SETTINGS = [field.name for field in fields(Settings)]
 LATEST = -1.0
+_UNLISTED = ("data", "variant", "latent_dim", "beta", "beta_events", "frames_at")
 
 CONTROLS = {
-    "run": Control("Run, from the Lab or the command line", "", ""),
+    "run": Control("Run, from the Lab, a study or the command line", "", ""),
     "epoch": Control("Epoch", "How far into training to look.", LATEST),
     "method": Control("Projection", "How μ is laid out flat.", _DEFAULT.method, titles=METHODS),
     "points": Control(
@@ -50,6 +53,7 @@ CONTROLS = {
         (0.0, 0.05, 0.1, 0.25, 0.5, 0.8, 1.0),
     ),
     "seed": Control("Seed", "Trust only what other seeds repeat.", _DEFAULT.seed),
+    "label": label.CONTROL,
 }
 
 
@@ -61,17 +65,37 @@ def check(name: str, value: Any) -> None:
 
 
 def title(run: Run) -> str:
-    """A run in a line: its main settings, and any others that are not the Lab's defaults."""
+    """A run in a line: its main settings, and any others that are not the Lab's defaults.
+
+    It loads no data set.
+    """
     recipe = run.recipe
-    main = [CATALOGUE[recipe.data].title, f"{recipe.latent_dim}-D"]
+    main = [catalogue.title(recipe.data), f"{recipe.latent_dim}-D"]
     if recipe.variant == "gdvm":
         betas = [f"{beta:g}" for beta in (recipe.beta, *dict(recipe.beta_events).values())]
         main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))
-    usual = Recipe(data=recipe.data).resolved().to_dict()
+    usual = Recipe(network="small").to_dict()
     others = [
         name if value is True else f"{name.replace('_', ' ')} {value}"
         for name, value in recipe.to_dict().items()
-        if value != usual[name] and name not in ("variant", "latent_dim", "beta", "beta_events")
+        if value != usual[name] and name not in _UNLISTED
     ]
     variants = "+".join(arm.recipe.variant.upper() for arm in run.arms)
     return ", ".join([*main, *others, variants, run.id[:6]])
+
+
+def differences(arms: Mapping[str, Recipe]) -> str:
+    """What sets the named arms apart, beyond what their variants imply."""
+    settings = {name: recipe.to_dict() for name, recipe in arms.items()}
+    implied = {"variant", "beta_events", "kl_reduction", "frames_at"}
+    if len({recipe.beta for recipe in arms.values() if recipe.variant == "gdvm"}) < 2:
+        implied.add("beta")
+    if all(recipe.latent_relu != "none" for recipe in arms.values()):
+        implied.add("latent_relu")  # A CNN has no σ to tell the two readings apart by.
+    found = [
+        f"{field.name.replace('_', ' ')} "
+        f"({', '.join(f'{name} {own[field.name]}' for name, own in settings.items())})"
+        for field in fields(Recipe)
+        if field.name not in implied and len({own[field.name] for own in settings.values()}) > 1
+    ]
+    return f"The arms differ in {' and '.join(found)}." if found else ""

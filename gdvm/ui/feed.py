@@ -6,24 +6,38 @@ from functools import lru_cache
 
 import numpy as np
 
-from gdvm.analysis.diagnosis import diagnose
+from gdvm.analysis import predictions
+from gdvm.analysis.diagnosis import Terms, diagnose
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
+from gdvm.analysis.tasks import ZeroShot
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
 from gdvm.training.frames import Frame
-from gdvm.ui import wire
+from gdvm.ui import points, wire
 
 _BATCH = 8  # Frames per answer. The first answer has just two, to be drawn the sooner.
 _TRACKS = 48  # About 1 MB each.
+
+
+def _draw_vectors(vectors: Floats, frame: Frame, axes: Floats, rectified: bool) -> wire.Json:
+    """A star for each unseen class's vector, and the regions among them where those are exact."""
+    if rectified:  # Its best place may lie at infinity, so the best of the points stands in.
+        closeness = predictions.attributes(points.outputs(frame), rectified=True) @ vectors.T
+        return {"stars": wire.floats(frame.mu[closeness.argmax(axis=0)] @ axes)}
+    stars = predictions.places(vectors, frame.mu, axes, frame.weight, frame.bias)
+    drawn = {"stars": wire.floats(stars)}
+    if len(axes) <= 2:
+        drawn["head"] = wire.floats(vectors @ np.column_stack([frame.weight @ axes, frame.bias]))
+    return drawn
 
 
 class _Track:
     """One arm's frames as drawn. Each plane is aligned with the one before, so order matters."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
-        self._store, self._arm = store, arm
+        self._store, self._arm, self._held = store, arm, points.of(arm.recipe)
         self._lock = threading.Lock()
         self._drawn: list[wire.Json] = []
         self._previous: Floats | None = None
@@ -35,14 +49,16 @@ class _Track:
             return self._drawn[:count]
 
     def _draw(self, frame: Frame) -> wire.Json:
-        dimensions = frame.mu.shape[1]
-        scores = frame.mu @ frame.weight.T + frame.bias
-        drawn: wire.Json = {"metrics": frame.metrics, "predicted": scores.argmax(axis=1).tolist()}
+        dimensions, task = frame.mu.shape[1], self._held.task
+        predicted = wire.labels(self._held.predicted(frame))
+        drawn: wire.Json = {"metrics": frame.metrics, "predicted": predicted}
         axes: Floats = np.eye(dimensions, 2)
         if dimensions > 2:
             axes, drawn["share"] = principal_plane(frame.mu, self._previous)
-        else:
+        elif not isinstance(task, ZeroShot):
             drawn["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
+        if isinstance(task, ZeroShot):
+            drawn |= _draw_vectors(task.vectors[self._held.unseen], frame, axes, task.rectified)
         self._previous = xy = frame.mu @ axes
         drawn["xy"] = wire.floats(xy)
         drawn["reach"] = np.quantile(np.abs(xy), 0.998, axis=0).tolist()
@@ -67,13 +83,15 @@ class Feed:
         if stop <= start:
             return []
         tracks = {
-            wire.arm_name(arm): self._track(arm).first(min(stop, status.frames))
-            for arm, status in zip(run.arms, statuses, strict=True)
+            name: self._track(arm).first(min(stop, status.frames))
+            for (arm, name), status in zip(wire.arm_names(run).items(), statuses, strict=True)
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
         epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
         divisor = run.recipe.latent_dim if run.recipe.kl_reduction == "mean" else 1
         weights = [run.recipe.beta_at(step) / divisor for step in run.steps]
+        held = points.of(run.recipe)
+        terms = Terms.of(held.task, len(held.data.attribute_names or held.data.classes))
         return [
             {
                 "arms": [track[index] if index < len(track) else None for track in tracks.values()],
@@ -81,6 +99,7 @@ class Feed:
                     {name: history[: index + 1] for name, history in metrics.items()},
                     epochs[: index + 1],
                     weights[: index + 1],
+                    terms,
                 ),
             }
             for index in range(start, stop)

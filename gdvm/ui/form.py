@@ -4,6 +4,7 @@ Streamlit's own binding writes display labels into the URL and drops a value tha
 a slider's stops without a word. Links must last, and must never be misread.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,8 @@ class Control:
     titles: Mapping[str, str] | None = None
     quick: bool = False
     """For a slider: reach the live view ahead of Streamlit's rerun (see slider.js)."""
+    most: float = math.inf
+    """For a slider: beyond this, a link's value is no longer kept as a stop."""
 
     def parse(self, name: str, text: str) -> Any:
         if self.titles:
@@ -101,7 +104,7 @@ class Form:
         key, value = f"{self._page}-{name}", self[name] if shown is None else shown
         # A link's value between two stops becomes a stop itself.
         linked = self._state["linked"][name] if shown is None else shown
-        stops = sorted({*control.stops, linked, value})
+        stops = sorted({*control.stops, min(linked, control.most), value}) if control.stops else []
         if not control.quick and st.session_state.get(key) != value:
             st.session_state[key] = value
         common: dict[str, Any] = {"key": key, "disabled": disabled}

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gdvm.data.catalogue import CATALOGUE
-from gdvm.errors import InputError
-from gdvm.training import devices
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset
+from gdvm.errors import InputError, check_choice
+from gdvm.training import devices, examples
 from gdvm.training.recipe import Recipe
 from gdvm.training.steering import Event
+from gdvm.ui import label
 from gdvm.ui.form import Control
 
 _DEFAULT = Recipe()
@@ -18,21 +20,21 @@ BETAS = (0.0, *(float(f"{digit}e{power}") for power in range(-3, 3) for digit in
 _NETWORKS = {
     "auto": "Small CNN",
     "paper-mnist": "The paper’s CNN (slow)",
+    "paper-cifar10": "CIFAR-10 CNN (slow)",
     "mlp": "Dense layers only",
+    "wide": "One wide layer",
+    "paper-nuswide": "NUS-WIDE net (slow)",
+    "paper-awa": "AwA net (slow)",
 }
+_SIZES = (10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 50_000)
 
 RECIPE_CONTROLS = {
-    "data": Control(
-        "Data set",
-        "What the networks learn to classify.",
-        _DEFAULT.data,
-        titles={name: entry.title for name, entry in CATALOGUE.items()},
-    ),
+    "data": Control("Data set", "What the networks learn to classify.", _DEFAULT.data),
     "n_train": Control(
         "Training examples",
         "Fewer examples overfit sooner.",
         _DEFAULT.n_train,
-        (10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000),
+        _SIZES,
         quick=True,
     ),
     "beta": Control("β", "How hard KL pulls z to the prior.", _DEFAULT.beta, BETAS, quick=True),
@@ -68,10 +70,20 @@ RECIPE_CONTROLS = {
         _DEFAULT.learning_rate,
         (0.0001, 0.0003, 0.001, 0.002, 0.003, 0.005, 0.01, 0.03, 0.1, 1.0, 10.0),
     ),
-    "network": Control(
-        "Network", "The layers before z, for images.", _DEFAULT.network, titles=_NETWORKS
-    ),
+    "network": Control("Network", "The layers before z.", _DEFAULT.network, titles=_NETWORKS),
     "seed": Control("Seed", "Picks examples, weights and noise.", _DEFAULT.seed),
+    "head": Control(
+        "Head",
+        "From z to a class’s attributes.",
+        _DEFAULT.head,
+        titles={"linear": "Linear", "relu": "The paper’s ReLU"},
+    ),
+    "latent_relu": Control(
+        "ReLU on the latent",
+        "The paper has one on μ and on Σ.",
+        _DEFAULT.latent_relu,
+        titles={"none": "None", "log-variance": "On μ and log σ²", "sigma": "On μ and σ"},
+    ),
 }
 
 CONTROLS = RECIPE_CONTROLS | {
@@ -81,7 +93,24 @@ CONTROLS = RECIPE_CONTROLS | {
         "Device", "Where training runs.", "auto", titles={"auto": "Best available"} | devices.NAMES
     ),
     "course": Control("Course of β", "Recorded while steering; it has no widget.", ""),
+    "label": label.CONTROL,
 }
+
+
+def sizes(data: Dataset) -> list[int]:
+    """The stops of the examples slider. The last is all there are."""
+    fewest, most = len(data.classes) if data.task == "multiclass" else 1, examples.capacity(data)
+    return [*(size for size in _SIZES if fewest <= size < most), most]
+
+
+def networks(data: Dataset) -> list[str]:
+    """Those that suit the data, the default first."""
+    if data.is_images:
+        return ["auto", "paper-cifar10" if data.input_shape[0] == 3 else "paper-mnist", "mlp"]
+    if data.input_shape == (2,):
+        return ["mlp"]
+    papers = {"multilabel": ["paper-nuswide"], "zeroshot": ["paper-awa"]}
+    return ["mlp", "wide", *papers.get(data.task, [])]
 
 
 def spell_course(course: Sequence[Event]) -> str:
@@ -100,7 +129,9 @@ def parse_course(text: str) -> tuple[Event, ...]:
 
 
 def check(name: str, value: Any) -> None:
-    if name in RECIPE_CONTROLS:
+    if name == "data" and not catalogue.is_present(value):
+        check_choice(name, value, catalogue.CATALOGUE)  # If it is only missing, loading says so.
+    elif name in RECIPE_CONTROLS:
         Recipe.from_dict({name: value})
     elif name == "course":
         parse_course(value)

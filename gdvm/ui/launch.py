@@ -8,7 +8,7 @@ from gdvm.errors import InputError
 from gdvm.runs.arm import Run
 from gdvm.runs.files import explain, name_for
 from gdvm.training import devices, steering
-from gdvm.training.recipe import Recipe
+from gdvm.training.recipe import CONVOLUTIONAL, Recipe
 from gdvm.ui import services, wire
 from gdvm.ui.lab_controls import RECIPE_CONTROLS, parse_course
 
@@ -17,7 +17,7 @@ Settings = Mapping[str, Any]
 
 def _recipe(settings: Settings) -> Recipe:
     chosen = {name: settings[name] for name in RECIPE_CONTROLS}
-    if not catalogue.load(settings["data"]).is_images:
+    if chosen["network"] in CONVOLUTIONAL and not catalogue.load(settings["data"]).is_images:
         chosen["network"] = "auto"
     recipe = Recipe.from_dict(chosen)
     if settings["steer"]:

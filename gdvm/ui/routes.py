@@ -8,7 +8,6 @@ import json
 import mimetypes
 import time
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -20,12 +19,11 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gdvm.analysis.projection import Settings
-from gdvm.data import catalogue
 from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.ui import launch, services, wire
+from gdvm.ui import launch, points, services, wire
 from gdvm.ui.feed import frames_ready
 
 # A browser has six connections per host, so no request holds one for long.
@@ -117,13 +115,11 @@ def _projections(request: Request) -> Response:
     return _fresh({"projections": answers})
 
 
-@cache
-def _sheet(name: str) -> bytes:
-    return thumbnails.sheet(catalogue.load(name).validation.x)
-
-
 def _thumbnails(request: Request) -> Response:
-    return Response(_sheet(request.path_params["name"]), media_type="image/png")
+    held = points.of(services.current().store.run(request.path_params["run"]).recipe)
+    if not thumbnails.can_show(held.shown.x):
+        raise InputError("This run’s inputs are feature vectors, which have no images.")
+    return Response(held.sheet, media_type="image/png")
 
 
 def _refuse(_: Request, error: Exception) -> Response:
@@ -137,7 +133,7 @@ def build() -> list[BaseRoute]:
         Route("/runs", _launch, methods=["POST"]),
         Route("/runs/{run}/frames", _frames),
         Route("/runs/{run}/projections", _projections),
-        Route("/data/{name}/thumbnails.png", _thumbnails),
+        Route("/runs/{run}/thumbnails.png", _thumbnails),
     ]
     api = Starlette(routes=routes, exception_handlers={InputError: _refuse, OSError: _refuse})
     base = str(st.get_option("server.baseUrlPath")).strip("/")

@@ -50,7 +50,7 @@ def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):
         ("GET", "runs/0123456789abcdef/frames?start=0"),
         ("GET", "runs/0123456789abcdef/frames?start=-1"),
         ("GET", "runs/0123456789abcdef/projections"),
-        ("GET", "data/nonsense/thumbnails.png"),
+        ("GET", "runs/nonsense/thumbnails.png"),
         ("POST", "runs?order={}"),
     ],
 )

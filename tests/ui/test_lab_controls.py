@@ -1,8 +1,12 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gdvm import InputError, Recipe
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset, Split
+from gdvm.ui import lab_controls
 from gdvm.ui.lab_controls import CONTROLS, RECIPE_CONTROLS, parse_course, spell_course
 
 
@@ -19,19 +23,39 @@ def test_the_defaults_that_links_leave_out_never_change():
         "learning_rate": 0.003,
         "network": "auto",
         "seed": 0,
+        "head": "linear",
+        "latent_relu": "none",
         "steer": False,
         "gsnn": False,
         "device": "auto",
         "course": "",
+        "label": "",
     }
 
 
 @pytest.mark.parametrize("name", RECIPE_CONTROLS)
 def test_every_choice_of_a_control_can_be_trained(name):
     control = CONTROLS[name]
+    data = "fashion-dyed" if name == "head" else "mnist-small"
+    offered = {"n_train": lab_controls.sizes, "network": lab_controls.networks}
     choices = control.stops or control.titles or [control.default]
+    if name in offered:
+        choices = offered[name](catalogue.load(data))
     assert control.default in choices
-    assert len({Recipe(**{name: value}).resolved() for value in choices}) == len(choices)
+    assert len({Recipe(**{"data": data, name: value}).resolved() for value in choices}) == len(
+        choices
+    )
+
+
+def test_the_controls_fit_the_data():
+    digits = catalogue.load("mnist-small")
+    assert lab_controls.sizes(digits) == [10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000]
+    assert lab_controls.networks(digits) == ["auto", "paper-mnist", "mlp"]
+    assert "paper-cifar10" in lab_controls.networks(catalogue.load("fashion-dyed"))
+    vectors = Split(np.zeros((75, 9), np.float32), np.zeros((75, 30), bool))
+    features = Dataset(tuple(map(str, range(30))), vectors, vectors, vectors)
+    assert lab_controls.sizes(features) == [10, 20, 50, 75]
+    assert lab_controls.networks(features) == ["mlp", "wide", "paper-nuswide"]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +63,7 @@ def test_every_choice_of_a_control_can_be_trained(name):
 )
 def test_an_unclear_value_in_a_link_is_refused(name, text):
     with pytest.raises(InputError, match=name):
-        CONTROLS[name].parse(name, text)
+        lab_controls.check(name, CONTROLS[name].parse(name, text))
 
 
 @given(st.dictionaries(st.integers(1, 10**5), st.floats(0, 1e6)), st.floats(0, 1e6))

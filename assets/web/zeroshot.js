@@ -1,0 +1,60 @@
+// Zero-shot points: a group for each unseen class, over one grey group of all the seen ones.
+
+import { percent, short } from "./numbers.js";
+import { group, Samples } from "./samples.js";
+
+const MOST_NAMED = 12; // The names of more seen classes would hide the points.
+
+export class UnseenSamples extends Samples {
+  arrange() {
+    const { classes, colours, labels, unseen } = this;
+    const seen = [...new Set(labels)].filter((k) => !unseen.includes(k));
+    const groups = unseen.map((k, n) => group(classes[k], colours[n % colours.length], n));
+    if (seen.length) groups.push(group("seen classes", this.grey));
+    this.regroup(groups, labels.map((k) => (unseen.includes(k) ? unseen.indexOf(k) : unseen.length)));
+    this.seenCount = seen.length;
+    if (seen.length > MOST_NAMED) return;
+    const members = (k) => [...labels.keys()].filter((i) => labels[i] === k);
+    this.tags.push(...seen.map((k) => ({ name: classes[k], colour: this.grey, faint: true, members: members(k) })));
+  }
+
+  truth(index) {
+    return `${super.truth(index)} (${this.unseen.includes(this.labels[index]) ? "unseen" : "seen"})`;
+  }
+
+  describe(index, predicted) {
+    return [this.truth(index), this.verdict(index, predicted)];
+  }
+
+  // Targets of unit length keep μ small, and its clusters so tight that a name would cover one.
+  get smallestView() {
+    return 1.4;
+  }
+
+  get namesBeside() {
+    return true;
+  }
+
+  get scoreName() {
+    return "unseen acc.";
+  }
+
+  get explanation() {
+    const grey = this.seenCount ? ` Grey: ${this.seenCount} seen classes.` : "";
+    return `In colour: ${this.unseen.length} unseen classes, known only by their attributes. Only they are scored.${grey}`;
+  }
+
+  testScores(test) {
+    return `Test set, other unseen classes: ${percent(test.accuracy)}, loss ${short(test.loss)}`;
+  }
+
+  legend({ head, latentDim }) {
+    if (head === "relu") return ["No decision regions with a ReLU head"];
+    return [latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted unseen class"];
+  }
+
+  remark({ run: { head, latentDim } }) {
+    if (head === "relu") return "★: the point predicted nearest to a class’s attributes.";
+    return `★: where ${latentDim > 2 ? "in this plane " : ""}the head comes nearest to a class’s attributes.`;
+  }
+}

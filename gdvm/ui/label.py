@@ -1,0 +1,26 @@
+"""The label that multi-label points are coloured by. The browser chooses it; the link keeps it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from gdvm.runs.arm import Run
+from gdvm.ui import points, shell
+from gdvm.ui.form import Control, Form
+
+CONTROL = Control("Colour by", "The view draws its own menu for this.", "")
+
+
+def keeper(form: Form, run: Run) -> Callable[[str], None]:
+    """The handler for a view's choices. Warns if the link names a label that the run lacks."""
+    data = points.of(run.recipe).data
+    known = data.classes if data.task == "multilabel" else ()
+    if form["label"] and form["label"] not in known:
+        st.warning(shell.plain(f"{run.recipe.data} has no label {form['label'][:40]!r}."))
+
+    def keep(name: str) -> None:
+        form.hold()
+        if name in known:
+            form["label"] = name
+
+    return keep

@@ -1,0 +1,58 @@
+"""The held-out points behind the rows of an arm's frames."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.analysis.separation import Floats, Labels
+from gdvm.analysis.tasks import Task
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset, Split
+from gdvm.plots import thumbnails
+from gdvm.training import examples
+from gdvm.training.frames import Frame
+from gdvm.training.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    data: Dataset
+    shown: Split
+    task: Task
+
+    @cached_property
+    def unseen(self) -> Labels:
+        """For zero-shot data: the classes that these points are scored on."""
+        classes: Labels = np.unique(self.shown.y[self.task.graded(self.shown.y)])
+        return classes
+
+    @cached_property
+    def sheet(self) -> bytes:
+        return thumbnails.sheet(self.shown.x)
+
+    def predicted(self, frame: Frame) -> NDArray[Any]:
+        return self.task.decide(outputs(frame), self.shown.y)
+
+
+def outputs(frame: Frame) -> Floats:
+    return frame.mu @ frame.weight.T + frame.bias
+
+
+def identity(recipe: Recipe) -> tuple[str, str, int, int]:
+    """The data set, stage, seed and n_train, with defaults where they do not affect the points."""
+    drawn = recipe if recipe.stage == "search" else Recipe
+    return recipe.data, recipe.stage, drawn.seed, drawn.n_train
+
+
+def of(recipe: Recipe) -> Points:
+    """Raises InputError if the data set's files are missing."""
+    return _points(*identity(recipe), recipe.head)
+
+
+@lru_cache(16)
+def _points(data: str, stage: str, seed: int, n_train: int, head: str) -> Points:
+    recipe = Recipe(data=data, stage=stage, seed=seed, n_train=n_train, head=head)
+    return Points(catalogue.load(data), examples.shown(recipe), examples.task(recipe))

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+from sklearn.neighbors import NearestNeighbors
+
+from gdvm import Recipe, Trainer
+from gdvm.data import catalogue
+from gdvm.training import examples
+from gdvm.ui import explore_controls, measures, points, wire
+
+
+def last_frame(recipe):
+    return list(Trainer(replace(recipe, frames_at=(recipe.epochs,)), "cpu").frames())[-1]
+
+
+def test_a_runs_title_loads_no_data(store, cpu, monkeypatch):
+    recipe = Recipe(data="fashion-dyed", stage="refit", frames_at=(1,), head="relu", beta=0.01)
+    run = store.add_run(recipe, ["gdvm"], cpu)
+    monkeypatch.delattr(catalogue, "load")
+    expected = f"2-D, β 0.01, head relu, stage refit, GDVM, {run.id[:6]}"
+    assert explore_controls.title(run) == f"{catalogue.title('fashion-dyed')}, {expected}"
+
+
+def test_arms_of_one_variant_are_numbered_and_their_differences_named(store, cpu):
+    recipes = [Recipe(variant="cnn"), Recipe(epochs=5), Recipe(beta=1)]
+    names = wire.arm_names(store.join([store.add_arm(recipe, cpu) for recipe in recipes]))
+    arms = {name: arm.recipe for arm, name in names.items()}
+    assert explore_controls.differences(arms) == (
+        "The arms differ in beta (CNN 0.0, GDVM 1 0.3, GDVM 2 1.0) "
+        "and epochs (CNN 40, GDVM 1 5, GDVM 2 40)."
+    )
+    del arms["GDVM 1"]
+    assert explore_controls.differences(arms) == ""
+
+
+@pytest.mark.parametrize("stage", ["live", "search", "refit"])
+@pytest.mark.parametrize("head", ["linear", "relu"])
+def test_the_points_and_answers_shown_are_those_that_were_scored(stage, head):
+    recipe = Recipe(data="fashion-dyed", stage=stage, head=head, n_train=200, epochs=1, seed=3)
+    held, frame = points.of(recipe), last_frame(recipe)
+    np.testing.assert_array_equal(held.shown.x, examples.shown(recipe).x)
+    scored = np.isin(held.shown.y, held.unseen)
+    right = (held.predicted(frame) == held.shown.y)[scored]
+    assert right.mean() == pytest.approx(frame.metrics["accuracy"])
+    assert (measures.row(held, frame)["Margin"] == "–") == (head == "relu")
+
+
+def test_the_nearest_neighbours_f1_equals_scikit_learns():
+    recipe = Recipe(data="fashion-shelves", beta=0.03, n_train=200, epochs=2)
+    held, frame = points.of(recipe), last_frame(recipe)
+    nearest = NearestNeighbors(n_neighbors=1).fit(frame.mu).kneighbors()[1][:, 0]
+    expected = f1_score(held.shown.y, held.shown.y[nearest], average="micro")
+    assert measures.row(held, frame)["Nearest neighbour’s micro-F1"] == f"{expected:.1%}"
