@@ -9,6 +9,7 @@ def main() -> None:
     pages = [
         st.Page("pages/lab.py", title="Lab", icon=":material/science:", default=True),
         st.Page("pages/explore.py", title="Explore", icon=":material/travel_explore:"),
+        st.Page("pages/studies.py", title="Studies", icon=":material/table_chart:"),
     ]
     shell.show(pages)
 

@@ -75,5 +75,10 @@ def test_the_command_starts_without_torch_or_streamlit():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
+def test_output_does_not_depend_on_the_consoles_encoding(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "β" in subprocess.check_output([sys.executable, "-m", "gdvm", "study"]).decode()
+
+
 def test_every_public_name_can_be_imported():
     assert [getattr(gdvm, name).__name__ for name in gdvm.__all__] == gdvm.__all__

@@ -1,6 +1,7 @@
 """The `gdvm` command, a module per subcommand. Slow imports wait until one needs them."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -31,6 +32,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows could not take β otherwise.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         args = _parser().parse_args(argv)
         return int(args.command(args))

@@ -93,14 +93,10 @@ def run(args: argparse.Namespace) -> int:
             line += f": {duration(start.seconds_left)} at most, {executor.width} at a time"
         print(f"{line}, on {runner.results.hardware}.", file=sys.stderr, flush=True)
         if args.estimate:
-            print(json.dumps(start._asdict()) if args.json else "", end="\n" * args.json)
+            if args.json:
+                print(json.dumps(start._asdict()))
             return 0
         results = runner.run(_Meter())
-    if args.json:
-        print(json.dumps(export.records(results), indent=2))
-    else:
-        print(export.text(tables.of_study(results)))
-        print(f"Study {runner.id} is on the Studies page of `gdvm app`.")
     for name, path in outputs.items():
         try:
             _OUTPUTS[name][1](results, path)
@@ -108,4 +104,9 @@ def run(args: argparse.Namespace) -> int:
             raise TrainingError(
                 f"Cannot write {path}: {error.strerror}. Name another file; nothing is retrained."
             ) from None
+    if args.json:
+        print(json.dumps(export.records(results), indent=2))
+    else:
+        print(export.text(tables.of_study(results)))
+        print(f"Study {runner.id} is on the Studies page of `gdvm app`.")
     return 0

@@ -79,21 +79,21 @@ CATALOGUE: dict[str, Entry] = {
     "cifar10": Entry("CIFAR-10", cifar.binary, published.CIFAR10, 224),
     "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, published.CIFAR10_JPEG, 224),
     "cifar10-jpeg-small": Entry(
-        "CIFAR-10, 2,000 JPEG images", cifar.jpeg_small, published.CIFAR10_JPEG, 112
+        "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, published.CIFAR10_JPEG, 112
     ),
     "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), published.SCENE),
     "corel5k": Entry(
         "Corel5k (multi-label)", partial(mulan.read, rows=(4500, 500)), published.COREL5K
     ),
     "nuswide-lite": Entry(
-        "NUS-WIDE LITE (multi-label)",
+        "NUS-WIDE (multi-label)",
         nuswide.read,
         published.NUSWIDE,
         224,
         (nuswide.photographs, published.NUSWIDE_IMAGES),
     ),
-    "awa-surf": Entry("AwA, SURF features (zero-shot)", awa.surf, published.AWA_SURF),
-    "awa1": Entry("AwA 1, VGG-19 features (zero-shot)", awa.first, published.AWA1),
+    "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, published.AWA_SURF),
+    "awa1": Entry("AwA 1 (zero-shot)", awa.first, published.AWA1),
     "awa2": Entry(
         "AwA 2 (zero-shot)",
         awa.second,

@@ -1,6 +1,7 @@
 """Multi-label and zero-shot examples, made from the bundled Fashion-MNIST images.
 
 Each split is made from the same split of the source, so no item occurs in two of them.
+Within a split items recur, so validation points that a study draws from it are a little easy.
 """
 
 import numpy as np

@@ -23,6 +23,14 @@ class _WithdrawnError(Exception):
     """Nobody wants the projection in hand any more."""
 
 
+class _NoPandas:
+    """scikit-learn imports pandas if it can, which would cost each worker 70 MB for nothing."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 class _Desk:
     def __init__(self, parent: Parent, store: Store) -> None:
         self._parent, self._store = parent, store
@@ -71,8 +79,7 @@ class _Desk:
 
 
 def main(store: Store, method: str) -> None:
-    # scikit-learn loads these if it can, which would cost each worker 70 MB.
-    sys.modules.update(dict.fromkeys(("pandas", "pyarrow")))  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _NoPandas())
     desk = _Desk(Parent(), store)
     if method == "umap":  # Compile now, before the first request.
         embed(np.random.default_rng(0).normal(size=(50, 3)), Settings("umap"), lambda _: None)

@@ -45,7 +45,7 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    """A whole `table` environment, which needs the booktabs package."""
+    """A whole `table` environment, which needs the booktabs and adjustbox packages."""
 
     def escaped(words: str) -> str:
         return " ".join(words.split()).translate(str.maketrans(_LATEX))
@@ -54,12 +54,14 @@ def latex(table: Table) -> str:
     caption = escaped(" ".join([f"{table.title}.", *table.notes]))
     return "\n".join(
         [
-            r"\begin{table}",
-            r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+            r"\begin{table}  % Needs \usepackage{adjustbox,booktabs}",
+            r"\centering",
             rf"\caption{{{caption}}}",
+            r"\begin{adjustbox}{max width=\linewidth}",
             rf"\begin{{tabular}}{{{'l' * len(table.rows[0])}}}",
             *(r"\toprule", heading, r"\midrule", *lines, r"\bottomrule"),
             r"\end{tabular}",
+            r"\end{adjustbox}",
             "\\end{table}\n",
         ]
     )

@@ -89,7 +89,7 @@ def folder(store: Store) -> Path:
 
 @cache
 def recorded() -> dict[str, Results]:
-    """The results that ship with the project, by the preset that gave them."""
+    """The results that ship with the project, named after their presets."""
     return {path.stem: Results.read(path) for path in sorted(RECORDED.glob("*.json"))}
 
 

@@ -188,8 +188,8 @@ class Runner:
     def _progress(self, slowness: float) -> Progress:
         costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
         left = max(sum(costs.values()) / self._executor.width, *costs.values(), 0)
-        done = len(self.results.trials)
-        return Progress(done, done + len(self._open), left * slowness)
+        done = {self._order(trial)[0] for trial in self.results.trials}
+        return Progress(len(done), len(done | costs.keys()), left * slowness)
 
 
 def _kind(trial: Trial) -> str:

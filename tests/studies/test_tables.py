@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from gdvm.studies import export, library, paper, tables
+from gdvm.studies import export, library, paper, results, tables
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "paper-results.csv"
 CNN = [0.80, 0.90, 0.70, 0.85]
@@ -35,16 +35,16 @@ def test_nothing_is_claimed_from_equal_scores_or_one_seed(made_up, cnn, gdvm, ve
 
 
 def test_a_diverged_seed_is_counted_and_left_out_of_its_pair(made_up):
-    results = made_up({"cnn": [0.5, None, 0.6], "gdvm": [0.6, 0.9, 0.7]})
-    cnn, gdvm = tables.of_study(results).rows
+    study = made_up({"cnn": [0.5, None, 0.6], "gdvm": [0.6, 0.9, 0.7]})
+    cnn, gdvm = tables.of_study(study).rows
     assert (cnn["seeds"], gdvm["seeds"]) == ("2 (+1 diverged)", "3")
     assert gdvm["gain over CNN [95%]"].startswith("+10.00")
 
 
 def test_beside_the_paper_a_cell_has_its_departures_or_says_it_was_not_run(made_up):
     keys = {"paper": "mnist", "recipe": "paper", "data": "mnist-small", "settings": {"epochs": 7}}
-    results = made_up({"gdvm": [0.9, 0.92]}, {"n_train": 500, "dropout": 0.5}, **keys)
-    table = tables.beside_paper("mnist", [results])
+    study = made_up({"gdvm": [0.9, 0.92]}, {"n_train": 500, "dropout": 0.5}, **keys)
+    table = tables.beside_paper("mnist", [study])
     (ours,) = (row for row in export.as_shown(table) if row["test, %"] != "not run")
     assert (len(table.rows), ours["paper"], ours["test, %"]) == (24, "90.56 ± 1.30", "91.00 ± 1.41")
     for departure in ("data: MNIST digits", "2 of 10 seeds", "epochs 7 in place of 25/50/100/150"):
@@ -69,12 +69,27 @@ def test_the_published_figures_are_the_papers():
     assert ours == theirs
 
 
+def test_a_study_stored_in_format_1_opens_whole():
+    (path,) = (Path(__file__).parents[1] / "samples/format-1/studies").iterdir()
+    study = results.Results.read(path)
+    assert [row["test, %"] for row in tables.of_study(study).rows] == [
+        "83.30 ± 0.28",
+        "77.05 ± 7.85",
+    ]
+    assert (len(tables.of_search(study).rows), len(study.sketches[1].x)) == (3, 1000)
+
+
+@pytest.mark.parametrize("name", results.recorded())
+def test_a_recorded_study_is_complete_and_is_its_presets(name):
+    study = results.recorded()[name]
+    assert study.complete
+    assert study.study == library.load(name.removesuffix("-quick"), quick=name.endswith("-quick"))
+
+
 def test_a_users_title_stays_text_in_csv_and_latex(made_up):
-    results = made_up({"cnn": CNN, "gdvm": [0.1] * 4}, title=r"=1+1, 50% \input{x} β")
-    _, gdvm = csv.DictReader(
-        io.StringIO(export.as_csv(export.records(results)).decode("utf-8-sig"))
-    )
+    study = made_up({"cnn": CNN, "gdvm": [0.1] * 4}, title=r"=1+1, 50% \input{x} β")
+    _, gdvm = csv.DictReader(io.StringIO(export.as_csv(export.records(study)).decode("utf-8-sig")))
     assert (gdvm["study"], gdvm["difference"]) == (r"'=1+1, 50% \input{x} β", "-71.25")
-    latex = export.latex(tables.of_study(results))
+    latex = export.latex(tables.of_study(study))
     assert r"50\% \textbackslash{}input\{x\} $\beta$" in latex
     assert latex.isascii()

@@ -1,0 +1,112 @@
+"""A study's figures."""
+
+import html
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from gdvm.analysis.intervals import Estimate
+from gdvm.plots.theme import ARM_COLOURS, CLASS_COLOURS
+from gdvm.studies import wording
+from gdvm.studies.results import Results
+from gdvm.studies.slices import Curves
+from gdvm.training.recipe import VARIANTS
+
+_LINEAR = "#a96b59"
+_MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
+_DASHES = ("solid", "dash", "dot", "dashdot")
+_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down")
+
+
+def _line(variant: str, points: dict[float, Estimate], **style: object) -> go.Scatter:
+    name, xs = wording.variant(variant), sorted(points)
+    colour = ARM_COLOURS.get(name, _LINEAR)
+    return go.Scatter(
+        x=xs,
+        y=[points[x].mean for x in xs],
+        error_y={"array": [points[x].margin for x in xs], "thickness": 1.2, "color": colour},
+        name=name,
+        mode="lines+markers",
+        line={"color": colour},
+        hovertemplate="%{y:.2f}% at %{x}",
+    ).update(style)
+
+
+def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = None) -> go.Figure:
+    """Means with 95% intervals over a logarithmic axis. A variant with no x is a level band."""
+    xs = sorted({x for points in ours.values() for x in points if x is not None})
+    figure = go.Figure()
+    for variant, points in ours.items():
+        if None not in points:
+            figure.add_trace(_line(variant, points))
+            continue
+        level = points[None]
+        ends = dict.fromkeys((xs[0], xs[-1]), level._replace(margin=None))
+        figure.add_trace(trace := _line(variant, ends, mode="lines"))
+        if level.margin:
+            low, high = level.mean - level.margin, level.mean + level.margin
+            figure.add_hrect(low, high, fillcolor=trace.line.color, opacity=0.13, line_width=0)
+    for variant, points in (published or {}).items():
+        name = f"{wording.variant(variant)}, paper"
+        figure.add_trace(_line(variant, points, name=name, line_dash="dot", marker_symbol="x"))
+    ticks = {"tickvals": xs, "ticktext": [wording.value(x) for x in xs]}
+    return figure.update_layout(
+        height=320,
+        margin=_MARGIN,
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        showlegend=True,
+        # A logarithmic axis has no place for 0.
+        xaxis={"title": x_title, **ticks}
+        | ({"type": "log"} if xs[0] > 0 else {"type": "category", "categoryarray": xs}),
+        yaxis={"title": y_title},
+    )
+
+
+def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
+    """Validation scores by epoch, for the first seed of each setting that was tried."""
+    trials = [t for each in studies for t in each.trials if t.curve and t.seed == 0]
+    figure = go.Figure()
+    for variant in VARIANTS:
+        own = [trial for trial in trials if trial.cell["variant"] == variant]
+        # A line is named by what sets it apart from its variant's first.
+        for trial, dash in zip(own, cycle(_DASHES)):
+            apart = {k: v for k, v in trial.recipe.items() if v != own[0].recipe[k]}
+            apart = {k: v for k, v in apart.items() if k not in ("epochs", "frames_at")}
+            epochs, scores = np.array(trial.curve).T
+            figure.add_scatter(
+                x=epochs,
+                y=100 * scores,
+                name=wording.settings({"variant": variant} | apart),
+                mode="lines+markers",
+                line={"color": ARM_COLOURS[wording.variant(variant)], "dash": dash},
+                marker={"size": 4},
+            )
+    axes = {"xaxis_title": "epoch", "yaxis_title": y_title}
+    return figure.update_layout(height=360, margin=_MARGIN, legend_itemwidth=45, **axes)
+
+
+def sketches(results: Results) -> go.Figure:
+    """A panel per cell, with the variants side by side."""
+    columns = len({sketch.cell["variant"] for sketch in results.sketches})
+    rows = -(-len(results.sketches) // columns)
+    titles = [wording.settings(sketch.cell) for sketch in results.sketches]
+    figure = make_subplots(
+        rows, columns, subplot_titles=titles, horizontal_spacing=0.06, vertical_spacing=0.2 / rows
+    )
+    for index, sketch in enumerate(results.sketches):
+        row, column = (1 + place for place in divmod(index, columns))
+        x, y, labels = np.array(sketch.x), np.array(sketch.y), np.array(sketch.labels)
+        for k in np.unique(labels):
+            marker = {"size": 5, "symbol": _SYMBOLS[k % len(_SYMBOLS)], "opacity": 0.85}
+            marker["color"] = CLASS_COLOURS[k % len(CLASS_COLOURS)]
+            name = html.escape(results.classes[k])
+            points = go.Scatter(x=x[labels == k], y=y[labels == k], mode="markers", marker=marker)
+            points.update(name=name, legendgroup=name, showlegend=index == 0, hoverinfo="name")
+            figure.add_trace(points, row, column)
+        figure.update_yaxes(scaleanchor=f"x{index + 1 if index else ''}", row=row, col=column)
+    if results.study.picture == "tsne":  # Its coordinates mean nothing.
+        figure.update_xaxes(visible=False).update_yaxes(visible=False)
+    return figure.update_layout(height=400 * rows, margin=_MARGIN, legend_itemsizing="constant")

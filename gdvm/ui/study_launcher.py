@@ -1,0 +1,75 @@
+"""Starting, following and stopping a study from its page."""
+
+from functools import cache
+
+import streamlit as st
+
+from gdvm.errors import InputError
+from gdvm.studies import library, results
+from gdvm.studies.host import Host
+from gdvm.studies.study import Study
+from gdvm.ui import services, shell
+
+STARTED = "started a study"
+_OWN = "My own TOML file"
+
+
+@cache
+def host() -> Host:
+    return Host(services.current().store)
+
+
+def start(study: Study) -> None:
+    try:
+        host().start(study)
+    except InputError as error:
+        st.error(shell.plain(error))
+    else:
+        st.session_state[STARTED] = True
+        st.rerun()
+
+
+def controls() -> None:
+    st.subheader("Run a study")
+    name = st.selectbox("Preset", [*library.names(), _OWN], key="preset")
+    try:
+        if name != _OWN:
+            quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
+            study = library.load(name, quick=quick)
+        elif file := st.file_uploader("Study", "toml", max_upload_size=1):
+            study = library.parse(file.getvalue())
+        else:
+            return
+    except InputError as error:
+        st.error(shell.plain(error))
+        return
+    st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
+    if st.button("Start", type="primary", disabled=host().running, width="stretch"):
+        start(study)
+
+
+def _stamp(name: str) -> object:
+    """Changes whenever the page has something new to show."""
+    folder = results.folder(services.current().store)
+    paths = (folder / f"{each}.json" for each in (name, host().id))
+    return host().running, [path.stat().st_mtime_ns for path in paths if path.is_file()]
+
+
+@st.fragment(run_every=1)
+def _follow(name: str, stamp: object) -> None:
+    if _stamp(name) != stamp:
+        st.rerun()
+    if host().running and (study := host().study):
+        progress = host().progress
+        text = shell.plain(f"{study.name}: {progress or 'estimating the time'}.")
+        bar, button = st.columns([8, 1], vertical_alignment="bottom")
+        bar.progress(progress.done / progress.total if progress else 0, text)
+        button.button("Stop", on_click=host().stop, width="stretch")
+
+
+def follow(name: str, *, unfinished: bool) -> None:
+    """Show progress, and rerun the page as results arrive, from here or from the command."""
+    if host().message:
+        st.error(shell.plain(host().message))
+    if host().running or unfinished:
+        _follow(name, _stamp(name))

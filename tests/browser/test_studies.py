@@ -1,0 +1,75 @@
+import csv
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.harness import control
+
+STUDY = b"""title = "*Mine* <b>"
+data = "blobs"
+seeds = 2
+validation = "fixed"
+settings = { epochs = 8, learning_rate = 0.01 }
+vary = { n_train = [40, 200], latent_dim = [1, 2] }
+search.beta = [0.1, 100]
+"""
+
+
+def upload(page, content):
+    control(page, "preset").get_by_role("combobox").click()
+    page.keyboard.type("My own")
+    page.get_by_role("option", name="My own TOML file").click()
+    file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_the_papers_figures_stand_beside_ours_or_say_not_run(page, server):
+    page.goto(f"{server.url}/studies")
+    row = page.get_by_role("row").filter(has_text="90.56 ± 1.30")
+    expect(row).to_contain_text(re.compile(r"GDVM.*\d\d\.\d\d ± .*\(\w\)"))
+    expect(page.get_by_text("3 of 10 seeds").first).to_be_visible()
+    page.get_by_role("tab", name="NUS-WIDE LITE").click()
+    expect(page.get_by_role("row").filter(has_text="62.38")).to_contain_text("not run")
+
+
+def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
+    page.goto(f"{server.url}/studies")
+    upload(page, STUDY)
+    page.get_by_role("button", name="Start").click()
+    table = control(page, "test")
+    expect(table.get_by_role("button")).to_have_count(8, timeout=180_000)
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    expect(page.get_by_label("Show")).to_have_value("Yours: *Mine* <b>")
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert {row["chosen"] for row in rows} == {"", "beta=0.1"}
+    expect(table.get_by_role("button").last).to_contain_text(f"{float(rows[-1]['mean']):.2f}")
+
+    heat = control(page, "heat").get_by_role("button")
+    expect(heat).to_have_count(6)
+    heat.last.click()
+    expect(page).to_have_url(re.compile(r"explore\?run="))
+    expect(page.get_by_text("latent has collapsed").first).to_be_visible()
+    page.go_back()
+    table.get_by_role("button").first.click()
+    expect(page.locator(".panel .detail")).to_have_text(["1-D μ"] * 2)
+
+
+def test_a_stopped_study_can_be_resumed(page, server):
+    page.goto(f"{server.url}/studies")
+    upload(page, b'data = "moons"\nsettings.epochs = 2000')
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_text(re.compile("0 of 10 runs done, about"))).to_be_visible()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_role("button", name="Resume")).to_be_enabled()
+    assert server.workers("gdvm.studies.worker") == []
+
+
+def test_a_bad_file_is_explained(page, server):
+    page.goto(f"{server.url}/studies?study=nothing")
+    expect(page.get_by_text("There is no study nothing here")).to_be_visible()
+    upload(page, b'data = "moons"\nbeta = [1, 2]')
+    expect(page.get_by_text("Put beta under [settings]")).to_be_visible()
