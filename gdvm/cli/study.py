@@ -83,14 +83,17 @@ def run(args: argparse.Namespace) -> int:
     for name, path in outputs.items():  # Now, and not after hours of training.
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"--{name} must name a file in a folder that exists; got {path}.")
-    fetch.ensure(study.data)
+    try:
+        fetch.ensure(study.data)
+    except InputError as error:
+        raise InputError(f"{error} `--data NAME` runs the study on another data set.") from None
     plan, store = Plan(study), Store()
     with _executor(args, store, study.data) as executor:
         runner = Runner(plan, store, executor)
         start = runner.estimate()
         line = f"{start.total} runs, {start.done} of them done already"
         if start.done < start.total:
-            line += f": {duration(start.seconds_left)} at most, {executor.width} at a time"
+            line += f": {duration(start.seconds_left)}, {executor.width} at a time"
         print(f"{line}, on {runner.results.hardware}.", file=sys.stderr, flush=True)
         if args.estimate:
             if args.json:
@@ -109,4 +112,4 @@ def run(args: argparse.Namespace) -> int:
     else:
         print(export.text(tables.of_study(results)))
         print(f"Study {runner.id} is on the Studies page of `gdvm app`.")
-    return 0
+    return int(any(record["mean"] is None for record in export.records(results)))

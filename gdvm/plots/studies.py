@@ -13,11 +13,11 @@ from gdvm.plots.theme import ARM_COLOURS, CLASS_COLOURS
 from gdvm.studies import wording
 from gdvm.studies.results import Results
 from gdvm.studies.slices import Curves
-from gdvm.training.recipe import VARIANTS
+from gdvm.training.recipe import VARIANTS, Recipe
 
 _LINEAR = "#a96b59"
 _MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
-_DASHES = ("solid", "dash", "dot", "dashdot")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down")
 
 
@@ -61,7 +61,7 @@ def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = 
         # A logarithmic axis has no place for 0.
         xaxis={"title": x_title, **ticks}
         | ({"type": "log"} if xs[0] > 0 else {"type": "category", "categoryarray": xs}),
-        yaxis={"title": y_title},
+        yaxis={"title": y_title, "autorangeoptions": {"clipmin": -1, "clipmax": 101}},
     )
 
 
@@ -71,10 +71,10 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
     figure = go.Figure()
     for variant in VARIANTS:
         own = [trial for trial in trials if trial.cell["variant"] == variant]
-        # A line is named by what sets it apart from its variant's first.
+        settings = [name for name in Recipe().to_dict() if name not in ("epochs", "frames_at")]
+        differing = [name for name in settings if len({str(t.recipe[name]) for t in own}) > 1]
         for trial, dash in zip(own, cycle(_DASHES)):
-            apart = {k: v for k, v in trial.recipe.items() if v != own[0].recipe[k]}
-            apart = {k: v for k, v in apart.items() if k not in ("epochs", "frames_at")}
+            apart = {name: trial.recipe[name] for name in differing}
             epochs, scores = np.array(trial.curve).T
             figure.add_scatter(
                 x=epochs,

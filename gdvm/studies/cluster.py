@@ -1,5 +1,6 @@
 """A study's workers on a Dask cluster, which shares no folder with this machine."""
 
+import time
 import warnings
 from contextlib import suppress
 from importlib import import_module
@@ -42,6 +43,7 @@ class Cluster(Executor):
                 "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
             ) from None
         self._store, self._closed = store, False
+        self._width, self._recount_at = 0, 0.0
         self._futures: dict[str, Any] = {}
         try:
             self._survey(device)
@@ -76,10 +78,14 @@ class Cluster(Executor):
         ]
         self.device = devices.choose(common, wanted)
         self.hardware = "; ".join(sorted({describe(survey, self.device) for survey in surveys}))
-        self._width = max(1, sum(self._client.nthreads().values()))
 
     @property
     def width(self) -> int:
+        """Workers may come and go."""
+        if time.monotonic() > self._recount_at:
+            with suppress(OSError, RuntimeError):  # The futures report a lost scheduler.
+                self._width = sum(self._client.nthreads().values())
+            self._recount_at = time.monotonic() + 2
         return self._width
 
     def submit(self, name: str, order: Message) -> None:

@@ -81,6 +81,7 @@ def records(results: Results) -> list[dict[str, Any]]:
                 "chosen": row.trials[0].choice if row.trials else None,
                 "seeds": score.size if score else 0,
                 "diverged": sum(bool(trial.error) for trial in row.trials),
+                "error": row.error,
                 "mean": score and score.mean,
                 "deviation": score and score.deviation,
                 "difference": gain and gain.mean,

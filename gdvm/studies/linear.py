@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsRestClassifier
 
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
@@ -26,17 +27,22 @@ def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
     """Logistic regression, one per label in multi-label data; ridge onto zero-shot attributes."""
     task, (x, y) = examples.task(recipe), examples.training_set(recipe)
     points, truth = catalogue.load(recipe.data).test if on_test else examples.held_out(recipe)
+    points, truth = _rows(points[task.graded(truth)]), truth[task.graded(truth)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Validation judges what came of it.
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
         if isinstance(task, ZeroShot):
-            ridge = Ridge(penalty).fit(_rows(x), task.targets(y))
-            predicted = task.decide(ridge.predict(_rows(points)), truth)
+            outputs = Ridge(penalty).fit(_rows(x), task.targets(y)).predict(points)
+            predicted = task.decide(outputs, truth)
+            loss = np.square(outputs - task.targets(truth)).sum(axis=1).mean()
         elif isinstance(task, MultiLabel):
             each = LogisticRegression(C=1 / penalty, solver="liblinear", random_state=0)
-            predicted = OneVsRestClassifier(each).fit(_rows(x), y).predict(_rows(points)) > 0
+            shares = OneVsRestClassifier(each).fit(_rows(x), y).predict_proba(points)
+            predicted, loss = shares > 0.5, log_loss(truth.ravel(), shares.ravel(), labels=[0, 1])
         else:
-            model = LogisticRegression(C=1 / penalty, max_iter=500)
-            predicted = model.fit(_rows(x), y).predict(_rows(points))
-    graded = task.graded(truth)
-    return task.scores(predicted[graded], truth[graded])
+            model = LogisticRegression(C=1 / penalty, max_iter=500).fit(_rows(x), y)
+            shares = np.zeros((len(truth), 1 + max(y.max(), truth.max())))
+            shares[:, model.classes_] = model.predict_proba(points)
+            predicted = shares.argmax(axis=1)
+            loss = log_loss(truth, shares, labels=range(shares.shape[1]))
+    return task.scores(predicted, truth) | {"loss": float(loss)}

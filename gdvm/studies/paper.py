@@ -56,7 +56,8 @@ def _base(study: Study) -> Settings:
 
 
 def _tried(study: Study, name: str) -> list[Any]:
-    return sorted(study.searched(name) or study.vary.get(name) or [_base(study)[name]])
+    usual = study.vary.get(name) or [_base(study)[name]]
+    return sorted({value for grid in study.search or [{}] for value in grid.get(name, usual)})
 
 
 def departures(study: Study) -> list[str]:

@@ -16,10 +16,6 @@ from gdvm.training.recipe import Recipe
 PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0, 100000.0)
 
 
-def key(trial: Trial) -> str:
-    return name_for(trial.cell, trial.final, trial.seed, trial.choice)
-
-
 class Plan:
     """Making one checks every recipe against the data, so that nothing is refused midway."""
 
@@ -45,9 +41,9 @@ class Plan:
 
         Until a cell's search has ended, its final trials stand in at their longest.
         """
-        done = set(map(key, results.trials))
+        done = {trial.key for trial in results.trials}
         for (cell, searches), longest in zip(self._cells, self._longest, strict=True):
-            if waiting := [trial for trial in searches if key(trial) not in done]:
+            if waiting := [trial for trial in searches if trial.key not in done]:
                 yield from ((trial, True) for trial in waiting)
                 yield from ((trial, False) for trial in longest)
                 continue
@@ -56,7 +52,7 @@ class Plan:
                 tried = selection.candidates(results.of(cell, final=False))
                 best = selection.best(tried, results.metrics[0])
                 finals = [self._final(cell, best.choice, t.seed) for t in longest] if best else []
-            yield from ((trial, True) for trial in finals if key(trial) not in done)
+            yield from ((trial, True) for trial in finals if trial.key not in done)
 
     def _last_choice(self, cell: Settings) -> Settings:
         epochs = {} if cell["variant"] == LINEAR else {"epochs": self.epochs(cell)[-1]}

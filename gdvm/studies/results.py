@@ -1,8 +1,9 @@
 """A study's per-seed results: all that its tables and figures are made from."""
 
+import math
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -33,6 +34,10 @@ class Trial:
     error: str | None = None
     curve: list[tuple[int, float]] = field(default_factory=list)
     """(epoch, validation score) at every frame. Empty for a final trial."""
+
+    @cached_property
+    def key(self) -> str:
+        return files.name_for(self.cell, self.final, self.seed, self.choice)
 
 
 class Sketch(NamedTuple):
@@ -70,17 +75,24 @@ class Results:
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        record = files.read_record(path)
         try:
-            record = files.read_record(path)
             parts: files.Record = {
                 "study": Study.from_dict(record["study"]),
                 "device": tuple(record["device"]),
                 "trials": [Trial(**trial) for trial in record["trials"]],
                 "sketches": [Sketch(*sketch) for sketch in record["sketches"]],
             }
-            return cls(**record | parts)
-        except (KeyError, TypeError):
-            raise files.DamagedError(path) from None
+            read = cls(**record | parts)
+            scores = [each for trial in read.trials for _, each in trial.validation]
+            scores += [trial.test for trial in read.trials if trial.test]
+            if all(
+                math.isfinite(each[name]) for each in scores for name in (*read.metrics, "loss")
+            ):
+                return read
+        except (KeyError, TypeError, ValueError):
+            pass
+        raise files.DamagedError(path)
 
 
 def folder(store: Store) -> Path:

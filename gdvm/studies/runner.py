@@ -16,7 +16,7 @@ from gdvm.runs.process import Message
 from gdvm.runs.store import Store
 from gdvm.studies import results, sketches
 from gdvm.studies.executor import Executor
-from gdvm.studies.plan import Plan, key
+from gdvm.studies.plan import Plan
 from gdvm.studies.results import Results, Trial
 from gdvm.studies.study import LINEAR
 from gdvm.training.frames import frame_steps
@@ -29,9 +29,11 @@ class Progress(NamedTuple):
     done: int
     total: int
     seconds_left: float
+    workers: int
 
     def __str__(self) -> str:
-        return f"{self.done} of {self.total} runs done, {duration(self.seconds_left)} left"
+        left = f"{duration(self.seconds_left)} left" if self.workers else "waiting for a worker"
+        return f"{self.done} of {self.total} runs done, {left}"
 
 
 def duration(seconds: float) -> str:
@@ -53,7 +55,7 @@ class Runner:
         except (FileNotFoundError, NotADirectoryError, files.DamagedError):
             hardware = executor.hardware.replace(executor.device.precision, device.precision)
             self.results = Results(study, data.task, list(data.classes), device, hardware)
-        self._timings: dict[str, Message] = {}
+        self._timings: dict[tuple[object, ...], Message] = {}
         self._orders: dict[str, tuple[str, Message, int]] = {}
         self._in_hand: dict[str, list[Trial]] = defaultdict(list)
         self._open: list[tuple[Trial, bool]] = []
@@ -61,7 +63,7 @@ class Runner:
 
     def estimate(self) -> Progress:
         """Time a few steps of each network that is still to train."""
-        for trial, _ in self._open:
+        for trial, _ in sorted(self._open, key=lambda item: -item[0].recipe["n_train"]):
             if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
                 order = {"do": "time", "recipe": trial.recipe, "device": self.results.device}
                 self._executor.submit("time", order)
@@ -86,7 +88,7 @@ class Runner:
                     unsaved = True
                 # The estimate is corrected by how it has held so far.
                 in_hand = sum(self._cost_done(trials[0]) for trials in self._in_hand.values())
-                expected = (spent + in_hand) / self._executor.width
+                expected = (spent + in_hand) / max(1, self._executor.width)
                 report(self._progress((time.monotonic() - began + 10) / (expected + 10)))
             if self._plan.study.picture != "none" and not self.results.complete:
                 progress = self._progress(1.0)
@@ -107,7 +109,7 @@ class Runner:
 
     def _order(self, trial: Trial) -> tuple[str, Message, int]:
         """Its name, the order and its number of frames. Trials of one name are trained once."""
-        if (known := key(trial)) not in self._orders:
+        if (known := trial.key) not in self._orders:
             order: Message = {"do": "train", "recipe": trial.recipe, "device": self.results.device}
             if trial.cell["variant"] == LINEAR:
                 order |= {"do": "linear", "on_test": trial.final} | trial.choice
@@ -117,11 +119,11 @@ class Runner:
 
     def _replan(self) -> None:
         """List what is open, after taking in all that the store's finished arms can answer."""
-        seen = {key(trial) for trial, certain in self._open if certain}
+        seen = {trial.key for trial, certain in self._open if certain}
         while True:
             self._open = list(self._plan.open_trials(self.results))
-            new = [trial for trial, certain in self._open if certain and key(trial) not in seen]
-            seen |= set(map(key, new))
+            new = [trial for trial, certain in self._open if certain and trial.key not in seen]
+            seen |= {trial.key for trial in new}
             if not (found := [done for trial in new if (done := self._from_store(trial))]):
                 return
             self.results.trials += found
@@ -153,7 +155,7 @@ class Runner:
         for trial, certain in self._open:
             name, order, _ = self._order(trial)
             if certain and name not in self._in_hand:
-                if len(self._in_hand) >= 2 * self._executor.width:
+                if len(self._in_hand) >= 2 * max(1, self._executor.width):
                     continue
                 self._executor.submit(name, order)
             if certain and trial not in self._in_hand[name]:
@@ -177,9 +179,10 @@ class Runner:
         """Seconds, as timed at the start. The baseline is taken to need one."""
         if trial.cell["variant"] == LINEAR or not (timing := self._timings.get(_kind(trial))):
             return 1.0
-        recipe, frames = trial.recipe, self._order(trial)[2] + 1
+        recipe, frames = trial.recipe, self._order(trial)[2]
+        tested = timing["test"] * (recipe["stage"] != "search")
         steps = recipe["epochs"] * -(-recipe["n_train"] // recipe["batch_size"])
-        return float(timing["build"] + frames * timing["frame"] + steps * timing["step"])
+        return float(timing["build"] + tested + frames * timing["frame"] + steps * timing["step"])
 
     def _cost_done(self, trial: Trial) -> float:
         steps = self._executor.steps.get(self._order(trial)[0], 0)
@@ -187,14 +190,15 @@ class Runner:
 
     def _progress(self, slowness: float) -> Progress:
         costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
-        left = max(sum(costs.values()) / self._executor.width, *costs.values(), 0)
+        width = self._executor.width
+        left = max(sum(costs.values()) / max(1, width), *costs.values(), 0)
         done = {self._order(trial)[0] for trial in self.results.trials}
-        return Progress(len(done), len(done | costs.keys()), left * slowness)
+        return Progress(len(done), len(done | costs.keys()), left * slowness, width)
 
 
-def _kind(trial: Trial) -> str:
-    """Trials of a kind take about the same time per step."""
-    return files.name_for([trial.recipe[name] for name in ("network", "batch_size", "augment")])
+def _kind(trial: Trial) -> tuple[object, ...]:
+    """Trials of a kind take about the same time per full batch."""
+    return tuple(trial.recipe[name] for name in ("network", "batch_size", "augment"))
 
 
 def _checked(answer: Message) -> Message:

@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     """That of its first seed."""
 
     def mean(self, metric: str) -> float:
-        return fmean(scores.get(metric, 0) for scores in self.scores)
+        return fmean(scores[metric] for scores in self.scores)
 
 
 def candidates(searched: Iterable[Trial]) -> list[Candidate]:

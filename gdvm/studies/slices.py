@@ -35,17 +35,34 @@ def _validated(results: Results, at: Settings, *free: str) -> dict[tuple[Any, ..
     }
 
 
+def beta_points(results: Results) -> str:
+    """A searched β has only validation scores. A varied one has a test score at each value."""
+    return "test" if "beta" in results.study.vary else "validation"
+
+
+def _spots(results: Results, at: Settings, *free: str) -> dict[tuple[Any, ...], Spot]:
+    if beta_points(results) == "validation":
+        return _validated(results, at, *free)
+    cells = _cells(results, at, *free)
+    return {
+        (row.cell["variant"], *(row.trials[0].recipe[n] for n in free)): Spot(
+            row.score, row.trials[0]
+        )
+        for row in summary.rows(results)
+        if row.cell in cells and row.metric == results.metrics[0] and row.score
+    }
+
+
 def by_beta(results: Results, at: Settings) -> Curves:
-    """On validation points, since β is chosen by these."""
     curves: Curves = {}
-    for (variant, beta), spot in sorted(_validated(results, at, "beta").items()):
+    for (variant, beta), spot in sorted(_spots(results, at, "beta").items()):
         curves.setdefault(variant, {})[beta if variant == "gdvm" else None] = spot.score
     return curves
 
 
 def by_beta_and_dimension(results: Results, at: Settings) -> dict[tuple[Any, ...], Spot]:
-    """Keyed by variant, β and latent dimension; on validation points."""
-    return _validated(results, at, "beta", "latent_dim")
+    """Keyed by variant, β and latent dimension."""
+    return _spots(results, at, "beta", "latent_dim")
 
 
 def by_size(results: Results, at: Settings) -> Curves:

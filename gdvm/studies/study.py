@@ -67,6 +67,8 @@ class Study:
         searched = {name for grid in self.search for name in grid}
         if "n_train" in searched:
             raise InputError("n_train cannot be searched. List it under [vary].")
+        if len({frozenset(grid.get("epochs", ())) for grid in self.search}) > 1:
+            raise InputError("The grids under search list different epochs. Give all the same.")
         if both := sorted(searched & self.vary.keys()):
             raise InputError(f"{both[0]} is under both [vary] and [search]. Keep one.")
         tries = sum(map(_size, self.search)) * (self.tuning_seeds or self.seeds) + self.seeds

@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.studies import selection
 from gdvm.studies.results import Results, Trial
 from gdvm.studies.study import Settings
 
@@ -17,6 +18,8 @@ class Row(NamedTuple):
     score: Estimate | None
     gain: Estimate | None
     """Over the CNN at the same varied settings, seed by seed."""
+    error: str | None
+    """Why a seed has no score, or why no searched setting could be chosen."""
 
     def mean(self, metric: str) -> float | None:
         values = [t.test[metric] for t in self.trials if t.test and metric in t.test]
@@ -37,5 +40,8 @@ def rows(results: Results) -> list[Row]:
             gains = [own[seed] - cnn[seed] for seed in own if seed in cnn]
             score = estimate(list(own.values())) if own else None
             gain = estimate(gains) if gains and cell["variant"] != "cnn" else None
-            found.append(Row(cell, metric, trials, score, gain))
+            searched = results.of(cell, final=False)
+            blamed = trials or ([] if selection.candidates(searched) else searched)
+            error = next((trial.error for trial in blamed if trial.error), None)
+            found.append(Row(cell, metric, trials, score, gain, error))
     return found

@@ -36,9 +36,9 @@ def _gain(gain: Estimate | None) -> str:
     return f"{_signed(gain.mean)} [{_signed(low)}, {_signed(high)}]"
 
 
-def _ours(results: Results, row: Row) -> dict[str, str]:
+def _ours(row: Row) -> dict[str, str]:
     diverged = sum(bool(trial.error) for trial in row.trials)
-    missing = "diverged" if results.complete else NOT_RUN
+    missing = "diverged" if row.error else NOT_RUN
     return {
         "test, %": _score(row.score) if row.score else missing,
         "seeds": f"{len(row.trials) - diverged}" + f" (+{diverged} diverged)" * bool(diverged),
@@ -72,11 +72,12 @@ def of_study(results: Results) -> Table:
             | _cell(row.cell)
             | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
             | {"paper": _published(figure) if figure else ""}
-            | _ours(results, row)
+            | _ours(row)
             | {"loss": "" if loss is None else f"{loss:.3f}"}
             | {"silhouette": "" if silhouette is None else _signed(silhouette, ".2f")}
         )
-    notes = [f"Trained on {results.hardware}."]
+    notes = [f"Data: {study.data}. Trained on {results.hardware}."]
+    notes += dict.fromkeys(row.error for row in rows if row.error)
     if departures := "; ".join(paper.departures(study)):
         notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
     behind = [(results, row.trials[0]) if row.trials else None for row in rows]
@@ -120,15 +121,15 @@ def beside_paper(table: str, studies: Iterable[Results]) -> Table:
             (results, row)
             for results, rows in ours
             for row in rows
-            if row.trials and figure.matches(results.study, row.cell, row.metric)
+            if (row.trials or row.error) and figure.matches(results.study, row.cell, row.metric)
         ]
         for results, row in found:
             note = "; ".join(paper.departures(results.study))
             notes += [note] if note and note not in notes else []
             rest = {k: v for k, v in row.cell.items() if k not in ("variant", "n_train", "dropout")}
             marks = [wording.settings(rest), note and _mark(notes.index(note))]
-            lines.append(line | _ours(results, row) | {"departures": " ".join(filter(None, marks))})
-            behind.append((results, row.trials[0]))
+            lines.append(line | _ours(row) | {"departures": " ".join(filter(None, marks))})
+            behind.append((results, row.trials[0]) if row.trials else None)
         if not found:
             lines.append(line | {"test, %": NOT_RUN})
             behind.append(None)

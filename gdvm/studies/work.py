@@ -25,7 +25,7 @@ from gdvm.runs.job import Job
 from gdvm.runs.process import Message
 from gdvm.runs.store import Store
 from gdvm.runs.training_worker import reason
-from gdvm.training import hardware
+from gdvm.training import examples, hardware
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
@@ -61,7 +61,9 @@ def _time(recipe: Recipe, device: Device) -> Message:
     if device.kind != "cpu":
         torch.accelerator.synchronize()
     step = (time.perf_counter() - scored) / trainer.steps_done
-    return {"build": built - began, "frame": scored - built, "step": step}
+    frame = scored - built
+    test = frame * len(catalogue.load(recipe.data).test.y) / len(examples.held_out(recipe).y)
+    return {"build": built - began, "frame": frame, "step": step, "test": test}
 
 
 def perform(order: Message, store: Store, report: Callable[[int], None]) -> Message:

@@ -18,7 +18,17 @@ SHOWN = 1000
 HELD_OUT_SHARE = 0.2
 
 # One independent stream per use, so that a variant which skips one leaves the others in step.
-_STREAMS = ("subset", "labels", "weights", "order", "augment", "dropout", "noise", "classes")
+_STREAMS = (
+    "subset",
+    "labels",
+    "weights",
+    "order",
+    "augment",
+    "dropout",
+    "noise",
+    "classes",
+    "held-out labels",
+)
 
 Rows = NDArray[np.intp]
 
@@ -84,7 +94,10 @@ def held_out(recipe: "Recipe") -> Split:
     source, usable, withheld = _draw(data, recipe.stage, recipe.seed)
     if data.task == "zeroshot":
         return source.take(withheld)
-    return source.take(usable[recipe.n_train : round(recipe.n_train / (1 - HELD_OUT_SHARE))])
+    x, y = source.take(usable[recipe.n_train : round(recipe.n_train / (1 - HELD_OUT_SHARE))])
+    # They are part of the training data, so their labels are no better than the others'.
+    rng = _rng(recipe.seed, "held-out labels")
+    return Split(x, with_label_noise(y, recipe.label_noise, len(data.classes), rng))
 
 
 def shown(recipe: "Recipe") -> Split:

@@ -31,7 +31,9 @@ def choose(known: dict[str, Results]) -> str:
         form["study"] = PAPER
     recorded = results.recorded()
     titles = {PAPER: "The paper’s tables, beside ours"} | {
-        name: f"{'Recorded' if name in recorded else 'Yours'}: {each.study.name}"
+        name: f"Recorded: {each.study.name}"
+        if name in recorded
+        else f"Yours, {name[:6]}: {each.study.name}"
         for name, each in known.items()
     }
     form.widget("study", replace(_CONTROL, titles=titles))
@@ -64,12 +66,13 @@ def test_table(name: str, shown: Results) -> None:
     study_tables.downloads(table, export.records(shown), f"study-{name}")
 
 
-def _slice(name: str, shown: Results) -> Settings:
+def _slice(name: str, shown: Results, across: list[str]) -> Settings:
+    """A choice for each varied setting, unless it is the axis of the only figure."""
     at: Settings = {}
     with st.container(horizontal=True, gap="large"):
         for setting, values in shown.study.vary.items():
-            if len(values) > 1 and setting != "beta":
-                label, key = wording.setting(setting).capitalize(), f"{name}-{setting}"
+            if len(values) > 1 and [setting] != across:
+                label, key = wording.setting(setting), f"{name}-{setting}"
                 at[setting] = st.radio(
                     label, values, len(values) - 1, wording.value, key, horizontal=True
                 )
@@ -79,21 +82,24 @@ def _slice(name: str, shown: Results) -> Settings:
 def charts(name: str, shown: Results) -> None:
     """Each appears if the study has what it needs."""
     study, metric = shown.study, wording.METRICS[shown.metrics[0]]
-    sizes = len(study.vary.get("n_train", ())) > 1
-    if not sizes and len(study.searched("beta") or study.vary.get("beta", [])) < 2:
+    tried = {each: study.vary.get(each) or study.searched(each) for each in ("beta", "n_train")}
+    if not (across := [each for each, values in tried.items() if len(values) > 1]):
         return
-    at = _slice(name, shown)
-    left, right = st.columns(2, gap="large")
-    if len((curves := slices.by_beta(shown, at)).get("gdvm", ())) > 1:
-        left.plotly_chart(figures.curves(curves, "β", f"validation {metric}, %"), config=_CHART)
-        left.caption("Bars and bands are 95% intervals over the seeds that chose the settings.")
-    if sizes and (curves := slices.by_size(shown, at)):
+    at, points = _slice(name, shown, across), slices.beta_points(shown)
+    columns = dict(zip(across, st.columns(len(across), gap="large"), strict=True))
+    if "beta" in across and (curves := slices.by_beta(shown, at)).get("gdvm"):
+        figure = figures.curves(curves, "β", f"{points} {metric}, %")
+        columns["beta"].plotly_chart(figure, config=_CHART)
+        columns["beta"].caption("Bars and bands are 95% intervals over seeds, if several ran.")
+    if "n_train" in across and (curves := slices.by_size(shown, at)):
         published = slices.published_by_size(shown, at)
         figure = figures.curves(curves, "training examples", f"test {metric}, %", published)
-        right.plotly_chart(figure, config=_CHART)
-        right.caption("At the chosen settings, with 95% intervals over seeds.")
+        columns["n_train"].plotly_chart(figure, config=_CHART)
+        columns["n_train"].caption("At the chosen settings, with 95% intervals over seeds.")
     if study_tables.heat_map(shown, at):
-        st.caption(f"Validation {metric} in percent, shaded by rank. A cell opens its run.")
+        st.caption(
+            f"{points.capitalize()} {metric} in percent, shaded by rank. A cell opens its run."
+        )
 
 
 def learning_curves(shown: Results) -> None:

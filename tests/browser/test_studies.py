@@ -39,7 +39,7 @@ def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
     table = control(page, "test")
     expect(table.get_by_role("button")).to_have_count(8, timeout=180_000)
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
-    expect(page.get_by_label("Show")).to_have_value("Yours: *Mine* <b>")
+    expect(page.get_by_label("Show")).to_have_value(re.compile(r"Yours, \w{6}: \*Mine\* <b>"))
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
 
     with page.expect_download() as download:

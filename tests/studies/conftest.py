@@ -1,5 +1,6 @@
 import pytest
 
+from gdvm import Recipe
 from gdvm.studies.results import Results, Trial
 from gdvm.studies.study import Study
 
@@ -35,8 +36,8 @@ def made_up():
                 True,
                 seed,
                 {},
-                {},
-                test=score and {"accuracy": score},
+                Recipe(variant=variant, **cell).to_dict(),
+                test=score and {"accuracy": score, "loss": 1.0},
                 error=None if score else "The loss diverged.",
             )
             for variant, scores in accuracies.items()

@@ -30,7 +30,7 @@ def test_the_refit_takes_all_examples_and_what_validation_chose():
     plan, results, trials = opened("""data = "moons"\nseeds = 2\ntuning_seeds = 1
         variants = ["gdvm"]\nsearch = { beta = [1, 2], epochs = [3, 7] }""")
     for trial, (early, late) in zip(trials, [(0.5, 0.7), (0.8, 0.6)], strict=True):
-        curve = [(3, {"accuracy": early}), (7, {"accuracy": late})]
+        curve = [(3, {"accuracy": early, "loss": 1}), (7, {"accuracy": late, "loss": 1})]
         results.trials.append(replace(trial, validation=curve))
     finals = [Recipe.from_dict(trial.recipe) for trial, _ in plan.open_trials(results)]
     assert [(r.seed, r.stage, r.n_train, r.beta, r.epochs) for r in finals] == [

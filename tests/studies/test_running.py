@@ -154,7 +154,9 @@ def test_the_linear_baseline_learns_the_other_tasks(data, metric, least):
     from gdvm.studies import linear
 
     recipe = Recipe(data=data, n_train=400)
-    assert linear.score(recipe, 1.0, on_test=False)[metric] > least
+    scores, flat = (linear.score(recipe, penalty, on_test=False) for penalty in (1.0, 1e5))
+    assert scores[metric] > least
+    assert scores["loss"] < flat["loss"]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 import csv
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from scipy import stats
 
-from gdvm.studies import export, library, paper, results, tables
+from gdvm.runs.files import DamagedError
+from gdvm.studies import export, library, paper, results, slices, tables
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "paper-results.csv"
 CNN = [0.80, 0.90, 0.70, 0.85]
@@ -84,6 +86,41 @@ def test_a_recorded_study_is_complete_and_is_its_presets(name):
     study = results.recorded()[name]
     assert study.complete
     assert study.study == library.load(name.removesuffix("-quick"), quick=name.endswith("-quick"))
+
+
+def test_a_varied_beta_has_test_curves_that_keep_its_values_apart(made_up):
+    def at(beta, score):
+        return made_up({"gdvm": [score]}, {"beta": beta, "n_train": 50}).trials
+
+    study = made_up({"gdvm": [1]}, vary={"beta": [0.1, 9], "n_train": [50]})
+    study.trials = at(0.1, 0.75) + at(9.0, 0.5)
+    assert {b: e.mean for b, e in slices.by_beta(study, {})["gdvm"].items()} == {0.1: 75, 9: 50}
+    assert slices.by_size(study, {"beta": 0.1})["gdvm"][50].mean == 75
+
+
+def test_a_cell_whose_search_diverged_says_so_everywhere(made_up):
+    keys = {"paper": "mnist", "recipe": "paper", "data": "mnist"}
+    study = made_up({"gdvm": [None]}, {"n_train": 500, "dropout": 0.5}, **keys)
+    study.trials = [replace(trial, final=False) for trial in study.trials]
+    assert [row["test, %"] for row in tables.beside_paper("mnist", [study]).rows].count(
+        "diverged"
+    ) == 1
+    assert export.records(study)[0]["error"] in tables.of_study(study).notes
+
+
+def test_departures_list_what_each_grid_leaves_at_its_default():
+    departures = paper.departures(library.load("cifar10-readings-cpu"))
+    assert "β 0.1/1 in place of 0.1/0.5/1" in departures
+    assert not any("ReLU" in departure for departure in departures)
+
+
+@pytest.mark.parametrize("damage", [('"accuracy"', '"other"'), ('"seeds": 4', '"seeds": 0')])
+def test_an_edited_results_file_counts_as_damaged(made_up, tmp_path, damage):
+    made_up({"cnn": CNN}).write(path := tmp_path / "study.json")
+    assert results.Results.read(path).trials[1].test["accuracy"] == 0.9
+    path.write_text(path.read_text().replace(*damage))
+    with pytest.raises(DamagedError):
+        results.Results.read(path)
 
 
 def test_a_users_title_stays_text_in_csv_and_latex(made_up):

@@ -82,6 +82,11 @@ def test_a_search_divides_exactly_the_refits_examples_four_to_one():
     np.testing.assert_array_equal(whole, examples.training_set(refit).x)
 
 
+def test_a_search_gets_no_cleaner_labels_than_it_trains_on():
+    clean, noisy = (Recipe(stage="search", n_train=400, label_noise=share) for share in (0, 0.4))
+    assert (examples.held_out(clean).y != examples.held_out(noisy).y).sum() == 40
+
+
 def test_label_noise_moves_an_examples_labels_and_keeps_their_number():
     clean, noisy = (
         examples.training_set(Recipe(data="fashion-shelves", label_noise=share)).y
