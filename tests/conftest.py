@@ -1,3 +1,4 @@
+import os
 import time
 from contextlib import suppress
 
@@ -8,6 +9,9 @@ from threadpoolctl import threadpool_limits
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.training.devices import Device
+
+# Set here, for the servers that outlive a test too.
+os.environ.update(GDVM_OFFLINE="1", GDVM_WARM_UP="0")
 
 with suppress(ImportError):  # The GPU tests must run where only the training stack is installed.
     from hypothesis import settings
@@ -27,7 +31,6 @@ def _one_thread():
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("GDVM_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("GDVM_OFFLINE", "1")
     monkeypatch.delenv("GDVM_DEVICE", raising=False)
     monkeypatch.delenv("GDVM_WORKERS", raising=False)
 

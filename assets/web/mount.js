@@ -20,7 +20,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const view = mounted.get(parentElement);
   view.then((shown) => shown.update(data, setTriggerValue));
   return () => {
-    mounted.delete(parentElement);
-    view.then((shown) => shown.destroy());
+    // Streamlit also cleans up after a call that newer data has overtaken. The view must stay then.
+    if (!parentElement.isConnected && mounted.delete(parentElement)) view.then((shown) => shown.destroy());
   };
 }

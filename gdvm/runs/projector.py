@@ -1,5 +1,6 @@
 """Projections on request: from the cache, or by a worker process."""
 
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -47,7 +48,9 @@ class Projector:
             worker.stop()
 
     def warm(self) -> None:
-        """Start the workers ahead of need."""
+        """Start the workers ahead of need, unless `GDVM_WARM_UP` is 0."""
+        if os.environ.get("GDVM_WARM_UP") == "0":
+            return
         with self._lock:
             for lane in self._orders:
                 self._worker(lane)

@@ -74,7 +74,8 @@ def title(run: Run) -> str:
     if recipe.variant == "gdvm":
         betas = [f"{beta:g}" for beta in (recipe.beta, *dict(recipe.beta_events).values())]
         main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))
-    usual = Recipe(network="small").to_dict()
+    entry = catalogue.CATALOGUE.get(recipe.data)
+    usual = Recipe(network="small" if entry and entry.side else "mlp").to_dict()
     others = [
         name if value is True else f"{name.replace('_', ' ')} {value}"
         for name, value in recipe.to_dict().items()

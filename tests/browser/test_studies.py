@@ -68,6 +68,24 @@ def test_a_stopped_study_can_be_resumed(page, server):
     assert server.workers("gdvm.studies.worker") == []
 
 
+def test_a_view_is_cleaned_up_only_once_it_has_left_the_page(page, server):
+    page.goto(f"{server.url}/_stcore/health")
+    script = """async () => {
+      history.replaceState(null, "", "/");
+      const { default: mount } = await import("/api/web/mount.js");
+      const parentElement = document.body.appendChild(document.createElement("div"));
+      const data = { view: "studies", page: "", headings: ["shown"], rows: [] };
+      const [overtaken, latest] = [0, 1].map(() => mount({ parentElement, data }));
+      const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+      await import("/api/web/studies.js").then(overtaken).then(pause);
+      const before = parentElement.textContent;
+      parentElement.remove();
+      await Promise.resolve(latest()).then(pause);
+      return [before, parentElement.textContent];
+    }"""
+    assert page.evaluate(script) == ["shown", ""]
+
+
 def test_a_bad_file_is_explained(page, server):
     page.goto(f"{server.url}/studies?study=nothing")
     expect(page.get_by_text("There is no study nothing here")).to_be_visible()

@@ -34,3 +34,15 @@ def test_a_killed_worker_is_reported_and_can_be_tried_again(scheduler, frames, u
         assert "stopped" in until(lambda: projector.request("a", frames, settings)[0].message)
         projector.retry()
         assert until(lambda: projector.request("a", frames, settings)[0].picture).kind == "map"
+
+
+def test_warming_starts_both_workers_unless_it_is_turned_off(store, monkeypatch):
+    def started():
+        before = set(psutil.Process().children())
+        with Projector(store) as projector:
+            projector.warm()
+            return len(set(psutil.Process().children()) - before)
+
+    assert started() == 0
+    monkeypatch.delenv("GDVM_WARM_UP")
+    assert started() == 2
