@@ -30,9 +30,9 @@ def with_tables(text: str) -> str:
 
 
 def _pictures() -> dict[str, go.Figure]:
-    cifar = [recorded()[f"cifar10{name}-cpu"] for name in ("", "-rate", "-readings")]
+    cifar = [each for name, each in recorded().items() if name.startswith("cifar10")]
     return {
-        "figure-3": figures.sketches(cifar[0]),
+        "figure-3": figures.sketches(recorded()["cifar10-cpu"]),
         "figure-4": figures.sketches(recorded()["figure-4-cpu"]),
         "cifar10-curves": figures.learning(cifar, "validation accuracy, %"),
     }
