@@ -70,6 +70,7 @@ def latex(table: Table) -> str:
 def records(results: Results) -> list[dict[str, Any]]:
     """One per cell and metric, with numbers as numbers. Scores are in percent."""
     study, found = results.study, []
+    departures = "; ".join(paper.departures(study))
     for row in summary.rows(results):
         score, gain, low, high = row.score, row.gain, None, None
         if gain and gain.margin is not None:
@@ -80,7 +81,7 @@ def records(results: Results) -> list[dict[str, Any]]:
             | {
                 "chosen": row.trials[0].choice if row.trials else None,
                 "seeds": score.size if score else 0,
-                "diverged": sum(bool(trial.error) for trial in row.trials),
+                "diverged": row.diverged,
                 "error": row.error,
                 "mean": score and score.mean,
                 "deviation": score and score.deviation,
@@ -92,7 +93,7 @@ def records(results: Results) -> list[dict[str, Any]]:
                 "silhouette": row.mean("silhouette"),
                 "paper_mean": figure and figure.mean,
                 "paper_deviation": figure and figure.deviation,
-                "departures": "; ".join(paper.departures(study)),
+                "departures": departures,
             }
         )
     return found

@@ -26,9 +26,10 @@ class Plan:
             raise InputError(f"A picture needs one class per point, and {study.data} has several.")
         self._base = presets.preset(study.recipe, study.data) | study.settings
         self._cells = [(cell, self._searches(cell)) for cell in study.cells()]
+        last = [(cell, self._last_choice(cell)) for cell in study.cells()]
         self._longest = [
-            [self._final(cell, self._last_choice(cell), seed) for seed in range(study.seeds)]
-            for cell in study.cells()
+            [self._final(cell, choice, seed) for seed in range(study.seeds)]
+            for cell, choice in last
         ]
 
     def epochs(self, cell: Settings) -> list[int]:

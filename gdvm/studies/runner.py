@@ -2,7 +2,6 @@
 
 import queue
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -57,7 +56,7 @@ class Runner:
             self.results = Results(study, data.task, list(data.classes), device, hardware)
         self._timings: dict[tuple[object, ...], Message] = {}
         self._orders: dict[str, tuple[str, Message, int]] = {}
-        self._in_hand: dict[str, list[Trial]] = defaultdict(list)
+        self._in_hand: dict[str, Trial] = {}
         self._open: list[tuple[Trial, bool]] = []
         self._replan()
 
@@ -83,11 +82,11 @@ class Runner:
                     saved, unsaved = time.monotonic(), False
                 with suppress(queue.Empty):
                     name, answer = self._executor.answers.get(timeout=0.25)
-                    spent += self._cost(self._in_hand[name][0])
+                    spent += self._cost(self._in_hand[name])
                     self._record(name, _checked(answer))
                     unsaved = True
                 # The estimate is corrected by how it has held so far.
-                in_hand = sum(self._cost_done(trials[0]) for trials in self._in_hand.values())
+                in_hand = sum(map(self._cost_done, self._in_hand.values()))
                 expected = (spent + in_hand) / max(1, self._executor.width)
                 report(self._progress((time.monotonic() - began + 10) / (expected + 10)))
             if self._plan.study.picture != "none" and not self.results.complete:
@@ -158,8 +157,7 @@ class Runner:
                 if len(self._in_hand) >= 2 * max(1, self._executor.width):
                     continue
                 self._executor.submit(name, order)
-            if certain and trial not in self._in_hand[name]:
-                self._in_hand[name].append(trial)
+                self._in_hand[name] = trial
 
     def _record(self, name: str, answer: Message) -> None:
         del self._in_hand[name]

@@ -21,6 +21,10 @@ class Row(NamedTuple):
     error: str | None
     """Why a seed has no score, or why no searched setting could be chosen."""
 
+    @property
+    def diverged(self) -> int:
+        return sum(bool(trial.error) for trial in self.trials)
+
     def mean(self, metric: str) -> float | None:
         values = [t.test[metric] for t in self.trials if t.test and metric in t.test]
         return fmean(values) if values else None

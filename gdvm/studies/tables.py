@@ -37,7 +37,7 @@ def _gain(gain: Estimate | None) -> str:
 
 
 def _ours(row: Row) -> dict[str, str]:
-    diverged = sum(bool(trial.error) for trial in row.trials)
+    diverged = row.diverged
     missing = "diverged" if row.error else NOT_RUN
     return {
         "test, %": _score(row.score) if row.score else missing,
