@@ -1,0 +1,22 @@
+"""A recipe keeps its id, or stored arms would be trained again and links to runs would break."""
+
+import pytest
+
+from gdvm import Recipe
+from gdvm.runs.store import Store
+from gdvm.training.devices import Device
+from tests.release.surface import sample, stored_run
+
+IDS = sample("ids.json")
+
+
+def add_run(settings, variants, device):
+    """The id of a new run. No released call stores one without training it."""
+    return Store().add_run(Recipe(**settings), variants, Device(*device)).id
+
+
+@pytest.mark.parametrize("case", IDS.values(), ids=IDS)
+def test_a_run_and_its_arms_keep_their_ids(case, tmp_path):
+    run_id = add_run(case["settings"], case["variants"], case["device"])
+    assert list(stored_run(tmp_path / "home", run_id)) == case["arms"]
+    assert run_id == case["run"]
