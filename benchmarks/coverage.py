@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from benchmarks.common import report
 from gdvm.analysis.intervals import estimate
 from gdvm.data.sampling import stratified_order
-from gdvm.studies.verdict import answer, paired
+from gdvm.studies.verdict.result import answer, paired
 
 Array = NDArray[Any]
 Learner = Callable[[Array, Array, Array], Array]

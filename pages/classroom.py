@@ -1,7 +1,7 @@
 """How does the class get in, who is waiting, and what have they found?"""
 
-from gdvm.ui import classroom
+from gdvm.ui.classroom import page
 
-room = classroom.teachers_room()
-classroom.view(room)
-classroom.controls(room)
+room = page.teachers_room()
+page.view(room)
+page.controls(room)

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from gdvm.errors import InputError
-from gdvm.ui import data, data_sources, data_verdict, shell
+from gdvm.ui import shell
+from gdvm.ui.data import page, sources, verdicts
 
 with st.container():
-    form = data_sources.form()
-draft = data_sources.draft()
+    form = sources.form()
+draft = sources.draft()
 
 with st.sidebar:
-    data_sources.uploader(form)
-    data_sources.path_field(form)
-    data_sources.samples(form)
-    data_sources.earlier(form)
+    sources.uploader(form)
+    sources.path_field(form)
+    sources.samples(form)
+    sources.earlier(form)
 
 with st.container():
     if draft:
@@ -21,19 +22,19 @@ with st.container():
 
 try:
     if draft and draft.error:
-        data.problem(form, draft)
+        page.problem(form, draft)
     elif draft or form["data"]:
-        is_busy = data_verdict.ticket().running
+        is_busy = verdicts.ticket().running
         with st.container():
-            data.heading(form, draft)
-            data.actions(form, draft, is_busy=is_busy)
+            page.heading(form, draft)
+            page.actions(form, draft, is_busy=is_busy)
         with st.container():
-            data_verdict.follow(form["data"], was_busy=is_busy)
-            data.verdict(form)
-        data.preview(form, draft)
+            verdicts.follow(form["data"], was_busy=is_busy)
+            page.verdict(form)
+        page.preview(form, draft)
     else:
-        data_verdict.follow("")
-        data.introduction()
+        verdicts.follow("")
+        page.introduction()
 except InputError as error:
     st.error(shell.plain(error))
 

@@ -3,21 +3,21 @@
 import streamlit as st
 
 from gdvm.lessons import library
-from gdvm.ui import lesson_steps, lessons
+from gdvm.ui.lessons import page, steps
 
-found, sheet = library.load(), lessons.worksheet()
+found, sheet = library.load(), page.worksheet()
 
 with st.container():
-    form = lessons.form(found)
-    lessons.notices(found, sheet)
-lesson, step = lessons.place(form, found)
+    form = page.form(found)
+    page.notices(found, sheet)
+lesson, step = page.place(form, found)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    lessons.choose_lesson(form, found)
-    lessons.hand_in(found, lesson, sheet)
-    lessons.projector_switch(form)
-lessons.choose_step(form, lesson, sheet)
+    page.choose_lesson(form, found)
+    page.hand_in(found, lesson, sheet)
+    page.projector_switch(form)
+page.choose_step(form, lesson, sheet)
 
 with st.container(key="lesson-step"), st.container(key=f"step-{lesson.key}-{form['step']}"):
-    lesson_steps.show(lesson, step, sheet)
-lessons.go_on(form, found)
+    steps.show(lesson, step, sheet)
+page.go_on(form, found)

@@ -2,25 +2,25 @@
 
 import streamlit as st
 
-from gdvm.ui import runs, runs_compare, runs_disk, runs_export, runs_try
+from gdvm.ui.runs import compare, disk, downloads, page, predictions
 
 with st.container():
-    form = runs.form()
-    chosen = runs.choose(form)
+    form = page.form()
+    chosen = page.choose(form)
 
 with st.sidebar:
-    runs_disk.show(form)
+    disk.show(form)
 
 if chosen:
-    runs.actions(form, chosen)
+    page.actions(form, chosen)
 if len(chosen) > 1:
-    with runs.reported():
-        runs_compare.show(chosen)
-elif chosen and runs.is_ready(form, chosen[0].run):
-    match runs.tab(form):
+    with page.reported():
+        compare.show(chosen)
+elif chosen and page.is_ready(form, chosen[0].run):
+    match page.tab(form):
         case "try":
-            runs_try.show(chosen[0])
+            predictions.show(chosen[0])
         case "export":
-            runs_export.buttons(chosen[0])
+            downloads.buttons(chosen[0])
         case "replay":
-            runs_export.replay(chosen[0].run)
+            downloads.replay(chosen[0].run)

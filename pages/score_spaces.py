@@ -3,35 +3,36 @@
 import streamlit as st
 
 from gdvm.paths import ASSETS
-from gdvm.ui import score_controls, score_spaces, shell
+from gdvm.ui import shell
+from gdvm.ui.score_spaces import controls, page
 
 st.html(ASSETS / "web" / "score_spaces.css")
 with st.container():
-    form, problem = score_controls.form()
+    form, problem = controls.form()
     if problem:
         st.warning(shell.plain(f"Part of the link was left out. {problem}"))
 
 with st.sidebar:
-    score_controls.draw(form)
+    controls.draw(form)
     st.caption(
         "A generative model turns each example into a vector of scores, one block per class. "
         "Block c is weighted by P(c | x), and a linear classifier reads the result."
     )
 
 with st.container():
-    found = score_spaces.fitted(form)
-    score_spaces.headline(found)
+    found = page.fitted(form)
+    page.headline(found)
 
 models, example = st.columns([2, 1.1])
 with models:
-    score_spaces.components(form, found)
+    page.components(form, found)
 with example:
-    score_spaces.weights(form, found)
+    page.weights(form, found)
 
 unweighted, weighted, table = st.columns([1, 1, 1.1])
 with unweighted:
-    score_spaces.space(form, found, "concatenated")
+    page.space(form, found, "concatenated")
 with weighted:
-    score_spaces.space(form, found, "weighted")
+    page.space(form, found, "weighted")
 with table:
-    score_spaces.accuracy(form, found)
+    page.accuracy(form, found)

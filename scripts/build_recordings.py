@@ -19,7 +19,7 @@ from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
-from gdvm.ui import lab_controls
+from gdvm.ui.lab import controls as lab_controls
 from gdvm.views import recordings, replay, stops
 
 

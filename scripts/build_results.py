@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 
 from gdvm.paths import APP_ROOT
 from gdvm.plots import studies as figures
-from gdvm.studies import export, tables
-from gdvm.studies.results import recorded
+from gdvm.studies.grid.results import recorded
+from gdvm.studies.report import formats, tables
 
 DOCS = APP_ROOT / "docs"
 
@@ -24,7 +24,7 @@ def with_tables(text: str) -> str:
             table = tables.beside_paper(name, recorded().values())
         else:
             table = {"study": tables.of_study, "search": tables.of_search}[kind](recorded()[name])
-        return f"<!-- {kind} {name} -->\n{export.markdown(table)}\n<!-- end -->"
+        return f"<!-- {kind} {name} -->\n{formats.markdown(table)}\n<!-- end -->"
 
     return re.sub(r"<!-- (\w+) (\S+) -->.*?<!-- end -->", fill, text, flags=re.DOTALL)
 

@@ -9,7 +9,7 @@ import re
 
 from gdvm.paths import APP_ROOT
 from gdvm.runs import files
-from gdvm.studies import export
+from gdvm.studies.report import formats
 from gdvm.studies.scorespace import tables
 
 PAGE = APP_ROOT / "docs" / "score-spaces.md"
@@ -22,7 +22,7 @@ def with_tables(text: str) -> str:
     studies = {name: files.read_record(PAGE.with_suffix("") / f"{name}.json") for name in _SETS}
 
     def fill(block: re.Match[str]) -> str:
-        return f"<!-- {block[1]} -->\n{export.markdown(_TABLES[block[1]](studies))}\n<!-- end -->"
+        return f"<!-- {block[1]} -->\n{formats.markdown(_TABLES[block[1]](studies))}\n<!-- end -->"
 
     return re.sub(r"<!-- (\w+) -->.*?<!-- end -->", fill, text, flags=re.DOTALL)
 

@@ -6,8 +6,8 @@ import pytest
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
-from gdvm.studies import library
-from gdvm.studies.plan import Plan
+from gdvm.studies.grid import library
+from gdvm.studies.grid.plan import Plan
 from gdvm.training import presets
 from scripts import build_best
 

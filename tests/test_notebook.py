@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from gdvm import InputError, Trainer, notebook
-from gdvm.runs import shelf_cap
-from gdvm.runs.shelf_cap import Keeper
+from gdvm.runs import disk_cap
+from gdvm.runs.disk_cap import Keeper
 from gdvm.views.feed import Feed
 
 TINY = {"n_train": 100, "epochs": 2, "device": "cpu"}
@@ -64,8 +64,8 @@ def test_bad_settings_are_named(settings, message):
 
 
 def test_the_cap_evicts_a_run_that_the_sliders_have_left(scheduler, until, monkeypatch):
-    monkeypatch.setenv(shelf_cap.VARIABLE, "0")
-    monkeypatch.setattr(shelf_cap, "_PAUSE", 0.01)
+    monkeypatch.setenv(disk_cap.VARIABLE, "0")
+    monkeypatch.setattr(disk_cap, "_PAUSE", 0.01)
     monkeypatch.setattr(notebook, "Scheduler", lambda _: scheduler)
     monkeypatch.setattr(notebook, "Store", lambda _: scheduler.store)
     with ExitStack() as stack:

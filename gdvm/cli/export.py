@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdvm.errors import InputError, TrainingError, check_choice
-from gdvm.runs import files, shelf_cap
+from gdvm.runs import disk_cap, files
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler, default_workers
 from gdvm.runs.shelf import Shelf
@@ -40,7 +40,7 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
         return
     with Scheduler(store, min(len(missing), default_workers())) as scheduler:
         for arm in missing:
-            if reason := shelf_cap.obstacle(arm, scheduler.devices()):
+            if reason := disk_cap.obstacle(arm, scheduler.devices()):
                 raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
         print("This run was evicted or left unfinished. Training it now.", file=sys.stderr)
         try:
@@ -50,7 +50,7 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
         for status in scheduler.train(missing):
             if status.state == "failed":
                 raise TrainingError(status.message)
-        shelf_cap.enforce(store, scheduler.devices())
+        disk_cap.enforce(store, scheduler.devices())
 
 
 def run(args: argparse.Namespace) -> int:

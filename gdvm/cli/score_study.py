@@ -12,8 +12,8 @@ from gdvm.cli.progress import Line
 from gdvm.errors import InputError, check_whole
 
 if TYPE_CHECKING:
+    from gdvm.studies.report.tables import TextTable
     from gdvm.studies.scorespace.sources import Source
-    from gdvm.studies.tables import Table
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def is_wanted(args: argparse.Namespace) -> bool:
 
 
 def _has_sequences(args: argparse.Namespace) -> bool:
-    from gdvm.studies import library
+    from gdvm.studies.grid import library
 
     # A study's `key = value` lines can pass for labelled strings.
     return (
@@ -57,7 +57,9 @@ def _source(args: argparse.Namespace) -> "Source":
     return sources.of_table(inspect.catalogue_name(args.study, args), n_splits, quick=args.quick)
 
 
-def run(args: argparse.Namespace) -> tuple["Table", list[dict[str, Any]], Callable[[Path], None]]:
+def run(
+    args: argparse.Namespace,
+) -> tuple["TextTable", list[dict[str, Any]], Callable[[Path], None]]:
     """The results as a table and as records, and a function that writes every split's."""
     from gdvm.runs.files import write_record
     from gdvm.studies.scorespace import results, tables

@@ -16,8 +16,8 @@ from gdvm.training import devices
 if TYPE_CHECKING:
     from gdvm.runs.store import Store
     from gdvm.studies.executor import Executor
-    from gdvm.studies.runner import Runner
-    from gdvm.studies.tables import Table
+    from gdvm.studies.grid.runner import Runner
+    from gdvm.studies.report.tables import TextTable
 
 SUMMARY = "find out whether GDVM helps on your data, or rerun a table of the paper"
 
@@ -64,7 +64,7 @@ def _executor(args: argparse.Namespace, store: "Store", data: str) -> "Executor"
 
 
 def _announce(args: argparse.Namespace, runner: "Runner") -> None:
-    from gdvm.studies.runner import duration
+    from gdvm.studies.grid.runner import duration
 
     start = runner.estimate()
     line = f"{start.total} runs, {start.done} of them done already"
@@ -77,16 +77,16 @@ def _announce(args: argparse.Namespace, runner: "Runner") -> None:
 
 def _write(
     args: argparse.Namespace,
-    table: "Table",
+    table: "TextTable",
     records: list[dict[str, Any]],
     write_results: Callable[[Path], None],
 ) -> None:
     from gdvm.runs.files import write_bytes
-    from gdvm.studies import export
+    from gdvm.studies.report import formats
 
     writers = {
-        "csv": lambda path: write_bytes(path, export.as_csv(records)),
-        "latex": lambda path: write_bytes(path, export.latex(table).encode()),
+        "csv": lambda path: write_bytes(path, formats.as_csv(records)),
+        "latex": lambda path: write_bytes(path, formats.latex(table).encode()),
         "results": write_results,
     }
     for name, write in writers.items():
@@ -104,7 +104,7 @@ def _write(
 
 
 def _list(args: argparse.Namespace) -> int:
-    from gdvm.studies import library
+    from gdvm.studies.grid import library
 
     titles = {name: library.load(name).name for name in library.names()}
     width = max(map(len, titles))
@@ -115,9 +115,10 @@ def _list(args: argparse.Namespace) -> int:
 
 def _study(args: argparse.Namespace) -> int:
     from gdvm.runs.store import Store
-    from gdvm.studies import export, library, tables
-    from gdvm.studies.plan import Plan
-    from gdvm.studies.runner import Runner
+    from gdvm.studies.grid import library
+    from gdvm.studies.grid.plan import Plan
+    from gdvm.studies.grid.runner import Runner
+    from gdvm.studies.report import formats, tables
 
     study = library.load(args.study, quick=args.quick, data=args.data)
     _refuse(args, _reading_defaults(), f"is for your own data, and {args.study} is a study")
@@ -131,12 +132,12 @@ def _study(args: argparse.Namespace) -> int:
         if args.estimate:
             return 0
         results = runner.run(lambda progress: line.show(str(progress)))
-    table, records = tables.of_study(results), export.records(results)
+    table, records = tables.of_study(results), formats.records(results)
     _write(args, table, records, results.write)
     if args.json:
         print(json.dumps(records, indent=2))
     else:
-        print(export.text(table))
+        print(formats.text(table))
         print(f"Study {runner.id} is on the Studies page of `gdvm app`.")
     return int(any(record["mean"] is None for record in records))
 
@@ -144,27 +145,27 @@ def _study(args: argparse.Namespace) -> int:
 def _verdict(args: argparse.Namespace) -> int:
     from gdvm.runs.shelf import Shelf
     from gdvm.runs.store import Store
-    from gdvm.studies import export
-    from gdvm.studies.inquiry import Inquiry
+    from gdvm.studies.report import formats
+    from gdvm.studies.verdict.verdict_runner import VerdictRunner
 
     others = {"quick": False, "data": None, "cluster": None}
     _refuse(args, others, "is for a preset or a TOML file, not for your own data")
     args.backbone = args.backbone or "auto"  # As on the Data page.
     name, store = inspect.catalogue_name(args.study, args), Store()
     with _executor(args, store, name) as executor, Line() as line:
-        inquiry = Inquiry(name, Shelf(store), executor)
-        if inquiry.runner:
-            _announce(args, inquiry.runner)
+        verdict_runner = VerdictRunner(name, Shelf(store), executor)
+        if verdict_runner.runner:
+            _announce(args, verdict_runner.runner)
         elif args.estimate:
             raise InputError("There is too little data to split, so only a final model would run.")
         if args.estimate:
             return 0
-        verdict = inquiry.run(lambda progress: line.show(str(progress)))
+        verdict = verdict_runner.run(lambda progress: line.show(str(progress)))
     _write(args, verdict.table(), verdict.records(), verdict.write)
     if args.json:
         print(json.dumps(verdict.summary(), indent=2))
     else:
-        parts = [export.text(verdict.table())] if verdict.outcomes else []
+        parts = [formats.text(verdict.table())] if verdict.outcomes else []
         parts += ["\n".join([verdict.sentence, *verdict.remarks]), verdict.about_the_model]
         if verdict.run:
             parts[-1] += (
@@ -175,18 +176,18 @@ def _verdict(args: argparse.Namespace) -> int:
 
 
 def _score_spaces(args: argparse.Namespace) -> int:
-    from gdvm.studies import export
+    from gdvm.studies.report import formats
 
     others = {"data": None, "estimate": False, "device": "auto", "workers": None, "cluster": None}
     _refuse(args, others, "is for studies of networks, not of score spaces")
     table, records, write_results = score_study.run(args)
     _write(args, table, records, write_results)
-    print(json.dumps(records, indent=2) if args.json else export.text(table))
+    print(json.dumps(records, indent=2) if args.json else formats.text(table))
     return 0
 
 
 def run(args: argparse.Namespace) -> int:
-    from gdvm.studies import library
+    from gdvm.studies.grid import library
 
     if args.study is None:
         return _list(args)

@@ -10,7 +10,7 @@ from gdvm.cli import inspect
 from gdvm.cli.progress import Line
 from gdvm.data import catalogue, own
 from gdvm.errors import TrainingError, check_choice, check_whole
-from gdvm.runs import shelf_cap
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.files import explain
 from gdvm.runs.scheduler import Scheduler, Status, default_workers
@@ -124,7 +124,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
         with Line() as line:
             statuses = scheduler.train(run.arms, lambda now: line.show(_progress(run, now)))
-        shelf_cap.enforce(store, scheduler.devices())
+        disk_cap.enforce(store, scheduler.devices())
     rows = []
     for arm, status in zip(run.arms, statuses, strict=True):
         row = {"variant": arm.recipe.variant, "run_id": run.id}

@@ -14,7 +14,7 @@ from gdvm.runs.store import Store
 from gdvm.views import replay, wire
 
 
-def _table(names: Sequence[str], rows: summary.Table) -> str:
+def _table(names: Sequence[str], rows: summary.Rows) -> str:
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in names)
     body = "".join(
         f'<tr><th scope="row">{escape(heading)}</th>'

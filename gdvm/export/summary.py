@@ -11,7 +11,7 @@ from gdvm.training.frames import Frame, Metrics
 from gdvm.training.recipe import Recipe
 from gdvm.views import points, wire
 
-Table = dict[str, list[str]]
+Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
 _SCORES = {
@@ -52,7 +52,7 @@ def headline(metrics: Metrics) -> str:
     return f"{metrics['accuracy']:.1%}" if "accuracy" in metrics else ""
 
 
-def score_table(store: Store, arms: Sequence[Arm]) -> Table:
+def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
     found = [scores(store, arm) for arm in arms]
     return {
         heading: [format(each[name], style) if name in each else "–" for each in found]
@@ -69,7 +69,7 @@ def _spelled(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def setting_table(recipes: Sequence[Recipe]) -> Table:
+def setting_table(recipes: Sequence[Recipe]) -> Rows:
     """The main settings, and any other that one of the recipes has changed."""
     settings = [asdict(recipe) for recipe in recipes]
     return {

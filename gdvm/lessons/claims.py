@@ -17,14 +17,14 @@ from gdvm.training.recipe import VARIANTS
 from gdvm.views import history
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     check: Formula
     holds: bool
     figures: dict[str, list[float]]
     """Each figure that the check names, by seed."""
 
 
-def judge(claim: Claim, seeds: list[Values]) -> list[Verdict]:
+def judge(claim: Claim, seeds: list[Values]) -> list[CheckResult]:
     """A check must hold on every seed. A figure that is missing fails it."""
 
     def holds(check: Formula) -> bool:
@@ -34,7 +34,7 @@ def judge(claim: Claim, seeds: list[Values]) -> list[Verdict]:
             return False
 
     return [
-        Verdict(
+        CheckResult(
             check,
             holds(check),
             {name: [each[name] for each in seeds if name in each] for name in sorted(check.names)},
@@ -50,7 +50,7 @@ class Checker:
         self._scheduler, self._projector, self._device = scheduler, projector, device
         self._store = scheduler.store
 
-    def check(self, claim: Claim, seeds: Iterable[int]) -> list[Verdict]:
+    def check(self, claim: Claim, seeds: Iterable[int]) -> list[CheckResult]:
         return judge(claim, [self._values(claim, seed) for seed in seeds])
 
     def _values(self, claim: Claim, seed: int) -> Values:

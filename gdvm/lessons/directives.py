@@ -19,7 +19,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 _FIGURES = {"try": {*OF_RUN, *NUMERIC}, "maps": {*OF_MAPS, *NUMERIC}, "clouds": {*OF_CLOUDS}}
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     number: int
     text: str
 
@@ -46,17 +46,17 @@ def at(line: int) -> Iterator[None]:
 class Directive(NamedTuple):
     line: int
     argument: str
-    body: Sequence[Line]
+    body: Sequence[SourceLine]
     folder: Path
     experiment: Experiment | None
     """The one above it in its step."""
 
 
-def markdown(lines: Iterable[Line]) -> str:
+def markdown(lines: Iterable[SourceLine]) -> str:
     return "\n".join(line.text for line in lines).strip("\n").rstrip()
 
 
-def fields(lines: Iterable[Line], known: Collection[str]) -> dict[str, Line]:
+def fields(lines: Iterable[SourceLine], known: Collection[str]) -> dict[str, SourceLine]:
     found = {}
     for number, text in lines:
         name, colon, value = (part.strip() for part in text.partition(":"))
@@ -66,7 +66,7 @@ def fields(lines: Iterable[Line], known: Collection[str]) -> dict[str, Line]:
         if name.lower() in found:
             raise FaultError(number, f"{name} is given twice. Keep one.")
         if text.strip():
-            found[name.lower()] = Line(number, value)
+            found[name.lower()] = SourceLine(number, value)
     return found
 
 
@@ -105,14 +105,14 @@ def _figures(experiment: Experiment) -> set[str]:
     return {name for name in _FIGURES[experiment.kind] if has_gsnn or not name.startswith("gsnn.")}
 
 
-def _required_text(lines: Iterable[Line], what: str) -> str:
+def _required_text(lines: Iterable[SourceLine], what: str) -> str:
     if not (text := markdown(lines).strip()):
         raise InputError(f"Write {what} before the closing :::.")
     return text
 
 
 def _predict(directive: Directive) -> Question:
-    question: list[Line] = []
+    question: list[SourceLine] = []
     options: list[str] = []
     usual = []
     for line in directive.body:
@@ -142,7 +142,7 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
         _no_body(directive)
         return Experiment(kind)
     given = fields(directive.body, ("settings", "controls", "table", "plot"))
-    blank = Line(directive.line, "")
+    blank = SourceLine(directive.line, "")
     settings, controls = given.get("settings", blank), given.get("controls", blank)
     with at(settings.number):
         chosen = _settings(settings.text, LAB | MAPPING if kind == "maps" else LAB)

@@ -11,7 +11,7 @@ from gdvm.analysis.separation import Floats, Labels
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Experiment
 from gdvm.lessons.quantities import DEFAULTS, TITLES, spell
-from gdvm.lessons.worksheet import Trial
+from gdvm.lessons.worksheet import Attempt
 from gdvm.paths import ASSETS
 from gdvm.plots.theme import CLASS_COLOURS
 
@@ -38,15 +38,15 @@ def paths() -> str:
     return f'<div class="lesson-figure paths">{"".join(rows)}</div>'
 
 
-def _current(trial: Trial, trials: Sequence[Trial]) -> str:
+def _current(trial: Attempt, trials: Sequence[Attempt]) -> str:
     return ' aria-current="true"' if trial is trials[-1] else ""
 
 
-def _controls(experiment: Experiment, trial: Trial) -> list[float | str]:
+def _controls(experiment: Experiment, trial: Attempt) -> list[float | str]:
     return [(DEFAULTS | trial.settings)[name] for name in experiment.controls]
 
 
-def table(experiment: Experiment, trials: Sequence[Trial]) -> str:
+def table(experiment: Experiment, trials: Sequence[Attempt]) -> str:
     """A row for each of the student's runs, in the order of their settings."""
     if not experiment.table or not trials:
         return ""
@@ -76,7 +76,7 @@ def _axis(values: Sequence[float]) -> tuple[list[float], Callable[[float], float
     return ticks, lambda value: (value - ticks[0]) / (ticks[-1] - ticks[0])
 
 
-def plot(experiment: Experiment, trials: Sequence[Trial]) -> str:
+def plot(experiment: Experiment, trials: Sequence[Attempt]) -> str:
     """A point for each of the student's runs, named by its controls."""
     shown = [trial for trial in trials if trial.values.keys() >= set(experiment.plot)]
     if not experiment.plot or not shown:

@@ -14,7 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from gdvm.errors import InputError
 from gdvm.lessons import clouds, figures, maps, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Question, Result, Step
-from gdvm.lessons.worksheet import Progress, Trial, Worksheet
+from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.paths import ASSETS
 from gdvm.runs.projector import Projector
 from gdvm.runs.store import Store
@@ -49,7 +49,7 @@ def _note(text: str) -> str:
     return f'<p class="note">{escape(text)}</p>'
 
 
-def _question(question: Question, progress: Progress, *, revealed: bool) -> str:
+def _question(question: Question, progress: LessonWork, *, revealed: bool) -> str:
     asked = f'<div class="question">{_markdown(question.markdown)}</div>'
     answer = progress.answers.get(question.key, "")
     if not answer.strip():
@@ -74,7 +74,7 @@ class HandIn:
         name = escape(sheet.name or "No name given")
         body = [f"<h1>{name}</h1>", _note(f"GDVM Lab, {datetime.now():%Y-%m-%d %H:%M}")]
         for lesson in lessons:
-            if (progress := sheet.progress(lesson.name)) != Progress():
+            if (progress := sheet.progress(lesson.name)) != LessonWork():
                 body.append(f"<h2>{escape(lesson.heading)}</h2>")
                 body += [part for step in lesson.steps for part in self._step(step, progress)]
         return (
@@ -85,7 +85,7 @@ class HandIn:
             f"<body>{''.join(body)}</body></html>"
         )
 
-    def _step(self, step: Step, progress: Progress) -> Iterator[str]:
+    def _step(self, step: Step, progress: LessonWork) -> Iterator[str]:
         trials = progress.trials.get(step.title, [])
         explained = step.title in progress.explained or not step.experiment
         runs = [trial.values for trial in trials]
@@ -99,7 +99,7 @@ class HandIn:
             elif isinstance(block, Result) and trials and explained:
                 yield str(_markdown(block.explain(runs[-1], runs)))
 
-    def _experiment(self, experiment: Experiment, trials: list[Trial]) -> str:
+    def _experiment(self, experiment: Experiment, trials: list[Attempt]) -> str:
         last = trials[-1]
         if last.clouds:
             return _clouds(last.clouds)
@@ -119,7 +119,7 @@ class HandIn:
             + figures.plot(experiment, trials)
         )
 
-    def _picture(self, experiment: Experiment, trial: Trial) -> str:
+    def _picture(self, experiment: Experiment, trial: Attempt) -> str:
         if trial.is_recording:
             bundle = recordings.read(recordings.path(trial.run)) | {"sheet": None}
         elif experiment.kind == "try":

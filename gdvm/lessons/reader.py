@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.lessons import directives
-from gdvm.lessons.directives import Directive, FaultError, Line, at
+from gdvm.lessons.directives import Directive, FaultError, SourceLine, at
 from gdvm.lessons.lesson import Block, Lesson, Question, Step, Text
 
 FORMAT = 1
@@ -28,7 +28,7 @@ def read(path: Path) -> Lesson:
         raise InputError(f"{path.name} cannot be read: {error.strerror}. Replace it.") from None
 
 
-def _lines(content: bytes) -> list[Line]:
+def _lines(content: bytes) -> list[SourceLine]:
     if len(content) > _LARGEST:
         raise FaultError(1, f"A lesson holds at most {_LARGEST // 1000} kB. Split it.")
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -38,10 +38,10 @@ def _lines(content: bytes) -> list[Line]:
         line = content.count(b"\n", 0, error.start) + 1
         raise FaultError(line, "This is not UTF-8. Save the file as UTF-8 text.") from None
     rows = re.split(r"\r\n|\r|\n", text.replace("\xa0", " "))
-    return [Line(number, row.rstrip()) for number, row in enumerate(rows, 1)]
+    return [SourceLine(number, row.rstrip()) for number, row in enumerate(rows, 1)]
 
 
-def _header(lines: Sequence[Line]) -> tuple[str, int, Sequence[Line]]:
+def _header(lines: Sequence[SourceLine]) -> tuple[str, int, Sequence[SourceLine]]:
     rules = [index for index, line in enumerate(lines) if line.text.strip() == "---"]
     if len(rules) < 2 or any(line.text for line in lines[: rules[0]]):
         raise FaultError(1, _HEADER)
@@ -55,7 +55,7 @@ def _header(lines: Sequence[Line]) -> tuple[str, int, Sequence[Line]]:
         raise FaultError(1, _HEADER)
     if given["format"].text != str(FORMAT):
         raise FaultError(given["format"].number, f"Write `format: {FORMAT}`.")
-    number, text = given.get("minutes", Line(1, "0"))
+    number, text = given.get("minutes", SourceLine(1, "0"))
     with at(number):
         is_whole = re.fullmatch(r"\d{1,9}", text)
         minutes = check_whole("minutes", int(text) if is_whole else text, 0, 600)
@@ -63,9 +63,9 @@ def _header(lines: Sequence[Line]) -> tuple[str, int, Sequence[Line]]:
     return title, minutes, lines[rules[1] + 1 :]
 
 
-def _marked(lines: Sequence[Line]) -> Iterator[tuple[Line, bool]]:
+def _marked(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, bool]]:
     """Each line, and whether it stands in fenced code, where nothing has a meaning."""
-    opened: Line | None = None
+    opened: SourceLine | None = None
     for line in lines:
         is_fence = line.text.lstrip().startswith(("```", "~~~")) and line.text.count("```") < 2
         yield line, is_fence or opened is not None
@@ -78,7 +78,9 @@ def _marked(lines: Sequence[Line]) -> Iterator[tuple[Line, bool]]:
         raise FaultError(opened.number, "This code is never closed. Add ``` after it.")
 
 
-def _directive(opening: Line, rest: Iterator[tuple[Line, bool]], folder: Path, step: Step) -> Block:
+def _directive(
+    opening: SourceLine, rest: Iterator[tuple[SourceLine, bool]], folder: Path, step: Step
+) -> Block:
     name, _, argument = " ".join(opening.text.lstrip(": \t").split()).partition(" ")
     with at(opening.number):
         if not name:
@@ -86,7 +88,7 @@ def _directive(opening: Line, rest: Iterator[tuple[Line, bool]], folder: Path, s
         build = directives.BUILDERS[check_choice("A directive", name, directives.BUILDERS)]
         if argument and name not in directives.WITH_ARGUMENT:
             raise InputError(f"Nothing follows `::: {name}` on its line. Move the rest below it.")
-        body: list[Line] = []
+        body: list[SourceLine] = []
         for line, in_code in rest:
             if not in_code and line.text.strip() == ":::":
                 return build(Directive(opening.number, argument, body, folder, step.experiment))
@@ -96,9 +98,9 @@ def _directive(opening: Line, rest: Iterator[tuple[Line, bool]], folder: Path, s
         raise InputError(f"This {name} is never closed. Add a line with only ::: after it.")
 
 
-def _steps(lines: Sequence[Line], folder: Path, last: int) -> tuple[Step, ...]:
+def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, ...]:
     steps: list[Step] = []
-    prose: list[Line] = []
+    prose: list[SourceLine] = []
 
     def add(*blocks: Block) -> None:
         text = directives.markdown(prose)

@@ -18,8 +18,8 @@ _TRIALS = 20  # For one step; the oldest give way.
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One finished try of an experiment."""
+class Attempt:
+    """One finished attempt at an experiment."""
 
     settings: Settings
     values: dict[str, float]
@@ -30,11 +30,11 @@ class Trial:
 
 
 @dataclass
-class Progress:
+class LessonWork:
     """In one lesson. Answers go by their question's key, and the rest by the step's title."""
 
     answers: dict[str, str] = field(default_factory=dict)
-    trials: dict[str, list[Trial]] = field(default_factory=dict)
+    trials: dict[str, list[Attempt]] = field(default_factory=dict)
     """The one that was shown last comes last."""
     explained: list[str] = field(default_factory=list)
 
@@ -45,7 +45,7 @@ class Worksheet:
     def __init__(self, root: Path, person: str) -> None:
         self._path = root / "answers" / f"{person}.json"
         self._lock = threading.Lock()
-        self._lessons: dict[str, Progress] = {}
+        self._lessons: dict[str, LessonWork] = {}
         self._saves = True
         self.name = self.problem = ""
         try:
@@ -65,9 +65,9 @@ class Worksheet:
     def _load(self) -> None:
         record = files.read_record(self._path)
         lessons = {
-            name: Progress(
+            name: LessonWork(
                 dict(kept["answers"].items()),
-                {step: [Trial(**t) for t in trials] for step, trials in kept["trials"].items()},
+                {step: [Attempt(**t) for t in trials] for step, trials in kept["trials"].items()},
                 list(kept["explained"]),
             )
             for name, kept in record["lessons"].items()
@@ -86,12 +86,12 @@ class Worksheet:
                 f"Your answers cannot be saved: {error.strerror}. Hand in before the app stops."
             )
 
-    def progress(self, lesson: str) -> Progress:
+    def progress(self, lesson: str) -> LessonWork:
         """As it stands. An edit replaces it, so it never changes under a reader."""
-        return self._lessons.get(lesson, Progress())
+        return self._lessons.get(lesson, LessonWork())
 
     @contextmanager
-    def _editing(self, lesson: str) -> Iterator[Progress]:
+    def _editing(self, lesson: str) -> Iterator[LessonWork]:
         with self._lock:
             yield (edited := deepcopy(self.progress(lesson)))
             if edited != self.progress(lesson):
@@ -107,7 +107,7 @@ class Worksheet:
         with self._editing(lesson) as progress:
             progress.answers[question] = text[:LONGEST_ANSWER]
 
-    def record(self, lesson: str, step: str, trial: Trial) -> None:
+    def record(self, lesson: str, step: str, trial: Attempt) -> None:
         """It takes the place of an earlier trial with the same settings."""
         if self.progress(lesson).trials.get(step, [])[-1:] == [trial]:
             return

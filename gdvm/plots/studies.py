@@ -10,11 +10,11 @@ from plotly.subplots import make_subplots
 
 from gdvm.analysis.intervals import Estimate
 from gdvm.plots.theme import ARM_COLOURS, CLASS_COLOURS, GUIDE
-from gdvm.studies import wording
-from gdvm.studies.results import Results
-from gdvm.studies.slices import Curves
-from gdvm.studies.study import DEFAULTS, LINEAR
-from gdvm.studies.verdict import Verdict
+from gdvm.studies.grid.results import Results
+from gdvm.studies.grid.study import DEFAULTS, LINEAR
+from gdvm.studies.report import wording
+from gdvm.studies.report.slices import Curves
+from gdvm.studies.verdict.result import Verdict
 from gdvm.training.recipe import VARIANTS
 
 _LINEAR = "#a96b59"

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.store import Store
+from gdvm.studies.grid.plan import Plan
+from gdvm.studies.grid.runner import Progress, Runner
+from gdvm.studies.grid.study import Study
 from gdvm.studies.local import Local
-from gdvm.studies.plan import Plan
-from gdvm.studies.runner import Progress, Runner
-from gdvm.studies.study import Study
 
 
 class _StoppedError(Exception):

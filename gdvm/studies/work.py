@@ -73,7 +73,7 @@ def perform(order: Message, store: Store, report: Callable[[int], None]) -> Mess
             return survey()
         recipe = Recipe.from_dict(order["recipe"])
         if order["do"] == "linear":
-            from gdvm.studies import linear
+            from gdvm.studies.grid import linear
 
             return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
         if order["do"] == "time":

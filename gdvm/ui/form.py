@@ -15,7 +15,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdvm.errors import InputError, check_choice
-from gdvm.ui import mirror, shell
+from gdvm.ui import shell, widget_sync
 
 Values = Mapping[str, Any]
 
@@ -135,7 +135,7 @@ class Form:
         # A link's value between two stops becomes a stop itself.
         linked = self._state["linked"][name] if shown is None else shown
         stops = sorted({*control.stops, min(linked, control.most), value}) if control.stops else []
-        common = mirror.of(key, value, partial(self._edit, name))
+        common = widget_sync.of(key, value, partial(self._edit, name))
         common["disabled"] = disabled
         with st.container(gap=None, key=None if control.quick else key):
             if titles := control.titles:

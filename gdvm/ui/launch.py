@@ -9,7 +9,7 @@ from gdvm.runs.files import explain, name_for
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
 from gdvm.ui import access, services
-from gdvm.ui.lab_controls import RECIPE_CONTROLS, Settings, comparison, parse_course
+from gdvm.ui.lab.controls import RECIPE_CONTROLS, Settings, comparison, parse_course
 from gdvm.views import recordings, wire
 
 

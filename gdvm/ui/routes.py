@@ -19,7 +19,8 @@ from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.ui import access, classroom, gate, lab_routes, launch, services
+from gdvm.ui import access, gate, lab_routes, launch, services
+from gdvm.ui.classroom import page as classroom
 from gdvm.views import points, wire
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from gdvm.classroom.wall import Wall
+from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projector import Projector
 from gdvm.runs.scheduler import Scheduler
-from gdvm.runs.shelf_cap import Keeper
 from gdvm.runs.store import Store
 from gdvm.ui import gate
 from gdvm.ui.relay import Relay

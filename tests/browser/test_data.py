@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.harness import control
-from gdvm.studies.verdict import Verdict
+from gdvm.studies.verdict.result import Verdict
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "verdict-format-1.json"
 ROWS = [

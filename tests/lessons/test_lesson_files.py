@@ -13,7 +13,7 @@ from gdvm.lessons import library, quantities, reader
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence
 from gdvm.lessons.lesson import Claim, Code, Figure, Link, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
-from gdvm.ui import lab_controls
+from gdvm.ui.lab import controls as lab_controls
 from gdvm.views import recordings
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-1.md"

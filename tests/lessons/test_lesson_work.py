@@ -14,7 +14,7 @@ from gdvm.errors import InputError
 from gdvm.lessons import __main__ as command
 from gdvm.lessons import clouds, figures, handin, library, maps, quantities, reader
 from gdvm.lessons.lesson import Experiment, Question, Result
-from gdvm.lessons.worksheet import Trial, Worksheet
+from gdvm.lessons.worksheet import Attempt, Worksheet
 from gdvm.runs.projector import Projector
 from gdvm.views.history import History
 
@@ -76,7 +76,7 @@ def test_a_map_is_measured_against_the_space_that_it_pictures():
 
 @pytest.mark.parametrize("kls", [[0.0], [0.0004, 2.1, 879.0], [-3.0, 10.0], [30.0]])
 def test_every_run_falls_inside_the_plot(kls):
-    trials = [Trial({"beta": k}, {"gdvm.kl": kl, "gdvm.loss": kl}) for k, kl in enumerate(kls)]
+    trials = [Attempt({"beta": k}, {"gdvm.kl": kl, "gdvm.loss": kl}) for k, kl in enumerate(kls)]
     plot = figures.plot(Experiment("try", {}, ("beta",), (), ("gdvm.kl", "gdvm.loss")), trials)
     dots = [
         (int(c.get("cx")), int(c.get("cy"))) for c in ElementTree.fromstring(plot).iter("circle")
@@ -89,7 +89,7 @@ def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
     sheet = Worksheet(tmp_path, "one")
     sheet.answer("lesson", "question", "σ shrinks")
     for beta, loss in [(1, 0.5), (2, 0.6), (1, 0.7)]:
-        sheet.record("lesson", "step", Trial({"beta": beta}, {"gdvm.loss": loss}))
+        sheet.record("lesson", "step", Attempt({"beta": beta}, {"gdvm.loss": loss}))
     again = Worksheet(tmp_path, "one").progress("lesson")
     assert again.answers == {"question": "σ shrinks"}
     assert [trial.values["gdvm.loss"] for trial in again.trials["step"]] == [0.6, 0.7]

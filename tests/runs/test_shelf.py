@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gdvm import InputError, Recipe
-from gdvm.runs import files, shelf_cap
+from gdvm.runs import disk_cap, files
 from gdvm.runs.arm import Arm
 from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
@@ -101,7 +101,7 @@ def test_the_sample_shelf_and_cap_still_open(tmp_path):
     root = shutil.copytree(SAMPLES / "format-1", tmp_path / "old")
     store = Store(shutil.copytree(SAMPLES / "shelves-1", root, dirs_exist_ok=True))
     assert Shelf(store).find("Zwei Monde").id == RELEASED
-    assert shelf_cap.cap_mb(store) == 500
+    assert disk_cap.cap_mb(store) == 500
 
 
 def test_a_run_is_found_by_its_name_or_the_start_of_its_id(store, shelve):
@@ -126,11 +126,11 @@ def test_the_cap_evicts_the_oldest_first_and_training_gives_them_back(store, she
     (arm,) = old.arms
     before, figures = store.frame(arm, 1).mu, store.outcome(arm)
     on_disk = sum(p.stat().st_size for p in (store.root / "arms").rglob("*") if p.is_file())
-    assert shelf_cap.usage(store).runs == on_disk
-    shelf_cap.set_cap_mb(store, 0.8 * on_disk / 1e6)
-    shelf_cap.enforce(store)
+    assert disk_cap.usage(store).runs == on_disk
+    disk_cap.set_cap_mb(store, 0.8 * on_disk / 1e6)
+    disk_cap.enforce(store)
     assert [whole(store, run) for run in (old, middle, new)] == [False, True, True]
-    assert shelf_cap.usage(store).runs < 0.8 * on_disk
+    assert disk_cap.usage(store).runs < 0.8 * on_disk
     assert old.id in listed(store)
     assert store.evicted(arm) == figures
     finish(store, old.arms)
@@ -160,19 +160,19 @@ def test_the_cap_spares_whatever_is_named_needed_or_irreplaceable(store, shelve,
     job.advance(0)
     on_screen = shelve("c", seed=2)
     monkeypatch.setenv("GDVM_RUNS_CAP_MB", "0")
-    shelf_cap.enforce(store)
+    disk_cap.enforce(store)
     kept = [*named.arms, *study.arms, *unfinished.arms, *on_screen.arms, *odd]
     assert all(store.frame_count(arm) for arm in kept)
     assert store.frame_count(model) == 0
 
 
 def test_the_environments_cap_wins_and_a_wrong_one_is_explained(store, monkeypatch):
-    shelf_cap.set_cap_mb(store, 5)
+    disk_cap.set_cap_mb(store, 5)
     monkeypatch.setenv("GDVM_RUNS_CAP_MB", "7.5")
-    assert shelf_cap.cap_mb(store) == 7.5
+    assert disk_cap.cap_mb(store) == 7.5
     monkeypatch.setenv("GDVM_RUNS_CAP_MB", "2GB")
     with pytest.raises(InputError, match="GDVM_RUNS_CAP_MB, in megabytes"):
-        shelf_cap.cap_mb(store)
+        disk_cap.cap_mb(store)
 
 
 def test_the_keeper_evicts_once_the_store_has_grown(store, shelve, until, monkeypatch):
@@ -183,11 +183,11 @@ def test_the_keeper_evicts_once_the_store_has_grown(store, shelve, until, monkey
         def subscribe(self, listener):
             self.report = listener
 
-    monkeypatch.setattr(shelf_cap, "_PAUSE", 0.01)
+    monkeypatch.setattr(disk_cap, "_PAUSE", 0.01)
     old, new, scheduler = shelve(), shelve(seed=1), Reporter()
     scheduler.store = store
-    shelf_cap.set_cap_mb(store, 0)
-    with shelf_cap.Keeper(scheduler):
+    disk_cap.set_cap_mb(store, 0)
+    with disk_cap.Keeper(scheduler):
         scheduler.report()
         until(lambda: store.evicted(old.arms[0]))
     assert whole(store, new)

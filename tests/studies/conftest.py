@@ -1,8 +1,8 @@
 import pytest
 
 from gdvm import Recipe
-from gdvm.studies.results import Results, Trial
-from gdvm.studies.study import Study
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.study import Study
 
 TINY = """
 title = "Tiny"

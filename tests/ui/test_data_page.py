@@ -3,8 +3,9 @@
 import pytest
 
 from gdvm.data import own
-from gdvm.studies.counter import Counter, Ticket
-from gdvm.ui import access, data_verdict
+from gdvm.studies.verdict.queue import Counter, Ticket
+from gdvm.ui import access
+from gdvm.ui.data import verdicts
 
 ASK = "Does GDVM help here?"
 
@@ -17,7 +18,7 @@ def table(rows):
 @pytest.fixture
 def asked(store, monkeypatch):
     requests = []
-    monkeypatch.setattr(data_verdict, "_counter", lambda: Counter(store))
+    monkeypatch.setattr(verdicts, "_counter", lambda: Counter(store))
     monkeypatch.setattr(Ticket, "ask", lambda _, name, **how: requests.append((name, how)))
     return requests
 
@@ -61,7 +62,7 @@ def test_a_request_that_ends_while_the_page_is_drawn_frees_the_button(opened, st
     name, looks = own.keep(own.read({"mine.csv": table(60)}), "host"), iter([True])
     ticket = Counter(store).ticket("host")
     ticket.data = name
-    monkeypatch.setattr(data_verdict, "ticket", lambda: ticket)
+    monkeypatch.setattr(verdicts, "ticket", lambda: ticket)
     monkeypatch.setattr(Ticket, "running", property(lambda _: next(looks, False)))
     app = opened("data", data=name)
     assert not next(each for each in app.button if each.label == ASK).disabled
@@ -87,7 +88,7 @@ def test_a_students_verdict_is_limited_in_time_and_size(opened, asked, student):
 
 
 def test_only_the_teacher_can_start_a_study(opened, asked, student, monkeypatch):
-    from gdvm.ui import study_launcher
+    from gdvm.ui.studies import launcher as study_launcher
 
     monkeypatch.setattr(study_launcher, "host", study_launcher.host.__wrapped__)
     assert not opened("studies").button

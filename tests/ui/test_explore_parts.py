@@ -8,7 +8,7 @@ from sklearn.neighbors import NearestNeighbors
 from gdvm import Recipe, Trainer
 from gdvm.data import catalogue
 from gdvm.training import examples
-from gdvm.ui import explore_controls, measures
+from gdvm.ui.explore import controls, measures
 from gdvm.views import points, wire
 
 
@@ -21,19 +21,19 @@ def test_a_runs_title_loads_no_data(store, cpu, monkeypatch):
     run = store.add_run(recipe, ["gdvm"], cpu)
     monkeypatch.delattr(catalogue, "load")
     expected = f"2-D, β 0.01, head relu, stage refit, GDVM, {run.id[:6]}"
-    assert explore_controls.title(run) == f"{catalogue.title('fashion-dyed')}, {expected}"
+    assert controls.title(run) == f"{catalogue.title('fashion-dyed')}, {expected}"
 
 
 def test_arms_of_one_variant_are_numbered_and_their_differences_named(store, cpu):
     recipes = [Recipe(variant="cnn"), Recipe(epochs=5), Recipe(beta=1)]
     names = wire.arm_names(store.join([store.add_arm(recipe, cpu) for recipe in recipes]))
     arms = {name: arm.recipe for arm, name in names.items()}
-    assert explore_controls.differences(arms) == (
+    assert controls.differences(arms) == (
         "The arms differ in beta (CNN 0.0, GDVM 1 0.3, GDVM 2 1.0) "
         "and epochs (CNN 40, GDVM 1 5, GDVM 2 40)."
     )
     del arms["GDVM 1"]
-    assert explore_controls.differences(arms) == ""
+    assert controls.differences(arms) == ""
 
 
 @pytest.mark.parametrize("stage", ["live", "search", "refit"])

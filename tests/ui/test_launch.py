@@ -2,7 +2,8 @@ import pytest
 
 from gdvm import InputError
 from gdvm.runs.shelf import Shelf
-from gdvm.ui import access, lab_controls, launch
+from gdvm.ui import access, launch
+from gdvm.ui.lab import controls as lab_controls
 
 
 def test_a_run_that_a_student_is_refused_is_listed_for_nobody(shared):

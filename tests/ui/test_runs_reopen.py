@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from gdvm import Recipe
 from gdvm.training import presets
-from gdvm.ui.runs_reopen import lab_link
+from gdvm.ui.runs.reopen import lab_link
 
 
 def test_the_lab_is_offered_only_for_settings_that_its_link_can_give(store, cpu):

@@ -1,12 +1,12 @@
 from dataclasses import replace
 
-from gdvm.studies import results
-from gdvm.ui import studies, study_launcher
+from gdvm.studies.grid import results
+from gdvm.ui.studies import launcher, page
 
 
 def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened, monkeypatch):
     whole = min(results.recorded().values(), key=lambda each: len(each.trials))
-    path, read = results.folder(store) / "0123456789abcdef.json", studies.everything
+    path, read = results.folder(store) / "0123456789abcdef.json", page.everything
     replace(whole, complete=False).write(path)
 
     def read_just_before_the_end():
@@ -15,8 +15,8 @@ def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened,
             replace(whole, complete=True).write(path)
         return known
 
-    monkeypatch.setattr(studies, "everything", read_just_before_the_end)
-    monkeypatch.setattr(study_launcher, "host", study_launcher.host.__wrapped__)
+    monkeypatch.setattr(page, "everything", read_just_before_the_end)
+    monkeypatch.setattr(launcher, "host", launcher.host.__wrapped__)
     assert "Resume" not in [button.label for button in opened("studies", study=path.stem).button]
 
 

@@ -33,7 +33,7 @@ class Method(NamedTuple):
     alpha: float = 0.0
 
 
-class Outcome(NamedTuple):
+class MethodScore(NamedTuple):
     settings: ModelSettings
     method: Method
     validation: float
@@ -84,7 +84,7 @@ def trial(
     n_folds: int,
     seed: int,
     progress: Callable[[float], None] = lambda share: None,
-) -> dict[str, Outcome]:
+) -> dict[str, MethodScore]:
     """The outcome of each of `ROWS`. Ties in accuracy go to the lower squared error."""
     grid, parts, checked = candidates(train), [], 0
     for inner, held in folds(train, n_folds, seed):
@@ -111,7 +111,7 @@ def trial(
         for method, loss in evaluate(train, test, settings, methods, seed):
             errors[settings, method] = loss[0] / len(test.y)
     return {
-        row: Outcome(*pair, float(1 - losses[pair][0] / checked), float(1 - errors[pair]))
+        row: MethodScore(*pair, float(1 - losses[pair][0] / checked), float(1 - errors[pair]))
         for row, pair in chosen.items()
     }
 

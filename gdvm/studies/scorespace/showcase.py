@@ -43,7 +43,7 @@ class Components(NamedTuple):
     transitions: Floats | None
 
 
-class Picture(NamedTuple):
+class PrincipalView(NamedTuple):
     points: Floats
     share: float
     """Of the variance, in these two principal components."""
@@ -63,7 +63,7 @@ class Showcase:
     posterior: Floats
     weights: Floats
     """The posterior at the temperature."""
-    pictures: dict[str, Picture]
+    pictures: dict[str, PrincipalView]
     scores: dict[str, Score]
     """On the test examples, by the use of labels."""
 
@@ -116,10 +116,10 @@ def build(data: Data, structure: str, k: int, score_map: str, temperature: float
     return Showcase(data, components, posterior, weights, pictures, scores)
 
 
-def _picture(vectors: Floats) -> Picture:
+def _picture(vectors: Floats) -> PrincipalView:
     centred = vectors - vectors.mean(axis=0)
     left, spread, _ = randomized_svd(centred, 2, random_state=0)
-    return Picture(left * spread, float(np.square(spread).sum() / np.square(centred).sum()))
+    return PrincipalView(left * spread, float(np.square(spread).sum() / np.square(centred).sum()))
 
 
 def _components(model: Model, encoder: Encoder) -> Components:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gdvm.runs.files import Record
 from gdvm.scorespace.settings import MAPS
-from gdvm.studies.tables import Table
+from gdvm.studies.report.tables import TextTable
 
 USES = {"none": "no labels", "concatenated": "concatenated", "weighted": "posterior-weighted"}
 TITLES = {
@@ -90,7 +90,7 @@ def records(results: Record) -> list[dict[str, Any]]:
     ]
 
 
-def of_study(results: Record) -> Table:
+def of_study(results: Record) -> TextTable:
     rows = [
         {
             "method": title,
@@ -110,19 +110,19 @@ def of_study(results: Record) -> Table:
         "Each row's settings were chosen on its training data alone. The last row is the one to "
         "expect if validation chooses the method too.",
     ]
-    return Table(f"Score spaces on {results['title']}", rows, notes, [None] * len(rows))
+    return TextTable(f"Score spaces on {results['title']}", rows, notes, [None] * len(rows))
 
 
-def side_by_side(studies: Mapping[str, Record]) -> Table:
+def side_by_side(studies: Mapping[str, Record]) -> TextTable:
     """Test accuracy, with a column for each data set."""
     rows = [
         {"": title} | {name: accuracy(results, row).text() for name, results in studies.items()}
         for row, title in TITLES.items()
     ]
-    return Table("", rows, [], [None] * len(rows))
+    return TextTable("", rows, [], [None] * len(rows))
 
 
-def weighted_against_others(studies: Mapping[str, Record]) -> Table:
+def weighted_against_others(studies: Mapping[str, Record]) -> TextTable:
     """Paired differences, with each side's map chosen by validation."""
     others = {"map": "MAP", "none": "no labels", "concatenated": "concatenated", "top/fs": "TOP"}
     rows = [
@@ -130,4 +130,4 @@ def weighted_against_others(studies: Mapping[str, Record]) -> Table:
         | {name: gain(results, "weighted", row).text("+") for name, results in studies.items()}
         for row, title in others.items()
     ]
-    return Table("", rows, [], [None] * len(rows))
+    return TextTable("", rows, [], [None] * len(rows))

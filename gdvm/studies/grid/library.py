@@ -1,0 +1,95 @@
+"""Studies from TOML: the named presets in assets/studies, and users' files."""
+
+import codecs
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+from gdvm.errors import InputError, check_choice
+from gdvm.paths import ASSETS
+from gdvm.studies.grid.study import Settings, Study
+
+_FOLDER = ASSETS / "studies"
+_LARGEST = 2**20
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def _keys(content: bytes) -> Settings:
+    if len(content) > _LARGEST:
+        raise InputError("It is over 1 MB, too large for a study's settings.")
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+        return tomllib.loads("\n".join(text.splitlines()))
+    except UnicodeDecodeError:
+        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"It is not valid TOML: {error}.") from None
+
+
+def _merged(base: Settings, changes: object) -> Settings:
+    """A key of `changes` replaces that of `base` whole, except that settings add up."""
+    if not isinstance(changes, dict):
+        raise InputError("quick must be a table, headed [quick].")
+    merged = base | changes
+    if all(isinstance(each.get("settings"), dict) for each in (base, changes)):
+        merged["settings"] = base["settings"] | changes["settings"]
+    return merged
+
+
+def _extended(keys: Settings) -> Settings:
+    if "extends" not in keys:
+        return keys
+    name = check_choice("extends", keys.pop("extends"), names())
+    base = _extended(_keys((_FOLDER / f"{name}.toml").read_bytes()))
+    return _merged(base | {"title": "", "quick": None}, keys)
+
+
+def parse(content: bytes, *, quick: bool = False, data: str | None = None) -> Study:
+    """`data` replaces the data set that the file names."""
+    keys = _extended(_keys(content))
+    changes = keys.pop("quick", None)
+    if quick:
+        if changes is None:
+            raise InputError("It has no quick form. Leave out --quick, or add a [quick] table.")
+        keys = _merged(keys, changes)
+    study = Study.from_dict(keys | ({"data": data} if data else {}))
+    return replace(study, title=f"{study.name}, quick") if quick else study
+
+
+def load(source: str, *, quick: bool = False, data: str | None = None) -> Study:
+    """A preset by its name, or a file by its path."""
+    path = _FOLDER / f"{source}.toml" if source in names() else Path(source)
+    try:
+        with path.open("rb") as file:
+            return parse(file.read(_LARGEST + 1), quick=quick, data=data)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {source}: {error.strerror}. "
+            f"Name your data, a TOML file or a preset: {', '.join(names())}."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def is_something_else(source: str) -> bool:
+    """Whether this is a folder, or a file that is no study's by its name or its content."""
+    path = Path(source)
+    if source in names() or path.suffix.lower() == ".toml":
+        return False
+    try:
+        if not path.is_file():  # A pipe can be read only once, and is taken for a study.
+            return path.is_dir()
+        with path.open("rb") as file:
+            return not _keys(file.read(_LARGEST + 1))
+    except InputError:
+        return True
+    except OSError:
+        return False
+
+
+def has_quick_form(name: str) -> bool:
+    return "quick" in _keys((_FOLDER / f"{name}.toml").read_bytes())

@@ -1,0 +1,122 @@
+"""A study's per-seed results: all that its tables and figures are made from."""
+
+import math
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from gdvm.errors import InputError
+from gdvm.paths import ASSETS
+from gdvm.runs import files
+from gdvm.runs.store import Store
+from gdvm.studies.grid.study import DEFAULTS, Settings, Study
+from gdvm.training.frames import Metrics
+
+RECORDED = ASSETS / "results"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One model of one cell: a candidate in the search, or the final one for a seed."""
+
+    cell: Settings
+    final: bool
+    seed: int
+    choice: Settings
+    """The searched settings, as this model has them."""
+    recipe: Settings
+    validation: list[tuple[int, Metrics]] = field(default_factory=list)
+    """(epoch, scores) at the epochs that may be chosen. Empty for a final trial."""
+    test: Metrics | None = None
+    """Only a final trial has it."""
+    error: str | None = None
+    curve: list[tuple[int, float]] = field(default_factory=list)
+    """(epoch, validation score) at every frame. Empty for a final trial."""
+
+    @cached_property
+    def key(self) -> str:
+        return files.name_for(self.cell, self.final, self.seed, self.choice)
+
+    def setting(self, name: str) -> Any:
+        return self.recipe.get(name, DEFAULTS[name])
+
+
+class Sketch(NamedTuple):
+    """The latent space of a cell's first seed, laid out flat."""
+
+    cell: Settings
+    x: list[float]
+    y: list[float]
+    labels: list[int]
+    note: str
+
+
+@dataclass
+class Results:
+    study: Study
+    task: str
+    classes: list[str]
+    device: tuple[str, str]
+    hardware: str
+    trials: list[Trial] = field(default_factory=list)
+    sketches: list[Sketch] = field(default_factory=list)
+    complete: bool = False
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """Settings are chosen by the first."""
+        return ("micro_f1", "macro_f1") if self.task == "multilabel" else ("accuracy",)
+
+    def of(self, cell: Settings, *, final: bool) -> list[Trial]:
+        found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
+        return sorted(found, key=lambda trial: trial.seed)
+
+    def write(self, path: Path) -> None:
+        files.write_record(path, asdict(self))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        record = files.read_record(path)
+        try:
+            parts: files.Record = {
+                "study": Study.from_dict(record["study"]),
+                "device": tuple(record["device"]),
+                "trials": [Trial(**trial) for trial in record["trials"]],
+                "sketches": [Sketch(*sketch) for sketch in record["sketches"]],
+            }
+            read = cls(**record | parts)
+            scores = [each for trial in read.trials for _, each in trial.validation]
+            scores += [trial.test for trial in read.trials if trial.test]
+            if all(
+                math.isfinite(each[name]) for each in scores for name in (*read.metrics, "loss")
+            ):
+                return read
+        except (KeyError, TypeError, ValueError):
+            pass
+        raise files.DamagedError(path)
+
+
+def folder(store: Store) -> Path:
+    return store.root / "studies"
+
+
+@cache
+def recorded() -> dict[str, Results]:
+    """The results that ship with the project, named after their presets."""
+    return {path.stem: Results.read(path) for path in sorted(RECORDED.glob("*.json"))}
+
+
+@lru_cache(maxsize=64)
+def _as_last_written(path: Path, _stamp: tuple[int, ...]) -> Results:
+    return Results.read(path)
+
+
+def stored(store: Store, limit: int = 50) -> dict[str, Results]:
+    """The store's studies by id, newest first, less any that do not open. Do not change them."""
+    found = {}
+    for path, stat in files.newest_first(folder(store), ".json")[:limit]:
+        with suppress(InputError, OSError):
+            found[path.stem] = _as_last_written(path, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+    return found

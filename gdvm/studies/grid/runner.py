@@ -1,0 +1,215 @@
+"""Carrying a study out, from wherever it was left."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from gdvm.data import catalogue
+from gdvm.errors import TrainingError
+from gdvm.runs import files
+from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.process import Message
+from gdvm.runs.store import Store
+from gdvm.studies.executor import Executor
+from gdvm.studies.grid import results, sketches
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.study import LINEAR, Settings, Study
+from gdvm.training.frames import frame_steps
+from gdvm.training.recipe import Recipe
+
+_SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    seconds_left: float
+    workers: int
+
+    def __str__(self) -> str:
+        left = f"{duration(self.seconds_left)} left" if self.workers else "waiting for a worker"
+        return f"{self.done} of {self.total} runs done, {left}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 1.95 * size:
+            return f"about {seconds / size:.0f} {unit}"
+    return f"about {max(5, round(seconds / 5) * 5)} seconds"
+
+
+class Agenda(Protocol):
+    """What the runner asks of a `Plan`."""
+
+    study: Study
+
+    def epochs(self, cell: Settings) -> list[int]: ...
+
+    def open_trials(self, results: Results) -> Iterator[tuple[Trial, bool]]: ...
+
+
+class Runner:
+    def __init__(
+        self, plan: Agenda, store: Store, executor: Executor, folder: Path | None = None
+    ) -> None:
+        """The results are kept in `folder`; by default, where the Studies page finds them."""
+        self._plan, self._store, self._executor = plan, store, executor
+        study, data = plan.study, catalogue.load(plan.study.data)
+        device = executor.device.for_data(data)
+        self.id = files.name_for(study.to_dict(), data.fingerprint, device, TRAINING_VERSION)
+        self.path = (folder or results.folder(store)) / f"{self.id}.json"
+        try:
+            self.results = Results.read(self.path)
+        except (FileNotFoundError, NotADirectoryError, files.DamagedError):
+            hardware = executor.hardware(device.precision)
+            self.results = Results(study, data.task, list(data.classes), device, hardware)
+        self._inputs = math.prod(data.input_shape)
+        self._timings: dict[tuple[object, ...], Message] = {}
+        self._orders: dict[str, tuple[str, Message, int]] = {}
+        self._in_hand: dict[str, Trial] = {}
+        self._open: list[tuple[Trial, bool]] = []
+        self._replan()
+
+    def estimate(self) -> Progress:
+        """Time a few steps of each network that is still to train."""
+        for trial, _ in sorted(self._open, key=lambda item: -item[0].recipe["n_train"]):
+            if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
+                order = {"do": "time", "recipe": trial.recipe, "device": self.results.device}
+                self._executor.submit("time", order)
+                if answered := self._executor.answer():
+                    self._timings[_kind(trial)] = answered[1]
+        return self._progress(1.0)
+
+    def run(self, report: Callable[[Progress], None] = lambda _: None) -> Results:
+        """`report` is called a few times a second. It may raise, to stop the study."""
+        self.estimate()
+        began = saved = time.monotonic()
+        spent, unsaved = 0.0, True
+        try:
+            while self._open:
+                self._submit()
+                if unsaved and (time.monotonic() - saved > _SAVE_EVERY or saved == began):
+                    self._save()
+                    saved, unsaved = time.monotonic(), False
+                if answered := self._executor.answer(patience=0.25):
+                    name, answer = answered
+                    spent += self._cost(self._in_hand[name])
+                    self._record(name, answer)
+                    unsaved = True
+                # The estimate is corrected by how it has held so far.
+                in_hand = sum(map(self._cost_done, self._in_hand.values()))
+                expected = (spent + in_hand) / max(1, self._executor.width)
+                report(self._progress((time.monotonic() - began + 10) / (expected + 10)))
+            if self._plan.study.picture != "none" and not self.results.complete:
+                progress = self._progress(1.0)
+                self.results.sketches = sketches.draw(
+                    self.results, self._store, lambda: report(progress)
+                )
+            self.results.complete = True
+        finally:
+            self._save()
+        return self.results
+
+    def _save(self) -> None:
+        self.results.trials.sort(key=lambda t: (t.final, repr(t.cell), t.seed, repr(t.choice)))
+        try:
+            self.results.write(self.path)
+        except OSError as error:
+            raise TrainingError(files.explain(error, self._store.root)) from None
+
+    def _order(self, trial: Trial) -> tuple[str, Message, int]:
+        """Its name, the order and its number of frames. Trials of one name are trained once."""
+        if (known := trial.key) not in self._orders:
+            order: Message = {"do": "train", "recipe": trial.recipe, "device": self.results.device}
+            if trial.cell["variant"] == LINEAR:
+                order |= {"do": "linear", "on_test": trial.final} | trial.choice
+            frames = len(frame_steps(Recipe.from_dict(trial.recipe)))
+            self._orders[known] = files.name_for(order), order, frames
+        return self._orders[known]
+
+    def _replan(self) -> None:
+        """List what is open, after taking in all that the store's finished arms can answer."""
+        seen = {trial.key for trial, certain in self._open if certain}
+        while True:
+            self._open = list(self._plan.open_trials(self.results))
+            new = [trial for trial, certain in self._open if certain and trial.key not in seen]
+            seen |= {trial.key for trial in new}
+            if not (found := [done for trial in new if (done := self._from_store(trial))]):
+                return
+            self.results.trials += found
+
+    def _from_store(self, trial: Trial) -> Trial | None:
+        if trial.cell["variant"] == LINEAR:
+            return None
+        arm = Arm.plan(Recipe.from_dict(trial.recipe), self._executor.device)
+        if (outcome := self._store.outcome(arm)) is None:
+            return None
+        if trial.final:
+            return replace(trial, test=outcome.get("test"), error=outcome.get("error"))
+        try:
+            frames = [
+                self._store.frame(arm, s) for s in arm.steps[1 : self._store.frame_count(arm)]
+            ]
+        except files.DamagedError:
+            return None
+        scores = {round(frame.epoch): frame.metrics for frame in frames}
+        return replace(
+            trial,
+            validation=[(e, scores[e]) for e in self._plan.epochs(trial.cell) if e in scores],
+            curve=[(e, metrics[self.results.metrics[0]]) for e, metrics in scores.items()],
+            error=outcome.get("error"),
+        )
+
+    def _submit(self) -> None:
+        """Keep each worker one order ahead, so that cells finish in the order of the table."""
+        for trial, certain in self._open:
+            name, order, _ = self._order(trial)
+            if certain and name not in self._in_hand:
+                if len(self._in_hand) >= 2 * max(1, self._executor.width):
+                    continue
+                self._executor.submit(name, order)
+                self._in_hand[name] = trial
+
+    def _record(self, name: str, answer: Message) -> None:
+        del self._in_hand[name]
+        for trial, certain in self._open:
+            if not certain or self._order(trial)[0] != name:
+                continue
+            if "scores" not in answer:
+                done = self._from_store(trial)
+            elif trial.final:
+                done = replace(trial, test=answer["scores"])
+            else:
+                done = replace(trial, validation=[(0, answer["scores"])])
+            self.results.trials += [done] if done else []
+        self._replan()
+
+    def _cost(self, trial: Trial) -> float:
+        """Seconds, as timed at the start. The baseline's are guessed from the data's size."""
+        if trial.cell["variant"] == LINEAR:
+            return 0.02 + float(trial.recipe["n_train"]) * self._inputs / 2e6
+        if not (timing := self._timings.get(_kind(trial))):
+            return 1.0
+        recipe, frames = trial.recipe, self._order(trial)[2]
+        tested = timing["test"] * (recipe["stage"] != "search")
+        steps = recipe["epochs"] * -(-recipe["n_train"] // recipe["batch_size"])
+        return float(timing["build"] + tested + frames * timing["frame"] + steps * timing["step"])
+
+    def _cost_done(self, trial: Trial) -> float:
+        steps = self._executor.steps.get(self._order(trial)[0], 0)
+        return float(steps * self._timings.get(_kind(trial), {}).get("step", 0))
+
+    def _progress(self, slowness: float) -> Progress:
+        costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
+        width = self._executor.width
+        left = max(sum(costs.values()) / max(1, width), *costs.values(), 0)
+        done = {self._order(trial)[0] for trial in self.results.trials}
+        return Progress(len(done), len(done | costs.keys()), left * slowness, width)
+
+
+def _kind(trial: Trial) -> tuple[object, ...]:
+    """Trials of a kind take about the same time per full batch."""
+    return tuple(trial.setting(name) for name in ("network", "batch_size", "augment"))

@@ -1,0 +1,119 @@
+"""Tables as plain text, Markdown, CSV and LaTeX."""
+
+import re
+from typing import Any
+
+from gdvm import spreadsheet
+from gdvm.analysis.intervals import verdict
+from gdvm.studies.grid.results import Results
+from gdvm.studies.report import paper, summary
+from gdvm.studies.report.tables import TextTable
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # After a line break, a bracket would begin its optional argument.
+    "]": "{]}",
+    "β": r"$\beta$",
+    "μ": r"$\mu$",
+    "σ": r"$\sigma$",
+    "±": r"$\pm$",
+    "−": "$-$",
+    "×": r"$\times$",
+} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
+
+
+def _lines(table: TextTable) -> list[list[str]]:
+    return [list(table.rows[0]), *(list(row.values()) for row in table.rows)] if table.rows else []
+
+
+def text(table: TextTable) -> str:
+    widths = [max(map(len, column)) for column in zip(*_lines(table), strict=True)]
+    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in _lines(table)]
+    return "\n".join([table.title, "", *lines, "", *table.notes])
+
+
+def markdown(table: TextTable) -> str:
+    heading, *lines = (f"| {' | '.join(line)} |" for line in _lines(table))
+    grid = "\n".join([heading, "|" + "---|" * len(table.rows[0]), *lines])
+    return "\n\n".join([grid, *table.notes])
+
+
+def latex(table: TextTable) -> str:
+    """A whole `table` environment, which needs the booktabs and adjustbox packages."""
+
+    def escaped(words: str) -> str:
+        return " ".join(words.split()).translate(str.maketrans(_LATEX))
+
+    heading, *lines = (" & ".join(map(escaped, line)) + r" \\" for line in _lines(table))
+    caption = escaped(" ".join([f"{table.title}.", *table.notes]))
+    return "\n".join(
+        [
+            r"\begin{table}  % Needs \usepackage{adjustbox,booktabs}",
+            r"\centering",
+            rf"\caption{{{caption}}}",
+            r"\begin{adjustbox}{max width=\linewidth}",
+            rf"\begin{{tabular}}{{{'l' * len(table.rows[0])}}}",
+            *(r"\toprule", heading, r"\midrule", *lines, r"\bottomrule"),
+            r"\end{tabular}",
+            r"\end{adjustbox}",
+            "\\end{table}\n",
+        ]
+    )
+
+
+def records(results: Results) -> list[dict[str, Any]]:
+    """One per cell and metric, with numbers as numbers. Scores are in percent."""
+    study, found = results.study, []
+    departures = "; ".join(paper.departures(study))
+    for row in summary.rows(results):
+        score, gain = row.score, row.gain
+        low, high = (gain and gain.ends) or (None, None)
+        figure = paper.figure_for(results, row.cell, row.metric)
+        found.append(
+            {"study": study.name, "data": study.data, **row.cell, "metric": row.metric}
+            | {
+                "chosen": row.trials[0].choice if row.trials else None,
+                "seeds": score.size if score else 0,
+                "diverged": row.diverged,
+                "error": row.error,
+                "mean": score and score.mean,
+                "deviation": score and score.deviation,
+                "difference": gain and gain.mean,
+                "low": low,
+                "high": high,
+                "verdict": gain and verdict(gain),
+                "loss": row.mean("loss"),
+                "silhouette": row.mean("silhouette"),
+                "paper_mean": figure and figure.mean,
+                "paper_deviation": figure and figure.deviation,
+                "departures": departures,
+            }
+        )
+    return found
+
+
+def as_shown(table: TextTable) -> list[dict[str, Any]]:
+    """A table's rows, with each mark of a note replaced by the note."""
+    notes = dict(note.split(" ", 1) for note in table.notes)
+
+    def spelt(words: str) -> str:
+        return re.sub(r"\(\w+\)$", lambda mark: notes.get(mark[0], mark[0]), words)
+
+    return [{name: spelt(words) for name, words in row.items()} for row in table.rows]
+
+
+def _field(value: Any) -> Any:
+    if isinstance(value, dict):
+        return " ".join(f"{name}={each}" for name, each in value.items())
+    return value
+
+
+def as_csv(rows: list[dict[str, Any]]) -> bytes:
+    names = list(rows[0])
+    lines = ([_field(row.get(name)) for name in names] for row in rows)
+    return spreadsheet.encoded([names, *lines], digits=6)

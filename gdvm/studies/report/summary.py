@@ -1,0 +1,51 @@
+"""Each cell's test figures, and its paired difference from the CNN."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.studies.grid import selection
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.study import Settings
+
+
+class Row(NamedTuple):
+    """One metric of one cell. Scores are in percent, and None until a seed has finished."""
+
+    cell: Settings
+    metric: str
+    trials: list[Trial]
+    score: Estimate | None
+    gain: Estimate | None
+    """Over the CNN at the same varied settings, seed by seed."""
+    error: str | None
+    """Why a seed has no score, or why no searched setting could be chosen."""
+
+    @property
+    def diverged(self) -> int:
+        return sum(bool(trial.error) for trial in self.trials)
+
+    def mean(self, metric: str) -> float | None:
+        values = [t.test[metric] for t in self.trials if t.test and metric in t.test]
+        return fmean(values) if values else None
+
+
+def _by_seed(trials: list[Trial], metric: str) -> dict[int, float]:
+    return {trial.seed: 100 * trial.test[metric] for trial in trials if trial.test}
+
+
+def rows(results: Results) -> list[Row]:
+    found = []
+    for metric in results.metrics:
+        for cell in results.study.cells():
+            trials = results.of(cell, final=True)
+            own = _by_seed(trials, metric)
+            cnn = _by_seed(results.of(cell | {"variant": "cnn"}, final=True), metric)
+            gains = [own[seed] - cnn[seed] for seed in own if seed in cnn]
+            score = estimate(list(own.values())) if own else None
+            gain = estimate(gains) if gains and cell["variant"] != "cnn" else None
+            searched = results.of(cell, final=False)
+            blamed = trials or ([] if selection.candidates(searched) else searched)
+            error = next((trial.error for trial in blamed if trial.error), None)
+            found.append(Row(cell, metric, trials, score, gain, error))
+    return found

@@ -1,0 +1,145 @@
+"""A study's results as tables of text, the same on the page, in a terminal and in the docs."""
+
+from collections.abc import Iterable
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from gdvm.analysis.intervals import estimate, verdict
+from gdvm.studies.grid import selection
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.report import paper, summary, wording
+from gdvm.studies.report.summary import Row
+
+NOT_RUN = "not run"
+_GAIN = "gain over CNN [95%]"
+
+
+class TextTable(NamedTuple):
+    title: str
+    rows: list[dict[str, str]]
+    notes: list[str]
+    behind: list[tuple[Results, Trial] | None]
+    """For each row, the first seed's trial."""
+
+
+def _ours(row: Row) -> dict[str, str]:
+    diverged = row.diverged
+    missing = "diverged" if row.error else NOT_RUN
+    return {
+        "test, %": wording.spread(row.score) if row.score else missing,
+        "seeds": f"{len(row.trials) - diverged}" + f" (+{diverged} diverged)" * bool(diverged),
+        _GAIN: wording.gain(row.gain),
+        "verdict": verdict(row.gain) if row.gain else "",
+    }
+
+
+def _published(figure: paper.Published) -> str:
+    return f"{figure.mean:.2f} ± {figure.deviation:.2f}"
+
+
+def _without_empty_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    headings = dict.fromkeys(name for row in rows for name in row)
+    used = [name for name in headings if any(row.get(name) for row in rows)]
+    return [{name: row.get(name, "") for name in used} for row in rows]
+
+
+def _cell(cell: dict[str, object]) -> dict[str, str]:
+    varied = {wording.setting(k): wording.value(v) for k, v in cell.items() if k != "variant"}
+    return varied | {"variant": wording.variant(str(cell["variant"]))}
+
+
+def of_study(results: Results) -> TextTable:
+    study, rows, lines = results.study, summary.rows(results), []
+    for row in rows:
+        figure = paper.figure_for(results, row.cell, row.metric)
+        loss, silhouette = row.mean("loss"), row.mean("silhouette")
+        lines.append(
+            {"metric": wording.METRICS[row.metric] * (len(results.metrics) > 1)}
+            | _cell(row.cell)
+            | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
+            | {"paper": _published(figure) if figure else ""}
+            | _ours(row)
+            | {"loss": "" if loss is None else f"{loss:.3f}"}
+            | {"silhouette": "" if silhouette is None else wording.signed(silhouette, ".2f")}
+        )
+    notes = [f"Data: {study.data}. Trained on {results.hardware}."]
+    notes += dict.fromkeys(row.error for row in rows if row.error)
+    if departures := "; ".join(paper.departures(study)):
+        notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
+    behind = [(results, row.trials[0]) if row.trials else None for row in rows]
+    return TextTable(study.name, _without_empty_columns(lines), notes, behind)
+
+
+def of_search(results: Results) -> TextTable:
+    """Each searched setting at its best epoch, on validation points."""
+    metric, lines, behind = results.metrics[0], [], []
+    for cell in results.study.cells():
+        searched = results.of(cell, final=False)
+        tried = selection.candidates(searched)
+        for trial in (trial for trial in searched if trial.seed == 0):
+            best = selection.best((c for c in tried if c.trial.choice == trial.choice), metric)
+            scores = [100 * scores[metric] for scores in best.scores] if best else []
+            lines.append(
+                _cell(cell)
+                | {"settings": wording.settings(best.choice if best else trial.choice)}
+                | {"validation, %": wording.spread(estimate(scores)) if best else "diverged"}
+                | {"": "chosen" if best and best == selection.best(tried, metric) else ""}
+            )
+            behind.append((results, trial))
+    return TextTable(
+        f"{results.study.name}: the search", _without_empty_columns(lines), [], [*behind]
+    )
+
+
+def _note(results: Results, *, is_own: bool) -> str:
+    study = results.study
+    name = [f"“{study.name}”, on {study.data}"] if is_own else []
+    return "; ".join([*name, *paper.departures(study)])
+
+
+def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -> TextTable:
+    """Every published figure of one table, with whatever these studies have for it.
+
+    The user's `own` come last, and are named.
+    """
+    ours = [
+        (each, summary.rows(each), _note(each, is_own=is_own), is_own)
+        for is_own, group in ((False, studies), (True, own))
+        for each in group
+        if each.study.paper == table
+    ]
+    lines: list[dict[str, str]] = []
+    behind: list[tuple[Results, Trial] | None] = []
+    notes: list[str] = []
+    for figure in paper.published(table):
+        line = {
+            "metric": wording.METRICS[figure.metric] * (figure.metric != "accuracy"),
+            "examples": wording.value(figure.n_train or ""),
+            "dropout": "" if figure.dropout is None else wording.value(figure.dropout),
+            "variant": wording.variant(figure.variant),
+            "paper": _published(figure),
+        }
+        found = [
+            (results, row, note, is_own)
+            for results, rows, note, is_own in ours
+            for row in rows
+            if (row.trials or row.error) and figure.matches(results, row.cell, row.metric)
+        ]
+        for results, row, note, is_own in found:
+            notes += [note] if note and note not in notes else []
+            rest = {k: v for k, v in row.cell.items() if k not in ("variant", "n_train", "dropout")}
+            marks = [wording.settings(rest), note and _mark(notes.index(note))]
+            about = {"departures": " ".join(filter(None, marks)), "study": "run here" * is_own}
+            lines.append(line | _ours(row) | about)
+            behind.append((results, row.trials[0]) if row.trials else None)
+        if not found:
+            lines.append(line | {"test, %": NOT_RUN})
+            behind.append(None)
+    notes = [f"{_mark(index)} {note}." for index, note in enumerate(notes)]
+    return TextTable(
+        f"{paper.TITLES[table]}, beside the paper", _without_empty_columns(lines), notes, behind
+    )
+
+
+def _mark(index: int) -> str:
+    return f"({ascii_lowercase[index % 26] * (index // 26 + 1)})"

@@ -1,0 +1,1 @@
+"""Whether GDVM helps on someone's own data, from repeated splits."""

@@ -1,0 +1,228 @@
+"""Does GDVM help on this data? The answer, from the scores on repeated splits."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple, Self
+
+from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.runs import files
+from gdvm.studies.grid.study import LINEAR, Settings
+from gdvm.studies.report import wording
+from gdvm.studies.report.tables import TextTable
+
+MODELS = {"gdvm": "GDVM", "cnn": "CNN", LINEAR: "logistic regression"}
+PRECISE = 4.0
+"""Points. An interval that holds zero and reaches further from its middle tells nothing."""
+# The textbook correction lets unstable learners claim up to 8% false differences at a stated 5%.
+# benchmarks/coverage.py shows what this factor on the overlap makes of that.
+_CAUTION = 1.5
+
+
+class SplitScore(NamedTuple):
+    """One model on one split's test points."""
+
+    split: int
+    choice: Settings
+    score: float
+    """In percent."""
+    loss: float
+
+
+def paired(differences: Sequence[float], overlap: float, examples: int) -> Estimate:
+    """A difference in points, with an interval that allows for the overlap of the splits.
+
+    It is never narrower than three examples each way. Models that agree on all n examples have
+    no spread, and may still disagree on 3/n of new ones.
+    """
+    found = estimate(differences, _CAUTION * overlap)
+    return found._replace(margin=max(found.margin or 0.0, 300 / examples))
+
+
+def answer(gain: Estimate | None) -> str:
+    if gain is None or gain.margin is None:
+        return "too little data"
+    if abs(gain.mean) > gain.margin:
+        return "helps" if gain.mean > 0 else "hurts"
+    return "no clear difference" if gain.margin <= PRECISE else "too little data"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    data: str
+    title: str
+    task: str
+    metric: str
+    examples: int
+    settings: Settings
+    """Those that both networks share."""
+    hardware: str
+    outcomes: dict[str, list[SplitScore]] = field(default_factory=dict)
+    """By variant. A split on which a model diverged is missing from its list."""
+    overlap: float = 0.0
+    guessing: float | None = None
+    """The accuracy of always naming the commonest class."""
+    obstacle: str = ""
+    """Why the data could not be split, if it could not."""
+    chosen: dict[str, Settings] = field(default_factory=dict)
+    """The final models' settings, by variant."""
+    run: str | None = None
+    """That of the final models."""
+
+    def model(self, variant: str) -> str:
+        is_ridge = variant == LINEAR and self.task == "zeroshot"
+        return "ridge regression" if is_ridge else MODELS[variant]
+
+    def mean(self, variant: str, figure: str = "score") -> float | None:
+        values = [getattr(each, figure) for each in self.outcomes.get(variant, ())]
+        return fmean(values) if values else None
+
+    def differences(self, other: str, figure: str = "score") -> list[float]:
+        """GDVM's figure less the other's, split by split."""
+        ours, theirs = (
+            {each.split: getattr(each, figure) for each in self.outcomes.get(variant, ())}
+            for variant in ("gdvm", other)
+        )
+        return [ours[split] - theirs[split] for split in ours if split in theirs]
+
+    def gain(self, other: str = "cnn") -> Estimate | None:
+        differences = self.differences(other)
+        return paired(differences, self.overlap, self.examples) if len(differences) > 1 else None
+
+    @property
+    def sentence(self) -> str:
+        gain, metric = self.gain(), wording.METRICS[self.metric]
+        if gain is None or gain.ends is None:
+            why = self.obstacle or "the networks diverged on nearly every split"
+            return f"There is too little data to tell whether GDVM helps: {why}."
+        low, high = gain.ends
+        around = f"from {-low:.1f} points below the CNN’s to {high:.1f} above"
+        near, far = sorted(map(abs, gain.ends))
+        apart = (
+            f"its {metric} is {abs(gain.mean):.1f} points {'above' if gain.mean > 0 else 'below'} "
+            f"the CNN’s (95% interval {near:.1f} to {far:.1f})"
+        )
+        return {
+            "helps": f"GDVM helps here: {apart}.",
+            "hurts": f"GDVM does not help here: {apart}.",
+            "no clear difference": f"GDVM makes no clear difference here: its {metric} lies "
+            f"somewhere {around}.",
+            "too little data": f"There is too little data to tell: GDVM’s {metric} could be "
+            f"anywhere {around}.",
+        }[answer(gain)]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What else is clear, and would change a decision."""
+        found = []
+        if len(losses := self.differences("cnn", "loss")) > 1:
+            change = estimate(losses, _CAUTION * self.overlap)
+            if abs(change.mean) > max(change.margin or 0, 0.005):
+                found.append(
+                    f"GDVM’s {self._loss} is clearly {'higher' if change.mean > 0 else 'lower'}: "
+                    f"{self.mean('gdvm', 'loss'):.2f} against {self.mean('cnn', 'loss'):.2f}."
+                )
+        if gain := self.gain(LINEAR):
+            plain = f"A plain {self.model(LINEAR)}"
+            if answer(gain) == "hurts":
+                found.append(f"{plain} beats GDVM by {-gain.mean:.1f} points.")
+            elif gain.mean <= 0:
+                found.append(f"{plain} did at least as well as GDVM.")
+        best = max((self.mean(variant) or 0 for variant in self.outcomes), default=math.inf)
+        if self.guessing is not None and best <= self.guessing + 2:
+            found.append(
+                f"No model does much better than always naming the commonest class "
+                f"({self.guessing:.1f}%). Check the labels."
+            )
+        return found
+
+    @property
+    def about_the_model(self) -> str:
+        if self.run is None:
+            return "There is no final model: its training diverged. Look for extreme values."
+        how = (
+            "the best on average over the splits’ validation points"
+            if self.outcomes
+            else "the default"
+        )
+        what = f"all {self.examples:,} examples, so their own scores are not held out"
+        if self.task == "zeroshot":
+            what = "every example of the seen classes; the unseen ones had a say in that choice"
+        settings = wording.settings(self.chosen["gdvm"])
+        return f"The final GDVM has {settings}, {how}. It and a CNN were trained on {what}."
+
+    @property
+    def _loss(self) -> str:
+        return "squared error" if self.task == "zeroshot" else "log-loss"
+
+    def records(self) -> list[dict[str, Any]]:
+        """One per model, with numbers as numbers. `gain` is GDVM's over that model."""
+        found = []
+        for variant, outcomes in self.outcomes.items():
+            score = estimate([each.score for each in outcomes]) if outcomes else None
+            gain = None if variant == "gdvm" else self.gain(variant)
+            low, high = (gain and gain.ends) or (None, None)
+            found.append(
+                {"variant": variant, "metric": self.metric, "splits": len(outcomes)}
+                | {"mean": score and score.mean, "deviation": score and score.deviation}
+                | {"loss": self.mean(variant, "loss"), "gain": gain and gain.mean}
+                | {"low": low, "high": high}
+            )
+        return found
+
+    def table(self) -> TextTable:
+        rows = []
+        for variant, outcomes in self.outcomes.items():
+            scores, loss = [each.score for each in outcomes], self.mean(variant, "loss")
+            gain = None if variant == "gdvm" else self.gain(variant)
+            picks = Counter(wording.settings(each.choice) for each in outcomes).most_common(1)
+            rows.append(
+                {
+                    "model": self.model(variant),
+                    f"held-out {wording.METRICS[self.metric]}, %": (
+                        wording.spread(estimate(scores), 1) if scores else "diverged"
+                    ),
+                    "GDVM’s gain [95%]": wording.gain(gain, 1),
+                    self._loss: "" if loss is None else f"{loss:.3f}",
+                    "chosen most": "".join(f"{pick} ({times}×)" for pick, times in picks),
+                }
+            )
+        splits = max(map(len, self.outcomes.values()), default=0)
+        note = (
+            f"Mean ± deviation over {splits} splits of {self.examples:,} examples. Each split "
+            "tunes its models on its own validation points; the intervals allow for the splits’ "
+            f"overlap. Trained on {self.hardware}."
+        )
+        return TextTable(f"Does GDVM help on {self.title}?", rows, [note], [None] * len(rows))
+
+    def summary(self) -> dict[str, Any]:
+        """What `gdvm study PATH --json` prints."""
+        return {
+            "verdict": answer(self.gain()),
+            "sentence": self.sentence,
+            "remarks": self.remarks,
+            "data": self.data,
+            "task": self.task,
+            "n_samples": self.examples,
+            "models": self.records(),
+            "settings": self.settings,
+            "beta": self.chosen.get("gdvm", {}).get("beta"),
+            "run_id": self.run,
+        }
+
+    def write(self, path: Path) -> None:
+        files.write_record(path, asdict(self))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        record = files.read_record(path)
+        try:
+            outcomes = {v: [SplitScore(*each) for each in o] for v, o in record["outcomes"].items()}
+            read = cls(**{**record, "outcomes": outcomes})
+            read.summary(), read.table()
+        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
+            raise files.DamagedError(path) from None
+        return read

@@ -1,0 +1,116 @@
+"""The study behind a verdict: repeated splits of one's own data, each tuned by itself."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+
+from gdvm.data import catalogue, own
+from gdvm.data.dataset import Dataset
+from gdvm.studies.grid import selection
+from gdvm.studies.grid.plan import Plan
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.study import LINEAR, Settings, Study
+from gdvm.training.examples import capacity
+from gdvm.training.recipe import Recipe
+
+_PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
+_DECAYS = (0.0, 0.001, 0.01)
+_BETAS = (0.1, 1.0, 3.0)  # In 16 dimensions. Collapse begins near β = the dimension.
+_FEWEST_STEPS = 100  # Twenty epochs of a few dozen examples would not even fit those.
+_MANY = 3000  # Examples. Beyond this, five splits give a narrow interval.
+
+
+def design(name: str) -> Study:
+    """Settings that suit the data's size and kind. docs/verdict.md says how they were chosen."""
+    data = catalogue.load(name)
+    count = size(data)
+    dimensions = 16 if len(data.classes) <= 12 and data.task != "zeroshot" else 64
+    # The other tasks' losses are smaller than a cross-entropy, so the same β weighs more.
+    weight = {"multilabel": 1 / len(data.classes), "zeroshot": 0.01}.get(data.task, 1)
+    batch = min(max(count // 15, 32), 128)
+    epochs = min(max(round(20 * math.sqrt(_MANY / count)), 8), 20)
+    settings: Settings = {
+        "n_train": "all",
+        "latent_dim": dimensions,
+        "schedule": "one-cycle",
+        "batch_size": batch,
+        "epochs": max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(count / batch))),
+    }
+    if data.is_images:
+        settings |= {"network": "small", "dropout": 0.3}
+    else:
+        settings |= {"network": "wide", "dropout": 0.2}
+    betas = [float(f"{beta * weight * dimensions / 16:.1g}") for beta in _BETAS]
+    return Study(
+        data=name,
+        title=catalogue.title(name),
+        variants=["cnn", "gdvm", LINEAR],
+        seeds=10 if count <= _MANY else 5,
+        settings=settings,
+        search=[{"beta": betas}, {"weight_decay": list(_DECAYS)}],
+    )
+
+
+def size(data: Dataset) -> int:
+    return capacity(data, "refit") + len(data.test.y)
+
+
+def choices(study: Study, variant: str) -> list[Settings]:
+    """Each network tunes one regulariser over three values: GDVM its β, the CNN its decay."""
+    if variant == LINEAR:
+        return [{"penalty": penalty} for penalty in _PENALTIES]
+    name = "beta" if variant == "gdvm" else "weight_decay"
+    return [{name: value} for value in study.searched(name)]
+
+
+def final_recipe(study: Study, variant: str, choice: Settings) -> Recipe:
+    """With all its frames, so that it keeps its weights.
+
+    It trains on every example, except that a zero-shot model needs its unseen classes.
+    """
+    is_zero_shot = catalogue.load(study.data).task == "zeroshot"
+    name = study.data if is_zero_shot else own.everything(study.data)
+    n_train = capacity(catalogue.load(name), "refit")
+    fixed = {"data": name, "variant": variant, "stage": "refit", "n_train": n_train}
+    return Recipe.from_dict(study.settings | choice | fixed)
+
+
+class _OneSplit(Plan):
+    def __init__(self, study: Study, seed: int) -> None:
+        super().__init__(replace(study, data=own.split(study.data, seed + 1), seeds=1), seed)
+        self.overlap = len(self._data.test.y) / capacity(self._data, "refit")
+
+    def _choices(self, cell: Settings) -> list[Settings]:
+        return choices(self.study, cell["variant"])
+
+
+class Splits:
+    """A plan in which each seed has a split of its own, and chooses on that split alone.
+
+    A choice shared by all would have seen, as validation points, every split's test points.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._plans = [_OneSplit(study, seed) for seed in range(study.seeds)]
+
+    def epochs(self, cell: Settings) -> list[int]:
+        return [self.study.settings["epochs"]]
+
+    def open_trials(self, results: Results) -> Iterator[tuple[Trial, bool]]:
+        for seed, plan in enumerate(self._plans):
+            its_own = [trial for trial in results.trials if trial.seed == seed]
+            yield from plan.open_trials(replace(results, trials=its_own))
+
+    @property
+    def overlap(self) -> float:
+        """Test examples over training examples, in the mean."""
+        return fmean(plan.overlap for plan in self._plans)
+
+
+def chosen(results: Results, variant: str) -> Settings | None:
+    """For the final model: the best over all the splits' validation points."""
+    tried = selection.candidates(results.of({"variant": variant}, final=False))
+    best = selection.best(tried, results.metrics[0])
+    return best.trial.choice if best else None

@@ -1,0 +1,159 @@
+"""Reaching a verdict on someone's own data, and keeping it for them."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gdvm.data import catalogue, own
+from gdvm.data.dataset import Dataset
+from gdvm.errors import InputError, TrainingError
+from gdvm.runs import files
+from gdvm.runs.arm import Arm
+from gdvm.runs.shelf import Shelf
+from gdvm.studies.executor import Executor
+from gdvm.studies.grid.results import Results
+from gdvm.studies.grid.runner import Progress, Runner
+from gdvm.studies.verdict import splits
+from gdvm.studies.verdict.result import MODELS, SplitScore, Verdict
+from gdvm.training.devices import Device
+from gdvm.training.recipe import Recipe
+
+FEWEST = 30
+_FEWEST_IN_A_CLASS = 5
+_FEWEST_ZERO_SHOT_CLASSES = 6  # Two each to train on, to validate on and to test on.
+_NETWORKS = ("cnn", "gdvm")
+
+
+def _folder(shelf: Shelf, name: str) -> Path:
+    """Apart from the studies, which everyone sees."""
+    return shelf.store.root / "verdicts" / shelf.owner / own.base(name)
+
+
+def _path(shelf: Shelf, name: str) -> Path:
+    return _folder(shelf, name) / f"{name}.json"
+
+
+def _obstacle(data: Dataset) -> str:
+    """Why not every split would have something to train, tune and test on."""
+    y = np.concatenate([data.whole.y, data.test.y])
+    counts = np.sort(y.sum(axis=0) if y.ndim == 2 else np.bincount(y))[::-1]
+    if len(y) < FEWEST:
+        return f"it takes {FEWEST} examples to try, and there are {len(y)}"
+    if data.task == "zeroshot":
+        if (classes := np.count_nonzero(counts)) < _FEWEST_ZERO_SHOT_CLASSES:
+            return f"zero-shot takes {_FEWEST_ZERO_SHOT_CLASSES} classes, and there are {classes}"
+    elif np.sum(counts >= _FEWEST_IN_A_CLASS) < 2:
+        return f"it takes two classes with {_FEWEST_IN_A_CLASS} examples each"
+    return ""
+
+
+class VerdictRunner:
+    """`name` is a kept data set, with its backbone if any. The shelf says whose it is."""
+
+    def __init__(self, name: str, shelf: Shelf, executor: Executor) -> None:
+        self._shelf, self._executor = shelf, executor
+        self._study = study = splits.design(name)
+        data = catalogue.load(name)
+        y = np.concatenate([data.whole.y, data.test.y])
+        self._verdict = Verdict(
+            data=name,
+            title=study.title,
+            task=data.task,
+            metric="micro_f1" if data.task == "multilabel" else "accuracy",
+            examples=len(y),
+            settings=study.settings,
+            hardware=executor.hardware(executor.device.for_data(data).precision),
+            guessing=100 * float(np.bincount(y).max()) / len(y)
+            if data.task == "multiclass"
+            else None,
+            obstacle=_obstacle(data),
+        )
+        self.runner: Runner | None = None
+        """None if the data is too little to split."""
+        if self._verdict.obstacle:
+            return
+        try:
+            plan = splits.Splits(study)
+        except InputError:
+            why = "a split would leave some classes without an example"
+            self._verdict = replace(self._verdict, obstacle=why)
+            return
+        self._verdict = replace(self._verdict, overlap=plan.overlap)
+        self.runner = Runner(plan, shelf.store, executor, _folder(shelf, name) / "splits")
+
+    def run(self, report: Callable[[Progress | str], None] = lambda _: None) -> Verdict:
+        """`report` is called a few times a second. It may raise, to stop."""
+        verdict = self._verdict
+        chosen = {variant: splits.choices(self._study, variant)[1] for variant in _NETWORKS}
+        if self.runner:
+            results = self.runner.run(report)
+            chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
+            verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in MODELS})
+        store = self._shelf.store
+        recipes = [splits.final_recipe(self._study, *each) for each in chosen.items()]
+        try:
+            run = store.join([store.add_arm(each, self._executor.device) for each in recipes])
+            self._shelf.add(run, f"Final model: {verdict.title}")
+            self._train(run.arms, lambda: report("Training the final model"))
+            if any("error" in (store.outcome(arm) or {}) for arm in run.arms):
+                self._shelf.remove([run.id])
+            else:
+                verdict = replace(verdict, chosen=chosen, run=run.id)
+            verdict.write(_path(self._shelf, verdict.data))
+        except OSError as error:
+            raise TrainingError(files.explain(error, store.root)) from None
+        return verdict
+
+    def _train(self, arms: tuple[Arm, ...], on_wait: Callable[[], None]) -> None:
+        waiting = [arm for arm in arms if self._shelf.store.outcome(arm) is None]
+        for arm in waiting:
+            order = {"do": "train", "recipe": arm.recipe.to_dict(), "device": arm.device}
+            self._executor.submit(arm.id, order)
+        for _ in waiting:
+            while not self._executor.answer(patience=0.25):
+                on_wait()
+
+
+def _outcomes(results: Results, variant: str) -> list[SplitScore]:
+    return [
+        SplitScore(
+            trial.seed, trial.choice, 100 * trial.test[results.metrics[0]], trial.test["loss"]
+        )
+        for trial in results.of({"variant": variant}, final=True)
+        if trial.test
+    ]
+
+
+def kept(name: str, shelf: Shelf) -> Verdict | None:
+    """The verdict that the shelf's owner last got on this data set."""
+    try:
+        return Verdict.read(_path(shelf, name))
+    except (OSError, files.DamagedError):
+        return None
+
+
+def latest(name: str, shelf: Shelf) -> str | None:
+    """The form of the name, with or without a backbone, that last got a verdict."""
+    return next((path.stem for path, _ in files.newest_first(_folder(shelf, name), ".json")), None)
+
+
+def discard(name: str, shelf: Shelf) -> None:
+    """Delete one person's upload, with their verdicts on it and the runs that need it."""
+    name, store = own.base(name), shelf.store
+    trained = []
+    for path in (_folder(shelf, name) / "splits").glob("*.json"):
+        with suppress(InputError, OSError):
+            results = Results.read(path)
+            device = Device(*results.device)
+            trained += [Arm.plan(Recipe.from_dict(t.recipe), device).id for t in results.trials]
+    uses = (entry.run for entry in shelf.entries() if own.is_own(entry.run.recipe.data))
+    shelf.remove([run.id for run in uses if own.base(run.recipe.data) == name])
+    shutil.rmtree(_folder(shelf, name), ignore_errors=True)
+    own.remove(name, shelf.owner)
+    if not catalogue.is_present(name):  # Nobody else has uploaded the same.
+        for arm in set(trained):
+            store.remove_arm(arm)

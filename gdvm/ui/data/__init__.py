@@ -1,0 +1,1 @@
+"""The Data page: uploads, their preview and the verdict."""

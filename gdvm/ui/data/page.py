@@ -1,0 +1,135 @@
+"""The parts of the Data page."""
+
+from importlib.util import find_spec
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from gdvm.data import catalogue, own
+from gdvm.data.backbones import BACKBONES
+from gdvm.errors import InputError
+from gdvm.training import presets
+from gdvm.ui import shell, widget_sync
+from gdvm.ui.data import preview as data_preview
+from gdvm.ui.data import verdicts
+from gdvm.ui.data.sources import Draft, limits
+from gdvm.ui.form import Form
+
+_FOR_PHOTOS = "dinov2-small"
+
+
+def introduction() -> None:
+    st.subheader("Does GDVM help on your data?")
+    st.markdown(
+        "Upload it in the sidebar, or try a sample. You see what was understood before anything "
+        "is trained, and leave with a verdict and a model.\n"
+        "- **Images**: a folder or ZIP with a subfolder for each class, or images with a table of "
+        "their labels. Add a table of classes × attributes for zero-shot.\n"
+        "- **Tables**: CSV, TSV, Excel, Parquet, ARFF or NPZ, with a row for each example and a "
+        "column of labels. Text columns and gaps are fine."
+    )
+    st.caption(shell.plain(limits().sentence()))
+
+
+def _backbone(settings: Form, draft: Draft | None, about: own.Understood | own.Kept) -> str:
+    """The chosen one as the ending of a catalogue name, or nothing."""
+    if about.kind != "images":
+        return ""
+    base, _, chosen = settings["data"].partition("+")
+    usable = [name for name, each in BACKBONES.items() if find_spec(each.library)]
+    if draft and not base:
+        usual = _FOR_PHOTOS if about.is_photos and _FOR_PHOTOS in usable else ""
+        chosen = usual if draft.backbone is None else draft.backbone
+    titles = {"": "Small CNN, from scratch"}
+    titles |= {n: f"Pretrained {BACKBONES[n].title}" for n in BACKBONES if n in (*usable, chosen)}
+
+    def change(new: str) -> None:
+        settings.hold()
+        settings["data"] = base and "+".join(filter(None, (base, new)))
+        if draft:
+            draft.backbone = new
+
+    st.selectbox(
+        "Network",
+        titles,
+        list(titles).index(chosen),
+        titles.__getitem__,
+        label_visibility="collapsed",
+        width=240,
+        **widget_sync.of("data-network", chosen, change),
+    )
+    return f"+{chosen}" if chosen else ""
+
+
+def _to_the_lab(name: str, examples: int) -> None:
+    if not catalogue.is_present(name):
+        verdicts.ask(name, examples, features_only=True)
+        st.session_state["data for the lab"] = name
+        return
+    query = {key: value for key, value in presets.preset("live", name).items() if key != "n_train"}
+    shell.mount("leave", {"to": f"./?{urlencode(query)}"})
+
+
+def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:
+    about = draft.understood if draft and draft.understood else own.about(settings["data"])
+    verdict = verdicts.kept(settings["data"])
+    is_answered = bool(verdict and verdicts.has_model(verdict))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ending = _backbone(settings, draft, about)
+        asks = st.button("Does GDVM help here?", type="primary", disabled=is_busy or is_answered)
+        watches = st.button("Watch it train in the Lab")
+    if ending and not (settings["data"] and catalogue.is_present(settings["data"])):
+        st.caption(
+            "A pretrained network is downloaded on its first use, and is not trained further."
+        )
+    elif not ending and about.is_photos:
+        st.caption(
+            "On photos, a pretrained network usually does far better."
+            + ' It needs `pip install ".[backbones]"`.' * (not find_spec("transformers"))
+        )
+    if not is_busy and (waiting := st.session_state.pop("data for the lab", None)):
+        watches = watches or (waiting == settings["data"] and catalogue.is_present(waiting))
+    if not (asks or watches):
+        return
+    try:
+        name = settings["data"] = (draft.keep() if draft else own.base(settings["data"])) + ending
+        if watches:
+            _to_the_lab(name, about.n_samples)
+        elif not ((verdict := verdicts.kept(name)) and verdicts.has_model(verdict)):
+            verdicts.ask(name, about.n_samples)
+    except InputError as error:
+        st.error(shell.plain(error))
+        return
+    if asks:
+        settings.hold()
+        st.rerun()
+
+
+def heading(settings: Form, draft: Draft | None) -> None:
+    if draft and (found := draft.understood):
+        shape, classes = found.input_shape, found.classes
+        data_preview.headline(found.title, found.n_samples, shape, len(classes), found.task)
+    else:
+        kept, data = own.about(settings["data"]), catalogue.load(own.base(settings["data"]))
+        shape, classes = data.input_shape, data.classes
+        data_preview.headline(kept.title, kept.n_samples, shape, len(classes), kept.task)
+
+
+def verdict(settings: Form) -> None:
+    if found := verdicts.kept(settings["data"]):
+        st.subheader("The verdict")
+        verdicts.show(found)
+
+
+def preview(settings: Form, draft: Draft | None) -> None:
+    st.subheader("What was understood")
+    if draft and draft.understood:
+        data_preview.controls(settings, draft)
+        data_preview.understood(draft.understood)
+    else:
+        data_preview.stored(settings["data"])
+
+
+def problem(settings: Form, draft: Draft) -> None:
+    (st.warning if isinstance(draft.error, own.Ambiguous) else st.error)(shell.plain(draft.error))
+    data_preview.controls(settings, draft)

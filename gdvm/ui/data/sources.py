@@ -1,0 +1,195 @@
+"""Where the Data page's data comes from: an upload, a path, a sample or an earlier upload."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from gdvm.data import catalogue, own
+from gdvm.data.own.limits import Limits
+from gdvm.errors import InputError
+from gdvm.studies.verdict import verdict_runner
+from gdvm.ui import access, shell
+from gdvm.ui.data import verdicts
+from gdvm.ui.data.samples import SAMPLES
+from gdvm.ui.form import Control, Form
+
+_DRAFT, _ROUND, _REFUSAL = "data draft", "data round", "data refusal"
+_UPLOAD_MEGABYTES = 1000  # Uploads sit in memory. Larger data comes by its path.
+
+
+def limits() -> Limits:
+    return own.LIMITS if access.person().is_teacher else own.STUDENT_LIMITS
+
+
+@dataclass
+class Draft:
+    """Data that is being looked at. It is stored only once something is to be trained on it."""
+
+    source: own.Source
+    choices: own.Choices = field(default_factory=own.Choices)
+    understood: own.Understood | None = None
+    """As last read without an error."""
+    error: InputError | None = None
+    is_read: bool = False
+    name: str | None = None
+    reading: str = field(default_factory=lambda: secrets.token_hex(4))
+    """Changes with the choices."""
+    backbone: str | None = None
+    """Empty for none; None until the person has chosen."""
+
+    def choose(self, **choices: Any) -> None:
+        self.choices, self.is_read, self.name = replace(self.choices, **choices), False, None
+        self.reading = secrets.token_hex(4)
+
+    def read(self) -> None:
+        if self.is_read:
+            return
+        slot = st.empty()
+
+        def report(text: str, done: int, total: int) -> None:
+            slot.progress(min(done / total, 1.0) if total else 0, shell.plain(text))
+
+        report("Reading", 0, 0)
+        try:
+            if self.choices != own.Choices():  # The first reading was counted as an upload.
+                access.spend("computations", (id(self), self.choices))
+            self.understood = own.read(self.source, self.choices, report, limits())
+            self.error = None
+        except InputError as error:
+            self.error = error
+        self.is_read = True
+        slot.empty()
+
+    def keep(self) -> str:
+        assert self.understood
+        self.name = self.name or own.keep(self.understood, access.person().id)
+        return self.name
+
+
+def _check(_: str, name: str) -> None:
+    if not (own.is_own(name) and own.is_owned_by(name, access.person().id)):
+        raise InputError("You have no such data set here. Upload it again.")
+    if name.partition("+")[0] != own.base(name) or catalogue.title(name) == name:
+        raise InputError("It names no data set as it was uploaded.")
+
+
+def form() -> Form:
+    """The URL names the kept data set that is shown, so that a reload finds its verdict."""
+    settings = Form("data", {"data": Control("Data", "", "")}, _check, lambda *_: None)
+    shown, name = draft(), settings["data"]
+    if name and not own.is_owned_by(name, access.person().id):  # Deleted in another tab.
+        settings["data"] = name = ""
+    if shown and shown.name and not own.is_owned_by(shown.name, access.person().id):
+        shown.name = None
+    if shown and name and own.base(name) != shown.name:
+        del st.session_state[_DRAFT]
+    return settings
+
+
+def draft() -> Draft | None:
+    found: Draft | None = st.session_state.get(_DRAFT)
+    return found
+
+
+def _show(settings: Form, source: own.Source | None, name: str = "", *, clear: bool = True) -> None:
+    settings.hold()
+    settings["data"] = name
+    st.session_state[_DRAFT] = None if source is None else Draft(source)
+    # Only a new key empties an uploader.
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + clear
+
+
+def _uploader_key() -> str:
+    return f"data-upload-{st.session_state.get(_ROUND, 0)}-{st.session_state.get('data-folder')}"
+
+
+def _uploaded(settings: Form, key: str) -> None:
+    if key != _uploader_key():  # A busy browser may report an emptied uploader once more.
+        return
+    uploads = st.session_state[key]
+    contents = {upload.name: upload.getvalue() for upload in uploads}
+    try:
+        if len(contents) < len(uploads):
+            raise InputError("Two of these files have the same name. Remove one, or rename it.")
+        if uploads:
+            access.check_upload(sum(map(len, contents.values())), uploads[0].file_id)
+    except InputError as error:
+        st.session_state[_REFUSAL], contents = str(error), {}
+    _show(settings, contents or None, clear=False)
+
+
+def uploader(settings: Form) -> None:
+    folder = st.session_state.setdefault("data-folder", False)
+    key = _uploader_key()
+    st.file_uploader(
+        "A folder of images" if folder else "A table, or a ZIP of images",
+        accept_multiple_files="directory" if folder else True,
+        max_upload_size=access.upload_megabytes() or _UPLOAD_MEGABYTES,
+        key=key,
+        on_change=lambda: _uploaded(settings, key),
+    )
+    st.toggle("Upload a folder", key="data-folder", on_change=settings.hold)
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        st.error(shell.plain(refusal))
+
+
+def path_field(settings: Form) -> None:
+    if access.in_classroom():
+        return
+
+    def typed() -> None:
+        # "Copy as path" on Windows, and a drop into a terminal, add quotes.
+        if path := st.session_state["data-path"].strip().strip("\"'"):
+            _show(settings, path)
+
+    hint = "a file or folder"
+    st.text_input("Or a path on this machine", key="data-path", placeholder=hint, on_change=typed)
+
+
+def samples(settings: Form) -> None:
+    def show(title: str) -> None:
+        _show(settings, SAMPLES[title]())
+
+    st.markdown("**Or try a sample**")
+    with st.container(horizontal=True):
+        for title in SAMPLES:
+            st.button(title, on_click=show, args=(title,), width="stretch")
+
+
+@st.dialog("Delete this data set?")
+def _confirm(settings: Form, kept: own.Kept) -> None:
+    st.write(
+        f"{shell.plain(kept.title)} ({max(kept.size / 1e6, 0.1):.1f} MB) goes, with your verdicts "
+        "on it and the runs and models trained on it. Your own files and exported models stay."
+    )
+    if not st.button("Delete", type="primary", key="data-delete"):
+        return
+    ticket = verdicts.ticket()
+    if ticket.running and ticket.data and own.base(ticket.data) == kept.name:
+        st.error("A verdict on it is still running. Stop that first.")
+        return
+    verdict_runner.discard(kept.name, access.shelf())
+    if settings["data"] and own.base(settings["data"]) == kept.name:
+        _show(settings, None)
+    settings.hold()
+    st.rerun()
+
+
+def earlier(settings: Form) -> None:
+    if uploads := own.owned_by(access.person().id):
+        st.markdown("**Your data**")
+    for kept in uploads:
+        is_shown = bool(settings["data"]) and own.base(settings["data"]) == kept.name
+        with st.container(horizontal=True, gap="xsmall", wrap=False):
+            st.button(
+                shell.plain(f"{kept.title} ({kept.n_samples:,})"),
+                f"data-open-{kept.name}",
+                on_click=_show,
+                args=(settings, None, verdicts.last_asked(kept.name)),
+                icon=":material/check:" if is_shown else None,
+                width="stretch",
+            )
+            if st.button("", f"data-delete-{kept.name}", "Delete", icon=":material/delete:"):
+                _confirm(settings, kept)

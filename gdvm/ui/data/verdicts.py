@@ -1,0 +1,112 @@
+"""Asking for a verdict from the Data page, following it and showing it."""
+
+import math
+from functools import cache
+
+import streamlit as st
+
+from gdvm.data import catalogue, own
+from gdvm.errors import InputError
+from gdvm.plots.theme import CHART_CONFIG
+from gdvm.runs.scheduler import default_workers
+from gdvm.studies.grid.runner import Progress
+from gdvm.studies.verdict import verdict_runner
+from gdvm.studies.verdict.queue import Counter, Ticket
+from gdvm.studies.verdict.result import Verdict, answer
+from gdvm.ui import access, services, shell
+from gdvm.ui.studies import table_view as study_tables
+
+_STUDENT_MINUTES = 5
+_STUDENT_VALUES = 2_000_000  # The server holds a copy of them for each split.
+_LINKS: tuple[tuple[str, str, dict[str, str]], ...] = (
+    ("Try the final model", ":material/play_arrow:", {}),
+    ("Export it", ":material/download:", {"tab": "export"}),
+)
+_BOXES = {"helps": st.success, "hurts": st.warning}
+
+
+@cache
+def _counter() -> Counter:
+    # In class, half the cores stay with the Lab.
+    workers = max(1, default_workers(most=8) // 2) if access.in_classroom() else None
+    return Counter(services.current().store, workers)
+
+
+def ticket() -> Ticket:
+    return _counter().ticket(access.person().id)
+
+
+def kept(name: str) -> Verdict | None:
+    return verdict_runner.kept(name, access.shelf()) if name else None
+
+
+def last_asked(name: str) -> str:
+    """The data set with the backbone, if any, of the person's latest verdict on it."""
+    return verdict_runner.latest(name, access.shelf()) or name
+
+
+def has_model(verdict: Verdict) -> bool:
+    return bool(verdict.run and access.shelf().holds(verdict.run))
+
+
+def _inputs(name: str) -> int:
+    return math.prod(catalogue.load(own.base(name)).input_shape)
+
+
+def ask(name: str, examples: int, *, features_only: bool = False) -> None:
+    minutes = math.inf
+    if not access.person().is_teacher:
+        minutes, most = _STUDENT_MINUTES, _STUDENT_VALUES // _inputs(name)
+        if examples > most:
+            raise InputError(
+                f"A verdict in class takes up to {most:,} examples of this size, and there are "
+                f"{examples:,}. Upload a part of them."
+            )
+    access.check_verdict(examples, name)
+    ticket().ask(name, minutes=minutes, features_only=features_only)
+
+
+@st.fragment(run_every=1)
+def _follow(mine: Ticket, about: str) -> None:
+    if not mine.running:
+        st.rerun()
+    progress = mine.progress or "Starting"
+    share = progress.done / progress.total if isinstance(progress, Progress) else 0
+    bar, button = st.columns([8, 1], vertical_alignment="bottom")
+    bar.progress(share, shell.plain(f"{about}{progress}."))
+    button.button("Stop", on_click=mine.stop, width="stretch")
+
+
+def follow(name: str, *, was_busy: bool = False) -> None:
+    """The person's own request, even if it is about other data than is shown.
+
+    If the page above was drawn while it `was_busy`, and it has ended since, the page reruns.
+    """
+    mine = ticket()
+    if (was_busy or mine.running) and mine.data:
+        _follow(mine, "" if mine.data == name else f"{catalogue.title(mine.data)}: ")
+    elif mine.message and mine.data == name:
+        st.error(shell.plain(mine.message))
+
+
+def show(verdict: Verdict) -> None:
+    with st.container(key="verdict"):
+        _BOXES.get(answer(verdict.gain()), st.info)(
+            "  \n".join(
+                [f"**{shell.plain(verdict.sentence)}**", *map(shell.plain, verdict.remarks)]
+            )
+        )
+    if verdict.outcomes:
+        from gdvm.plots import studies as figures
+
+        study_tables.table(table := verdict.table(), "verdict-table")
+        if verdict.gain():
+            st.plotly_chart(figures.gains(verdict), config=CHART_CONFIG)
+    st.caption(shell.plain(verdict.about_the_model))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if verdict.run and has_model(verdict):
+            for label, icon, tab in _LINKS:
+                query = {"run": verdict.run} | tab
+                st.page_link("pages/runs.py", label=label, icon=icon, query_params=query)
+        if verdict.outcomes:
+            study_tables.downloads(table, verdict.records(), "verdict")

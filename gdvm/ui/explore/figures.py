@@ -1,0 +1,115 @@
+"""The table and the still figures under Explore's linked view."""
+
+import numpy as np
+import streamlit as st
+
+from gdvm.analysis import predictions
+from gdvm.analysis.diagnosis import is_collapsed
+from gdvm.analysis.tasks import MultiLabel, ZeroShot
+from gdvm.export import summary
+from gdvm.plots import figures
+from gdvm.plots.theme import CHART_CONFIG
+from gdvm.runs.arm import Arm, Run
+from gdvm.training import examples
+from gdvm.training.frames import Frame
+from gdvm.ui import services
+from gdvm.ui.explore import measures
+from gdvm.ui.explore.page import Frames
+from gdvm.views import points, wire
+
+
+def is_zero_shot(run: Run) -> bool:
+    return isinstance(points.of(run.recipe).task, ZeroShot)
+
+
+def _whole_test(arm: Arm, frame: Frame) -> str:
+    """The figure that a study reports. Frames have only the first test points."""
+    test = services.current().scheduler.status(arm).test
+    metric = points.of(arm.recipe).task.metric
+    return f"{test[metric]:.1%}" if test and frame.step == arm.steps[-1] else "–"
+
+
+def _measured_on(run: Run) -> str:
+    held, stage = points.of(run.recipe), run.recipe.stage
+    count = int(held.task.graded(held.shown.y).sum())
+    kind = "test" if stage == "refit" else "validation"
+    if stage == "refit" and summary.trained_on_everything(run.recipe):
+        kind = "training"
+    among = f" of the {len(held.unseen)} unseen classes only," if is_zero_shot(run) else ""
+    text = (
+        f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
+        "picture."
+    )
+    if (total := len(examples.held_out(run.recipe).y)) > len(held.shown.y):
+        text += f" The scores, the loss and the silhouette draw on all {total:,} held out."
+    return text
+
+
+def score_table(run: Run, frames: Frames) -> None:
+    names, rows = wire.arm_names(run), {}
+    for arm, frame in frames.items():
+        name, held = names[arm], points.of(arm.recipe)
+        rows[name] = measures.row(held, frame)
+        if run.recipe.stage == "refit" and not summary.trained_on_everything(run.recipe):
+            rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
+        if is_collapsed(frame.metrics, services.current().store.frame(arm, 0).metrics):
+            st.warning(
+                f"{name}’s latent has collapsed. The separation measures ignore scale, so they "
+                f"describe leftovers far smaller than σ; go by the {held.task.metric_title} with "
+                "z drawn."
+            )
+    headings = next(iter(rows.values()))
+    st.table({heading: {name: row[heading] for name, row in rows.items()} for heading in headings})
+    st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run.recipe).task.name]}")
+
+
+def calibration_chart(run: Run, frames: Frames) -> None:
+    held, names = points.of(run.recipe), wire.arm_names(run)
+    curves = {names[arm]: measures.calibration(held, frame) for arm, frame in frames.items()}
+    of_labels = isinstance(held.task, MultiLabel)
+    st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
+    st.caption(
+        "Every label of every point counts once. A curve flatter than the dotted line is surer "
+        "than it should be."
+        if of_labels
+        else "Below the dotted line, a network is surer than it should be."
+    )
+
+
+def attribute_chart(run: Run, frames: Frames) -> None:
+    """One for each kind of head in the run, since each has its own vectors."""
+    names = wire.arm_names(run)
+    for recipe in {arm.recipe.head: arm.recipe for arm in frames}.values():
+        held, means = points.of(recipe), {}
+        task = held.task
+        assert isinstance(task, ZeroShot)
+        for arm, frame in frames.items():
+            if arm.recipe.head == recipe.head:
+                found = predictions.attributes(points.outputs(frame), rectified=task.rectified)
+                means[names[arm]] = np.array(
+                    [found[held.shown.y == k].mean(0) for k in held.unseen]
+                )
+        classes = [held.data.classes[k] for k in held.unseen]
+        figure = figures.attribute_map(
+            classes, held.data.attribute_names, task.vectors[held.unseen], means
+        )
+        st.plotly_chart(figure, config=CHART_CONFIG)
+        st.caption(
+            "Each unseen class’s vector, and under it the mean that each network predicts for "
+            "that class’s points. The vectors have unit length"
+            + ("." if task.rectified else ", and 0 is the seen classes’ mean.")
+        )
+
+
+def kl_chart(run: Run, frames: Frames) -> None:
+    names = wire.arm_names(run)
+    kl = {
+        names[arm]: predictions.kl_per_dimension(frame.mu, frame.sigma)
+        for arm, frame in frames.items()
+        if frame.sigma is not None
+    }
+    if not kl:
+        st.info("This run has only a CNN, which has no σ and so no KL.")
+        return
+    st.plotly_chart(figures.kl_bars(kl), config=CHART_CONFIG)
+    st.caption("A dimension near zero equals the prior and carries nothing. The CNN has no KL.")

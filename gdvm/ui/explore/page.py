@@ -1,0 +1,190 @@
+"""Explore's choice of a run and its frames, and the linked view of them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from gdvm.analysis.projection import METHODS
+from gdvm.errors import InputError
+from gdvm.export import summary
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.scheduler import Status
+from gdvm.training.frames import Frame
+from gdvm.ui import access, colour_label, services, shell
+from gdvm.ui.explore import controls
+from gdvm.ui.explore.controls import CONTROLS, LATEST
+from gdvm.ui.form import Form
+from gdvm.ui.lab import page as lab
+from gdvm.views import points, wire
+from gdvm.views.feed import frames_ready
+
+Frames = dict[Arm, Frame]
+
+_LISTED_RUNS = 200
+_STAGES = {
+    "search": "This run is part of a study’s search. Its points were held out from its training "
+    "data, and it has no test score.",
+    "refit": "These are **test points**: this run is a study’s final fit, which keeps no "
+    "validation points. Choose no setting by what you see here.",
+}
+_EVERYTHING = (
+    "These are **training points**: this final model was fitted to every example, so the figures "
+    "here flatter it. The verdict on the Data page has the honest ones."
+)
+
+
+def _forget_view(form: Form, name: str) -> None:
+    if name == "run":
+        form["epoch"], form["label"] = LATEST, ""
+
+
+def form() -> Form:
+    from_lab = st.session_state.get("page") == "lab" and "run" not in st.query_params
+    settings = Form("explore", CONTROLS, controls.check, _forget_view)
+    if from_lab and (run := lab.last_run()):
+        settings["run"], settings["epoch"] = run.id, LATEST
+        settings["label"] = st.session_state.get(lab.LAST_LABEL, "")
+    return settings
+
+
+def choose_run(form: Form) -> Run | None:
+    store = services.current().store
+    shelf = access.shelf()
+    runs = {entry.run.id: entry.run for entry in shelf.entries(_LISTED_RUNS)}
+    if not form["run"] and not runs:
+        st.info("There is nothing to explore yet. Train a run in the Lab first.")
+        return None
+    form["run"] = name = form["run"] or next(iter(runs))
+    chosen, problem = None, ""
+    try:
+        runs[name] = access.open_run(name)
+        points.of(runs[name].recipe)
+        chosen = runs[name]
+        # Otherwise the cap could evict the run from under its viewer, again and again.
+        if shelf.holds(name) or any(store.evicted(arm) is not None for arm in chosen.arms):
+            with suppress(OSError):
+                shelf.add(chosen)
+    except InputError as error:
+        problem = str(error)
+    titles = {name: "Choose a run"}
+    titles |= {key: controls.title(run, shelf.name(key)) for key, run in runs.items()}
+    form.widget("run", replace(CONTROLS["run"], titles=titles))
+    form.publish()
+    if problem:
+        st.error(shell.plain(problem))
+    return chosen
+
+
+def notes(run: Run) -> None:
+    """What must be known to read the page rightly."""
+    if run.recipe.stage == "refit" and summary.trained_on_everything(run.recipe):
+        st.info(_EVERYTHING)
+    elif run.recipe.stage in _STAGES:
+        st.info(_STAGES[run.recipe.stage])
+    if run.arms[-1].fingerprint != points.of(run.recipe).data.fingerprint:
+        st.warning("The data set has changed since this run. Its labels and images may not match.")
+    recipes = {name: arm.recipe for arm, name in wire.arm_names(run).items()}
+    if differences := controls.differences(recipes):
+        st.caption(shell.plain(differences))
+
+
+@st.fragment(run_every=0.5)
+def _follow_training(run: Run, *, has_frames: bool) -> None:
+    try:
+        access.watch(run, shell.viewer())
+    except InputError as error:
+        st.error(shell.plain(error))
+        return
+    statuses = _statuses(run)
+    if all(status.ended for status in statuses) or (frames_ready(statuses) and not has_frames):
+        st.rerun()
+    done = min(
+        max(status.step, arm.steps[max(status.frames - 1, 0)]) / arm.steps[-1]
+        for arm, status in zip(run.arms, statuses, strict=True)
+        if not status.ended
+    )
+    st.progress(
+        done, "This run is still training. The page moves on to its end when it gets there."
+    )
+
+
+def _statuses(run: Run) -> list[Status]:
+    return [services.current().scheduler.status(arm) for arm in run.arms]
+
+
+def _epochs(run: Run, statuses: Sequence[Status]) -> dict[Arm, dict[float, int]]:
+    """The step of each frame that can be shown, by its arm and epoch."""
+    ready = frames_ready(statuses)
+    # Arms with the same frames are shown in step. Others wait only for everyone's first.
+    limit = None if ready and any(arm.steps != run.steps for arm in run.arms) else ready
+    return {
+        arm: {round(step / arm.recipe.steps_per_epoch, 2): step for step in steps}
+        for arm, status in zip(run.arms, statuses, strict=True)
+        if (steps := arm.steps[: status.frames][:limit])
+    }
+
+
+def _nearest(form: Form, epochs: Sequence[float]) -> float:
+    if form["epoch"] == LATEST:
+        return epochs[-1]
+    return min(epochs, key=lambda epoch: abs(epoch - form["epoch"]))
+
+
+def _frame(run: Run, arm: Arm, step: int) -> Frame:
+    frame = services.current().store.frame(arm, step)
+    same = points.identity(arm.recipe) == points.identity(run.recipe)
+    if not same or len(frame.mu) != len(points.of(run.recipe).shown.y):
+        raise InputError(f"{wire.arm_names(run)[arm]} is left out: it has other held-out points.")
+    return frame
+
+
+def frames(form: Form, run: Run) -> Frames:
+    """Each arm's frame nearest to the chosen epoch; by default, its own last."""
+    statuses = _statuses(run)
+    epochs = _epochs(run, statuses)
+    if not all(status.ended for status in statuses):
+        _follow_training(run, has_frames=bool(epochs))
+    found = {}
+    for (arm, name), status in zip(wire.arm_names(run).items(), statuses, strict=True):
+        if status.message:
+            st.warning(shell.plain(f"{name} stopped early. {status.message}"))
+        if steps := epochs.get(arm):
+            try:
+                found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
+            except InputError as error:
+                st.error(shell.plain(error))
+    if any(status.state == "failed" for status in statuses):
+        st.button("Try again", on_click=services.current().scheduler.retry, args=(run.arms,))
+    return found
+
+
+def choose_epoch(form: Form, run: Run) -> None:
+    epochs = sorted(set().union(*_epochs(run, _statuses(run)).values()))
+    if len(epochs) > 1:
+        form.widget("epoch", replace(CONTROLS["epoch"], stops=epochs), shown=_nearest(form, epochs))
+
+
+def linked_view(form: Form, run: Run, frames: Frames) -> None:
+    projector = services.current().projector
+    projector.warm()
+    shown = {
+        arm.id: {
+            "step": frame.step,
+            "epoch": frame.epoch,
+            "predicted": wire.labels(points.of(arm.recipe).predicted(frame)),
+        }
+        for arm, frame in frames.items()
+    }
+    settings = {name: form[name] for name in controls.SETTINGS}
+    data = {
+        "run": wire.describe(run),
+        "frames": shown,
+        "settings": settings,
+        "methodName": METHODS[form["method"]],
+        "label": form["label"],
+    }
+    shell.mount(
+        "explore", data, retry=lambda _: projector.retry(), label=colour_label.keeper(form, run)
+    )

@@ -1,0 +1,1 @@
+"""The Lab page: networks that train side by side."""

@@ -1,0 +1,200 @@
+"""What a student tries in a lesson: the live view, the clouds, or maps of a latent space."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import streamlit as st
+
+from gdvm.analysis.projection import METHODS
+from gdvm.errors import InputError, TrainingError
+from gdvm.lessons import clouds, figures, maps, quantities
+from gdvm.lessons.lesson import Experiment, Lesson, Step
+from gdvm.lessons.quantities import DEFAULTS, LAB, MAPPING, Settings
+from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
+from gdvm.runs.arm import Run
+from gdvm.runs.files import name_for
+from gdvm.ui import access, launch, services, shell
+from gdvm.ui.explore import controls as explore_controls
+from gdvm.ui.form import Control, Form
+from gdvm.ui.lab import controls as lab_controls
+from gdvm.ui.lab import view as lab_view
+
+_MAP_CONTROLS = {
+    "mapped": Control(
+        "Network", "Whose μ is mapped.", "cnn", titles={"cnn": "CNN", "gdvm": "GDVM"}
+    ),
+    "perplexity": replace(
+        explore_controls.CONTROLS["perplexity"], stops=(2.0, 5.0, 10.0, 30.0, 50.0, 100.0)
+    ),
+    "neighbours": explore_controls.CONTROLS["neighbours"],
+    "umap": Control("UMAP", "Its first use takes about half a minute.", False),
+}
+
+
+@dataclass(frozen=True)
+class StudentStep:
+    """One person at one step."""
+
+    lesson: Lesson
+    step: Step
+    sheet: Worksheet
+
+    @property
+    def key(self) -> str:
+        return f"lesson-{self.lesson.key}-{name_for(self.step.title)[:6]}"
+
+    @property
+    def run_key(self) -> str:
+        """Where the session keeps the run that is being mapped."""
+        return f"{self.key} mapped run"
+
+    @property
+    def progress(self) -> LessonWork:
+        return self.sheet.progress(self.lesson.name)
+
+    @property
+    def trials(self) -> list[Attempt]:
+        return self.progress.trials.get(self.step.title, [])
+
+    @property
+    def explained(self) -> bool:
+        return self.step.title in self.progress.explained
+
+    def explain(self) -> None:
+        self.sheet.explain(self.lesson.name, self.step.title)
+
+
+class OnScreen(NamedTuple):
+    trial: Attempt | None = None
+    """None until what is on screen has finished."""
+    watched: bool = False
+
+
+def _start(here: StudentStep, experiment: Experiment) -> Settings:
+    """Where the controls begin: after a reload, where the student left them."""
+    left = here.trials[-1].settings if here.trials else {}
+    moved = {name: left[name] for name in experiment.controls if name in left}
+    return experiment.settings | dict(st.session_state.setdefault(f"{here.key} start", moved))
+
+
+def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
+    shown = lab_view.show(here.key, _start(here, experiment), experiment.controls)
+    if not shown:
+        return OnScreen()
+    for trial in here.trials:  # Saves reading every frame again.
+        if trial.run == shown.id:
+            return OnScreen(trial, shown.watched)
+    if shown.history.metrics.keys() != shown.history.tests.keys():
+        if shown.history.finished:
+            st.warning("This run diverged, so there is nothing to explain. Try other settings.")
+        return OnScreen()
+    settings = {name: shown.settings[name] for name in LAB}
+    values = quantities.of_settings(settings) | quantities.of_history(shown.history)
+    return OnScreen(Attempt(settings, values, shown.id, shown.is_recording), shown.watched)
+
+
+def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
+    def trial(state: clouds.Clouds) -> Attempt:
+        return Attempt({}, clouds.measure(state), clouds=state)
+
+    def moved(sent: object) -> None:
+        with suppress(InputError):
+            here.sheet.record(here.lesson.name, here.step.title, trial(clouds.checked(sent)))
+
+    state = (here.trials[-1].clouds if here.trials else None) or clouds.START
+    data = {"clouds": state, "start": clouds.START, "css": figures.style()}
+    shell.mount("clouds", data, f"{here.key}-clouds", moved=moved)
+    return OnScreen(trial(state))
+
+
+@st.fragment(run_every=0.7)
+def _wait(look: Callable[[], tuple[float, str] | None]) -> None:
+    """Show progress, and rerun the page once there is none to show."""
+    try:
+        progress = look()
+    except InputError as error:
+        st.error(shell.plain(error))
+        return
+    if progress is None:
+        st.rerun()
+    st.progress(*progress)
+
+
+def _is_trained(run: Run, settings: Settings) -> bool:
+    """Whether the arm to be mapped is. If not, say how it stands."""
+    scheduler, viewer = services.current().scheduler, shell.viewer()
+    arm = next(arm for arm in run.arms if arm.recipe.variant == settings["mapped"])
+
+    def look() -> tuple[float, str] | None:
+        access.watch(run, viewer)
+        status = scheduler.status(arm)
+        doing = "Waiting for its turn to train" if status.state == "waiting" else "Training"
+        return None if status.ended else (status.frames / len(arm.steps), f"{doing}…")
+
+    status = scheduler.status(arm)
+    if status.message:
+        raise TrainingError(status.message)
+    if not status.ended:
+        _wait(look)
+    return status.ended
+
+
+def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
+    shared, viewer, start = services.current(), shell.viewer(), DEFAULTS | _start(here, experiment)
+    had_umap = any("umap.separation" in trial.values for trial in here.trials[-1:])
+    mapping = {name: start[name] for name in MAPPING}
+    mapping["umap"] = st.session_state.setdefault(f"{here.key} umap", had_umap)
+    form = Form(here.key, _MAP_CONTROLS, lambda *_: None, lambda *_: None, start=mapping)
+    controls = ["umap"] * ("neighbours" in experiment.controls) + list(experiment.controls)
+    with st.container(key=f"row-{here.key}"):
+        for name, column in zip(controls, st.columns(3 + (len(controls) > 3)), strict=False):
+            with column:
+                idle = name == "neighbours" and not form["umap"]
+                form.widget(name, _MAP_CONTROLS[name], disabled=idle)
+    training = {name: start[name] for name in LAB}
+    settings = training | {name: form[name] for name in MAPPING}
+    methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
+    with st.spinner("Starting PyTorch…"):
+        # With no run before it, a launch also retries what has failed.
+        before = st.session_state.get(here.run_key)
+        run = launch.launch(lab_controls.checked(training), viewer, before)
+        st.session_state[here.run_key] = run
+    if not _is_trained(run, settings):
+        return OnScreen()
+    access.spend("projections", name_for(settings, methods))
+
+    def ask() -> maps.Maps:
+        return maps.ask(shared.store, shared.projector, viewer, run, settings, methods)
+
+    drawn = ask()
+
+    def look() -> tuple[float, str] | None:
+        if (now := ask()).pending != drawn.pending:
+            return None
+        name, progress = METHODS[now.pending[0]], now.projections[now.pending[0]].progress
+        return progress or 0.0, f"Preparing {name}…" if progress is None else f"Drawing {name}…"
+
+    shell.mount("figure", {"html": drawn.html(), "css": figures.style()}, f"{here.key}-maps")
+    if drawn.failure:
+        raise TrainingError(drawn.failure)
+    if drawn.pending:
+        _wait(look)
+        return OnScreen()
+    if "umap" in controls and not form["umap"]:
+        st.caption("Switch UMAP on to add its picture.")
+    return OnScreen(Attempt(settings, quantities.of_settings(settings) | drawn.values(), run.id))
+
+
+def show(here: StudentStep, experiment: Experiment) -> OnScreen:
+    def retry() -> None:
+        st.session_state.pop(here.run_key, None)
+        services.current().projector.retry()
+
+    try:
+        return {"try": _live, "clouds": _clouds, "maps": _maps}[experiment.kind](here, experiment)
+    except (InputError, TrainingError) as error:
+        st.error(shell.plain(error))
+        st.button("Try again", on_click=retry)
+        return OnScreen()

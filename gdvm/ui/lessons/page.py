@@ -1,0 +1,188 @@
+"""The frame of the Lessons page: which lesson and step, whose answers, and handing them in."""
+
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from gdvm.errors import InputError, check_whole
+from gdvm.lessons.lesson import Lesson, Question, Step
+from gdvm.lessons.library import Library
+from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
+from gdvm.paths import ASSETS
+from gdvm.ui import access, services, shell, widget_sync
+from gdvm.ui.form import Control, Form
+
+CONTROLS = {
+    "lesson": Control("Lesson", "", ""),
+    "step": Control("Step", "", 1),
+    "projector": Control("Projector", "", False),
+}
+
+
+@cache
+def _worksheet(root: Path, person: str) -> Worksheet:
+    return Worksheet(root, person)
+
+
+def worksheet() -> Worksheet:
+    return _worksheet(services.current().store.root, access.person().id)
+
+
+def form(found: Library) -> Form:
+    def check(name: str, value: str | int) -> None:
+        if name == "lesson":
+            found.find(str(value))
+        elif name == "step":
+            check_whole(name, value, 1, 1000)
+
+    made = Form("lessons", CONTROLS, check, lambda *_: None)
+    if made.from_link and made["projector"] and not shell.projector():
+        shell.set_projector(True)
+        st.rerun()
+    made["projector"] = shell.projector()
+    return made
+
+
+def notices(found: Library, sheet: Worksheet) -> None:
+    st.html(ASSETS / "web" / "lessons-page.css")
+    if access.person().is_teacher:
+        for fault in found.faults.values():
+            st.error(shell.plain(fault))
+    if sheet.problem:
+        st.warning(shell.plain(sheet.problem))
+    if not found.lessons:
+        st.stop()
+
+
+def place(form: Form, found: Library) -> tuple[Lesson, Step]:
+    """Where the link points, or as near as the files now allow."""
+    try:
+        lesson = found.find(form["lesson"])
+        form["lesson"] = lesson.name
+    except InputError:  # The link names none, or its file has since been removed or broken.
+        lesson, form["lesson"] = next(iter(found.lessons.values())), ""
+    form["step"] = min(form["step"], len(lesson.steps))
+    form.publish()
+    shell.mount("anchor", {"state": f"{lesson.name} {form['step']}", "margin": "100vh"})
+    return lesson, lesson.steps[form["step"] - 1]
+
+
+def _go(form: Form, lesson: str, step: int) -> None:
+    form.hold()
+    form["lesson"], form["step"] = lesson, step
+
+
+def _current(form: Form, found: Library) -> str:
+    return str(form["lesson"] or next(iter(found.lessons)))
+
+
+def choose_lesson(form: Form, found: Library) -> None:
+    titles: dict[str, str] = {}
+    for name, lesson in found.lessons.items():
+        title = lesson.heading + f" ({lesson.minutes} min)" * bool(lesson.minutes)
+        titles[name] = f"{title} ({name})" if title in titles.values() else title
+    current = _current(form, found)
+    st.selectbox(
+        "Lesson",
+        titles,
+        list(titles).index(current),
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,  # A phone would open its keyboard.
+        width=440,
+        **widget_sync.of("lessons-lesson", current, lambda name: _go(form, name, 1)),
+    )
+
+
+def _is_done(step: Step, progress: LessonWork) -> bool:
+    questions = step.all(Question)
+    answered = all(progress.answers.get(question.key, "").strip() for question in questions)
+    return answered and (step.title in progress.explained if step.experiment else bool(questions))
+
+
+def choose_step(form: Form, lesson: Lesson, sheet: Worksheet) -> None:
+    if len(lesson.steps) == 1:
+        return
+    progress = sheet.progress(lesson.name)
+    with st.container(horizontal=True, gap="xsmall", key="lessons-steps"):
+        for number, step in enumerate(lesson.steps, 1):
+            st.button(
+                shell.plain(f"{'✓' if _is_done(step, progress) else f'{number}.'} {step.title}"),
+                f"lessons-step-{number}",
+                on_click=_go,
+                args=(form, lesson.name, number),
+                type="primary" if number == form["step"] else "secondary",
+            )
+
+
+def go_on(form: Form, found: Library) -> None:
+    names, name = list(found.lessons), _current(form, found)
+    steps = found.lessons[name].steps
+    if form["step"] < len(steps):
+        words, to = f"Next: {steps[form['step']].title}", (name, form["step"] + 1)
+    elif name != names[-1]:
+        following = found.lessons[names[names.index(name) + 1]]
+        words, to = f"Next lesson: {following.title}", (following.name, 1)
+    else:
+        return
+    with st.container(key="lessons-end"):
+        st.space("small")
+        st.button(shell.plain(words), "lessons-next", on_click=_go, args=(form, *to))
+        st.space("medium")
+
+
+def projector_switch(form: Form) -> None:
+    def switch(on: bool) -> None:
+        form.hold()
+        shell.set_projector(on)
+
+    if (is_on := shell.projector()) or not shell.on_phone():
+        st.toggle("Projector", is_on, **widget_sync.of("lessons-projector", is_on, switch))
+
+
+def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
+    from gdvm.lessons import handin  # Its Markdown and MathML libraries are for this page alone.
+
+    shared = services.current()
+    begun = [one for one in found.lessons.values() if sheet.progress(one.name) != LessonWork()]
+    questions = [(one, q) for one in begun for step in one.steps for q in step.all(Question)]
+    answered = sum(bool(sheet.progress(one.name).answers.get(q.key)) for one, q in questions)
+
+    def start_again() -> None:
+        sheet.clear(lesson.name)
+        for key in list(map(str, st.session_state)):
+            # A key with no space is a widget's, whose callback a late message may still call.
+            if key.startswith(f"lesson-{lesson.key}") and " " in key:
+                del st.session_state[key]
+
+    with st.popover("Hand in"):
+        st.text_input(
+            "Your name",
+            sheet.name,
+            max_chars=LONGEST_NAME,
+            **widget_sync.of("lessons-name", sheet.name, sheet.sign),
+        )
+        st.download_button(
+            "Download the file",
+            lambda: handin.HandIn(shared.store, shared.projector).page(
+                sheet, found.lessons.values()
+            ),
+            handin.file_name(sheet.name),
+            "text/html",
+            on_click="ignore",
+            type="primary",
+            disabled=not (begun and sheet.name),
+        )
+        if not begun:
+            st.caption("There is nothing to hand in yet.")
+        elif not sheet.name:
+            st.caption("Type your name and press Enter.")
+        else:
+            st.caption(
+                f"You have answered {answered} of {len(questions)} questions in the lessons that "
+                "you began. The file also holds your settings and figures. Send it to your teacher."
+            )
+        if lesson in begun:
+            with st.expander("Start this lesson again"):
+                st.button("Erase my answers and runs in this lesson", on_click=start_again)

@@ -1,0 +1,1 @@
+"""The Runs page: naming, comparing, exporting and deleting runs."""

@@ -1,0 +1,77 @@
+"""Several runs side by side: what differs, their scores and their curves."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import cycle
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from gdvm.export import summary
+from gdvm.plots.theme import CHART_CONFIG, CLASS_COLOURS
+from gdvm.runs.arm import Run
+from gdvm.runs.shelf import Entry
+from gdvm.ui import services, shell
+from gdvm.views import wire
+
+MOST = 6
+_DASHES = {"CNN": "dot", "GSNN": "dash", "GDVM": "solid"}
+
+
+def _table(runs: dict[str, Run]) -> summary.Rows:
+    store = services.current().store
+    settings = summary.setting_table([run.recipe for run in runs.values()])
+    rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
+    arms = [{name: arm for arm, name in wire.arm_names(run).items()} for run in runs.values()]
+    for name in dict.fromkeys(name for each in arms for name in each):
+        having = [each[name] for each in arms if name in each]
+        for heading, cells in summary.score_table(store, having).items():
+            found = iter(cells)
+            rows[f"{heading}, {name}"] = [next(found) if name in each else "–" for each in arms]
+    return rows
+
+
+def _curves(runs: dict[str, Run]) -> list[go.Figure]:
+    score, loss = figures = [go.Figure(), go.Figure()]
+    for (title, run), colour in zip(runs.items(), cycle(CLASS_COLOURS)):
+        for name, frames in summary.histories(services.current().store, run).items():
+            common = {
+                "x": [frame.epoch for frame in frames],
+                "name": f"{escape(title, quote=False)}, {name}",
+                "mode": "lines",
+                "line": {"color": colour, "dash": _DASHES[name.split()[0]]},
+            }
+            metric = "accuracy" if "accuracy" in frames[0].metrics else "micro_f1"
+            score.add_scatter(y=[frame.metrics[metric] for frame in frames], **common)
+            loss.add_scatter(y=[frame.metrics["loss"] for frame in frames], **common)
+    for figure, title in zip(figures, ("accuracy or micro-F1", "task loss"), strict=True):
+        margin = {"l": 10, "r": 10, "t": 10, "b": 10}
+        figure.update_layout(height=240, margin=margin, xaxis_title="epoch", yaxis_title=title)
+    score.update_yaxes(tickformat=".0%")
+    return figures
+
+
+def show(chosen: Sequence[Entry]) -> None:
+    if len(chosen) > MOST:
+        st.info(f"Choose up to {MOST} runs to compare them.")
+        return
+    runs = {entry.name or f"run {entry.run.id[:6]}": entry.run for entry in chosen}
+    left, right = st.columns(2, gap="large")
+    with left:
+        rows = _table(runs)
+        st.table(
+            {
+                shell.plain(title): {name: shell.plain(cells[k]) for name, cells in rows.items()}
+                for k, title in enumerate(runs)
+            }
+        )
+        kinds = " or ".join(sorted({summary.scored_on(run.recipe) for run in runs.values()}))
+        st.caption(
+            f"The settings that differ, then the scores on {kinds}. Each run is one seed; "
+            "a study shows whether a difference is more than chance."
+        )
+    with right:
+        for k, figure in enumerate(_curves(runs)):
+            st.plotly_chart(figure, config=CHART_CONFIG, key=f"runs-curves-{k}")
+        kinds = " or ".join(sorted({summary.watched_on(run.recipe) for run in runs.values()}))
+        st.caption(f"On {kinds}. An evicted run has no curves.")

@@ -1,0 +1,111 @@
+"""A run's download buttons, and its replay."""
+
+from functools import cache, partial
+
+import streamlit as st
+
+from gdvm.export import parts, summary
+from gdvm.export.agent import Agent
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.shelf import Entry
+from gdvm.runs.store import Store
+from gdvm.ui import access, services, shell
+from gdvm.ui.runs import page
+from gdvm.views import wire
+
+_TYPES = {
+    "zip": "application/zip",
+    "csv": "text/csv",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "html": "text/html",
+    "py": "text/x-python",
+}
+
+
+@cache
+def agent(store: Store, lane: str) -> Agent:
+    """One per lane, so that a long export holds up nobody's drawing."""
+    return Agent(store)
+
+
+def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> None:
+    """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
+    store, run = services.current().store, entry.run
+    make = partial(agent(store, "export").export, run, arm, name=entry.name)
+
+    def content() -> bytes:
+        if file:
+            return make(file)[0]
+        return parts.zipped({each: make(each)[0] for each in parts.FILES[part]})
+
+    variant = wire.arm_names(run)[arm].lower().replace(" ", "")
+    ending = (file or "model.zip").replace("model.", f"{variant}-model.")
+    st.download_button(
+        label,
+        content,
+        f"{parts.stem(run, entry.name)}-{ending}",
+        _TYPES.get(ending.rpartition(".")[2], "application/octet-stream"),
+        key=f"runs-download-{ending}",
+        on_click="ignore",
+        disabled=parts.obstacle(store, arm, part) is not None,
+    )
+
+
+def _models(entry: Entry) -> None:
+    store, reasons = services.current().store, []
+    st.markdown("**Models**")
+    for arm, name in reversed(wire.arm_names(entry.run).items()):
+        with st.container(horizontal=True):
+            _button(f"{name} model (ZIP)", entry, arm, "model")
+            _button(f"{name} as ONNX", entry, arm, "onnx", "model.onnx")
+        reasons.append(parts.obstacle(store, arm, "onnx"))
+    for reason in dict.fromkeys(filter(None, reasons)):
+        st.info(shell.plain(reason.replace("`", "")))
+    st.caption(
+        "The ZIP holds the weights as safetensors, and the classes and preprocessing as JSON. "
+        "Use it with `gdvm predict MODEL.zip PATH` or `gdvm.load_model`. "
+        "An ONNX file is first checked against onnxruntime."
+    )
+
+
+def buttons(entry: Entry) -> None:
+    run, arm = entry.run, entry.run.arms[-1]
+    with page.reported():
+        summary.check_data(arm)
+        access.spend("computations", ("export", run.id))
+        left, right = st.columns(2, gap="large")
+        with left:
+            _models(entry)
+        with right:
+            st.markdown("**The run**")
+            with st.container(horizontal=True):
+                _button("Report (HTML)", entry, arm, "report", "report.html")
+                _button("Script (Python)", entry, arm, "script", "repeat.py")
+                _button("Latent vectors (CSV)", entry, arm, "latents", "latents.csv")
+            for name, title in (("latent", "Latent spaces"), ("curves", "Curves")):
+                with st.container(horizontal=True):
+                    for kind in ("svg", "png"):
+                        _button(
+                            f"{title} ({kind.upper()})", entry, arm, "figures", f"{name}.{kind}"
+                        )
+            st.caption(
+                "The report is one file that replays the run offline. The script trains it again. "
+                f"The vectors and figures are of {summary.watched_on(run.recipe)}."
+            )
+
+
+@st.cache_data(max_entries=4, show_spinner="Preparing the replay…")
+def _replay(name: str, _run: Run) -> str:
+    exporter = agent(services.current().store, "export")
+    return exporter.export(_run, _run.arms[-1], "replay.html")[0].decode()
+
+
+def replay(run: Run) -> None:
+    with page.reported():
+        access.spend("computations", ("export", run.id))
+        if summary.trained_on_everything(run.recipe):
+            st.info(summary.FLATTERED)
+        scheme = "dark" if st.context.theme.type == "dark" else "light"
+        start = f'<!doctype html><html style="color-scheme: {scheme}"><body style="margin: 0">'
+        st.iframe(start + _replay(run.id, run), height="content")

@@ -1,0 +1,237 @@
+"""The Runs page's list, and what can be done with the chosen runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.export import summary
+from gdvm.plots import theme
+from gdvm.runs import disk_cap, files
+from gdvm.runs.arm import Run
+from gdvm.runs.shelf import LONGEST_NAME, Entry
+from gdvm.ui import access, services, shell, widget_sync
+from gdvm.ui.explore import controls as explore_controls
+from gdvm.ui.form import Control, Form
+from gdvm.ui.runs import reopen
+from gdvm.views import wire
+
+TABS = {"try": "Try the models", "export": "Export", "replay": "Replay"}
+
+_LISTED = 200
+_PROBLEM, _TRAINING = "runs problem", "runs training"
+_CONTROLS = {
+    "run": Control("Runs", "Their ids, joined by _. The list chooses them.", ""),
+    "tab": Control("Tab", "", "try", titles=TABS),
+}
+
+
+def form() -> Form:
+    return Form("runs", _CONTROLS, lambda *_: None, lambda *_: None)
+
+
+def size(count: float) -> str:
+    """Bytes, in the units of the cap."""
+    if count < 1e5:
+        return f"{count / 1e3:.0f}\u00a0kB"
+    return f"{count / 1e9:,.1f}\u00a0GB" if count >= 1e9 else f"{count / 1e6:,.1f}\u00a0MB"
+
+
+def reason(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    if access.in_classroom():
+        return f"The server could not use its disk: {error.strerror}. Tell the teacher."
+    return files.explain(error, services.current().store.root)
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """Show what goes wrong within, and go on with the page."""
+    try:
+        yield
+    except (InputError, TrainingError, OSError) as error:
+        st.error(shell.plain(reason(error)))
+
+
+@contextmanager
+def callback(form: Form) -> Iterator[None]:
+    """For a widget's callback, whose problem the coming rerun shows."""
+    form.hold()
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.session_state[_PROBLEM] = reason(error)
+
+
+def _state(run: Run) -> str:
+    store = services.current().store
+    outcomes = [store.outcome(arm) for arm in run.arms]
+    if None not in outcomes:
+        return "diverged" if any("error" in (outcome or {}) for outcome in outcomes) else ""
+    if any(store.evicted(arm) is not None for arm in run.arms):
+        return "evicted"
+    statuses = map(services.current().scheduler.status, run.arms)
+    return "training" if any(status.state == "training" for status in statuses) else "unfinished"
+
+
+def _row(entry: Entry, sizes: dict[str, int]) -> wire.Json:
+    store, run = services.current().store, entry.run
+    figures = {
+        name: summary.headline(summary.scores(store, arm))
+        for arm, name in wire.arm_names(run).items()
+    }
+    of_study = all(arm.recipe.frames_at for arm in run.arms)
+    return {
+        "id": run.id,
+        "name": entry.name,
+        "settings": explore_controls.settings_line(run),
+        "scores": [(name, theme.arm_colour(name), f) for name, f in figures.items() if f],
+        "flattered": summary.trained_on_everything(run.recipe),
+        "state": _state(run),
+        "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
+        "used": entry.used,
+    }
+
+
+def choose(form: Form) -> list[Entry]:
+    """Draw the list, and return the runs that are chosen in it."""
+    mine = access.shelf()
+    entries = {entry.run.id: entry for entry in mine.entries(_LISTED)}
+    older = len(mine.references()) - len(entries)
+    chosen = []
+    for name in dict.fromkeys(filter(None, form["run"].split("_"))):
+        with reported():
+            if name not in entries:
+                entries[name] = Entry(access.open_run(name), "", 0)
+                older -= mine.holds(name)
+            chosen.append(entries[name])
+    if not form["run"] and entries:
+        chosen = [next(iter(entries.values()))]
+        form["run"] = chosen[0].run.id  # It must stay chosen when a newer run appears.
+    form.publish()
+    if problem := st.session_state.pop(_PROBLEM, None):
+        st.error(shell.plain(problem))
+    if not entries:
+        st.info("You have no runs yet. Train one in the Lab, and it will be listed here.")
+        return []
+
+    def pick(sent: Any) -> None:
+        form.hold()
+        form["run"] = "_".join(name for name in sent["ids"] if name in entries)
+
+    sizes = disk_cap.bytes_by_arm(mine.store)
+    data = {
+        "rows": [_row(entry, sizes) for entry in entries.values()],
+        "chosen": [entry.run.id for entry in chosen],
+        "older": older,
+    }
+    shell.mount("runs", data, pick=pick)
+    return chosen
+
+
+def _name_field(form: Form, entry: Entry) -> None:
+    def rename(name: str) -> None:
+        with callback(form):
+            if not (mine := access.shelf()).holds(entry.run.id):
+                mine.add(access.open_run(entry.run.id))
+            mine.rename(entry.run.id, name)
+
+    st.text_input(
+        "Name",
+        entry.name,
+        max_chars=LONGEST_NAME,
+        placeholder="Name this run, and it is never evicted",
+        label_visibility="collapsed",
+        **widget_sync.of(f"runs-name-{entry.run.id}", entry.name, rename),
+    )
+
+
+def _delete_button(form: Form, chosen: Sequence[Entry]) -> None:
+    mine = access.shelf()
+    ids = [entry.run.id for entry in chosen if mine.holds(entry.run.id)]
+
+    def delete() -> None:
+        with callback(form):
+            access.unwatch(shell.viewer())
+            mine.remove(ids)
+            form["run"] = ""
+
+    # A key of its own for each choice, so that the question never stays open for another run.
+    with st.popover("Delete", disabled=not ids, key=f"runs-delete-{files.name_for(ids)}"):
+        names = ", ".join(f"“{entry.name}”" for entry in chosen if entry.name)
+        what = "this run" if len(ids) == 1 else f"these {len(ids)} runs"
+        st.write(shell.plain(f"Delete {what}{names and f' ({names})'}? This cannot be undone."))
+        st.button(f"Delete {what}", on_click=delete, type="primary")
+
+
+def actions(form: Form, chosen: Sequence[Entry]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(chosen) == 1:
+            _name_field(form, chosen[0])
+            reopen.links(chosen[0].run)
+        else:
+            st.markdown(f"**{len(chosen)} runs side by side**", width="stretch")
+            with reported():
+                reopen.side_by_side(access.shelf(), [entry.run for entry in chosen])
+        _delete_button(form, chosen)
+
+
+@st.fragment(run_every=0.5)
+def _follow(run: Run) -> None:
+    with reported():
+        access.watch(run, shell.viewer())
+        statuses = [services.current().scheduler.status(arm) for arm in run.arms]
+        if all(status.ended for status in statuses):
+            st.rerun()
+        shares = (s.frames / len(arm.steps) for arm, s in zip(run.arms, statuses, strict=True))
+        st.progress(min(shares), "Training. It goes on while this page is open.")
+
+
+def is_ready(form: Form, run: Run) -> bool:
+    """Whether the run has ended. If not, offer to train it, and follow that."""
+    scheduler, state = services.current().scheduler, _state(run)
+    if state in ("", "diverged"):
+        st.session_state.pop(_TRAINING, None)
+        return True
+    failure = next((s.message for s in map(scheduler.status, run.arms) if s.state == "failed"), "")
+    if not failure and (state == "training" or st.session_state.get(_TRAINING) == run.id):
+        _follow(run)
+        return False
+
+    def train() -> None:
+        with callback(form):
+            access.shelf().add(run)
+            scheduler.retry(run.arms)
+            st.session_state[_TRAINING] = run.id
+
+    with reported():
+        missing = [arm for arm in run.arms if scheduler.store.outcome(arm) is None]
+        devices = scheduler.devices() if any(a.device.kind != "cpu" for a in missing) else ()
+        for arm in missing:
+            if obstacle := disk_cap.obstacle(arm, devices):
+                raise InputError(f"This run is not stored, and cannot be trained again. {obstacle}")
+        evicted = "Its files were evicted to stay under the cap. Training gives the same run back."
+        unfinished = "It was left before its end. Training goes on from where it stopped."
+        st.info(shell.plain(failure or (evicted if state == "evicted" else unfinished)))
+        st.button("Train again" if state == "evicted" else "Finish training", on_click=train)
+    return False
+
+
+def tab(form: Form) -> str:
+    def switch(name: str) -> None:
+        form.hold()
+        form["tab"] = name
+
+    st.segmented_control(
+        "What to do with the run",
+        TABS,
+        format_func=TABS.__getitem__,
+        required=True,
+        default=form["tab"],
+        label_visibility="collapsed",
+        **widget_sync.of("runs-tab", form["tab"], switch),
+    )
+    return str(form["tab"])

@@ -1,0 +1,206 @@
+"""Trying a run's models on a drawing or a file."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gdvm.analysis.pca import principal_plane, projected_covariance
+from gdvm.analysis.separation import Floats
+from gdvm.data import catalogue, own
+from gdvm.errors import InputError, TrainingError
+from gdvm.export import digits, parts, saved, summary
+from gdvm.export.agent import Agent, Predicted
+from gdvm.export.answers import Answers
+from gdvm.plots import thumbnails
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.shelf import Entry
+from gdvm.training.frames import Frame
+from gdvm.ui import access, services, shell
+from gdvm.ui.runs import page
+from gdvm.ui.runs.downloads import agent
+from gdvm.views import points, wire
+
+_SHOWN = thumbnails.COLUMNS
+_RANKED, _NAMED = 3, 8
+_INPUT, _RESULT, _SETTLED = "runs input", "runs result", "runs settled"
+_MARKS = {".": "Decimal point", ",": "Decimal comma"}
+
+
+def _can_draw(arm: Arm) -> bool:
+    name = arm.recipe.data
+    small_grey = points.of(arm.recipe).data.input_shape == (1, digits.SIDE, digits.SIDE)
+    return name.partition("+")[0] in saved.DIGITS or (own.is_own(name) and small_grey)
+
+
+def _wanted(data: str) -> str:
+    """What to upload."""
+    how = catalogue.preprocessing(data)
+    if how["kind"] == "images":
+        return "images, or a ZIP of them"
+    if how["kind"] != "table":
+        return f"a table with {how['shape'][0]:,} numbers in each row"
+    names = [column["name"][:30] for column in how["columns"]]
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return f"a table with the columns {', '.join(names[:_NAMED])}{more}"
+
+
+def _axes(frame: Frame) -> Floats:
+    dimensions = frame.mu.shape[1]
+    return principal_plane(frame.mu).axes if dimensions > 2 else np.eye(dimensions, 2)
+
+
+def _scene(arm: Arm, frame: Frame) -> wire.Json:
+    held, axes = points.of(arm.recipe), _axes(frame)
+    scene = {"xy": wire.floats(frame.mu @ axes), "predicted": wire.labels(held.predicted(frame))}
+    if len(axes) <= 2 and held.data.task != "zeroshot":
+        scene["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
+    return scene
+
+
+def _landings(answers: Answers, frame: Frame) -> list[wire.Json]:
+    """Where each of the first inputs lies, and what the model says of it."""
+    axes, found = _axes(frame), []
+    for i, (scores, label) in enumerate(zip(answers.scores[:_SHOWN], answers.labels, strict=False)):
+        order = np.argsort(-scores)
+        landing = {"xy": (answers.mu[i] @ axes).tolist(), "label": label}
+        if answers.sigma is not None:
+            landing["covariance"] = projected_covariance(answers.sigma[i], axes).tolist()
+        if answers.task == "multilabel":
+            landing["label"] = ", ".join(label) or "no label"
+        if answers.task == "zeroshot":
+            landing["remark"] = f"Among all classes, seen too: {answers.classes[order[0]]}"
+            order = order[~np.array(answers.seen)[order]]
+        landing["ranked"] = [(answers.classes[k], float(scores[k])) for k in order[:_RANKED]]
+        found.append(landing)
+    return found
+
+
+def _warm(predictor: Agent, arm: Arm) -> None:
+    """Load torch while the user is still drawing."""
+
+    def load() -> None:
+        with suppress(InputError, TrainingError, OSError):
+            predictor.predict([arm], [])
+
+    if st.session_state.get("runs warmed") != arm.id:
+        st.session_state["runs warmed"] = arm.id
+        threading.Thread(target=load, daemon=True).start()
+
+
+def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:
+    """Kept in the session, since every rerun asks again."""
+    if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
+        if key.startswith("upload"):
+            access.spend("computations", key)
+        predictor = agent(services.current().store, "predict")
+        settled = st.session_state.setdefault(_SETTLED, {})
+        found = predictor.predict(arms, files, settled, modest=not access.person().is_teacher)
+        st.session_state[_RESULT] = (run.id, key), found
+    result: Predicted = st.session_state[_RESULT][1]
+    return result
+
+
+def _ask_back(error: own.Ambiguous) -> None:
+    st.warning(shell.plain(error))
+    with st.container(horizontal=True):
+        for option in error.options:
+            title, answer = shell.plain(_MARKS.get(option, option)), {error.choice: option}
+            st.button(title, on_click=st.session_state[_SETTLED].update, args=(answer,))
+
+
+def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
+    """The latest drawing or upload, and a key that names it."""
+    kind, strokes = st.session_state.get(_INPUT, ("upload", None))
+    if kind == "drawing":
+        usable = strokes and _can_draw(run.arms[-1])
+        return f"drawing {strokes}", {"drawing.png": digits.drawn(strokes)} if usable else {}
+    uploads = st.session_state.get(uploader) or []
+    most = access.upload_megabytes()
+    if most and sum(upload.size for upload in uploads) > most * 2**20:
+        raise InputError(f"In class, an upload has {most} MB at most. Try fewer files at a time.")
+    files: dict[str, bytes] = {}
+    for k, upload in enumerate(uploads):
+        files[f"{k + 1} {upload.name}" if upload.name in files else upload.name] = upload.getvalue()
+    return f"upload {[upload.file_id for upload in uploads]}", files
+
+
+def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> None:
+    store, predictor = services.current().store, agent(services.current().store, "predict")
+    frames = [store.frame(arm, arm.steps[-1]) for arm in arms]
+    data = {
+        "run": wire.describe(run),
+        "scenes": {arm.id: _scene(arm, frame) for arm, frame in zip(arms, frames, strict=True)},
+        "canDraw": _can_draw(arms[-1]),
+        "wanted": wanted,
+        "watchedOn": summary.watched_on(run.recipe),
+        "answered": st.session_state.get("runs drawings", 0),
+        "result": result
+        and {
+            "names": result.answers[0].names[:_SHOWN],
+            "count": len(result.answers[0].names),
+            "picture": result.picture,
+            "landings": list(map(_landings, result.answers, frames)),
+        },
+    }
+
+    def draw(sent: Any) -> None:
+        st.session_state[_INPUT] = "drawing", sent["strokes"]
+        st.session_state["runs drawings"] = sent["time"]
+
+    shell.mount("trial", data, draw=draw, begin=lambda _: _warm(predictor, arms[-1]))
+
+
+def _models(run: Run) -> list[Arm]:
+    """Those that can be shown on the run's points. It says why any other cannot."""
+    store, reasons = services.current().store, {}
+    for arm, name in wire.arm_names(run).items():
+        if reason := saved.no_model(store, arm):
+            reasons[arm] = reason if arm.recipe.frames_at else f"{name}: {reason}"
+    for reason in dict.fromkeys(reasons.values()):
+        st.info(shell.plain(reason))
+    same = [arm for arm in run.arms if points.identity(arm.recipe) == points.identity(run.recipe)]
+    return [arm for arm in same if arm not in reasons]
+
+
+@st.fragment
+def show(entry: Entry) -> None:
+    run, result = entry.run, None
+    with page.reported():
+        access.check_run(run)
+        if not (arms := _models(run)):
+            return
+        summary.check_data(arms[-1])
+        wanted = _wanted(run.recipe.data)
+        # Files stay while one goes through the runs on a data set.
+        uploader = f"runs-upload-{run.recipe.data}"
+        # Problems go above the view, to be seen; the spinner below it, so the pad holds still.
+        above, view, below = st.empty(), st.container(), st.empty()
+        with above.container(), page.reported():
+            key, files = _source(run, uploader)
+            try:
+                with below, st.spinner("Asking the models…"):
+                    result = _predicted(run, arms, key, files) if files else None
+            except own.Ambiguous as error:
+                _ask_back(error)
+        with view:
+            _view(run, arms, result, wanted)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.file_uploader(
+                "Files to classify",
+                accept_multiple_files=True,
+                key=uploader,
+                on_change=lambda: st.session_state.update({_INPUT: ("upload", None), _SETTLED: {}}),
+                max_upload_size=access.upload_megabytes(),
+                label_visibility="collapsed",
+            )
+            if result and key.startswith("upload"):
+                name, answers = wire.arm_names(run)[arms[-1]], result.answers[-1]
+                file = f"{parts.stem(run, entry.name)}-predictions.csv"
+                label = f"{name}’s predictions (CSV)"
+                st.download_button(label, answers.csv, file, "text/csv", on_click="ignore")
+        for note in result.answers[0].notes if result else ():
+            st.caption(shell.plain(note))

@@ -1,0 +1,65 @@
+"""From a listed run back to the Lab and to Explore."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import streamlit as st
+
+from gdvm.errors import InputError
+from gdvm.runs.arm import TRAINING_VERSION, Run
+from gdvm.runs.shelf import Shelf
+from gdvm.training import presets
+from gdvm.ui.lab import controls as lab_controls
+from gdvm.views import points
+
+_MOST_PANELS = 4
+
+
+def _gives(run: Run, link: dict[str, Any]) -> bool:
+    try:
+        recipe, _ = lab_controls.comparison(lab_controls.checked(link))
+        return all(
+            replace(recipe, variant=a.recipe.variant).resolved() == a.recipe for a in run.arms
+        )
+    except InputError:
+        return False
+
+
+def lab_link(run: Run) -> dict[str, str] | None:
+    """The Lab's parameters that give this run's arms, if its controls can express them."""
+    recipe = run.recipe
+    if any(arm.version != TRAINING_VERSION for arm in run.arms):
+        return None
+    link = {name: getattr(recipe, name) for name in lab_controls.RECIPE_CONTROLS}
+    if recipe.beta_events:
+        course = lab_controls.spell_course([(0, recipe.beta), *recipe.beta_events])
+        link |= {"steer": True, "course": course}
+    if any(arm.recipe.variant == "gsnn" for arm in run.arms):
+        link["gsnn"] = True
+    # Naming the device also keeps the Lab from playing a recording in the run's place.
+    link["device"] = run.arms[-1].device.kind
+    for preset, network in product(presets.NAMES, ("auto", recipe.network)):
+        if _gives(run, candidate := link | {"recipe": preset, "network": network}):
+            return {name: str(value) for name, value in candidate.items()}
+    return None
+
+
+def links(run: Run) -> None:
+    link = lab_link(run)
+    why_not = "The Lab’s controls cannot give these settings. Replay plays the run here."
+    if st.button("Open in the Lab", disabled=link is None, help=None if link else why_not):
+        st.switch_page("pages/lab.py", query_params=link)
+    if st.button("Open in Explore"):
+        st.switch_page("pages/explore.py", query_params={"run": run.id})
+
+
+def side_by_side(shelf: Shelf, runs: Sequence[Run]) -> None:
+    """A button that makes one run of each run's last arm."""
+    arms = list(dict.fromkeys(run.arms[-1] for run in runs))
+    possible = len(arms) <= _MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
+    why_not = f"Explore takes up to {_MOST_PANELS} runs, all on the same held-out points."
+    if st.button("Compare in Explore", disabled=not possible, help=None if possible else why_not):
+        shelf.add(joined := shelf.store.join(arms))
+        st.switch_page("pages/explore.py", query_params={"run": joined.id})

@@ -1,0 +1,173 @@
+"""The parts of the Score spaces page."""
+
+import threading
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.plots import score_spaces as figures
+from gdvm.plots.theme import CHART_CONFIG
+from gdvm.runs.files import explain
+from gdvm.training import devices
+from gdvm.training.recipe import Recipe
+from gdvm.ui import access, services, shell
+from gdvm.ui.form import Form
+from gdvm.ui.score_spaces.controls import VECTORS
+
+if TYPE_CHECKING:
+    from gdvm.studies.scorespace.showcase import Showcase
+
+_TOP, _BOTTOM = 295, 285  # Pixels, so that the page fits 1366×768.
+_one_at_a_time = threading.Lock()  # Fits then take one thread's share from the other pages.
+_ROWS = {
+    "map": "MAP",
+    "none": "No labels",
+    "concatenated": "Concatenated",
+    "weighted": "**Posterior-weighted**",
+    "top": "TOP (log-odds)",
+}
+
+
+@st.cache_resource(max_entries=200, show_spinner="Fitting the models…")
+def _fitted(data: str, model: str, k: int, score_map: str, temperature: int) -> "Showcase":
+    """Those who ask for the same settings wait for one fit."""
+    from gdvm.studies.scorespace import showcase
+
+    access.spend("computations", ("scores", data, model, k, score_map, temperature))
+    # SciPy and scikit-learn are loaded after the server has set its limit, and so escape it.
+    with _one_at_a_time, threadpool_limits(1):
+        return showcase.build(showcase.load(data), model, k, score_map, temperature)
+
+
+def fitted(form: Form) -> "Showcase":
+    try:
+        return _fitted(
+            *map(form.__getitem__, ("data", "model", "components", "map", "temperature"))
+        )
+    except InputError as error:
+        st.warning(shell.plain(error))
+        st.stop()
+
+
+def chosen(form: Form, found: "Showcase") -> int:
+    """Until one is clicked, the example that the models are least sure of."""
+    return int(form["example"] if form["example"] >= 0 else found.posterior.max(axis=1).argmin())
+
+
+def headline(found: "Showcase") -> None:
+    base, weighted = (found.scores[use].accuracy for use in ("map", "weighted"))
+    error = np.sqrt(base * (1 - base) / len(found.data.test.y))
+    verdict = "no clear difference"
+    if abs(weighted - base) > 2 * error:
+        verdict = "it adds what the models miss" if weighted > base else "it does worse"
+    st.markdown(
+        f"The models alone (MAP: the likeliest class) get **{base:.1%}** right. A linear "
+        f"classifier on their weighted scores gets **{weighted:.1%}**: {verdict}."
+    )
+
+
+def _chart(form: Form, name: str, figure: go.Figure, height: int) -> None:
+    key = f"scores-chart-{name}"
+
+    def choose() -> None:
+        for point in st.session_state[key]["selection"]["points"]:
+            if number := point.get("customdata"):
+                form.hold()
+                form["example"] = int(number[0])
+
+    st.plotly_chart(
+        figure.update_layout(height=height),
+        key=key,
+        config=CHART_CONFIG,
+        on_select=choose,
+        selection_mode="points",
+    )
+
+
+def _heading(title: str, detail: str) -> None:
+    st.markdown(f"**{title}** &ensp;:small[:gray[{detail}]]")
+
+
+def components(form: Form, found: "Showcase") -> None:
+    detail = {
+        "vectors": "Ellipses at 2σ. Click a point, here or below.",
+        "numbers": "At 1σ. The example is grey, from its large dot. Click a point below.",
+        "symbols": "A column per state, over its chance of staying. Click a point below.",
+    }
+    _heading("Fitted components", detail[found.data.train.kind])
+    _chart(form, "components", figures.components(found, chosen(form, found)), _TOP)
+
+
+def weights(form: Form, found: "Showcase") -> None:
+    number, shown = chosen(form, found), found.data.validation
+    _heading(
+        "Posterior weights", f"Example {number}, of class “{found.data.classes[shown.y[number]]}”"
+    )
+    height = _TOP
+    if shown.kind == "symbols":
+        st.markdown(f"`{shown.samples[number]}`")
+        height -= 42
+    figure = figures.weights(found, number).update_layout(height=height)
+    st.plotly_chart(figure, key="scores-chart-weights", config=CHART_CONFIG)
+
+
+def space(form: Form, found: "Showcase", use: str) -> None:
+    title = {"concatenated": "Unweighted space", "weighted": "Weighted space"}[use]
+    _heading(title, f"PCA, {found.pictures[use].share:.0%} of the variance")
+    _chart(form, use, figures.space(found, use, chosen(form, found)), _BOTTOM)
+
+
+def accuracy(form: Form, found: "Showcase") -> None:
+    data = form["data"]
+    _heading("Accuracy", f"On {len(found.data.test.y):,} test examples")
+    waiting = data in VECTORS and data not in st.session_state.setdefault("scores networks", {})
+
+    @st.fragment(run_every=1 if waiting else None)
+    def table() -> None:
+        rows = [(_ROWS[use], f"{s.width or ''}", s.accuracy) for use, s in found.scores.items()]
+        note = "GDVM needs inputs of one size, so it has no row here."
+        if data in VECTORS:
+            networks, note = _networks(data, may_wait=st.session_state.pop("scores drawn", False))
+            if waiting and data in st.session_state["scores networks"]:
+                st.rerun()  # It stops the timer.
+            st.session_state["scores drawn"] = True
+            rows += [(name, str(Recipe.latent_dim), value) for name, value in networks.items()]
+        base = found.scores["map"].accuracy
+        lines = ["| | dims | right | vs MAP |", "|---|--:|--:|--:|"]
+        for name, width, value in rows:
+            gain = "" if name == "MAP" else f"{100 * (value - base):+z.1f}".replace("-", "−")
+            lines.append(f"| {name} | {width} | {value:.1%} | {gain} |")
+        with st.container(key="scores-table", gap=None):
+            st.markdown("\n".join(lines))
+            st.caption(shell.plain(note))
+
+    st.session_state["scores drawn"] = False
+    table()
+
+
+def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
+    """Test accuracies from the Lab's default run. Asking keeps it training, in the workers."""
+    known, shared = st.session_state["scores networks"], services.current()
+
+    if data not in known and may_wait:  # A cold worker takes seconds: draw the page first.
+        try:
+            device = devices.choose(shared.scheduler.devices())
+            run = shared.store.add_run(Recipe(data=data), ("cnn", "gdvm"), device)
+            access.watch(run, shell.viewer(), on_the_wall=False)
+        except OSError as error:
+            return {}, explain(error, shared.store.root)
+        except (InputError, TrainingError) as error:
+            return {}, str(error)
+        statuses = {arm.recipe.variant.upper(): shared.scheduler.status(arm) for arm in run.arms}
+        if problems := [status.message for status in statuses.values() if status.message]:
+            return {}, problems[0]
+        tests = {name: status.test["accuracy"] for name, status in statuses.items() if status.test}
+        if len(tests) == len(statuses):
+            known[data] = tests
+    if data in known:
+        return known[data], "Networks: the Lab’s defaults, same examples."
+    return {}, "Training the CNN and GDVM on the same examples…"

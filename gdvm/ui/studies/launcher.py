@@ -1,0 +1,96 @@
+"""Starting, following and stopping a study from its page."""
+
+from functools import cache
+from typing import NamedTuple
+
+import streamlit as st
+
+from gdvm.errors import InputError
+from gdvm.runs import files
+from gdvm.studies.grid import library, results
+from gdvm.studies.grid.runner import Progress
+from gdvm.studies.grid.study import Study
+from gdvm.studies.host import Host
+from gdvm.ui import access, services, shell
+
+STARTED = "started a study"
+_OWN = "My own TOML file"
+
+
+@cache
+def host() -> Host:
+    return Host(services.current().store)
+
+
+def start(study: Study) -> None:
+    try:
+        access.check_teacher("start a study")
+        host().start(study)
+    except InputError as error:
+        st.error(shell.plain(error))
+    else:
+        st.session_state[STARTED] = True
+        st.rerun()
+
+
+def controls() -> None:
+    st.subheader("Run a study")
+    if not access.person().is_teacher:
+        st.caption(
+            "In class, only the teacher can. The Data page gives a verdict on your own data."
+        )
+        return
+    name = st.selectbox("Preset", [*library.names(), _OWN], key="preset")
+    try:
+        if name != _OWN:
+            quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
+            study = library.load(name, quick=quick)
+        elif file := st.file_uploader("Study", "toml", max_upload_size=1):
+            study = library.parse(file.getvalue())
+        else:
+            return
+    except InputError as error:
+        st.error(shell.plain(error))
+        return
+    st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
+    if st.button("Start", type="primary", disabled=host().running, width="stretch"):
+        start(study)
+
+
+class Stamp(NamedTuple):
+    """Take it before the results are read, or what is written in between is never shown."""
+
+    running: bool
+    id: str | None
+    files: dict[str, tuple[int, int]]
+
+    def seen_from(self, name: str) -> object:
+        """Changes whenever that study's page has something new to show."""
+        return self.running, self.id, self.files.get(name), self.files.get(self.id or "")
+
+
+def stamp() -> Stamp:
+    running, name = host().running, host().id
+    found = files.newest_first(results.folder(services.current().store), ".json")
+    return Stamp(running, name, {path.stem: (at.st_ino, at.st_mtime_ns) for path, at in found})
+
+
+@st.fragment(run_every=1)
+def _follow(name: str, drawn: Stamp) -> None:
+    if stamp().seen_from(name) != drawn.seen_from(name):
+        st.rerun()
+    if host().running and (study := host().study) and access.may_use(study.data):
+        progress = host().progress
+        text = shell.plain(f"{study.name}: {progress or 'estimating the time'}.")
+        bar, button = st.columns([8, 1], vertical_alignment="bottom")
+        bar.progress(progress.done / progress.total if isinstance(progress, Progress) else 0, text)
+        if access.person().is_teacher:
+            button.button("Stop", on_click=host().stop, width="stretch")
+
+
+def follow(name: str, drawn: Stamp, *, unfinished: bool) -> None:
+    """Show progress, and rerun the page as results arrive, from here or from the command."""
+    if host().message and access.person().is_teacher:
+        st.error(shell.plain(host().message))
+    if drawn.running or unfinished:
+        _follow(name, drawn)

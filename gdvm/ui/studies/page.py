@@ -1,0 +1,137 @@
+"""The parts of the Studies page."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gdvm.plots import studies as figures
+from gdvm.plots.theme import CHART_CONFIG
+from gdvm.studies.grid import results
+from gdvm.studies.grid.results import Results
+from gdvm.studies.grid.study import Settings
+from gdvm.studies.report import formats, paper, slices, tables, wording
+from gdvm.ui import access, services, shell
+from gdvm.ui.form import Control, Form
+from gdvm.ui.studies import launcher, table_view
+
+PAPER = "paper"
+
+_CONTROL = Control("Show", "", PAPER)
+
+
+def everything() -> dict[str, Results]:
+    who, stored = access.person(), results.stored(services.current().store)
+    visible = {name: each for name, each in stored.items() if access.may_use(each.study.data, who)}
+    return visible | results.recorded()
+
+
+def choose(known: dict[str, Results]) -> str:
+    form = Form("studies", {"study": _CONTROL}, lambda *_: None, lambda *_: None)
+    started = launcher.host().id
+    if started in known and st.session_state.pop(launcher.STARTED, False):
+        form["study"] = started
+    if form["study"] not in (PAPER, *known):
+        st.warning(shell.plain(f"There is no study {form['study'][:40]} here."))
+        form["study"] = PAPER
+    recorded, whose = results.recorded(), "Yours" if access.person().is_teacher else "The teacher’s"
+    titles = {PAPER: "The paper’s tables, beside ours"} | {
+        name: f"Recorded: {each.study.name}"
+        if name in recorded
+        else f"{whose}, {name[:6]}: {each.study.name}"
+        for name, each in known.items()
+    }
+    form.widget("study", replace(_CONTROL, titles=titles))
+    form.publish()
+    return str(form["study"])
+
+
+def is_starting() -> bool:
+    """Whether the page is about to turn to a study that the user has just started."""
+    return launcher.STARTED in st.session_state and launcher.host().running
+
+
+def beside_paper(known: dict[str, Results]) -> None:
+    recorded = results.recorded()
+    own = [each for name, each in known.items() if name not in recorded]
+    for name, tab in zip(paper.TITLES, st.tabs(list(paper.TITLES.values())), strict=True):
+        with tab:
+            table = tables.beside_paper(name, recorded.values(), own)
+            table_view.table(table, name)
+            table_view.downloads(table, formats.as_shown(table), f"paper-{name}")
+
+
+def unfinished_notice(name: str, shown: Results) -> None:
+    host = launcher.host()
+    if shown.complete or (host.running and host.id in (name, None)):
+        return
+    if not access.person().is_teacher:
+        st.write("This study has not finished.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.write("This study has not finished. Unless a command is running it, resume it here.")
+        if st.button("Resume", disabled=host.running):
+            launcher.start(shown.study)
+
+
+def test_table(name: str, shown: Results) -> None:
+    table = tables.of_study(shown)
+    st.subheader(f"Test {' and '.join(wording.METRICS[metric] for metric in shown.metrics)}")
+    table_view.table(table, "test")
+    table_view.downloads(table, formats.records(shown), f"study-{name}")
+
+
+def _slice(name: str, shown: Results, across: list[str]) -> Settings:
+    """A choice for each varied setting, unless it is the axis of the only figure."""
+    at: Settings = {}
+    with st.container(horizontal=True, gap="large"):
+        for setting, values in shown.study.vary.items():
+            if len(values) > 1 and [setting] != across:
+                label, key = wording.setting(setting), f"{name}-{setting}"
+                index = len(values) - 1 if shown.complete else 0  # The first are trained first.
+                at[setting] = st.radio(label, values, index, wording.value, key, horizontal=True)
+    return at
+
+
+def charts(name: str, shown: Results) -> None:
+    """Each appears if the study has what it needs."""
+    study, metric = shown.study, wording.METRICS[shown.metrics[0]]
+    tried = {each: study.vary.get(each) or study.searched(each) for each in ("beta", "n_train")}
+    if not (across := [each for each, values in tried.items() if len(values) > 1]):
+        return
+    at, points = _slice(name, shown, across), slices.beta_points(shown)
+    columns = dict(zip(across, st.columns(len(across), gap="large"), strict=True))
+    if "beta" in across and (curves := slices.by_beta(shown, at)).get("gdvm"):
+        figure = figures.curves(curves, "β", f"{points} {metric}, %")
+        columns["beta"].plotly_chart(figure, config=CHART_CONFIG)
+        columns["beta"].caption("Bars and bands are 95% intervals over seeds, if several ran.")
+    elif "beta" in across and not shown.complete:
+        columns["beta"].caption("The curve over β comes once GDVM has run with these settings.")
+    if "n_train" in across and (curves := slices.by_size(shown, at)):
+        published = slices.published_by_size(shown, at)
+        figure = figures.curves(curves, "training examples", f"test {metric}, %", published)
+        columns["n_train"].plotly_chart(figure, config=CHART_CONFIG)
+        columns["n_train"].caption("At the chosen settings, with 95% intervals over seeds.")
+    if table_view.heat_map(shown, at):
+        st.caption(
+            f"{points.capitalize()} {metric} in percent, shaded by rank. A cell opens its run."
+        )
+
+
+def learning_curves(shown: Results) -> None:
+    if "frames_at" in shown.study.settings and any(trial.curve for trial in shown.trials):
+        title = f"validation {wording.METRICS[shown.metrics[0]]}, %"
+        st.plotly_chart(figures.learning([shown], title), config=CHART_CONFIG)
+
+
+def sketches(shown: Results) -> None:
+    if shown.sketches:
+        st.plotly_chart(figures.sketches(shown), config=CHART_CONFIG)
+        points = "test" if shown.study.validation == "split" else "validation"
+        notes = " ".join(dict.fromkeys(sketch.note for sketch in shown.sketches))
+        st.caption(shell.plain(f"The first seed’s {points} points. {notes}"))
+
+
+def search_table(shown: Results) -> None:
+    if (table := tables.of_search(shown)).rows:
+        with st.expander("Every setting that was tried"):
+            table_view.table(table, "search")

@@ -1,0 +1,143 @@
+"""Tables and heat maps whose cells open the runs behind them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.runs.arm import Arm
+from gdvm.runs.files import explain, name_for
+from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.study import LINEAR, Settings
+from gdvm.studies.report import formats, slices, wording
+from gdvm.studies.report.tables import TextTable
+from gdvm.training import devices
+from gdvm.training.recipe import VARIANTS, Recipe
+from gdvm.ui import access, services, shell
+from gdvm.views.wire import Json
+
+Behind = Sequence[tuple[Results, Trial] | None]
+
+_OPENED = "opened trial"
+_SCORES = ("test, %", "validation, %")
+
+
+def _name(trial: Trial) -> str:
+    """What a cell opens. Its position would not do: cells move while a study fills in."""
+    return name_for(trial.key, trial.recipe)
+
+
+def _mount(key: str, data: Json, behind: Behind) -> None:
+    def choose(name: str) -> None:
+        st.session_state[_OPENED] = {_name(each[1]): each for each in behind if each}.get(name)
+
+    shell.mount("studies", data, key, open=choose)
+
+
+def table(shown: TextTable, key: str) -> None:
+    rows = []
+    for row, behind in zip(shown.rows, shown.behind, strict=True):
+        link = {}
+        if behind and behind[1].cell["variant"] != LINEAR:
+            link = {"opens": _name(behind[1]), "hint": "Open the first seed’s run"}
+        rows.append(
+            [{"text": text} | (link if name in _SCORES else {}) for name, text in row.items()]
+        )
+    _mount(
+        key, {"caption": shown.title, "headings": list(shown.rows[0]), "rows": rows}, shown.behind
+    )
+    if shown.notes:
+        st.caption("  \n".join(map(shell.plain, shown.notes)))
+
+
+def downloads(shown: TextTable, records: list[Json], key: str) -> None:
+    files = {
+        "CSV": ("csv", formats.as_csv(records)),
+        "LaTeX": ("tex", formats.latex(shown).encode()),
+    }
+    with st.container(horizontal=True):
+        for label, (suffix, content) in files.items():
+            name = f"{key}.{suffix}"
+            st.download_button(f"Table ({label})", content, name, key=name, on_click="ignore")
+
+
+def heat_map(results: Results, at: Settings) -> bool:
+    """False, with nothing drawn, unless both β and the dimension take several values."""
+    spots = {k: v for k, v in slices.by_beta_and_dimension(results, at).items() if k[0] != LINEAR}
+    columns = sorted({place[:2] for place in spots}, key=lambda c: (VARIANTS.index(c[0]), c[1]))
+    dimensions = sorted({place[2] for place in spots})
+    if len(dimensions) < 2 or sum(variant == "gdvm" for variant, _ in columns) < 2:
+        return False
+    # Shaded by rank, or one collapsed cell would leave all the others alike.
+    ranked = sorted({spot.score.mean for spot in spots.values()})
+
+    def cell(place: tuple[object, ...]) -> Json:
+        if place not in spots:
+            return {"text": "–", "hint": "Not run, or diverged"}
+        score = spots[place].score
+        heat = ranked.index(score.mean) / max(1, len(ranked) - 1)
+        hint = f"± {score.margin:.1f} (95%). " if score.margin else ""
+        opens = _name(spots[place].trial)
+        return {"text": f"{score.mean:.1f}", "heat": heat, "opens": opens, "hint": f"{hint}Open it"}
+
+    names = [f"β {beta:g}" if v == "gdvm" else wording.variant(v) for v, beta in columns]
+    rows = [[{"text": f"{d}-D"}, *(cell((*column, d)) for column in columns)] for d in dimensions]
+    data = {"caption": "β by latent dimension", "headings": ["", *names], "rows": rows}
+    st.subheader("β by latent dimension")
+    _mount("heat", data, [(results, spot.trial) for spot in spots.values()])
+    return True
+
+
+def _recipes(results: Results, trial: Trial) -> list[Recipe]:
+    """The trial's, and beside it those of the variants that it is paired with."""
+    recipes = []
+    for variant in VARIANTS:
+        others = results.of(trial.cell | {"variant": variant}, final=trial.final)
+        paired = (
+            other
+            for other in others
+            if other.seed == trial.seed
+            and (trial.final or other.choice.items() <= trial.choice.items())
+        )
+        if found := trial if variant == trial.cell["variant"] else next(paired, None):
+            recipes.append(Recipe.from_dict(found.recipe))
+    return recipes
+
+
+def _explore(recipes: list[Recipe], device: devices.Device) -> None:
+    store = services.current().store
+    try:
+        run = store.join([store.add_arm(recipe, device) for recipe in recipes])
+        access.shelf().add(run)
+    except OSError as error:
+        raise InputError(explain(error, store.root)) from None
+    shell.mount("leave", {"to": f"explore?run={run.id}"})
+
+
+@st.dialog("Train this run here?")
+def _offer(recipes: list[Recipe], device: devices.Device) -> None:
+    steps = sum(recipe.total_steps for recipe in recipes)
+    st.write(
+        f"Only its figures are stored here. Explore trains it again, {steps:,} steps in all, "
+        "for as long as the page is open. Another machine gives slightly different figures."
+    )
+    if st.button("Train and explore", type="primary"):
+        try:
+            _explore(recipes, device)
+        except InputError as error:
+            st.error(shell.plain(error))
+
+
+def open_chosen() -> None:
+    """Go to the run whose cell was chosen, if one was."""
+    if not (chosen := st.session_state.pop(_OPENED, None)):
+        return
+    shared, recipes = services.current(), _recipes(*chosen)
+    device = devices.Device(*chosen[0].device)
+    try:
+        if all(shared.store.outcome(Arm.plan(recipe, device)) for recipe in recipes):
+            _explore(recipes, device)
+        else:
+            _offer(recipes, devices.choose(shared.scheduler.devices()))
+    except (InputError, TrainingError) as error:
+        st.dialog("This run cannot be opened")(st.write)(shell.plain(error))

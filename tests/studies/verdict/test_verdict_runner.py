@@ -1,0 +1,199 @@
+"""Whole verdicts on small data, with two short splits and in this process."""
+
+import io
+import json
+import threading
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from gdvm import InputError, Recipe
+from gdvm.cli import main
+from gdvm.data import catalogue, own
+from gdvm.runs.shelf import Shelf
+from gdvm.studies import local, work
+from gdvm.studies.executor import Executor
+from gdvm.studies.grid import library, results
+from gdvm.studies.verdict import queue, splits, verdict_runner
+from gdvm.training import examples
+from gdvm.training.devices import Device
+
+
+class Here(Executor):
+    width = 1
+
+    def __init__(self, store, *_, **__):
+        super().__init__()
+        self._store, self._surveys = store, [work.survey()]
+        self.device = Device("cpu", "float32")
+
+    def submit(self, name, order):
+        self.answers.put((name, work.perform(order, self._store, lambda _: None)))
+
+    def close(self):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    def short(name, design=splits.design):
+        study = design(name)
+        changes = {"epochs": 3, "learning_rate": 0.01}
+        return replace(study, seeds=2, settings=study.settings | changes)
+
+    monkeypatch.setattr(splits, "design", short)
+    monkeypatch.setattr(work, "_TIMED", 0.001)
+    monkeypatch.setattr(local, "Local", Here)
+    monkeypatch.setattr(queue, "Local", Here)
+
+
+def table(rows, label=lambda a, b: "high" if a > 0 else "low"):
+    points = np.random.default_rng(0).normal(size=(rows, 2))
+    points += np.sign(points)
+    return "\n".join(
+        ["a,b,labels", *(f"{a:.4f},{b:.4f},{label(a, b)}" for a, b in points)]
+    ).encode()
+
+
+def keep(content, owner="host", name="mine.csv"):
+    return own.keep(own.read({name: content}), owner)
+
+
+def reach(name, shelf):
+    return verdict_runner.VerdictRunner(name, shelf, Here(shelf.store)).run()
+
+
+def test_the_command_gives_a_verdict_and_a_model_of_every_example(tmp_path, store, capsys):
+    (path := tmp_path / "mine.csv").write_bytes(table(80))
+    assert main(["study", str(path), "--label", "labels", "--json"]) == 0
+    verdict = json.loads(capsys.readouterr().out)
+    assert [(m["variant"], m["splits"], m["mean"] > 90) for m in verdict["models"]] == [
+        (variant, 2, True) for variant in ("gdvm", "cnn", "linear")
+    ]
+    run = Shelf(store).find("Final model: mine")
+    assert (run.id, run.recipe.beta) == (verdict["run_id"], verdict["beta"])
+    assert [(arm.recipe.n_train, store.weights_path(arm).exists()) for arm in run.arms] == [
+        (80, True)
+    ] * 2
+    assert results.stored(store) == {}  # The Studies page is everyone's.
+
+    trained = set(store.root.glob("arms/*"))
+    assert main(["study", str(path), "--csv", str(tmp_path / "table.csv")]) == 0
+    assert verdict["sentence"] in capsys.readouterr().out
+    assert set(store.root.glob("arms/*")) == trained
+    assert len((tmp_path / "table.csv").read_text("utf-8").splitlines()) == 4
+
+
+def test_each_split_chooses_for_itself_with_as_many_tries_for_the_cnn():
+    plan = splits.Splits(splits.design(keep(table(80))))
+    done = results.Results(plan.study, "multiclass", [], ("cpu", "float32"), "")
+    searches = [trial for trial, certain in plan.open_trials(done) if certain]
+    variants = [trial.cell["variant"] for trial in searches]
+    assert variants.count("cnn") == variants.count("gdvm") == 6
+    low, _, high = plan.study.searched("beta")
+    for trial in searches:
+        wins = trial.choice.get("beta") == (low, high)[trial.seed]
+        done.trials.append(replace(trial, validation=[(3, {"accuracy": wins, "loss": 1.0})]))
+    finals = [t for t, _ in plan.open_trials(done) if t.cell["variant"] == "gdvm"]
+    assert [trial.recipe["beta"] for trial in finals] == [low, high]
+
+    def rows(x):
+        return set(map(bytes, x))
+
+    for recipe in (Recipe.from_dict(trial.recipe) for trial in searches):
+        used = rows(examples.training_set(recipe).x) | rows(examples.held_out(recipe).x)
+        assert len(used) == 64
+        assert not used & rows(catalogue.load(recipe.data).test.x)
+    assert len({trial.recipe["data"] for trial in finals}) == 2
+
+
+def test_several_labels_are_judged_by_their_f1(store):
+    def tags(a, b):
+        return ";".join(["right"] * int(a > 0) + ["up"] * int(b > 0) or ["neither"])
+
+    verdict = reach(keep(table(100, tags)), Shelf(store))
+    assert "micro-F1" in verdict.sentence
+    assert verdict.mean("gdvm") > 80
+
+
+def test_zero_shot_data_is_split_by_class_and_its_model_keeps_some_unseen(store):
+    classes, rng, buffer = 6, np.random.default_rng(0), io.BytesIO()
+    colours = [(k & 1, k >> 1 & 1, k >> 2) for k in range(classes)]
+    with zipfile.ZipFile(buffer, "w") as archive:
+        lines = (f"kind{k},{r},{g},{b},1" for k, (r, g, b) in enumerate(colours))
+        archive.writestr("attributes.csv", "\n".join(["class,red,green,blue,dyed", *lines]))
+        for k, index in np.ndindex(classes, 6):
+            pixels = 200 * np.array(colours[k]) + rng.integers(50, size=(8, 8, 3))
+            with archive.open(f"kind{k}/{index}.png", "w") as file:
+                Image.fromarray(pixels.astype(np.uint8)).save(file, "PNG")
+    verdict = reach(keep(buffer.getvalue(), name="dyes.zip"), Shelf(store))
+    assert (verdict.task, verdict.table().rows[2]["model"]) == ("zeroshot", "ridge regression")
+    assert len(verdict.outcomes["gdvm"]) == 2
+    assert examples.task(store.run(verdict.run).recipe).seen.sum() == classes - 2
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        (table(20), "takes 30 examples to try, and there are 20"),
+        (table(60, lambda a, b: "rare" if a > 2.66 else "usual"), "two classes with 5 examples"),
+    ],
+    ids=["few examples", "a rare class"],
+)
+def test_too_little_data_says_so_and_still_gives_a_model(store, content, why):
+    verdict = reach(keep(content), Shelf(store))
+    assert verdict.sentence.startswith("There is too little data to tell")
+    assert why in verdict.sentence
+    assert store.weights_path(store.run(verdict.run).arms[-1]).exists()
+
+
+def test_a_verdict_is_its_askers_and_goes_with_their_upload(store):
+    ann, bob = Shelf(store, "ann"), Shelf(store, "bob")
+    name = keep(table(40), "ann")
+    keep(table(40), "bob")
+    verdict = reach(name, ann)
+    assert (verdict_runner.kept(name, ann), verdict_runner.kept(name, bob)) == (verdict, None)
+    reach(name, bob)
+    verdict_runner.discard(name, ann)
+    assert (verdict_runner.kept(name, ann), ann.entries()) == (None, [])
+    assert store.outcome(bob.find(verdict.run).arms[-1])
+    verdict_runner.discard(name, bob)
+    assert not catalogue.is_present(name)
+    assert not list(store.root.glob("arms/*"))
+
+
+def test_requests_take_turns_and_a_turn_can_run_out(store, monkeypatch, until):
+    name, gate = keep(table(20)), threading.Event()
+    monkeypatch.setattr(queue, "Local", lambda store, **_: gate.wait(60) and Here(store))
+    desk = queue.Counter(store)
+    first, second, third = map(desk.ticket, ("ann", "bob", "cat"))
+    first.ask(name)
+    second.ask(name)
+    third.ask(name, minutes=-1)
+    with pytest.raises(InputError, match="still running"):
+        first.ask(name)
+    until(lambda: third.progress == "Waiting for 2 others")
+    second.stop()
+    until(lambda: third.progress == "Waiting for 1 other")
+    gate.set()
+    until(lambda: not third.running)
+    assert "Ask again" in third.message
+    answered = [bool(verdict_runner.kept(name, Shelf(store, who))) for who in ("ann", "bob", "cat")]
+    assert answered == [True, False, False]
+
+
+def test_a_study_file_is_told_from_data_by_its_content(tmp_path):
+    (study := tmp_path / "mine.txt").write_text('data = "moons"')
+    (data := tmp_path / "rows.txt").write_bytes(table(20))
+    sources = (study, data, tmp_path, "beta-sweep")
+    assert [library.is_something_else(str(each)) for each in sources] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("arguments", ["{} --quick", "{} --cluster x", "beta-sweep --label y"])
+def test_a_flag_that_would_do_nothing_is_refused(tmp_path, capsys, arguments):
+    (path := tmp_path / "mine.csv").write_bytes(table(20))
+    assert main(["study", *(word.format(path) for word in arguments.split())]) == 2
+    assert arguments.split()[1] in capsys.readouterr().err
