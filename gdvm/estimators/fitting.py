@@ -31,7 +31,7 @@ _CHUNK = 250
 _DIVERGED_LOSS = 1e9
 
 
-class BetaCandidate(NamedTuple):
+class Trial(NamedTuple):
     beta: float
     epochs: int
     """For a final model with this β."""
@@ -60,7 +60,7 @@ def trained(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
 
 def trials(
     recipe: Recipe, betas: Sequence[float], data: Dataset, device: Device, *, stop_early: bool
-) -> list[BetaCandidate]:
+) -> list[Trial]:
     """Try each β on the same held-out fifth of the pool, from the same initial weights."""
     order = stratified_order(data.pool.y, np.random.default_rng(recipe.seed))
     # The order begins with one example of every class, so each class is still trained on.
@@ -78,14 +78,14 @@ def trials(
     return [trial._replace(epochs=stretch * trial.epochs) for trial in found]
 
 
-def _trial(trainer: Trainer, data: Dataset, stop_early: bool) -> BetaCandidate:
+def _trial(trainer: Trainer, data: Dataset, stop_early: bool) -> Trial:
     recipe = trainer.recipe
     gap = math.ceil(_LOOK_EVERY / recipe.steps_per_epoch) if stop_early else recipe.epochs
-    best = BetaCandidate(recipe.beta, 0, math.inf)
+    best = Trial(recipe.beta, 0, math.inf)
     for epoch in (*range(gap, recipe.epochs, gap), recipe.epochs):
         _advance(trainer, epoch)
         if (loss := _loss(trainer, data)) < best.loss - _PROGRESS:
-            best = BetaCandidate(recipe.beta, epoch, loss)
+            best = Trial(recipe.beta, epoch, loss)
         if epoch - best.epochs >= max(_PATIENCE / recipe.steps_per_epoch, best.epochs / 2, 3):
             break
     return best
