@@ -20,10 +20,10 @@ import torch
 
 from benchmarks import robustness
 from gdvm import GDVM, Recipe, Trainer
-from gdvm.atomic import replacing
 from gdvm.data import catalogue
 from gdvm.data.dataset import Split
 from gdvm.data.sampling import with_label_noise
+from gdvm.storage.atomic import replacing
 from gdvm.training import build, devices, examples, hardware, presets
 
 RESULTS = Path(__file__).parents[1] / "docs" / "best.json"

@@ -19,10 +19,10 @@ from gdvm import paths
 from gdvm.errors import InputError, check_whole
 from gdvm.runs.arm import Run
 from gdvm.runs.disk_cap import Keeper
-from gdvm.runs.files import explain
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.storage.files import explain
 from gdvm.training import devices, presets
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, script, stops, wire

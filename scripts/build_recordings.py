@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from gdvm.errors import InputError
 from gdvm.lessons import library
-from gdvm.runs import files
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
 from gdvm.ui.lab import controls as lab_controls

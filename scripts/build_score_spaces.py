@@ -8,7 +8,7 @@ Each of those files is written by `gdvm study … --results FILE`.
 import re
 
 from gdvm.paths import APP_ROOT
-from gdvm.runs import files
+from gdvm.storage import files
 from gdvm.studies.report import formats
 from gdvm.studies.scorespace import tables
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gdvm.errors import InputError
-from gdvm.runs import files
 from gdvm.runs.shelf import HOST
+from gdvm.storage import files
 
 URL_VARIABLE = "GDVM_CLASSROOM_URL"
 """How `gdvm app --classroom` tells the server that it is one, and where students find it."""

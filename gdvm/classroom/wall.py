@@ -7,9 +7,9 @@ from typing import Any
 
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
-from gdvm.runs import files
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler
+from gdvm.storage import files
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdvm.errors import InputError, TrainingError, check_choice
-from gdvm.runs import disk_cap, files
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler, default_workers
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.storage import files
 
 SUMMARY = "write a run's model, latent vectors, figures, report and script"
 

@@ -61,7 +61,7 @@ def run(
     args: argparse.Namespace,
 ) -> tuple["TextTable", list[dict[str, Any]], Callable[[Path], None]]:
     """The results as a table and as records, and a function that writes every split's."""
-    from gdvm.runs.files import write_record
+    from gdvm.storage.files import write_record
     from gdvm.studies.scorespace import results, tables
 
     source = _source(args)

@@ -81,7 +81,7 @@ def _write(
     records: list[dict[str, Any]],
     write_results: Callable[[Path], None],
 ) -> None:
-    from gdvm.runs.files import write_bytes
+    from gdvm.storage.files import write_bytes
     from gdvm.studies.report import formats
 
     writers = {

@@ -12,10 +12,10 @@ from gdvm.data import catalogue, own
 from gdvm.errors import TrainingError, check_choice, check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
-from gdvm.runs.files import explain
 from gdvm.runs.scheduler import Scheduler, Status, default_workers
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.storage.files import explain
 from gdvm.training import devices, presets
 from gdvm.training.examples import capacity
 from gdvm.training.recipe import HEADS, LATENT_RELUS, NETWORKS, VARIANTS, Recipe

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.atomic import replacing
 from gdvm.data import reading
 from gdvm.paths import home
+from gdvm.storage.atomic import replacing
 
 VERSION = 1
 """Raise it when a reader or a backbone would give other arrays from the same files."""

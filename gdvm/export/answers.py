@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gdvm import spreadsheet
 from gdvm.analysis.separation import Floats
-from gdvm.runs import files
+from gdvm.storage import files
 
 
 def latent_headings(dimensions: int, *, with_sigma: bool) -> list[str]:

@@ -15,9 +15,9 @@ from gdvm.data import catalogue, own
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.files import Record
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store, is_id
+from gdvm.storage.files import Record
 from gdvm.training.recipe import Recipe
 from gdvm.views import points, wire
 

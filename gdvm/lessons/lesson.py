@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence, Values
 from gdvm.lessons.quantities import Settings
-from gdvm.runs.files import name_for
+from gdvm.storage.files import name_for
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from gdvm.errors import InputError
 from gdvm.lessons.clouds import Clouds
 from gdvm.lessons.quantities import Settings
-from gdvm.runs import files
+from gdvm.storage import files
 
 LONGEST_ANSWER = 4000
 LONGEST_NAME = 100

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from gdvm.data import catalogue
-from gdvm.runs.files import Record, name_for
+from gdvm.storage.files import Record, name_for
 from gdvm.training.devices import Device
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe

@@ -11,11 +11,11 @@ from typing import NamedTuple, Self
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
-from gdvm.runs import files
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, shelves
 from gdvm.runs.store import Store, folder_bytes
+from gdvm.storage import files
 from gdvm.training.devices import Device
 
 MB = 10**6

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import torch
 
 from gdvm.errors import InputError, TrainingError
-from gdvm.runs import files
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.training.trainer import Trainer
 
 _CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm has to repeat.

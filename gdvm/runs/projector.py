@@ -11,10 +11,10 @@ import numpy as np
 
 from gdvm.analysis.projection import Picture, Settings
 from gdvm.runs.arm import Arm
-from gdvm.runs.files import name_for
 from gdvm.runs.process import Message, Worker
 from gdvm.runs.scheduler import LEASE
 from gdvm.runs.store import Store
+from gdvm.storage.files import name_for
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _KILLED = "The projection’s process stopped unexpectedly, perhaps for lack of memory. Try again."

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gdvm.errors import InputError
-from gdvm.runs import files
 from gdvm.runs.arm import Run
 from gdvm.runs.store import Store, is_id
+from gdvm.storage import files
 
 HOST = "host"
 LONGEST_NAME = 80

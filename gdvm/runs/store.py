@@ -11,9 +11,9 @@ from pathlib import Path
 
 from gdvm import paths
 from gdvm.errors import InputError, check_choice
-from gdvm.runs import files
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.cache import Cache
+from gdvm.storage import files
+from gdvm.storage.cache import Cache
 from gdvm.training.devices import Device
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import VARIANTS, Recipe

@@ -10,9 +10,9 @@ import traceback
 from pathlib import Path
 
 from gdvm.errors import InputError
-from gdvm.runs.files import explain
 from gdvm.runs.process import Parent
 from gdvm.runs.store import Store
+from gdvm.storage.files import explain
 from gdvm.training.recipe import Recipe
 
 _TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.

@@ -10,9 +10,9 @@ from typing import Any
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
-from gdvm.runs.files import explain
 from gdvm.runs.process import Message
 from gdvm.runs.store import Store
+from gdvm.storage.files import explain
 from gdvm.studies.executor import Executor
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gdvm.errors import InputError
 from gdvm.runs.arm import Run
-from gdvm.runs.files import explain, name_for
+from gdvm.storage.files import explain, name_for
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
 from gdvm.ui import access, services

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
-from gdvm.runs import files
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, wire
 

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from gdvm import InputError, Recipe
-from gdvm.runs import disk_cap, files
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
 from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.training.devices import Device
 
 SAMPLES = Path(__file__).parents[1] / "samples"

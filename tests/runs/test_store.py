@@ -13,11 +13,11 @@ from safetensors.torch import load_file
 
 from gdvm import InputError, Recipe, Trainer
 from gdvm.data import catalogue
-from gdvm.runs import files
-from gdvm.runs.cache import Cache
 from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.storage import files
+from gdvm.storage.cache import Cache
 from gdvm.training.devices import Device
 
 SAMPLES = Path(__file__).parents[1] / "samples"

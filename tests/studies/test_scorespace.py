@@ -7,8 +7,8 @@ import pytest
 from gdvm import InputError, cli
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sequences.generated import generate
-from gdvm.runs import files
 from gdvm.scorespace.settings import ModelSettings
+from gdvm.storage import files
 from gdvm.studies.scorespace import protocol, showcase, sources, splits, tables
 from gdvm.studies.scorespace.splits import Examples
 from scripts import build_score_spaces

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdvm.atomic import replacing
 from gdvm.data import cache
 from gdvm.data.own import names
 from gdvm.data.own.attributes import Attributes
@@ -24,6 +23,7 @@ from gdvm.data.own.understood import Understood
 from gdvm.data.sources import unwritable
 from gdvm.errors import InputError
 from gdvm.paths import home
+from gdvm.storage.atomic import replacing
 
 VERSION = 1
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
-from gdvm.runs.files import name_for
+from gdvm.storage.files import name_for
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import ALL, DEFAULTS, LINEAR, Settings, Study, combinations

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
-from gdvm.runs import files
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.studies.grid.study import DEFAULTS, Settings, Study
 from gdvm.training.frames import Metrics
 

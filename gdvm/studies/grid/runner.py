@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 
 from gdvm.data import catalogue
 from gdvm.errors import TrainingError
-from gdvm.runs import files
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.process import Message
 from gdvm.runs.store import Store
+from gdvm.storage import files
 from gdvm.studies.executor import Executor
 from gdvm.studies.grid import results, sketches
 from gdvm.studies.grid.results import Results, Trial

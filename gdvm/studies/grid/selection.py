@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-from gdvm.runs.files import name_for
+from gdvm.storage.files import name_for
 from gdvm.studies.grid.results import Trial
 from gdvm.studies.grid.study import Settings
 from gdvm.training.frames import Metrics

@@ -10,8 +10,8 @@ from pathlib import Path
 from gdvm import paths
 from gdvm.data.sequences.labelled import content
 from gdvm.errors import InputError
-from gdvm.runs import files
-from gdvm.runs.files import Record
+from gdvm.storage import files
+from gdvm.storage.files import Record
 from gdvm.studies.scorespace import protocol
 from gdvm.studies.scorespace.sources import Source
 from gdvm.studies.scorespace.splits import Examples

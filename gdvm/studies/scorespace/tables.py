@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-from gdvm.runs.files import Record
 from gdvm.scorespace.settings import MAPS
+from gdvm.storage.files import Record
 from gdvm.studies.report.tables import TextTable
 
 USES = {"none": "no labels", "concatenated": "concatenated", "weighted": "posterior-weighted"}

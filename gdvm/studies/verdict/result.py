@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from gdvm.analysis.intervals import Estimate, estimate
-from gdvm.runs import files
+from gdvm.storage import files
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import wording
 from gdvm.studies.report.tables import TextTable

@@ -11,9 +11,9 @@ import numpy as np
 from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, TrainingError
-from gdvm.runs import files
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
+from gdvm.storage import files
 from gdvm.studies.executor import Executor
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Progress, Runner

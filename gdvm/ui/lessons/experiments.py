@@ -14,7 +14,7 @@ from gdvm.lessons.lesson import Experiment, Lesson, Step
 from gdvm.lessons.quantities import DEFAULTS, LAB, MAPPING, Settings
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.runs.arm import Run
-from gdvm.runs.files import name_for
+from gdvm.storage.files import name_for
 from gdvm.ui import access, launch, services, shell
 from gdvm.ui.explore import controls as explore_controls
 from gdvm.ui.form import Control, Form

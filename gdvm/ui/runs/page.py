@@ -9,9 +9,10 @@ import streamlit as st
 from gdvm.errors import InputError, TrainingError
 from gdvm.export import summary
 from gdvm.plots import theme
-from gdvm.runs import disk_cap, files
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import LONGEST_NAME, Entry
+from gdvm.storage import files
 from gdvm.ui import access, services, shell, widget_sync
 from gdvm.ui.explore import controls as explore_controls
 from gdvm.ui.form import Control, Form

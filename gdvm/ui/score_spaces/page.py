@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from gdvm.errors import InputError, TrainingError
 from gdvm.plots import score_spaces as figures
 from gdvm.plots.theme import CHART_CONFIG
-from gdvm.runs.files import explain
+from gdvm.storage.files import explain
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
 from gdvm.ui import access, services, shell

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from gdvm.errors import InputError
-from gdvm.runs import files
+from gdvm.storage import files
 from gdvm.studies.grid import library, results
 from gdvm.studies.grid.runner import Progress
 from gdvm.studies.grid.study import Study

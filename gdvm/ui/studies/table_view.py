@@ -6,7 +6,7 @@ import streamlit as st
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
-from gdvm.runs.files import explain, name_for
+from gdvm.storage.files import explain, name_for
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import formats, slices, wording

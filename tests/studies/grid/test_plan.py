@@ -6,7 +6,7 @@ import pytest
 
 from gdvm import InputError, Recipe
 from gdvm.data import catalogue
-from gdvm.runs.files import name_for
+from gdvm.storage.files import name_for
 from gdvm.studies.grid import library, selection
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results, Trial

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from gdvm.atomic import replacing
 from gdvm.errors import InputError
+from gdvm.storage.atomic import replacing
 
 FORMAT = 1
 

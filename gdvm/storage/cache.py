@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gdvm.errors import InputError
-from gdvm.runs import files
+from gdvm.storage import files
 
 
 class Cache:
