@@ -102,7 +102,8 @@ class Student:
                 elements.clear()
         seconds = time.perf_counter() - began
         sent = (each.bidi_component.json for each in elements if each.bidi_component.json)
-        return Shown(seconds, {data["view"]: data for (data,) in map(json.loads, sent)}, elements)
+        views = {data["view"].rpartition("/")[2]: data for (data,) in map(json.loads, sent)}
+        return Shown(seconds, views, elements)
 
     def slide(self, view: Json, **changes: object) -> Json:
         """Start a run as a released slider does, ahead of the page's rerun."""

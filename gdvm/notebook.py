@@ -43,7 +43,7 @@ def _lab(home: Path) -> tuple[Scheduler, Feed]:
 class LiveView(anywidget.AnyWidget):
     """`beta` and `latent_dim` follow the sliders, and can be set."""
 
-    _esm = script.linked("widget.js")
+    _esm = script.linked("live/widget.js")
 
     beta = traitlets.Any().tag(sync=True)
     latent_dim = traitlets.Any().tag(sync=True)

@@ -25,7 +25,7 @@ _PATHS = {
 
 @cache
 def style() -> str:
-    return (ASSETS / "web" / "lessons.css").read_text(encoding="utf-8")
+    return (ASSETS / "web" / "pages" / "lessons.css").read_text(encoding="utf-8")
 
 
 def paths() -> str:

@@ -59,7 +59,7 @@ def _question(question: Question, progress: LessonWork, *, revealed: bool) -> st
 
 
 def _clouds(state: clouds.Clouds) -> str:
-    view = (ASSETS / "web" / "clouds.js").read_text(encoding="utf-8")
+    view = (ASSETS / "web" / "pages" / "clouds.js").read_text(encoding="utf-8")
     data = json.dumps({"clouds": state, "start": state, "css": ""})
     start = f'new CloudsView(document.querySelector(".unmounted")).update({data}, () => {{}});'
     return f'<div class="unmounted"></div><script type="module">{view}{start}</script>'

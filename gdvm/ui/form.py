@@ -160,7 +160,7 @@ class Form:
         data = {"form": self.page, "name": name, "value": self[name]}
         data |= {"label": self._controls[name].label}
         data |= {"stops": stops, "texts": [_show(stop) for stop in stops]}
-        shell.mount("slider", data, key, choose=choose)
+        shell.mount("live/slider", data, key, choose=choose)
 
     def _edit(self, name: str, value: Any) -> None:
         self.hold()

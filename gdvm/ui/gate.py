@@ -56,7 +56,7 @@ def _form(request: HTTPConnection, message: str = "", status: int = 403) -> Resp
         f'<input type="hidden" name="{html.escape(name)}" value="{html.escape(value)}">'
         for name, value in _other_parameters(request)
     )
-    page = Template((paths.ASSETS / "web" / "join.html").read_text(encoding="utf-8"))
+    page = Template((paths.ASSETS / "web" / "pages" / "join.html").read_text(encoding="utf-8"))
     return HTMLResponse(page.substitute(kept=kept, message=message), status, _PRIVATE)
 
 

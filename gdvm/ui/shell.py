@@ -25,10 +25,10 @@ def _rejoin_after_restart() -> None:
 def show(pages: Sequence[st.Page]) -> None:
     """Run the page that the URL names."""
     # A Material icon or an emoji as the tab's icon would be fetched from outside.
-    st.set_page_config("GDVM Lab", _web("icon.svg"), layout="wide", initial_sidebar_state=270)
-    sheets = ("page.css", "projector.css") if projector() else ("page.css",)
+    st.set_page_config("GDVM Lab", _web("pages/icon.svg"), layout="wide", initial_sidebar_state=270)
+    sheets = ("pages/page.css", "pages/projector.css") if projector() else ("pages/page.css",)
     st.html(f"<style>{''.join(map(_web, sheets))}</style>")
-    st.logo(_web("logo.svg"), icon_image=_web("icon.svg"))
+    st.logo(_web("pages/logo.svg"), icon_image=_web("pages/icon.svg"))
     _rejoin_after_restart()
     page = st.navigation(pages, position="top")
     session = st.session_state
@@ -78,7 +78,9 @@ def viewer() -> str:
 
 @cache
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("gdvm_view", js=_web("mount.js"), css=_web("views.css"))
+    return st.components.v2.component(
+        "gdvm_view", js=_web("core/mount.js"), css=_web("core/views.css")
+    )
 
 
 def mount(view: str, data: Json, key: str = "", **handlers: Callable[[Any], None]) -> None:
@@ -87,7 +89,7 @@ def mount(view: str, data: Json, key: str = "", **handlers: Callable[[Any], None
     A handler gets what the view sends under its name.
     """
 
-    key = key or view
+    key = key or view.rpartition("/")[2]
 
     def callback(name: str) -> Callable[[], None]:
         def call() -> None:

@@ -1,7 +1,7 @@
 """A whole run as one small value, a bundle, which the live view plays without a server.
 
 Points are kept as whole steps from where they were in the frame before. Those are small numbers,
-which compress well, and rounding does not add up. assets/web/sources.js reads them.
+which compress well, and rounding does not add up. assets/web/core/sources.js reads them.
 """
 
 import base64
@@ -132,7 +132,7 @@ def html(bundle: wire.Json, *, autoplay: bool = True, height: int = 560) -> str:
     """
     # In base64, no name of a class can be taken for markup.
     content = compressed({"bundle": bundle, "playing": autoplay, "height": height})
-    code = script.linked("replay.js").replace("</", "<\\/")
+    code = script.linked("live/replay.js").replace("</", "<\\/")
     return (
         f'<div data-gdvm-replay="{base64.b64encode(content).decode()}">'
         "<noscript>The replay of this run needs JavaScript.</noscript></div>"

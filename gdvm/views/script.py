@@ -1,12 +1,13 @@
 """The views' modules as one script, for where no server hands them out: a file, or a notebook."""
 
 import json
+import posixpath
 import re
 from functools import cache
 
 from gdvm.paths import ASSETS
 
-_IMPORT = re.compile(r'^import (\{[^}]*\}|\w+) from "\./([\w.-]+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}|\w+) from "(\.[\w./-]+)";$', re.MULTILINE)
 _NAMED = re.compile(r"^export ((?:async )?function|class|const) (\w+)", re.MULTILINE)
 _DEFAULT = re.compile(r"^export default ", re.MULTILINE)
 _OTHER = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
@@ -18,13 +19,13 @@ def _link(name: str, done: dict[str, str]) -> None:
     if name.endswith(".css"):
         done[name] = json.dumps({"default": text})
         return
-    for _, needed in _IMPORT.findall(text):
-        if needed not in done:
-            _link(needed, done)
 
     def binding(found: re.Match[str]) -> str:
+        needed = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[2]))
+        if needed not in done:
+            _link(needed, done)
         names = found[1] if found[1].startswith("{") else f"{{ default: {found[1]} }}"
-        return f'const {names} = $modules["{found[2]}"];'
+        return f'const {names} = $modules["{needed}"];'
 
     exported = [export for _, export in _NAMED.findall(text)]
     text, defaults = _DEFAULT.subn("const $default = ", _IMPORT.sub(binding, text))

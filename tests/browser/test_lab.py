@@ -165,7 +165,7 @@ def test_the_shading_agrees_with_the_predictions(lab, server):
       const owners = (i) => [...cells.keys()].filter((k) => holds(k, i));
       return predicted.filter((k, i) => String(owners(i)) === String(k)).length;
     }"""
-    assert lab.evaluate(script, f"{server.url}/api/web/geometry.js") == 1000
+    assert lab.evaluate(script, f"{server.url}/api/web/core/geometry.js") == 1000
 
 
 def test_steering_keeps_the_past_and_goes_into_the_link(lab, server):

@@ -7,7 +7,7 @@ SPY = """export default class {
   destroy() { log.push("destroyed"); }
 }"""
 SET_UP = """async () => {
-  const { default: mount } = await import("/api/web/mount.js");
+  const { default: mount } = await import("/api/web/core/mount.js");
   await import("/api/web/spy.js");
   const parentElement = document.body.appendChild(document.createElement("div"));
   const setStateValue = (name, state) => sent.push(state);

@@ -93,7 +93,7 @@ def test_multi_label_points_follow_the_chosen_label_from_the_lab_to_explore(page
     page.get_by_label("Colour by").press("b")
     assert page.evaluate("view.shared.samples.groupOf") == (~y[:, bag]).tolist()
     assert not set(inks(page)) & set(before)
-    shades = page.evaluate(SHADES, f"{server.url}/api/web/geometry.js")
+    shades = page.evaluate(SHADES, f"{server.url}/api/web/core/geometry.js")
     assert [bool(colours) for colours in shades] == said[:, bag].tolist()
     expect(page.locator(".colouring")).to_contain_text(
         f"GDVM {f1_score(y[:, bag], said[:, bag]):.1%}"
@@ -133,7 +133,7 @@ def test_zero_shot_is_shaded_and_scored_among_the_unseen_classes(page, server, u
     groups = "view.shared.samples.groupOf.map((k) => view.shared.samples.groups[k].plain)"
     assert page.evaluate(groups) == (~scored).tolist()
     colours = np.array(page.evaluate("view.shared.samples.groups.map((group) => group.colour)"))
-    shades = np.array(page.evaluate(SHADES, f"{server.url}/api/web/geometry.js"))
+    shades = np.array(page.evaluate(SHADES, f"{server.url}/api/web/core/geometry.js"))
     assert shades[scored, 0].tolist() == colours[np.searchsorted(unseen, said)].tolist()
     stars = np.linalg.lstsq(frame.weight, (task.vectors[unseen] - frame.bias).T)[0].T
     drawn = page.evaluate("[...view.panels.list[1].scatter.scene.stars]")

@@ -41,7 +41,7 @@ def browser(room):
 
 def test_without_the_code_only_the_health_check_answers(browser):
     stranger = browser()
-    for path in ("", "classroom", "api/web/live.js", "media/a.png", "api/_stcore/health"):
+    for path in ("", "classroom", "api/web/live/live.js", "media/a.png", "api/_stcore/health"):
         assert stranger.get(f"/gdvm/{path}").status_code == 403
     assert stranger.put("/gdvm/_stcore/upload_file/a/b", content=b"x").status_code == 403
     assert "Reload the page to join" in stranger.post("/gdvm/api/runs").json()["error"]

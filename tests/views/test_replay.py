@@ -75,7 +75,7 @@ def test_a_name_that_is_markup_reaches_the_player_as_data(trained):
 
 
 def test_a_linked_script_imports_nothing_and_keeps_its_default_export():
-    statements = re.findall(r"^(?:import|export) \w+", script.linked("live.js"), re.MULTILINE)
+    statements = re.findall(r"^(?:import|export) \w+", script.linked("live/live.js"), re.MULTILINE)
     assert statements == ["export default"]
 
 

@@ -36,7 +36,7 @@ def _row(waiting: _Waiting, statuses: list[Status]) -> Json:
 
 
 def overview() -> Json:
-    """The queue and the wall, as assets/web/classroom.js reads them."""
+    """The queue and the wall, as assets/web/pages/classroom.js reads them."""
     shared = services.current()
     asked: dict[str, _Waiting] = {}
     for (owner, _), arms in shared.scheduler.watched().items():
@@ -66,7 +66,7 @@ def _qr_code(link: str) -> str:
 def view(room: Room) -> None:
     data = {"address": room.url.removeprefix("http://"), "code": room.code, "link": room.join_link}
     colours = {"colours": theme.CLASS_COLOURS, "grey": theme.GUIDE}
-    shell.mount("classroom", data | colours | {"qr": _qr_code(room.join_link)})
+    shell.mount("pages/classroom", data | colours | {"qr": _qr_code(room.join_link)})
 
 
 def controls(room: Room) -> None:

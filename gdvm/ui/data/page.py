@@ -67,7 +67,7 @@ def _to_the_lab(name: str, examples: int) -> None:
         st.session_state["data for the lab"] = name
         return
     query = {key: value for key, value in presets.preset("live", name).items() if key != "n_train"}
-    shell.mount("leave", {"to": f"./?{urlencode(query)}"})
+    shell.mount("pages/leave", {"to": f"./?{urlencode(query)}"})
 
 
 def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:

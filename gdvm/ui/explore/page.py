@@ -186,5 +186,8 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
         "label": form["label"],
     }
     shell.mount(
-        "explore", data, retry=lambda _: projector.retry(), label=colour_label.keeper(form, run)
+        "explore/explore",
+        data,
+        retry=lambda _: projector.retry(),
+        label=colour_label.keeper(form, run),
     )

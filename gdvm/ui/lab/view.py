@@ -117,7 +117,7 @@ def mount(form: Form, shown: Shown, controls: Sequence[str], **options: Any) -> 
     else:
         data = launch.recorded_view_data(form.values, shown.id)
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}
-    shell.mount("live", data | options, f"{form.page}-view", **handlers)
+    shell.mount("live/live", data | options, f"{form.page}-view", **handlers)
 
 
 def show(

@@ -105,7 +105,7 @@ def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
 
     state = (here.trials[-1].clouds if here.trials else None) or clouds.START
     data = {"clouds": state, "start": clouds.START, "css": figures.style()}
-    shell.mount("clouds", data, f"{here.key}-clouds", moved=moved)
+    shell.mount("pages/clouds", data, f"{here.key}-clouds", moved=moved)
     return OnScreen(trial(state))
 
 
@@ -176,7 +176,7 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
         name, progress = METHODS[now.pending[0]], now.projections[now.pending[0]].progress
         return progress or 0.0, f"Preparing {name}…" if progress is None else f"Drawing {name}…"
 
-    shell.mount("figure", {"html": drawn.html(), "css": figures.style()}, f"{here.key}-maps")
+    shell.mount("pages/figure", {"html": drawn.html(), "css": figures.style()}, f"{here.key}-maps")
     if drawn.failure:
         raise TrainingError(drawn.failure)
     if drawn.pending:

@@ -45,7 +45,7 @@ def form(found: Library) -> Form:
 
 
 def notices(found: Library, sheet: Worksheet) -> None:
-    st.html(ASSETS / "web" / "lessons-page.css")
+    st.html(ASSETS / "web" / "pages" / "lessons-page.css")
     if access.person().is_teacher:
         for fault in found.faults.values():
             st.error(shell.plain(fault))
@@ -64,7 +64,7 @@ def place(form: Form, found: Library) -> tuple[Lesson, Step]:
         lesson, form["lesson"] = next(iter(found.lessons.values())), ""
     form["step"] = min(form["step"], len(lesson.steps))
     form.publish()
-    shell.mount("anchor", {"state": f"{lesson.name} {form['step']}", "margin": "100vh"})
+    shell.mount("pages/anchor", {"state": f"{lesson.name} {form['step']}", "margin": "100vh"})
     return lesson, lesson.steps[form["step"] - 1]
 
 

@@ -26,7 +26,7 @@ from gdvm.ui.lessons.experiments import StudentStep
 
 def _figure(key: str, html: str) -> None:
     if html:
-        shell.mount("figure", {"html": html, "css": figures.style()}, key)
+        shell.mount("pages/figure", {"html": html, "css": figures.style()}, key)
 
 
 def _question(here: StudentStep, question: Question, *, locked: bool) -> str:
@@ -123,7 +123,7 @@ def show(lesson: Lesson, step: Step, sheet: Worksheet) -> None:
                 continue
             if waits:  # The run plays at once, so it is brought into view.
                 mark = {"state": bool(answer), "margin": "4rem"}
-                shell.mount("anchor", mark, f"{here.key}-{index}")
+                shell.mount("pages/anchor", mark, f"{here.key}-{index}")
             if not answer:
                 st.caption("Choose one to go on. A wrong guess costs nothing.")
                 return

@@ -129,7 +129,7 @@ def choose(form: Form) -> list[Entry]:
         "chosen": [entry.run.id for entry in chosen],
         "older": older,
     }
-    shell.mount("runs", data, pick=pick)
+    shell.mount("pages/runs", data, pick=pick)
     return chosen
 
 

@@ -151,7 +151,7 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
         st.session_state[_INPUT] = "drawing", sent["strokes"]
         st.session_state["runs drawings"] = sent["time"]
 
-    shell.mount("trial", data, draw=draw, begin=lambda _: _warm(predictor, arms[-1]))
+    shell.mount("pages/trial", data, draw=draw, begin=lambda _: _warm(predictor, arms[-1]))
 
 
 def _models(run: Run) -> list[Arm]:

@@ -31,7 +31,7 @@ def _mount(key: str, data: Json, behind: Behind) -> None:
     def choose(name: str) -> None:
         st.session_state[_OPENED] = {_name(each[1]): each for each in behind if each}.get(name)
 
-    shell.mount("studies", data, key, open=choose)
+    shell.mount("pages/studies", data, key, open=choose)
 
 
 def table(shown: TextTable, key: str) -> None:
@@ -111,7 +111,7 @@ def _explore(recipes: list[Recipe], device: devices.Device) -> None:
         access.shelf().add(run)
     except OSError as error:
         raise InputError(explain(error, store.root)) from None
-    shell.mount("leave", {"to": f"explore?run={run.id}"})
+    shell.mount("pages/leave", {"to": f"explore?run={run.id}"})
 
 
 @st.dialog("Train this run here?")

@@ -1,6 +1,6 @@
 // The Runs page's list. It reports ids, never places, so a list that has moved cannot mislead.
 
-import { el, setText } from "./dom.js";
+import { el, setText } from "../core/dom.js";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hour12: false });
 const HEADINGS = ["Name", "Settings", "Test score", "Size", "Last used"];
@@ -16,7 +16,7 @@ export default class RunsView {
     this.body = el("tbody");
     const head = el("tr", {}, el("th", {}, this.all), ...HEADINGS.map((text) => el("th", { scope: "col" }, text)));
     this.box = el("div", { className: "list" }, el("table", {}, el("thead", {}, head), this.body));
-    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/runs.css` });
+    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/pages/runs.css` });
     sheet.onload = () => {
       root.style.visibility = "";
       this.box.scrollTop = Math.max(0, (this.body.querySelector(".chosen")?.offsetTop ?? 0) - 100);

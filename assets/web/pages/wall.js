@@ -1,7 +1,7 @@
 // One measure of the class's runs against β. Each run keeps its circle, so nothing blinks.
 
-import { el } from "./dom.js";
-import { clamp, short, ticks } from "./numbers.js";
+import { el } from "../core/dom.js";
+import { clamp, short, ticks } from "../core/numbers.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [54, 22, 10, 28];
 const ZERO_GAP = 0.7; // β = 0 stands this many decades left of the axis' first.

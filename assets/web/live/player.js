@@ -1,13 +1,13 @@
 // Plays a run's frames as they arrive from a source (see sources.js). It knows nothing of the app.
 
 import { captionPanel, key, queueing, stoppages } from "./captions.js";
-import { Colouring } from "./colouring.js";
+import { Colouring } from "../core/colouring.js";
 import { Curves } from "./curves.js";
-import { el, Notice, setText } from "./dom.js";
-import { mixAll, mixScale } from "./numbers.js";
-import { Panel, Panels } from "./panel.js";
+import { el, Notice, setText } from "../core/dom.js";
+import { mixAll, mixScale } from "../core/numbers.js";
+import { Panel, Panels } from "../core/panel.js";
 import { Reel } from "./reel.js";
-import { samplesFor } from "./tasks.js";
+import { samplesFor } from "../core/tasks.js";
 import { Transport } from "./transport.js";
 
 const GLIDE = 160; // Milliseconds from one still to the next.

@@ -1,6 +1,6 @@
 // A square to draw in. It reports strokes, not pixels, so the server can choose the pen's width.
 
-import { el } from "./dom.js";
+import { el } from "../core/dom.js";
 
 const SIDE = 200;
 

@@ -1,8 +1,8 @@
 // A recorded sweep: the end of one comparison at each stop of the β slider.
 
-import { ask } from "./network.js";
+import { ask } from "../core/network.js";
 import { Reel } from "./reel.js";
-import { bundleSource } from "./sources.js";
+import { bundleSource } from "../core/sources.js";
 
 export class Sweep {
   constructor(api, name, arrived) {

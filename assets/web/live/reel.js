@@ -1,7 +1,7 @@
 // A run's frames, as they arrive from its source.
 
-import { floats } from "./network.js";
-import { roundUp } from "./numbers.js";
+import { floats } from "../core/network.js";
+import { roundUp } from "../core/numbers.js";
 
 const RUNGS = [1, 1.4, 2, 2.5, 3, 3.5, 4.5, 6, 8, 10];
 

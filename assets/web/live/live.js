@@ -1,11 +1,11 @@
 // The live view in the app: a player that follows the page's settings and its sliders.
 
-import { readTheme } from "./dom.js";
-import { Lead } from "./lead.js";
-import { ask } from "./network.js";
+import { readTheme } from "../core/dom.js";
+import { Lead } from "../core/lead.js";
+import { ask } from "../core/network.js";
 import { Player } from "./player.js";
 import { Shortcuts } from "./shortcuts.js";
-import { recordingSource, serverSource } from "./sources.js";
+import { recordingSource, serverSource } from "../core/sources.js";
 import { Sweep } from "./sweep.js";
 
 const YIELD = 250; // Milliseconds.

@@ -1,7 +1,7 @@
 // The words around the Lab's scatters.
 
-import { el, setText } from "./dom.js";
-import { hundredths, percent, short } from "./numbers.js";
+import { el, setText } from "../core/dom.js";
+import { hundredths, percent, short } from "../core/numbers.js";
 
 function detail(run, arm, step) {
   if (arm.name === "GDVM") return `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;

@@ -1,8 +1,8 @@
 // Plays the bundles that gdvm/views/replay.py has put in a page. Each fragment has a copy of this.
 
 import { embed } from "./embed.js";
-import { bytes } from "./network.js";
-import { bundleSource } from "./sources.js";
+import { bytes } from "../core/network.js";
+import { bundleSource } from "../core/sources.js";
 
 async function start(element) {
   const packed = bytes(element.dataset.gdvmReplay);

@@ -1,7 +1,7 @@
 // The playhead and its controls. A position is a frame's index, fractional while gliding.
 
-import { el, setText } from "./dom.js";
-import { short } from "./numbers.js";
+import { el, setText } from "../core/dom.js";
+import { short } from "../core/numbers.js";
 
 const FRAMES_PER_SECOND = 2.2; // The default run then takes about 15 seconds.
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];

@@ -2,13 +2,13 @@
 //
 // The data is {caption, headings, rows}, and a cell is {text, opens?, heat?, hint?}.
 
-import { el } from "./dom.js";
+import { el } from "../core/dom.js";
 
 export default class StudyTable {
   constructor(root, api) {
     this.root = root;
     this.table = el("table");
-    const style = el("link", { rel: "stylesheet", href: `${api}/web/studies.css` });
+    const style = el("link", { rel: "stylesheet", href: `${api}/web/pages/studies.css` });
     style.onload = () => (this.table.hidden = false);
     this.table.hidden = true;
     root.className = "view study";

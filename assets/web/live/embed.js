@@ -1,8 +1,8 @@
 // The live view outside the app: in a saved page or a notebook. gdvm/views/script.py links this file.
 
-import { el, readTheme } from "./dom.js";
+import { el, readTheme } from "../core/dom.js";
 import { Player } from "./player.js";
-import css from "./views.css";
+import css from "../core/views.css";
 
 // What Streamlit would have set.
 const THEMES = {

@@ -1,9 +1,9 @@
 // Tables of right and wrong answers. Their cells are buttons: one stop for Tab, arrows move within.
 // `choose(indices, description, button, label)` is called with the points behind a cell.
 
-import { el } from "./dom.js";
-import { f1 } from "./multilabel.js";
-import { percent } from "./numbers.js";
+import { el } from "../core/dom.js";
+import { f1 } from "../core/multilabel.js";
+import { percent } from "../core/numbers.js";
 
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const OUTCOMES = ["hits", "misses", "false alarms"];

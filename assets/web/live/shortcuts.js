@@ -1,6 +1,6 @@
 // Projector mode's keys, and the line that lists them.
 
-import { el } from "./dom.js";
+import { el } from "../core/dom.js";
 
 const TYPED_INTO = "input:not([type=range], [type=checkbox]), textarea, select:not([aria-label=Speed]), [role=option]";
 

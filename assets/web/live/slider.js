@@ -4,8 +4,8 @@
 // So the rerun is put off until whoever listens for "gdvm-setting" has shown the change.
 // While it is held, "gdvm-dragging" gives its value, and null at the end.
 
-import { el, setText } from "./dom.js";
-import { Lead } from "./lead.js";
+import { el, setText } from "../core/dom.js";
+import { Lead } from "../core/lead.js";
 
 const LONGEST_DELAY = 300;
 const NUDGE = 900; // Milliseconds after a shortcut's last press at which the slider counts as released.

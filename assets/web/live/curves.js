@@ -1,8 +1,8 @@
 // The curves under the scatters, drawn up to the playhead.
 
-import { el, setText, Surface } from "./dom.js";
-import { clamp, roundUp, short, ticks } from "./numbers.js";
-import { trace } from "./paint.js";
+import { el, setText, Surface } from "../core/dom.js";
+import { clamp, roundUp, short, ticks } from "../core/numbers.js";
+import { trace } from "../core/paint.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 12, 8, 17];
 

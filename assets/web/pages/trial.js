@@ -1,11 +1,11 @@
 // Trying a model: a new input lands among the known points in each network's latent space.
 
-import { el, readTheme, setText } from "./dom.js";
-import { ellipse } from "./geometry.js";
-import { floats } from "./network.js";
+import { el, readTheme, setText } from "../core/dom.js";
+import { ellipse } from "../core/geometry.js";
+import { floats } from "../core/network.js";
 import { Pad } from "./pad.js";
-import { Panel, Panels } from "./panel.js";
-import { samplesFor } from "./tasks.js";
+import { Panel, Panels } from "../core/panel.js";
+import { samplesFor } from "../core/tasks.js";
 
 const FLIGHT = 600; // Milliseconds.
 const SHEET_COLUMNS = 40;
@@ -72,7 +72,7 @@ export default class TrialView {
     this.clear = el("button", { onclick: () => this.pad.clear() }, "Clear");
     this.status = el("p", { className: "quiet", role: "status" });
     this.inputs = el("div", { className: "inputs" });
-    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/runs.css`, onload: () => (root.style.visibility = "") });
+    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/pages/runs.css`, onload: () => (root.style.visibility = "") });
     root.className = "view trial";
     root.style.visibility = "hidden";
     root.append(sheet, el("div", { className: "side" }, this.pad.canvas, this.clear, this.status, this.inputs), this.panels.node);

@@ -1,13 +1,13 @@
 // Explore's linked view: projections, the selected images and the tables of errors.
 
-import { Colouring } from "./colouring.js";
+import { Colouring } from "../core/colouring.js";
 import { answerTables } from "./confusion.js";
-import { el, Notice, readTheme, setText } from "./dom.js";
-import { floats, poll } from "./network.js";
-import { short } from "./numbers.js";
-import { Panel, Panels } from "./panel.js";
-import { sheetOf } from "./sources.js";
-import { samplesFor } from "./tasks.js";
+import { el, Notice, readTheme, setText } from "../core/dom.js";
+import { floats, poll } from "../core/network.js";
+import { short } from "../core/numbers.js";
+import { Panel, Panels } from "../core/panel.js";
+import { sheetOf } from "../core/sources.js";
+import { samplesFor } from "../core/tasks.js";
 
 const GESTURES = matchMedia("(pointer: coarse)").matches ? "Start the loop sideways." : "Ctrl+scroll zooms, Shift+drag pans.";
 const hint = ({ sheet }) =>

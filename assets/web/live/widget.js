@@ -1,6 +1,6 @@
 // The live view in a Jupyter cell, as an anywidget module. gdvm/notebook.py is the other end.
 
-import { el } from "./dom.js";
+import { el } from "../core/dom.js";
 import { embed } from "./embed.js";
 import Slider from "./slider.js";
 

@@ -1,8 +1,8 @@
 // The teacher's view: how to join, the queue, and the wall of the class's results.
 
-import { el, Notice, setText } from "./dom.js";
-import { poll } from "./network.js";
-import { hundredths, percent, short } from "./numbers.js";
+import { el, Notice, setText } from "../core/dom.js";
+import { poll } from "../core/network.js";
+import { hundredths, percent, short } from "../core/numbers.js";
 import { Chart } from "./wall.js";
 
 const NAMED = 6; // Groups of settings with a colour of their own.
@@ -62,7 +62,7 @@ export default class Classroom {
     this.key = el("p", { className: "hint" });
     this.notice = new Notice(() => {});
 
-    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/classroom.css`, onload: () => (root.style.visibility = "") });
+    const sheet = el("link", { rel: "stylesheet", href: `${api}/web/pages/classroom.css`, onload: () => (root.style.visibility = "") });
     root.className = "view classroom";
     root.style.visibility = "hidden";
     root.append(
