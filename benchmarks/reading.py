@@ -19,8 +19,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import report
-from gdvm.data import own, published, reading
+from gdvm.data import fileio, own
 from gdvm.data.backbones import apart
+from gdvm.data.published import locations
 from gdvm.errors import InputError
 
 # In a process of its own, so that the peak is that of one reading.
@@ -49,7 +50,7 @@ def _jpeg(image: Image.Image) -> bytes:
 
 def _images() -> Iterator[tuple[str, bytes]]:
     try:
-        (path,) = published.CIFAR10_JPEG.paths("cifar10-jpeg")
+        (path,) = locations.CIFAR10_JPEG.paths("cifar10-jpeg")
     except InputError:
         print("cifar10-jpeg is not here, so the images are noise.")
         rng = np.random.default_rng(0)
@@ -57,7 +58,7 @@ def _images() -> Iterator[tuple[str, bytes]]:
             pixels = rng.integers(0, 256, (32, 32, 3), np.uint8)
             yield f"{n // 6000}/{n}.jpg", _jpeg(Image.fromarray(pixels))
         return
-    for name, file in reading.members(path, lambda name: name.suffix == ".jpg"):
+    for name, file in fileio.members(path, lambda name: name.suffix == ".jpg"):
         yield str(name), file.read()
 
 

@@ -75,7 +75,7 @@ def holds_sequences(path: str, args: argparse.Namespace) -> bool:
     return is_plain and sequences.recognises(Path(path))
 
 
-def understand(path: str, args: argparse.Namespace) -> own.Understood:
+def understand(path: str, args: argparse.Namespace) -> own.ParsedData:
     if holds_sequences(path, args):
         raise InputError(f"{path} holds sequences, which have no fixed inputs. Use `gdvm study`.")
     with naming_flags(), Line() as line:
@@ -100,7 +100,7 @@ def _headline(summary: dict[str, Any]) -> str:
     )
 
 
-def _with_backbone(name: str, found: own.Understood, wanted: str | None) -> str:
+def _with_backbone(name: str, found: own.ParsedData, wanted: str | None) -> str:
     if wanted == "auto" and found.is_photos:
         try:
             fetch.ensure(through := f"{name}+{_PHOTO_BACKBONE}")

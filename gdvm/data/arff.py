@@ -4,14 +4,15 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import reading
-from gdvm.data.table import Column, Kind, Table
+from gdvm.data import fileio
 from gdvm.errors import InputError
+
+Kind = Literal["numeric", "nominal", "text", "date"]
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _BARE = r"""[^\s,'"%{}][^,%{}]*"""
@@ -28,6 +29,22 @@ _KINDS: dict[str, Kind] = {
     "string": "text",
     "date": "date",
 }
+
+
+class ArffColumn(NamedTuple):
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    """Numeric: float64, NaN if missing. Nominal: int64 indices into `categories`, -1 if missing.
+    Text and dates: strings as written, None if missing."""
+    categories: tuple[str, ...] = ()
+
+
+class Relation(NamedTuple):
+    """The table in an ARFF file."""
+
+    name: str
+    columns: tuple[ArffColumn, ...]
 
 
 class _Attribute(NamedTuple):
@@ -131,7 +148,9 @@ def _at(path: Path, number: int, error: InputError) -> InputError:
     return InputError(f"{path}, line {number}: {error}")
 
 
-def _column(attribute: _Attribute, cells: Sequence[str], path: Path, numbers: list[int]) -> Column:
+def _column(
+    attribute: _Attribute, cells: Sequence[str], path: Path, numbers: list[int]
+) -> ArffColumn:
     meanings = {}
     for cell in dict.fromkeys(cells):
         try:
@@ -140,15 +159,15 @@ def _column(attribute: _Attribute, cells: Sequence[str], path: Path, numbers: li
             raise _at(path, numbers[cells.index(cell)], error) from None
     dtype = {"numeric": np.float64, "nominal": np.int64}.get(attribute.kind, object)
     values: NDArray[Any] = np.array(list(map(meanings.get, cells)), dtype)
-    return Column(attribute.name, attribute.kind, values, attribute.categories)
+    return ArffColumn(attribute.name, attribute.kind, values, attribute.categories)
 
 
-def read(path: Path) -> Table:
+def read(path: Path) -> Relation:
     """The table in an ARFF file, gzipped or not."""
-    return parse(reading.lines(reading.content(path), path), path)
+    return parse(fileio.lines(fileio.content(path), path), path)
 
 
-def parse(lines: Sequence[str], path: Path) -> Table:
+def parse(lines: Sequence[str], path: Path) -> Relation:
     """`path` is only for messages."""
     relation, in_data = "", False
     attributes: list[_Attribute] = []
@@ -185,4 +204,4 @@ def parse(lines: Sequence[str], path: Path) -> Table:
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"{path} has two attributes named {twice!r}. Rename one.")
     columns = zip(attributes, zip(*rows, strict=True), strict=True)
-    return Table(relation, tuple(_column(*column, path, numbers) for column in columns))
+    return Relation(relation, tuple(_column(*column, path, numbers) for column in columns))

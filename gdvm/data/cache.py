@@ -1,4 +1,4 @@
-"""Arrays that were slow to make, kept under `home()/cache`. Any of them may be deleted."""
+"""A disk cache for decoded data sets and backbone features. Any of its files may be deleted."""
 
 import hashlib
 import zipfile
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import reading
+from gdvm.data import fileio
 from gdvm.paths import home
 from gdvm.storage.atomic import replacing
 
@@ -30,7 +30,7 @@ def key(sources: Iterable[Path], *settings: object) -> str:
     """Changes with the name, size or time of any of the files, or of any file in a folder."""
     digest = hashlib.sha256(repr((VERSION, settings)).encode())
     for source in sources:
-        with reading.explained(source):
+        with fileio.explained(source):
             for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
                 if file.is_file() and not file.name.startswith("."):
                     stat, name = file.stat(), file.relative_to(source.parent).as_posix()

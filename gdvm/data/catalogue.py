@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import awa, cifar, composites, download, idx, mulan, nuswide, published, toys
 from gdvm.data import cache as disk
+from gdvm.data import composites, download, toys
 from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.download import Report
-from gdvm.data.own import encoding, forms, images, is_own
-from gdvm.data.pictures import Album
+from gdvm.data.own import datasets, is_own, vectorizer
+from gdvm.data.own.formats import images
+from gdvm.data.photos import PhotoSet
+from gdvm.data.published import awa, cifar, idx, locations, mulan, nuswide
 from gdvm.data.sampling import Labels
 from gdvm.data.sources import Source
 from gdvm.errors import InputError
@@ -35,7 +37,7 @@ class Entry(NamedTuple):
     source: Source | None = None
     side: int | None = None
     """The side at which a backbone sees its images, if it has any."""
-    photographs: tuple[Callable[..., Album], Source] | None = None
+    photographs: tuple[Callable[..., PhotoSet], Source] | None = None
     """Those behind a set of features."""
 
 
@@ -78,32 +80,32 @@ CATALOGUE: dict[str, Entry] = {
         "Several items (multi-label)", partial(_composed, composites.shelves), side=112
     ),
     "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed), side=112),
-    "mnist": Entry("MNIST, all digits", _mnist, published.MNIST, 224),
-    "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, published.FASHION, 224),
-    "cifar10": Entry("CIFAR-10", cifar.binary, published.CIFAR10, 224),
-    "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, published.CIFAR10_JPEG, 224),
+    "mnist": Entry("MNIST, all digits", _mnist, locations.MNIST, 224),
+    "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, locations.FASHION, 224),
+    "cifar10": Entry("CIFAR-10", cifar.binary, locations.CIFAR10, 224),
+    "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, locations.CIFAR10_JPEG, 224),
     "cifar10-jpeg-small": Entry(
-        "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, published.CIFAR10_JPEG, 112
+        "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, locations.CIFAR10_JPEG, 112
     ),
-    "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), published.SCENE),
+    "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), locations.SCENE),
     "corel5k": Entry(
-        "Corel5k (multi-label)", partial(mulan.read, rows=(4500, 500)), published.COREL5K
+        "Corel5k (multi-label)", partial(mulan.read, rows=(4500, 500)), locations.COREL5K
     ),
     "nuswide-lite": Entry(
         "NUS-WIDE (multi-label)",
         nuswide.read,
-        published.NUSWIDE,
+        locations.NUSWIDE,
         224,
-        (nuswide.photographs, published.NUSWIDE_IMAGES),
+        (nuswide.photographs, locations.NUSWIDE_IMAGES),
     ),
-    "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, published.AWA_SURF),
-    "awa1": Entry("AwA 1 (zero-shot)", awa.first, published.AWA1),
+    "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, locations.AWA_SURF),
+    "awa1": Entry("AwA 1 (zero-shot)", awa.first, locations.AWA1),
     "awa2": Entry(
         "AwA 2 (zero-shot)",
         awa.second,
-        published.AWA2,
+        locations.AWA2,
         224,
-        (awa.photographs, published.AWA2_IMAGES),
+        (awa.photographs, locations.AWA2_IMAGES),
     ),
 }
 
@@ -127,7 +129,7 @@ class _Request(NamedTuple):
         self.source.check(self.name)
         return self.entry.load(*self.source.paths(self.name))
 
-    def images(self) -> Dataset | Album:
+    def images(self) -> Dataset | PhotoSet:
         if self.entry.photographs:
             return self.entry.photographs[0](*self.source.paths(self.name))
         return self.read()
@@ -155,7 +157,7 @@ def title(name: str) -> str:
     """An unknown name is its own title."""
     try:
         if is_own(name):
-            return forms.title(name)
+            return datasets.title(name)
         _, entry, backbone = _request(name)
     except InputError:
         return name
@@ -168,7 +170,7 @@ def is_present(name: str) -> bool:
         return True
     try:
         if is_own(name):
-            return forms.is_present(name)
+            return datasets.is_present(name)
         request = _request(name)
         paths = request.source.paths(name)
         if not request.backbone:
@@ -184,7 +186,7 @@ def load(name: str) -> Dataset:
     """From what is on this machine: it neither downloads nor runs a backbone."""
     if name in _provided:
         return _provided[name]
-    return forms.load(name) if is_own(name) else _published(name)
+    return datasets.load(name) if is_own(name) else _published(name)
 
 
 @cache
@@ -209,7 +211,7 @@ def preprocessing(name: str) -> dict[str, Any]:
     base, _, backbone = name.partition("+")
     how: dict[str, Any] = {"kind": "vectors"}
     if is_own(name):
-        how = forms.preprocessing(name)
+        how = datasets.preprocessing(name)
     elif data.is_images or backbone:
         entry = CATALOGUE.get(base)
         x = None if entry and entry.photographs else load(base).pool.x[:1000]
@@ -221,7 +223,7 @@ def preprocessing(name: str) -> dict[str, Any]:
             "large_copy": x is None,
         }
     return {
-        "version": encoding.VERSION,
+        "version": vectorizer.VERSION,
         "task": data.task,
         "classes": list(data.classes),
         "shape": list(data.input_shape),
@@ -238,7 +240,7 @@ def provide(name: str, data: Dataset) -> None:
 def ensure(name: str, report: Report) -> None:
     """Download and compute whatever `load` lacks, and check that it then loads."""
     if is_own(name):
-        forms.ensure(name, report)
+        datasets.ensure(name, report)
         load(name)
         return
     request = _request(name)

@@ -1,4 +1,4 @@
-"""Downloads that go on where they stopped, and appear only once they are checked."""
+"""Resumable downloads. A file gets its final name only after it has been checked."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from urllib.request import Request, urlopen
 from zipfile import ZipFile
 
 import gdvm
-from gdvm.data import reading
-from gdvm.data.sources import File, Source, unwritable
+from gdvm.data import fileio
+from gdvm.data.sources import Source, SourceFile, unwritable
 from gdvm.errors import InputError
 
 Report = Callable[[str, int, int], None]
@@ -56,8 +56,8 @@ def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
         file.truncate()
 
 
-def _is_sound(file: File, path: Path) -> bool:
-    with suppress(InputError), reading.explained(path):
+def _is_sound(file: SourceFile, path: Path) -> bool:
+    with suppress(InputError), fileio.explained(path):
         if file.checksum:
             return file.matches(path)
         with ZipFile(path) as archive:  # The files with no published checksum are zip archives.
@@ -65,7 +65,7 @@ def _is_sound(file: File, path: Path) -> bool:
     return False
 
 
-def _download(file: File, url: str, target: Path, report: Report) -> None:
+def _download(file: SourceFile, url: str, target: Path, report: Report) -> None:
     if offline():
         raise ConnectionError("GDVM_OFFLINE is set")
     partial = target.with_name(f"{target.name}.partial")

@@ -1,11 +1,11 @@
-"""A data set's files: where they are looked for, and what to say when they are not there."""
+"""Find a data set's files on this machine, and tell the user how to get the missing ones."""
 
 import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from gdvm.data import reading
+from gdvm.data import fileio
 from gdvm.errors import InputError
 from gdvm.paths import home
 
@@ -23,7 +23,7 @@ def unwritable(folder: Path, error: OSError) -> InputError:
     )
 
 
-class File(NamedTuple):
+class SourceFile(NamedTuple):
     name: str
     url: str | None = None
     checksum: str | None = None
@@ -38,9 +38,9 @@ class File(NamedTuple):
         method, expected = self.checksum.split(":")
         digest = hashlib.new(method, usedforsecurity=False)
         if ".tar." not in self.name:
-            digest.update(reading.content(path))
+            digest.update(fileio.content(path))
         else:
-            with reading.explained(path), path.open("rb") as file:
+            with fileio.explained(path), path.open("rb") as file:
                 while block := file.read(1 << 20):
                     digest.update(block)
         return digest.hexdigest() == expected
@@ -48,7 +48,7 @@ class File(NamedTuple):
 
 class Source(NamedTuple):
     folder: str
-    files: tuple[File, ...]
+    files: tuple[SourceFile, ...]
     origin: str = ""
     """Says how to get the files that have no address."""
     exact: bool = False
@@ -58,13 +58,13 @@ class Source(NamedTuple):
     def destination(self) -> Path:
         return roots()[-1] / self.folder
 
-    def find(self, file: File) -> Path | None:
+    def find(self, file: SourceFile) -> Path | None:
         names = (file.name, *file.others)
         places = (root / self.folder / name for root in roots() for name in names)
         # Unlike Path.exists, this does not raise at a folder that may not be read.
         return next(filter(os.path.exists, places), None)
 
-    def missing(self) -> list[File]:
+    def missing(self) -> list[SourceFile]:
         return [file for file in self.files if self.find(file) is None]
 
     def by_hand(self) -> str:

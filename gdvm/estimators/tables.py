@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from gdvm.data.own import encoding
-from gdvm.data.own.features import Feature
-from gdvm.data.own.numbers import NO_NUMBER
+from gdvm.data.own import vectorizer
+from gdvm.data.own.formats.numbers import NO_NUMBER
+from gdvm.data.own.inference.features import Feature
 from gdvm.errors import InputError
 
 if TYPE_CHECKING:
@@ -98,16 +98,16 @@ class Table:
         )
         if not (features := self._features(training)):
             raise InputError("X has no usable column. It needs numbers, or categories that recur.")
-        self._steps = encoding.fit(features, np.arange(len(features[0].values)))
+        self._steps = vectorizer.fit(features, np.arange(len(features[0].values)))
 
     def transform(self, rows: Any) -> NDArray[np.float32]:
         features = self._features(rows)
-        count, chunk = len(features[0].values), max(1, _CHUNK // encoding.width(self._steps))
+        count, chunk = len(features[0].values), max(1, _CHUNK // vectorizer.width(self._steps))
         parts = (
             [feature._replace(values=feature.values[at : at + chunk]) for feature in features]
             for at in range(0, count, chunk)
         )
-        return np.concatenate([encoding.apply(self._steps, part) for part in parts])
+        return np.concatenate([vectorizer.apply(self._steps, part) for part in parts])
 
     def _features(self, rows: Any) -> Sequence[Feature]:
         if not self._kinds:

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from gdvm.data import catalogue
-from gdvm.data.cifar import CLASSES
+from gdvm.data.published.cifar import CLASSES
 
 SHARED = Path(__file__).parents[3] / "shared/data"
 

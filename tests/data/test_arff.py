@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io.arff import loadarff
 
-from gdvm.data import arff, mulan
+from gdvm.data import arff
+from gdvm.data.published import mulan
 from gdvm.errors import InputError
 
 PLANTS = """% Plants, with 'an open quote

@@ -3,11 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from gdvm.data import cache, catalogue, published
+from gdvm.data import cache, catalogue
+from gdvm.data.published import locations
 from gdvm.errors import InputError
 from gdvm.paths import home
 
-SOURCES = [source for source in vars(published).values() if isinstance(source, published.Source)]
+SOURCES = [source for source in vars(locations).values() if isinstance(source, locations.Source)]
 
 
 @pytest.mark.parametrize("name", [n for n, entry in catalogue.CATALOGUE.items() if entry.source])

@@ -1,4 +1,4 @@
-"""A data set's feature vectors: computed in parts that outlive an interruption, then kept whole."""
+"""Compute and cache a data set's feature vectors, in parts, so that an interrupted run resumes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import cache, pictures
+from gdvm.data import cache, photos
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.download import Report
-from gdvm.data.pictures import Album, Pixels
+from gdvm.data.photos import PhotoSet, Pixels
 from gdvm.data.sources import unwritable
 
 _SPLITS = ("pool", "validation", "test")
@@ -37,13 +37,13 @@ def write(name: str, key: str, arrays: cache.Arrays) -> None:
 
 
 @contextmanager
-def _viewer(images: Dataset | Album, side: int) -> Iterator[Callable[[Any], Pixels]]:
+def _viewer(images: Dataset | PhotoSet, side: int) -> Iterator[Callable[[Any], Pixels]]:
     """From one input to the square that the backbone sees."""
-    if isinstance(images, Album):
+    if isinstance(images, PhotoSet):
         with images.opened() as photograph:
-            yield lambda name: pictures.squared(photograph(str(name)), side, _CROP)
+            yield lambda name: photos.squared(photograph(str(name)), side, _CROP)
     else:
-        yield lambda x: pictures.squared(np.dstack([*x] * (3 // len(x))), side)
+        yield lambda x: photos.squared(np.dstack([*x] * (3 // len(x))), side)
 
 
 @contextmanager
@@ -76,12 +76,12 @@ def computed(
 def compute(
     name: str,
     key: str,
-    images: Dataset | Album,
+    images: Dataset | PhotoSet,
     side: int,
     extract: Callable[[Pixels], NDArray[np.float32]],
     report: Report,
 ) -> None:
-    data = images.data if isinstance(images, Album) else images
+    data = images.data if isinstance(images, PhotoSet) else images
     splits = dict(zip(_SPLITS, (data.pool, data.validation, data.test), strict=True))
     inputs = [x for split in splits.values() for x in split.x]
     whole = {"classes": np.array(data.classes), "attribute_names": np.array(data.attribute_names)}

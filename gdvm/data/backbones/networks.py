@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gdvm.data.backbones import Backbone
 from gdvm.data.download import offline
-from gdvm.data.pictures import Pixels
+from gdvm.data.photos import Pixels
 from gdvm.errors import InputError
 
 Extractor = Callable[[Pixels], NDArray[np.float32]]

@@ -1,28 +1,33 @@
-"""Someone's own images or table: `read` them, `keep` them, and `catalogue.load` the name."""
+"""A user's own images or table. `read` parses the files, and `keep` stores the result under a
+name that `catalogue.load` accepts.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from gdvm.data.own.choices import TASKS, Ambiguous, Choices
-from gdvm.data.own.files import Source
+from gdvm.data.own.formats.files import Source
+from gdvm.data.own.import_notes import Omitted
 from gdvm.data.own.limits import LIMITS, STUDENT_LIMITS
 from gdvm.data.own.names import base, everything, is_everything, is_own, split
-from gdvm.data.own.remarks import Omitted
+from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.splits import TEST_SHARE
-from gdvm.data.own.storage import Kept, about, bytes_used, is_owned_by, keep, owned_by, remove
-from gdvm.data.own.understood import Understood
+from gdvm.data.own.storage import StoredData, about, bytes_used, is_owned_by, keep, owned_by, remove
 
 if TYPE_CHECKING:
-    from gdvm.data.own.formats import SUFFIXES
+    from gdvm.data.own.formats.file_types import SUFFIXES
     from gdvm.data.own.reader import read
 else:
 
     def __getattr__(name):
         """Every process imports this package, and few of them read files."""
-        if not (module := {"read": "reader", "SUFFIXES": "formats"}.get(name)):
+        if not (module := {"read": "reader", "SUFFIXES": "formats.file_types"}.get(name)):
             raise AttributeError(name)
         return getattr(import_module(f"{__name__}.{module}"), name)
 
+
+# Earlier names, which programs may still use.
+Kept, Understood = StoredData, ParsedData
 
 __all__ = [
     "LIMITS",
@@ -34,7 +39,9 @@ __all__ = [
     "Choices",
     "Kept",
     "Omitted",
+    "ParsedData",
     "Source",
+    "StoredData",
     "Understood",
     "about",
     "base",

@@ -1,4 +1,4 @@
-"""The guesses that a user can overrule."""
+"""The options with which a user overrules the readers' guesses."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""How much the readers take. Each limit is checked before memory is set aside for the data."""
+"""Size limits for a user's data. Each is checked before memory is set aside for the data."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

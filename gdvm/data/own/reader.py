@@ -1,4 +1,4 @@
-"""From whatever was given to what was understood."""
+"""Read a user's files into a data set and a report of the guesses made."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,88 +7,92 @@ from dataclasses import replace
 import numpy as np
 
 from gdvm.data.download import Report
-from gdvm.data.own import albums, attributes, features, formats, splits, tables, vocabulary
+from gdvm.data.own import splits, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
-from gdvm.data.own.files import File, Source, Unreadable, gathered
+from gdvm.data.own.formats import file_types
+from gdvm.data.own.formats.files import File, Source, Unreadable, gathered
+from gdvm.data.own.import_notes import ImportNotes, counted, listed
+from gdvm.data.own.inference import attributes, features, image_examples, table_examples
 from gdvm.data.own.limits import LIMITS, Limits, within
-from gdvm.data.own.remarks import Remarks, counted, listed
-from gdvm.data.own.sheet import Sheet
-from gdvm.data.own.understood import Understood
+from gdvm.data.own.parsed_data import ParsedData
+from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
 
 _MOST_TABLES = 20  # More, beside images, are a note on each image and not their labels.
 _FEW = 5
 
 
-def sort(files: Sequence[File], remarks: Remarks) -> tuple[list[File], list[File]]:
+def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[File]]:
     """Images and tables. A lone file of an unknown kind is tried as a table."""
-    pictures = [file for file in files if file.suffix in formats.IMAGES]
-    found = [file for file in files if file.suffix in formats.TABLES]
+    pictures = [file for file in files if file.suffix in file_types.IMAGES]
+    found = [file for file in files if file.suffix in file_types.TABLES]
     if pictures or not found:
         found += [
             file
             for file in files
-            if file.suffix in formats.MAYBE_TABLES
+            if file.suffix in file_types.MAYBE_TABLES
             and not {"readme", "license", "licence", "source"} & {*vocabulary.words(file.stem)}
         ]
     if len(files) == 1 and not pictures:
-        if formats.is_foreign(files[0]):
-            raise InputError(f"{files[0].path} is {formats.why_not(files[0])}.")
+        if file_types.is_foreign(files[0]):
+            raise InputError(f"{files[0].path} is {file_types.why_not(files[0])}.")
         found = list(files)
     used = {file.path for file in (*pictures, *found)}
     for file in files:
         if file.path not in used:
-            remarks.skip(file.path, formats.why_not(file))
+            notes.skip(file.path, file_types.why_not(file))
     if not used:
-        reason = Counter(reason for _, reason in remarks.skipped).most_common(1)[0][0]
-        name = next(name for name, why in remarks.skipped if why == reason)
+        reason = Counter(reason for _, reason in notes.skipped).most_common(1)[0][0]
+        name = next(name for name, why in notes.skipped if why == reason)
         raise InputError(f"There is no image or table to read: {name} is {reason}.")
     return pictures, found
 
 
-def _side_tables(files: Sequence[File], choices: Choices, remarks: Remarks) -> dict[Sheet, Remarks]:
+def _side_tables(
+    files: Sequence[File], choices: Choices, notes: ImportNotes
+) -> dict[RawTable, ImportNotes]:
     """Tables that may turn out to be of no use, each with what there is to say if it is used."""
     found = {}
     for at, file in enumerate(
-        sorted(files, key=lambda f: (f.suffix not in formats.TABLES, -f.size))
+        sorted(files, key=lambda f: (f.suffix not in file_types.TABLES, -f.size))
     ):
         try:
             if at >= _MOST_TABLES:
                 raise Unreadable(file.path, "not an image")
-            said = Remarks()
-            found[formats.sheet(file, choices, said)] = said
+            said = ImportNotes()
+            found[file_types.read_table(file, choices, said)] = said
         except InputError as error:
-            if file.suffix in formats.TABLES and at < _MOST_TABLES:
-                remarks.warnings.append(str(error))
-            remarks.skip(file.path, getattr(error, "reason", "not a table that can be read"))
+            if file.suffix in file_types.TABLES and at < _MOST_TABLES:
+                notes.warnings.append(str(error))
+            notes.skip(file.path, getattr(error, "reason", "not a table that can be read"))
     return found
 
 
 def _with_attributes(
-    found: Understood, sheets: list[Sheet], choices: Choices, remarks: Remarks
-) -> Understood:
-    for sheet in sheets if found.task == "multiclass" else ():
-        if not (table := attributes.read(sheet, found.classes, choices, said := Remarks())):
+    found: ParsedData, tables: list[RawTable], choices: Choices, notes: ImportNotes
+) -> ParsedData:
+    for table in tables if found.task == "multiclass" else ():
+        if not (described := attributes.read(table, found.classes, choices, said := ImportNotes())):
             continue
         if len(found.classes) < attributes.FEWEST_CLASSES:
             message = (
-                f"Zero-shot learning from {sheet.name} needs {attributes.FEWEST_CLASSES} classes, "
+                f"Zero-shot learning from {table.name} needs {attributes.FEWEST_CLASSES} classes, "
                 f"two each to train, validate and test on, and there are {len(found.classes)}."
             )
             if choices.task == "zeroshot":
                 raise InputError(f"{message} Add classes, or choose multiclass.")
-            remarks.warnings.append(message)
+            notes.warnings.append(message)
             return found
         found = replace(found, tasks=(*found.tasks, "zeroshot"))
         if choices.task not in (None, "zeroshot"):
             return found
-        sheets.remove(sheet)
-        remarks.add(said)
-        remarks.notes.append(
-            f"{sheet.name} describes each class by {counted(len(table.names), 'attribute')}, so "
-            "the task is zero-shot: the test is on classes that are not trained on."
+        tables.remove(table)
+        notes.add(said)
+        notes.info.append(
+            f"{table.name} describes each class by {counted(len(described.names), 'attribute')}, "
+            "so the task is zero-shot: the test is on classes that are not trained on."
         )
-        return replace(found, attributes=table)
+        return replace(found, attributes=described)
     if choices.task == "zeroshot":
         raise Ambiguous(
             "Zero-shot learning needs one label for each example, and a table attributes.csv with "
@@ -99,46 +103,46 @@ def _with_attributes(
     return found
 
 
-def _review(found: Understood, remarks: Remarks) -> None:
+def _review(found: ParsedData, notes: ImportNotes) -> None:
     """What could make the results mislead."""
     counts = dict(zip(found.classes, found.counts, strict=True))
     if lone := [name for name, count in counts.items() if count == 1]:
-        remarks.warnings.append(
+        notes.warnings.append(
             f"Only one example of {listed(lone)}: too few both to learn and to test a class."
         )
     if few := [name for name, count in counts.items() if 1 < count < _FEW]:
-        remarks.warnings.append(f"Fewer than {_FEW} examples of {listed(few)}.")
+        notes.warnings.append(f"Fewer than {_FEW} examples of {listed(few)}.")
     if twins := features.alike(found.classes):
-        remarks.warnings.append(f"{listed(twins)} are separate classes. If not, spell them alike.")
+        notes.warnings.append(f"{listed(twins)} are separate classes. If not, spell them alike.")
     if copies := int((found.groups != np.arange(found.n_samples)).sum()):
-        remarks.notes.append(
+        notes.info.append(
             f"{counted(copies, 'example')} with the same input as another. Copies stay on one "
             "side of each split."
         )
     parts = splits.given_parts(found.parts, found.groups)
     tested = parts == vocabulary.TEST
     if found.attributes and not splits.has_unseen_test(found.y, parts):
-        remarks.notes.append("A fifth of the classes, drawn at random, are the unseen ones.")
+        notes.info.append("A fifth of the classes, drawn at random, are the unseen ones.")
     elif tested.any():
-        remarks.notes.append(
+        notes.info.append(
             f"Your own test part is kept: {counted(int(tested.sum()), 'example')}. "
             "Only a verdict pools it with the rest, to split them again and again."
         )
         if found.task == "multiclass" and len(new := np.setdiff1d(found.y, found.y[~tested])):
             names = listed(found.classes[at] for at in new)
-            remarks.warnings.append(f"Only the test part has {names}, which cannot be learnt.")
+            notes.warnings.append(f"Only the test part has {names}, which cannot be learnt.")
     trained = np.isin(found.groups, found.groups[found.parts == vocabulary.TRAIN])
     if moved := int((trained & (found.parts != vocabulary.TRAIN)).sum()):
-        remarks.warnings.append(
+        notes.warnings.append(
             f"Your test or validation part has {counted(moved, 'example')} that the training "
             "part has too. These count as training data."
         )
-    if remarks.skipped:
-        name, reason = remarks.skipped[0]
-        more = f", and {len(remarks.skipped) - 1:,} more" if len(remarks.skipped) > 1 else ""
-        remarks.notes.append(f"Skipped: {name} ({reason}){more}.")
-    if remarks.left_out:
-        remarks.notes.append(f"Columns left out: {listed((n for n, _ in remarks.left_out), 10)}.")
+    if notes.skipped:
+        name, reason = notes.skipped[0]
+        more = f", and {len(notes.skipped) - 1:,} more" if len(notes.skipped) > 1 else ""
+        notes.info.append(f"Skipped: {name} ({reason}){more}.")
+    if notes.left_out:
+        notes.info.append(f"Columns left out: {listed((n for n, _ in notes.left_out), 10)}.")
 
 
 def silent(text: str, done: int, total: int) -> None:
@@ -150,16 +154,16 @@ def read(
     choices: Choices | None = None,
     report: Report | None = None,
     limits: Limits = LIMITS,
-) -> Understood:
+) -> ParsedData:
     """Raises `Ambiguous` where a choice would help, and `InputError` for anything else."""
-    choices, report, remarks = choices or Choices(), report or silent, Remarks()
-    with within(limits), gathered(source, remarks) as (title, files):
-        pictures, others = sort(files, remarks)
-        found, aside = None, Remarks()
+    choices, report, notes = choices or Choices(), report or silent, ImportNotes()
+    with within(limits), gathered(source, notes) as (title, files):
+        pictures, others = sort(files, notes)
+        found, aside = None, ImportNotes()
         if pictures:
             said = _side_tables(others, choices, aside)
-            sheets = list(said)
-            found = albums.understand(title, pictures, sheets, choices, remarks, report)
+            tables = list(said)
+            found = image_examples.read(title, pictures, tables, choices, notes, report)
             if not found and (not others or len(pictures) > 2 * _FEW):
                 raise InputError(
                     f"Nothing gives the images in {title} two or more classes. Put each class in "
@@ -168,27 +172,27 @@ def read(
                 )
         if not found:
             for file in pictures:
-                remarks.skip(file.path, "an image beside a table that does not name it")
+                notes.skip(file.path, "an image beside a table that does not name it")
             describing = [file for file in others if vocabulary.is_about_attributes(file.stem)]
             describing = describing if len(describing) < len(others) else []
-            said = _side_tables(describing, Choices(), aside := Remarks())
-            sheets = list(said)
+            said = _side_tables(describing, Choices(), aside := ImportNotes())
+            tables = list(said)
             report(f"Reading {title}", 0, 0)
-            found = tables.understand(
-                title, [f for f in others if f not in describing], choices, remarks
+            found = table_examples.read(
+                title, [f for f in others if f not in describing], choices, notes
             )
-    found = _with_attributes(found, sheets, choices, remarks)
-    remarks.add(aside)
-    for sheet, about in said.items():
-        if sheet in sheets:
-            remarks.skip(sheet.name, "a table that gives neither labels nor attributes in use")
+    found = _with_attributes(found, tables, choices, notes)
+    notes.add(aside)
+    for table, about in said.items():
+        if table in tables:
+            notes.skip(table.name, "a table that gives neither labels nor attributes in use")
         else:
-            remarks.add(about)
-    _review(found, remarks)
+            notes.add(about)
+    _review(found, notes)
     return replace(
         found,
-        notes=tuple(dict.fromkeys(remarks.notes)),
-        warnings=tuple(dict.fromkeys(remarks.warnings)),
-        skipped=tuple(remarks.skipped),
-        left_out=tuple(remarks.left_out),
+        notes=tuple(dict.fromkeys(notes.info)),
+        warnings=tuple(dict.fromkeys(notes.warnings)),
+        skipped=tuple(notes.skipped),
+        left_out=tuple(notes.left_out),
     )

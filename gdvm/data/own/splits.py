@@ -1,4 +1,4 @@
-"""Dividing examples into pool, validation and test, with copies of one example on one side."""
+"""Divide examples into pool, validation and test. Copies of one example stay in the same part."""
 
 import hashlib
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data.own import vocabulary
-from gdvm.data.own.sheet import Column
+from gdvm.data.own.raw_table import Column
 from gdvm.data.own.vocabulary import TEST, TRAIN, VALIDATION
 from gdvm.data.sampling import stratified_order
 

@@ -16,10 +16,10 @@ import numpy as np
 
 from gdvm.data import cache
 from gdvm.data.own import names
-from gdvm.data.own.attributes import Attributes
-from gdvm.data.own.features import Feature
-from gdvm.data.own.pixels import Layout
-from gdvm.data.own.understood import Understood
+from gdvm.data.own.inference.attributes import Attributes
+from gdvm.data.own.inference.features import Feature
+from gdvm.data.own.inference.pixels import PixelLayout
+from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.sources import unwritable
 from gdvm.errors import InputError
 from gdvm.paths import home
@@ -31,7 +31,7 @@ _AGAIN = "Add it again on the Data page, or give its path."
 _changing = threading.Lock()  # One owner may remove what another is adding.
 
 
-class Kept(NamedTuple):
+class StoredData(NamedTuple):
     name: str
     title: str
     kind: str
@@ -54,10 +54,10 @@ def _features(name: str) -> list[Path]:
     return list(cache.path(name).parent.glob(f"{names.base(name)}+*"))
 
 
-def _contents(found: Understood) -> tuple[dict[str, Any], cache.Arrays]:
+def _contents(found: ParsedData) -> tuple[dict[str, Any], cache.Arrays]:
     described = {
         "version": VERSION,
-        **{key: getattr(found, key) for key in Kept._fields[1:-1]},
+        **{key: getattr(found, key) for key in StoredData._fields[1:-1]},
         **{key: getattr(found, key) for key in ("classes", "label", "columns", "header")},
         "features": [{"name": f.name, "categories": f.categories} for f in found.features],
         "attributes": found.attributes and found.attributes.names,
@@ -75,7 +75,7 @@ def _contents(found: Understood) -> tuple[dict[str, Any], cache.Arrays]:
     return described, arrays
 
 
-def keep(understood: Understood, owner: str) -> str:
+def keep(understood: ParsedData, owner: str) -> str:
     """Store it for this owner, and give its catalogue name. The same data has the same name."""
     if not all(map(len, understood.divide())):
         raise InputError(
@@ -117,8 +117,8 @@ def _described(name: str) -> dict[str, Any]:
     return described
 
 
-def restored(name: str, *, photos: bool = False) -> Understood:
-    """Without the remarks, and without the large copies unless they are asked for."""
+def restored(name: str, *, photos: bool = False) -> ParsedData:
+    """Without the notes, and without the large copies unless they are asked for."""
     described = _described(name)
     try:
         with (
@@ -130,7 +130,7 @@ def restored(name: str, *, photos: bool = False) -> Understood:
         raise InputError(f"The stored data {names.base(name)} is damaged. {_AGAIN}") from None
     copies = np.split(arrays["photos"], arrays["photo_ends"][:-1]) if "photos" in arrays else []
     columns = zip(described["features"], arrays.get("columns", ()), strict=True)
-    found = Understood(
+    found = ParsedData(
         title=described["title"],
         header=described["header"],
         classes=tuple(described["classes"]),
@@ -140,7 +140,7 @@ def restored(name: str, *, photos: bool = False) -> Understood:
         parts=arrays["parts"],
         images=arrays.get("images"),
         photos=tuple(copy.tobytes() for copy in copies),
-        layout=described["layout"] and Layout(**described["layout"]),
+        layout=described["layout"] and PixelLayout(**described["layout"]),
         features=tuple(
             Feature(entry["name"], entry["categories"] and tuple(entry["categories"]), values)
             for entry, values in columns
@@ -152,15 +152,17 @@ def restored(name: str, *, photos: bool = False) -> Understood:
     return found
 
 
-def about(name: str) -> Kept:
+def about(name: str) -> StoredData:
     described, size = _described(name), 0
     for path in (*folder(name).glob("*.*"), *_features(name)):
         with suppress(OSError):
             size += path.stat().st_size
-    return Kept._make([names.base(name), *(described[key] for key in Kept._fields[1:-1]), size])
+    return StoredData._make(
+        [names.base(name), *(described[key] for key in StoredData._fields[1:-1]), size]
+    )
 
 
-def _all() -> list[Kept]:
+def _all() -> list[StoredData]:
     found = []
     for path in (home() / "own").glob("own-*"):
         with suppress(InputError):
@@ -172,7 +174,7 @@ def is_owned_by(name: str, owner: str) -> bool:
     return names.is_own(name) and _claim(name, owner).is_file()
 
 
-def owned_by(owner: str) -> list[Kept]:
+def owned_by(owner: str) -> list[StoredData]:
     """The latest first."""
     found = []
     for path in (home() / "own").glob("own-*"):

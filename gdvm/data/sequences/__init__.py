@@ -4,7 +4,7 @@ import gzip
 import zlib
 from pathlib import Path
 
-from gdvm.data import reading
+from gdvm.data import fileio
 from gdvm.data.sequences import symbols, ts
 from gdvm.data.sequences.labelled import Sequences
 from gdvm.errors import InputError
@@ -24,7 +24,7 @@ def recognises(path: Path) -> bool:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
             raw = (gzip.GzipFile(fileobj=file) if zipped else file).read(_PEEK)
-        lines = reading.lines(raw, path)
+        lines = fileio.lines(raw, path)
     except (OSError, EOFError, zlib.error, InputError):
         return False
     if len(raw) == _PEEK:
@@ -34,7 +34,7 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, label: str | None = None) -> Sequences:
     """`label` names the column of classes among strings: by its heading, or counting from 1."""
-    lines = reading.lines(reading.content(path), path)
+    lines = fileio.lines(fileio.content(path), path)
     if _named_ts(path) or ts.recognises(lines):
         if label is not None:
             raise InputError(f"{path} ends each line with its class. Leave out --label.")

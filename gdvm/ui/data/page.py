@@ -31,7 +31,7 @@ def introduction() -> None:
     st.caption(shell.plain(limits().sentence()))
 
 
-def _backbone(settings: Form, draft: Draft | None, about: own.Understood | own.Kept) -> str:
+def _backbone(settings: Form, draft: Draft | None, about: own.ParsedData | own.StoredData) -> str:
     """The chosen one as the ending of a catalogue name, or nothing."""
     if about.kind != "images":
         return ""
@@ -71,7 +71,7 @@ def _to_the_lab(name: str, examples: int) -> None:
 
 
 def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:
-    about = draft.understood if draft and draft.understood else own.about(settings["data"])
+    about = draft.parsed if draft and draft.parsed else own.about(settings["data"])
     verdict = verdicts.kept(settings["data"])
     is_answered = bool(verdict and verdicts.has_model(verdict))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -106,7 +106,7 @@ def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:
 
 
 def heading(settings: Form, draft: Draft | None) -> None:
-    if draft and (found := draft.understood):
+    if draft and (found := draft.parsed):
         shape, classes = found.input_shape, found.classes
         data_preview.headline(found.title, found.n_samples, shape, len(classes), found.task)
     else:
@@ -123,9 +123,9 @@ def verdict(settings: Form) -> None:
 
 def preview(settings: Form, draft: Draft | None) -> None:
     st.subheader("What was understood")
-    if draft and draft.understood:
+    if draft and draft.parsed:
         data_preview.controls(settings, draft)
-        data_preview.understood(draft.understood)
+        data_preview.show_parsed(draft.parsed)
     else:
         data_preview.stored(settings["data"])
 

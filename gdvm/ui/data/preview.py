@@ -66,7 +66,7 @@ def _classes(
             st.dataframe({"class": list(names), "examples": list(counts)}, hide_index=True)
 
 
-def _rows(found: own.Understood) -> None:
+def _rows(found: own.ParsedData) -> None:
     """The labels first, where they cannot scroll out of sight."""
     cells = found.rows(_ROWS)
     names = sorted(cells, key=lambda name: name not in found.label)[:_COLUMNS]
@@ -130,7 +130,7 @@ def _anew(**choices: Any) -> dict[str, Any]:
 
 def controls(settings: Form, draft: Draft) -> None:
     """They stay after a reading fails, so that the change can be undone."""
-    edits, asked, found = _Corrections(settings, draft), draft.choices, draft.understood
+    edits, asked, found = _Corrections(settings, draft), draft.choices, draft.parsed
     if isinstance(error := draft.error, own.Ambiguous) and error.options:
         field = error.choice
         if not (found and field in ("label", "task")):
@@ -157,7 +157,7 @@ def controls(settings: Form, draft: Draft) -> None:
 
 
 def _label_and_task(
-    edits: _Corrections, found: own.Understood, label: list[str], task: str
+    edits: _Corrections, found: own.ParsedData, label: list[str], task: str
 ) -> None:
     if found.columns and (task == "multilabel" or len(label) > 1):
         several = edits.on("labels", lambda new: {"label": new})
@@ -175,7 +175,7 @@ def _label_and_task(
 
 
 def _columns_left_out(
-    edits: _Corrections, asked: own.Choices, found: own.Understood, label: Sequence[str]
+    edits: _Corrections, asked: own.Choices, found: own.ParsedData, label: Sequence[str]
 ) -> None:
     others = [column for column in found.columns if column not in label]
     gone = {each.name for each in found.left_out} - set(asked.use) | set(asked.leave_out)
@@ -190,7 +190,7 @@ def _columns_left_out(
     st.multiselect("Left out", others, now, placeholder="no column", **edits.on("left", change))
 
 
-def understood(found: own.Understood) -> None:
+def show_parsed(found: own.ParsedData) -> None:
     if found.warnings:
         st.warning("  \n".join(map(shell.plain, found.warnings)))
     if found.kind == "images":

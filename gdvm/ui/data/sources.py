@@ -29,7 +29,7 @@ class Draft:
 
     source: own.Source
     choices: own.Choices = field(default_factory=own.Choices)
-    understood: own.Understood | None = None
+    parsed: own.ParsedData | None = None
     """As last read without an error."""
     error: InputError | None = None
     is_read: bool = False
@@ -55,7 +55,7 @@ class Draft:
         try:
             if self.choices != own.Choices():  # The first reading was counted as an upload.
                 access.spend("computations", (id(self), self.choices))
-            self.understood = own.read(self.source, self.choices, report, limits())
+            self.parsed = own.read(self.source, self.choices, report, limits())
             self.error = None
         except InputError as error:
             self.error = error
@@ -63,8 +63,8 @@ class Draft:
         slot.empty()
 
     def keep(self) -> str:
-        assert self.understood
-        self.name = self.name or own.keep(self.understood, access.person().id)
+        assert self.parsed
+        self.name = self.name or own.keep(self.parsed, access.person().id)
         return self.name
 
 
@@ -159,7 +159,7 @@ def samples(settings: Form) -> None:
 
 
 @st.dialog("Delete this data set?")
-def _confirm(settings: Form, kept: own.Kept) -> None:
+def _confirm(settings: Form, kept: own.StoredData) -> None:
     st.write(
         f"{shell.plain(kept.title)} ({max(kept.size / 1e6, 0.1):.1f} MB) goes, with your verdicts "
         "on it and the runs and models trained on it. Your own files and exported models stay."

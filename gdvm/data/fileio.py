@@ -1,0 +1,138 @@
+"""Read bytes, text and numbers from files, folders and archives, without unpacking to disk."""
+
+import codecs
+import gzip
+import io
+import lzma
+import tarfile
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.errors import InputError
+
+AGAIN = "Replace it with a fresh copy."
+
+T = TypeVar("T")
+
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure to read `path` into a message."""
+    try:
+        yield
+    except (*_DAMAGE, OSError, NotImplementedError) as error:
+        if reason := getattr(error, "strerror", None):
+            raise InputError(f"Cannot read {path}: {reason}. Fix that and try again.") from None
+        cause = str(error).splitlines()[0].rstrip(":") if str(error) else "it ends early"
+        raise InputError(f"{path} is damaged or cut short ({cause}). {AGAIN}") from None
+
+
+def content(path: Path) -> bytes:
+    """The file's bytes, decompressed if they are gzipped, whatever its name says."""
+    with explained(path):
+        raw = path.read_bytes()
+        return gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw
+
+
+def _encoding(start: bytes) -> str:
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return "utf-16"
+    if b"\0" in start:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def lines(raw: bytes, where: object) -> list[str]:
+    """Text in UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    for encoding in (_encoding(raw[:2]), "cp1252"):
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    raise InputError(f"{where} is not text, or is cut short. Save it again as UTF-8.")
+
+
+def names(raw: bytes, where: object) -> list[str]:
+    """A list with one name on each line."""
+    found = [name for line in lines(raw, where) if (name := line.strip())]
+    if not found:
+        raise InputError(f"{where} is empty. {AGAIN}")
+    return found
+
+
+def numbers(source: bytes | IO[bytes], where: object) -> NDArray[np.float64]:
+    """A matrix: one row on each line, with spaces or tabs between the numbers."""
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    encoding = _encoding(file.read(2))
+    file.seek(0)
+    try:
+        with warnings.catch_warnings(action="ignore"), io.TextIOWrapper(file, encoding) as text:
+            matrix = np.loadtxt(text, comments=None, ndmin=2)
+    except ValueError as error:
+        raise InputError(
+            f"{where} is not rows of equally many numbers between spaces "
+            f"({str(error).split(';')[0].rstrip('.')}). {AGAIN}"
+        ) from None
+    if not matrix.size or not (np.abs(matrix) <= np.finfo(np.float32).max).all():
+        raise InputError(f"{where} is empty or has a value that is not finite. {AGAIN}")
+    return matrix
+
+
+def members(
+    path: Path, wanted: Callable[[PurePosixPath], bool]
+) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+    """The wanted files of a folder, a zip or a tar archive. Read them inside `explained`."""
+
+    def chosen(name: str) -> bool:
+        inner = PurePosixPath(name)
+        return not inner.name.startswith(".") and wanted(inner)  # macOS adds "._" twins.
+
+    if path.is_dir():
+        for found in sorted(path.rglob("*")):
+            if chosen(name := found.relative_to(path).as_posix()) and found.is_file():
+                with found.open("rb") as file:
+                    yield PurePosixPath(name), file
+    elif path.suffix == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            for info in zipped.infolist():
+                if not info.is_dir() and chosen(info.filename):
+                    with zipped.open(info) as inside:
+                        yield PurePosixPath(info.filename), inside
+    else:
+        with tarfile.open(path) as tar:
+            for member in tar:
+                if member.isfile() and chosen(member.name) and (held := tar.extractfile(member)):
+                    yield PurePosixPath(member.name), held
+            while tar.fileobj and tar.fileobj.read(1 << 20):
+                pass  # The compression's checksum is only compared at its end.
+
+
+def each(path: Path, wanted: Iterable[str], read: Callable[[IO[bytes], str], T]) -> list[T]:
+    """Read the files of these names: at any depth of a folder or an archive, or beside a .txt."""
+    found: dict[str, T] = {}
+    order = list(wanted)
+    with explained(path):
+        if path.suffix == ".txt":
+            path = path.parent
+            beside = (path / name for name in order if (path / name).is_file())
+            found = {file.name: read(io.BytesIO(content(file)), str(file)) for file in beside}
+        else:
+            for inner, file in members(path, lambda inner: inner.name in order):
+                if inner.name in found:
+                    raise InputError(f"{path} holds {inner.name} twice. Remove one.")
+                found[inner.name] = read(file, str(path / inner))
+    if lacking := [name for name in order if name not in found]:
+        raise InputError(f"{path} has no file {lacking[0]}. {AGAIN}")
+    return [found[name] for name in order]

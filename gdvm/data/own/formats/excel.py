@@ -1,0 +1,74 @@
+"""Excel workbooks, .xlsx and .xls. Formulas give the values that were saved with them."""
+
+import io
+import re
+import unicodedata
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+from gdvm.data.own import limits
+from gdvm.data.own.choices import Ambiguous, Choices
+from gdvm.data.own.formats import text_rows
+from gdvm.data.own.formats.files import Unreadable
+from gdvm.data.own.import_notes import ImportNotes, listed
+from gdvm.data.own.raw_table import RawTable, spelled
+from gdvm.errors import InputError
+
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]{0,99}?\br=["']([A-Z]+)(\d+)["'][^<>]{0,99}(?<!/)>"""
+)
+
+
+def _check_size(raw: bytes, name: str) -> None:
+    """A sheet is held as a full rectangle, so one far-off cell could take all memory."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as zipped:
+        limits.check("file_bytes", sum(e.file_size for e in zipped.infolist()), f"Unpacked, {name}")
+        for entry in zipped.infolist():
+            rows, columns, tail = 0, 0, b""
+            with zipped.open(entry) as file:
+                while block := file.read(1 << 20):
+                    cells = _FILLED_CELL.findall(tail + block)
+                    tail = block[-200:]
+                    for letters in {letters for letters, _ in cells}:
+                        number = sum((c - 64) * 26**at for at, c in enumerate(letters[::-1]))
+                        columns = max(columns, number)
+                    rows = max([rows, *(int(row) for _, row in cells)])
+                    limits.check_table(rows - 1, columns, name)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return unicodedata.normalize("NFC", spelled(value)).replace("\xa0", " ")
+
+
+def _sheets(raw: bytes, name: str) -> dict[str, Any]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if raw.startswith(b"PK"):
+            _check_size(raw, name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        return {title: s for title in shown if (s := book.get_sheet_by_name(title)).height}
+    except InputError:
+        raise
+    except Exception:  # A damaged ZIP fails in many ways.
+        fix = "Save it again as .xlsx or CSV, without a password."
+        raise Unreadable(name, "damaged, locked or not a workbook", fix) from None
+
+
+def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTable:
+    if not (sheets := _sheets(raw, name)):
+        raise InputError(f"{name} is empty. Export it again.")
+    title = choices.sheet or max(sheets, key=lambda key: sheets[key].height * sheets[key].width)
+    if title not in sheets:
+        message = f"{name} has no sheet {title!r}. Choose from {listed(sheets, 20)}."
+        raise Ambiguous(message, "sheet", sheets)
+    if len(sheets) > 1 and not choices.sheet:
+        others = listed(other for other in sheets if other != title)
+        notes.info.append(f"The largest sheet, {title!r}, was read, and not {others}.")
+    rows = sheets[title].to_python(skip_empty_area=False)
+    lines = ((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
+    return replace(text_rows.build(name, lines, choices, notes), sheets=tuple(sheets))

@@ -1,0 +1,134 @@
+"""Parse numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $5 and 40%."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own.choices import Ambiguous, Choices
+from gdvm.data.own.raw_table import JOINT, Column, RawTable
+
+ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"})
+MISSING = ERRORS | {"", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n"}
+NO_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "-", "--", "–", "—", "."}
+"""Among numbers these mean a missing value, though some could be a category's name."""
+
+_GAPS = {spelling: "nan" for word in NO_NUMBER for spelling in (word, word.upper(), word.title())}
+_LARGEST = 1e100  # The square of anything much larger is infinite.
+_CURRENCY = "[$€£¥₹₩₽]"
+_DRESSED = re.compile(
+    rf"([-+]?)({_CURRENCY}?) ?([-+]?)([\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)(-?)"
+    rf" ?({_CURRENCY}|%|°[CF]?|(?<= )[^\W\d][\w/]{{0,5}})?"
+)
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_SPELLINGS = {
+    mark: re.compile(
+        rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
+        rf"(?:[{mark}]\d*)?|[{mark}]\d+){_EXPONENT}"
+    )
+    for mark, group in ((".", "[,' ]"), (",", "[.' ]"))
+}
+_PLAIN = str.maketrans("−–’", "--'")
+
+
+class ParsedCell(NamedTuple):
+    point: float | None
+    """The value if the decimal mark is a point."""
+    comma: float | None
+    unit: str = ""
+
+
+def parse_cell(text: str) -> ParsedCell | None:
+    """None if the text is no number with either decimal mark."""
+    if len(text) > 60:
+        return None
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    if text.startswith("(") and text.endswith(")"):
+        text = f"-{text[1:-1]}"
+    if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
+        return ParsedCell(math.inf, math.inf)
+    if not (match := _DRESSED.fullmatch(text)):
+        return None
+    early, currency, late, digits, trailing, unit = match.groups("")
+    if len(sign := early + late + trailing) > 1:
+        return None
+    digits = digits.strip()
+    bare = digits.replace(" ", "").replace("'", "")
+    point = comma = None
+    if _SPELLINGS["."].fullmatch(digits):
+        point = float(sign + bare.replace(",", ""))
+    if _SPELLINGS[","].fullmatch(digits):
+        comma = float(sign + bare.replace(".", "").replace(",", "."))
+    return None if point is None and comma is None else ParsedCell(point, comma, currency + unit)
+
+
+def _mark_shown(cells: Iterable[ParsedCell | None]) -> str | None:
+    """The decimal mark of most of the numbers that can be read only one way."""
+    lead = sum((found.comma is None) - (found.point is None) for found in cells if found)
+    return None if not lead else "." if lead > 0 else ","
+
+
+def decimal_mark(table: RawTable, choices: Choices) -> str | None:
+    if choices.decimal:
+        return choices.decimal
+    written = [c for c in table.columns if isinstance(c.content, str)][:200]
+    cells = {text for column in written for text in column.texts(100) if not text.isdecimal()}
+    return _mark_shown(map(parse_cell, cells)) or table.decimal
+
+
+class Numbers(NamedTuple):
+    values: NDArray[np.float64]
+    """NaN where a cell is missing or is no number."""
+    strays: NDArray[np.intp]
+    """The rows whose cells are neither missing nor usable numbers."""
+    units: tuple[str, ...] = ()
+    doubtful: str | None = None
+    """A cell like 1,234 that only the table's decimal mark could settle."""
+
+
+def _checked(values: NDArray[np.float64]) -> Numbers:
+    huge = np.abs(values) > _LARGEST
+    return Numbers(np.where(huge, np.nan, values), np.flatnonzero(huge))
+
+
+def parse(column: Column, mark: str | None, table: RawTable) -> Numbers:
+    if not isinstance(column.content, str):
+        return _checked(column.content.astype(np.float64))
+    texts = column.texts()
+    has_point = "." in column.content
+    if mark == "," and not has_point:
+        texts = column.content.replace(",", ".").split(JOINT)
+    if "_" not in column.content and (mark == "." or not has_point):
+        with suppress(ValueError):
+            return _checked(np.array(texts, np.float64))
+        with suppress(ValueError):
+            return _checked(np.array([_GAPS.get(text, text) for text in texts], np.float64))
+    texts = column.texts()
+    cells = {text: parse_cell(text) for text in dict.fromkeys(texts)}
+    shown = _mark_shown(cells.values())
+    meanings, doubtful = {}, None
+    for text, found in cells.items():
+        if found is None:
+            meanings[text] = math.nan if text.lower() in NO_NUMBER else math.inf
+            continue
+        options = [value for value in (found.point, found.comma) if value is not None]
+        if options[0] != options[-1] and not shown:
+            if not mark:
+                raise Ambiguous(
+                    f"{table.row(texts.index(text))}: {text!r} in column {column.name!r} could be "
+                    f"{options[0]:g} or {options[1]:g}. Say whether the decimal mark is a point "
+                    "or a comma.",
+                    "decimal",
+                    ".,",
+                )
+            doubtful = doubtful or text
+        meanings[text] = options[-1 if (shown or mark) == "," else 0]
+    values = np.fromiter(map(meanings.__getitem__, texts), np.float64, len(texts))
+    units = sorted({found.unit for found in cells.values() if found and found.unit})
+    return _checked(values)._replace(units=tuple(units), doubtful=doubtful)

@@ -1,0 +1,1 @@
+"""Work out the labels, the input columns and the task from decoded tables and images."""

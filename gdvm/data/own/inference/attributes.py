@@ -1,0 +1,79 @@
+"""Read the table that describes each class by its attributes, for zero-shot learning."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own import vocabulary
+from gdvm.data.own.choices import Choices
+from gdvm.data.own.formats import numbers
+from gdvm.data.own.import_notes import ImportNotes, listed
+from gdvm.data.own.raw_table import Column, RawTable
+from gdvm.errors import InputError
+
+FEWEST_CLASSES = 6
+"""Two each to train on, to validate on and to test on."""
+
+_WORDS = {"yes": "1", "true": "1", "x": "1", "y": "1", "no": "0", "false": "0", "n": "0"}
+
+
+class Attributes(NamedTuple):
+    names: tuple[str, ...]
+    matrix: NDArray[np.float32]
+    """(classes, attributes)."""
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").replace("+", " ").split())
+
+
+def _transposed(table: RawTable) -> RawTable:
+    rows = zip(*(column.texts() for column in table.columns), strict=True)
+    columns = [Column.of("class", table.names[1:]), *(Column.of(r[0], r[1:]) for r in rows)]
+    return RawTable(table.name, tuple(columns), np.arange(2, len(table.columns) + 1))
+
+
+def _values(column: Column, table: RawTable, mark: str | None) -> NDArray[np.float64] | None:
+    texts = [_WORDS.get(text.lower(), text) for text in column.texts()]
+    if set(texts) == {"1", ""}:
+        texts = [text or "0" for text in texts]
+    found = numbers.parse(Column.of(column.name, texts), mark, table)
+    return None if len(found.strays) or np.isnan(found.values).all() else found.values
+
+
+def read(
+    table: RawTable, classes: Sequence[str], choices: Choices, notes: ImportNotes
+) -> Attributes | None:
+    """None if the table is about something else."""
+    keys = list(map(_key, classes))
+    if len(table) <= 2000 and len({*map(_key, table.names)} & {*keys}) > len(keys) / 2:
+        table = _transposed(table)
+    names = max(table.columns[:3], key=lambda c: len({*map(_key, c.texts())} & {*keys}))
+    written = list(map(_key, names.texts()))
+    rows = {key: at for at, key in enumerate(written)}
+    lacking = [name for name, key in zip(classes, keys, strict=True) if key not in rows]
+    is_meant = choices.task == "zeroshot" or vocabulary.is_about_attributes(table.name)
+    if len(lacking) > len(classes) / 2 or (len(rows) < len(written) and not is_meant):
+        return None
+    mark = numbers.decimal_mark(table, choices)
+    others = [c for c in table.columns if c is not names and not vocabulary.is_identifier(c.name)]
+    found = {c.name: v for c in others if (v := _values(c, table, mark)) is not None}
+    if len(found) < 2 or (not is_meant and (lacking or len(found) < 3)):
+        return None
+    if lacking or len(rows) < len(written):
+        if choices.task not in (None, "zeroshot"):
+            return None
+        fault = f"no row for {listed(lacking)}" if lacking else "two rows for one class"
+        raise InputError(f"{table.name} has {fault}. Give each class one row of attributes.")
+    if unused := [column.name for column in others if column.name not in found]:
+        notes.warnings.append(f"Not all numbers, so not attributes: {listed(unused)}.")
+    matrix = np.stack(list(found.values()), axis=1)
+    if np.isnan(matrix).any():
+        notes.info.append("A missing attribute is its mean over the classes.")
+        matrix = np.where(np.isnan(matrix), np.nanmean(matrix, axis=0), matrix)
+    if matrix.min() < 0:
+        notes.info.append("Attributes with negative values were shifted to begin at 0.")
+        matrix -= matrix.min(axis=0).clip(max=0)
+    return Attributes(tuple(found), matrix[[rows[key] for key in keys]].astype(np.float32))

@@ -1,0 +1,107 @@
+"""Label images from a table that lists their file names."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from gdvm.data.own import splits, vocabulary
+from gdvm.data.own.choices import Choices
+from gdvm.data.own.formats.files import File
+from gdvm.data.own.import_notes import ImportNotes
+from gdvm.data.own.inference import labels
+from gdvm.data.own.inference.folders import LabelledFile
+from gdvm.data.own.raw_table import Column, RawTable
+
+
+def _part(path: PurePosixPath) -> int | None:
+    found = (vocabulary.part(name) for name in reversed(path.parts))
+    return next((part for part in found if part is not None), None)
+
+
+class Index:
+    """Finds an image by the end of its path, in any case, with or without its extension."""
+
+    def __init__(self, files: Sequence[File]) -> None:
+        self._count = len(files)
+        self._ends: dict[str, list[File]] = defaultdict(list)
+        for file in files:
+            *folders, name = (part.casefold() for part in file.path.parts)
+            stem = file.stem.casefold()
+            for last in {name, stem, stem.lstrip("0") if stem.isdecimal() else stem}:
+                for start in range(len(folders) + 1):
+                    self._ends["/".join([*folders[start:], last])].append(file)
+
+    def find(self, written: str, table_path: PurePosixPath) -> list[File]:
+        parts = written.casefold().replace("\\", "/").split("/")
+        for start in range(len(parts) if written else 0):
+            if found := self._ends.get("/".join(parts[start:])):
+                if len(found) == 1 or len(found) > 20:
+                    return found
+                beside = [file for file in found if file.path.parent == table_path.parent]
+                alike = [file for file in found if _part(file.path.parent) == _part(table_path)]
+                exact = [file for file in found if file.path == table_path.parent / written]
+                return exact or beside or alike or found
+        return []
+
+    def column(self, table: RawTable) -> Column | None:
+        """The one that names the most images, if that is a fair share of its rows."""
+
+        def named(column: Column) -> tuple[int, bool]:
+            texts = set(column.texts(500))
+            count = sum(len(self.find(text, PurePosixPath(table.name))) == 1 for text in texts)
+            return count, not all(map(str.isdecimal, texts))
+
+        counts = {column: named(column) for column in table.columns[:50]}
+        # Row numbers may happen to match 1.jpg, 2.jpg and so on.
+        best = max(counts, key=lambda c: (counts[c][1] and counts[c][0] > 1, counts[c]))
+        enough = min(len(table), 500) / 20
+        if not counts[best][1]:
+            enough = min(max(len(table), self._count / 5), 500) / 2
+        return best if counts[best][0] >= max(1, enough) else None
+
+
+class Listing(NamedTuple):
+    placed: list[LabelledFile]
+    labelling: labels.Labelling
+    label: tuple[str, ...]
+
+
+def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Column]:
+    """Those that are evident, if any."""
+    others = [c for c in table.columns if c is not names and not splits.parts_in(c)]
+    return labels.beside_images(table, others, choices) if others else []
+
+
+def read(
+    table: RawTable, names: Column, index: Index, choices: Choices, notes: ImportNotes
+) -> Listing:
+    dividing = {column: parts for column in table.columns if (parts := splits.parts_in(column))}
+    others = [column for column in table.columns if column is not names and column not in dividing]
+    columns = label_columns(table, names, choices)
+    columns = columns or (others if len(others) == 1 else labels.guess(table, others, notes))
+    labelling = labels.read(table, columns, choices, notes)
+    table_path, given = PurePosixPath(table.name), next(iter(dividing.values()), None)
+    found = []
+    for row, (written, tags) in enumerate(zip(names.texts(), labelling.tags, strict=True)):
+        files = index.find(written, table_path)
+        if len(files) != 1:
+            reason = "several images are" if files else "no image is"
+            notes.skip(table.row(row), f"{reason} called {written!r}")
+        elif tags is not None:
+            part = given[row] if given else _part(table_path.with_suffix(""))
+            if part is None:
+                folder = PurePosixPath(*(p for p in files[0].path.parent.parts if p not in tags))
+                part = _part(folder)
+            found.append(LabelledFile(files[0], tags, part or 0))
+    return Listing(found, labelling, tuple(column.name for column in columns))
+
+
+def merged(placed: Sequence[LabelledFile]) -> list[LabelledFile]:
+    """An image that is on several rows has the labels of them all."""
+    found: dict[PurePosixPath, LabelledFile] = {}
+    for entry in placed:
+        first = found.setdefault(entry.file.path, entry)
+        tags = tuple(dict.fromkeys((*(first.tags or ()), *(entry.tags or ()))))
+        found[entry.file.path] = first._replace(tags=tags)
+    return sorted(found.values(), key=lambda entry: entry.file.path.parts)

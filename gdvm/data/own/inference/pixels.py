@@ -1,0 +1,108 @@
+"""Recognise rows of pixels and arrays of numbers as images, and convert them."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own import limits
+from gdvm.data.own.formats import images
+from gdvm.data.own.inference.features import Feature
+from gdvm.errors import InputError
+
+_PIXEL_NAME = re.compile(r"(pixel|pix|px)[\W_]*\d.*|\d+x\d+", re.I)
+_WELL_KNOWN = (28 * 28, 3 * 32 * 32)
+_SAMPLE = 300
+
+
+class PixelLayout(NamedTuple):
+    side: int
+    channels: int
+    interleaved: bool
+    """Red, green and blue of each pixel stand together, and not plane after plane."""
+    white: float
+
+    def arranged(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """(n, side, side, channels)."""
+        if self.interleaved:
+            return rows.reshape(-1, self.side, self.side, self.channels)
+        return rows.reshape(-1, self.channels, self.side, self.side).transpose(0, 2, 3, 1)
+
+
+def white_of(low: float, high: float) -> float | None:
+    """The value that stands for white, in the usual ranges."""
+    return next((top for top in (1.0, 16.0, 255.0, 65535.0) if low >= 0 and high <= top), None)
+
+
+def _likeness(a: NDArray[Any], b: NDArray[Any]) -> float:
+    return float((a * b).sum() / (math.sqrt((a * a).sum() * (b * b).sum()) or 1))
+
+
+def layout(features: Sequence[Feature], wanted: bool | None) -> PixelLayout | None:
+    """A square number of columns is not enough: a survey may have 100 questions."""
+    count = len(features)
+    channels = 1 if math.isqrt(count) ** 2 == count else 3
+    side = math.isqrt(count // channels)
+    white = None
+    fits = wanted is not False and channels * side**2 == count and side >= (2 if wanted else 8)
+    if fits and not any(f.categories or np.isnan(f.values).any() for f in features):
+        ranges = np.array([(f.values.min(), f.values.max()) for f in features])
+        white = white_of(ranges.min(), ranges.max())
+    if white is None:
+        if wanted:
+            raise InputError(
+                f"The {count:,} input columns are not the pixels of a square image, with no gaps "
+                "and none negative. Leave out any other columns, or read it as a table."
+            )
+        return None
+    sample = np.stack([f.values[:: max(1, len(f.values) // _SAMPLE)] for f in features], axis=1)
+    is_usual = count in _WELL_KNOWN and white == 255 and not (sample % 1).any()
+    sample = sample - sample.mean(axis=0)
+
+    def below(option: PixelLayout) -> float:
+        grid = option.arranged(sample)
+        return _likeness(grid[:, 1:], grid[:, :-1])
+
+    best = max((PixelLayout(side, channels, mixed, white) for mixed in (False, True)), key=below)
+    grid = best.arranged(sample)
+    # In a picture, the pixel below is more alike than the one half a row away.
+    is_picture = below(best) > max(0.3, 0.1 + _likeness(grid, np.roll(grid, side // 2, axis=2)))
+    is_named = all(_PIXEL_NAME.fullmatch(feature.name) for feature in features)
+    return best if wanted or is_named or is_usual or is_picture else None
+
+
+def _bytes(values: NDArray[Any], white: float) -> NDArray[np.uint8]:
+    if values.dtype == np.uint8 and white == 255:
+        return values
+    return np.asarray((values.astype(np.float32) * (255 / white)).round().clip(0, 255), np.uint8)
+
+
+def of_rows(features: Sequence[Feature], found: PixelLayout) -> NDArray[np.uint8]:
+    """(n, side, side, channels)."""
+    rows = np.stack([_bytes(np.nan_to_num(f.values), found.white) for f in features], axis=1)
+    return found.arranged(rows)
+
+
+def of_array(x: NDArray[Any], name: str) -> NDArray[np.uint8]:
+    """(n, height, width, channels), from images with their channels first, last or absent."""
+    limits.check("files", len(x), name)
+    if x.ndim == 3:
+        x = x[..., None]
+    elif x.shape[3] not in (1, 3, 4):
+        x = x.transpose(0, 2, 3, 1)
+    low, high = float(x.min()), float(x.max())
+    if -1 <= low < 0 and high <= 1:
+        x, low, high = (x + 1) / 2, 0, 1
+    if x.shape[3] not in (1, 3, 4) or not (white := white_of(low, high)):
+        raise InputError(
+            f"{name} has inputs of the shape {x.shape[1:]} from {low:g} to {high:g}. Give images "
+            "with 1 or 3 channels from 0 to 255 or to 1, or one row of numbers for each example."
+        )
+    return _bytes(x, white)
+
+
+def resized(arrays: NDArray[np.uint8], **size: Any) -> list[images.ResizedImage]:
+    return [images.resized(images.from_array(array), **size) for array in arrays]

@@ -1,0 +1,130 @@
+"""The examples read from a user's files, with notes on the guesses made, before they are stored."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own import splits, vectorizer
+from gdvm.data.own.formats.images import Images
+from gdvm.data.own.import_notes import Omitted
+from gdvm.data.own.inference.attributes import Attributes
+from gdvm.data.own.inference.features import Feature
+from gdvm.data.own.inference.pixels import PixelLayout
+from gdvm.data.own.raw_table import RawTable
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ParsedData:
+    title: str
+    classes: tuple[str, ...]
+    y: NDArray[Any]
+    """int64 indices into `classes`, or for multi-label data bool (n, classes)."""
+    parts: NDArray[np.int8]
+    """The user's own division: TRAIN, VALIDATION or TEST for each example."""
+    images: Images | None = None
+    photos: tuple[bytes, ...] = ()
+    """For a backbone: the large copy of each image, or nothing for one that is small."""
+    layout: PixelLayout | None = None
+    """If the images were rows of pixels."""
+    features: tuple[Feature, ...] = ()
+    attributes: Attributes | None = None
+    tasks: tuple[str, ...] = ("multiclass",)
+    """Those that could be chosen."""
+    label: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    header: bool | None = None
+    sheets: tuple[str, ...] = ()
+    preview: dict[str, list[str]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    skipped: tuple[Omitted, ...] = ()
+    left_out: tuple[Omitted, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return "table" if self.images is None else "images"
+
+    @property
+    def task(self) -> str:
+        if self.attributes:
+            return "zeroshot"
+        return "multilabel" if self.y.ndim == 2 else "multiclass"
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.y)
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        counts = self.y.sum(axis=0) if self.y.ndim == 2 else np.bincount(self.y)
+        return tuple(counts.tolist())
+
+    @property
+    def is_photos(self) -> bool:
+        return sum(map(bool, self.photos)) > len(self.photos) / 2
+
+    @cached_property
+    def groups(self) -> splits.Rows:
+        if self.images is not None:
+            return splits.groups_of(self.images)
+        return splits.groups_of(np.stack([feature.values for feature in self.features], axis=1))
+
+    def divide(self, form: str = "") -> splits.Division:
+        parts = splits.given_parts(self.parts, self.groups)
+        return splits.divide(self.y, self.groups, parts, form, zeroshot=bool(self.attributes))
+
+    @cached_property
+    def input_shape(self) -> tuple[int, ...]:
+        """A table's has a place for each category. A split may lack the rarest of them."""
+        if self.images is not None:
+            return self.images.shape[1:]
+        return (vectorizer.width(vectorizer.fit(self.features, np.arange(self.n_samples))),)
+
+    def thumbnails(self, per_class: int = 8) -> dict[str, NDArray[np.uint8]]:
+        """Each class's first images, as (k, side, side, 3). A table has none."""
+        if self.images is None:
+            return {}
+        found = {}
+        for at, name in enumerate(self.classes):
+            rows = np.flatnonzero(self.y[:, at] if self.y.ndim == 2 else self.y == at)
+            tiles = self.images[rows[:per_class]].transpose(0, 2, 3, 1)
+            found[name] = tiles.repeat(3 // tiles.shape[3], axis=3)
+        return found
+
+    def rows(self, n: int = 10) -> dict[str, list[str]]:
+        """The first cells of each column, as they were written."""
+        return {name: cells[:n] for name, cells in self.preview.items()}
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "task": self.task,
+            "n_samples": self.n_samples,
+            "input_shape": list(self.input_shape),
+            "classes": list(self.classes),
+            "notes": [*self.warnings, *self.notes],
+            "warnings": list(self.warnings),
+            "title": self.title,
+            "kind": self.kind,
+            "counts": list(self.counts),
+            "label": list(self.label),
+            "features": [feature.name for feature in self.features],
+            "attributes": list(self.attributes.names) if self.attributes else [],
+            "left_out": [entry._asdict() for entry in self.left_out],
+            "skipped": [entry._asdict() for entry in self.skipped],
+        }
+
+
+def table_fields(table: RawTable) -> dict[str, Any]:
+    """The fields of `ParsedData` that show the table."""
+    preview = {column.name: column.texts(PREVIEW_ROWS) for column in table.columns}
+    return {
+        "columns": table.names,
+        "header": table.header,
+        "sheets": table.sheets,
+        "preview": preview,
+    }

@@ -1,0 +1,122 @@
+"""A table as a format's reader returns it, before any column is taken as a label or an input."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own.choices import Ambiguous
+from gdvm.data.own.import_notes import listed
+
+JOINT = "\0"
+
+
+def spelled(value: object) -> str:
+    """A typed value as it would stand in a CSV file."""
+    if isinstance(value, float | np.floating):
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        value = value.decode("utf-8", "replace")
+    if isinstance(value, list):
+        return ";".join(map(spelled, value))
+    return "" if value is None else str(value).replace(JOINT, "").strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    content: str | NDArray[Any]
+    """Numbers, or the texts joined by `JOINT`, which take a tenth of the memory of a list."""
+    nominal: bool = False
+    """The file declares that these are categories, though they may look like numbers."""
+
+    @classmethod
+    def of(cls, name: str, values: Iterable[object], *, nominal: bool = False) -> "Column":
+        return cls(name, JOINT.join(map(spelled, values)), nominal)
+
+    def texts(self, first: int | None = None) -> list[str]:
+        if isinstance(self.content, str):
+            return self.content.split(JOINT, -1 if first is None else first)[:first]
+        return list(map(spelled, self.content[:first]))
+
+    def take(self, rows: NDArray[np.intp]) -> "Column":
+        if not isinstance(self.content, str):
+            return replace(self, content=self.content[rows])
+        return replace(self, content=JOINT.join(map(self.texts().__getitem__, rows.tolist())))
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    name: str
+    columns: tuple[Column, ...]
+    lines: NDArray[np.int64]
+    """The number by which the user would find each row."""
+    header: bool | None = None
+    """Whether the names come from a row of the file. None where a format has no such rows."""
+    decimal: str | None = "."
+    """The decimal mark, unless the numbers show otherwise. None if there is no telling."""
+    label: tuple[str, ...] = ()
+    """The label columns, where the format says which they are."""
+    sheets: tuple[str, ...] = ()
+    """All that the workbook offers."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def row(self, index: int) -> str:
+        return f"{self.name}, row {self.lines[index]}"
+
+    def take(self, rows: NDArray[np.intp]) -> "RawTable":
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+    def find(self, wanted: str, choice: str = "label") -> Column:
+        """By its name, in any case, or by its number from 1."""
+        exact = [column for column in self.columns if column.name == wanted]
+        loose = [c for c in self.columns if c.name.casefold() == wanted.strip().casefold()]
+        if exact or len(loose) == 1:
+            return (exact or loose)[0]
+        if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        message = f"{self.name} has no column {wanted!r}. Choose from {listed(self.names, 20)}."
+        raise Ambiguous(message, choice, self.names)
+
+
+def unique_names(written: Sequence[str]) -> list[str]:
+    """An empty name becomes "column 3", and a repeated one "age (2)"."""
+    names: dict[str, int] = {}
+    for number, text in enumerate(written, 1):
+        name = first = " ".join(text.split()) or f"column {number}"
+        while name in names:
+            names[first] += 1
+            name = f"{first} ({names[first]})"
+        names[name] = 1
+    return list(names)
+
+
+def numbered(count: int) -> NDArray[np.int64]:
+    return np.arange(1, count + 1, dtype=np.int64)
+
+
+def stacked(tables: Sequence[RawTable]) -> RawTable:
+    """One below the other. They have the same names, in any order."""
+    if len(tables) == 1:
+        return tables[0]
+    by_name = [{column.name: column for column in table.columns} for table in tables]
+    columns = []
+    for column in tables[0].columns:
+        pieces = [named[column.name] for named in by_name]
+        if any(isinstance(piece.content, str) for piece in pieces):
+            joined = JOINT.join(JOINT.join(piece.texts()) for piece in pieces)
+            columns.append(replace(column, content=joined))
+        else:
+            columns.append(replace(column, content=np.concatenate([p.content for p in pieces])))
+    lines = np.concatenate([table.lines for table in tables])
+    name = " and ".join(table.name for table in tables)
+    return replace(tables[0], name=name, columns=tuple(columns), lines=lines)

@@ -1,0 +1,68 @@
+"""Turn a table's columns into a network's input vectors, with statistics of the training rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data.own import limits
+from gdvm.data.own.inference.features import Feature
+
+Step = dict[str, Any]
+"""A column's "name", with its "categories" or its "fill", "mean", "scale" and "clip"."""
+
+VERSION = 1
+"""Of the JSON that `catalogue.preprocessing` gives."""
+
+MOST_CATEGORIES = 50
+_CLIP = 10.0  # In standard deviations. One mistyped value should not swamp a batch.
+
+
+def _step(feature: Feature, rows: NDArray[np.intp]) -> Step:
+    values = feature.values[rows]
+    known = values[~np.isnan(values)]
+    if feature.categories is not None:
+        counts = np.bincount(known.astype(np.intp), minlength=1)
+        commonest = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
+        names = [feature.categories[at] for at in sorted(commonest) if counts[at]]
+        return {"name": feature.name, "categories": names}
+    fill = float(np.median(known)) if len(known) else 0.0
+    values = np.nan_to_num(values, nan=fill)
+    scale = float(values.std()) if np.ptp(values) else 0.0
+    figures = {"fill": fill, "mean": float(values.mean()), "scale": scale or 1.0}
+    # The weights for a column that never varied in training stay random, so it must stay zero.
+    return {"name": feature.name, **figures, "clip": _CLIP if scale else 0.0}
+
+
+def fit(features: Sequence[Feature], rows: NDArray[np.intp]) -> list[Step]:
+    return [_step(feature, rows) for feature in features]
+
+
+def width(steps: Sequence[Step]) -> int:
+    return sum(max(1, len(step.get("categories", ()))) for step in steps)
+
+
+def places(step: Step, written: Sequence[str]) -> list[int]:
+    """Where each of these stands among the step's categories, or -1. TRUE may stand for true."""
+    exact = {name: at for at, name in enumerate(step["categories"])}
+    loose = {name.casefold(): at for name, at in exact.items()}
+    return [exact.get(name, loose.get(name.casefold(), -1)) for name in written]
+
+
+def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.float32]:
+    """Numbers are standardised. A category sets one input to 1; a missing or new one sets none."""
+    rows = len(features[0].values)
+    limits.check("cells", rows * width(steps), "With a column for each category, the table")
+    x = np.zeros((rows, width(steps)), np.float32)
+    at = 0
+    for step, feature in zip(steps, features, strict=True):
+        if "categories" in step:
+            table = np.array([*places(step, feature.categories or ()), -1])
+            found = table[np.nan_to_num(feature.values, nan=-1).astype(np.intp)]
+            x[found >= 0, at + found[found >= 0]] = 1
+        else:
+            values = np.nan_to_num(feature.values, nan=step["fill"])
+            x[:, at] = np.clip((values - step["mean"]) / step["scale"], -step["clip"], step["clip"])
+        at += width([step])
+    return x

@@ -1,0 +1,170 @@
+"""Animals with Attributes, 1 and 2, with the standard ten unseen classes."""
+
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data import cache, fileio
+from gdvm.data.dataset import Dataset, Split
+from gdvm.data.photos import PhotoSet
+from gdvm.data.sampling import Labels, stratified_order
+from gdvm.errors import InputError
+
+_TEXTS = ("classes.txt", "predicates.txt", "testclasses.txt", "predicate-matrix-continuous.txt")
+_VALIDATED_PER_CLASS, _SURF_PER_CLASS = 5, 100
+
+
+class _Base(NamedTuple):
+    classes: list[str]
+    predicates: list[str]
+    unseen: Labels
+    matrix: NDArray[np.float64]
+
+    def labels(self, names: list[str], where: Path) -> Labels:
+        if strange := set(names) - set(self.classes):
+            raise InputError(
+                f"{where} has the class {min(strange)!r}, which classes.txt lacks. "
+                "Use files that belong together."
+            )
+        return np.array([self.classes.index(name) for name in names], np.int64)
+
+
+def _numbered(raw: bytes, where: str) -> list[str]:
+    rows = [line.split(maxsplit=1) for line in fileio.names(raw, where)]
+    if any(row[:-1] != [str(number)] for number, row in enumerate(rows, 1)):
+        raise InputError(f"{where} is not lines of `NUMBER NAME`, from 1 up. {fileio.AGAIN}")
+    return [name for _, name in rows]
+
+
+def _base(path: Path) -> _Base:
+    """From the base archive, or from its classes.txt and the files beside that."""
+    listed, traits, tested, rated = fileio.each(path, _TEXTS, lambda f, where: (f.read(), where))
+    classes, predicates, matrix = _numbered(*listed), _numbered(*traits), fileio.numbers(*rated)
+    known = matrix >= 0
+    if matrix.shape != (len(classes), len(predicates)):
+        raise InputError(
+            f"{rated[1]} has {len(matrix)} rows of {matrix.shape[1]}, but {len(classes)} classes "
+            f"and {len(predicates)} predicates are listed. One of the three is cut short. "
+            f"{fileio.AGAIN}"
+        )
+    if not (known | (matrix == -1)).all() or not known.any(axis=0).all():
+        raise InputError(f"{rated[1]} must hold strengths from 0 up, or -1. {fileio.AGAIN}")
+    unseen = set(fileio.names(*tested))
+    if not unseen <= set(classes) or len(unseen) != len(classes) // 5:
+        raise InputError(f"{tested[1]} must name a fifth of those in classes.txt. {fileio.AGAIN}")
+    filled = np.where(known, matrix, matrix.mean(axis=0, where=known))
+    return _Base(classes, predicates, np.array(sorted(map(classes.index, unseen))), filled)
+
+
+def _divide(base: _Base, x: NDArray[Any], y: Labels, where: Path) -> Dataset:
+    """Validation has a fifth of the seen classes whole, and a few examples of the others."""
+    every = np.arange(len(base.classes))
+    if len(x) != len(y) or not np.array_equal(np.unique(y), every):
+        raise InputError(
+            f"{where} must hold examples of each of the {len(every)} classes, with one label "
+            f"each; it has {len(x)} examples, {len(y)} labels and {len(np.unique(y))} classes. "
+            f"{fileio.AGAIN}"
+        )
+    rng, seen = np.random.default_rng(0), np.setdiff1d(every, base.unseen)
+    withheld = rng.choice(seen, len(seen) // 5, replace=False)
+    tested, validated = np.isin(y, base.unseen), np.isin(y, withheld)
+    for label in np.setdiff1d(seen, withheld):
+        validated[rng.permutation(np.flatnonzero(y == label))[:_VALIDATED_PER_CLASS]] = True
+    whole = Split(x, y)
+    validation, test = (
+        whole.take(np.flatnonzero(rows)[stratified_order(y[rows], rng)])
+        for rows in (validated, tested)
+    )
+    return Dataset(
+        tuple(name.replace("+", " ") for name in base.classes),
+        whole.take(~(tested | validated)),
+        validation,
+        test,
+        attributes=base.matrix.astype(np.float32),
+        attribute_names=tuple(base.predicates),
+    )
+
+
+def _is_vector(name: PurePosixPath) -> bool:
+    return name.suffix == ".txt" and name.stem.rpartition("_")[0] == name.parent.name != ""
+
+
+def _vectors(path: Path) -> cache.Arrays:
+    """AwA 1 has a file CLASS/CLASS_NUMBER.txt for each image."""
+    found = {}
+    with fileio.explained(path):
+        for name, file in fileio.members(path, _is_vector):
+            found[name] = fileio.numbers(file.read(), path / name).ravel().astype(np.float32)
+    if not found:
+        raise InputError(f"{path} has no files CLASS/CLASS_NUMBER.txt. {fileio.AGAIN}")
+    names = sorted(found)
+    shortest = min(names, key=lambda name: len(found[name]))
+    if len(found[shortest]) < max(map(len, found.values())):
+        raise InputError(f"{path / shortest} has fewer numbers than others. {fileio.AGAIN}")
+    x = np.stack([found[name] for name in names])
+    return {"x": x, "names": np.array([name.parent.name for name in names])}
+
+
+def first(described: Path, features: Path) -> Dataset:
+    base, arrays = _base(described), cache.kept("awa1", [features], lambda: _vectors(features))
+    return _divide(base, arrays["x"], base.labels(arrays["names"].tolist(), features), features)
+
+
+def _matrix(path: Path) -> cache.Arrays:
+    x, y = fileio.each(path, ("AwA2-features.txt", "AwA2-labels.txt"), fileio.numbers)
+    if y.shape[1] != 1 or (y % 1).any():
+        raise InputError(f"{path}: AwA2-labels.txt is not a class on each line. {fileio.AGAIN}")
+    return {"x": x.astype(np.float32), "y": y[:, 0].astype(np.int64) - 1}
+
+
+def second(described: Path, features: Path) -> Dataset:
+    base, arrays = _base(described), cache.kept("awa2", [features], lambda: _matrix(features))
+    return _divide(base, arrays["x"], arrays["y"], features)
+
+
+def photographs(described: Path, place: Path) -> PhotoSet:
+    """AwA 2's images, CLASS/NAME.jpg."""
+    base = _base(described)
+    with fileio.explained(place):
+        names = sorted(name for name, _ in fileio.members(place, lambda n: n.suffix == ".jpg"))
+    y = base.labels([name.parent.name for name in names], place)
+    return PhotoSet(_divide(base, np.array(list(map(str, names))), y, place), place)
+
+
+def _packed(path: Path, base: _Base) -> tuple[NDArray[Any], Labels]:
+    try:
+        with (
+            fileio.explained(path),
+            path.open("rb") as raw,
+            np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
+        ):
+            counts, y, names = file["X"], file["y"], file["class_names"].tolist()
+        if counts.ndim == 2 and y.ndim == 1 and y.dtype.kind in "iu" and names == base.classes:
+            return counts.astype(np.float64), y.astype(np.int64)
+    except InputError:
+        raise
+    except (KeyError, ValueError):
+        pass
+    raise InputError(
+        f"{path} must hold plain arrays: X, y, and class_names as in classes.txt. {fileio.AGAIN}"
+    )
+
+
+def surf(described: Path, features: Path) -> Dataset:
+    """SURF histograms of each class's first images, as roots of unit length, centred."""
+    base = _base(described)
+    if features.suffix == ".npz":
+        counts, y = _packed(features, base)
+    else:
+        arrays = cache.kept("awa-surf", [features], lambda: _vectors(features))
+        y = base.labels(arrays["names"].tolist(), features)
+        rows = np.concatenate([np.flatnonzero(y == n)[:_SURF_PER_CLASS] for n in np.unique(y)])
+        counts, y = arrays["x"][rows].astype(np.float64), y[rows]
+    if not (np.isfinite(counts) & (counts >= 0)).all():
+        raise InputError(f"{features} holds values that are not counts. {fileio.AGAIN}")
+    sums = counts.sum(axis=1, keepdims=True)
+    x = np.sqrt(counts / np.where(sums > 0, sums, 1))
+    x -= x[~np.isin(y, base.unseen)].mean(axis=0)
+    return _divide(base, x.astype(np.float32), y, features)

@@ -1,0 +1,66 @@
+"""Mulan's multi-label sets: two ARFF files, and an XML file that names the labels."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.data import arff, fileio
+from gdvm.data.dataset import Dataset, Split, divided
+from gdvm.errors import InputError
+
+
+def label_names(path: Path) -> tuple[str, ...]:
+    text = "\n".join(fileio.lines(fileio.content(path), path))
+    try:
+        root = ElementTree.fromstring(text.strip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{path} is not whole XML ({error}). {fileio.AGAIN}") from None
+    names = tuple(label.get("name", "") for label in root.iterfind(".//{*}label"))
+    if not names or len(set(names)) < len(names):
+        raise InputError(f'{path} must name each label once, as <label name="NAME">.')
+    return names
+
+
+def _numbers(column: arff.ArffColumn, path: Path) -> NDArray[np.float32]:
+    values = column.values
+    try:
+        if column.kind == "nominal":
+            values = np.array([*column.categories, "nan"], np.float64)[values]
+        with np.errstate(over="ignore"):
+            numbers = values.astype(np.float32)
+    except ValueError:
+        raise InputError(f"{path}: {column.name!r} is not a number. Recode or remove it.") from None
+    if not (finite := np.isfinite(numbers)).all():
+        raise InputError(
+            f"{path}: {column.name!r} is missing or infinite in row {finite.argmin() + 1}. "
+            "Fill it in or remove the row."
+        )
+    return numbers
+
+
+def _split(path: Path, labels: tuple[str, ...], xml: Path) -> tuple[Split, list[str]]:
+    columns = {column.name: _numbers(column, path) for column in arff.read(path).columns}
+    for name in labels:
+        if name not in columns or not np.isin(columns[name], (0, 1)).all():
+            raise InputError(
+                f"{xml} names the label {name!r}, but {path} has no such attribute of 0 and 1. "
+                "Use files that belong together."
+            )
+    y = np.stack([columns.pop(name) == 1 for name in labels], axis=1)
+    if not columns:
+        raise InputError(f"{xml} names every attribute of {path}. Leave the features out of it.")
+    return Split(np.stack(list(columns.values()), axis=1), y), list(columns)
+
+
+def read(train: Path, test: Path, xml: Path, rows: tuple[int, int] | None = None) -> Dataset:
+    """ARFF does not say how long it is: only the expected `rows` show that some are lost."""
+    labels = label_names(xml)
+    (first, features), (second, others) = (_split(path, labels, xml) for path in (train, test))
+    if features != others:
+        raise InputError(f"{train} and {test} differ in their attributes. Give both one header.")
+    for path, split, count in zip((train, test), (first, second), rows or (), strict=False):
+        if len(split.y) != count:
+            raise InputError(f"{path} has {len(split.y)} rows, not {count}. {fileio.AGAIN}")
+    return divided(labels, first, second)
