@@ -19,11 +19,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks import harness
 from benchmarks.common import report
-from benchmarks.student import CLASSROOM, Json, Student
 from gdvm.classroom.room import Keys, Room
 from gdvm.training.recipe import Recipe
+from tests.harness.browser import chromium, new_page
+from tests.harness.markup import control
+from tests.harness.server import Server, serve
+from tests.harness.student import CLASSROOM, Json, Student
 
 _RUSH = 10.0  # Seconds within which everyone starts.
 _FINISHED = {"live": "true", "epochs": 1}  # A rerun of this page trains nothing.
@@ -34,7 +36,7 @@ _ANSWERED = """(before) => {
 
 
 class Lab(NamedTuple):
-    server: harness.Server
+    server: Server
     keys: Keys
 
     def cpu(self, *, workers: bool) -> float:
@@ -162,13 +164,13 @@ def _browser_memory() -> int:
 def betas(lab: Lab, args: argparse.Namespace) -> list[bool]:
     print(f"\n{args.students} students, each with a β of their own; one is a real browser")
     idle, count = _idle_response(lab), args.students - 1
-    with _seated(lab, count) as students, harness.chromium() as browser:
-        page = harness.new_page(browser)
+    with _seated(lab, count) as students, chromium() as browser:
+        page = new_page(browser)
         faults: list[object] = []
         page.on("pageerror", lambda error: faults.append(error))
         page.goto(f"{lab.server.url}/?join={lab.keys.link}&epochs={args.epochs}")
         page.locator(".live[data-run]").wait_for(timeout=120_000)
-        slider = harness.control(page, "lab-beta").locator("input")
+        slider = control(page, "lab-beta").locator("input")
         before = page.evaluate("view.root.dataset.run")
 
         def in_browser() -> list[Visit]:
@@ -255,7 +257,7 @@ def main() -> int:
     args = parser.parse_args()
     if set(args.scenes) - scenes.keys() or min(args.students, args.viewers) < 2:
         parser.error(f"choose among {', '.join(scenes)}, with two people or more")
-    with TemporaryDirectory() as home, harness.serve(Path(home), CLASSROOM) as server:
+    with TemporaryDirectory() as home, serve(Path(home), CLASSROOM) as server:
         lab = Lab(server, Room(server.home, server.url).keys)
         with Student(server.url, lab.keys.teacher) as teacher:  # They come before the class does.
             list(teacher.follow(teacher.open(**_FINISHED).views["live"]))

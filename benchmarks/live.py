@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks import harness
 from benchmarks.common import report
 from benchmarks.training import bare_seconds
 from gdvm.training.recipe import Recipe
+from tests.harness.browser import chromium, drag, new_page, play_to_end
+from tests.harness.server import STREAMLIT_RUN, Server, serve
 
 SECONDS = 8
 
@@ -48,7 +49,7 @@ TIME_RELEASE = """(view) => {
 class MemoryPeak(threading.Thread):
     """The largest sum of resident memory, which counts shared libraries once per process."""
 
-    def __init__(self, server: harness.Server) -> None:
+    def __init__(self, server: Server) -> None:
         super().__init__(daemon=True)
         self._server, self.bytes = server, 0
         self.done = threading.Event()
@@ -73,7 +74,7 @@ def slider_waits(page: Page, name: str, stops: list[int]) -> float:
         page.get_by_label("Frame", exact=True).fill("1")  # Paused, so that the machine is idle.
         epoch = bare_seconds(recipe) / recipe.epochs
         page.get_by_label("Restart").click()
-        harness.drag(page, name, stop)
+        drag(page, name, stop)
         page.wait_for_timeout(200)
         page.locator(".live").evaluate(TIME_RELEASE)
         page.mouse.up()
@@ -87,12 +88,12 @@ def slider_waits(page: Page, name: str, stops: list[int]) -> float:
 
 def plotly_rate(browser: Browser, home: Path, run: str) -> float:
     """The best of SVG and WebGL, at several timers."""
-    script = (*harness.STREAMLIT_RUN, "benchmarks/plotly_baseline.py", "--server.port")
+    script = (*STREAMLIT_RUN, "benchmarks/plotly_baseline.py", "--server.port")
     rates = []
-    with harness.serve(home, script) as server:
+    with serve(home, script) as server:
         for trace in ("svg", "webgl"):
             for every in (0.1, 0.25, 0.5):
-                page = harness.new_page(browser)
+                page = new_page(browser)
                 page.goto(f"{server.url}/?run={run}&trace={trace}&every={every}")
                 page.wait_for_function("document.querySelector('.gtitle')", timeout=120_000)
                 page.wait_for_timeout(2000)
@@ -102,13 +103,13 @@ def plotly_rate(browser: Browser, home: Path, run: str) -> float:
     return max(rates)
 
 
-def peak_memory(page: Page, server: harness.Server) -> int:
+def peak_memory(page: Page, server: Server) -> int:
     """The largest network, three arms at 128 dimensions, then t-SNE and UMAP of those."""
     peak = MemoryPeak(server)
     page.goto(f"{server.url}/?gsnn=true&network=paper-mnist&epochs=3")
-    harness.play_to_end(page)
+    play_to_end(page)
     page.goto(f"{server.url}/?gsnn=true&latent_dim=128&n_train=3000")
-    harness.play_to_end(page)
+    play_to_end(page)
     for method in ("tsne", "umap"):
         page.goto(f"{server.url}/explore?method={method}")
         page.get_by_text("Cluster sizes").nth(2).wait_for(timeout=300_000)
@@ -117,10 +118,10 @@ def peak_memory(page: Page, server: harness.Server) -> int:
 
 
 def main() -> int:
-    with TemporaryDirectory() as folder, harness.chromium() as browser:
+    with TemporaryDirectory() as folder, chromium() as browser:
         # As on a new install, UMAP has to compile, which is when it needs the most memory.
-        with harness.serve(Path(folder), env={"NUMBA_CACHE_DIR": folder}) as server:
-            page = harness.new_page(browser)
+        with serve(Path(folder), env={"NUMBA_CACHE_DIR": folder}) as server:
+            page = new_page(browser)
             page.goto(f"{server.url}/?live=true")
             wait_until_trained(page)
             run = page.locator(".live").get_attribute("data-run") or ""

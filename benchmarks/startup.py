@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser
 
-from benchmarks import harness
 from benchmarks.common import report
+from tests.harness.browser import chromium, new_page
+from tests.harness.server import GDVM_APP, STREAMLIT_RUN, serve
 
 ROUNDS = 3
 BARE = 'import streamlit as st\n\nst.write("A bare page")\n'
@@ -20,10 +21,10 @@ BARE_SHOWN = "document.body.innerText.includes('A bare page')"
 
 def seconds_until(browser: Browser, command: Sequence[str], shown: str) -> float:
     """From the command, with an empty store and browser cache, until `shown` is true."""
-    page = harness.new_page(browser)
+    page = new_page(browser)
     with TemporaryDirectory() as folder:
         began = time.perf_counter()
-        with harness.serve(Path(folder), command) as server:
+        with serve(Path(folder), command) as server:
             page.goto(server.url, wait_until="commit")
             page.wait_for_function(shown, timeout=120_000)
             seconds = time.perf_counter() - began
@@ -38,16 +39,16 @@ def import_seconds() -> float:
 
 
 def main() -> int:
-    with TemporaryDirectory() as folder, harness.chromium() as browser:
+    with TemporaryDirectory() as folder, chromium() as browser:
         script = Path(folder) / "bare.py"
         script.write_text(BARE)
         # Run from the checkout, it has the app's own Streamlit settings.
-        bare = (*harness.STREAMLIT_RUN, str(script), "--server.port")
+        bare = (*STREAMLIT_RUN, str(script), "--server.port")
         rounds = [
             (
                 seconds_until(browser, bare, f"document.body && {BARE_SHOWN}"),
                 import_seconds(),
-                seconds_until(browser, harness.GDVM_APP, "window.view?.transport.position > 0"),
+                seconds_until(browser, GDVM_APP, "window.view?.transport.position > 0"),
             )
             for _ in range(ROUNDS)
         ]

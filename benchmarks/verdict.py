@@ -17,9 +17,11 @@ from openpyxl import Workbook
 from PIL import Image
 from playwright.sync_api import Page
 
-from benchmarks import harness
 from benchmarks.common import report
 from gdvm.data import catalogue
+from tests.harness.browser import chromium, new_page
+from tests.harness.markup import control
+from tests.harness.server import serve
 
 _LIMIT = 120  # Seconds.
 _NETWORKS = {"photos": "Small CNN", "pretrained": "DINOv2-small"}
@@ -75,17 +77,17 @@ def upload_to_verdict(page: Page, path: Path, network: str | None) -> tuple[floa
         page.get_by_role("option", name=network).click()
         page.get_by_text(_NOTICES[network]).wait_for()
     page.get_by_role("button", name="Does GDVM help here?").click()
-    sentence = harness.control(page, "verdict").locator("strong").inner_text()
+    sentence = control(page, "verdict").locator("strong").inner_text()
     return time.monotonic() - began, sentence
 
 
 def main(cases: list[str]) -> bool:
     met = True
-    with TemporaryDirectory() as name, harness.chromium() as browser:
+    with TemporaryDirectory() as name, chromium() as browser:
         for case in cases:
             path = (spreadsheet if case == "spreadsheet" else photos)(Path(name))
-            with harness.serve(Path(name) / case) as server:
-                page = harness.new_page(browser)
+            with serve(Path(name) / case) as server:
+                page = new_page(browser)
                 page.set_default_timeout(10 * _LIMIT * 1000)
                 page.goto(f"{server.url}/data")
                 seconds, sentence = upload_to_verdict(page, path, _NETWORKS.get(case))

@@ -39,11 +39,11 @@ def _pictures() -> dict[str, go.Figure]:
 
 
 def main() -> None:
-    from benchmarks import harness
+    from tests.harness.browser import chromium
 
     path = DOCS / "results.md"
     path.write_text(with_tables(path.read_text(encoding="utf-8")), encoding="utf-8")
-    with harness.chromium() as browser:
+    with chromium() as browser:
         page = browser.new_page()
         for name, figure in _pictures().items():
             figure.update_layout(template="simple_white", width=960)

@@ -10,8 +10,6 @@ from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.training.devices import Device
 
-OWN_SERVERS = ("test_classroom", "test_failures", "test_launching", "test_tasks")
-
 # Set here, for the servers that outlive a test too.
 os.environ.update(GDVM_OFFLINE="1", GDVM_WARM_UP="0")
 
@@ -30,7 +28,7 @@ def pytest_collection_modifyitems(config, items):
     def turn(item):
         if item.path.parent.name != "browser":
             return 1
-        return 2 if item.path.stem in OWN_SERVERS else 0
+        return 0 if "server" in item.fixturenames and not hasattr(item.module, "server") else 2
 
     if config.pluginmanager.hasplugin("xdist"):
         items.sort(key=turn)

@@ -4,7 +4,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import harness
+from tests.harness.browser import SCREEN, WATCH, chromium, find_chromium
+from tests.harness.server import serve
 
 expect.set_options(timeout=60_000)
 
@@ -31,9 +32,9 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="package")
 def browser():
-    if not harness.find_chromium():
+    if not find_chromium():
         pytest.skip("Install Chromium, or set GDVM_CHROMIUM to its path.")
-    with harness.chromium("--process-per-site") as launched:
+    with chromium("--process-per-site") as launched:
         yield launched
 
 
@@ -41,14 +42,14 @@ def browser():
 def server(browser, tmp_path_factory):
     # Compiling UMAP is slow, and tests/analysis does it. A few points need no compiling.
     env = {"NUMBA_DISABLE_JIT": "1"}
-    with harness.serve(tmp_path_factory.mktemp("home"), env=env) as started:
+    with serve(tmp_path_factory.mktemp("home"), env=env) as started:
         yield started
 
 
 @pytest.fixture(scope="package")
 def context(browser):
     """Shared, so that Streamlit's scripts are fetched and compiled once."""
-    with browser.new_context(viewport=harness.SCREEN) as shared:
+    with browser.new_context(viewport=SCREEN) as shared:
         # Compiled scripts last as long as the site's process, which this made-up page keeps alive.
         keeper = shared.new_page()
         keeper.route("**", lambda route: route.fulfill(content_type="text/html", body="<p>"))
@@ -67,7 +68,7 @@ def page(context, request):
             faults.append(request.url)
 
     page.set_default_timeout(60_000)
-    page.add_init_script(harness.WATCH)
+    page.add_init_script(WATCH)
     if not request.node.get_closest_marker("smooth"):
         page.add_init_script(FEW_FRAMES)
     page.on("pageerror", lambda error: faults.append(error.stack))

@@ -1,12 +1,13 @@
 from playwright.sync_api import expect
 
-from benchmarks import harness
-from benchmarks.student import CLASSROOM, Student
 from gdvm.classroom.room import Room
+from tests.harness.browser import play_to_end
+from tests.harness.server import ONE_WORKER, serve
+from tests.harness.student import CLASSROOM, Student
 
 
 def test_a_class_joins_under_a_prefix_and_its_runs_reach_the_wall(page, tmp_path):
-    with harness.serve(tmp_path, CLASSROOM, prefix="course/lab", env=harness.ONE_WORKER) as server:
+    with serve(tmp_path, CLASSROOM, prefix="course/lab", env=ONE_WORKER) as server:
         room = Room(tmp_path, server.url)
         page.goto(f"{server.url}/?data=moons&epochs=2")
         for code, refusals in (("000 000", 1), (room.code.lower(), 0)):
@@ -14,7 +15,7 @@ def test_a_class_joins_under_a_prefix_and_its_runs_reach_the_wall(page, tmp_path
             page.get_by_role("button", name="Join").click()
             expect(page.get_by_text("not this class’s code")).to_have_count(refusals)
         expect(page).to_have_url(f"{server.url}/?data=moons&epochs=2")
-        harness.play_to_end(page)
+        play_to_end(page)
         expect(page.get_by_role("link", name="Classroom")).to_have_count(0)
 
         page.goto(room.teacher_link())

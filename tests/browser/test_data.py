@@ -7,8 +7,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.harness import control
 from gdvm.studies.verdict.result import Verdict
+from tests.harness.markup import control
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "verdict-format-1.json"
 ROWS = [

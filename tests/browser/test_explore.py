@@ -4,10 +4,12 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix
 
-from benchmarks.harness import control, idle, play_to_end
 from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.runs.store import Store
+from tests.harness import markup
+from tests.harness.browser import idle, play_to_end
+from tests.harness.markup import control
 
 # A draft is soon replaced, so it is noted when it is drawn.
 NOTE_DRAFTS = """addEventListener("gdvm-drawn", ({ detail: { panels } }) => {
@@ -62,7 +64,7 @@ def test_back_from_explore_returns_to_the_labs_settings(page, server):
     page.go_back()
     expect(page.locator(".live .detail").last).to_have_text("β = 1")
     expect(page).to_have_url(f"{server.url}/?data=moons&beta=1&epochs=2")
-    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    expect(page.locator(markup.ALERT)).to_have_count(0)
 
 
 def test_a_cell_and_a_lasso_open_the_images_behind_them(page, server, explore):

@@ -3,7 +3,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import ONE_WORKER, control, play_to_end, serve
+from tests.harness import markup
+from tests.harness.browser import play_to_end
+from tests.harness.markup import control
+from tests.harness.server import ONE_WORKER, serve
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):
     shutil.rmtree(runs)
     runs.write_text("in the way")
     control(page, "lab-beta").locator("input").press("ArrowRight")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("Cannot write to")
+    expect(page.locator(markup.ALERT)).to_contain_text("Cannot write to")
     expect(page.locator(".panel .detail").last).to_have_text("β = 0.3")
     runs.unlink()
     page.get_by_role("button", name="Try again").click()

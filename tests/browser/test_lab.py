@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import control, drag, play_to_end
 from gdvm.runs.store import Store
+from tests.harness import markup
+from tests.harness.browser import drag, play_to_end
+from tests.harness.markup import control
 
 QUICK = "?data=blobs&n_train=300"
 
@@ -228,10 +230,10 @@ def test_a_link_is_read_exactly_or_the_fault_is_named_as_plain_text(page, server
     page.goto(f"{server.url}{QUICK}&beta=0.25&seed={text}&latent_dim=0")
     play_to_end(page)
     assert shown_run(page, server).recipe.beta == 0.25
-    seed, dimension = page.get_by_test_id("stAlert").all_inner_texts()
+    seed, dimension = page.locator(markup.ALERT).all_inner_texts()
     assert text in seed.replace("\u2060", "")
     assert "latent_dim must be a whole number from 1" in dimension
-    expect(page.get_by_test_id("stAlert").locator("a")).to_have_count(0)
+    expect(page.locator(markup.ALERT).locator("a")).to_have_count(0)
 
 
 @pytest.mark.parametrize(("scheme", "bright"), [("light", True), ("dark", False)])
@@ -242,7 +244,7 @@ def test_the_lab_fits_a_small_screen_in_either_theme(page, server, scheme, brigh
     overflow = (
         "(node) => node.scrollHeight - node.clientHeight + node.scrollWidth - node.clientWidth"
     )
-    for part in ("stMain", "stSidebarContent"):
-        assert page.get_by_test_id(part).evaluate(overflow) == 0
+    for part in (markup.MAIN, markup.SIDEBAR_CONTENT):
+        assert page.locator(part).evaluate(overflow) == 0
     corner = "(canvas) => canvas.getContext('2d').getImageData(1, 1, 1, 1).data[0]"
     assert (page.locator(".panel canvas").first.evaluate(corner) > 128) == bright

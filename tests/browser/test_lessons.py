@@ -3,9 +3,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import harness
 from gdvm.lessons import library
 from gdvm.lessons.lesson import Claim, Question, Result
+from tests.harness import markup
+from tests.harness.browser import idle
+from tests.harness.markup import control
 
 LESSONS = library.load(library.SHIPPED).lessons
 NAMES = list(LESSONS)
@@ -24,7 +26,7 @@ def offline(page):
 
 
 def click(page, button):
-    harness.idle(page)
+    idle(page)
     button.dispatch_event("click")
 
 
@@ -41,7 +43,7 @@ def middle(page, selector):
 
 def move_the_clouds(page):
     expect(page.locator(".clouds strong.kl")).not_to_be_empty()
-    harness.idle(page)
+    idle(page)
     page.evaluate("new Promise((done) => setTimeout(done, 250))")  # After the page's own scroll.
     error, kl = figure(page, "error"), figure(page, "kl")
     x, y = middle(page, ".clouds .a .centre")
@@ -62,13 +64,13 @@ def move_the_clouds(page):
 
 def take(page, step):
     """Predict, try, and read to the end of the step."""
-    box = page.locator(".st-key-lesson-step")
+    box = control(page, "lesson-step")
     for number, question in enumerate(q for q in step.all(Question) if q.options):
-        expect(box.locator(".stRadio")).to_have_count(number + 1)
+        expect(box.locator(markup.RADIO)).to_have_count(number + 1)
         expect(box.get_by_text("Choose one to go on")).to_be_visible()
-        harness.idle(page)
+        idle(page)
         assert box.locator(".live, .clouds, .maps").count() == 0
-        box.locator(".stRadio").last.locator("label:has(input)").nth(
+        box.locator(markup.RADIO).last.locator("label:has(input)").nth(
             question.options.index(question.usual)
         ).click()
     if step.experiment:
@@ -89,7 +91,7 @@ def take(page, step):
         # The sentence is computed in Python, and the reading by the view.
         expect(box.get_by_text("Your error is")).to_contain_text(f"{figure(page, 'error')}%")
     assert "{{" not in box.inner_text()
-    assert box.locator(".katex-error, [data-testid=stAlertContentError]").count() == 0
+    assert box.locator(f".katex-error, {markup.ERROR}").count() == 0
 
 
 def walk(page, server, names):
@@ -98,10 +100,10 @@ def walk(page, server, names):
     for name in names:
         for number, step in enumerate(LESSONS[name].steps, 1):
             if (name, number) != (names[0], 1):
-                click(page, harness.control(page, "lessons-next").get_by_role("button"))
+                click(page, control(page, "lessons-next").get_by_role("button"))
                 page.wait_for_url(f"**/lessons?lesson={name}" + f"&step={number}" * (number > 1))
-            harness.control(page, f"step-{LESSONS[name].key}-{number}").wait_for()
-            harness.idle(page)
+            control(page, f"step-{LESSONS[name].key}-{number}").wait_for()
+            idle(page)
             take(page, step)
 
 
@@ -143,11 +145,11 @@ def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offl
     page.get_by_text("From one run, there is no telling").wait_for()
     page.get_by_label("Your answer").fill(answer)
     page.get_by_label("Your answer").press("Control+Enter")
-    harness.control(page, "lessons-step-3").get_by_text("✓").wait_for()
+    control(page, "lessons-step-3").get_by_text("✓").wait_for()
     page.get_by_role("spinbutton").fill("1")
     page.get_by_role("spinbutton").press("Enter")
     page.get_by_text("Over your 2 seeds").wait_for()
-    assert page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth") == PHONE["width"]
+    assert page.locator(markup.MAIN).evaluate("(main) => main.scrollWidth") == PHONE["width"]
 
     hand_in(page, tmp_path)
     expect(page.locator("blockquote", has_text=answer)).to_be_visible()

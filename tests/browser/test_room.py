@@ -5,11 +5,13 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.harness import control, drag, play_to_end
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
 from gdvm.views import replay
 from gdvm.views.stops import BETAS
+from tests.harness import markup
+from tests.harness.browser import drag, play_to_end
+from tests.harness.markup import control
 
 SPREAD = "Math.max(...view.panels.list[1].scatter.scene.xy.map(Math.abs))"
 
@@ -76,7 +78,7 @@ def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_
     page.keyboard.press("ArrowLeft")
     expect(live).to_have_attribute("data-frame", str(last - 1))
     page.keyboard.press("p")
-    expect(page.get_by_test_id("stSidebar").locator(".slider strong")).to_have_text(["β"])
+    expect(page.locator(markup.SIDEBAR).locator(".slider strong")).to_have_text(["β"])
     expect(page).not_to_have_url(re.compile("projector"))
 
     store = Store(server.home)
@@ -102,7 +104,7 @@ def test_on_a_phone_beta_stands_above_the_view_and_a_recipe_moves_the_controls(b
     with browser.new_page(**phone) as page:
         page.set_default_timeout(60_000)
         page.goto(f"{server.url}?data=moons&n_train=50&epochs=1&controls=beta,recipe,latent_dim")
-        main = page.get_by_test_id("stMain")
+        main = page.locator(markup.MAIN)
         expect(main.locator(".slider .value")).to_have_text(["0.3", "2"])
         expect(main.locator(".panel")).to_have_count(2)
         assert main.evaluate("(node) => node.scrollWidth - node.clientWidth") == 0

@@ -6,12 +6,13 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.harness import idle
 from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from tests.harness import markup
+from tests.harness.browser import idle
 
 
 def download(page, label):
@@ -79,7 +80,7 @@ def test_runs_are_named_compared_retrained_deleted_and_reopened(page, server, cp
     expect(page.locator(".runs .chosen .named")).to_have_text("<b>*mine*")
 
     page.get_by_label(f"Choose {other.id}").click()
-    expect(page.get_by_test_id("stTable")).to_contain_text("<b>*mine*")
+    expect(page.locator(markup.TABLE)).to_contain_text("<b>*mine*")
     page.get_by_label(f"Choose {other.id}").click()
     expect(name).to_have_value("<b>*mine*")
     idle(page)

@@ -2,29 +2,31 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import idle
+from tests.harness import markup
+from tests.harness.browser import idle
+from tests.harness.markup import control
 
 
 def test_a_walk_through_the_score_spaces_page(server, page):
     page.goto(f"{server.url}/score_spaces?model=ergodic&components=5")
     expect(page.get_by_text("Part of the link was left out")).to_have_count(2)
-    table = page.locator(".st-key-scores-table")
+    table = control(page, "scores-table")
     expect(table.get_by_role("row", name="Posterior-weighted")).to_contain_text("%")
 
-    page.locator(".st-key-scores-data").get_by_role("combobox").click()
+    control(page, "scores-data").get_by_role("combobox").click()
     page.get_by_role("option", name="Pen strokes").click()
     expect(page.get_by_text("GDVM needs inputs of one size")).to_be_visible()
-    expect(page.locator(".st-key-scores-chart-components")).to_contain_text("figure of eight")
+    expect(control(page, "scores-chart-components")).to_contain_text("figure of eight")
     idle(page)
 
     # The third trace holds the third class. Its last point is drawn on top of all others.
-    traces = page.locator(".st-key-scores-chart-concatenated .scatterlayer .trace")
+    traces = control(page, "scores-chart-concatenated").locator(".scatterlayer .trace")
     expect(traces).to_have_count(4)
     traces.nth(2).locator(".point").last.click(force=True, delay=200)
     expect(page).to_have_url(re.compile(r"data=strokes&example=299"))
     expect(page.get_by_text("Example 299, of class “figure of eight”")).to_be_visible()
     idle(page)
-    main = page.get_by_test_id("stMain")
+    main = page.locator(markup.MAIN)
     assert main.evaluate("element => element.scrollHeight <= element.clientHeight")
 
     page.goto(f"{server.url}/score_spaces?data=moons")

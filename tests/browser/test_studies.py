@@ -3,7 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import control, idle
+from tests.harness.browser import idle
+from tests.harness.markup import control
 
 STUDY = b"""title = "*Mine* <b>"
 data = "blobs"

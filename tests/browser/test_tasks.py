@@ -7,12 +7,14 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix, f1_score
 
-from benchmarks import harness
-from benchmarks.harness import control, play_to_end
 from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.runs.store import Store
 from gdvm.training import examples, presets
+from tests.harness import markup
+from tests.harness.browser import play_to_end
+from tests.harness.markup import control
+from tests.harness.server import ROOT, serve
 
 SHORT = "n_train=300&epochs=4"
 ODD_NAME = "<b>*odd*</b>"
@@ -47,8 +49,8 @@ def server(browser, tmp_path_factory):
     """It has the bundled sets and "tags", and no others."""
     home, site = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("site")
     (site / "sitecustomize.py").write_text(TAGS)
-    path = os.pathsep.join(map(str, [site, harness.ROOT, os.environ.get("PYTHONPATH", site)]))
-    with harness.serve(home, env={"GDVM_DATA": "", "PYTHONPATH": path}) as started:
+    path = os.pathsep.join(map(str, [site, ROOT, os.environ.get("PYTHONPATH", site)]))
+    with serve(home, env={"GDVM_DATA": "", "PYTHONPATH": path}) as started:
         yield started
 
 
@@ -138,8 +140,8 @@ def test_zero_shot_is_shaded_and_scored_among_the_unseen_classes(page, server, u
     stars = np.linalg.lstsq(frame.weight, (task.vectors[unseen] - frame.bias).T)[0].T
     drawn = page.evaluate("[...view.panels.list[1].scatter.scene.stars]")
     np.testing.assert_allclose(drawn, stars.ravel(), atol=1e-3)
-    for part in ("stMain", "stSidebarContent"):
-        assert page.get_by_test_id(part).evaluate("(n) => n.scrollHeight - n.clientHeight") == 0
+    for part in (markup.MAIN, markup.SIDEBAR_CONTENT):
+        assert page.locator(part).evaluate("(n) => n.scrollHeight - n.clientHeight") == 0
 
     choose(page, "head", "ReLU")
     expect(page.locator(".key")).to_contain_text("No decision regions with a ReLU head")
@@ -187,7 +189,7 @@ def test_a_studys_run_trains_and_shows_each_arm_at_its_own_end(page, server, cpu
     expect(page.locator(".panel .scores")).to_have_text(
         [f"{len(y)} points · epoch {n}" for n in (5, 3)]
     )
-    expect(page.get_by_test_id("stAlert")).to_contain_text(note)
+    expect(page.locator(markup.ALERT)).to_contain_text(note)
     expect(page.get_by_text("still training")).to_have_count(0)
     frame = store.frame(run.arms[1], 30)
     expected = confusion_matrix(y, (frame.mu @ frame.weight.T + frame.bias).argmax(axis=1))
@@ -204,12 +206,12 @@ def test_missing_data_is_explained_and_the_menus_go_on(page, server, cpu, monkey
         patch.setattr(catalogue, "load", lambda _: blobs)
         run = Store(server.home).add_run(Recipe(data="corel5k"), ["gdvm"], cpu)
     page.goto(f"{server.url}/explore?run={run.id}")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("gdvm fetch corel5k")
+    expect(page.locator(markup.ALERT)).to_contain_text("gdvm fetch corel5k")
     expect(control(page, "explore-run").get_by_role("combobox")).to_have_value(
         re.compile("Corel5k")
     )
     page.goto(f"{server.url}?data=corel5k&epochs=1")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("gdvm fetch corel5k")
+    expect(page.locator(markup.ALERT)).to_contain_text("gdvm fetch corel5k")
     control(page, "lab-data").get_by_role("combobox").click()
     expect(page.get_by_role("option", name="Tags")).to_be_visible()
     expect(page.get_by_role("option", name=catalogue.title("awa-surf"))).to_have_count(0)

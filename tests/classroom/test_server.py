@@ -5,13 +5,12 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from benchmarks import harness
-from benchmarks.harness import ONE_WORKER
-from benchmarks.student import CLASSROOM, RefusedError, Student
 from gdvm import Trainer
 from gdvm.classroom.room import Room
 from gdvm.data import own
 from gdvm.runs.store import Store
+from tests.harness.server import ONE_WORKER, serve
+from tests.harness.student import CLASSROOM, RefusedError, Student
 
 QUICK = {"data": "moons", "n_train": 100, "epochs": 2}
 LONG = {"data": "mnist-small", "n_train": 3000, "epochs": 100}
@@ -69,7 +68,7 @@ def waits_in_turn_within_limits(ann, bob, teacher):
 def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server(tmp_path, until):
     store, table = Store(), tmp_path / "secret.csv"
     table.write_text("x,y,kind\n" + "".join(f"{k},{k % 7},secret{k % 2}\n" for k in range(60)))
-    with harness.serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
+    with serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
         room = Room(store.root, server.url)
         keys = (room.keys.code, room.keys.link, room.keys.teacher)
         ann, bob, teacher = (stack.enter_context(Student(server.url, key)) for key in keys)
@@ -89,7 +88,7 @@ def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server
         server.process.kill()
         until(lambda: not any(map(is_alive, orphans)))
 
-    with harness.serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
+    with serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
         again = (Student(server.url, cookie=each.cookie) for each in (bob, teacher))
         bob, teacher = map(stack.enter_context, again)
         assert store.outcome(store.run(cut["run"]["id"]).arms[-1]) is None

@@ -1,0 +1,1 @@
+"""What drives the running app: a server, a browser, and a student without one."""
