@@ -20,7 +20,7 @@ from PIL import Image
 
 from benchmarks.common import report
 from gdvm.data import fileio, own
-from gdvm.data.backbones import apart
+from gdvm.data.backbones import client as apart
 from gdvm.data.published import locations
 from gdvm.errors import InputError
 

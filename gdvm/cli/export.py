@@ -56,7 +56,7 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from gdvm.export import parts, saved
-    from gdvm.export.agent import Agent
+    from gdvm.export.client import ExportClient
 
     store, wanted = Store(), list(parts.FILES)
     if args.only is not None:
@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         complete(store, chosen, chosen.arms)
 
     contents, remarks = {}, {}
-    with Agent(store) as agent:
+    with ExportClient(store) as client:
         for part in dict.fromkeys(wanted):
             if reason := parts.obstacle(store, arm, part):
                 if args.only:
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
                 print(f"Left out: {part}. {reason}", file=sys.stderr)
                 continue
             for file in parts.FILES[part]:
-                contents[file], remarks[file] = agent.export(chosen, arm, file, name)
+                contents[file], remarks[file] = client.export(chosen, arm, file, name)
     if as_zip:
         write(out, parts.zipped(contents))
     for file, content in contents.items():

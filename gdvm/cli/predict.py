@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from gdvm.export import saved
-    from gdvm.export.agent import Agent
+    from gdvm.export.client import ExportClient
 
     store = Store()
     for path in args.paths:
@@ -42,10 +42,10 @@ def run(args: argparse.Namespace) -> int:
             export.complete(store, found[0], [found[1]])
         if reason := saved.no_model(store, found[1]):
             raise InputError(reason)
-    with Agent(store) as agent, inspect.naming_flags():
+    with ExportClient(store) as client, inspect.naming_flags():
         model = found if isinstance(found, Path) else found[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
-        (answers,), _ = agent.predict([model], args.paths, choices)
+        (answers,), _ = client.predict([model], args.paths, choices)
     for note in answers.notes:
         print(inspect.printable(note), file=sys.stderr)  # It may name a file.
     content = answers.csv(latent=args.latent)

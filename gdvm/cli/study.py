@@ -15,7 +15,7 @@ from gdvm.training import devices
 
 if TYPE_CHECKING:
     from gdvm.runs.store import Store
-    from gdvm.studies.executor import Executor
+    from gdvm.studies.executors.base import Executor
     from gdvm.studies.grid.runner import Runner
     from gdvm.studies.report.tables import TextTable
 
@@ -55,8 +55,8 @@ def _reading_defaults() -> dict[str, object]:
 
 
 def _executor(args: argparse.Namespace, store: "Store", data: str) -> "Executor":
-    from gdvm.studies.cluster import Cluster
-    from gdvm.studies.local import Local
+    from gdvm.studies.executors.cluster import Cluster
+    from gdvm.studies.executors.local import Local
 
     if args.cluster:
         return Cluster(store, args.cluster, data, args.device)

@@ -8,14 +8,14 @@ import traceback
 from pathlib import Path
 
 from gdvm.errors import InputError, TrainingError
-from gdvm.runs.process import Parent
 from gdvm.runs.store import Store
+from gdvm.workers.process import Parent
 
 
 def main(store: Store) -> None:
     parent = Parent()
     from gdvm.data.own import Ambiguous
-    from gdvm.export.work import carry_out
+    from gdvm.export.jobs import carry_out
 
     while order := parent.latest(wait=True):
         try:

@@ -13,7 +13,7 @@ from gdvm.lessons import library
 from gdvm.lessons.claims import Checker
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Claim, Lesson
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.training import devices
@@ -29,8 +29,8 @@ def _chosen(names: Sequence[str]) -> list[Lesson]:
 def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
     """Print each check with its figures, and return how many claims fail."""
     store, failed = Store(), 0
-    with Scheduler(store) as scheduler, Projector(store) as projector:
-        checker = Checker(scheduler, projector, devices.choose(scheduler.devices(), "auto"))
+    with Scheduler(store) as scheduler, ProjectionClient(store) as projections:
+        checker = Checker(scheduler, projections, devices.choose(scheduler.devices(), "auto"))
         for lesson, claim in claims:
             print(f"{lesson.name}.md, line {claim.line}: {textwrap.shorten(claim.markdown, 70)}")
             verdicts = checker.check(claim, range(seeds))

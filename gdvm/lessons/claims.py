@@ -10,7 +10,7 @@ from gdvm.lessons import maps, quantities
 from gdvm.lessons.formula import Formula, NoFigureError, Values
 from gdvm.lessons.lesson import Claim
 from gdvm.runs.arm import Run
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.training.devices import Device
 from gdvm.training.recipe import VARIANTS
@@ -46,8 +46,8 @@ def judge(claim: Claim, seeds: list[Values]) -> list[CheckResult]:
 class Checker:
     """Trains only the arms that a claim names, so that claims share them."""
 
-    def __init__(self, scheduler: Scheduler, projector: Projector, device: Device) -> None:
-        self._scheduler, self._projector, self._device = scheduler, projector, device
+    def __init__(self, scheduler: Scheduler, projections: ProjectionClient, device: Device) -> None:
+        self._scheduler, self._projections, self._device = scheduler, projections, device
         self._store = scheduler.store
 
     def check(self, claim: Claim, seeds: Iterable[int]) -> list[CheckResult]:
@@ -89,7 +89,7 @@ class Checker:
 
     def _maps(self, run: Run, settings: Mapping[str, Any], methods: list[str]) -> Values:
         while True:
-            drawn = maps.ask(self._store, self._projector, "claims", run, settings, methods)
+            drawn = maps.ask(self._store, self._projections, "claims", run, settings, methods)
             if drawn.failure:
                 raise TrainingError(drawn.failure)
             if not drawn.pending:

@@ -16,7 +16,7 @@ from gdvm.lessons import clouds, figures, maps, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Question, Result, Step
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.paths import ASSETS
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
 from gdvm.views import recordings, replay
 
@@ -66,8 +66,8 @@ def _clouds(state: clouds.Clouds) -> str:
 
 
 class HandIn:
-    def __init__(self, store: Store, projector: Projector) -> None:
-        self._store, self._projector = store, projector
+    def __init__(self, store: Store, projections: ProjectionClient) -> None:
+        self._store, self._projections = store, projections
 
     def page(self, sheet: Worksheet, lessons: Iterable[Lesson]) -> str:
         """Every lesson that has been begun. Only the lessons' own text is read as Markdown."""
@@ -129,7 +129,7 @@ class HandIn:
             methods = [method for method in ("tsne", "umap") if method in drawn]
             run = self._store.run(trial.run)
             return maps.ask(
-                self._store, self._projector, "hand-in", run, trial.settings, methods
+                self._store, self._projections, "hand-in", run, trial.settings, methods
             ).html()
         return replay.html(bundle, autoplay=False, height=520)
 

@@ -12,7 +12,7 @@ from gdvm.errors import InputError
 from gdvm.lessons import figures
 from gdvm.lessons.quantities import DEFAULTS
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.projector import Projection, Projector
+from gdvm.runs.projections import Projection, ProjectionClient
 from gdvm.runs.store import Store
 from gdvm.views import points as held_out
 
@@ -88,7 +88,7 @@ class Maps(NamedTuple):
 
 def ask(
     store: Store,
-    projector: Projector,
+    client: ProjectionClient,
     viewer: str,
     run: Run,
     settings: Mapping[str, Any],
@@ -102,7 +102,7 @@ def ask(
     projections = {}
     for method in methods:
         wanted = Settings(method, POINTS, chosen["perplexity"], neighbours=chosen["neighbours"])
-        (projections[method],) = projector.request(
+        (projections[method],) = client.request(
             f"{viewer} {method}", [(arm, arm.steps[-1])], wanted
         )
     return Maps(arm, store.frame(arm, arm.steps[-1]).mu[:POINTS], projections)

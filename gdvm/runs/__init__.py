@@ -1,1 +1,1 @@
-"""The store on disk, the worker processes and their scheduling."""
+"""The store on disk, and the training and projection of its arms."""

@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple, Self
 
 from gdvm.errors import TrainingError, check_whole
 from gdvm.runs.arm import Arm
-from gdvm.runs.line import Line
-from gdvm.runs.process import Message, Worker
 from gdvm.runs.store import Store
 from gdvm.training.devices import Device
 from gdvm.training.frames import Metrics
+from gdvm.workers.process import Message, Worker
+from gdvm.workers.queue import Line
 
 LEASE = 5.0  # Seconds for which asking keeps an arm training.
 _SEATS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.

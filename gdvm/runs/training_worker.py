@@ -10,10 +10,10 @@ import traceback
 from pathlib import Path
 
 from gdvm.errors import InputError
-from gdvm.runs.process import Parent
 from gdvm.runs.store import Store
 from gdvm.storage.files import explain
 from gdvm.training.recipe import Recipe
+from gdvm.workers.process import Parent
 
 _TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.
 
@@ -31,7 +31,7 @@ def reason(error: Exception, store: Store) -> str:
 
 def main(store: Store) -> None:
     parent = Parent()
-    from gdvm.runs.job import Job
+    from gdvm.runs.training_job import ArmTraining
     from gdvm.training import hardware
     from gdvm.training.trainer import Trainer
 
@@ -44,7 +44,7 @@ def main(store: Store) -> None:
     gc.freeze()  # A full collection over torch's objects would stall an arm for a moment.
     parent.send(devices=hardware.available())
 
-    jobs: dict[str, Job | None] = {}
+    jobs: dict[str, ArmTraining | None] = {}
     while True:
         if order := parent.latest(wait=not jobs):
             # New arms go first, so that a change shows at once.
@@ -54,7 +54,7 @@ def main(store: Store) -> None:
             continue
         name = next(iter(jobs))
         try:
-            job = jobs.pop(name) or Job(store, store.arm(name))
+            job = jobs.pop(name) or ArmTraining(store, store.arm(name))
             ended = job.advance(_TURN)
         except Exception as error:
             parent.send(arm=name, failed=reason(error, store))

@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from gdvm.runs.process import Parent
 from gdvm.runs.store import Store
+from gdvm.workers.process import Parent
 
 
 def main(store: Store) -> None:
     parent = Parent()
-    from gdvm.studies.work import perform
+    from gdvm.studies.executors.jobs import perform
     from gdvm.training import hardware
 
     hardware.act_as_worker()

@@ -80,7 +80,7 @@ async def _frames(request: Request) -> Response:
 
 
 def _projections(request: Request) -> Response:
-    who, run, projector = access.person_of(request), _run(request), services.current().projector
+    who, run, client = access.person_of(request), _run(request), services.current().projections
     try:
         settings = Settings(**_parameter(request, "settings"))
         steps = dict(_parameter(request, "steps"))
@@ -91,12 +91,12 @@ def _projections(request: Request) -> Response:
         raise InputError("The run has no frame at that step.")
     viewer = f"{who.id}/{_viewer(request)}"
     drafts = "drafts" in request.query_params
-    projections = projector.request(viewer, frames, settings, drafts=drafts)
+    projections = client.request(viewer, frames, settings, drafts=drafts)
     if not all(projection.picture for projection in projections):  # Stored ones are free.
         try:
             access.spend("projections", (run.id, settings, *(step for _, step in frames)), who)
         except InputError:
-            projector.request(viewer, [], settings)
+            client.request(viewer, [], settings)
             raise
     answers = []
     for picture, progress, message in projections:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from gdvm.classroom.wall import Wall
 from gdvm.runs.disk_cap import Keeper
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.ui import gate
@@ -21,7 +21,7 @@ from gdvm.views.feed import Feed
 class Services:
     store: Store
     scheduler: Scheduler
-    projector: Projector
+    projections: ProjectionClient
     feed: Feed
     relay: Relay
     wall: Wall | None
@@ -42,10 +42,10 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     with (
         threadpool_limits(1),
         Scheduler(store) as scheduler,
-        Projector(store) as projector,
+        ProjectionClient(store) as projections,
         Keeper(scheduler),
     ):
         feed, wall = Feed(store), Wall(room.folder, scheduler) if room else None
-        _running.append(Services(store, scheduler, projector, feed, Relay(scheduler, feed), wall))
+        _running.append(Services(store, scheduler, projections, feed, Relay(scheduler, feed), wall))
         gc.freeze()  # A full collection over the libraries' objects would stall every page.
         yield

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from gdvm import Recipe
 from gdvm.data import catalogue
-from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.runs.training_job import ArmTraining
 from tests.harness import markup
 from tests.harness.browser import idle
 
@@ -24,7 +24,7 @@ def download(page, label):
 def trained(store, cpu, **settings):
     run = store.add_run(Recipe(seed=41, **settings), ["cnn", "gdvm"], cpu)
     for arm in run.arms:
-        job = Job(store, arm)
+        job = ArmTraining(store, arm)
         while not job.advance(1):
             pass
     return run

@@ -2,8 +2,8 @@ import pytest
 
 from gdvm import Recipe
 from gdvm.data import own
-from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
+from gdvm.runs.training_job import ArmTraining
 
 LABELS = ("-1", "=SUM(A1)", "_$x^$ </script><b>é")
 
@@ -15,7 +15,7 @@ def train(store, cpu):
         run = store.add_run(recipe, variants, cpu)
         Shelf(store).add(run, name)
         for arm in run.arms:
-            job = Job(store, arm)
+            job = ArmTraining(store, arm)
             while not job.advance(1):
                 pass
         return run

@@ -8,14 +8,17 @@ import numpy as np
 import pytest
 
 from gdvm.cli import main
-from gdvm.export import script, work
-from gdvm.export.agent import Agent
+from gdvm.export import jobs as work
+from gdvm.export import script
+from gdvm.export.client import ExportClient
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Spares a test the worker's start."""
-    monkeypatch.setattr(Agent, "_ask", lambda agent, order: work.carry_out(agent._store, order))
+    monkeypatch.setattr(
+        ExportClient, "_ask", lambda client, order: work.carry_out(client._store, order)
+    )
 
 
 def table(text):

@@ -15,7 +15,7 @@ from gdvm.lessons import __main__ as command
 from gdvm.lessons import clouds, figures, handin, library, maps, quantities, reader
 from gdvm.lessons.lesson import Experiment, Question, Result
 from gdvm.lessons.worksheet import Attempt, Worksheet
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.views.history import History
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -121,14 +121,18 @@ def test_a_handed_in_file_shows_stored_answers_as_text_even_if_the_run_is_gone(s
     (store.root / "answers").mkdir(parents=True)
     shutil.copy(SAMPLES / "lesson-answers-1.json", store.root / "answers" / "host.json")
     sheet, lesson = Worksheet(store.root, "host"), reader.read(SAMPLES / "lesson-1.md")
-    page = handin.HandIn(store, Projector(store)).page(sheet, [lesson, library.load().find("1")])
+    page = handin.HandIn(store, ProjectionClient(store)).page(
+        sheet, [lesson, library.load().find("1")]
+    )
     assert "<h1>A &lt;b&gt;student&lt;/b&gt;</h1>" in page
     assert "<blockquote>It lowers it</blockquote>" in page and "Expected: It raises it" in page
     assert "examples 100, dropout 0.5" in page and "<td>75.0%</td>" in page
     assert "It ended at 0.25." in page and "no longer stored" in page
     assert "<mi>p</mi>" in page and "Overfitting" not in page
     sheet.answer(lesson.name, lesson.steps[0].all(Question)[0].key, "**a** <i>$b$")
-    assert "**a** &lt;i&gt;$b$" in handin.HandIn(store, Projector(store)).page(sheet, [lesson])
+    assert "**a** &lt;i&gt;$b$" in handin.HandIn(store, ProjectionClient(store)).page(
+        sheet, [lesson]
+    )
     assert handin.file_name("Zoë / ..\\ 7") == "Zoë-7-gdvm-lessons.html"
 
 

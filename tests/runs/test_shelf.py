@@ -10,9 +10,9 @@ import pytest
 from gdvm import InputError, Recipe
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
-from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
 from gdvm.training.devices import Device
 
@@ -23,7 +23,7 @@ TINY = Recipe(data="moons", n_train=100, epochs=1)
 
 def finish(store, arms):
     for arm in arms:
-        job = store.outcome(arm) is None and Job(store, arm)
+        job = store.outcome(arm) is None and ArmTraining(store, arm)
         while job and not job.advance(1):
             pass
 
@@ -144,7 +144,7 @@ def test_the_cap_spares_whatever_is_named_needed_or_irreplaceable(store, shelve,
     sharing = shelve(variants=("cnn", "gdvm"), beta=2)
     shelve(variants=("cnn", "gdvm"))
     study, unfinished = shelve(frames_at=(1,)), shelve(trained=False, seed=1)
-    (job := Job(store, unfinished.arms[0])).advance(1)
+    (job := ArmTraining(store, unfinished.arms[0])).advance(1)
     (model,), odd = sharing.arms[1:], []
     for changes in (
         {"version": 0},

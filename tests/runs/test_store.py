@@ -13,9 +13,9 @@ from safetensors.torch import load_file
 
 from gdvm import InputError, Recipe, Trainer
 from gdvm.data import catalogue
-from gdvm.runs.job import Job
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
 from gdvm.training.devices import Device
@@ -25,7 +25,7 @@ QUICK = Recipe(data="moons", n_train=200, epochs=4)
 
 
 def train(store, arm):
-    job = Job(store, arm)
+    job = ArmTraining(store, arm)
     while not job.advance(1):
         pass
     return arm
@@ -67,7 +67,7 @@ def test_a_steered_arm_equals_its_recipe_trained_afresh(store, cpu, checkpoints)
         shutil.rmtree(store.root / "cache")
     recipe = replace(QUICK, epochs=7, beta_events=[(8, 9.0)])
     (arm,) = store.add_run(recipe, ["gdvm"], cpu, after=before).arms
-    job = Job(store, arm)
+    job = ArmTraining(store, arm)
     assert store.frame_count(arm) == len(before.steps)
     assert job.trainer.steps_done == (8 if checkpoints else 0)
     assert_frames_are_the_trainers(store, train(store, arm))

@@ -38,7 +38,7 @@ def shared(store, cpu, monkeypatch):
     made = SimpleNamespace(
         store=store,
         scheduler=IdleScheduler(store, cpu),
-        projector=SimpleNamespace(retry=lambda: None),
+        projections=SimpleNamespace(retry=lambda: None),
         wall=None,
     )
     monkeypatch.setattr(services, "current", lambda: made)

@@ -3,7 +3,7 @@
 import pytest
 
 from gdvm.data import own
-from gdvm.studies.verdict.queue import Counter, Ticket
+from gdvm.studies.verdict.client import Counter, Ticket
 from gdvm.ui import access
 from gdvm.ui.data import verdicts
 

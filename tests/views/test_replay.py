@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from gdvm import InputError, Recipe
-from gdvm.runs.job import Job
 from gdvm.runs.store import Store
+from gdvm.runs.training_job import ArmTraining
 from gdvm.training.devices import Device
 from gdvm.views import history, recordings, replay, script
 
@@ -24,7 +24,7 @@ def trained(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("store"))
     run = store.add_run(Recipe(data="blobs", n_train=200, epochs=6), ["cnn", "gdvm"], CPU)
     for arm in run.arms:
-        job = Job(store, arm)
+        job = ArmTraining(store, arm)
         while not job.advance(10):
             pass
     return store, run
@@ -58,7 +58,7 @@ def test_an_unfinished_run_is_bundled_as_far_as_it_came_and_says_so(store):
     run = store.add_run(Recipe(data="moons", epochs=3), ["gdvm"], CPU)
     with pytest.raises(InputError, match="no frame yet"):
         replay.bundle(store, run)
-    Job(store, run.arms[0]).advance(10)
+    ArmTraining(store, run.arms[0]).advance(10)
     bundle = replay.bundle(store, run)
     assert len(bundle["frames"]) == 1
     assert "had not finished" in bundle["statuses"][0]["message"]

@@ -10,15 +10,15 @@ from typing import NamedTuple, Protocol
 from gdvm.data import catalogue
 from gdvm.errors import TrainingError
 from gdvm.runs.arm import TRAINING_VERSION, Arm
-from gdvm.runs.process import Message
 from gdvm.runs.store import Store
 from gdvm.storage import files
-from gdvm.studies.executor import Executor
+from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import results, sketches
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
+from gdvm.workers.process import Message
 
 _SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gdvm.analysis.projection import Settings
 from gdvm.errors import TrainingError
 from gdvm.runs.arm import Arm
-from gdvm.runs.projector import Projector
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
 from gdvm.studies.grid.results import Results, Sketch
 from gdvm.studies.grid.study import LINEAR
@@ -24,9 +24,9 @@ def draw(results: Results, store: Store, on_wait: Callable[[], None]) -> list[Sk
     ]
     arms = [Arm.plan(Recipe.from_dict(trial.recipe), Device(*results.device)) for trial in firsts]
     frames, settings = [(arm, arm.steps[-1]) for arm in arms], Settings(results.study.picture)
-    with Projector(store) as projector:
+    with ProjectionClient(store) as client:
         while True:
-            projections = projector.request("study", frames, settings)
+            projections = client.request("study", frames, settings)
             if message := next((each.message for each in projections if each.message), None):
                 raise TrainingError(message)
             if len(pictures := [each.picture for each in projections if each.picture]) == len(arms):

@@ -14,7 +14,7 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
 from gdvm.storage import files
-from gdvm.studies.executor import Executor
+from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Progress, Runner
 from gdvm.studies.verdict import splits

@@ -11,7 +11,7 @@ from gdvm.plots.theme import CHART_CONFIG
 from gdvm.runs.scheduler import default_workers
 from gdvm.studies.grid.runner import Progress
 from gdvm.studies.verdict import verdict_runner
-from gdvm.studies.verdict.queue import Counter, Ticket
+from gdvm.studies.verdict.client import Counter, Ticket
 from gdvm.studies.verdict.result import Verdict, answer
 from gdvm.ui import access, services, shell
 from gdvm.ui.studies import table_view as study_tables

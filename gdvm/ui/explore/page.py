@@ -167,8 +167,8 @@ def choose_epoch(form: Form, run: Run) -> None:
 
 
 def linked_view(form: Form, run: Run, frames: Frames) -> None:
-    projector = services.current().projector
-    projector.warm()
+    client = services.current().projections
+    client.warm()
     shown = {
         arm.id: {
             "step": frame.step,
@@ -188,6 +188,6 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
     shell.mount(
         "explore/explore",
         data,
-        retry=lambda _: projector.retry(),
+        retry=lambda _: client.retry(),
         label=colour_label.keeper(form, run),
     )

@@ -166,7 +166,7 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     access.spend("projections", name_for(settings, methods))
 
     def ask() -> maps.Maps:
-        return maps.ask(shared.store, shared.projector, viewer, run, settings, methods)
+        return maps.ask(shared.store, shared.projections, viewer, run, settings, methods)
 
     drawn = ask()
 
@@ -190,7 +190,7 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
 def show(here: StudentStep, experiment: Experiment) -> OnScreen:
     def retry() -> None:
         st.session_state.pop(here.run_key, None)
-        services.current().projector.retry()
+        services.current().projections.retry()
 
     try:
         return {"try": _live, "clouds": _clouds, "maps": _maps}[experiment.kind](here, experiment)

@@ -165,7 +165,7 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
         )
         st.download_button(
             "Download the file",
-            lambda: handin.HandIn(shared.store, shared.projector).page(
+            lambda: handin.HandIn(shared.store, shared.projections).page(
                 sheet, found.lessons.values()
             ),
             handin.file_name(sheet.name),

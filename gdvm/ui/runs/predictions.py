@@ -13,15 +13,15 @@ from gdvm.analysis.separation import Floats
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError, TrainingError
 from gdvm.export import digits, parts, saved, summary
-from gdvm.export.agent import Agent, Predicted
 from gdvm.export.answers import Answers
+from gdvm.export.client import ExportClient, Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Entry
 from gdvm.training.frames import Frame
 from gdvm.ui import access, services, shell
 from gdvm.ui.runs import page
-from gdvm.ui.runs.downloads import agent
+from gdvm.ui.runs.downloads import client
 from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
@@ -79,7 +79,7 @@ def _landings(answers: Answers, frame: Frame) -> list[wire.Json]:
     return found
 
 
-def _warm(predictor: Agent, arm: Arm) -> None:
+def _warm(predictor: ExportClient, arm: Arm) -> None:
     """Load torch while the user is still drawing."""
 
     def load() -> None:
@@ -96,7 +96,7 @@ def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) 
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
             access.spend("computations", key)
-        predictor = agent(services.current().store, "predict")
+        predictor = client(services.current().store, "predict")
         settled = st.session_state.setdefault(_SETTLED, {})
         found = predictor.predict(arms, files, settled, modest=not access.person().is_teacher)
         st.session_state[_RESULT] = (run.id, key), found
@@ -129,7 +129,7 @@ def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
 
 
 def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> None:
-    store, predictor = services.current().store, agent(services.current().store, "predict")
+    store, predictor = services.current().store, client(services.current().store, "predict")
     frames = [store.frame(arm, arm.steps[-1]) for arm in arms]
     data = {
         "run": wire.describe(run),

@@ -8,9 +8,9 @@ import streamlit as st
 from gdvm.errors import InputError
 from gdvm.storage import files
 from gdvm.studies.grid import library, results
+from gdvm.studies.grid.client import Host
 from gdvm.studies.grid.runner import Progress
 from gdvm.studies.grid.study import Study
-from gdvm.studies.host import Host
 from gdvm.ui import access, services, shell
 
 STARTED = "started a study"

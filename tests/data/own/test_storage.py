@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gdvm.data import catalogue, inputs, own
-from gdvm.data.backbones import apart, networks
+from gdvm.data.backbones import client as apart
+from gdvm.data.backbones import networks
 from gdvm.data.own import splits
 from gdvm.errors import InputError
 from gdvm.paths import home

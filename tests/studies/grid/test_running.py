@@ -12,11 +12,11 @@ import pytest
 from gdvm import Recipe, Trainer
 from gdvm.cli import main
 from gdvm.runs.store import Store
-from gdvm.studies.cluster import Cluster
+from gdvm.studies.executors.cluster import Cluster
+from gdvm.studies.executors.local import Local
 from gdvm.studies.grid import library, results
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.runner import Runner
-from gdvm.studies.local import Local
 
 _REFERENCE = []
 

@@ -14,10 +14,12 @@ from gdvm import InputError, Recipe
 from gdvm.cli import main
 from gdvm.data import catalogue, own
 from gdvm.runs.shelf import Shelf
-from gdvm.studies import local, work
-from gdvm.studies.executor import Executor
+from gdvm.studies.executors import jobs as work
+from gdvm.studies.executors import local
+from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import library, results
-from gdvm.studies.verdict import queue, splits, verdict_runner
+from gdvm.studies.verdict import client as queue
+from gdvm.studies.verdict import splits, verdict_runner
 from gdvm.training import examples
 from gdvm.training.devices import Device
 

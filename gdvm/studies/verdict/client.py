@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 
 from gdvm.data import catalogue
-from gdvm.data.backbones import apart
+from gdvm.data.backbones import client as apart
 from gdvm.errors import TrainingError
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.studies.executors.local import Local
+from gdvm.studies.grid.client import Errand
 from gdvm.studies.grid.runner import Progress
-from gdvm.studies.host import Errand
-from gdvm.studies.local import Local
 from gdvm.studies.verdict.verdict_runner import VerdictRunner
 
 

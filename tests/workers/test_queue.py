@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from gdvm.runs.line import TURN, Line
+from gdvm.workers.queue import TURN, Line
 
 FOREVER = 1e9
 

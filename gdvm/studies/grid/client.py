@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.store import Store
+from gdvm.studies.executors.local import Local
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.runner import Progress, Runner
 from gdvm.studies.grid.study import Study
-from gdvm.studies.local import Local
 
 
 class _StoppedError(Exception):

@@ -15,7 +15,7 @@ _CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm 
 _CHECKPOINT_SHARE = 0.02  # Large models are saved less often, to cost no more than this.
 
 
-class Job:
+class ArmTraining:
     def __init__(self, store: Store, arm: Arm) -> None:
         if arm.version != TRAINING_VERSION:
             raise InputError(

@@ -10,19 +10,19 @@ from typing import Any
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
-from gdvm.runs.process import Message
 from gdvm.runs.store import Store
 from gdvm.storage.files import explain
-from gdvm.studies.executor import Executor
+from gdvm.studies.executors.base import Executor
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
+from gdvm.workers.process import Message
 
 _PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
 
 
 def _far_away(function: str, *arguments: object) -> Message:
     """Imports torch on the worker, and not here."""
-    answer: Message = getattr(import_module("gdvm.studies.work"), function)(*arguments)
+    answer: Message = getattr(import_module("gdvm.studies.executors.jobs"), function)(*arguments)
     return answer
 
 

@@ -21,14 +21,14 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
-from gdvm.runs.job import Job
-from gdvm.runs.process import Message
 from gdvm.runs.store import Store
+from gdvm.runs.training_job import ArmTraining
 from gdvm.runs.training_worker import reason
 from gdvm.training import examples, hardware
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
+from gdvm.workers.process import Message
 
 _TIMED = 1.0  # Seconds.
 
@@ -79,7 +79,7 @@ def perform(order: Message, store: Store, report: Callable[[int], None]) -> Mess
         if order["do"] == "time":
             return _time(recipe, Device(*order["device"]))
         arm = store.add_arm(recipe, Device(*order["device"]))
-        job = Job(store, arm)
+        job = ArmTraining(store, arm)
         while not job.advance(1.0):
             report(job.trainer.steps_done)
         return {"arm": arm.id}

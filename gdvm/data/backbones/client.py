@@ -16,7 +16,7 @@ def ensure(name: str, report: Report) -> None:
     """As `catalogue.ensure`. If `report` raises, or this process ends, so does the child."""
     if catalogue.is_present(name):
         return
-    command = [sys.executable, "-P", "-m", "gdvm.data.backbones.apart", name]
+    command = [sys.executable, "-P", "-m", "gdvm.data.backbones.client", name]
     failure = "Computing the features stopped. Free some memory and try again."
     # Under `streamlit run app.py` the package need not be installed.
     env = os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(at).resolve()) for at in sys.path)}

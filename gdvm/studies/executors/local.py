@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import psutil
 
 from gdvm.errors import TrainingError
-from gdvm.runs.process import Message, Worker
 from gdvm.runs.scheduler import NO_START, default_workers
 from gdvm.runs.store import Store
-from gdvm.studies.executor import Executor
+from gdvm.studies.executors.base import Executor
 from gdvm.training import devices
+from gdvm.workers.process import Message, Worker
 
 _BYTES_PER_WORKER = 2 * 2**30
 _KILLED = "A worker stopped twice on the same run, perhaps for lack of memory. Use fewer workers."

@@ -11,8 +11,8 @@ from gdvm.data.own import Ambiguous
 from gdvm.errors import InputError, TrainingError
 from gdvm.export.answers import Answers
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.process import Message, Worker
 from gdvm.runs.store import Store
+from gdvm.workers.process import Message, Worker
 
 _IDLE = 600.0  # Seconds after which the worker gives its memory back.
 _KILLED = "The model’s process stopped unexpectedly, perhaps for lack of memory. Try again."
@@ -25,7 +25,7 @@ class Predicted(NamedTuple):
     """The first images as the models saw them, in a row: a PNG in base64, or empty."""
 
 
-class Agent:
+class ExportClient:
     """Starts its worker on need. Calls block, and threads take turns."""
 
     def __init__(self, store: Store) -> None:

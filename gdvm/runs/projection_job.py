@@ -16,9 +16,9 @@ from gdvm.analysis.embeddings import embed
 from gdvm.analysis.projection import Settings, project
 from gdvm.analysis.separation import Floats
 from gdvm.errors import InputError
-from gdvm.runs.process import Message, Parent
 from gdvm.runs.store import Store
 from gdvm.storage.files import explain
+from gdvm.workers.process import Message, Parent
 
 
 class _WithdrawnError(Exception):

@@ -11,10 +11,10 @@ import numpy as np
 
 from gdvm.analysis.projection import Picture, Settings
 from gdvm.runs.arm import Arm
-from gdvm.runs.process import Message, Worker
 from gdvm.runs.scheduler import LEASE
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
+from gdvm.workers.process import Message, Worker
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _KILLED = "The projection’s process stopped unexpectedly, perhaps for lack of memory. Try again."
@@ -27,7 +27,7 @@ class Projection(NamedTuple):
     message: str | None = None
 
 
-class Projector:
+class ProjectionClient:
     """UMAP has a worker to itself: its compilation is slow and must hold up nothing."""
 
     def __init__(self, store: Store) -> None:
@@ -91,7 +91,7 @@ class Projector:
 
     def _worker(self, lane: str) -> Worker:
         if lane not in self._workers:
-            module = "gdvm.runs.projection_worker"
+            module = "gdvm.runs.projection_job"
             self._workers[lane] = Worker(module, self._store.root, self._receive, lane)
         return self._workers[lane]
 

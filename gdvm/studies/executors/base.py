@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from typing import Self
 
 from gdvm.errors import TrainingError
-from gdvm.runs.process import Message
 from gdvm.training.devices import Device
+from gdvm.workers.process import Message
 
 
 class Executor(ABC):

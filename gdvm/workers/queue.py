@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from gdvm.runs.arm import Arm
+from gdvm.workers.job import Job
 
 TURN = 30.0  # Seconds for which someone keeps their seats while others wait.
 _GROUP = 3  # The arms of a comparison play in step, so they are seated together.
@@ -13,7 +13,7 @@ _GROUP = 3  # The arms of a comparison play in step, so they are seated together
 
 class _Request(NamedTuple):
     until: float
-    arms: list[Arm]
+    arms: list[Job]
 
 
 @dataclass
@@ -21,7 +21,7 @@ class _Person:
     requests: dict[str, _Request] = field(default_factory=dict)
     seated_since: float | None = None
 
-    def groups(self, failed: Container[str]) -> Iterator[list[Arm]]:
+    def groups(self, failed: Container[str]) -> Iterator[list[Job]]:
         for request in self.requests.values():
             arms = [arm for arm in request.arms if arm.id not in failed]
             yield from (arms[start : start + _GROUP] for start in range(0, len(arms), _GROUP))
@@ -37,7 +37,7 @@ class Line:
     def __init__(self) -> None:
         self._people: dict[str, _Person] = {}
 
-    def ask(self, owner: str, viewer: str, arms: Sequence[Arm], until: float) -> bool:
+    def ask(self, owner: str, viewer: str, arms: Sequence[Job], until: float) -> bool:
         """Replace the viewer's request. False if that only renews it."""
         requests = self._people.setdefault(owner, _Person()).requests
         before = [arm.id for arm in requests[viewer].arms] if viewer in requests else []
@@ -50,13 +50,13 @@ class Line:
             for request in person.requests.values():
                 request.arms[:] = [arm for arm in request.arms if arm.id != name]
 
-    def requests_of(self, owner: str, now: float) -> dict[str, list[Arm]]:
+    def requests_of(self, owner: str, now: float) -> dict[str, list[Job]]:
         requests = self._people[owner].requests if owner in self._people else {}
         return {
             viewer: list(arms) for viewer, (until, arms) in requests.items() if arms and until > now
         }
 
-    def requests(self, now: float) -> dict[tuple[str, str], list[Arm]]:
+    def requests(self, now: float) -> dict[tuple[str, str], list[Job]]:
         return {
             (owner, viewer): arms
             for owner in self._order()
@@ -65,7 +65,7 @@ class Line:
 
     def call(
         self, now: float, seats: int, failed: Container[str] = ()
-    ) -> tuple[dict[str, Arm], dict[str, int]]:
+    ) -> tuple[dict[str, Job], dict[str, int]]:
         """All arms that are asked for, in order, and the places of those that have to wait."""
         for owner, person in list(self._people.items()):
             asked = self.requests_of(owner, now)
@@ -79,7 +79,7 @@ class Line:
                     self._people[owner] = self._people.pop(owner)
 
         groups = {owner: list(self._people[owner].groups(failed)) for owner in self._order()}
-        wanted: dict[str, Arm] = {}
+        wanted: dict[str, Job] = {}
         places: dict[str, int] = {}
         place = 0
         for group in chain.from_iterable(zip_longest(*groups.values(), fillvalue=[])):

@@ -10,9 +10,9 @@ from gdvm.data import own
 from gdvm.export import latents, saved, script, summary
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.process import Message
 from gdvm.runs.store import Store
 from gdvm.views import points
+from gdvm.workers.process import Message
 
 if TYPE_CHECKING:
     from gdvm.export.model import Model

@@ -1,0 +1,1 @@
+"""Where a study's runs are trained: on this machine, or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""One pool of child processes, for every kind of job."""
