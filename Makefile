@@ -2,8 +2,10 @@ PYTHON ?= python3
 # The release that the tests and benchmarks ran on. Any from 2.11 may be named instead.
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
+# A Node that was fetched comes before the machine's own.
+WITH_NODE = PATH="$(CURDIR)/.venv/node/bin:$$PATH"
 
-.PHONY: setup quick-setup run test lint
+.PHONY: setup quick-setup run test test-js lint lint-js format node chromium
 
 setup: .venv/.app
 
@@ -17,14 +19,30 @@ quick-setup: .venv/bin/pip
 run: .venv/.app
 	$(BIN)/gdvm app $(if $(PORT),--port $(PORT))
 
-test: .venv/.dev
+test: .venv/.dev test-js chromium
 	$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-lint: .venv/.dev
+test-js: node
+	$(WITH_NODE) npm test
+
+lint: .venv/.dev lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules/.package-lock.json
+	$(WITH_NODE) npm run lint
+
+format: .venv/.dev node_modules/.package-lock.json
+	$(BIN)/ruff format .
+	$(WITH_NODE) npm run format
+
+node chromium: .venv/.dev
+	$(WITH_NODE) $(BIN)/python -m scripts.fetch_tool $@
+
+node_modules/.package-lock.json: package-lock.json | node
+	$(WITH_NODE) npm ci
 
 .venv/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("GDVM Lab needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'

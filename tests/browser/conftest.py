@@ -1,10 +1,9 @@
-import os
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness.browser import SCREEN, WATCH, chromium, find_chromium
+from tests.harness.browser import SCREEN, WATCH, chromium
 from tests.harness.server import serve
 
 expect.set_options(timeout=60_000)
@@ -22,18 +21,8 @@ FEW_FRAMES = """{
 }"""
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"CI must run this test: {report.longrepr}"
-    return report
-
-
 @pytest.fixture(scope="package")
 def browser():
-    if not find_chromium():
-        pytest.skip("Install Chromium, or set GDVM_CHROMIUM to its path.")
     with chromium("--process-per-site") as launched:
         yield launched
 

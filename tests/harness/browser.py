@@ -19,7 +19,8 @@ _AT_END = """() => {
 WATCH = "addEventListener('gdvm-drawn', (event) => (window.view = event.detail))"
 
 
-def find_chromium() -> str | None:
+def _find_chromium() -> str | None:
+    """The machine's own. Without one, Playwright starts the one that it downloaded."""
     # The headless shell is the same engine without the cost of a browser's windows.
     known = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     names = (os.environ.get("GDVM_CHROMIUM", ""), *known)
@@ -30,7 +31,7 @@ def find_chromium() -> str | None:
 def chromium(*flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=[*quiet, *flags])
+        yield playwright.chromium.launch(executable_path=_find_chromium(), args=[*quiet, *flags])
 
 
 def new_page(browser: Browser) -> Page:
