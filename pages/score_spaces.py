@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from gdvm.paths import ASSETS
 from gdvm.ui import shell
 from gdvm.ui.score_spaces import controls, page
 
-st.html(ASSETS / "web" / "pages" / "score_spaces.css")
 with st.container():
     form, problem = controls.form()
     if problem:

@@ -26,11 +26,11 @@ def show(pages: Sequence[st.Page]) -> None:
     """Run the page that the URL names."""
     # A Material icon or an emoji as the tab's icon would be fetched from outside.
     st.set_page_config("GDVM Lab", _web("pages/icon.svg"), layout="wide", initial_sidebar_state=270)
-    sheets = ("pages/page.css", "pages/projector.css") if projector() else ("pages/page.css",)
-    st.html(f"<style>{''.join(map(_web, sheets))}</style>")
     st.logo(_web("pages/logo.svg"), icon_image=_web("pages/icon.svg"))
     _rejoin_after_restart()
     page = st.navigation(pages, position="top")
+    marks = f'data-page="{page.url_path}"' + " data-projector" * projector()
+    st.html(f"<style {marks}>{_web('pages/streamlit.css')}</style>")
     session = st.session_state
     if session.get("url path") != session.get("form path"):
         session["page"] = ""  # The page before had no form. The next form must know that it left.

@@ -9,7 +9,6 @@ from gdvm.errors import InputError, check_whole
 from gdvm.lessons.lesson import Lesson, Question, Step
 from gdvm.lessons.library import Library
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
-from gdvm.paths import ASSETS
 from gdvm.ui import access, services, shell, widget_sync
 from gdvm.ui.form import Control, Form
 
@@ -45,7 +44,6 @@ def form(found: Library) -> Form:
 
 
 def notices(found: Library, sheet: Worksheet) -> None:
-    st.html(ASSETS / "web" / "pages" / "lessons-page.css")
     if access.person().is_teacher:
         for fault in found.faults.values():
             st.error(shell.plain(fault))

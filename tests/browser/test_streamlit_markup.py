@@ -1,0 +1,108 @@
+"""Streamlit's markup is still what our selectors expect."""
+
+import re
+
+import pytest
+
+from gdvm.paths import ASSETS
+from tests.harness import markup
+from tests.harness.browser import idle, play_to_end
+from tests.harness.markup import control
+from tests.harness.server import ONE_WORKER, serve
+
+STYLES = (ASSETS / "web" / "pages" / "streamlit.css").read_text(encoding="utf-8")
+SELECTORS_OF = """(styles) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  const of = (rule) => rule.selectorText ?? [...rule.cssRules].flatMap(of);
+  return of(sheet);
+}"""
+# Some match only for a moment, as during a rerun, so the page is searched whenever it changes.
+STRIKE_OFF = """(selectors) => {
+  const unmatched = new Set(selectors);
+  new MutationObserver(() => {
+    for (const selector of unmatched) {
+      if (document.querySelector(selector) && unmatched.delete(selector)) matched(selector);
+    }
+  }).observe(document, { subtree: true, childList: true, attributes: true });
+}"""
+LESSON = """---
+format: 1
+title: Everything that has a style
+---
+
+## Prose
+
+> # Large
+> ## Medium
+> ### Small
+
+| a |
+|---|
+| b |
+
+$$
+z = 1
+$$
+
+::: code gdvm.model.gaussian.GaussianLayer.sample
+:::
+
+::: predict
+Which?
+- [x] This
+- [ ] That
+:::
+
+## An experiment
+
+::: try
+controls: beta, seed
+:::
+"""
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    """One with a teacher's lesson, and an empty file whose error is shown."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "lessons").mkdir()
+    (home / "lessons" / "styled.md").write_text(LESSON, encoding="utf-8")
+    (home / "lessons" / "empty.md").touch()
+    with serve(home, env=ONE_WORKER) as started:
+        yield started
+
+
+def selectors(page):
+    """Those of the app and the tests. Each part counts too, since one may be an alternative."""
+    whole = page.evaluate(SELECTORS_OF, STYLES)
+    parts = re.findall(r"\[[^]]+\]|\.[\w-]+", " ".join(whole))
+    return {*whole, *parts, *(value for name, value in vars(markup).items() if name.isupper())}
+
+
+def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server):
+    unmatched = selectors(page)
+    page.expose_function("matched", lambda selector: unmatched.discard(selector))
+    page.add_init_script(f"({STRIKE_OFF})({sorted(unmatched)})")
+
+    page.goto(f"{server.url}?data=moons&n_train=50&epochs=1")
+    control(page, "more").get_by_text("More").click()
+    control(page, "lab-recipe").wait_for()
+    control(page, "lab-projector").get_by_role("button").click()
+    play_to_end(page)
+    run = page.locator(".live").get_attribute("data-run")
+
+    page.goto(f"{server.url}/explore?run={run}")
+    page.get_by_text("KL per dimension").wait_for()
+
+    page.goto(f"{server.url}/lessons?lesson=styled")
+    page.get_by_text("This", exact=True).click()
+    page.get_by_text("You predicted rightly").wait_for()
+    control(page, "lessons-next").get_by_role("button").click()
+    page.get_by_text("Seed", exact=True).wait_for()
+
+    page.goto(f"{server.url}/score_spaces?data=moons")
+    control(page, "scores-table").get_by_role("table").wait_for()
+    idle(page)
+
+    assert not unmatched, "\n".join(sorted(unmatched))
