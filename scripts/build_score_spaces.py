@@ -8,9 +8,8 @@ Each of those files is written by `gdvm study … --results FILE`.
 import re
 
 from gdvm.paths import APP_ROOT
-from gdvm.storage import files
 from gdvm.studies.report import formats
-from gdvm.studies.scorespace import tables
+from gdvm.studies.scorespace import results, tables
 
 PAGE = APP_ROOT / "docs" / "score-spaces.md"
 
@@ -19,7 +18,7 @@ _TABLES = {"accuracy": tables.side_by_side, "differences": tables.weighted_again
 
 
 def with_tables(text: str) -> str:
-    studies = {name: files.read_record(PAGE.with_suffix("") / f"{name}.json") for name in _SETS}
+    studies = {name: results.read(PAGE.with_suffix("") / f"{name}.json") for name in _SETS}
 
     def fill(block: re.Match[str]) -> str:
         return f"<!-- {block[1]} -->\n{formats.markdown(_TABLES[block[1]](studies))}\n<!-- end -->"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gdvm.errors import InputError
 from gdvm.runs.shelf import HOST
 from gdvm.storage import files
+from gdvm.storage.reader import Format
 
 URL_VARIABLE = "GDVM_CLASSROOM_URL"
 """How `gdvm app --classroom` tells the server that it is one, and where students find it."""
@@ -38,6 +39,14 @@ class Keys(NamedTuple):
     teacher: str
 
 
+def _check(keys: Keys) -> None:
+    if not all(keys):
+        raise ValueError("a key is empty")
+
+
+_FORMAT = Format(Keys, "Delete it to open the room with a new code.", _check)
+
+
 def _same(given: str, known: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), known.encode())
 
@@ -56,15 +65,9 @@ class Room:
         self.folder = root / "classroom"
         self._path = self.folder / "room.json"
         try:
-            self.keys = Keys(**files.read_record(self._path))
-            if not all(isinstance(key, str) and key for key in self.keys):
-                raise TypeError
+            self.keys = _FORMAT.read(self._path)
         except (FileNotFoundError, NotADirectoryError):
             self._keep(_new_keys())
-        except (files.DamagedError, TypeError):
-            raise InputError(
-                f"{self._path} is damaged. Delete it to open the room with a new code."
-            ) from None
 
     @property
     def code(self) -> str:

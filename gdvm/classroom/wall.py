@@ -3,19 +3,24 @@
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler
 from gdvm.storage import files
+from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
 
 Json = dict[str, Any]
 
 _MOST_RUNS = 1000
+
+
+class _WallRecord(TypedDict):
+    runs: list[str]
 
 
 def describe(recipe: Recipe) -> str:
@@ -40,8 +45,8 @@ class Wall:
         self._runs: dict[str, None] = {}
         self._points: dict[str, Json | None] = {}
         self._watched: set[str] = set()
-        with suppress(OSError, InputError, KeyError, TypeError):
-            self._runs = dict.fromkeys(map(str, files.read_record(self._path)["runs"]))
+        with suppress(OSError, StoredFileError):
+            self._runs = dict.fromkeys(Format(_WallRecord).read(self._path)["runs"])
 
     def add(self, run: Run) -> None:
         """Uploads are private, and a steered run has no one β: both stay off the wall."""

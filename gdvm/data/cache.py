@@ -1,25 +1,22 @@
 """A disk cache for decoded data sets and backbone features. Any of its files may be deleted."""
 
 import hashlib
-import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdvm.data import fileio
 from gdvm.paths import home
 from gdvm.storage.atomic import replacing
+from gdvm.storage.files import Arrays
+from gdvm.storage.reader import Format, StoredFileError
 
 VERSION = 1
 """Raise it when a reader or a backbone would give other arrays from the same files."""
 
-Arrays = dict[str, NDArray[Any]]
-
-_UNUSABLE = (OSError, EOFError, ValueError, KeyError, NotImplementedError, zipfile.BadZipFile)
+_ENTRY = Format(dict, arrays=("key",))
 
 
 def path(name: str) -> Path:
@@ -38,15 +35,12 @@ def key(sources: Iterable[Path], *settings: object) -> str:
     return digest.hexdigest()
 
 
-def read(name: str, key: str, only: Iterable[str] | None = None) -> Arrays | None:
+def read(name: str, key: str, only: Container[str] | None = None) -> Arrays | None:
     """None if the arrays are absent, damaged or were made under another key."""
-    with (
-        suppress(*_UNUSABLE),
-        path(name).open("rb") as raw,
-        np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
-    ):
-        if str(file["key"]) == key:
-            return {part: file[part] for part in (file if only is None else only) if part != "key"}
+    with suppress(OSError, StoredFileError):
+        arrays = _ENTRY.read_npz(path(name), lambda n: only is None or n == "key" or n in only)
+        if str(arrays.pop("key")) == key:
+            return arrays
     return None
 
 

@@ -20,11 +20,16 @@ from gdvm.data.own.inference import features, pixels
 from gdvm.data.own.limits import LIMITS, Limits, within
 from gdvm.data.own.raw_table import Column, RawTable
 from gdvm.errors import InputError
+from gdvm.storage.files import Record
+from gdvm.storage.reader import Format
 
 Preprocessing = Mapping[str, Any]
 _Named = tuple[list[str], NDArray[Any]]
 
 _BATCH = 25
+_FORMAT = Format(
+    Record, "Export the model again.", version=vectorizer.VERSION, version_key="version"
+)
 
 
 class Inputs(NamedTuple):
@@ -177,8 +182,7 @@ def read(
 ) -> Inputs:
     """With a backbone, this imports torch."""
     how, choices, notes = preprocessing, choices or Choices(), ImportNotes()
-    if how.get("version") != vectorizer.VERSION:
-        raise InputError("This model was made by a newer GDVM Lab. Update this one.")
+    _FORMAT.validate(how, "The model’s preprocessing")
     with within(limits), gathered(source, notes) as (title, files):
         shown, table_files = reader.sort(files, notes)
         takes_images = how["kind"] == "images"

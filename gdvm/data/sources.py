@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gdvm.data import fileio
 from gdvm.errors import InputError
 from gdvm.paths import home
+from gdvm.storage.files import explain
 
 
 def roots() -> list[Path]:
@@ -17,10 +18,7 @@ def roots() -> list[Path]:
 
 
 def unwritable(folder: Path, error: OSError) -> InputError:
-    return InputError(
-        f"Cannot write to {folder}: {error.strerror or error}. "
-        "Fix that and try again, or set GDVM_HOME to another folder."
-    )
+    return InputError(explain(error, folder))
 
 
 class SourceFile(NamedTuple):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gdvm import spreadsheet
 from gdvm.analysis.separation import Floats
 from gdvm.storage import files
+from gdvm.storage.reader import Format
 
 
 def latent_headings(dimensions: int, *, with_sigma: bool) -> list[str]:
@@ -78,6 +79,6 @@ class Answers:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        arrays, record = files.read_arrays(path)
+        arrays, record = Format(files.Record).read_safetensors(path)
         record.update(arrays)
         return cls(**record)

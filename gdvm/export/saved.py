@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import gdvm
 from gdvm.analysis.tasks import ZeroShot
@@ -18,6 +18,7 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store, is_id
 from gdvm.storage.files import Record
+from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.recipe import Recipe
 from gdvm.views import points, wire
 
@@ -27,6 +28,24 @@ DIGITS = ("mnist", "mnist-small")
 
 _LARGEST = {CARD: 2**27, WEIGHTS: 2**31}
 _AGAIN = "Export the model again."
+
+
+class _Card(TypedDict):
+    task: str
+    classes: list[str]
+    input_shape: list[int]
+    weights_sha256: str
+    recipe: Record
+    preprocessing: Record
+
+
+def _check_card(card: _Card) -> None:
+    Recipe.from_dict(card["recipe"])
+    check_choice("task", card["task"], own.TASKS)
+    for size in card["input_shape"]:
+        check_whole("input_shape", size, 1, 10**7)
+    if not card["classes"]:
+        raise ValueError("it lists no class")
 
 
 class Saved(NamedTuple):
@@ -124,20 +143,10 @@ def _contents(path: Path) -> dict[str, bytes]:
 def _checked(contents: dict[str, bytes]) -> Saved:
     if missing := _LARGEST.keys() - contents.keys():
         raise InputError(f"Its {missing.pop()} is missing. Keep {CARD} and {WEIGHTS} together.")
-    card = json.loads(contents[CARD])
-    if card["format"] > FORMAT:
-        raise InputError("It was exported by a newer GDVM Lab. Upgrade to open it.")
+    card = Format(_Card, _AGAIN, _check_card, version=FORMAT).parse(contents[CARD], f"Its {CARD}")
     if card["weights_sha256"] != hashlib.sha256(contents[WEIGHTS]).hexdigest():
         raise InputError(f"Its {WEIGHTS} is damaged, or belongs to another {CARD}. {_AGAIN}")
-    Recipe.from_dict(card["recipe"])
-    check_choice("Its task", card["task"], own.TASKS)
-    for size in card["input_shape"]:
-        check_whole("Its input_shape", size, 1, 10**7)
-    if not card["classes"] or not all(isinstance(name, str) for name in card["classes"]):
-        raise InputError(f"Its classes must be a list of texts. {_AGAIN}")
-    if not isinstance(card["preprocessing"], dict):
-        raise TypeError
-    return Saved(card, contents[WEIGHTS])
+    return Saved({"format": FORMAT, **card}, contents[WEIGHTS])
 
 
 def read(path: Path) -> Saved:
@@ -148,11 +157,9 @@ def read(path: Path) -> Saved:
         reason = str(error)
     except OSError as error:
         reason = f"{error.strerror or error}."
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         reason = "It is not a folder or a whole ZIP. Name what `gdvm export` wrote."
-    except (ValueError, KeyError, TypeError, RuntimeError):
-        reason = f"Its {CARD} is damaged, or not a GDVM model’s. {_AGAIN}"
-    raise InputError(f"Cannot use {path} as a model. {reason}")
+    raise StoredFileError(f"Cannot use {path} as a model. {reason}")
 
 
 def locate(

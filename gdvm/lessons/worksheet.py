@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
-from gdvm.errors import InputError
 from gdvm.lessons.clouds import Clouds
 from gdvm.lessons.quantities import Settings
 from gdvm.storage import files
+from gdvm.storage.reader import DamagedError, Format, NewerFormatError
 
 LONGEST_ANSWER = 4000
 LONGEST_NAME = 100
@@ -39,6 +40,14 @@ class LessonWork:
     explained: list[str] = field(default_factory=list)
 
 
+class _WorksheetRecord(TypedDict):
+    name: str
+    lessons: dict[str, LessonWork]
+
+
+_FORMAT = Format(_WorksheetRecord)
+
+
 class Worksheet:
     """Safe to share among a person's tabs. If the disk fails, it goes on in memory and says so."""
 
@@ -49,30 +58,19 @@ class Worksheet:
         self._saves = True
         self.name = self.problem = ""
         try:
-            self._load()
+            record = _FORMAT.read(self._path)
+            self.name, self._lessons = record["name"], record["lessons"]
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except (files.DamagedError, KeyError, TypeError, AttributeError):
+        except DamagedError:
             self._path.replace(self._path.with_suffix(".damaged"))
             self.problem = "Your earlier answers were damaged, and have been set aside."
-        except (InputError, OSError):
+        except (NewerFormatError, OSError):
             self._saves = False
             self.problem = (
                 "Your earlier answers cannot be opened; a newer GDVM Lab may have written them. "
                 "They are left as they are. Hand in your new ones before the app stops."
             )
-
-    def _load(self) -> None:
-        record = files.read_record(self._path)
-        lessons = {
-            name: LessonWork(
-                dict(kept["answers"].items()),
-                {step: [Attempt(**t) for t in trials] for step, trials in kept["trials"].items()},
-                list(kept["explained"]),
-            )
-            for name, kept in record["lessons"].items()
-        }
-        self.name, self._lessons = str(record["name"]), lessons
 
     def _save(self) -> None:
         if not self._saves:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from gdvm.data import catalogue
+from gdvm.runs.formats import ArmRecord
 from gdvm.storage.files import Record, name_for
 from gdvm.training.devices import Device
 from gdvm.training.frames import frame_steps
@@ -58,17 +59,14 @@ class Arm:
         }
 
     @classmethod
-    def from_record(cls, name: str, record: Record) -> Self:
-        """Raises KeyError or TypeError unless the record is the one that `name` stands for."""
-        named = (record[part] for part in ("recipe", "fingerprint", "device", "version"))
-        if name_for(*named) != name:
-            raise KeyError(name)
+    def from_record(cls, name: str, record: ArmRecord) -> Self:
+        recipe = Recipe.from_dict(record["recipe"])
         return cls(
             name,
-            Recipe.from_dict(record["recipe"]),
-            Device(*record["device"]),
+            recipe,
+            record["device"],
             record["fingerprint"],
-            tuple(record["steps"]),
+            record["steps"],
             record["version"],
             record["parent"],
         )

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
+from gdvm.runs import formats
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, shelves
@@ -48,8 +49,8 @@ def cap_mb(store: Store) -> float:
             value = float(text)
         return check_number(f"{VARIABLE}, in megabytes,", value, 0, MOST_MB)
     try:
-        return check_number("cap", files.read_record(store.root / "cap.json")["mb"], 0, MOST_MB)
-    except (OSError, InputError, KeyError):
+        return check_number("cap", formats.CAP.read(store.root / "cap.json")["mb"], 0, MOST_MB)
+    except (OSError, InputError):
         return DEFAULT_MB
 
 

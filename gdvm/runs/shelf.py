@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gdvm.errors import InputError
+from gdvm.runs import formats
 from gdvm.runs.arm import Run
 from gdvm.runs.store import Store, is_id
 from gdvm.storage import files
+from gdvm.storage.reader import DamagedError, StoredFileError
 
 HOST = "host"
 LONGEST_NAME = 80
@@ -82,10 +84,10 @@ class Shelf:
 
     def name(self, run_id: str) -> str:
         try:
-            return str(files.read_record(self._path(run_id))["name"])
+            return formats.REFERENCE.read(self._path(run_id))["name"]
         except FileNotFoundError:
             return ""
-        except (InputError, KeyError):
+        except StoredFileError:
             return f"Run {run_id[:6]}"  # It may have had a name, so it keeps a name's protection.
 
     def rename(self, run_id: str, name: str) -> None:
@@ -181,7 +183,7 @@ class Shelf:
         """For an arm of no run. An unfinished one was still training when its run was deleted."""
         try:
             arm = self.store.arm(name)
-        except (FileNotFoundError, files.DamagedError):
+        except (FileNotFoundError, DamagedError):
             return was_freed
         if arm.recipe.frames_at or self.store.is_training(arm):
             return False

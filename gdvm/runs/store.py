@@ -11,9 +11,11 @@ from pathlib import Path
 
 from gdvm import paths
 from gdvm.errors import InputError, check_choice
+from gdvm.runs import formats
 from gdvm.runs.arm import Arm, Run
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
+from gdvm.storage.reader import DamagedError
 from gdvm.training.devices import Device
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import VARIANTS, Recipe
@@ -56,7 +58,7 @@ class Store:
         arm = Arm.plan(recipe, device)
         try:
             return self.arm(arm.id)
-        except (FileNotFoundError, files.DamagedError):
+        except (FileNotFoundError, DamagedError):
             alike = (old.id for old in earlier if old.history(0) == arm.history(0))
             arm = replace(arm, parent=next(alike, None))
             files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
@@ -67,8 +69,8 @@ class Store:
         names = [arm.id for arm in arms]
         run = Run(files.name_for(names), tuple(arms))
         path = self._run_path(run.id)
-        with suppress(FileNotFoundError, files.DamagedError):
-            if files.read_record(path).get("arms") == names:
+        with suppress(FileNotFoundError, DamagedError):
+            if formats.RUN.read(path)["arms"] == names:
                 with suppress(OSError):  # A run that is there must open even on a full disk.
                     path.touch()
                 return run
@@ -85,8 +87,8 @@ class Store:
 
     def predates_shelves(self, name: str) -> bool:
         try:
-            return "shelves" not in files.read_record(self._run_path(name))
-        except (FileNotFoundError, files.DamagedError):
+            return "shelves" not in formats.RUN.read(self._run_path(name))
+        except (FileNotFoundError, DamagedError):
             return False
 
     def run_times(self) -> dict[str, float]:
@@ -97,8 +99,8 @@ class Store:
     def arms_of(self, name: str) -> list[str]:
         """The ids alone, which is quicker than `run`. A damaged run has none."""
         try:
-            return list(filter(is_id, files.read_record(self._run_path(name))["arms"]))
-        except (FileNotFoundError, files.DamagedError, KeyError, TypeError):
+            return list(filter(is_id, formats.RUN.read(self._run_path(name))["arms"]))
+        except (FileNotFoundError, DamagedError):
             return []
 
     def remove_run(self, name: str) -> None:
@@ -107,21 +109,20 @@ class Store:
     def run(self, name: str) -> Run:
         path = self._run_path(name)
         try:
-            arms = tuple(map(self.arm, files.read_record(path)["arms"]))
+            arms = tuple(map(self.arm, formats.RUN.read(path)["arms"]))
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(f"There is no run {name} here. Train it in the Lab.") from None
-        except (KeyError, TypeError):
-            arms = ()
         if not arms:
-            raise files.DamagedError(path)
+            raise formats.RUN.damaged(path, "it lists no arm")
         return Run(name, arms)
 
     def arm(self, name: str) -> Arm:
         path = self._folder(name) / "arm.json"
-        try:
-            return Arm.from_record(name, files.read_record(path))
-        except (KeyError, TypeError):
-            raise files.DamagedError(path) from None
+        record = formats.ARM.read(path)
+        identity = record["recipe"], record["fingerprint"], record["device"], record["version"]
+        if files.name_for(*identity) != name:
+            raise formats.ARM.damaged(path, "its settings are not those that were trained")
+        return Arm.from_record(name, record)
 
     def frame_count(self, arm: Arm) -> int:
         """How many frames are there, counting from the first without a gap."""
@@ -136,8 +137,8 @@ class Store:
         """Read a frame. A damaged one is removed, so that training the arm rebuilds it."""
         path = self._frame_path(arm, step)
         try:
-            arrays, record = files.read_arrays(path)
-        except files.DamagedError:
+            arrays, record = formats.FRAME.read_safetensors(path)
+        except DamagedError:
             path.unlink(missing_ok=True)
             raise
         mu, sigma, weight, bias = (
@@ -158,11 +159,11 @@ class Store:
     def outcome(self, arm: Arm) -> files.Record | None:
         """{"test": metrics} or {"error": message}; None while there is training to do."""
         try:
-            record = files.read_record(self._folder(arm.id) / "outcome.json")
-        except (FileNotFoundError, files.DamagedError):
+            record = formats.OUTCOME.read(self._folder(arm.id) / "outcome.json")
+        except (FileNotFoundError, DamagedError):
             return None
         whole = self.frame_count(arm) >= record.pop("frames", 0)
-        return record if whole and record.keys() & {"test", "error"} else None
+        return dict(record) if whole and record.keys() & {"test", "error"} else None
 
     def finish(self, arm: Arm, outcome: files.Record) -> None:
         record = outcome | {"frames": self.frame_count(arm)}
@@ -204,10 +205,10 @@ class Store:
         """The outcome that an evicted arm had, if any. None once it is being trained again."""
         folder = self._folder(arm.id)
         try:
-            record = files.read_record(folder / "evicted.json")
-        except (FileNotFoundError, files.DamagedError):
+            record = formats.OUTCOME.read(folder / "evicted.json")
+        except (FileNotFoundError, DamagedError):
             return None
-        return None if (folder / "frames").exists() else record
+        return None if (folder / "frames").exists() else dict(record)
 
     def remove_arm(self, name: str) -> None:
         shutil.rmtree(self._folder(name), ignore_errors=True)

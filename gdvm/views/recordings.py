@@ -4,25 +4,44 @@ scripts/build_recordings.py makes them. Each is named after its settings alone, 
 any hardware. A sweep holds the end of a comparison at each of several values of β.
 """
 
-import gzip
-import json
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TypedDict
 
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.store import Store
 from gdvm.storage import files
+from gdvm.storage.reader import Format, NewerFormatError, StoredFileError
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, wire
 
 FOLDER = ASSETS / "recordings"
 SUFFIX = ".json.gz"
+
+
+class _Recording(TypedDict):
+    training: int
+    recipe: wire.Json
+
+
+class _RecordedFrame(TypedDict):
+    arms: list[wire.Json | None]
+
+
+class _RecordedRun(_Recording):
+    run: wire.Json
+    statuses: list[wire.Json]
+    frames: list[_RecordedFrame]
+
+
+class _RecordedSweep(_Recording):
+    betas: list[float]
+    bundles: list[wire.Json]
 
 
 def _settings(recipe: Recipe) -> wire.Json:
@@ -50,17 +69,13 @@ def exists(name: str) -> bool:
 
 
 def read(file: Path) -> wire.Json:
+    shape = _RecordedSweep if file.name.startswith("sweep-") else _RecordedRun
+    fix = "Install GDVM Lab again, or add live=true to the link."
+    stored, shown = Format(shape, fix, version=replay.FORMAT), f"The recording {file.name}"
     try:
-        content: wire.Json = json.loads(gzip.decompress(file.read_bytes()))
-        known = content["format"] == replay.FORMAT
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error):
-        known = False
-    if not known:
-        raise InputError(
-            f"The recording {file.name} is missing, damaged or of another version. "
-            "Install GDVM Lab again, or add live=true to the link."
-        )
-    return content
+        return {"format": replay.FORMAT, **stored.read(file, shown)}
+    except (OSError, NewerFormatError):
+        raise StoredFileError(f"{shown} is missing or of another version. {fix}") from None
 
 
 @lru_cache(32)

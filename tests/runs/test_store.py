@@ -18,6 +18,7 @@ from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
+from gdvm.storage.reader import Format
 from gdvm.training.devices import Device
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -140,7 +141,7 @@ def test_a_write_that_fills_the_disk_leaves_the_old_file_whole(tmp_path, monkeyp
         patch.setattr(Path, "open", lambda path, mode: Filling(path, mode))
         files.write_record(tmp_path / "a.json", {"value": 2})
     assert "is full. Free some space" in files.explain(caught.value, tmp_path)
-    assert [files.read_record(path) for path in tmp_path.iterdir()] == [{"value": 1}]
+    assert [Format(dict).read(path) for path in tmp_path.iterdir()] == [{"value": 1}]
 
 
 def test_a_cache_keeps_within_its_limit(tmp_path):

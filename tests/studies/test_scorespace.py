@@ -8,8 +8,8 @@ from gdvm import InputError, cli
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sequences.generated import generate
 from gdvm.scorespace.settings import ModelSettings
-from gdvm.storage import files
 from gdvm.studies.scorespace import protocol, showcase, sources, splits, tables
+from gdvm.studies.scorespace.results import read as read_results
 from gdvm.studies.scorespace.splits import Examples
 from scripts import build_score_spaces
 
@@ -89,7 +89,7 @@ def test_the_command_studies_strings_and_resumes(tmp_path, capsys, monkeypatch, 
     first = json.loads(printed.out)
     assert (len(first), first[0]["method"]) == (19, "MAP")
     assert first[0]["mean"] > 60
-    assert tables.records(files.read_record(tmp_path / "r.json")) == first
+    assert tables.records(read_results(tmp_path / "r.json")) == first
     monkeypatch.setattr(protocol, "trial", None)
     assert cli.main(command) == 0
     assert json.loads(capsys.readouterr().out) == first
@@ -111,7 +111,7 @@ def test_a_table_that_comes_with_a_test_part_is_tested_on_it(tmp_path, one_model
     results = tmp_path / "r.json"
     command = ["study", str(table), "--score-spaces", "--quick", "--results", str(results)]
     assert cli.main(command) == 0
-    (split,) = files.read_record(results)["splits"]
+    (split,) = read_results(results)["splits"]
     assert (split["n_train"], split["n_test"]) == (26, 14)
 
 
@@ -136,7 +136,7 @@ def test_a_studys_file_is_never_taken_for_labelled_strings(tmp_path, capsys, nam
 
 
 def test_results_of_format_1_give_means_and_paired_errors():
-    results = files.read_record(SAMPLE)  # MAP has 80% and 90%; the picked method 85% and 91%.
+    results = read_results(SAMPLE)  # MAP has 80% and 90%; the picked method 85% and 91%.
     assert tables.accuracy(results, "map") == pytest.approx((85, 5))
     assert tables.gain(results, "picked") == pytest.approx((3, 2))
     one = results | {"splits": results["splits"][:1]}

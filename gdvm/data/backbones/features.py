@@ -12,6 +12,7 @@ from gdvm.data.dataset import Dataset, Split
 from gdvm.data.download import Report
 from gdvm.data.photos import PhotoSet, Pixels
 from gdvm.data.sources import unwritable
+from gdvm.storage.files import Arrays
 
 _SPLITS = ("pool", "validation", "test")
 _BATCH, _PART = 25, 200
@@ -29,7 +30,7 @@ def read(name: str, key: str) -> Dataset | None:
     )
 
 
-def write(name: str, key: str, arrays: cache.Arrays) -> None:
+def write(name: str, key: str, arrays: Arrays) -> None:
     try:
         cache.write(name, key, arrays)
     except OSError as error:

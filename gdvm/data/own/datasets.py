@@ -1,7 +1,5 @@
 """Load stored own data as a `Dataset`, with the split and the backbone that its name asks for."""
 
-import threading
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,11 +13,15 @@ from gdvm.data.own import names, splits, storage, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.errors import InputError, check_choice
+from gdvm.storage.cache import MemoryCache
 
-_HELD_BYTES = 500 * 10**6  # A study goes through many splits, and a class through many uploads.
 
-_held: dict[str, tuple[Dataset, int]] = {}
-_holding = threading.Lock()
+def _bytes(data: Dataset) -> int:
+    return sum(part.x.nbytes for part in (data.pool, data.validation, data.test))
+
+
+# A study goes through many splits, and a class through many uploads.
+_loaded = MemoryCache(500 * 10**6, _bytes)
 
 
 def backbone(name: str) -> Backbone | None:
@@ -96,25 +98,10 @@ def _built(name: str) -> Dataset:
     )
 
 
-def _surplus() -> Iterator[str]:
-    """The names held longest without use, beyond the bound. The latest always stays."""
-    total = 0
-    for at, (name, (_, size)) in enumerate(reversed(list(_held.items()))):
-        if (total := total + size) > _HELD_BYTES and at:
-            yield name
-
-
 def load(name: str) -> Dataset:
-    entry = _held.get(name)
-    if entry is None or not storage.exists(name):
-        data = _built(name)
-        entry = data, sum(part.x.nbytes for part in (data.pool, data.validation, data.test))
-    with _holding:
-        _held.pop(name, None)
-        _held[name] = entry
-        for old in _surplus():
-            del _held[old]
-    return entry[0]
+    if not storage.exists(name):
+        raise storage.gone(name)
+    return _loaded.get(name, lambda: _built(name))
 
 
 def preprocessing(name: str) -> dict[str, Any]:

@@ -7,10 +7,9 @@ import hashlib
 import json
 import shutil
 import threading
-import zipfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -24,6 +23,8 @@ from gdvm.data.sources import unwritable
 from gdvm.errors import InputError
 from gdvm.paths import home
 from gdvm.storage.atomic import replacing
+from gdvm.storage.files import Arrays, write_bytes
+from gdvm.storage.reader import Format
 
 VERSION = 1
 
@@ -42,6 +43,31 @@ class StoredData(NamedTuple):
     """In bytes, with any features computed from it."""
 
 
+class _FeatureRecord(TypedDict):
+    name: str
+    categories: tuple[str, ...] | None
+
+
+class _About(TypedDict):
+    title: str
+    kind: str
+    task: str
+    n_samples: int
+    is_photos: bool
+    classes: tuple[str, ...]
+    label: tuple[str, ...]
+    columns: tuple[str, ...]
+    header: bool | None
+    features: list[_FeatureRecord]
+    attributes: tuple[str, ...] | None
+    layout: PixelLayout | None
+
+
+_FORMAT = Format(
+    _About, _AGAIN, arrays=("y", "parts", "groups"), version=VERSION, version_key="version"
+)
+
+
 def folder(name: str) -> Path:
     return home() / "own" / names.base(name)
 
@@ -54,7 +80,7 @@ def _features(name: str) -> list[Path]:
     return list(cache.path(name).parent.glob(f"{names.base(name)}+*"))
 
 
-def _contents(found: ParsedData) -> tuple[dict[str, Any], cache.Arrays]:
+def _contents(found: ParsedData) -> tuple[dict[str, Any], Arrays]:
     described = {
         "version": VERSION,
         **{key: getattr(found, key) for key in StoredData._fields[1:-1]},
@@ -92,9 +118,8 @@ def keep(understood: ParsedData, owner: str) -> str:
         with _changing:
             with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
                 np.savez(file, **arrays)  # type: ignore[arg-type]
-            for path, content in ((place / "about.json", text), (_claim(name, owner), b"")):
-                with replacing(path) as file:
-                    file.write(content)
+            write_bytes(place / "about.json", text)
+            write_bytes(_claim(name, owner), b"")
     except OSError as error:
         raise unwritable(place, error) from None
     return name
@@ -104,62 +129,66 @@ def exists(name: str) -> bool:
     return (folder(name) / "about.json").is_file()
 
 
-def _described(name: str) -> dict[str, Any]:
+def gone(name: str) -> InputError:
+    return InputError(f"The data {names.base(name)} is not here any more. {_AGAIN}")
+
+
+def _described(name: str) -> _About:
+    shown = f"{names.base(name)}/about.json"
     try:
-        described: dict[str, Any] = json.loads((folder(name) / "about.json").read_bytes())
-        version = described["version"]
+        return _FORMAT.read(folder(name) / "about.json", shown)
     except FileNotFoundError:
-        raise InputError(f"The data {names.base(name)} is not here any more. {_AGAIN}") from None
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"The stored data {names.base(name)} is damaged. {_AGAIN}") from None
-    if version != VERSION:
-        raise InputError(f"{names.base(name)} was stored by a newer GDVM Lab. Update this one.")
-    return described
+        raise gone(name) from None
+    except OSError as error:
+        raise _FORMAT.damaged(shown, str(error.strerror)) from None
+
+
+def _arrays(name: str, described: _About, *, photos: bool) -> Arrays:
+    path, shown = folder(name) / "arrays.npz", f"{names.base(name)}/arrays.npz"
+    try:
+        arrays = _FORMAT.read_npz(path, lambda key: photos or key != "photos", shown)
+    except OSError as error:
+        raise _FORMAT.damaged(shown, str(error.strerror)) from None
+    if (
+        len(described["features"]) != len(arrays.get("columns", ()))
+        or bool(described["features"]) == ("images" in arrays)
+        or bool(described["attributes"]) != ("attributes" in arrays)
+    ):
+        raise _FORMAT.damaged(shown, "its arrays are not those that about.json describes")
+    return arrays
 
 
 def restored(name: str, *, photos: bool = False) -> ParsedData:
     """Without the notes, and without the large copies unless they are asked for."""
     described = _described(name)
-    try:
-        with (
-            (folder(name) / "arrays.npz").open("rb") as raw,
-            np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
-        ):
-            arrays = {key: file[key] for key in file if photos or key != "photos"}
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
-        raise InputError(f"The stored data {names.base(name)} is damaged. {_AGAIN}") from None
+    arrays, attributes = _arrays(name, described, photos=photos), described["attributes"]
     copies = np.split(arrays["photos"], arrays["photo_ends"][:-1]) if "photos" in arrays else []
     columns = zip(described["features"], arrays.get("columns", ()), strict=True)
     found = ParsedData(
         title=described["title"],
         header=described["header"],
-        classes=tuple(described["classes"]),
-        label=tuple(described["label"]),
-        columns=tuple(described["columns"]),
+        classes=described["classes"],
+        label=described["label"],
+        columns=described["columns"],
         y=arrays["y"],
         parts=arrays["parts"],
         images=arrays.get("images"),
         photos=tuple(copy.tobytes() for copy in copies),
-        layout=described["layout"] and PixelLayout(**described["layout"]),
-        features=tuple(
-            Feature(entry["name"], entry["categories"] and tuple(entry["categories"]), values)
-            for entry, values in columns
-        ),
-        attributes=described["attributes"]
-        and Attributes(tuple(described["attributes"]), arrays["attributes"]),
+        layout=described["layout"],
+        features=tuple(Feature(**entry, values=values) for entry, values in columns),
+        attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
     )
     vars(found)["groups"] = arrays["groups"]  # In the place of working them out again.
     return found
 
 
 def about(name: str) -> StoredData:
-    described, size = _described(name), 0
+    described, size = dict(_described(name)), 0
     for path in (*folder(name).glob("*.*"), *_features(name)):
         with suppress(OSError):
             size += path.stat().st_size
-    return StoredData._make(
-        [names.base(name), *(described[key] for key in StoredData._fields[1:-1]), size]
-    )
+    summary = (described[key] for key in StoredData._fields[1:-1])
+    return StoredData._make([names.base(name), *summary, size])
 
 
 def _all() -> list[StoredData]:

@@ -11,6 +11,7 @@ from gdvm.data.dataset import Dataset, Split
 from gdvm.data.photos import PhotoSet
 from gdvm.data.sampling import Labels, stratified_order
 from gdvm.errors import InputError
+from gdvm.storage.files import Arrays
 
 _TEXTS = ("classes.txt", "predicates.txt", "testclasses.txt", "predicate-matrix-continuous.txt")
 _VALIDATED_PER_CLASS, _SURF_PER_CLASS = 5, 100
@@ -91,7 +92,7 @@ def _is_vector(name: PurePosixPath) -> bool:
     return name.suffix == ".txt" and name.stem.rpartition("_")[0] == name.parent.name != ""
 
 
-def _vectors(path: Path) -> cache.Arrays:
+def _vectors(path: Path) -> Arrays:
     """AwA 1 has a file CLASS/CLASS_NUMBER.txt for each image."""
     found = {}
     with fileio.explained(path):
@@ -112,7 +113,7 @@ def first(described: Path, features: Path) -> Dataset:
     return _divide(base, arrays["x"], base.labels(arrays["names"].tolist(), features), features)
 
 
-def _matrix(path: Path) -> cache.Arrays:
+def _matrix(path: Path) -> Arrays:
     x, y = fileio.each(path, ("AwA2-features.txt", "AwA2-labels.txt"), fileio.numbers)
     if y.shape[1] != 1 or (y % 1).any():
         raise InputError(f"{path}: AwA2-labels.txt is not a class on each line. {fileio.AGAIN}")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gdvm.data import cache, fileio, photos
 from gdvm.data.dataset import Dataset, Split, divided
 from gdvm.errors import InputError
+from gdvm.storage.files import Arrays
 
 CLASSES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 
@@ -40,14 +41,14 @@ def _is_picture(name: PurePosixPath) -> bool:
     return name.suffix == ".jpg" and name.parent.parent.name in _PARTS
 
 
-def _decode(path: Path) -> cache.Arrays:
+def _decode(path: Path) -> Arrays:
     found = {}
     with fileio.explained(path):
         for name, file in fileio.members(path, _is_picture):
             found[name.parts[-3:]] = pixels = photos.decoded(file.read(), path / name)
             if pixels.shape != (32, 32, 3) or name.parent.name not in CLASSES:
                 raise InputError(f"{path / name} is not an image of CIFAR-10. Remove it.")
-    arrays: cache.Arrays = {}
+    arrays: Arrays = {}
     for part in _PARTS:
         names = sorted(name for name in found if name[0] == part)
         counts = Counter(label for _, label, _ in names)

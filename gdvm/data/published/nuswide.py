@@ -10,6 +10,7 @@ from gdvm.data import cache, fileio
 from gdvm.data.dataset import Dataset, Split, divided
 from gdvm.data.photos import PhotoSet
 from gdvm.errors import InputError
+from gdvm.storage.files import Arrays
 
 _PARTS = ("Train", "Test")
 _FEATURES = ("CH", "CM55", "CORR", "EDH", "WT")
@@ -57,7 +58,7 @@ def _divide(listed: Path, truth: Path, inputs: list[NDArray[Any]], where: Path) 
     return divided(concepts, *map(Split, inputs, flags))
 
 
-def _features(place: Path) -> cache.Arrays:
+def _features(place: Path) -> Arrays:
     arrays = {}
     for part in _PARTS:
         names = [f"Normalized_{kind}_Lite_{part}.dat" for kind in _FEATURES]

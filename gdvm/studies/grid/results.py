@@ -1,6 +1,5 @@
 """A study's per-seed results: all that its tables and figures are made from."""
 
-import math
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -11,6 +10,7 @@ from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 from gdvm.runs.store import Store
 from gdvm.storage import files
+from gdvm.storage.reader import Format
 from gdvm.studies.grid.study import DEFAULTS, Settings, Study
 from gdvm.training.frames import Metrics
 
@@ -78,24 +78,13 @@ class Results:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        record = files.read_record(path)
-        try:
-            parts: files.Record = {
-                "study": Study.from_dict(record["study"]),
-                "device": tuple(record["device"]),
-                "trials": [Trial(**trial) for trial in record["trials"]],
-                "sketches": [Sketch(*sketch) for sketch in record["sketches"]],
-            }
-            read = cls(**record | parts)
-            scores = [each for trial in read.trials for _, each in trial.validation]
-            scores += [trial.test for trial in read.trials if trial.test]
-            if all(
-                math.isfinite(each[name]) for each in scores for name in (*read.metrics, "loss")
-            ):
-                return read
-        except (KeyError, TypeError, ValueError):
-            pass
-        raise files.DamagedError(path)
+        return Format(cls, "Run the study again to rebuild it.", cls._check).read(path)
+
+    def _check(self) -> None:
+        scores = [each for trial in self.trials for _, each in trial.validation]
+        for each in scores + [trial.test for trial in self.trials if trial.test]:
+            if missing := {*self.metrics, "loss"} - each.keys():
+                raise ValueError(f"a trial has no {min(missing)}")
 
 
 def folder(store: Store) -> Path:

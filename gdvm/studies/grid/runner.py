@@ -12,6 +12,7 @@ from gdvm.errors import TrainingError
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.store import Store
 from gdvm.storage import files
+from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import results, sketches
 from gdvm.studies.grid.results import Results, Trial
@@ -63,7 +64,7 @@ class Runner:
         self.path = (folder or results.folder(store)) / f"{self.id}.json"
         try:
             self.results = Results.read(self.path)
-        except (FileNotFoundError, NotADirectoryError, files.DamagedError):
+        except (FileNotFoundError, NotADirectoryError, DamagedError):
             hardware = executor.hardware(device.precision)
             self.results = Results(study, data.task, list(data.classes), device, hardware)
         self._inputs = math.prod(data.input_shape)
@@ -153,7 +154,7 @@ class Runner:
             frames = [
                 self._store.frame(arm, s) for s in arm.steps[1 : self._store.frame_count(arm)]
             ]
-        except files.DamagedError:
+        except DamagedError:
             return None
         scores = {round(frame.epoch): frame.metrics for frame in frames}
         return replace(

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
+from typing import Any, TypedDict
 
 from gdvm import paths
 from gdvm.data.sequences.labelled import content
-from gdvm.errors import InputError
 from gdvm.storage import files
 from gdvm.storage.files import Record
+from gdvm.storage.reader import Format, StoredFileError
 from gdvm.studies.scorespace import protocol
 from gdvm.studies.scorespace.sources import Source
 from gdvm.studies.scorespace.splits import Examples
@@ -20,6 +21,28 @@ FIELDS = ("model", "use", "map", "temperature", "alpha", "validation", "accuracy
 """What each row of a split lists. `model` is an index into the split's `models`."""
 
 _CODE = 1  # Raise it with any change to the models, the spaces or the protocol.
+
+
+class _SplitRecord(TypedDict):
+    n_train: int
+    n_test: int
+    models: list[list[Any]]
+    rows: dict[str, list[Any]]
+
+
+class _CachedSplit(TypedDict):
+    split: _SplitRecord
+
+
+class _ResultsRecord(TypedDict):
+    title: str
+    fields: list[str]
+    splits: list[_SplitRecord]
+
+
+def read(path: Path) -> Record:
+    """Read what `gdvm study --results` wrote."""
+    return dict(Format(_ResultsRecord, "Run the study again to rebuild it.").read(path))
 
 
 def folder() -> Path:
@@ -42,8 +65,8 @@ def _split(
 ) -> Record:
     name = files.name_for(_CODE, _digest(train), _digest(test), n_folds, seed)
     path = folder() / f"{name}.json"
-    with suppress(OSError, InputError, KeyError):
-        return dict(files.read_record(path)["split"])
+    with suppress(OSError, StoredFileError):
+        return dict(Format(_CachedSplit).read(path)["split"])
     outcomes = protocol.trial(train, test, n_folds, seed, progress)
     models = list(dict.fromkeys(outcome.settings for outcome in outcomes.values()))
     split = {

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from gdvm.analysis.intervals import Estimate, estimate
 from gdvm.storage import files
+from gdvm.storage.reader import Format
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import wording
 from gdvm.studies.report.tables import TextTable
@@ -218,11 +219,6 @@ class Verdict:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        record = files.read_record(path)
-        try:
-            outcomes = {v: [SplitScore(*each) for each in o] for v, o in record["outcomes"].items()}
-            read = cls(**{**record, "outcomes": outcomes})
-            read.summary(), read.table()
-        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
-            raise files.DamagedError(path) from None
-        return read
+        """A verdict that cannot be put into words and a table counts as damaged."""
+        stored = Format(cls, "Ask for the verdict again.", lambda v: (v.summary(), v.table()))
+        return stored.read(path)

@@ -14,6 +14,7 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
 from gdvm.storage import files
+from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Progress, Runner
@@ -132,7 +133,7 @@ def kept(name: str, shelf: Shelf) -> Verdict | None:
     """The verdict that the shelf's owner last got on this data set."""
     try:
         return Verdict.read(_path(shelf, name))
-    except (OSError, files.DamagedError):
+    except (OSError, DamagedError):
         return None
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from gdvm.storage.files import DamagedError
+from gdvm.storage.reader import DamagedError
 from gdvm.studies.grid import library, results
 from gdvm.studies.report import formats, paper, slices, tables, wording
 

@@ -8,7 +8,7 @@ from statistics import stdev
 import pytest
 
 from benchmarks.coverage import claims, nearest_neighbour
-from gdvm.storage.files import DamagedError
+from gdvm.storage.reader import DamagedError
 from gdvm.studies.verdict.result import SplitScore, Verdict
 
 CNN = [80, 90, 70, 85, 75, 80, 90, 70, 85, 75]

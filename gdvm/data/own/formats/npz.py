@@ -15,8 +15,7 @@ from gdvm.data.own.formats.files import Unreadable
 from gdvm.data.own.import_notes import ImportNotes, listed
 from gdvm.data.own.raw_table import Column, RawTable, numbered, spelled, unique_names
 from gdvm.errors import InputError
-
-Arrays = dict[str, NDArray[Any]]
+from gdvm.storage.files import Arrays
 
 _INPUTS = {"x", "data", "features", "images", "inputs", "imgs", "embeddings"}
 _LABELS = {"y", "label", "labels", "target", "targets"}
