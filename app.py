@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from gdvm.ui import access, gate, routes, services, shell
+from gdvm.server import access, gate, routes, services
+from gdvm.ui import shell
 
 
 def main() -> None:
@@ -15,15 +16,17 @@ def main() -> None:
         st.Page("pages/runs.py", title="Runs", icon=":material/history:"),
         st.Page("pages/score_spaces.py", title="Score spaces", icon=":material/timeline:"),
     ]
-    if access.in_classroom() and access.person().is_teacher:
+    if access.in_classroom() and shell.visitor().is_teacher:
         pages.append(st.Page("pages/classroom.py", title="Classroom", icon=":material/groups:"))
     shell.show(pages)
 
 
+# Empty, or like "/gdvm".
+base_path = f"/{str(st.get_option('server.baseUrlPath')).strip('/')}".rstrip("/")
 app = st.App(
     main,
-    routes=routes.build(),
-    middleware=gate.middleware(),
+    routes=routes.build(base_path),
+    middleware=gate.middleware(base_path),
     lifespan=services.lifespan,
     on_script_error=shell.apologise,
 )

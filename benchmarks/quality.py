@@ -7,6 +7,7 @@ from statistics import mean, stdev
 from benchmarks.common import empty_lab, report
 from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import Scheduler
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from gdvm.training.frames import Metrics
 from gdvm.training.recipe import Recipe
@@ -22,7 +23,8 @@ Lab = tuple[Scheduler, Device]
 def trained(lab: Lab, recipe: Recipe, seeds: range) -> list[Arm]:
     scheduler, device = lab
     runs = [
-        scheduler.store.add_run(replace(recipe, seed=s), [recipe.variant], device) for s in seeds
+        scheduler.store.add_run(Comparison.of(replace(recipe, seed=s), [recipe.variant]), device)
+        for s in seeds
     ]
     arms = [run.arms[0] for run in runs]
     for status in scheduler.train(arms):

@@ -6,6 +6,7 @@ from statistics import median
 import torch
 
 from benchmarks.common import empty_lab, report
+from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 
@@ -30,7 +31,7 @@ def main() -> int:
         for seed in range(ROUNDS + 1):  # The first round warms both sides up.
             bare = bare_seconds(Recipe(seed=seed))
             began = time.perf_counter()
-            run = scheduler.store.add_run(Recipe(seed=seed), ["cnn", "gdvm"], device)
+            run = scheduler.store.add_run(Comparison.of(Recipe(seed=seed)), device)
             if any(status.state != "done" for status in scheduler.train(run.arms)):
                 raise SystemExit("An arm did not finish.")
             both = time.perf_counter() - began

@@ -6,6 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gdvm.spec.arms import DEFAULT_KINDS
+from gdvm.spec.recipe import SETTINGS
+from gdvm.training.comparison import Comparison
+
 try:
     import anywidget
     import traitlets
@@ -25,7 +29,7 @@ from gdvm.runs.store import Store
 from gdvm.storage.files import explain
 from gdvm.training import devices, presets
 from gdvm.training.recipe import Recipe
-from gdvm.views import replay, script, stops, wire
+from gdvm.views import replay, script, wire
 from gdvm.views.feed import Feed
 
 __all__ = ["live"]
@@ -47,15 +51,15 @@ class LiveView(anywidget.AnyWidget):
 
     beta = traitlets.Any().tag(sync=True)
     latent_dim = traitlets.Any().tag(sync=True)
-    _stops = traitlets.Dict({"beta": stops.BETAS, "latent_dim": stops.LATENT_DIMS}).tag(sync=True)
+    _stops = traitlets.Dict({n: SETTINGS[n].stops for n in ("beta", "latent_dim")}).tag(sync=True)
     _height = traitlets.Int().tag(sync=True)
     _sheet = traitlets.Unicode(allow_none=True).tag(sync=True)
     _described = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, recipe: Recipe, variants: Collection[str], device: str, height: int) -> None:
+    def __init__(self, recipe: Recipe, comparison: Comparison, device: str, height: int) -> None:
         self.recipe = recipe
         """What is being shown. `Trainer(view.recipe)` trains the same."""
-        self._variants = variants
+        self._comparison = comparison
         self._scheduler, self._feed = _lab(paths.home())
         self._device = devices.choose(self._scheduler.devices(), device)
         self._run = self._added(recipe, None)
@@ -78,7 +82,8 @@ class LiveView(anywidget.AnyWidget):
     def _added(self, recipe: Recipe, after: Run | None) -> Run:
         store = self._scheduler.store
         try:
-            run = store.add_run(recipe, self._variants, self._device, after)
+            comparison = self._comparison.changed(beta=recipe.beta, latent_dim=recipe.latent_dim)
+            run = store.add_run(comparison, self._device, after)
             Shelf(store).add(run)
         except OSError as error:
             raise InputError(explain(error, store.root)) from None
@@ -114,7 +119,7 @@ class LiveView(anywidget.AnyWidget):
 def live(
     data: str = Recipe.data,
     *,
-    variants: Collection[str] = ("cnn", "gdvm"),
+    variants: Collection[str] = DEFAULT_KINDS,
     device: str = "auto",
     height: int = 600,
     **settings: Any,
@@ -127,7 +132,5 @@ def live(
     chosen = presets.preset("live", data) | settings
     recipe = Recipe.from_dict(chosen)
     recipe.resolved()  # A mistake is reported before any worker is started.
-    variants = [variants] if isinstance(variants, str) else list(variants)
-    if not variants:
-        raise InputError("variants must name at least one of cnn, gsnn and gdvm.")
-    return LiveView(recipe, variants, device, check_whole("height", height, 400, 4000))
+    comparison = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
+    return LiveView(recipe, comparison, device, check_whole("height", height, 400, 4000))

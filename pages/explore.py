@@ -25,7 +25,7 @@ figures.score_table(run, frames)
 
 if figures.is_zero_shot(run):
     st.subheader("Attribute vectors")
-    figures.attribute_chart(run, frames)
+    figures.attribute_chart(frames)
     beside, _ = st.columns(2, gap="large")
 else:
     left, beside = st.columns(2, gap="large")
@@ -34,4 +34,4 @@ else:
         figures.calibration_chart(run, frames)
 with beside:
     st.subheader("KL per dimension")
-    figures.kl_chart(run, frames)
+    figures.kl_chart(frames)

@@ -24,19 +24,17 @@ with above:
     widgets.draw_row(form, row)
 
 with st.sidebar:
-    head = ["head"] * widgets.is_zero_shot(form)
-    main = ["data", "n_train", "beta", "latent_dim", *head, "steer", "gsnn"]
-    widgets.draw(form, *(name for name in (main if named is None else named) if name not in row))
+    main = page.offered(form, "sidebar") if named is None else named
+    widgets.draw(form, *(name for name in main if name not in row))
     if named is None:
         with (more := st.expander("More", key="more", on_change=form.hold)):
             if more.open:
-                widgets.draw(form, "recipe", "epochs", "dropout", "augment", "label_noise")
-                widgets.draw(form, "learning_rate", "network", "latent_relu", "seed", "device")
+                widgets.draw(form, *page.offered(form, "more"))
     with st.container(horizontal=True):
         page.projector_button(form)
         if named is None:
             page.share_button(form)
-    if not head:  # A small screen has no room for both.
+    if not widgets.is_zero_shot(form):  # A small screen has no room for both.
         st.caption(
             "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "
             "Each point is the μ of an example that neither was trained on."

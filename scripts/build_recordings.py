@@ -8,7 +8,6 @@ asks for. Training goes through the store, which also resumes. `--again` rewrite
 
 import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from gdvm.errors import InputError
@@ -16,27 +15,27 @@ from gdvm.lessons import library
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
+from gdvm.spec.recipe import SETTINGS
 from gdvm.storage import files
 from gdvm.training import devices
-from gdvm.training.recipe import Recipe
-from gdvm.ui.lab import controls as lab_controls
-from gdvm.views import recordings, replay, stops
+from gdvm.training.comparison import Comparison
+from gdvm.views import recordings, replay
+from gdvm.views.lab_link import LabLink
 
 
 class Wanted(NamedTuple):
     name: str
-    recipes: Sequence[Recipe]
+    comparisons: Sequence[Comparison]
     """One for a run, and one for each β of a sweep."""
-    variants: Sequence[str]
 
 
 def wanted() -> Iterator[Wanted]:
-    for settings in [{}, *library.recorded()]:
-        recipe, variants = lab_controls.comparison(lab_controls.checked(settings))
-        yield Wanted(recordings.run_name(recipe, variants), [recipe], variants)
-    recipe, variants = lab_controls.comparison(lab_controls.checked({}))
-    sweep = [replace(recipe, beta=beta) for beta in stops.BETAS]
-    yield Wanted(recordings.sweep_name(recipe, variants), sweep, variants)
+    lab = LabLink()
+    opening, *others = (lab.comparison(lab.require(each)) for each in [{}, *library.recorded()])
+    for comparison in (opening, *others):
+        yield Wanted(recordings.run_name(comparison), [comparison])
+    sweep = [opening.changed(beta=beta) for beta in SETTINGS["beta"].stops]
+    yield Wanted(recordings.sweep_name(opening), sweep)
 
 
 def is_current(name: str) -> bool:
@@ -46,9 +45,9 @@ def is_current(name: str) -> bool:
         return False
 
 
-def record(scheduler: Scheduler, name: str, recipes: Sequence[Recipe], arms: Sequence[str]) -> None:
+def record(scheduler: Scheduler, name: str, comparisons: Sequence[Comparison]) -> None:
     store, device = scheduler.store, devices.choose(scheduler.devices(), "cpu")
-    runs = [store.add_run(recipe, arms, device) for recipe in recipes]
+    runs = [store.add_run(comparison, device) for comparison in comparisons]
     for run in runs:
         for status in scheduler.train(run.arms):
             if status.state == "failed":

@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
+from gdvm.spec.tasks import TASKS
 
 Metrics = Mapping[str, float]
 History = Sequence[Metrics]
@@ -31,7 +32,7 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, task: Task, outputs: int) -> "Terms":
         if isinstance(task, ZeroShot):  # As a Gaussian's, with the variance of a unit vector.
-            return cls(task, outputs / 2, "unseen-class")
+            return cls(task, outputs / 2, TASKS[task.name].points)
         return cls(task, outputs if isinstance(task, MultiLabel) else 1)
 
 
@@ -59,16 +60,21 @@ def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
     return None
 
 
-def _emptiness(running: Mapping[str, History], weights: Sequence[float]) -> str:
-    gdvm = running.get("GDVM")
-    if gdvm and is_collapsed(gdvm[-1], gdvm[0]) and max(weights) >= _HEAVY:
-        if weights[-1] < min(1, max(weights)):
-            return "GDVM is still collapsed: a lower β revives it slowly, if at all."
-        return "GDVM has collapsed: β is so high that z no longer carries the input."
+def _emptiness(
+    running: Mapping[str, History], kl_weights: Mapping[str, Sequence[float]], nats: float
+) -> str:
+    with_kl = {name: running[name] for name in reversed([*running]) if name in kl_weights}
+    for name, history in with_kl.items():
+        heaviest, now = nats * max(kl_weights[name]), nats * kl_weights[name][-1]
+        if is_collapsed(history[-1], history[0]) and heaviest >= _HEAVY:
+            if now < min(1, heaviest):
+                return f"{name} is still collapsed: a lower β revives it slowly, if at all."
+            return f"{name} has collapsed: β is so high that z no longer carries the input."
     if dead := [name for name, history in running.items() if history[-1]["spread"] < 1e-4]:
         return f"Every input lands on one point in {' and '.join(dead)}: lower the learning rate."
-    if gdvm and gdvm[-1]["kl"] < _EMPTY_KL:
-        return "GDVM’s z carries almost nothing of the input so far."
+    for name, history in with_kl.items():
+        if history[-1].get("kl", _EMPTY_KL) < _EMPTY_KL:
+            return f"{name}’s z carries almost nothing of the input so far."
     return ""
 
 
@@ -95,40 +101,41 @@ def _vanishing(running: Mapping[str, History]) -> str:
     return ""
 
 
-def _standing(running: Mapping[str, History], terms: Terms) -> str:
-    if "CNN" not in running or "GDVM" not in running:
+def _standing(running: Mapping[str, History], first: str, last: str, terms: Terms) -> str:
+    if first == last or not {first, last} <= running.keys():
         return ""
     metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
-    cnn, gdvm = running["CNN"][-1][metric], running["GDVM"][-1][metric]
-    if cnn == gdvm == 0:
-        return f"Neither CNN nor GDVM has a hit: {score} is 0."
-    lead = 100 * (gdvm - cnn)
+    if running[first][-1][metric] == running[last][-1][metric] == 0:
+        return f"Neither {first} nor {last} has a hit: {score} is 0."
+    lead = 100 * (running[last][-1][metric] - running[first][-1][metric])
     if abs(lead) < 1:
-        return f"CNN and GDVM are within a point of each other in {score}."
+        return f"{first} and {last} are within a point of each other in {score}."
     few = f", on only {terms.size} examples" if terms.size < _FEW_POINTS else ""
-    return f"{'GDVM' if lead > 0 else 'CNN'} leads by {abs(lead):.1f} points of {score}{few}."
+    return f"{last if lead > 0 else first} leads by {abs(lead):.1f} points of {score}{few}."
 
 
 def diagnose(
     histories: Mapping[str, History],
     epochs: Sequence[float],
-    kl_weights: Sequence[float],
+    kl_weights: Mapping[str, Sequence[float]],
     terms: Terms = _MULTI_CLASS,
 ) -> str:
     """The two findings that matter most.
 
     `histories` holds each arm's metrics up to now, by name. For each of those frames, `epochs`
-    holds its epoch, and `kl_weights` the weight of the summed KL in GDVM's loss.
+    holds its epoch, and `kl_weights` the weight of the summed KL, for the arms that have one.
+    The last arm is measured against the first.
     """
     if epochs[-1] == 0:
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
+    standing = _standing(running, next(iter(histories)), [*histories][-1], terms)
     if epochs[-1] < _SETTLED_EPOCH:
-        return _standing(running, terms)
+        return standing
     findings = (
-        _emptiness(running, [weight * terms.nats for weight in kl_weights]),
+        _emptiness(running, kl_weights, terms.nats),
         _overfitters(running, epochs, terms),
         _vanishing(running),
-        _standing(running, terms),
+        standing,
     )
     return " ".join([finding for finding in findings if finding][:2])

@@ -8,7 +8,7 @@ import numpy as np
 
 from gdvm.analysis.pca import principal_plane
 from gdvm.analysis.separation import Floats, coincide, spread
-from gdvm.errors import check_choice, check_number, check_whole
+from gdvm.spec.setting import SEEDS, declared, setting
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
 OWN_SETTINGS: dict[str, tuple[str, ...]] = {
@@ -21,27 +21,55 @@ FEWEST_FOR_NEIGHBOURS = 20
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = "tsne"
-    points: int = 1000
-    perplexity: float = 30.0
-    iterations: int = 500
-    neighbours: int = 15
-    min_dist: float = 0.1
-    seed: int = 0
+    method: str = setting("tsne", "Projection", "How μ is laid out flat.", choices=METHODS)
+    points: int = setting(
+        1000,
+        "Points",
+        "Held-out points to project.",
+        stops=(10, 20, 50, 100, 200, 500, 1000),
+        limits=(1, 10_000),
+    )
+    perplexity: float = setting(
+        30.0,
+        "Perplexity",
+        "Roughly, neighbours per point.",
+        stops=(2.0, 5.0, 10.0, 20.0, 30.0, 50.0, 100.0, 200.0),
+        limits=(1, 10_000),
+    )
+    iterations: int = setting(
+        500,
+        "Iterations",
+        "Too few leave clusters unformed.",
+        stops=(25, 50, 100, 250, 500, 1000),
+        limits=(1, 5000),
+    )
+    neighbours: int = setting(
+        15,
+        "Neighbours",
+        "Few show detail, many the whole.",
+        stops=(2, 5, 10, 15, 30, 50, 100, 200),
+        limits=(2, 10_000),
+    )
+    min_dist: float = setting(
+        0.1,
+        "Minimum distance",
+        "How tightly points may pack.",
+        stops=(0.0, 0.05, 0.1, 0.25, 0.5, 0.8, 1.0),
+        limits=(0, 1),
+    )
+    seed: int = setting(0, "Seed", "Trust only what other seeds repeat.", limits=SEEDS)
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
-        check_whole("points", self.points, 1, 10_000)
-        check_number("perplexity", self.perplexity, 1, 10_000)
-        check_whole("iterations", self.iterations, 1, 5000)
-        check_whole("neighbours", self.neighbours, 2, 10_000)
-        check_number("min_dist", self.min_dist, 0, 1)
-        check_whole("seed", self.seed, 0, 2**32 - 1)
+        for name, declaration in declared(self).items():
+            declaration.check(name, getattr(self, name))
 
     def essential(self) -> Self:
         """The same, with the other methods' settings at their defaults."""
         own = OWN_SETTINGS[self.method]
         return type(self)(self.method, self.points, **{name: getattr(self, name) for name in own})
+
+
+SETTINGS = declared(Settings)
 
 
 class Picture(NamedTuple):

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.analysis.separation import Floats, Labels, label_silhouette, silhouette
+from gdvm.spec.metrics import METRICS
+from gdvm.spec.tasks import TASKS
 
 Flags = NDArray[np.bool_]
 
@@ -22,9 +24,15 @@ def f1_per_label(predicted: Flags, y: Flags) -> Floats:
 
 class MultiClass:
     name: ClassVar[str] = "multiclass"
-    metric: ClassVar[str] = "accuracy"
-    """The key of the score that settings are chosen by."""
-    metric_title: ClassVar[str] = "accuracy"
+
+    @property
+    def metric(self) -> str:
+        """The key of the score that settings are chosen by."""
+        return TASKS[self.name].scores[0]
+
+    @property
+    def metric_title(self) -> str:
+        return METRICS[self.metric].title
 
     def targets(self, y: NDArray[Any]) -> NDArray[Any]:
         """What the task's loss compares the head's outputs with."""
@@ -48,8 +56,6 @@ class MultiClass:
 
 class MultiLabel(MultiClass):
     name = "multilabel"
-    metric = "micro_f1"
-    metric_title = "micro-F1"
 
     def targets(self, y: Flags) -> Floats:
         return y.astype(np.float32)

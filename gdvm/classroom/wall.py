@@ -9,6 +9,8 @@ from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler
+from gdvm.spec.arms import BASELINE
+from gdvm.spec.recipe import phrases
 from gdvm.storage import files
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.recipe import Recipe
@@ -29,13 +31,9 @@ def describe(recipe: Recipe) -> str:
         return "Own data"  # The page is projected, and an upload's name is private.
     usual = Recipe(data=recipe.data, n_train=recipe.n_train).resolved().to_dict()
     said = ("variant", "beta", "beta_events", "seed", "latent_dim")
-    others = [
-        name.replace("_", " ") + ("" if value is True else f" {value}")
-        for name, value in recipe.to_dict().items()
-        if name not in said and value != usual.get(name)
-    ]
+    others = {n: v for n, v in recipe.to_dict().items() if n not in said and v != usual.get(n)}
     sizes = [f"{recipe.n_train:,} examples", f"{recipe.latent_dim}-D"]
-    return ", ".join([catalogue.title(recipe.data), *sizes, *others])
+    return ", ".join([catalogue.title(recipe.data), *sizes, *phrases(others)])
 
 
 class Wall:
@@ -50,10 +48,10 @@ class Wall:
 
     def add(self, run: Run) -> None:
         """Uploads are private, and a steered run has no one β: both stay off the wall."""
-        recipe, variants = run.recipe, [arm.recipe.variant for arm in run.arms]
+        recipe, with_beta = run.recipe, [arm for arm in run.arms if arm.recipe.kind.has_beta]
         if own.is_own(recipe.data) or recipe.beta_events:
             return
-        if recipe.stage == "live" and variants.count("gdvm") == 1:
+        if recipe.stage == "live" and with_beta == [run.arms[-1]]:
             with self._lock:
                 self._watched.add(run.id)
                 if run.id not in self._runs:
@@ -87,17 +85,16 @@ class Wall:
     def _point(self, name: str) -> Json | None:
         try:
             run = self._scheduler.store.run(name)
-            arms = {arm.recipe.variant: arm for arm in run.arms}
-            if not (scores := self._scores(arms["gdvm"])):
+            if not (scores := self._scores(run.arms[-1])):
                 return None
-            recipe = arms["gdvm"].recipe
-            baseline = self._scores(arms["cnn"]) if "cnn" in arms else None
+            recipe, plain = run.recipe, run.recipe.as_variant(BASELINE)
+            baseline = next((self._scores(arm) for arm in run.arms if arm.recipe == plain), None)
             return scores | {
                 "id": name,
                 "beta": recipe.beta,
                 "seed": recipe.seed,
                 "group": describe(recipe),
-                "cnn": baseline if baseline and baseline["done"] else None,
+                "baseline": baseline if baseline and baseline["done"] else None,
                 "done": scores["done"] and (baseline is None or baseline["done"]),
             }
         except (InputError, OSError, KeyError):  # It has been deleted, or its data set has.

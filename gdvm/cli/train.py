@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from dataclasses import fields
 from typing import Any
 
 from gdvm.cli import inspect
@@ -15,29 +14,22 @@ from gdvm.runs.arm import Run
 from gdvm.runs.scheduler import Scheduler, Status, default_workers
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS
+from gdvm.spec.metrics import shown_in
+from gdvm.spec.recipe import FLAGS
+from gdvm.spec.setting import spell
 from gdvm.storage.files import explain
 from gdvm.training import devices, presets
+from gdvm.training.comparison import Comparison
 from gdvm.training.examples import capacity
-from gdvm.training.recipe import HEADS, LATENT_RELUS, NETWORKS, VARIANTS, Recipe
+from gdvm.training.recipe import Recipe
 
 SUMMARY = "train and score a comparison"
 
 # The live recipe makes fewer passes over more examples than this, down to the fewest.
 _LIVE_EXAMPLES, _FEWEST_EPOCHS = 5000, 5
 
-# Heading and format of each test metric, by its name in the JSON output.
-_COLUMNS = {
-    "accuracy": ("test accuracy", ".1%"),
-    "micro_f1": ("test micro-F1", ".3f"),
-    "macro_f1": ("macro-F1", ".3f"),
-    "loss": ("task loss", ".3f"),
-    "silhouette": ("silhouette", ".3f"),
-    "kl": ("KL", ".3g"),
-    "sigma": ("mean sigma", ".3g"),
-    "active_dims": ("active dims", ".0f"),
-    "sampled_accuracy": ("sampled accuracy", ".1%"),
-    "sampled_micro_f1": ("sampled micro-F1", ".3f"),
-}
+_COLUMNS = shown_in("command")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,29 +39,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help=f"a folder, a ZIP, a table, or one of {', '.join(catalogue.CATALOGUE)}",
     )
-    add("--variant", default="cnn,gdvm", dest="variants", help="cnn,gdvm by default; also gsnn")
+    add(
+        "--variant",
+        default=",".join(DEFAULT_KINDS),
+        dest="variants",
+        help=f"some of {','.join(KINDS)} (default: %(default)s)",
+    )
     add(
         "--recipe", choices=presets.NAMES, default="live", help="the defaults for the options below"
     )
-
-    def setting(flag: str, about: str, **options: Any) -> None:
-        default = getattr(Recipe(), flag.removeprefix("--").replace("-", "_"))
-        add(flag, help=f"{about} (live: {default})", **options)
-
-    setting("--beta", "weight of the KL term, averaged over dimensions", type=float)
-    setting("--latent-dim", "width of z", type=int)
-    setting("--n-train", "training examples; of your own data, all by default", type=int)
-    setting("--epochs", "passes over the training examples", type=int)
-    setting("--seed", "picks the examples, the initial weights and the noise", type=int)
-    setting("--dropout", "share of units dropped", type=float)
-    add("--augment", action=argparse.BooleanOptionalAction, help="distort the training inputs")
-    setting("--label-noise", "share of training labels made wrong", type=float)
-    setting("--learning-rate", "the optimiser's step size", type=float)
-    setting("--weight-decay", "pull of the weights towards zero", type=float)
-    setting("--label-smoothing", "share of each label spread over all classes", type=float)
-    setting("--network", "the trunk", choices=NETWORKS)
-    setting("--latent-relu", "the paper's ReLU on the Gaussian layer", choices=LATENT_RELUS)
-    setting("--head", "the zero-shot head", choices=HEADS)
+    for name, setting in FLAGS.items():
+        kind: dict[str, Any] = {"type": type(setting.default), "choices": setting.choices}
+        if isinstance(setting.default, bool):
+            kind = {"action": argparse.BooleanOptionalAction}
+        about = f"{setting.hint} (live: {spell(setting.default)})"
+        add(f"--{name.replace('_', '-')}", help=about, **kind)
     add("--name", default="", help="what to call the run; a named run is never evicted")
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     add("--json", action="store_true", help="write only JSON to standard output")
@@ -83,15 +67,12 @@ def _progress(run: Run, statuses: list[Status]) -> str:
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
-    columns = {
-        k: column for k, column in _COLUMNS.items() if any(row[k] is not None for row in rows)
-    }
-    print("variant", *(heading for heading, _ in columns.values()), sep="    ")
+    columns = {k: m for k, m in _COLUMNS.items() if any(row[k] is not None for row in rows)}
+    headings = {name: metric.title for name, metric in columns.items()}
+    headings |= {first: f"test {headings[first]}" for first in [*headings][:1]}
+    print("variant", *headings.values(), sep="    ")
     for row in rows:
-        cells = (
-            ("-" if row[name] is None else format(row[name], style)).rjust(len(heading) + 3)
-            for name, (heading, style) in columns.items()
-        )
+        cells = (m.spell(row[name]).rjust(len(headings[name]) + 3) for name, m in columns.items())
         print(f"{row['variant']:7}", *cells)
     print(f"Run {rows[0]['run_id']} is on the Explore page of `gdvm app`.")
 
@@ -104,20 +85,19 @@ def _recipe(data: str, args: argparse.Namespace) -> Recipe:
     if own.is_own(data) and args.recipe == "live" and settings["n_train"] > _LIVE_EXAMPLES:
         epochs = round(Recipe().epochs * _LIVE_EXAMPLES / settings["n_train"])
         settings["epochs"] = max(_FEWEST_EPOCHS, epochs)
-    given = {field.name: getattr(args, field.name, None) for field in fields(Recipe)}
-    chosen = {name: value for name, value in given.items() if value is not None}
+    chosen = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
     return Recipe.from_dict(settings | chosen | {"data": data}).resolved()
 
 
 def run(args: argparse.Namespace) -> int:
     names = {name.strip().lower() for name in args.variants.split(",")}
-    variants = [check_choice("--variant", name, VARIANTS) for name in sorted(names)]
+    variants = [check_choice("--variant", name, KINDS) for name in sorted(names)]
     recipe = _recipe(inspect.catalogue_name(args.data, args), args)
     store = Store()
     with Scheduler(store, min(len(variants), default_workers())) as scheduler:
         device = devices.choose(scheduler.devices(), args.device)
         try:
-            run = store.add_run(recipe, variants, device)
+            run = store.add_run(Comparison.of(recipe, variants), device)
             Shelf(store).add(run, args.name)
         except OSError as error:
             raise TrainingError(explain(error, store.root)) from None

@@ -24,8 +24,10 @@ from gdvm.errors import InputError, check_choice, check_number
 from gdvm.estimators import defaults, fitting
 from gdvm.estimators.images import Images
 from gdvm.estimators.tables import Table, is_frame
+from gdvm.spec.arms import KINDS
+from gdvm.spec.recipe import MAX_BETA
 from gdvm.training import devices, hardware
-from gdvm.training.recipe import MAX_BETA, Recipe
+from gdvm.training.recipe import Recipe
 
 Floats = NDArray[np.float64]
 
@@ -248,4 +250,4 @@ class GDVMClassifier(
         if np.ndim(given) != 1 or not len(given):
             raise InputError(f'beta must be a number, a list of numbers or "auto"; got {given!r}.')
         betas = [check_number("beta", beta, 0, MAX_BETA) for beta in given]
-        return betas if self.variant == "gdvm" else []
+        return betas if KINDS[self.variant].has_beta else []

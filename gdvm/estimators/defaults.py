@@ -1,8 +1,9 @@
 """The recipe that the classifier starts from. docs/estimator.md says how it was chosen."""
 
 from gdvm.data.dataset import Dataset
+from gdvm.spec.recipe import MAX_EPOCHS
 from gdvm.training import presets
-from gdvm.training.recipe import MAX_EPOCHS, Recipe
+from gdvm.training.recipe import Recipe
 
 RECIPES = ("auto", "best")
 UNVALIDATED_EPOCHS = 100

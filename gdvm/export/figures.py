@@ -19,6 +19,8 @@ from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.export import summary
 from gdvm.plots import theme
+from gdvm.runs.arm import Arm
+from gdvm.spec.metrics import shown_in
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
@@ -26,13 +28,7 @@ from gdvm.views import points
 _SHAPES = "o^sDv"
 _CLOUDS = 60
 _MOST_NAMED = 20
-_CURVES = {
-    "loss": "task loss",
-    "accuracy": "accuracy",
-    "micro_f1": "micro-F1",
-    "kl": "KL in nats",
-    "silhouette": "separation",
-}
+_CURVES = {name: metric for name, metric in shown_in("report").items() if metric.chart}
 
 
 class _Group(NamedTuple):
@@ -113,7 +109,7 @@ def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
     for axes, (name, (recipe, frame)) in zip(panels, arms.items(), strict=True):
         held = points.of(recipe)
         _panel(axes, frame, groups := _groups(held))
-        beta = f", β = {recipe.beta_at(frame.step):g}" if recipe.variant == "gdvm" else ""
+        beta = f", β = {recipe.beta_at(frame.step):g}" if recipe.kind.has_beta else ""
         axes.set_title(
             f"{name}{beta}, epoch {frame.epoch:.4g}\n{held.task.metric_title} "
             f"{frame.metrics[held.task.metric]:.1%} on {summary.watched_on(recipe)}",
@@ -131,18 +127,18 @@ def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
     return figure
 
 
-def curves(histories: Mapping[str, Sequence[Frame]], watched_on: str) -> Figure:
+def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
     names = [m for m in _CURVES if any(m in frames[0].metrics for frames in histories.values())]
     figure = Figure((2.9 * len(names), 3.1), dpi=200, layout="constrained")
     for axes, metric in zip(figure.subplots(1, len(names)), names, strict=True):
         for arm, frames in histories.items():
             for key, dashes in ((metric, "-"), (f"train_{metric}", ":")):
                 if found := [(f.epoch, f.metrics[key]) for f in frames if key in f.metrics]:
-                    label = arm if key == metric else f"{arm}, training batches"
-                    axes.plot(*np.array(found).T, dashes, c=theme.arm_colour(arm), label=label)
-        axes.set(xlabel="epoch", title=_CURVES[metric])
+                    label = arm.name if key == metric else f"{arm.name}, training batches"
+                    axes.plot(*np.array(found).T, dashes, c=arm.colour, label=label)
+        axes.set(xlabel="epoch", title=_CURVES[metric].title)
         axes.spines[["top", "right"]].set_visible(False)
-        if metric in ("accuracy", "micro_f1"):
+        if _CURVES[metric].style.endswith("%"):
             axes.yaxis.set_major_formatter("{x:.0%}")
     marks, labels = figure.axes[0].get_legend_handles_labels()
     title = f"Solid lines are on {watched_on}."

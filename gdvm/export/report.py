@@ -11,7 +11,7 @@ from gdvm.export import figures, script, summary
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import Run
 from gdvm.runs.store import Store
-from gdvm.views import replay, wire
+from gdvm.views import replay
 
 
 def _table(names: Sequence[str], rows: summary.Rows) -> str:
@@ -35,10 +35,10 @@ def replays(store: Store, run: Run, height: int = 560) -> str:
 
 
 def page(store: Store, run: Run, name: str = "") -> str:
-    names, data = wire.arm_names(run), catalogue.title(run.recipe.data)
+    names, data = [arm.name for arm in run.arms], catalogue.title(run.recipe.data)
     picture = figures.encoded(figures.latent_spaces(summary.last_frames(store, run)), "svg")
     remarks = [
-        f"{names[arm]} stopped early. {outcome['error']}"
+        f"{arm.name} stopped early. {outcome['error']}"
         for arm in run.arms
         if "error" in (outcome := store.outcome(arm) or {})
     ]
@@ -55,7 +55,7 @@ def page(store: Store, run: Run, name: str = "") -> str:
     return Template((ASSETS / "report.html").read_text(encoding="utf-8")).substitute(
         {key: escape(text) for key, text in texts.items()},
         replay=replays(store, run),
-        scores=_table([*names.values()], summary.score_table(store, run.arms)),
-        settings=_table([*names.values()], summary.setting_table([a.recipe for a in run.arms])),
+        scores=_table(names, summary.score_table(store, run.arms)),
+        settings=_table(names, summary.setting_table([a.recipe for a in run.arms])),
         picture=base64.b64encode(picture).decode(),
     )

@@ -20,7 +20,7 @@ from gdvm.runs.store import Store, is_id
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.recipe import Recipe
-from gdvm.views import points, wire
+from gdvm.views import points
 
 FORMAT = 1
 CARD, WEIGHTS = "model.json", "model.safetensors"
@@ -78,13 +78,13 @@ def choose(run: Run, variant: str | None = None) -> Arm:
     """The arm of that name, such as "cnn" or "gdvm 2". By default the last, which is GDVM."""
     if variant is None:
         return run.arms[-1]
-    arms = {name.lower(): arm for arm, name in wire.arm_names(run).items()}
+    arms = {arm.name.lower(): arm for arm in run.arms}
     return arms[check_choice("variant", variant.lower(), arms)]
 
 
 def of(store: Store, arm: Arm) -> Saved:
     if reason := no_model(store, arm):
-        raise InputError(f"{arm.recipe.variant.upper()}: {reason}")
+        raise InputError(f"{arm.recipe.kind.name}: {reason}")
     summary.check_data(arm)
     held, weights = points.of(arm.recipe), store.weights_path(arm).read_bytes()
     card = {

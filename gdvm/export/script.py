@@ -7,8 +7,7 @@ from gdvm.data import own
 from gdvm.export import summary
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.store import Store
-from gdvm.training.recipe import Recipe
-from gdvm.views import wire
+from gdvm.spec.recipe import DEFAULTS
 
 _SCRIPT = '''"""Repeats run {run} with gdvm {version}. The same hardware gives the same figures.
 {notes}"""
@@ -40,23 +39,23 @@ latent_spaces(ends).savefig("repeated.png")
 
 def source(store: Store, run: Run) -> str:
     """Only settings enter it, each through `repr`: none of a user's own text."""
-    names, notes = wire.arm_names(run), []
+    notes = []
     lasting = [arm for arm in run.arms if "error" not in (store.outcome(arm) or {})] or run.arms
     for arm in run.arms:
         if figure := summary.headline(summary.scores(store, arm)):
-            notes.append(f"{names[arm]} had {figure}.")
+            notes.append(f"{arm.name} had {figure}.")
         elif arm not in lasting:
-            notes.append(f"{names[arm]} diverged, and is left out.")
+            notes.append(f"{arm.name} diverged, and is left out.")
     if own.is_own(run.recipe.data):
         notes.append("It reads your data from GDVM_HOME. Elsewhere, add the same files first.")
     if any(arm.version != TRAINING_VERSION for arm in run.arms):
         notes.append("Another version trained it, so this one will give other figures.")
 
-    usual, settings = asdict(Recipe()), {names[arm]: asdict(arm.recipe) for arm in lasting}
+    settings = {arm.name: asdict(arm.recipe) for arm in lasting}
     last = asdict(lasting[-1].recipe)
     same = {k for k in last if k != "variant" and all(s[k] == last[k] for s in settings.values())}
     spelled = {k for k in same if k in lasting[-1].recipe.to_dict() and last[k] != ()}
-    spelled |= {k for k in same if last[k] != usual[k]}
+    spelled |= {k for k in same if last[k] != DEFAULTS[k]}
 
     def line(name: str) -> str:
         apart = ", ".join(f"{k}={v!r}" for k, v in settings[name].items() if k not in same)

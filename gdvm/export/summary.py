@@ -7,22 +7,15 @@ from gdvm.data import own
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
+from gdvm.spec.metrics import shown_in
+from gdvm.spec.recipe import DEFAULTS, show, word
 from gdvm.training.frames import Frame, Metrics
 from gdvm.training.recipe import Recipe
-from gdvm.views import points, wire
+from gdvm.views import points
 
 Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
-_SCORES = {
-    "accuracy": ("Accuracy", ".1%"),
-    "micro_f1": ("Micro-F1", ".1%"),
-    "macro_f1": ("Macro-F1", ".1%"),
-    "loss": ("Task loss", ".3f"),
-    "silhouette": ("Separation", ".2f"),
-    "kl": ("KL in nats", ".3g"),
-    "active_dims": ("Active dimensions", ".0f"),
-}
 FLATTERED = "This final model was fitted to every example, so the figures here flatter it."
 _ALWAYS = ("data", "n_train", "beta", "latent_dim", "epochs", "network", "learning_rate", "seed")
 
@@ -55,26 +48,18 @@ def headline(metrics: Metrics) -> str:
 def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
     found = [scores(store, arm) for arm in arms]
     return {
-        heading: [format(each[name], style) if name in each else "–" for each in found]
-        for name, (heading, style) in _SCORES.items()
+        metric.heading: [metric.spell(each.get(name)) for each in found]
+        for name, metric in shown_in("report").items()
         if any(name in each for each in found)
     }
-
-
-def _spelled(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, tuple):
-        return ", ".join(map(str, value)) or "none"
-    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def setting_table(recipes: Sequence[Recipe]) -> Rows:
     """The main settings, and any other that one of the recipes has changed."""
     settings = [asdict(recipe) for recipe in recipes]
     return {
-        name.replace("_", " "): [_spelled(each[name]) for each in settings]
-        for name, usual in asdict(Recipe()).items()
+        word(name): [show(each[name]) for each in settings]
+        for name, usual in DEFAULTS.items()
         if name != "variant" and (name in _ALWAYS or any(each[name] != usual for each in settings))
     }
 
@@ -88,21 +73,20 @@ def check_data(arm: Arm) -> None:
         )
 
 
-def histories(store: Store, run: Run, *, last_only: bool = False) -> dict[str, list[Frame]]:
-    """The stored frames of each arm that has any, by its name."""
+def histories(store: Store, run: Run, *, last_only: bool = False) -> dict[Arm, list[Frame]]:
+    """The stored frames of each arm that has any."""
     found = {}
-    for arm, name in wire.arm_names(run).items():
+    for arm in run.arms:
         if steps := arm.steps[: store.frame_count(arm)]:
-            found[name] = [store.frame(arm, step) for step in steps[-1 if last_only else 0 :]]
+            found[arm] = [store.frame(arm, step) for step in steps[-1 if last_only else 0 :]]
     return found
 
 
 def last_frames(store: Store, run: Run) -> Mapping[str, tuple[Recipe, Frame]]:
-    arms = {name: arm for arm, name in wire.arm_names(run).items()}
     found = {}
-    for name, (frame,) in histories(store, run, last_only=True).items():
-        check_data(arms[name])
-        found[name] = arms[name].recipe, frame
+    for arm, (frame,) in histories(store, run, last_only=True).items():
+        check_data(arm)
+        found[arm.name] = arm.recipe, frame
     if not found:
         raise InputError("This run has no stored frames. Train it again on the Runs page.")
     return found

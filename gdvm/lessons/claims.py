@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gdvm.errors import TrainingError
@@ -12,8 +11,9 @@ from gdvm.lessons.lesson import Claim
 from gdvm.runs.arm import Run
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
-from gdvm.training.recipe import VARIANTS
 from gdvm.views import history
 
 
@@ -66,23 +66,20 @@ class Checker:
 
     def _figures(self, settings: Mapping[str, Any], heads: set[str]) -> Values:
         values, spaces = quantities.of_settings(settings), heads & {"latent", "tsne", "umap"}
-        variants = heads & {*VARIANTS} | ({"cnn", "gdvm"} if "gain" in heads else set())
+        variants = heads & {*KINDS} | ({*DEFAULT_KINDS} if "gain" in heads else set())
         if spaces:
             variants.add(settings.get("mapped", quantities.DEFAULTS["mapped"]))
         if not variants:
             return values
-        recipe = quantities.recipe(settings)
-        arms = [
-            self._store.add_arm(replace(recipe, variant=variant), self._device)
-            for variant in sorted(variants)
-        ]
+        comparison = Comparison.of(quantities.recipe(settings), variants)
+        arms = [self._store.add_arm(recipe, self._device) for recipe in comparison]
         statuses = self._scheduler.train(arms)
         for status in statuses:
             if status.state == "failed":
                 raise TrainingError(status.message)
         if any(status.state == "diverged" for status in statuses):
             return values
-        run = Run("", tuple(arms))  # Not recorded, so that a check adds nothing to anyone's runs.
+        run = Run.of(arms)  # Not recorded, so that a check adds nothing to anyone's runs.
         if spaces:
             values |= self._maps(run, settings, sorted(spaces - {"latent"}))
         return values | quantities.of_history(history.of_run(self._store, run))

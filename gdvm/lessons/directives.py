@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gdvm.errors import InputError, check_choice
-from gdvm.lessons import quantities
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, Link, Question, Result
 from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, OF_RUN, Settings
 from gdvm.lessons.source import source
+from gdvm.spec.arms import OPTIONAL_KINDS
 
 PAGES = ("lab", "explore", "studies", "data", "runs", "score_spaces")
 PICTURES = (".png", ".jpg", ".jpeg", ".svg")
@@ -89,7 +89,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 def _settings(text: str, known: Collection[str]) -> Settings:
     return {
-        name: quantities.parse_setting(check_choice("A setting", name, known), value)
+        name: (LAB | MAPPING)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
 
@@ -101,8 +101,9 @@ def _check_names(names: Iterable[str], known: Collection[str]) -> None:
 
 
 def _figures(experiment: Experiment) -> set[str]:
-    has_gsnn = experiment.settings.get("gsnn") or "gsnn" in experiment.controls
-    return {name for name in _FIGURES[experiment.kind] if has_gsnn or not name.startswith("gsnn.")}
+    added = {*experiment.controls, *(name for name, on in experiment.settings.items() if on)}
+    absent = tuple(f"{kind}." for kind in OPTIONAL_KINDS if kind not in added)
+    return {name for name in _FIGURES[experiment.kind] if not name.startswith(absent)}
 
 
 def _required_text(lines: Iterable[SourceLine], what: str) -> str:
@@ -197,7 +198,7 @@ def _claim(directive: Directive) -> Claim:
             if run := re.fullmatch(r"run(?: ([a-z]\w*))?:(.*)", line.text):
                 if (prefix := f"{run[1]}." if run[1] else "") in runs:
                     raise InputError("Give each run its own name, as in `run few: n_train=100`.")
-                settable = [name for name in LAB | MAPPING if name not in ("seed", "gsnn")]
+                settable = [n for n in LAB | MAPPING if n not in ("seed", *OPTIONAL_KINDS)]
                 runs[prefix] = _settings(run[2], settable)
             elif line.text.startswith("check:"):
                 checks.append((line.number, Formula.parse(line.text.removeprefix("check:"))))

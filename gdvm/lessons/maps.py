@@ -70,7 +70,7 @@ class Maps(NamedTuple):
         return values
 
     def html(self) -> str:
-        name, width = self.arm.recipe.variant.upper(), self.latent.shape[1]
+        name, width = self.arm.name, self.latent.shape[1]
         pictures: dict[str, Floats | str] = {}
         if width > 2:
             pictures[f"PCA of {name}’s μ"] = self.latent @ principal_plane(self.latent).axes

@@ -1,53 +1,40 @@
 """The settings and figures that a lesson can name, and their values in a run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gdvm.analysis import projection
-from gdvm.errors import InputError, check_choice
 from gdvm.lessons.formula import STYLES
-from gdvm.training.recipe import VARIANTS, Recipe
+from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, KINDS, METHOD, OPTIONAL_KINDS
+from gdvm.spec.metrics import METRICS, shown_in
+from gdvm.spec.recipe import IN_LAB, word
+from gdvm.spec.setting import Setting
+from gdvm.training.recipe import Recipe
 from gdvm.views.history import History
+from gdvm.views.lab_link import PARAMETERS
 
 Settings = dict[str, Any]
 
-TRAINING = {
-    "data": "data set",
-    "n_train": "examples",
-    "beta": "β",
-    "latent_dim": "dimensions",
-    "epochs": "epochs",
-    "dropout": "dropout",
-    "augment": "augmentation",
-    "label_noise": "label noise",
-    "learning_rate": "learning rate",
-    "seed": "seed",
+# Menus are left out, since a formula takes only numbers.
+_TRAINING = {name: setting for name, setting in IN_LAB.items() if not setting.choices}
+LAB = _TRAINING | {kind: PARAMETERS[kind] for kind in OPTIONAL_KINDS}
+MAPPING = {
+    "mapped": Setting(
+        BASELINE,
+        "Network",
+        "Whose μ is mapped.",
+        choices={kind: KINDS[kind].name for kind in DEFAULT_KINDS},
+    ),
+    "perplexity": replace(
+        projection.SETTINGS["perplexity"], stops=(2.0, 5.0, 10.0, 30.0, 50.0, 100.0)
+    ),
+    "neighbours": projection.SETTINGS["neighbours"],
 }
-LAB = TRAINING | {"gsnn": "GSNN"}
-MAPPING = {"mapped": "network", "perplexity": "perplexity", "neighbours": "neighbours"}
-DEFAULTS: Settings = {name: getattr(Recipe, name) for name in TRAINING} | {
-    "gsnn": False,
-    "mapped": "cnn",
-    "perplexity": projection.Settings.perplexity,
-    "neighbours": projection.Settings.neighbours,
-}
-_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+DEFAULTS: Settings = {name: setting.default for name, setting in (LAB | MAPPING).items()}
 
-_EVERY_ARM = {
-    "accuracy": "accuracy",
-    "micro_f1": "micro-F1",
-    "macro_f1": "macro-F1",
-    "loss": "held-out loss",
-    "train_loss": "training loss",
-    "separation": "separation",
-    "spread": "spread of μ",
-}
-_STOCHASTIC = {
-    "kl": "KL",
-    "sigma": "mean σ",
-    "sampled_accuracy": "accuracy with z drawn",
-    "active_dims": "active dimensions",
-}
+_RENAMED = {"silhouette": "separation"}
+_METRICS = shown_in("lessons") | {"loss": METRICS["loss"]._replace(title="held-out loss")}
 _MOMENTS = {
     "": "",
     ".start": ", untrained",
@@ -59,9 +46,10 @@ _MOMENTS = {
 
 # The figures of each kind of experiment, with their titles.
 OF_RUN = {"gain": "GDVM − CNN, points"} | {
-    f"{arm}.{metric}{moment}": f"{arm.upper()} {title}{when}"
-    for arm in VARIANTS
-    for metric, title in (_EVERY_ARM if arm == "cnn" else _EVERY_ARM | _STOCHASTIC).items()
+    f"{key}.{_RENAMED.get(name, name)}{moment}": f"{kind.name} {metric.title}{when}"
+    for key, kind in KINDS.items()
+    for name, metric in _METRICS.items()
+    if kind.noise or not metric.needs_sigma
     for moment, when in _MOMENTS.items()
 }
 OF_MAPS = {
@@ -80,35 +68,18 @@ OF_CLOUDS = {
     "clouds.distance": "distance from the boundary",
 }
 NUMERIC = {name for name, default in DEFAULTS.items() if not isinstance(default, str)}
-TITLES = LAB | MAPPING | OF_RUN | OF_MAPS | OF_CLOUDS
-
-
-def parse_setting(name: str, text: str) -> Any:
-    default = DEFAULTS[name]
-    if isinstance(default, bool):
-        return _SWITCH[check_choice(name, text.lower(), _SWITCH)]
-    try:
-        value = type(default)(text)
-    except ValueError:
-        kind = "whole number, such as 100" if isinstance(default, int) else "number, such as 0.5"
-        raise InputError(f"{name} must be a {kind}; got {text[:40]!r}.") from None
-    if name in TRAINING:
-        Recipe.from_dict({name: value})
-    elif name == "mapped":
-        check_choice(name, value, ("cnn", "gdvm"))
-    else:
-        projection.Settings(**{name: value})
-    return value
+TITLES = {name: word(name) for name in DEFAULTS} | {"mapped": "network"}
+TITLES |= {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_RUN | OF_MAPS | OF_CLOUDS
 
 
 def recipe(settings: Mapping[str, Any]) -> Recipe:
-    return Recipe.from_dict({name: settings[name] for name in TRAINING if name in settings})
+    return Recipe.from_dict({name: settings[name] for name in _TRAINING if name in settings})
 
 
 def spell(name: str, value: Any) -> str:
     """A setting or a figure, as a table shows it."""
     if isinstance(value, str):
-        return value.upper() if name == "mapped" else value
+        return KINDS[value].name if name == "mapped" else value
     if isinstance(DEFAULTS.get(name), bool):
         return "on" if value else "off"
     if name in DEFAULTS:
@@ -128,12 +99,12 @@ def of_history(history: History) -> dict[str, float]:
     for arm in history.tests:
         frames = list(zip(history.metrics[arm], history.epochs, strict=True))
         for metric in frames[-1][0]:
-            name = f"{arm.lower()}.{'separation' if metric == 'silhouette' else metric}"
+            name = f"{arm.lower()}.{_RENAMED.get(metric, metric)}"
             curve = [(metrics[metric], epoch) for metrics, epoch in frames if metric in metrics]
             values[name], values[f"{name}.start"] = curve[-1][0], curve[0][0]
             for moment, pick in {"lowest": min, "highest": max}.items():
                 best = pick(curve, key=lambda point: point[0])
                 values[f"{name}.{moment}"], values[f"{name}.{moment}_at"] = best
-    if {"cnn.accuracy", "gdvm.accuracy"} <= values.keys():
-        values["gain"] = values["gdvm.accuracy"] - values["cnn.accuracy"]
+    if {f"{kind}.accuracy" for kind in DEFAULT_KINDS} <= values.keys():
+        values["gain"] = values[f"{METHOD}.accuracy"] - values[f"{BASELINE}.accuracy"]
     return {name: value for name, value in values.items() if name in OF_RUN}

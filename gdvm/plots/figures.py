@@ -1,4 +1,4 @@
-"""Still figures. Each takes its series by the arm's name."""
+"""Still figures. Each takes a series for each arm."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from gdvm.analysis.predictions import Calibration
 from gdvm.analysis.separation import Floats
-from gdvm.plots.theme import GUIDE, arm_colour
+from gdvm.plots.theme import GUIDE
+from gdvm.runs.arm import Arm
 
 
 def _figure(x_title: str, y_title: str) -> go.Figure:
@@ -24,7 +25,7 @@ def _figure(x_title: str, y_title: str) -> go.Figure:
     )
 
 
-def reliability(curves: Mapping[str, Calibration], *, of_labels: bool = False) -> go.Figure:
+def reliability(curves: Mapping[Arm, Calibration], *, of_labels: bool = False) -> go.Figure:
     """Accuracy against confidence. A marker's area grows with the points in its bin."""
     titles = "confidence", "accuracy"
     hover = "%{customdata} points, %{x:.0%} sure, %{y:.0%} right"
@@ -33,14 +34,14 @@ def reliability(curves: Mapping[str, Calibration], *, of_labels: bool = False) -
         hover = "%{customdata} cases, %{x:.0%} likely, %{y:.0%} have the label"
     figure = _figure(*titles)
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": GUIDE, "dash": "dot"})
-    for name, curve in curves.items():
+    for arm, curve in curves.items():
         figure.add_scatter(
             x=curve.confidence,
             y=curve.accuracy,
             customdata=curve.sizes,
-            name=name,
+            name=arm.name,
             mode="lines+markers",
-            line={"color": arm_colour(name)},
+            line={"color": arm.colour},
             marker={"size": 5 + 16 * np.sqrt(curve.sizes / curve.sizes.sum())},
             hovertemplate=hover,
         )
@@ -48,17 +49,17 @@ def reliability(curves: Mapping[str, Calibration], *, of_labels: bool = False) -
     return figure.update_layout(xaxis=axis, yaxis=axis)
 
 
-def kl_bars(kl: Mapping[str, Floats]) -> go.Figure:
+def kl_bars(kl: Mapping[Arm, Floats]) -> go.Figure:
     """Each arm's dimensions, largest KL first."""
     figure = _figure("latent dimension, largest first", "KL in nats")
-    for name, values in kl.items():
+    for arm, values in kl.items():
         order = np.argsort(-values)
         figure.add_bar(
             x=np.arange(1, len(values) + 1),
             y=values[order],
             customdata=order + 1,
-            name=name,
-            marker={"color": arm_colour(name)},
+            name=arm.name,
+            marker={"color": arm.colour},
             hovertemplate="dimension %{customdata}: %{y:.3g} nats",
         )
     peaks = [float(values.max()) for values in kl.values()]

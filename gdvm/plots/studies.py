@@ -9,13 +9,15 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gdvm.analysis.intervals import Estimate
-from gdvm.plots.theme import ARM_COLOURS, CLASS_COLOURS, GUIDE
+from gdvm.plots.theme import CLASS_COLOURS, GUIDE
+from gdvm.spec.arms import BASELINE, KINDS
+from gdvm.spec.metrics import METRICS
+from gdvm.spec.recipe import DEFAULTS, show
 from gdvm.studies.grid.results import Results
-from gdvm.studies.grid.study import DEFAULTS, LINEAR
+from gdvm.studies.grid.study import LINEAR
 from gdvm.studies.report import wording
 from gdvm.studies.report.slices import Curves
 from gdvm.studies.verdict.result import Verdict
-from gdvm.training.recipe import VARIANTS
 
 _LINEAR = "#a96b59"
 _MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
@@ -25,7 +27,7 @@ _SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down")
 
 def _line(variant: str, points: dict[float, Estimate], **style: object) -> go.Scatter:
     name, xs = wording.variant(variant), sorted(points)
-    colour = ARM_COLOURS.get(name, _LINEAR)
+    colour = _LINEAR if variant == LINEAR else KINDS[variant].colour
     return go.Scatter(
         x=xs,
         y=[points[x].mean for x in xs],
@@ -53,7 +55,7 @@ def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = 
     for variant, points in (published or {}).items():
         name = f"{wording.variant(variant)}, paper"
         figure.add_trace(_line(variant, points, name=name, line_dash="dot", marker_symbol="x"))
-    ticks = {"tickvals": xs, "ticktext": [wording.value(x) for x in xs]}
+    ticks = {"tickvals": xs, "ticktext": [show(x) for x in xs]}
     return figure.update_layout(
         height=320,
         margin=_MARGIN,
@@ -70,7 +72,7 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
     """Validation scores by epoch, for the first seed of each setting that was tried."""
     trials = [t for each in studies for t in each.trials if t.curve and t.seed == 0]
     figure = go.Figure()
-    for variant in VARIANTS:
+    for variant in KINDS:
         own = [trial for trial in trials if trial.cell["variant"] == variant]
         settings = [name for name in DEFAULTS if name not in ("epochs", "frames_at")]
         differing = [name for name in settings if len({str(t.setting(name)) for t in own}) > 1]
@@ -82,7 +84,7 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
                 y=100 * scores,
                 name=wording.settings({"variant": variant} | apart),
                 mode="lines+markers",
-                line={"color": ARM_COLOURS[wording.variant(variant)], "dash": dash},
+                line={"color": KINDS[variant].colour, "dash": dash},
                 marker={"size": 4},
             )
     axes = {"xaxis_title": "epoch", "yaxis_title": y_title}
@@ -92,7 +94,7 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
 def gains(verdict: Verdict) -> go.Figure:
     """GDVM's gain over each other model: a dot per split, and the mean with its interval."""
     figure = go.Figure()
-    for other, colour in ((LINEAR, _LINEAR), ("cnn", ARM_COLOURS["CNN"])):
+    for other, colour in ((LINEAR, _LINEAR), (BASELINE, KINDS[BASELINE].colour)):
         if not (gain := verdict.gain(other)):
             continue
         name, each = f"over the {verdict.model(other)}", verdict.differences(other)
@@ -114,7 +116,7 @@ def gains(verdict: Verdict) -> go.Figure:
         height=150,
         margin=_MARGIN | {"t": 5},
         showlegend=False,
-        xaxis={"title": f"GDVM’s gain in {wording.METRICS[verdict.metric]}, points"},
+        xaxis={"title": f"GDVM’s gain in {METRICS[verdict.metric].title}, points"},
         yaxis={"range": [-0.6, 1.6]},
     )
 

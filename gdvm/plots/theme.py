@@ -1,4 +1,4 @@
-"""The colours of classes and arms, for the live view and the still figures alike."""
+"""The colours of classes, for the live view and the still figures alike."""
 
 from collections.abc import Sequence
 
@@ -16,8 +16,6 @@ CLASS_COLOURS = (
     "#92dadd",
 )
 
-# They differ in hue and in lightness, and show on white and on black.
-ARM_COLOURS = {"CNN": "#e08a00", "GSNN": "#8c8c8c", "GDVM": "#2b7bd6"}
 GUIDE = "#8c8c8c"
 
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
@@ -31,11 +29,6 @@ _SHADES = {
     "purple": ("#832db6", "#b99af0", "#5b5be0"),
     "blue": ("#3f90da", "#45c8d8"),
 }
-
-
-def arm_colour(name: str) -> str:
-    """For "GDVM", or "GDVM 2" in a run with several."""
-    return ARM_COLOURS[name.split()[0]]
 
 
 def unseen_colours(names: Sequence[str]) -> Sequence[str]:

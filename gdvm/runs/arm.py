@@ -1,12 +1,15 @@
 """An arm is one model's training; a run refers to the arms of one comparison."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset
 from gdvm.runs.formats import ArmRecord
 from gdvm.storage.files import Record, name_for
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
@@ -27,11 +30,14 @@ class Arm:
     version: int = TRAINING_VERSION
     parent: str | None = None
     """An arm that begins the same way, whose early frames can be taken over."""
+    name: str = field(default="", compare=False)
+    colour: str = field(default="", compare=False)
+    """The name and the colour are those that it has in the run that it was taken from."""
 
     @classmethod
-    def plan(cls, recipe: Recipe, device: Device) -> Self:
-        recipe = recipe.resolved()
-        data = catalogue.load(recipe.data)
+    def plan(cls, recipe: Recipe, device: Device, data: Dataset | None = None) -> Self:
+        data = data or catalogue.load(recipe.data)
+        recipe = recipe.resolved(data)
         fingerprint, device = data.fingerprint, device.for_data(data)
         name = name_for(recipe.to_dict(), fingerprint, device, TRAINING_VERSION)
         return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)))
@@ -77,9 +83,29 @@ class Run:
     id: str
     arms: tuple[Arm, ...]
 
+    def __post_init__(self) -> None:
+        comparison = self.comparison
+        labelled = zip(self.arms, comparison.names, comparison.colours, strict=True)
+        arms = (replace(arm, name=name, colour=colour) for arm, name, colour in labelled)
+        object.__setattr__(self, "arms", tuple(arms))
+
+    @classmethod
+    def of(cls, arms: Iterable[Arm]) -> Self:
+        """The arms must be watched on the same points."""
+        arms = tuple(arms)
+        return cls(name_for([arm.id for arm in arms]), arms)
+
+    @classmethod
+    def plan(cls, comparison: Comparison, device: Device) -> Self:
+        return cls.of(Arm.plan(recipe, device, comparison.data) for recipe in comparison)
+
+    @property
+    def comparison(self) -> Comparison:
+        return Comparison(tuple(arm.recipe for arm in self.arms))
+
     @property
     def recipe(self) -> Recipe:
-        """The settings of the comparison: the last arm's, since GDVM comes last and has β."""
+        """The settings of the comparison: the last arm's, which the others are measured against."""
         return self.arms[-1].recipe
 
     @property

@@ -10,15 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from gdvm import paths
-from gdvm.errors import InputError, check_choice
+from gdvm.errors import InputError
 from gdvm.runs import formats
 from gdvm.runs.arm import Arm, Run
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
 from gdvm.storage.reader import DamagedError
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from gdvm.training.frames import Frame
-from gdvm.training.recipe import VARIANTS, Recipe
+from gdvm.training.recipe import Recipe
 
 _MB = 2**20
 _QUIET = 60  # Seconds without a sign of life, after which an arm is no longer in training.
@@ -42,20 +43,17 @@ class Store:
         self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
         self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
 
-    def add_run(
-        self, recipe: Recipe, variants: Collection[str], device: Device, after: Run | None = None
-    ) -> Run:
-        """Record a comparison. Its arms take over what they share with those of `after`."""
-        for variant in variants:
-            check_choice("variant", variant, VARIANTS)
-        ordered = sorted(set(variants), key=VARIANTS.index)
-        earlier = after.arms if after else ()
-        return self.join(
-            [self.add_arm(replace(recipe, variant=v), device, earlier) for v in ordered]
-        )
+    def add_run(self, comparison: Comparison, device: Device, after: Run | None = None) -> Run:
+        return self.add(Run.plan(comparison, device), after)
 
-    def add_arm(self, recipe: Recipe, device: Device, earlier: Collection[Arm] = ()) -> Arm:
-        arm = Arm.plan(recipe, device)
+    def add(self, run: Run, after: Run | None = None) -> Run:
+        """Record a planned run. Its arms take over what they share with those of `after`."""
+        return self.join([self._add_arm(arm, after.arms if after else ()) for arm in run.arms])
+
+    def add_arm(self, recipe: Recipe, device: Device) -> Arm:
+        return self._add_arm(Arm.plan(recipe, device), ())
+
+    def _add_arm(self, arm: Arm, earlier: Collection[Arm]) -> Arm:
         try:
             return self.arm(arm.id)
         except (FileNotFoundError, DamagedError):
@@ -66,8 +64,7 @@ class Store:
 
     def join(self, arms: Sequence[Arm]) -> Run:
         """Record a run of stored arms that are watched on the same points."""
-        names = [arm.id for arm in arms]
-        run = Run(files.name_for(names), tuple(arms))
+        run, names = Run.of(arms), [arm.id for arm in arms]
         path = self._run_path(run.id)
         with suppress(FileNotFoundError, DamagedError):
             if formats.RUN.read(path)["arms"] == names:

@@ -46,7 +46,7 @@ def network(
             features=parts.features,
             latent_dim=recipe.latent_dim,
             beta=recipe.beta,
-            stochastic=recipe.variant != "cnn",
+            stochastic=recipe.kind.noise,
             kl_reduction=recipe.kl_reduction,
             generator=noise,
             latent_relu=recipe.latent_relu,

@@ -1,6 +1,6 @@
 """Which examples a recipe trains on, is watched on and is tested on. Needs no torch."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,7 @@ from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sampling import stratified_order, with_label_noise
-
-if TYPE_CHECKING:
-    from gdvm.training.recipe import Recipe
+from gdvm.spec.recipe import RecipeSettings
 
 SHOWN = 1000
 """A frame keeps μ and σ of this many held-out points at most. Its scores count them all."""
@@ -71,7 +69,7 @@ def capacity(data: Dataset, stage: str = "live", seed: int = 0) -> int:
     return round(count * (1 - HELD_OUT_SHARE))
 
 
-def training_set(recipe: "Recipe", data: Dataset | None = None) -> Split:
+def training_set(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
     data = data or catalogue.load(recipe.data)
     source, usable, _ = _draw(data, recipe.stage, recipe.seed)
     x, y = source.take(usable[: recipe.n_train])
@@ -84,7 +82,7 @@ def training_set(recipe: "Recipe", data: Dataset | None = None) -> Split:
     return Split(x, seen[noisy])
 
 
-def held_out(recipe: "Recipe", data: Dataset | None = None) -> Split:
+def held_out(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
     """The points that frames are taken on. None of them is trained on."""
     data = data or catalogue.load(recipe.data)
     if recipe.stage == "live":
@@ -100,12 +98,12 @@ def held_out(recipe: "Recipe", data: Dataset | None = None) -> Split:
     return Split(x, with_label_noise(y, recipe.label_noise, len(data.classes), rng))
 
 
-def shown(recipe: "Recipe") -> Split:
+def shown(recipe: RecipeSettings) -> Split:
     """The points behind the rows of a frame's μ."""
     return held_out(recipe).take(slice(SHOWN))
 
 
-def task(recipe: "Recipe", data: Dataset | None = None) -> Task:
+def task(recipe: RecipeSettings, data: Dataset | None = None) -> Task:
     data = data or catalogue.load(recipe.data)
     if data.attributes is None:
         return MultiLabel() if data.task == "multilabel" else MultiClass()

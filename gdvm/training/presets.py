@@ -5,19 +5,19 @@ from typing import Any
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import check_choice
+from gdvm.spec.recipe import MAX_EPOCHS
+from gdvm.spec.tasks import TASKS
 from gdvm.training.examples import capacity
-from gdvm.training.recipe import MAX_EPOCHS, Recipe
+from gdvm.training.recipe import Recipe
 
-NAMES = ("live", "paper", "best")
+TITLES = {"live": "Live: trains in seconds", "paper": "The paper’s (slow)", "best": "Best (slow)"}
+NAMES = tuple(TITLES)
 
 Settings = dict[str, Any]
 
-# The other tasks' losses are smaller than a cross-entropy, so the same β weighs more.
-_LIVE: dict[str, Settings] = {
-    "multiclass": {},
-    "multilabel": {"beta": 0.03},
-    "zeroshot": {"beta": 0.03},
-}
+
+def _for_task(data: Dataset) -> Settings:
+    return {"beta": beta} if (beta := TASKS[data.task].beta) else {}
 
 
 def _paper(network: str, optimizer: str, rate: float, **others: Any) -> Settings:
@@ -58,24 +58,24 @@ def best(data: Dataset, n_train: int) -> Settings:
     kind = "vectors" if not data.is_images else "colour" if data.input_shape[0] == 3 else "grey"
     examples, settings = _BEST[kind]
     epochs = round(settings["epochs"] * (examples / max(n_train, 100)) ** (2 / 3))
-    return settings | {"epochs": min(max(epochs, 5), MAX_EPOCHS)} | _LIVE[data.task]
+    return settings | {"epochs": min(max(epochs, 5), MAX_EPOCHS)} | _for_task(data)
 
 
-def preset(name: str, data: str, n_train: int | None = None) -> Settings:
+def preset(
+    name: str, data: str, n_train: int | None = None, loaded: Dataset | None = None
+) -> Settings:
     """The settings in which the named recipe differs from `Recipe()` on this data set.
 
-    `best` suits its epochs to `n_train`.
+    `best` suits its epochs to `n_train`. `loaded` is the data set, if it is at hand.
     """
     check_choice("recipe", name, NAMES)
-    loaded = catalogue.load(data)
+    loaded = loaded or catalogue.load(data)
     if n_train is None:
         n_train = min(Recipe().n_train, capacity(loaded))
     settings: Settings = {"data": data, "n_train": n_train}
     if name == "best":
         return settings | best(loaded, n_train)
     if name == "live":
-        return settings | _LIVE[loaded.task]
-    if loaded.task != "multiclass":
-        return settings | PAPER["awa" if loaded.task == "zeroshot" else "nuswide"]
+        return settings | _for_task(loaded)
     in_colour = loaded.is_images and loaded.input_shape[0] == 3
-    return settings | PAPER["cifar10" if in_colour else "mnist"]
+    return settings | PAPER[TASKS[loaded.task].paper or ("cifar10" if in_colour else "mnist")]

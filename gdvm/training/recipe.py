@@ -2,119 +2,41 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Literal, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice, check_number, check_whole
+from gdvm.spec.arms import KINDS, Kind
+from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, MAX_BETA, MAX_EPOCHS, RecipeSettings
+from gdvm.spec.setting import check_fields
 from gdvm.training.examples import capacity
 
-VARIANTS = ("cnn", "gsnn", "gdvm")
-CONVOLUTIONAL = ("small", "paper-mnist", "paper-cifar10", "best-grey", "best-colour")
-NETWORKS = ("auto", *CONVOLUTIONAL, "mlp", "wide", "paper-nuswide", "paper-awa")
-LATENT_RELUS = ("none", "log-variance", "sigma")
-HEADS = ("linear", "relu")
-OPTIMIZERS = ("adam", "adamw", "muon", "rmsprop", "sgd")
-SCHEDULES = ("constant", "one-cycle")
-AUGMENTATIONS = ("affine", "elastic", "photo")
-MAX_BETA = 1e6
-MAX_EPOCHS = 2000
-
-_CHOICES = {
-    "variant": VARIANTS,
-    "network": NETWORKS,
-    "optimizer": OPTIMIZERS,
-    "kl_reduction": ("mean", "sum"),
-    "latent_relu": LATENT_RELUS,
-    "head": HEADS,
-    "stage": ("live", "search", "refit"),
-    "schedule": SCHEDULES,
-    "augmentation": AUGMENTATIONS,
-}
-_WHOLE = {
-    "n_train": (1, 10**7),
-    "latent_dim": (1, 1024),
-    "epochs": (1, MAX_EPOCHS),
-    "batch_size": (1, 10**5),
-    "seed": (0, 2**32 - 1),
-}
-_REAL = {
-    "beta": (0.0, MAX_BETA),
-    "dropout": (0.0, 0.95),
-    "label_noise": (0.0, 1.0),
-    "learning_rate": (1e-8, 1000.0),
-    "weight_decay": (0.0, 1000.0),
-    "label_smoothing": (0.0, 0.9),
-}
 # Written only where they are set, so that older arms and studies keep their names.
-_LATER = ("schedule", "augmentation", "label_smoothing")
+_LATER = list(DEFAULTS)[list(DEFAULTS).index("frames_at") + 1 :]
 _RISE = 0.15  # The share of a cycle in which the rate goes up.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """One model's training. Recipes that differ only in `variant` or β are paired:
+class Recipe(RecipeSettings):
+    """One model's training. gdvm/spec/recipe.py declares the fields.
 
-    they share examples, initial weights, batch order, augmentation and dropout masks.
+    Recipes that differ only in `variant` or β are paired: they share examples, initial weights,
+    batch order, augmentation and dropout masks.
     """
-
-    data: str = "mnist-small"
-    variant: str = "gdvm"
-    n_train: int = 1000
-    beta: float = 0.3
-    latent_dim: int = 2
-    epochs: int = 40
-    dropout: float = 0.0
-    augment: bool = False
-    label_noise: float = 0.0
-    learning_rate: float = 0.003
-    network: str = "auto"
-    seed: int = 0
-    optimizer: str = "adam"
-    batch_size: int = 100
-    kl_reduction: Literal["mean", "sum"] = "mean"
-    beta_events: tuple[tuple[int, float], ...] = ()
-    """(step, β) pairs: once `step` steps are done, training goes on with that β."""
-    weight_decay: float = 0.0
-    latent_relu: str = "none"
-    """The paper's ReLU on μ and Σ, in one of its readings; see `GaussianLayer`."""
-    head: str = "linear"
-    """For zero-shot data. "relu" is the paper's: ReLU, then unit length."""
-    stage: str = "live"
-    """Which points frames are taken on.
-
-    "live": the data set's validation split. In a study, which draws its examples from that split
-    too, "search": a quarter as many as are trained on, or a fifth of the classes; "refit": test
-    points, since all else may be trained on. A search is never scored on test points.
-    """
-    frames_at: tuple[int, ...] = ()
-    """If given, frames are taken only at these epochs, the start and the end."""
-    schedule: str = "constant"
-    """"one-cycle" raises the learning rate to its value, then lowers it to zero at the end."""
-    augmentation: str = "affine"
-    """How `augment` distorts images: "elastic" suits handwriting, "photo" photographs."""
-    label_smoothing: float = 0.0
-    """For multi-class data."""
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {"beta_events": _checked_events(self.beta_events)}
         if not isinstance(self.frames_at, tuple | list):
             raise InputError(f"frames_at must be a list of epochs; got {self.frames_at!r}.")
         epochs = {check_whole("frames_at", epoch, 1, MAX_EPOCHS) for epoch in self.frames_at}
-        checked["frames_at"] = tuple(sorted(epochs))
-        for name, choices in _CHOICES.items():
-            check_choice(name, getattr(self, name), choices)
-        for name, (least, most) in _WHOLE.items():
-            checked[name] = check_whole(name, getattr(self, name), least, most)
-        for name, (low, high) in _REAL.items():
-            checked[name] = check_number(name, getattr(self, name), low, high)
-        if not isinstance(self.data, str):
-            raise InputError(f"data must be the name of a data set; got {self.data!r}.")
-        if not isinstance(self.augment, bool):
-            raise InputError(f"augment must be True or False; got {self.augment!r}.")
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        object.__setattr__(self, "frames_at", tuple(sorted(epochs)))
+        object.__setattr__(self, "beta_events", _checked_events(self.beta_events))
+        check_fields(self)
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.variant]
 
     @property
     def steps_per_epoch(self) -> int:
@@ -161,22 +83,25 @@ class Recipe:
             same["label_smoothing"] = 0.0
         if not (self.augment and data.is_images):
             same["augmentation"] = "affine"
-        if self.variant != "gdvm":
-            same |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
-        if self.variant == "cnn" and self.latent_relu == "sigma":  # Only μ's ReLU is left.
-            same["latent_relu"] = "log-variance"
-        return replace(self, **same)
+        return self.as_variant(self.variant, **same)
+
+    def as_variant(self, variant: str, **changes: Any) -> Self:
+        """For an arm of that kind, with one fixed value for each setting that it does not use."""
+        if not KINDS[variant].has_beta:
+            changes |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
+        if not KINDS[variant].noise and self.latent_relu == "sigma":  # Only μ's ReLU is left.
+            changes["latent_relu"] = "log-variance"
+        return replace(self, variant=variant, **changes)
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain values, ready for JSON."""
-        unset = [name for name in _LATER if getattr(self, name) == getattr(Recipe, name)]
+        unset = [name for name in _LATER if getattr(self, name) == DEFAULTS[name]]
         return {name: value for name, value in asdict(self).items() if name not in unset}
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:
-        known = [field.name for field in fields(cls)]
         for name in settings:
-            check_choice("A recipe's setting", name, known)
+            check_choice("A recipe's setting", name, DEFAULTS)
         return cls(**settings)
 
 

@@ -4,11 +4,28 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gdvm.training.recipe import MAX_EPOCHS, Recipe
+from gdvm.errors import InputError
+from gdvm.spec.recipe import MAX_EPOCHS
+from gdvm.training.recipe import Recipe
 
 Event = tuple[int, float]
 
 _AFTERMATH = 20  # Epochs that follow the last change, so that there is something to see.
+
+
+def spell_course(course: Sequence[Event]) -> str:
+    return "_".join(f"{step}~{beta!r}".removesuffix(".0") for step, beta in course)
+
+
+def parse_course(text: str) -> tuple[Event, ...]:
+    try:
+        pairs = (event.split("~") for event in text.split("_"))
+        course = tuple((int(step), float(beta)) for step, beta in pairs)
+    except ValueError:
+        course = ()
+    if not course or course[0][0] != 0:
+        raise InputError("course must list step~β from step 0, as in 0~0.3_120~5.")
+    return Recipe(beta_events=course).beta_events
 
 
 def with_change(course: Sequence[Event], step: int, beta: float) -> tuple[Event, ...]:

@@ -5,14 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from gdvm.runs.arm import Run
+from gdvm.spec.link import Link
 from gdvm.ui import shell
-from gdvm.ui.form import Control, Form
+from gdvm.ui.form import Form
 from gdvm.views import points
 
-CONTROL = Control("Colour by", "The view draws its own menu for this.", "")
 
-
-def keeper(form: Form, run: Run) -> Callable[[str], None]:
+def keeper(form: Form[Link], run: Run) -> Callable[[str], None]:
     """The handler for a view's choices. Warns if the link names a label that the run lacks."""
     data = points.of(run.recipe).data
     known = data.classes if data.task == "multilabel" else ()

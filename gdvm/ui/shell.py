@@ -8,7 +8,9 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.errors import InputError
 from gdvm.paths import ASSETS
+from gdvm.server.access import Visitor
 from gdvm.views.wire import Json
 
 
@@ -69,6 +71,16 @@ def plain(text: object) -> str:
 def apologise(_: Exception) -> bool:
     st.error("This page met an unexpected error. Reload it; the terminal has the details.")
     return True
+
+
+def visitor() -> Visitor:
+    """The person behind the page that is running. The page stops if their pass has lapsed."""
+    try:
+        return Visitor.of(st.context.cookies)
+    except InputError as error:
+        st.error(str(error))
+        st.stop()
+        raise  # Outside a page's thread, st.stop() does nothing.
 
 
 def viewer() -> str:

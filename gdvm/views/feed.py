@@ -68,6 +68,12 @@ class _Track:
         return drawn
 
 
+def _kl_weights(arm: Arm) -> list[float]:
+    """The weight of the summed KL in the loss, at each frame."""
+    divisor = arm.recipe.latent_dim if arm.recipe.kl_reduction == "mean" else 1
+    return [arm.recipe.beta_at(step) / divisor for step in arm.steps]
+
+
 def frames_ready(statuses: Sequence[Status]) -> int:
     """Arms play in step, but one that has stopped does not hold up the others."""
     running = [status.frames for status in statuses if not status.ended]
@@ -94,13 +100,12 @@ class Feed:
         if stop <= start:
             return []
         tracks = {
-            name: self._track(arm).first(min(stop, status.frames))
-            for (arm, name), status in zip(wire.arm_names(run).items(), statuses, strict=True)
+            arm.name: self._track(arm).first(min(stop, status.frames))
+            for arm, status in zip(run.arms, statuses, strict=True)
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
         epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
-        divisor = run.recipe.latent_dim if run.recipe.kl_reduction == "mean" else 1
-        weights = [run.recipe.beta_at(step) / divisor for step in run.steps]
+        weights = {arm.name: _kl_weights(arm) for arm in run.arms if arm.recipe.kind.has_beta}
         held = points.of(run.recipe)
         terms = Terms.of(held.task, len(held.data.attribute_names or held.data.classes))
         terms = terms._replace(size=len(held.shown.y))
@@ -112,7 +117,7 @@ class Feed:
                 "sentence": diagnose(
                     {name: history[: index + 1] for name, history in metrics.items()},
                     epochs[: index + 1],
-                    weights[: index + 1],
+                    {name: each[: index + 1] for name, each in weights.items()},
                     terms,
                 ),
             }

@@ -20,7 +20,6 @@ class History(NamedTuple):
 
 
 def of_run(store: Store, run: Run) -> History:
-    names = wire.arm_names(run)
     outcomes = {arm: store.outcome(arm) for arm in run.arms}
     counts = {arm: store.frame_count(arm) for arm in run.arms}
     count = min(
@@ -29,10 +28,12 @@ def of_run(store: Store, run: Run) -> History:
     return History(
         [step / run.recipe.steps_per_epoch for step in run.steps[:count]],
         {
-            name: [store.frame(arm, step).metrics for step in arm.steps[: min(count, counts[arm])]]
-            for arm, name in names.items()
+            arm.name: [
+                store.frame(arm, step).metrics for step in arm.steps[: min(count, counts[arm])]
+            ]
+            for arm in run.arms
         },
-        {names[arm]: end["test"] for arm, end in outcomes.items() if end and "test" in end},
+        {arm.name: end["test"] for arm, end in outcomes.items() if end and "test" in end},
         all(outcomes.values()),
     )
 

@@ -6,7 +6,6 @@ any hardware. A sweep holds the end of a comparison at each of several values of
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypedDict
@@ -15,8 +14,10 @@ from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.store import Store
+from gdvm.spec.recipe import DEFAULTS
 from gdvm.storage import files
 from gdvm.storage.reader import Format, NewerFormatError, StoredFileError
+from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, wire
 
@@ -46,16 +47,19 @@ class _RecordedSweep(_Recording):
 
 def _settings(recipe: Recipe) -> wire.Json:
     """Those off their defaults, so that a field added to `Recipe` renames nothing."""
-    usual, own = Recipe().to_dict(), recipe.resolved().to_dict()
-    return {name: value for name, value in own.items() if value != usual.get(name)}
+    return {name: value for name, value in recipe.to_dict().items() if value != DEFAULTS[name]}
 
 
-def run_name(recipe: Recipe, variants: Sequence[str]) -> str:
-    return f"run-{files.name_for(_settings(recipe), variants)}"
+def _name(kind: str, comparison: Comparison) -> str:
+    return f"{kind}-{files.name_for([_settings(recipe) for recipe in comparison.resolved()])}"
 
 
-def sweep_name(recipe: Recipe, variants: Sequence[str]) -> str:
-    return f"sweep-{files.name_for(_settings(replace(recipe, beta=Recipe.beta)), variants)}"
+def run_name(comparison: Comparison) -> str:
+    return _name("run", comparison)
+
+
+def sweep_name(comparison: Comparison) -> str:
+    return _name("sweep", comparison.changed(beta=DEFAULTS["beta"]))
 
 
 def path(name: str) -> Path:

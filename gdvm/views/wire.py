@@ -10,7 +10,10 @@ from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
-from gdvm.training.recipe import CONVOLUTIONAL, Recipe
+from gdvm.spec.metrics import METRICS
+from gdvm.spec.recipe import CONVOLUTIONAL
+from gdvm.spec.tasks import TASKS
+from gdvm.training.recipe import Recipe
 from gdvm.views import points
 
 Json = dict[str, Any]
@@ -25,15 +28,6 @@ def labels(y: NDArray[Any]) -> list[int] | str:
     if y.ndim == 1:
         return list(y.tolist())
     return base64.b64encode(np.packbits(y, axis=1, bitorder="little").tobytes()).decode()
-
-
-def arm_names(run: Run) -> dict[Arm, str]:
-    """Each arm's variant, with a number if the run has several of it."""
-    variants = [arm.recipe.variant.upper() for arm in run.arms]
-    return {
-        arm: f"{name} {variants[: k + 1].count(name)}" if variants.count(name) > 1 else name
-        for k, (arm, name) in enumerate(zip(run.arms, variants, strict=True))
-    }
 
 
 def _samples(recipe: Recipe) -> Json:
@@ -56,28 +50,45 @@ def _samples(recipe: Recipe) -> Json:
     return samples
 
 
+def _detail(recipe: Recipe, task: str) -> str:
+    """What stands beside the name of an arm that has no β to show."""
+    if recipe.kind.noise:
+        return "β = 0"
+    network = TASKS[task].plain_network if recipe.network in CONVOLUTIONAL else "dense"
+    return f"({network})" if network else ""
+
+
+def _arm(arm: Arm, task: str) -> Json:
+    recipe = arm.recipe
+    return {
+        "id": arm.id,
+        "name": arm.name,
+        "colour": arm.colour,
+        "detail": None if recipe.kind.has_beta else _detail(recipe, task),
+        "course": [(0, recipe.beta), *recipe.beta_events],
+        "latentDim": recipe.latent_dim,
+    }
+
+
+def _charts(task: str) -> list[Json]:
+    """The loss, then the task's own score, then the rest."""
+    scores = {score for other in TASKS.values() for score in other.scores}
+    names = dict.fromkeys(["loss", TASKS[task].scores[0], *(n for n in METRICS if n not in scores)])
+    return [{"metric": name} | chart._asdict() for name in names if (chart := METRICS[name].chart)]
+
+
 def describe(run: Run) -> Json:
     """What holds for every frame of a run."""
-    recipe = run.recipe
-    arms = [
-        {
-            "id": arm.id,
-            "name": name,
-            "colour": theme.arm_colour(name),
-            "course": [(0, arm.recipe.beta), *arm.recipe.beta_events],
-            "latentDim": arm.recipe.latent_dim,
-        }
-        for arm, name in arm_names(run).items()
-    ]
+    recipe, samples = run.recipe, _samples(run.recipe)
     return {
         "id": run.id,
-        "arms": arms,
+        "arms": [_arm(arm, samples["task"]) for arm in run.arms],
+        "charts": _charts(samples["task"]),
         "steps": run.steps,
         "stepsPerEpoch": recipe.steps_per_epoch,
         "epochs": recipe.epochs,
         "latentDim": recipe.latent_dim,
-        "dense": recipe.network not in CONVOLUTIONAL,
         "head": recipe.head,
         "device": run.arms[0].device.label,
-        "data": _samples(recipe),
+        "data": samples,
     }

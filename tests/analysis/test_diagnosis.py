@@ -12,7 +12,7 @@ def curve(*losses, **others):
 
 def say(*terms, **histories):
     count = len(next(iter(histories.values())))
-    return diagnose(histories, range(0, 4 * count, 4), [0.1] * count, *terms)
+    return diagnose(histories, range(0, 4 * count, 4), {"GDVM": [0.1] * count}, *terms)
 
 
 def test_a_lasting_rise_is_overfitting_since_its_lowest_point():
@@ -63,7 +63,9 @@ def test_beta_is_blamed_only_for_a_real_collapse(settings, expected):
     recipe = Recipe(**{"data": "blobs", "epochs": 10} | settings)
     frames = list(Trainer(recipe).frames())
     weights = [recipe.beta_at(frame.step) / 2 for frame in frames]
-    sentence = diagnose({"GDVM": [f.metrics for f in frames]}, [f.epoch for f in frames], weights)
+    sentence = diagnose(
+        {"GDVM": [f.metrics for f in frames]}, [f.epoch for f in frames], {"GDVM": weights}
+    )
     assert sentence.startswith(expected) if expected else sentence == ""
 
 
@@ -93,5 +95,5 @@ def test_a_loss_averaged_over_many_labels_is_read_at_its_own_scale():
 def test_a_lead_on_a_handful_of_points_says_how_few():
     history = [{"accuracy": 3 / 7, "loss": 1.0, "spread": 1.0}] * 3
     ahead = [metrics | {"accuracy": 4 / 7} for metrics in history]
-    said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], [0.1] * 3, Terms(size=7))
+    said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], {}, Terms(size=7))
     assert "14.3 points of held-out accuracy, on only 7 examples" in said

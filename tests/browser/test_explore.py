@@ -7,6 +7,7 @@ from sklearn.metrics import confusion_matrix
 from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.runs.store import Store
+from gdvm.training.comparison import Comparison
 from tests.harness import markup
 from tests.harness.browser import idle, play_to_end
 from tests.harness.markup import control
@@ -22,7 +23,9 @@ def explore(page, server, cpu):
     """Open Explore on a run that is recorded but not trained yet."""
 
     def open_run(query, variants=("cnn", "gdvm"), **recipe):
-        run = Store(server.home).add_run(Recipe(**{"epochs": 6} | recipe), variants, cpu)
+        run = Store(server.home).add_run(
+            Comparison.of(Recipe(**{"epochs": 6} | recipe), variants), cpu
+        )
         page.goto(f"{server.url}/explore?run={run.id}&{query}")
         return run
 

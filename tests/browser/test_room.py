@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
+from gdvm.spec.recipe import SETTINGS
 from gdvm.views import replay
-from gdvm.views.stops import BETAS
 from tests.harness import markup
 from tests.harness.browser import drag, play_to_end
 from tests.harness.markup import control
@@ -23,7 +23,7 @@ def test_a_recording_plays_follows_the_dragged_beta_and_gives_way_to_training(pa
     page.wait_for_function("window.view?.index > 1")
     expect(page.locator(".recorded")).to_have_text("RecordingTrain it live")
 
-    drag(page, "lab-beta", BETAS.index(0.01))
+    drag(page, "lab-beta", SETTINGS["beta"].stops.index(0.01))
     expect(page.locator(".panel .detail").last).to_have_text("β = 0.01")
     page.wait_for_function(f"{SPREAD} > 3")
     page.mouse.move(250, control(page, "lab-beta").locator("input").bounding_box()["y"] + 8)

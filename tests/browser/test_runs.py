@@ -11,6 +11,7 @@ from gdvm.data import catalogue
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
+from gdvm.training.comparison import Comparison
 from tests.harness import markup
 from tests.harness.browser import idle
 
@@ -22,7 +23,7 @@ def download(page, label):
 
 
 def trained(store, cpu, **settings):
-    run = store.add_run(Recipe(seed=41, **settings), ["cnn", "gdvm"], cpu)
+    run = store.add_run(Comparison.of(Recipe(seed=41, **settings)), cpu)
     for arm in run.arms:
         job = ArmTraining(store, arm)
         while not job.advance(1):

@@ -11,6 +11,7 @@ from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.runs.store import Store
 from gdvm.training import examples, presets
+from gdvm.training.comparison import Comparison
 from tests.harness import markup
 from tests.harness.browser import play_to_end
 from tests.harness.markup import control
@@ -204,7 +205,7 @@ def test_missing_data_is_explained_and_the_menus_go_on(page, server, cpu, monkey
     blobs = catalogue.load("blobs")
     with monkeypatch.context() as patch:
         patch.setattr(catalogue, "load", lambda _: blobs)
-        run = Store(server.home).add_run(Recipe(data="corel5k"), ["gdvm"], cpu)
+        run = Store(server.home).add_run(Comparison.of(Recipe(data="corel5k"), ["gdvm"]), cpu)
     page.goto(f"{server.url}/explore?run={run.id}")
     expect(page.locator(markup.ALERT)).to_contain_text("gdvm fetch corel5k")
     expect(control(page, "explore-run").get_by_role("combobox")).to_have_value(

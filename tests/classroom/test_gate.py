@@ -4,9 +4,9 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gdvm import InputError
-from gdvm.classroom.room import TEACHER, Person, Room
-from gdvm.ui import access
-from gdvm.ui.gate import Gate
+from gdvm.classroom.room import TEACHER, Room
+from gdvm.server.access import Visitor
+from gdvm.server.gate import Gate
 
 PAGE = {"accept": "text/html"}
 
@@ -91,15 +91,15 @@ def test_a_students_uploads_are_limited_one_by_one_and_together(browser, room):
 
 
 def test_each_limit_says_what_it_is_and_spares_the_teacher():
-    student = Person("student-limited", False)
+    student = Visitor("student-limited", False)
     for key in (1, 2, 3, 3):
-        access.check_verdict(2000, key, student)
+        student.check_verdict(2000, key)
     for check, cause in [
-        (lambda who: access.check_verdict(100, 4, who), "3 verdicts an hour.*in 60 min"),
-        (lambda who: access.check_verdict(2001, 1, who), "up to 2,000 examples"),
-        (lambda who: access.check_upload(25 * 2**20, 1, who), "has 25 MB.*is 20"),
-        (lambda who: access.check_teacher("start a study", who), "only the teacher can start"),
+        (lambda who: who.check_verdict(100, 4), "3 verdicts an hour.*in 60 min"),
+        (lambda who: who.check_verdict(2001, 1), "up to 2,000 examples"),
+        (lambda who: who.check_upload(25 * 2**20, 1), "has 25 MB.*is 20"),
+        (lambda who: who.check_teacher("start a study"), "only the teacher can start"),
     ]:
-        check(TEACHER)
+        check(Visitor(*TEACHER))
         with pytest.raises(InputError, match=cause):
             check(student)

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 from gdvm import Recipe
 from gdvm.runs.scheduler import Status
-from gdvm.ui.relay import Relay
+from gdvm.server.relay import Relay
+from gdvm.training.comparison import Comparison
 
 
 class Stage:
@@ -29,7 +30,7 @@ class Stage:
 
 
 def staged(store, cpu):
-    stage = Stage(store, store.add_run(Recipe(data="moons"), ["cnn", "gdvm"], cpu))
+    stage = Stage(store, store.add_run(Comparison.of(Recipe(data="moons")), cpu))
     relay = Relay(stage, SimpleNamespace(frames=stage.frames))
 
     async def ask(start):

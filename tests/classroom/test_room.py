@@ -14,6 +14,7 @@ from gdvm.classroom.wall import Wall, describe
 from gdvm.cli import main
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
+from gdvm.training.comparison import Comparison
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 URL = "http://127.0.0.1:8501"
@@ -74,13 +75,13 @@ def test_a_stored_room_its_passes_and_its_wall_still_open(tmp_path):
     (point,) = Wall(room.folder, scheduler).points()
     cnn, gdvm = (store.frame(arm, 2).metrics for arm in store.run("d47f75844f9340b0").arms)
     assert (point["accuracy"], point["separation"]) == (gdvm["accuracy"], gdvm["silhouette"])
-    assert point["cnn"]["separation"] == cnn["silhouette"]
+    assert point["baseline"]["separation"] == cnn["silhouette"]
 
 
 def test_the_wall_groups_runs_by_all_but_beta_and_seed():
     assert describe(Recipe(beta=5, seed=2).resolved()) == "MNIST digits, 1,000 examples, 2-D"
     other = Recipe(latent_dim=64, augment=True, label_noise=0.4).resolved()
-    assert describe(other) == "MNIST digits, 1,000 examples, 64-D, augment, label noise 0.4"
+    assert describe(other) == "MNIST digits, 1,000 examples, 64-D, augmentation, label noise 0.4"
 
 
 def test_the_size_of_a_run_counts_examples_epochs_and_the_network():
@@ -133,7 +134,7 @@ def test_a_wrong_flag_is_explained(capfd, flags, cause):
 
 
 def test_an_abandoned_run_has_no_point_until_it_is_watched_again(store, cpu):
-    run, state = store.add_run(Recipe(data="moons"), ["gdvm"], cpu), "waiting"
+    run, state = store.add_run(Comparison.of(Recipe(data="moons"), ["gdvm"]), cpu), "waiting"
     store.add_frame(run.arms[0], Trainer(run.recipe, cpu).frame())
     wall = Wall(store.root, SimpleNamespace(store=store, status=lambda arm: Status(state, 1)))
     wall.add(run)

@@ -4,6 +4,7 @@ from gdvm import Recipe
 from gdvm.data import own
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.training_job import ArmTraining
+from gdvm.training.comparison import Comparison
 
 LABELS = ("-1", "=SUM(A1)", "_$x^$ </script><b>é")
 
@@ -12,7 +13,7 @@ LABELS = ("-1", "=SUM(A1)", "_$x^$ </script><b>é")
 def train(store, cpu):
     def trained(variants=("gdvm",), name="", **settings):
         recipe = Recipe(**{"data": "blobs", "n_train": 100, "epochs": 1} | settings)
-        run = store.add_run(recipe, variants, cpu)
+        run = store.add_run(Comparison.of(recipe, variants), cpu)
         Shelf(store).add(run, name)
         for arm in run.arms:
             job = ArmTraining(store, arm)

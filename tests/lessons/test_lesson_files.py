@@ -13,8 +13,8 @@ from gdvm.lessons import library, quantities, reader
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence
 from gdvm.lessons.lesson import Claim, Code, Figure, Link, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
-from gdvm.ui.lab import controls as lab_controls
 from gdvm.views import recordings
+from gdvm.views.lab_link import PARAMETERS, LabLink
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-1.md"
 HEAD = "---\nformat: 1\ntitle: Mine\n---\n## Step\n"
@@ -166,7 +166,7 @@ def test_each_shipped_lesson_predicts_tries_explains_and_claims():
 
 
 def test_every_shipped_live_view_starts_from_a_recording():
-    assert set(quantities.LAB) <= set(lab_controls.CONTROLS)
+    assert set(quantities.LAB) <= set(PARAMETERS)
     for settings in library.recorded():
-        name = recordings.run_name(*lab_controls.comparison(lab_controls.checked(settings)))
+        name = recordings.run_name(LabLink().comparison(LabLink().require(settings)))
         assert recordings.exists(name), settings

@@ -4,6 +4,7 @@ import pytest
 
 from gdvm import Recipe
 from gdvm.runs.store import Store
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from tests.release.surface import sample, stored_run
 
@@ -12,7 +13,7 @@ IDS = sample("ids.json")
 
 def add_run(settings, variants, device):
     """The id of a new run. No released call stores one without training it."""
-    return Store().add_run(Recipe(**settings), variants, Device(*device)).id
+    return Store().add_run(Comparison.of(Recipe(**settings), variants), Device(*device)).id
 
 
 @pytest.mark.parametrize("case", IDS.values(), ids=IDS)

@@ -6,8 +6,9 @@ import pytest
 import torch
 
 from gdvm import Recipe, Trainer
+from gdvm.spec.recipe import SETTINGS
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import choose
-from gdvm.training.recipe import OPTIMIZERS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU.")
 
@@ -15,7 +16,9 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is 
 def test_a_comparison_trains_through_the_workers_on_cuda(scheduler):
     device = choose(scheduler.devices())
     assert device.kind == "cuda"
-    run = scheduler.store.add_run(Recipe(dropout=0.1), ["cnn", "gsnn", "gdvm"], device)
+    run = scheduler.store.add_run(
+        Comparison.of(Recipe(dropout=0.1), ["cnn", "gsnn", "gdvm"]), device
+    )
     statuses = scheduler.train(run.arms)
     assert [(status.state, status.message) for status in statuses] == [("done", None)] * 3
     assert all(status.test["accuracy"] > 0.7 for status in statuses)
@@ -44,7 +47,7 @@ def _trained(trainer, steps, *, graphs=True):
     return trainer.frame().mu
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", SETTINGS["optimizer"].choices)
 def test_replayed_steps_are_the_eager_ones_while_beta_and_the_rate_change(optimizer):
     recipe = Recipe(
         n_train=250,

@@ -5,11 +5,14 @@ import pytest
 from gdvm import Recipe
 from gdvm.analysis.projection import Settings
 from gdvm.runs.projections import ProjectionClient
+from gdvm.training.comparison import Comparison
 
 
 @pytest.fixture
 def frames(scheduler, cpu):
-    run = scheduler.store.add_run(Recipe(data="blobs", latent_dim=4, epochs=2), ["gdvm"], cpu)
+    run = scheduler.store.add_run(
+        Comparison.of(Recipe(data="blobs", latent_dim=4, epochs=2), ["gdvm"]), cpu
+    )
     scheduler.train(run.arms)
     return [(run.arms[0], run.steps[-1])]
 

@@ -7,6 +7,7 @@ import pytest
 
 from gdvm import Recipe, Trainer, TrainingError
 from gdvm.runs.scheduler import Scheduler
+from gdvm.training.comparison import Comparison
 
 QUICK = Recipe(data="moons", n_train=200, epochs=4)
 ENDLESS = Recipe(n_train=3000, epochs=2000)
@@ -17,7 +18,9 @@ def states(statuses):
 
 
 def test_workers_give_what_the_library_gives_and_do_not_train_it_twice(scheduler, cpu):
-    run = scheduler.store.add_run(Recipe(n_train=200, epochs=3), ["cnn", "gsnn", "gdvm"], cpu)
+    run = scheduler.store.add_run(
+        Comparison.of(Recipe(n_train=200, epochs=3), ["cnn", "gsnn", "gdvm"]), cpu
+    )
     for arm, status in zip(run.arms, scheduler.train(run.arms), strict=True):
         trainer = Trainer(arm.recipe, cpu)
         assert status.frames == len(list(trainer.frames()))
@@ -28,12 +31,15 @@ def test_workers_give_what_the_library_gives_and_do_not_train_it_twice(scheduler
 
 
 def test_more_arms_than_the_workers_hold_all_finish(scheduler, cpu):
-    runs = [scheduler.store.add_run(replace(QUICK, seed=s), ["gdvm"], cpu) for s in range(30)]
+    runs = [
+        scheduler.store.add_run(Comparison.of(replace(QUICK, seed=s), ["gdvm"]), cpu)
+        for s in range(30)
+    ]
     assert states(scheduler.train([run.arms[0] for run in runs])) == ["done"] * 30
 
 
 def test_arms_take_turns_and_stop_when_nobody_watches(scheduler, cpu, until):
-    arms = scheduler.store.add_run(ENDLESS, ["cnn", "gsnn", "gdvm"], cpu).arms
+    arms = scheduler.store.add_run(Comparison.of(ENDLESS, ["cnn", "gsnn", "gdvm"]), cpu).arms
     scheduler.watch("viewer", arms, lease=600)
     until(lambda: all(scheduler.status(arm).seconds_left for arm in arms))
     scheduler.watch("viewer", arms, lease=0.2)
@@ -43,14 +49,14 @@ def test_arms_take_turns_and_stop_when_nobody_watches(scheduler, cpu, until):
 
 
 def test_a_diverged_arm_keeps_its_frames(scheduler, cpu):
-    run = scheduler.store.add_run(Recipe(learning_rate=100), ["cnn"], cpu)
+    run = scheduler.store.add_run(Comparison.of(Recipe(learning_rate=100), ["cnn"]), cpu)
     (status,) = scheduler.train(run.arms)
     assert (status.state, status.frames) == ("diverged", 1)
     assert "Lower the learning rate" in status.message
 
 
 def test_a_killed_worker_is_reported_and_its_arm_resumes_to_the_same_result(scheduler, cpu, until):
-    (arm,) = scheduler.store.add_run(Recipe(seed=3, epochs=20), ["gdvm"], cpu).arms
+    (arm,) = scheduler.store.add_run(Comparison.of(Recipe(seed=3, epochs=20), ["gdvm"]), cpu).arms
     scheduler.watch("viewer", [arm], lease=600)
     until(lambda: scheduler.status(arm).frames > 5)
     for pid in scheduler.pids:
@@ -70,7 +76,7 @@ def test_a_refused_write_is_reported_and_keeps_the_frames(scheduler, cpu):
         for pid in scheduler.pids:
             psutil.Process(pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
-    arms = scheduler.store.add_run(replace(QUICK, seed=99), ["gdvm"], cpu).arms
+    arms = scheduler.store.add_run(Comparison.of(replace(QUICK, seed=99), ["gdvm"]), cpu).arms
     left_by_kills = set(scheduler.store.root.rglob("*.partial"))
     limit_files(50_000)  # Room for a frame, not for the weights.
     (status,) = scheduler.train(arms)

@@ -14,6 +14,7 @@ from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -31,7 +32,7 @@ def finish(store, arms):
 @pytest.fixture
 def shelve(store, cpu):
     def add(owner="host", name="", variants=("gdvm",), trained=True, **changes):
-        run = store.add_run(replace(TINY, **changes), variants, cpu)
+        run = store.add_run(Comparison.of(replace(TINY, **changes), variants), cpu)
         Shelf(store, owner).add(run, name)
         finish(store, run.arms if trained else ())
         return run

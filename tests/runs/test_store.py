@@ -19,6 +19,7 @@ from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
 from gdvm.storage.reader import Format
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -42,7 +43,9 @@ def assert_frames_are_the_trainers(store, arm):
 
 def test_beta_names_only_the_gdvm_arm(store, cpu):
     def names(device=cpu, **changes):
-        run = store.add_run(replace(QUICK, **changes), ["gdvm", "cnn", "gsnn"], device)
+        run = store.add_run(
+            Comparison.of(replace(QUICK, **changes), ["gdvm", "cnn", "gsnn"]), device
+        )
         return np.array([arm.id for arm in run.arms])
 
     assert (names() == names(beta=5)).tolist() == [True, True, False]
@@ -54,7 +57,7 @@ def test_beta_names_only_the_gdvm_arm(store, cpu):
 
 def test_saved_weights_give_the_last_frame(store, cpu):
     recipe = Recipe(n_train=100, epochs=1)
-    arm = train(store, store.add_run(recipe, ["gdvm"], cpu).arms[0])
+    arm = train(store, store.add_run(Comparison.of(recipe, ["gdvm"]), cpu).arms[0])
     trainer = Trainer(recipe, cpu)
     trainer.model.load_state_dict(load_file(store.weights_path(arm)))
     np.testing.assert_array_equal(trainer.frame().mu, store.frame(arm, 1).mu)
@@ -62,12 +65,12 @@ def test_saved_weights_give_the_last_frame(store, cpu):
 
 @pytest.mark.parametrize("checkpoints", [True, False])
 def test_a_steered_arm_equals_its_recipe_trained_afresh(store, cpu, checkpoints):
-    before = store.add_run(QUICK, ["gdvm"], cpu)
+    before = store.add_run(Comparison.of(QUICK, ["gdvm"]), cpu)
     train(store, before.arms[0])
     if not checkpoints:
         shutil.rmtree(store.root / "cache")
     recipe = replace(QUICK, epochs=7, beta_events=[(8, 9.0)])
-    (arm,) = store.add_run(recipe, ["gdvm"], cpu, after=before).arms
+    (arm,) = store.add_run(Comparison.of(recipe, ["gdvm"]), cpu, after=before).arms
     job = ArmTraining(store, arm)
     assert store.frame_count(arm) == len(before.steps)
     assert job.trainer.steps_done == (8 if checkpoints else 0)
@@ -75,14 +78,14 @@ def test_a_steered_arm_equals_its_recipe_trained_afresh(store, cpu, checkpoints)
 
 
 def test_another_beta_takes_over_only_the_untrained_frame(store, cpu):
-    before = store.add_run(QUICK, ["gdvm"], cpu)
+    before = store.add_run(Comparison.of(QUICK, ["gdvm"]), cpu)
     train(store, before.arms[0])
-    (arm,) = store.add_run(replace(QUICK, beta=7), ["gdvm"], cpu, after=before).arms
+    (arm,) = store.add_run(Comparison.of(replace(QUICK, beta=7), ["gdvm"]), cpu, after=before).arms
     assert_frames_are_the_trainers(store, train(store, arm))
 
 
 def test_a_damaged_frame_is_reported_and_rebuilt(store, cpu):
-    arm = train(store, store.add_run(QUICK, ["gdvm"], cpu).arms[0])
+    arm = train(store, store.add_run(Comparison.of(QUICK, ["gdvm"]), cpu).arms[0])
     path = store.root / "arms" / arm.id / "frames" / "00000002.safetensors"
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(InputError, match="damaged"):
@@ -94,19 +97,19 @@ def test_a_damaged_frame_is_reported_and_rebuilt(store, cpu):
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 1}', '{"format": 1, "arms": []}', "\0"])
 @pytest.mark.parametrize("pattern", ["runs/*.json", "arms/*/arm.json"])
 def test_a_damaged_record_is_reported_and_rebuilt(store, cpu, pattern, content):
-    run = store.add_run(QUICK, ["cnn"], cpu)
+    run = store.add_run(Comparison.of(QUICK, ["cnn"]), cpu)
     Shelf(store).add(run)
     next(store.root.glob(pattern)).write_text(content)
     with pytest.raises(InputError, match="damaged"):
         store.run(run.id)
     assert Shelf(store).entries() == []
-    store.add_run(QUICK, ["cnn"], cpu)
+    store.add_run(Comparison.of(QUICK, ["cnn"]), cpu)
     assert store.run(run.id) == run
 
 
 @pytest.mark.parametrize("edited", ["", '"data": "blobs", ', '"data": null, '])
 def test_an_edited_recipe_is_not_taken_for_the_one_that_was_trained(store, cpu, edited):
-    run = store.add_run(QUICK, ["cnn"], cpu)
+    run = store.add_run(Comparison.of(QUICK, ["cnn"]), cpu)
     path = next(store.root.glob("arms/*/arm.json"))
     path.write_text(path.read_text().replace('"data": "moons", ', edited))
     with pytest.raises(InputError, match="damaged"):
@@ -115,11 +118,11 @@ def test_an_edited_recipe_is_not_taken_for_the_one_that_was_trained(store, cpu, 
 
 @pytest.mark.parametrize("pattern", ["runs/*.json", "arms/*/arm.json"])
 def test_a_newer_format_is_refused_and_left_alone(store, cpu, pattern):
-    store.add_run(QUICK, ["cnn"], cpu)
+    store.add_run(Comparison.of(QUICK, ["cnn"]), cpu)
     path = next(store.root.glob(pattern))
     path.write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="newer"):
-        store.add_run(QUICK, ["cnn"], cpu)
+        store.add_run(Comparison.of(QUICK, ["cnn"]), cpu)
     assert json.loads(path.read_text()) == {"format": 99}
 
 

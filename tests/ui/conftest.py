@@ -5,7 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from gdvm.paths import APP_ROOT
 from gdvm.runs.scheduler import Status
-from gdvm.ui import services, shell
+from gdvm.server import services
+from gdvm.ui import shell
 
 
 class IdleScheduler:

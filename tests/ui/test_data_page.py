@@ -3,8 +3,9 @@
 import pytest
 
 from gdvm.data import own
+from gdvm.server import access
 from gdvm.studies.verdict.client import Counter, Ticket
-from gdvm.ui import access
+from gdvm.ui import shell
 from gdvm.ui.data import verdicts
 
 ASK = "Does GDVM help here?"
@@ -25,7 +26,7 @@ def asked(store, monkeypatch):
 
 @pytest.fixture
 def student(monkeypatch):
-    monkeypatch.setattr(access, "person", lambda: access.Person("ann", False))
+    monkeypatch.setattr(shell, "visitor", lambda: access.Visitor("ann", False))
     monkeypatch.setattr(access, "in_classroom", lambda: True)
 
 
@@ -92,5 +93,5 @@ def test_only_the_teacher_can_start_a_study(opened, asked, student, monkeypatch)
 
     monkeypatch.setattr(study_launcher, "host", study_launcher.host.__wrapped__)
     assert not opened("studies").button
-    monkeypatch.setattr(access, "person", lambda: access.Person("host", True))
+    monkeypatch.setattr(shell, "visitor", lambda: access.Visitor("host", True))
     assert [button.label for button in opened("studies").button] == ["Start"]

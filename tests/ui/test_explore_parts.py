@@ -8,8 +8,9 @@ from sklearn.neighbors import NearestNeighbors
 from gdvm import Recipe, Trainer
 from gdvm.data import catalogue
 from gdvm.training import examples
+from gdvm.training.comparison import Comparison
 from gdvm.ui.explore import controls, measures
-from gdvm.views import points, wire
+from gdvm.views import points
 
 
 def last_frame(recipe):
@@ -18,7 +19,7 @@ def last_frame(recipe):
 
 def test_a_runs_title_loads_no_data(store, cpu, monkeypatch):
     recipe = Recipe(data="fashion-dyed", stage="refit", frames_at=(1,), head="relu", beta=0.01)
-    run = store.add_run(recipe, ["gdvm"], cpu)
+    run = store.add_run(Comparison.of(recipe, ["gdvm"]), cpu)
     monkeypatch.delattr(catalogue, "load")
     expected = f"2-D, β 0.01, head relu, stage refit, GDVM, {run.id[:6]}"
     assert controls.title(run) == f"{catalogue.title('fashion-dyed')}, {expected}"
@@ -26,14 +27,11 @@ def test_a_runs_title_loads_no_data(store, cpu, monkeypatch):
 
 def test_arms_of_one_variant_are_numbered_and_their_differences_named(store, cpu):
     recipes = [Recipe(variant="cnn"), Recipe(epochs=5), Recipe(beta=1)]
-    names = wire.arm_names(store.join([store.add_arm(recipe, cpu) for recipe in recipes]))
-    arms = {name: arm.recipe for arm, name in names.items()}
-    assert controls.differences(arms) == (
-        "The arms differ in beta (CNN 0.0, GDVM 1 0.3, GDVM 2 1.0) "
+    assert controls.differences(store.add_run(Comparison(tuple(recipes)), cpu)) == (
+        "The arms differ in β (CNN 0, GDVM 1 0.3, GDVM 2 1) "
         "and epochs (CNN 40, GDVM 1 5, GDVM 2 40)."
     )
-    del arms["GDVM 1"]
-    assert controls.differences(arms) == ""
+    assert controls.differences(store.add_run(Comparison(tuple(recipes[::2])), cpu)) == ""
 
 
 @pytest.mark.parametrize("stage", ["live", "search", "refit"])

@@ -6,13 +6,15 @@ from streamlit.testing.v1 import AppTest
 def page():
     import streamlit as st
 
-    from gdvm.ui.form import Control, Form
+    from gdvm.spec.link import Link
+    from gdvm.spec.setting import Setting
+    from gdvm.ui.form import Form
 
-    controls = {"size": Control("Size", "", 1), "epoch": Control("Epoch", "", -1.0)}
-    form = Form("test", controls, lambda *_: None, lambda *_: None)
+    controls = {"size": Setting(1, "Size", limits=(0, 9)), "epoch": Setting(-1.0, "Epoch")}
+    form = Form("test", Link(controls))
     form.draw("size")
     stops = st.session_state.get("epochs", [0.0, 1.0])
-    form.widget("epoch", Control("Epoch", "", -1.0, stops), shown=stops[-1])
+    form.widget("epoch", stops=stops, shown=stops[-1])
     form.publish()
 
 

@@ -1,16 +1,45 @@
+import json
+
 import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
 from gdvm import InputError
+from gdvm.data import catalogue
 from gdvm.runs.shelf import Shelf
-from gdvm.ui import access, launch
-from gdvm.ui.lab import controls as lab_controls
+from gdvm.server import routes
+from gdvm.server.access import Visitor
+from gdvm.server.launch import launch
+from gdvm.views.lab_link import LabLink
 
 
 def test_a_run_that_a_student_is_refused_is_listed_for_nobody(shared):
-    ann = access.Person("ann", False)
-    small, large = (lab_controls.checked({"n_train": 3000, "epochs": n}) for n in (1, 500))
-    run = launch.launch(small, "tab", None, ann)
+    ann, link = Visitor("ann", False), LabLink()
+    small, large = (link.require({"n_train": 3000, "epochs": n}) for n in (1, 500))
+    run = launch(link, small, ann, "tab", None)
     with pytest.raises(InputError, match="limit in class"):
-        launch.launch(large, "tab", run, ann)
+        launch(link, large, ann, "tab", run)
     assert [each.run for each in Shelf(shared.store, "ann").references()] == [run.id]
     assert Shelf(shared.store).references() == []
+
+
+def slide(**settings):
+    order = json.dumps({"settings": settings, "after": None})
+    client = TestClient(Starlette(routes=routes.build("")))
+    return client.post("/api/runs", params={"order": order}, json={}).json()
+
+
+def test_the_sliders_route_and_the_page_read_a_link_alike(opened):
+    page = opened("lab", data="moons", beta="2", gsnn="true")
+    assert slide(data="moons", beta=2, gsnn=True)["run"]["id"] == page.session_state["lab shown"].id
+    problem = slide(beta="0,5")["error"]
+    assert problem.startswith("beta must be a number")
+    assert problem in opened("lab", beta="0,5").warning[0].value.replace("\\", "")
+
+
+def test_a_slider_loads_its_data_set_once(shared, monkeypatch):
+    slide(data="moons")
+    loads, load = [], catalogue.load
+    monkeypatch.setattr(catalogue, "load", lambda name: loads.append(name) or load(name))
+    assert slide(data="moons", beta=5)["run"]["arms"][-1]["course"] == [[0, 5]]
+    assert loads == ["moons"]

@@ -12,6 +12,7 @@ import pytest
 from gdvm import InputError, Recipe
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
+from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from gdvm.views import history, recordings, replay, script
 
@@ -22,7 +23,7 @@ CPU = Device("cpu", "float32")
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("store"))
-    run = store.add_run(Recipe(data="blobs", n_train=200, epochs=6), ["cnn", "gdvm"], CPU)
+    run = store.add_run(Comparison.of(Recipe(data="blobs", n_train=200, epochs=6)), CPU)
     for arm in run.arms:
         job = ArmTraining(store, arm)
         while not job.advance(10):
@@ -55,7 +56,7 @@ def test_a_bundle_tells_the_same_history_as_its_run(trained):
 
 
 def test_an_unfinished_run_is_bundled_as_far_as_it_came_and_says_so(store):
-    run = store.add_run(Recipe(data="moons", epochs=3), ["gdvm"], CPU)
+    run = store.add_run(Comparison.of(Recipe(data="moons", epochs=3), ["gdvm"]), CPU)
     with pytest.raises(InputError, match="no frame yet"):
         replay.bundle(store, run)
     ArmTraining(store, run.arms[0]).advance(10)
@@ -86,7 +87,7 @@ def test_a_recording_is_named_by_its_settings_and_a_sweep_by_all_but_beta():
         (recordings.run_name, [False, False, True]),
         (recordings.sweep_name, [True, False, True]),
     ]:
-        assert [name(other, pair) == name(recipe, pair) for other in others] == alike
+        assert [name(Comparison.of(other, pair)) == name(Comparison.of(recipe, pair)) for other in others] == alike
         assert name(recipe, ("cnn", "gsnn", "gdvm")) != name(recipe, pair)
 
 

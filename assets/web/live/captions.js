@@ -3,11 +3,8 @@
 import { el, setText } from "../core/dom.js";
 import { hundredths, percent, short } from "../core/numbers.js";
 
-function detail(run, arm, step) {
-  if (arm.name === "GDVM") return `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
-  if (arm.name === "GSNN") return "β = 0";
-  if (run.dense) return "(dense)";
-  return run.data.task === "zeroshot" ? "(CMT)" : "";
+function detail(arm, step) {
+  return arm.detail ?? `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
 }
 
 function footer({ test, message }, atEnd, samples) {
@@ -21,7 +18,7 @@ function footer({ test, message }, atEnd, samples) {
 export function captionPanel(panel, reel, k, index, wider) {
   const { run, samples } = reel;
   const shown = reel.arm(k, index);
-  setText(panel.detail, detail(run, run.arms[k], run.steps[index]));
+  setText(panel.detail, detail(run.arms[k], run.steps[index]));
   const atEnd = index === run.steps.length - 1;
   setText(panel.footer, footer(reel.statuses[k], atEnd, samples));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
@@ -29,7 +26,7 @@ export function captionPanel(panel, reel, k, index, wider) {
   setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · separation ${hundredths(silhouette)}` : "");
   if (!shown) return setText(panel.caption, "");
   const what = shown.share === undefined ? `${samples.trainedOn ? "Training" : "Held-out"} μ` : `PCA of ${run.latentDim}-D μ (${Math.round(100 * shown.share)}% shown)`;
-  const scale = wider > 1.4 ? `axes ${short(wider, 2)}× GDVM’s` : `spread ${short(spread, 2)}`;
+  const scale = wider > 1.4 ? `axes ${short(wider, 2)}× ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
   setText(panel.caption, `${what} · ${scale}`);
 }
 
@@ -39,7 +36,7 @@ export function key({ run, samples }, scrolls) {
   const parts = [
     `${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${samples.clouded.length} points`,
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
-    "Blue box: GDVM’s whole panel",
+    `Box: ${run.arms.at(-1).name}’s whole panel`,
     ...samples.legend(run),
   ];
   const zoom = el("span", { className: "mouse" }, scrolls ? "Ctrl+scroll zooms" : "Scroll to zoom");

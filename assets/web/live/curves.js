@@ -1,58 +1,25 @@
 // The curves under the scatters, drawn up to the playhead.
 
-import { el, setText, Surface } from "../core/dom.js";
-import { clamp, roundUp, short, ticks } from "../core/numbers.js";
+import { el, Surface } from "../core/dom.js";
+import { clamp, short, ticks } from "../core/numbers.js";
 import { trace } from "../core/paint.js";
+import { SCALES } from "./scales.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 12, 8, 17];
-
-const fromZero = (least) => (values) => [0, roundUp(Math.max(least, ...values), [1, 1.5, 2, 3, 5, 10])];
-
-function decades(values) {
-  const powers = values.map((value) => Math.log10(Math.max(value, 1e-3)));
-  return [Math.floor(Math.min(-1, ...powers)), Math.ceil(Math.max(1, ...powers))];
-}
-
-// `lines` are a solid metric and perhaps a dashed one.
-const chartsFor = ({ metric, scoreName }) => [
-  { title: "Loss", aside: "dashed: training", lines: ["loss", "train_loss"], range: fromZero(0.5) },
-  {
-    title: scoreName[0].toUpperCase() + scoreName.slice(1),
-    aside: "dashed: z drawn",
-    lines: [metric, `sampled_${metric}`],
-    range: () => [0, 1],
-    spell: (value) => `${Math.round(100 * value)}%`,
-  },
-  {
-    title: "Separation",
-    aside: "silhouette",
-    lines: ["silhouette"],
-    range: (values) => [Math.min(-0.2, ...values), Math.max(...values) > 0.6 ? 1 : 0.6],
-  },
-  {
-    title: "KL",
-    aside: "nats, log scale",
-    lines: ["kl"],
-    range: decades,
-    warp: (value) => Math.log10(Math.max(value, 1e-3)),
-    spell: (power) => (Number.isInteger(power) ? short(10 ** power) : ""),
-  },
-  { title: "Mean σ", aside: "the prior’s is 1", lines: ["sigma"], range: fromZero(1.2) },
-];
 
 function drawChart(surface, chart, { reel, index, theme }) {
   const context = surface.begin(theme);
   if (!context) return;
   const { run } = reel;
-  const { warp = (value) => value, spell = short } = chart;
+  const { range, warp, spell } = SCALES[chart.scale];
   const frames = reel.frames.slice(0, index + 1);
   const lines = run.arms.flatMap((arm, k) =>
-    chart.lines.map((metric, dashed) => {
+    [chart.metric, chart.dashed].map((metric, dashed) => {
       const all = frames.map((frame, i) => [run.steps[i], frame.arms[k]?.metrics[metric]]);
       return { arm, dashed, points: all.filter(([, value]) => value !== undefined) };
     }),
   );
-  const [low, high] = chart.range(lines.flatMap((line) => line.points.map(([, value]) => value)));
+  const [low, high] = range(lines.flatMap((line) => line.points.map(([, value]) => value)), chart.least);
   const [right, bottom] = [surface.width - RIGHT, surface.height - BOTTOM];
   const x = (step) => LEFT + (step / run.steps.at(-1)) * (right - LEFT);
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
@@ -96,28 +63,24 @@ function drawChart(surface, chart, { reel, index, theme }) {
 
 export class Curves {
   constructor() {
-    const charts = chartsFor({ metric: "accuracy", scoreName: "accuracy" });
-    this.surfaces = charts.map(() => new Surface(() => this.draw()));
-    this.titles = charts.map(() => el("strong"));
-    const figures = charts.map(({ aside }, i) => {
-      const heading = el("p", {}, this.titles[i], " ", el("span", { className: "quiet" }, aside));
-      return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
-    });
-    this.node = el("div", { className: "curves" }, ...figures);
-    this.name(charts);
+    Object.assign(this, { charts: [], surfaces: [], node: el("div", { className: "curves" }) });
   }
 
-  name(charts) {
-    this.charts = charts;
-    charts.forEach(({ title }, i) => {
-      setText(this.titles[i], title);
+  show(charts) {
+    if (JSON.stringify(charts) === JSON.stringify(this.charts)) return;
+    this.destroy();
+    Object.assign(this, { charts, surfaces: charts.map(() => new Surface(() => this.draw())) });
+    const figures = charts.map(({ title, aside }, i) => {
       Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
+      const heading = el("p", {}, el("strong", {}, title), " ", el("span", { className: "quiet" }, aside));
+      return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
     });
+    this.node.replaceChildren(...figures);
   }
 
   draw(shown = this.shown) {
     if (!shown) return;
-    if (shown.reel !== this.shown?.reel) this.name(chartsFor(shown.reel.samples));
+    if (shown.reel !== this.shown?.reel) this.show(shown.reel.run.charts);
     this.shown = shown;
     this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
   }

@@ -29,9 +29,9 @@ export class Chart {
   // The CNN has no β: each group's finished CNNs give one dashed line, at their mean over seeds.
   baselines() {
     const groups = new Map();
-    for (const { group, colour, seed, cnn } of this.points.filter((point) => point.cnn && point.named)) {
+    for (const { group, colour, seed, baseline } of this.points.filter((point) => point.baseline && point.named)) {
       if (!groups.has(group)) groups.set(group, { colour, seeds: new Map() });
-      groups.get(group).seeds.set(seed, cnn[this.measure]);
+      groups.get(group).seeds.set(seed, baseline[this.measure]);
     }
     return [...groups.values()].map(({ colour, seeds }) => ({ colour, value: [...seeds.values()].reduce((a, b) => a + b) / seeds.size }));
   }

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gdvm.errors import InputError, check_choice
+from gdvm.spec import tasks
 
-TASKS = ("multiclass", "multilabel", "zeroshot")
+TASKS = tuple(tasks.TASKS)
 
 
 @dataclass(frozen=True, kw_only=True)

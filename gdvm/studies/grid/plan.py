@@ -6,10 +6,12 @@ from dataclasses import replace
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
+from gdvm.spec.arms import BASELINE, KINDS
+from gdvm.spec.recipe import DEFAULTS
 from gdvm.storage.files import name_for
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, Trial
-from gdvm.studies.grid.study import ALL, DEFAULTS, LINEAR, Settings, Study, combinations
+from gdvm.studies.grid.study import ALL, LINEAR, Settings, Study, combinations
 from gdvm.training import presets
 from gdvm.training.examples import HELD_OUT_SHARE, capacity
 from gdvm.training.recipe import Recipe
@@ -78,7 +80,7 @@ class Plan:
         if cell["variant"] == LINEAR:
             return [{"penalty": penalty} for penalty in PENALTIES]
         names = {name: None for grid in self.study.search for name in grid if name != "epochs"}
-        if cell["variant"] != "gdvm":
+        if not KINDS[cell["variant"]].has_beta:
             names.pop("beta", None)
         choices = {}
         for grid in self.study.search or [{}]:
@@ -110,7 +112,7 @@ class Plan:
     def _recipe(self, cell: Settings, choice: Settings, seed: int, *, final: bool) -> Settings:
         settings: Settings = {**self._base(cell), **choice, "seed": seed, "stage": self._stage}
         if cell["variant"] == LINEAR:  # Its recipe only picks the examples.
-            settings["variant"] = "cnn"
+            settings["variant"] = BASELINE
             del settings["penalty"]
         settings["frames_at"] = [*settings.get("frames_at", ()), *self.epochs(cell)]
         recipe = Recipe.from_dict(settings).resolved()

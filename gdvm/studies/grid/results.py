@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Self
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 from gdvm.runs.store import Store
+from gdvm.spec.recipe import DEFAULTS
+from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.storage.reader import Format
-from gdvm.studies.grid.study import DEFAULTS, Settings, Study
+from gdvm.studies.grid.study import Settings, Study
 from gdvm.training.frames import Metrics
 
 RECORDED = ASSETS / "results"
@@ -67,7 +69,7 @@ class Results:
     @property
     def metrics(self) -> tuple[str, ...]:
         """Settings are chosen by the first."""
-        return ("micro_f1", "macro_f1") if self.task == "multilabel" else ("accuracy",)
+        return TASKS[self.task].scores
 
     def of(self, cell: Settings, *, final: bool) -> list[Trial]:
         found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)

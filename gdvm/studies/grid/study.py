@@ -7,19 +7,18 @@ from itertools import product
 from typing import Any, Self
 
 from gdvm.errors import InputError, check_choice, check_whole
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS
+from gdvm.spec.recipe import DEFAULTS
 from gdvm.training import presets
-from gdvm.training.recipe import VARIANTS, Recipe
+from gdvm.training.recipe import Recipe
 
 Settings = dict[str, Any]
 Grid = dict[str, list[Any]]
 
 LINEAR = "linear"
 ALL = "all"
-PAPER_TABLES = ("mnist", "cifar10", "nuswide", "awa")
 _MOST_RUNS = 100_000
 _SET_BY_THE_STUDY = ("data", "variant", "seed", "stage", "beta_events")
-DEFAULTS: Settings = asdict(Recipe())
-"""Every field of a recipe, even those that `Recipe.to_dict` leaves out."""
 _SETTABLE = [name for name in DEFAULTS if name not in _SET_BY_THE_STUDY]
 
 
@@ -31,7 +30,7 @@ class Study:
     title: str = ""
     note: str = ""
     recipe: str = "live"
-    variants: list[str] = field(default_factory=lambda: ["cnn", "gdvm"])
+    variants: list[str] = field(default_factory=lambda: list(DEFAULT_KINDS))
     seeds: int = 5
     tuning_seeds: int | None = None
     validation: str = "split"
@@ -48,11 +47,11 @@ class Study:
         check_choice("recipe", self.recipe, presets.NAMES)
         check_choice("validation", self.validation, ("split", "fixed"))
         check_choice("picture", self.picture, ("none", "pca", "tsne"))
-        check_choice("paper", self.paper, ("none", *PAPER_TABLES))
+        check_choice("paper", self.paper, ("none", *presets.PAPER))
         check_whole("seeds", self.seeds, 1, 1000)
         if self.tuning_seeds is not None:
             check_whole("tuning_seeds", self.tuning_seeds, 1, self.seeds)
-        known = (*VARIANTS, LINEAR)
+        known = (*KINDS, LINEAR)
         asked = {check_choice("A variant", v, known) for v in _listed("variants", self.variants)}
         search = self.search if isinstance(self.search, list) else [self.search]
         checked = {
@@ -101,6 +100,10 @@ class Study:
         if "data" not in keys:
             raise InputError('A study must name its data, as in data = "mnist-small".')
         return cls(**keys)
+
+
+def has_beta(variant: str) -> bool:
+    return variant != LINEAR and KINDS[variant].has_beta
 
 
 def combinations(grid: Grid) -> Iterator[Settings]:

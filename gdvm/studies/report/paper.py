@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from gdvm.data import catalogue
 from gdvm.paths import ASSETS
+from gdvm.spec.arms import KINDS
+from gdvm.spec.recipe import DEFAULTS, word
 from gdvm.studies.grid import library
 from gdvm.studies.grid.results import Results
-from gdvm.studies.grid.study import ALL, DEFAULTS, Settings, Study
+from gdvm.studies.grid.study import ALL, Settings, Study
 from gdvm.studies.report import wording
 from gdvm.training.presets import PAPER
 
@@ -39,7 +41,7 @@ def published(table: str) -> list[Published]:
     text = (ASSETS / "published.toml").read_text(encoding="utf-8")
     for block in tomllib.loads(text).get(table, []):
         for index, size in enumerate(block.get("examples", [None])):
-            for variant in ("cnn", "gsnn", "gdvm"):
+            for variant in filter(block.__contains__, KINDS):
                 mean, deviation = block[variant][index]
                 about = size, block.get("dropout")
                 found.append(Published(variant, block["metric"], mean, deviation, *about))
@@ -87,6 +89,6 @@ def departures(study: Study) -> list[str]:
     for name in sorted(known - {"n_train", "frames_at", "beta_events"}):
         ours, theirs = _tried(study, name), _tried(protocol, name)
         if ours != theirs and not (name in protocol.vary and set(ours) <= set(theirs)):
-            spelt = wording.setting(name), wording.values(ours), wording.values(theirs)
+            spelt = word(name), wording.values(ours), wording.values(theirs)
             found.append("{} {} in place of {}".format(*spelt))
     return found

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from gdvm.analysis.intervals import Estimate, estimate
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, Trial
-from gdvm.studies.grid.study import ALL, Settings
+from gdvm.studies.grid.study import ALL, Settings, has_beta
 from gdvm.studies.report import paper, summary
 
 Curves = dict[str, dict[Any, Estimate]]
@@ -57,7 +57,7 @@ def _spots(results: Results, at: Settings, *free: str) -> dict[tuple[Any, ...], 
 def by_beta(results: Results, at: Settings) -> Curves:
     curves: Curves = {}
     for (variant, beta), spot in sorted(_spots(results, at, "beta").items()):
-        curves.setdefault(variant, {})[beta if variant == "gdvm" else None] = spot.score
+        curves.setdefault(variant, {})[beta if has_beta(variant) else None] = spot.score
     return curves
 
 

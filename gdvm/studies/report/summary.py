@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.spec.arms import BASELINE
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import Settings
@@ -40,10 +41,10 @@ def rows(results: Results) -> list[Row]:
         for cell in results.study.cells():
             trials = results.of(cell, final=True)
             own = _by_seed(trials, metric)
-            cnn = _by_seed(results.of(cell | {"variant": "cnn"}, final=True), metric)
-            gains = [own[seed] - cnn[seed] for seed in own if seed in cnn]
+            baseline = _by_seed(results.of(cell | {"variant": BASELINE}, final=True), metric)
+            gains = [own[seed] - baseline[seed] for seed in own if seed in baseline]
             score = estimate(list(own.values())) if own else None
-            gain = estimate(gains) if gains and cell["variant"] != "cnn" else None
+            gain = estimate(gains) if gains and cell["variant"] != BASELINE else None
             searched = results.of(cell, final=False)
             blamed = trials or ([] if selection.candidates(searched) else searched)
             error = next((trial.error for trial in blamed if trial.error), None)

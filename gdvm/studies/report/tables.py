@@ -5,6 +5,8 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import estimate, verdict
+from gdvm.spec.metrics import METRICS
+from gdvm.spec.recipe import show, word
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.report import paper, summary, wording
@@ -44,7 +46,7 @@ def _without_empty_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
 
 
 def _cell(cell: dict[str, object]) -> dict[str, str]:
-    varied = {wording.setting(k): wording.value(v) for k, v in cell.items() if k != "variant"}
+    varied = {word(k): show(v) for k, v in cell.items() if k != "variant"}
     return varied | {"variant": wording.variant(str(cell["variant"]))}
 
 
@@ -54,7 +56,7 @@ def of_study(results: Results) -> TextTable:
         figure = paper.figure_for(results, row.cell, row.metric)
         loss, silhouette = row.mean("loss"), row.mean("silhouette")
         lines.append(
-            {"metric": wording.METRICS[row.metric] * (len(results.metrics) > 1)}
+            {"metric": METRICS[row.metric].title * (len(results.metrics) > 1)}
             | _cell(row.cell)
             | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
             | {"paper": _published(figure) if figure else ""}
@@ -113,9 +115,9 @@ def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] 
     notes: list[str] = []
     for figure in paper.published(table):
         line = {
-            "metric": wording.METRICS[figure.metric] * (figure.metric != "accuracy"),
-            "examples": wording.value(figure.n_train or ""),
-            "dropout": "" if figure.dropout is None else wording.value(figure.dropout),
+            "metric": METRICS[figure.metric].title * (figure.metric != "accuracy"),
+            "examples": show(figure.n_train or ""),
+            "dropout": "" if figure.dropout is None else show(figure.dropout),
             "variant": wording.variant(figure.variant),
             "paper": _published(figure),
         }

@@ -1,34 +1,15 @@
-"""Settings, variants, metrics and scores as tables and figures name them."""
+"""Cells, variants and scores as tables and figures name them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gdvm.analysis.intervals import Estimate
-from gdvm.analysis.tasks import MultiClass, MultiLabel
-
-METRICS = {task.metric: task.metric_title for task in (MultiClass, MultiLabel)}
-METRICS["macro_f1"] = "macro-F1"
-_SETTINGS = {
-    "n_train": "examples",
-    "beta": "β",
-    "latent_dim": "dimensions",
-    "latent_relu": "latent ReLU",
-    "kl_reduction": "KL reduction",
-}
-
-
-def setting(name: str) -> str:
-    return _SETTINGS.get(name, name.replace("_", " "))
-
-
-def value(of: Any) -> str:
-    if isinstance(of, bool):
-        return "on" if of else "off"
-    return f"{of:,}" if isinstance(of, int) else f"{of:g}" if isinstance(of, float) else str(of)
+from gdvm.spec.arms import KINDS
+from gdvm.spec.recipe import show, word
 
 
 def values(of: Iterable[Any]) -> str:
-    return "/".join(map(value, of))
+    return "/".join(map(show, of))
 
 
 def signed(number: float, style: str = "+.2f") -> str:
@@ -50,11 +31,11 @@ def gain(of: Estimate | None, digits: int = 2) -> str:
 
 
 def variant(name: str) -> str:
-    return name if name == "linear" else name.upper()
+    return KINDS[name].name if name in KINDS else name
 
 
 def settings(of: Mapping[str, Any]) -> str:
     """As in "GDVM, examples 500, β 0.1"."""
     return ", ".join(
-        variant(v) if name == "variant" else f"{setting(name)} {value(v)}" for name, v in of.items()
+        variant(v) if name == "variant" else f"{word(name)} {show(v)}" for name, v in of.items()
     )

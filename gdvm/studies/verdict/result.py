@@ -9,13 +9,14 @@ from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.spec.arms import BASELINE, KINDS, METHOD
+from gdvm.spec.metrics import METRICS
 from gdvm.storage import files
 from gdvm.storage.reader import Format
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import wording
 from gdvm.studies.report.tables import TextTable
 
-MODELS = {"gdvm": "GDVM", "cnn": "CNN", LINEAR: "logistic regression"}
 PRECISE = 4.0
 """Points. An interval that holds zero and reaches further from its middle tells nothing."""
 # The textbook correction lets unstable learners claim up to 8% false differences at a stated 5%.
@@ -74,8 +75,9 @@ class Verdict:
     """That of the final models."""
 
     def model(self, variant: str) -> str:
-        is_ridge = variant == LINEAR and self.task == "zeroshot"
-        return "ridge regression" if is_ridge else MODELS[variant]
+        if variant != LINEAR:
+            return KINDS[variant].name
+        return "ridge regression" if self.task == "zeroshot" else "logistic regression"
 
     def mean(self, variant: str, figure: str = "score") -> float | None:
         values = [getattr(each, figure) for each in self.outcomes.get(variant, ())]
@@ -85,17 +87,17 @@ class Verdict:
         """GDVM's figure less the other's, split by split."""
         ours, theirs = (
             {each.split: getattr(each, figure) for each in self.outcomes.get(variant, ())}
-            for variant in ("gdvm", other)
+            for variant in (METHOD, other)
         )
         return [ours[split] - theirs[split] for split in ours if split in theirs]
 
-    def gain(self, other: str = "cnn") -> Estimate | None:
+    def gain(self, other: str = BASELINE) -> Estimate | None:
         differences = self.differences(other)
         return paired(differences, self.overlap, self.examples) if len(differences) > 1 else None
 
     @property
     def sentence(self) -> str:
-        gain, metric = self.gain(), wording.METRICS[self.metric]
+        gain, metric = self.gain(), METRICS[self.metric].title
         if gain is None or gain.ends is None:
             why = self.obstacle or "the networks diverged on nearly every split"
             return f"There is too little data to tell whether GDVM helps: {why}."
@@ -119,12 +121,12 @@ class Verdict:
     def remarks(self) -> list[str]:
         """What else is clear, and would change a decision."""
         found = []
-        if len(losses := self.differences("cnn", "loss")) > 1:
+        if len(losses := self.differences(BASELINE, "loss")) > 1:
             change = estimate(losses, _CAUTION * self.overlap)
             if abs(change.mean) > max(change.margin or 0, 0.005):
                 found.append(
                     f"GDVM’s {self._loss} is clearly {'higher' if change.mean > 0 else 'lower'}: "
-                    f"{self.mean('gdvm', 'loss'):.2f} against {self.mean('cnn', 'loss'):.2f}."
+                    f"{self.mean(METHOD, 'loss'):.2f} against {self.mean(BASELINE, 'loss'):.2f}."
                 )
         if gain := self.gain(LINEAR):
             plain = f"A plain {self.model(LINEAR)}"
@@ -152,7 +154,7 @@ class Verdict:
         what = f"all {self.examples:,} examples, so their own scores are not held out"
         if self.task == "zeroshot":
             what = "every example of the seen classes; the unseen ones had a say in that choice"
-        settings = wording.settings(self.chosen["gdvm"])
+        settings = wording.settings(self.chosen[METHOD])
         return f"The final GDVM has {settings}, {how}. It and a CNN were trained on {what}."
 
     @property
@@ -164,7 +166,7 @@ class Verdict:
         found = []
         for variant, outcomes in self.outcomes.items():
             score = estimate([each.score for each in outcomes]) if outcomes else None
-            gain = None if variant == "gdvm" else self.gain(variant)
+            gain = None if variant == METHOD else self.gain(variant)
             low, high = (gain and gain.ends) or (None, None)
             found.append(
                 {"variant": variant, "metric": self.metric, "splits": len(outcomes)}
@@ -178,12 +180,12 @@ class Verdict:
         rows = []
         for variant, outcomes in self.outcomes.items():
             scores, loss = [each.score for each in outcomes], self.mean(variant, "loss")
-            gain = None if variant == "gdvm" else self.gain(variant)
+            gain = None if variant == METHOD else self.gain(variant)
             picks = Counter(wording.settings(each.choice) for each in outcomes).most_common(1)
             rows.append(
                 {
                     "model": self.model(variant),
-                    f"held-out {wording.METRICS[self.metric]}, %": (
+                    f"held-out {METRICS[self.metric].title}, %": (
                         wording.spread(estimate(scores), 1) if scores else "diverged"
                     ),
                     "GDVM’s gain [95%]": wording.gain(gain, 1),
@@ -210,7 +212,7 @@ class Verdict:
             "n_samples": self.examples,
             "models": self.records(),
             "settings": self.settings,
-            "beta": self.chosen.get("gdvm", {}).get("beta"),
+            "beta": self.chosen.get(METHOD, {}).get("beta"),
             "run_id": self.run,
         }
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results, Trial
@@ -45,7 +46,7 @@ def design(name: str) -> Study:
     return Study(
         data=name,
         title=catalogue.title(name),
-        variants=["cnn", "gdvm", LINEAR],
+        variants=[*DEFAULT_KINDS, LINEAR],
         seeds=10 if count <= _MANY else 5,
         settings=settings,
         search=[{"beta": betas}, {"weight_decay": list(_DECAYS)}],
@@ -60,7 +61,7 @@ def choices(study: Study, variant: str) -> list[Settings]:
     """Each network tunes one regulariser over three values: GDVM its β, the CNN its decay."""
     if variant == LINEAR:
         return [{"penalty": penalty} for penalty in _PENALTIES]
-    name = "beta" if variant == "gdvm" else "weight_decay"
+    name = "beta" if KINDS[variant].has_beta else "weight_decay"
     return [{name: value} for value in study.searched(name)]
 
 

@@ -13,20 +13,23 @@ from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
+from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, METHOD
+from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Progress, Runner
+from gdvm.studies.grid.study import LINEAR
 from gdvm.studies.verdict import splits
-from gdvm.studies.verdict.result import MODELS, SplitScore, Verdict
+from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 
 FEWEST = 30
 _FEWEST_IN_A_CLASS = 5
 _FEWEST_ZERO_SHOT_CLASSES = 6  # Two each to train on, to validate on and to test on.
-_NETWORKS = ("cnn", "gdvm")
+_MODELS = (METHOD, BASELINE, LINEAR)
 
 
 def _folder(shelf: Shelf, name: str) -> Path:
@@ -64,7 +67,7 @@ class VerdictRunner:
             data=name,
             title=study.title,
             task=data.task,
-            metric="micro_f1" if data.task == "multilabel" else "accuracy",
+            metric=TASKS[data.task].scores[0],
             examples=len(y),
             settings=study.settings,
             hardware=executor.hardware(executor.device.for_data(data).precision),
@@ -89,11 +92,11 @@ class VerdictRunner:
     def run(self, report: Callable[[Progress | str], None] = lambda _: None) -> Verdict:
         """`report` is called a few times a second. It may raise, to stop."""
         verdict = self._verdict
-        chosen = {variant: splits.choices(self._study, variant)[1] for variant in _NETWORKS}
+        chosen = {variant: splits.choices(self._study, variant)[1] for variant in DEFAULT_KINDS}
         if self.runner:
             results = self.runner.run(report)
             chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
-            verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in MODELS})
+            verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
         store = self._shelf.store
         recipes = [splits.final_recipe(self._study, *each) for each in chosen.items()]
         try:

@@ -1,55 +1,20 @@
 """The parts of the teacher's page."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import streamlit as st
 
 from gdvm.classroom.room import Room
-from gdvm.classroom.wall import describe
 from gdvm.errors import InputError
 from gdvm.plots import theme
-from gdvm.runs.arm import Arm
-from gdvm.runs.scheduler import Status
-from gdvm.ui import access, gate, services, shell
-from gdvm.views.wire import Json
-
-
-class _Waiting(NamedTuple):
-    arms: list[Arm]
-    owners: set[str]
-
-
-def _row(waiting: _Waiting, statuses: list[Status]) -> Json:
-    recipe = waiting.arms[-1].recipe
-    shares = [s.frames / len(arm.steps) for arm, s in zip(waiting.arms, statuses, strict=True)]
-    return {
-        "id": waiting.arms[-1].id,
-        "beta": recipe.beta if recipe.variant == "gdvm" else None,
-        "settings": describe(recipe),
-        "teacher": "" in waiting.owners,
-        "students": len(waiting.owners - {""}),
-        "place": max(status.place or 0 for status in statuses),
-        "progress": min(shares),
-        "stopped": any(status.state == "failed" for status in statuses),
-    }
-
-
-def overview() -> Json:
-    """The queue and the wall, as assets/web/pages/classroom.js reads them."""
-    shared = services.current()
-    asked: dict[str, _Waiting] = {}
-    for (owner, _), arms in shared.scheduler.watched().items():
-        asked.setdefault(arms[-1].id, _Waiting(arms, set())).owners.add(owner)
-    queue = [_row(each, list(map(shared.scheduler.status, each.arms))) for each in asked.values()]
-    queue.sort(key=lambda row: row["place"])
-    return {"queue": queue, "points": shared.wall.points() if shared.wall else []}
+from gdvm.server import gate, services
+from gdvm.ui import shell
 
 
 def teachers_room() -> Room:
     """The page stops here for anyone but the teacher of a classroom."""
     room = gate.room()
-    if room is None or not access.person().is_teacher:
+    if room is None or not shell.visitor().is_teacher:
         st.info("This page is for the teacher of a room opened with `gdvm app --classroom`.")
         st.stop()
     return room

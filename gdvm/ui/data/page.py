@@ -8,6 +8,7 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.data.backbones import BACKBONES
 from gdvm.errors import InputError
+from gdvm.spec.link import Link
 from gdvm.training import presets
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.data import preview as data_preview
@@ -31,7 +32,9 @@ def introduction() -> None:
     st.caption(shell.plain(limits().sentence()))
 
 
-def _backbone(settings: Form, draft: Draft | None, about: own.ParsedData | own.StoredData) -> str:
+def _backbone(
+    settings: Form[Link], draft: Draft | None, about: own.ParsedData | own.StoredData
+) -> str:
     """The chosen one as the ending of a catalogue name, or nothing."""
     if about.kind != "images":
         return ""
@@ -70,7 +73,7 @@ def _to_the_lab(name: str, examples: int) -> None:
     shell.mount("pages/leave", {"to": f"./?{urlencode(query)}"})
 
 
-def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:
+def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None:
     about = draft.parsed if draft and draft.parsed else own.about(settings["data"])
     verdict = verdicts.kept(settings["data"])
     is_answered = bool(verdict and verdicts.has_model(verdict))
@@ -105,7 +108,7 @@ def actions(settings: Form, draft: Draft | None, *, is_busy: bool) -> None:
         st.rerun()
 
 
-def heading(settings: Form, draft: Draft | None) -> None:
+def heading(settings: Form[Link], draft: Draft | None) -> None:
     if draft and (found := draft.parsed):
         shape, classes = found.input_shape, found.classes
         data_preview.headline(found.title, found.n_samples, shape, len(classes), found.task)
@@ -115,13 +118,13 @@ def heading(settings: Form, draft: Draft | None) -> None:
         data_preview.headline(kept.title, kept.n_samples, shape, len(classes), kept.task)
 
 
-def verdict(settings: Form) -> None:
+def verdict(settings: Form[Link]) -> None:
     if found := verdicts.kept(settings["data"]):
         st.subheader("The verdict")
         verdicts.show(found)
 
 
-def preview(settings: Form, draft: Draft | None) -> None:
+def preview(settings: Form[Link], draft: Draft | None) -> None:
     st.subheader("What was understood")
     if draft and draft.parsed:
         data_preview.controls(settings, draft)
@@ -130,6 +133,6 @@ def preview(settings: Form, draft: Draft | None) -> None:
         data_preview.stored(settings["data"])
 
 
-def problem(settings: Form, draft: Draft) -> None:
+def problem(settings: Form[Link], draft: Draft) -> None:
     (st.warning if isinstance(draft.error, own.Ambiguous) else st.error)(shell.plain(draft.error))
     data_preview.controls(settings, draft)

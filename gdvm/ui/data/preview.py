@@ -11,6 +11,8 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from gdvm.data import catalogue, own
+from gdvm.spec.link import Link
+from gdvm.spec.tasks import TASKS
 from gdvm.studies.report.tables import TextTable
 from gdvm.ui import shell
 from gdvm.ui.data import sources
@@ -18,7 +20,6 @@ from gdvm.ui.data.sources import Draft
 from gdvm.ui.form import Form
 from gdvm.ui.studies import table_view as study_tables
 
-TASKS = {"multiclass": "Multi-class", "multilabel": "Multi-label", "zeroshot": "Zero-shot"}
 _CLASSES_SHOWN = 12
 _THUMBNAILS = 12
 _ROWS, _COLUMNS = 6, 100
@@ -30,7 +31,7 @@ def headline(title: str, examples: int, shape: Sequence[int], classes: int, task
     each = f"{shape[0]:,} input{'s' * (shape[0] > 1)} each"
     if len(shape) == 3:
         each = f"seen at {shape[2]} × {shape[1]} pixels, in {'colour' if shape[0] == 3 else 'grey'}"
-    what = {"multilabel": "labels", "zeroshot": "classes with attributes"}.get(task, "classes")
+    what = TASKS[task].classes
     st.markdown(f"**{shell.plain(title)}**: {examples:,} examples, {each}; {classes:,} {what}.")
 
 
@@ -103,7 +104,7 @@ class _Corrections:
     older widget once more, and that must not count as a correction.
     """
 
-    def __init__(self, settings: Form, draft: Draft) -> None:
+    def __init__(self, settings: Form[Link], draft: Draft) -> None:
         self._settings, self._draft, self._reading = settings, draft, draft.reading
 
     def on(self, name: str, change: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def _anew(**choices: Any) -> dict[str, Any]:
     return {"label": (), "task": None, "leave_out": (), "use": ()} | choices
 
 
-def controls(settings: Form, draft: Draft) -> None:
+def controls(settings: Form[Link], draft: Draft) -> None:
     """They stay after a reading fails, so that the change can be undone."""
     edits, asked, found = _Corrections(settings, draft), draft.choices, draft.parsed
     if isinstance(error := draft.error, own.Ambiguous) and error.options:
@@ -171,7 +172,9 @@ def _label_and_task(
     tasks = [each for each in TASKS if each in offered]
     kind = edits.on("task", lambda new: {"task": new, "label": label})
     at, is_fixed = tasks.index(task), len(tasks) < 2
-    st.selectbox("Task", tasks, at, TASKS.__getitem__, disabled=is_fixed, width=160, **kind)
+    st.selectbox(
+        "Task", tasks, at, lambda each: TASKS[each].title, disabled=is_fixed, width=160, **kind
+    )
 
 
 def _columns_left_out(

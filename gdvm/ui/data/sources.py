@@ -9,18 +9,21 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.data.own.limits import Limits
 from gdvm.errors import InputError
+from gdvm.server import access
+from gdvm.spec.link import Link
+from gdvm.spec.setting import Setting
 from gdvm.studies.verdict import verdict_runner
-from gdvm.ui import access, shell
+from gdvm.ui import shell
 from gdvm.ui.data import verdicts
 from gdvm.ui.data.samples import SAMPLES
-from gdvm.ui.form import Control, Form
+from gdvm.ui.form import Form
 
 _DRAFT, _ROUND, _REFUSAL = "data draft", "data round", "data refusal"
 _UPLOAD_MEGABYTES = 1000  # Uploads sit in memory. Larger data comes by its path.
 
 
 def limits() -> Limits:
-    return own.LIMITS if access.person().is_teacher else own.STUDENT_LIMITS
+    return own.LIMITS if shell.visitor().is_teacher else own.STUDENT_LIMITS
 
 
 @dataclass
@@ -54,7 +57,7 @@ class Draft:
         report("Reading", 0, 0)
         try:
             if self.choices != own.Choices():  # The first reading was counted as an upload.
-                access.spend("computations", (id(self), self.choices))
+                shell.visitor().spend("computations", (id(self), self.choices))
             self.parsed = own.read(self.source, self.choices, report, limits())
             self.error = None
         except InputError as error:
@@ -64,24 +67,24 @@ class Draft:
 
     def keep(self) -> str:
         assert self.parsed
-        self.name = self.name or own.keep(self.parsed, access.person().id)
+        self.name = self.name or own.keep(self.parsed, shell.visitor().id)
         return self.name
 
 
-def _check(_: str, name: str) -> None:
-    if not (own.is_own(name) and own.is_owned_by(name, access.person().id)):
+def _check(name: str) -> None:
+    if not (own.is_own(name) and own.is_owned_by(name, shell.visitor().id)):
         raise InputError("You have no such data set here. Upload it again.")
     if name.partition("+")[0] != own.base(name) or catalogue.title(name) == name:
         raise InputError("It names no data set as it was uploaded.")
 
 
-def form() -> Form:
+def form() -> Form[Link]:
     """The URL names the kept data set that is shown, so that a reload finds its verdict."""
-    settings = Form("data", {"data": Control("Data", "", "")}, _check, lambda *_: None)
+    settings = Form("data", Link({"data": Setting("")}, {"data": _check}))
     shown, name = draft(), settings["data"]
-    if name and not own.is_owned_by(name, access.person().id):  # Deleted in another tab.
+    if name and not own.is_owned_by(name, shell.visitor().id):  # Deleted in another tab.
         settings["data"] = name = ""
-    if shown and shown.name and not own.is_owned_by(shown.name, access.person().id):
+    if shown and shown.name and not own.is_owned_by(shown.name, shell.visitor().id):
         shown.name = None
     if shown and name and own.base(name) != shown.name:
         del st.session_state[_DRAFT]
@@ -93,7 +96,9 @@ def draft() -> Draft | None:
     return found
 
 
-def _show(settings: Form, source: own.Source | None, name: str = "", *, clear: bool = True) -> None:
+def _show(
+    settings: Form[Link], source: own.Source | None, name: str = "", *, clear: bool = True
+) -> None:
     settings.hold()
     settings["data"] = name
     st.session_state[_DRAFT] = None if source is None else Draft(source)
@@ -105,7 +110,7 @@ def _uploader_key() -> str:
     return f"data-upload-{st.session_state.get(_ROUND, 0)}-{st.session_state.get('data-folder')}"
 
 
-def _uploaded(settings: Form, key: str) -> None:
+def _uploaded(settings: Form[Link], key: str) -> None:
     if key != _uploader_key():  # A busy browser may report an emptied uploader once more.
         return
     uploads = st.session_state[key]
@@ -114,19 +119,19 @@ def _uploaded(settings: Form, key: str) -> None:
         if len(contents) < len(uploads):
             raise InputError("Two of these files have the same name. Remove one, or rename it.")
         if uploads:
-            access.check_upload(sum(map(len, contents.values())), uploads[0].file_id)
+            shell.visitor().check_upload(sum(map(len, contents.values())), uploads[0].file_id)
     except InputError as error:
         st.session_state[_REFUSAL], contents = str(error), {}
     _show(settings, contents or None, clear=False)
 
 
-def uploader(settings: Form) -> None:
+def uploader(settings: Form[Link]) -> None:
     folder = st.session_state.setdefault("data-folder", False)
     key = _uploader_key()
     st.file_uploader(
         "A folder of images" if folder else "A table, or a ZIP of images",
         accept_multiple_files="directory" if folder else True,
-        max_upload_size=access.upload_megabytes() or _UPLOAD_MEGABYTES,
+        max_upload_size=shell.visitor().upload_megabytes or _UPLOAD_MEGABYTES,
         key=key,
         on_change=lambda: _uploaded(settings, key),
     )
@@ -135,7 +140,7 @@ def uploader(settings: Form) -> None:
         st.error(shell.plain(refusal))
 
 
-def path_field(settings: Form) -> None:
+def path_field(settings: Form[Link]) -> None:
     if access.in_classroom():
         return
 
@@ -148,7 +153,7 @@ def path_field(settings: Form) -> None:
     st.text_input("Or a path on this machine", key="data-path", placeholder=hint, on_change=typed)
 
 
-def samples(settings: Form) -> None:
+def samples(settings: Form[Link]) -> None:
     def show(title: str) -> None:
         _show(settings, SAMPLES[title]())
 
@@ -159,7 +164,7 @@ def samples(settings: Form) -> None:
 
 
 @st.dialog("Delete this data set?")
-def _confirm(settings: Form, kept: own.StoredData) -> None:
+def _confirm(settings: Form[Link], kept: own.StoredData) -> None:
     st.write(
         f"{shell.plain(kept.title)} ({max(kept.size / 1e6, 0.1):.1f} MB) goes, with your verdicts "
         "on it and the runs and models trained on it. Your own files and exported models stay."
@@ -170,15 +175,15 @@ def _confirm(settings: Form, kept: own.StoredData) -> None:
     if ticket.running and ticket.data and own.base(ticket.data) == kept.name:
         st.error("A verdict on it is still running. Stop that first.")
         return
-    verdict_runner.discard(kept.name, access.shelf())
+    verdict_runner.discard(kept.name, shell.visitor().shelf)
     if settings["data"] and own.base(settings["data"]) == kept.name:
         _show(settings, None)
     settings.hold()
     st.rerun()
 
 
-def earlier(settings: Form) -> None:
-    if uploads := own.owned_by(access.person().id):
+def earlier(settings: Form[Link]) -> None:
+    if uploads := own.owned_by(shell.visitor().id):
         st.markdown("**Your data**")
     for kept in uploads:
         is_shown = bool(settings["data"]) and own.base(settings["data"]) == kept.name

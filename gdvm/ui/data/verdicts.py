@@ -9,11 +9,12 @@ from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.runs.scheduler import default_workers
+from gdvm.server import access, services
 from gdvm.studies.grid.runner import Progress
 from gdvm.studies.verdict import verdict_runner
 from gdvm.studies.verdict.client import Counter, Ticket
 from gdvm.studies.verdict.result import Verdict, answer
-from gdvm.ui import access, services, shell
+from gdvm.ui import shell
 from gdvm.ui.studies import table_view as study_tables
 
 _STUDENT_MINUTES = 5
@@ -33,20 +34,20 @@ def _counter() -> Counter:
 
 
 def ticket() -> Ticket:
-    return _counter().ticket(access.person().id)
+    return _counter().ticket(shell.visitor().id)
 
 
 def kept(name: str) -> Verdict | None:
-    return verdict_runner.kept(name, access.shelf()) if name else None
+    return verdict_runner.kept(name, shell.visitor().shelf) if name else None
 
 
 def last_asked(name: str) -> str:
     """The data set with the backbone, if any, of the person's latest verdict on it."""
-    return verdict_runner.latest(name, access.shelf()) or name
+    return verdict_runner.latest(name, shell.visitor().shelf) or name
 
 
 def has_model(verdict: Verdict) -> bool:
-    return bool(verdict.run and access.shelf().holds(verdict.run))
+    return bool(verdict.run and shell.visitor().shelf.holds(verdict.run))
 
 
 def _inputs(name: str) -> int:
@@ -55,14 +56,14 @@ def _inputs(name: str) -> int:
 
 def ask(name: str, examples: int, *, features_only: bool = False) -> None:
     minutes = math.inf
-    if not access.person().is_teacher:
+    if not shell.visitor().is_teacher:
         minutes, most = _STUDENT_MINUTES, _STUDENT_VALUES // _inputs(name)
         if examples > most:
             raise InputError(
                 f"A verdict in class takes up to {most:,} examples of this size, and there are "
                 f"{examples:,}. Upload a part of them."
             )
-    access.check_verdict(examples, name)
+    shell.visitor().check_verdict(examples, name)
     ticket().ask(name, minutes=minutes, features_only=features_only)
 
 

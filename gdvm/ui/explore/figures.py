@@ -10,12 +10,12 @@ from gdvm.export import summary
 from gdvm.plots import figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.runs.arm import Arm, Run
+from gdvm.server import services
 from gdvm.training import examples
 from gdvm.training.frames import Frame
-from gdvm.ui import services
 from gdvm.ui.explore import measures
 from gdvm.ui.explore.page import Frames
-from gdvm.views import points, wire
+from gdvm.views import points
 
 
 def is_zero_shot(run: Run) -> bool:
@@ -46,9 +46,9 @@ def _measured_on(run: Run) -> str:
 
 
 def score_table(run: Run, frames: Frames) -> None:
-    names, rows = wire.arm_names(run), {}
+    rows = {}
     for arm, frame in frames.items():
-        name, held = names[arm], points.of(arm.recipe)
+        name, held = arm.name, points.of(arm.recipe)
         rows[name] = measures.row(held, frame)
         if run.recipe.stage == "refit" and not summary.trained_on_everything(run.recipe):
             rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
@@ -58,14 +58,14 @@ def score_table(run: Run, frames: Frames) -> None:
                 f"describe leftovers far smaller than σ; go by the {held.task.metric_title} with "
                 "z drawn."
             )
-    headings = next(iter(rows.values()))
-    st.table({heading: {name: row[heading] for name, row in rows.items()} for heading in headings})
+    headings = max(rows.values(), key=len)
+    st.table({h: {name: row.get(h, "–") for name, row in rows.items()} for h in headings})
     st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run.recipe).task.name]}")
 
 
 def calibration_chart(run: Run, frames: Frames) -> None:
-    held, names = points.of(run.recipe), wire.arm_names(run)
-    curves = {names[arm]: measures.calibration(held, frame) for arm, frame in frames.items()}
+    held = points.of(run.recipe)
+    curves = {arm: measures.calibration(held, frame) for arm, frame in frames.items()}
     of_labels = isinstance(held.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
     st.caption(
@@ -76,9 +76,8 @@ def calibration_chart(run: Run, frames: Frames) -> None:
     )
 
 
-def attribute_chart(run: Run, frames: Frames) -> None:
+def attribute_chart(frames: Frames) -> None:
     """One for each kind of head in the run, since each has its own vectors."""
-    names = wire.arm_names(run)
     for recipe in {arm.recipe.head: arm.recipe for arm in frames}.values():
         held, means = points.of(recipe), {}
         task = held.task
@@ -86,9 +85,7 @@ def attribute_chart(run: Run, frames: Frames) -> None:
         for arm, frame in frames.items():
             if arm.recipe.head == recipe.head:
                 found = predictions.attributes(points.outputs(frame), rectified=task.rectified)
-                means[names[arm]] = np.array(
-                    [found[held.shown.y == k].mean(0) for k in held.unseen]
-                )
+                means[arm.name] = np.array([found[held.shown.y == k].mean(0) for k in held.unseen])
         classes = [held.data.classes[k] for k in held.unseen]
         figure = figures.attribute_map(
             classes, held.data.attribute_names, task.vectors[held.unseen], means
@@ -101,10 +98,9 @@ def attribute_chart(run: Run, frames: Frames) -> None:
         )
 
 
-def kl_chart(run: Run, frames: Frames) -> None:
-    names = wire.arm_names(run)
+def kl_chart(frames: Frames) -> None:
     kl = {
-        names[arm]: predictions.kl_per_dimension(frame.mu, frame.sigma)
+        arm: predictions.kl_per_dimension(frame.mu, frame.sigma)
         for arm, frame in frames.items()
         if frame.sigma is not None
     }

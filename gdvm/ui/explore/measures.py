@@ -4,6 +4,8 @@ import numpy as np
 
 from gdvm.analysis import predictions, separation
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
+from gdvm.spec.metrics import capitalised, shown_in
+from gdvm.spec.tasks import TASKS
 from gdvm.training.frames import Frame
 from gdvm.views.points import Points, outputs
 
@@ -18,8 +20,7 @@ NOTES = {
 }
 
 
-def _cell(value: float | None, style: str) -> str:
-    return "–" if value is None else format(value, style)
+Figures = dict[str, float | None]
 
 
 def calibration(held: Points, frame: Frame) -> predictions.Calibration:
@@ -29,43 +30,32 @@ def calibration(held: Points, frame: Frame) -> predictions.Calibration:
     return predictions.calibration(shares, held.shown.y)
 
 
-def _multi_class(held: Points, frame: Frame) -> dict[str, str]:
-    y, metrics = held.shown.y, frame.metrics
+def _multi_class(held: Points, frame: Frame) -> Figures:
+    y = held.shown.y
     return {
-        "Nearest neighbour": _cell(separation.neighbour_accuracy(frame.mu, y), ".1%"),
-        "Margin": _cell(separation.margin(frame.mu, y, frame.weight, frame.bias), ".2f"),
-        "Accuracy": _cell(metrics["accuracy"], ".1%"),
-        "With z drawn": _cell(metrics.get("sampled_accuracy"), ".1%"),
-        "Log-loss": _cell(metrics["loss"], ".2f"),
-        "Calibration error": _cell(calibration(held, frame).error, ".1%"),
+        "knn_accuracy": separation.neighbour_accuracy(frame.mu, y),
+        "margin": separation.margin(frame.mu, y, frame.weight, frame.bias),
+        "calibration_error": calibration(held, frame).error,
     }
 
 
-def _multi_label(held: Points, frame: Frame) -> dict[str, str]:
-    y, metrics, nearest = held.shown.y, frame.metrics, separation.neighbours(frame.mu)
-    copied = None if nearest is None else held.task.scores(y[nearest], y)["micro_f1"]
+def _multi_label(held: Points, frame: Frame) -> Figures:
+    y, nearest = held.shown.y, separation.neighbours(frame.mu)
     return {
-        "Nearest neighbour’s micro-F1": _cell(copied, ".1%"),
-        "Margin": _cell(separation.label_margin(frame.mu, y, frame.weight, frame.bias), ".2f"),
-        "Micro-F1": _cell(metrics["micro_f1"], ".1%"),
-        "With z drawn": _cell(metrics.get("sampled_micro_f1"), ".1%"),
-        "Macro-F1": _cell(metrics["macro_f1"], ".1%"),
-        "Log-loss per label": _cell(metrics["loss"], ".3f"),
-        "Calibration error": _cell(calibration(held, frame).error, ".1%"),
+        "knn_micro_f1": None if nearest is None else held.task.scores(y[nearest], y)["micro_f1"],
+        "margin": separation.label_margin(frame.mu, y, frame.weight, frame.bias),
+        "calibration_error": calibration(held, frame).error,
     }
 
 
-def _zero_shot(held: Points, task: ZeroShot, frame: Frame) -> dict[str, str]:
-    graded, vectors, metrics = task.graded(held.shown.y), task.vectors[held.unseen], frame.metrics
+def _zero_shot(held: Points, task: ZeroShot, frame: Frame) -> Figures:
+    graded, vectors = task.graded(held.shown.y), task.vectors[held.unseen]
     mu, y = frame.mu[graded], np.searchsorted(held.unseen, held.shown.y[graded])
     head = vectors @ frame.weight, vectors @ frame.bias
     return {
-        "Nearest neighbour": _cell(separation.neighbour_accuracy(mu, y), ".1%"),
-        "Margin": _cell(None if task.rectified else separation.margin(mu, y, *head), ".2f"),
-        "Accuracy": _cell(metrics["accuracy"], ".1%"),
-        "With z drawn": _cell(metrics.get("sampled_accuracy"), ".1%"),
-        "Chance": _cell(1 / len(vectors), ".1%"),
-        "Squared distance": _cell(metrics["loss"], ".2f"),
+        "knn_accuracy": separation.neighbour_accuracy(mu, y),
+        "margin": None if task.rectified else separation.margin(mu, y, *head),
+        "chance": 1 / len(vectors),
     }
 
 
@@ -75,8 +65,10 @@ def row(held: Points, frame: Frame) -> dict[str, str]:
         own = _zero_shot(held, held.task, frame)
     else:
         own = (_multi_label if isinstance(held.task, MultiLabel) else _multi_class)(held, frame)
+    figures = own | frame.metrics
+    headings = {"loss": capitalised(TASKS[held.task.name].loss)}
     return {
-        "Silhouette": _cell(frame.metrics["silhouette"], ".2f"),
-        **own,
-        "Active dimensions": _cell(frame.metrics.get("active_dims"), ".0f"),
+        headings.get(name, metric.heading): metric.spell(figures[name])
+        for name, metric in shown_in("explore").items()
+        if name in figures
     }

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
-from gdvm.analysis.projection import METHODS
+from gdvm.analysis.projection import METHODS, SETTINGS
 from gdvm.errors import InputError
 from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
+from gdvm.server import services
+from gdvm.spec.link import Link
 from gdvm.training.frames import Frame
-from gdvm.ui import access, colour_label, services, shell
+from gdvm.ui import colour_label, shell
 from gdvm.ui.explore import controls
-from gdvm.ui.explore.controls import CONTROLS, LATEST
+from gdvm.ui.explore.controls import LATEST
 from gdvm.ui.form import Form
 from gdvm.ui.lab import page as lab
 from gdvm.views import points, wire
@@ -35,23 +36,18 @@ _EVERYTHING = (
 )
 
 
-def _forget_view(form: Form, name: str) -> None:
-    if name == "run":
-        form["epoch"], form["label"] = LATEST, ""
-
-
-def form() -> Form:
+def form() -> Form[Link]:
     from_lab = st.session_state.get("page") == "lab" and "run" not in st.query_params
-    settings = Form("explore", CONTROLS, controls.check, _forget_view)
+    settings = Form("explore", controls.LINK)
     if from_lab and (run := lab.last_run()):
         settings["run"], settings["epoch"] = run.id, LATEST
         settings["label"] = st.session_state.get(lab.LAST_LABEL, "")
     return settings
 
 
-def choose_run(form: Form) -> Run | None:
+def choose_run(form: Form[Link]) -> Run | None:
     store = services.current().store
-    shelf = access.shelf()
+    shelf = shell.visitor().shelf
     runs = {entry.run.id: entry.run for entry in shelf.entries(_LISTED_RUNS)}
     if not form["run"] and not runs:
         st.info("There is nothing to explore yet. Train a run in the Lab first.")
@@ -59,7 +55,7 @@ def choose_run(form: Form) -> Run | None:
     form["run"] = name = form["run"] or next(iter(runs))
     chosen, problem = None, ""
     try:
-        runs[name] = access.open_run(name)
+        runs[name] = shell.visitor().open_run(name)
         points.of(runs[name].recipe)
         chosen = runs[name]
         # Otherwise the cap could evict the run from under its viewer, again and again.
@@ -70,7 +66,7 @@ def choose_run(form: Form) -> Run | None:
         problem = str(error)
     titles = {name: "Choose a run"}
     titles |= {key: controls.title(run, shelf.name(key)) for key, run in runs.items()}
-    form.widget("run", replace(CONTROLS["run"], titles=titles))
+    form.widget("run", choices=titles)
     form.publish()
     if problem:
         st.error(shell.plain(problem))
@@ -85,15 +81,14 @@ def notes(run: Run) -> None:
         st.info(_STAGES[run.recipe.stage])
     if run.arms[-1].fingerprint != points.of(run.recipe).data.fingerprint:
         st.warning("The data set has changed since this run. Its labels and images may not match.")
-    recipes = {name: arm.recipe for arm, name in wire.arm_names(run).items()}
-    if differences := controls.differences(recipes):
+    if differences := controls.differences(run):
         st.caption(shell.plain(differences))
 
 
 @st.fragment(run_every=0.5)
 def _follow_training(run: Run, *, has_frames: bool) -> None:
     try:
-        access.watch(run, shell.viewer())
+        shell.visitor().watch(run, shell.viewer())
     except InputError as error:
         st.error(shell.plain(error))
         return
@@ -126,7 +121,7 @@ def _epochs(run: Run, statuses: Sequence[Status]) -> dict[Arm, dict[float, int]]
     }
 
 
-def _nearest(form: Form, epochs: Sequence[float]) -> float:
+def _nearest(form: Form[Link], epochs: Sequence[float]) -> float:
     if form["epoch"] == LATEST:
         return epochs[-1]
     return min(epochs, key=lambda epoch: abs(epoch - form["epoch"]))
@@ -136,20 +131,20 @@ def _frame(run: Run, arm: Arm, step: int) -> Frame:
     frame = services.current().store.frame(arm, step)
     same = points.identity(arm.recipe) == points.identity(run.recipe)
     if not same or len(frame.mu) != len(points.of(run.recipe).shown.y):
-        raise InputError(f"{wire.arm_names(run)[arm]} is left out: it has other held-out points.")
+        raise InputError(f"{arm.name} is left out: it has other held-out points.")
     return frame
 
 
-def frames(form: Form, run: Run) -> Frames:
+def frames(form: Form[Link], run: Run) -> Frames:
     """Each arm's frame nearest to the chosen epoch; by default, its own last."""
     statuses = _statuses(run)
     epochs = _epochs(run, statuses)
     if not all(status.ended for status in statuses):
         _follow_training(run, has_frames=bool(epochs))
     found = {}
-    for (arm, name), status in zip(wire.arm_names(run).items(), statuses, strict=True):
+    for arm, status in zip(run.arms, statuses, strict=True):
         if status.message:
-            st.warning(shell.plain(f"{name} stopped early. {status.message}"))
+            st.warning(shell.plain(f"{arm.name} stopped early. {status.message}"))
         if steps := epochs.get(arm):
             try:
                 found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
@@ -160,13 +155,13 @@ def frames(form: Form, run: Run) -> Frames:
     return found
 
 
-def choose_epoch(form: Form, run: Run) -> None:
+def choose_epoch(form: Form[Link], run: Run) -> None:
     epochs = sorted(set().union(*_epochs(run, _statuses(run)).values()))
     if len(epochs) > 1:
-        form.widget("epoch", replace(CONTROLS["epoch"], stops=epochs), shown=_nearest(form, epochs))
+        form.widget("epoch", stops=epochs, shown=_nearest(form, epochs))
 
 
-def linked_view(form: Form, run: Run, frames: Frames) -> None:
+def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
     client = services.current().projections
     client.warm()
     shown = {
@@ -177,7 +172,7 @@ def linked_view(form: Form, run: Run, frames: Frames) -> None:
         }
         for arm, frame in frames.items()
     }
-    settings = {name: form[name] for name in controls.SETTINGS}
+    settings = {name: form[name] for name in SETTINGS}
     data = {
         "run": wire.describe(run),
         "frames": shown,

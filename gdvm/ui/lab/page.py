@@ -8,33 +8,36 @@ import streamlit as st
 from gdvm.data import own
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
-from gdvm.ui import access, launch, shell
-from gdvm.ui.form import Form
+from gdvm.server import access
+from gdvm.spec.arms import OPTIONAL_KINDS
+from gdvm.spec.recipe import IN_LAB
+from gdvm.ui import shell
 from gdvm.ui.lab import view, widgets
-from gdvm.ui.lab.controls import CONTROLS, WIDGETS, parse_controls
+from gdvm.ui.lab.widgets import LabForm
+from gdvm.views.lab_link import PARAMETERS, WIDGETS, beta_is_pending, parse_controls
 
 LAST_LABEL = "last label"
 _FEW = ["beta", "latent_dim"]
 
 
-def form() -> Form:
+def form() -> LabForm:
     settings = widgets.make("lab")
     linked = settings.from_link and not settings.returned
     if linked and settings["projector"] != shell.projector():
         shell.set_projector(settings["projector"])
         st.rerun()  # The page's frame has been drawn for the other mode.
     settings["projector"] = shell.projector()
-    if not launch.beta_is_pending(settings.values):
+    if not beta_is_pending(settings.values):
         settings.publish()
     return settings
 
 
-def named_controls(form: Form) -> list[str] | None:
+def named_controls(form: LabForm) -> list[str] | None:
     """Those that the link allows, if it names any."""
     return parse_controls(form["controls"]) if form["controls"] else None
 
 
-def row_controls(form: Form) -> list[str]:
+def row_controls(form: LabForm) -> list[str]:
     """Those that stand above the view, where there is no sidebar or it would cover the view."""
     if not (shell.projector() or shell.on_phone()):
         return []
@@ -42,7 +45,17 @@ def row_controls(form: Form) -> list[str]:
     return _FEW if named is None else named
 
 
-def live_view(form: Form, shown: view.Shown, row: Sequence[str]) -> None:
+def offered(form: LabForm, place: str) -> list[str]:
+    """The controls of the sidebar, or those folded away under "More"."""
+    names = [name for name, setting in IN_LAB.items() if setting.offered == place]
+    if place == "more":
+        return ["recipe", *names, "device"]
+    if not widgets.is_zero_shot(form):
+        names.remove("head")
+    return [*names, "steer", *OPTIONAL_KINDS]
+
+
+def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
     st.session_state[LAST_LABEL] = form["label"]
     view.mount(form, shown, row)
 
@@ -54,13 +67,13 @@ def last_run() -> Run | None:
         return shown.run if shown else None
     try:
         with st.spinner("Training the recording’s settings…"):
-            return launch.launch(shown.settings, shell.viewer(), None)
+            return view.train(widgets.link(), shown.settings, None)
     except (InputError, TrainingError) as error:
         st.error(shell.plain(error))
         return None
 
 
-def projector_button(form: Form) -> None:
+def projector_button(form: LabForm) -> None:
     def switch() -> None:
         form.hold()
         shell.set_projector(not shell.projector())
@@ -70,21 +83,21 @@ def projector_button(form: Form) -> None:
 
 
 @st.dialog("Share these settings", width="medium")
-def _share(form: Form) -> None:
+def _share(form: LabForm) -> None:
     names = st.pills(
         "Controls that the link shows. Pick none to show them all.",
         WIDGETS,
         selection_mode="multi",
-        format_func=lambda name: CONTROLS[name].label,
+        format_func=lambda name: PARAMETERS[name].label,
         key="share-controls",
     )
     large = st.toggle("Open in projector mode", key="share-projector")
     query = form.query(controls=",".join(names), projector=large)
-    query |= {name: [value] for name, value in access.join_parameters().items()}
+    query |= {name: [value] for name, value in shell.visitor().join_parameters.items()}
     address = (access.public_url() or st.context.url or "").rstrip("/")
     link = f"{address}/?{urlencode(query, doseq=True, safe=',')}".rstrip("?")
     st.code(link, language=None, wrap_lines=True)
-    if access.join_parameters():
+    if shell.visitor().join_parameters:
         st.caption("The link lets whoever has it into the class, without the join code.")
     elif access.in_classroom():
         st.caption("Whoever has not joined the class is asked for its code first.")
@@ -92,6 +105,6 @@ def _share(form: Form) -> None:
         st.caption("The data is your upload. The link opens it only for those who have it too.")
 
 
-def share_button(form: Form) -> None:
+def share_button(form: LabForm) -> None:
     if st.button("Share", key="lab-share", on_click=form.hold):
         _share(form)

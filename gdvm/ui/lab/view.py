@@ -9,21 +9,23 @@ import streamlit as st
 
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs.arm import Run
+from gdvm.server import launch, services
+from gdvm.spec.link import Values
 from gdvm.training import steering
 from gdvm.training.recipe import Recipe
-from gdvm.ui import colour_label, launch, services, shell
-from gdvm.ui.form import Form
-from gdvm.ui.lab import controls as lab_controls
+from gdvm.training.steering import parse_course, spell_course
+from gdvm.ui import colour_label, shell
 from gdvm.ui.lab import widgets
-from gdvm.ui.lab.controls import WIDGETS, Settings, parse_course, spell_course
+from gdvm.ui.lab.widgets import LabForm
 from gdvm.views import history, recordings, replay, wire
+from gdvm.views.lab_link import WIDGETS, LabLink
 
 
 @dataclass(frozen=True)
 class Shown:
     """What a live view is playing: a run, or else a recording."""
 
-    settings: Settings
+    settings: Values
     recipe: Recipe
     run: Run | None
     id: str
@@ -55,21 +57,25 @@ def last_shown(page: str) -> Shown | None:
     return shown
 
 
-def _open(settings: Settings, after: Run | None) -> Shown:
-    if not settings["live"] and (name := launch.recording(settings)):
+def train(link: LabLink, settings: Values, after: Run | None) -> Run:
+    return launch.launch(link, settings, shell.visitor(), shell.viewer(), after)
+
+
+def _open(link: LabLink, settings: Values, after: Run | None) -> Shown:
+    if not settings["live"] and (name := link.recording(settings)):
         return Shown(settings, Recipe.from_dict(recordings.outline(name)["recipe"]), None, name)
     if after is None:
         with st.spinner("Starting PyTorch…"):
             services.current().scheduler.devices()
-    run = launch.launch(settings, shell.viewer(), after)
+    run = train(link, settings, after)
     return Shown(settings, run.recipe, run, run.id)
 
 
-def start(form: Form) -> Shown | None:
+def start(form: LabForm) -> Shown | None:
     """Open the settings' recording, or train them. Failing that, say why and keep the last."""
     before = last_shown(form.page)
     try:
-        shown = _open(form.values, before.run if before else None)
+        shown = _open(form.link, form.values, before.run if before else None)
     except (InputError, TrainingError) as error:
         st.error(shell.plain(f"{error} The earlier run is still shown." if before else error))
         st.button("Try again", key=f"{form.page}-again")
@@ -79,7 +85,7 @@ def start(form: Form) -> Shown | None:
     return shown
 
 
-def mount(form: Form, shown: Shown, controls: Sequence[str], **options: Any) -> None:
+def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) -> None:
     """`controls` are those on the page. live.js reads the `options`."""
 
     def steer(step: int) -> None:
@@ -112,17 +118,13 @@ def mount(form: Form, shown: Shown, controls: Sequence[str], **options: Any) -> 
         "projector": leave_projector,
         "label": colour_label.keeper(form, shown.run) if shown.run else lambda _: None,
     }
-    if shown.run:
-        data = launch.view_data(form.values, shown.run)
-    else:
-        data = launch.recorded_view_data(form.values, shown.id)
+    run = wire.describe(shown.run) if shown.run else recordings.outline(shown.id)["run"]
+    data = launch.view_data(form.link, form.values, run)
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}
     shell.mount("live/live", data | options, f"{form.page}-view", **handlers)
 
 
-def show(
-    key: str, settings: Settings, controls: Sequence[str], *, height: int = 520
-) -> Shown | None:
+def show(key: str, settings: Values, controls: Sequence[str], *, height: int = 520) -> Shown | None:
     """The live view from `settings` on, with only the named controls above it.
 
     The session keeps what is changed under `key`, and the URL is left alone. The page reruns when
@@ -132,7 +134,7 @@ def show(
         check_choice("A control", name, WIDGETS)
     row = st.container()
     with st.container():
-        form = widgets.make(key, lab_controls.checked(settings))
+        form = widgets.make(key, settings)
         shown = start(form)
     if shown:
         tall = round(1.15 * height) if shell.projector() else height

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import streamlit as st
@@ -14,23 +14,16 @@ from gdvm.lessons.lesson import Experiment, Lesson, Step
 from gdvm.lessons.quantities import DEFAULTS, LAB, MAPPING, Settings
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.runs.arm import Run
+from gdvm.server import services
+from gdvm.spec.link import Link
+from gdvm.spec.setting import Setting
 from gdvm.storage.files import name_for
-from gdvm.ui import access, launch, services, shell
-from gdvm.ui.explore import controls as explore_controls
-from gdvm.ui.form import Control, Form
-from gdvm.ui.lab import controls as lab_controls
+from gdvm.ui import shell
+from gdvm.ui.form import Form
 from gdvm.ui.lab import view as lab_view
+from gdvm.ui.lab import widgets as lab_widgets
 
-_MAP_CONTROLS = {
-    "mapped": Control(
-        "Network", "Whose μ is mapped.", "cnn", titles={"cnn": "CNN", "gdvm": "GDVM"}
-    ),
-    "perplexity": replace(
-        explore_controls.CONTROLS["perplexity"], stops=(2.0, 5.0, 10.0, 30.0, 50.0, 100.0)
-    ),
-    "neighbours": explore_controls.CONTROLS["neighbours"],
-    "umap": Control("UMAP", "Its first use takes about half a minute.", False),
-}
+_MAPS = Link(MAPPING | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")})
 
 
 @dataclass(frozen=True)
@@ -128,7 +121,7 @@ def _is_trained(run: Run, settings: Settings) -> bool:
     arm = next(arm for arm in run.arms if arm.recipe.variant == settings["mapped"])
 
     def look() -> tuple[float, str] | None:
-        access.watch(run, viewer)
+        shell.visitor().watch(run, viewer)
         status = scheduler.status(arm)
         doing = "Waiting for its turn to train" if status.state == "waiting" else "Training"
         return None if status.ended else (status.frames / len(arm.steps), f"{doing}…")
@@ -146,24 +139,25 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     had_umap = any("umap.separation" in trial.values for trial in here.trials[-1:])
     mapping = {name: start[name] for name in MAPPING}
     mapping["umap"] = st.session_state.setdefault(f"{here.key} umap", had_umap)
-    form = Form(here.key, _MAP_CONTROLS, lambda *_: None, lambda *_: None, start=mapping)
+    form = Form(here.key, _MAPS, start=mapping)
     controls = ["umap"] * ("neighbours" in experiment.controls) + list(experiment.controls)
     with st.container(key=f"row-{here.key}"):
         for name, column in zip(controls, st.columns(3 + (len(controls) > 3)), strict=False):
             with column:
                 idle = name == "neighbours" and not form["umap"]
-                form.widget(name, _MAP_CONTROLS[name], disabled=idle)
+                form.widget(name, disabled=idle)
     training = {name: start[name] for name in LAB}
     settings = training | {name: form[name] for name in MAPPING}
     methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
     with st.spinner("Starting PyTorch…"):
         # With no run before it, a launch also retries what has failed.
         before = st.session_state.get(here.run_key)
-        run = launch.launch(lab_controls.checked(training), viewer, before)
+        link = lab_widgets.link()
+        run = lab_view.train(link, link.require(training), before)
         st.session_state[here.run_key] = run
     if not _is_trained(run, settings):
         return OnScreen()
-    access.spend("projections", name_for(settings, methods))
+    shell.visitor().spend("projections", name_for(settings, methods))
 
     def ask() -> maps.Maps:
         return maps.ask(shared.store, shared.projections, viewer, run, settings, methods)

@@ -5,17 +5,20 @@ from pathlib import Path
 
 import streamlit as st
 
-from gdvm.errors import InputError, check_whole
+from gdvm.errors import InputError
 from gdvm.lessons.lesson import Lesson, Question, Step
 from gdvm.lessons.library import Library
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
-from gdvm.ui import access, services, shell, widget_sync
-from gdvm.ui.form import Control, Form
+from gdvm.server import services
+from gdvm.spec.link import Link
+from gdvm.spec.setting import Setting
+from gdvm.ui import shell, widget_sync
+from gdvm.ui.form import Form
 
-CONTROLS = {
-    "lesson": Control("Lesson", "", ""),
-    "step": Control("Step", "", 1),
-    "projector": Control("Projector", "", False),
+_PARAMETERS = {
+    "lesson": Setting(""),
+    "step": Setting(1, limits=(1, 1000)),
+    "projector": Setting(False),
 }
 
 
@@ -25,17 +28,11 @@ def _worksheet(root: Path, person: str) -> Worksheet:
 
 
 def worksheet() -> Worksheet:
-    return _worksheet(services.current().store.root, access.person().id)
+    return _worksheet(services.current().store.root, shell.visitor().id)
 
 
-def form(found: Library) -> Form:
-    def check(name: str, value: str | int) -> None:
-        if name == "lesson":
-            found.find(str(value))
-        elif name == "step":
-            check_whole(name, value, 1, 1000)
-
-    made = Form("lessons", CONTROLS, check, lambda *_: None)
+def form(found: Library) -> Form[Link]:
+    made = Form("lessons", Link(_PARAMETERS, {"lesson": found.find}))
     if made.from_link and made["projector"] and not shell.projector():
         shell.set_projector(True)
         st.rerun()
@@ -44,7 +41,7 @@ def form(found: Library) -> Form:
 
 
 def notices(found: Library, sheet: Worksheet) -> None:
-    if access.person().is_teacher:
+    if shell.visitor().is_teacher:
         for fault in found.faults.values():
             st.error(shell.plain(fault))
     if sheet.problem:
@@ -53,7 +50,7 @@ def notices(found: Library, sheet: Worksheet) -> None:
         st.stop()
 
 
-def place(form: Form, found: Library) -> tuple[Lesson, Step]:
+def place(form: Form[Link], found: Library) -> tuple[Lesson, Step]:
     """Where the link points, or as near as the files now allow."""
     try:
         lesson = found.find(form["lesson"])
@@ -66,16 +63,16 @@ def place(form: Form, found: Library) -> tuple[Lesson, Step]:
     return lesson, lesson.steps[form["step"] - 1]
 
 
-def _go(form: Form, lesson: str, step: int) -> None:
+def _go(form: Form[Link], lesson: str, step: int) -> None:
     form.hold()
     form["lesson"], form["step"] = lesson, step
 
 
-def _current(form: Form, found: Library) -> str:
+def _current(form: Form[Link], found: Library) -> str:
     return str(form["lesson"] or next(iter(found.lessons)))
 
 
-def choose_lesson(form: Form, found: Library) -> None:
+def choose_lesson(form: Form[Link], found: Library) -> None:
     titles: dict[str, str] = {}
     for name, lesson in found.lessons.items():
         title = lesson.heading + f" ({lesson.minutes} min)" * bool(lesson.minutes)
@@ -99,7 +96,7 @@ def _is_done(step: Step, progress: LessonWork) -> bool:
     return answered and (step.title in progress.explained if step.experiment else bool(questions))
 
 
-def choose_step(form: Form, lesson: Lesson, sheet: Worksheet) -> None:
+def choose_step(form: Form[Link], lesson: Lesson, sheet: Worksheet) -> None:
     if len(lesson.steps) == 1:
         return
     progress = sheet.progress(lesson.name)
@@ -114,7 +111,7 @@ def choose_step(form: Form, lesson: Lesson, sheet: Worksheet) -> None:
             )
 
 
-def go_on(form: Form, found: Library) -> None:
+def go_on(form: Form[Link], found: Library) -> None:
     names, name = list(found.lessons), _current(form, found)
     steps = found.lessons[name].steps
     if form["step"] < len(steps):
@@ -130,7 +127,7 @@ def go_on(form: Form, found: Library) -> None:
         st.space("medium")
 
 
-def projector_switch(form: Form) -> None:
+def projector_switch(form: Form[Link]) -> None:
     def switch(on: bool) -> None:
         form.hold()
         shell.set_projector(on)

@@ -11,18 +11,18 @@ from gdvm.export import summary
 from gdvm.plots.theme import CHART_CONFIG, CLASS_COLOURS
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import Entry
-from gdvm.ui import services, shell
-from gdvm.views import wire
+from gdvm.server import services
+from gdvm.spec.tasks import TASKS
+from gdvm.ui import shell
 
 MOST = 6
-_DASHES = {"CNN": "dot", "GSNN": "dash", "GDVM": "solid"}
 
 
 def _table(runs: dict[str, Run]) -> summary.Rows:
     store = services.current().store
     settings = summary.setting_table([run.recipe for run in runs.values()])
     rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
-    arms = [{name: arm for arm, name in wire.arm_names(run).items()} for run in runs.values()]
+    arms = [{arm.name: arm for arm in run.arms} for run in runs.values()]
     for name in dict.fromkeys(name for each in arms for name in each):
         having = [each[name] for each in arms if name in each]
         for heading, cells in summary.score_table(store, having).items():
@@ -34,14 +34,14 @@ def _table(runs: dict[str, Run]) -> summary.Rows:
 def _curves(runs: dict[str, Run]) -> list[go.Figure]:
     score, loss = figures = [go.Figure(), go.Figure()]
     for (title, run), colour in zip(runs.items(), cycle(CLASS_COLOURS)):
-        for name, frames in summary.histories(services.current().store, run).items():
+        for arm, frames in summary.histories(services.current().store, run).items():
             common = {
                 "x": [frame.epoch for frame in frames],
-                "name": f"{escape(title, quote=False)}, {name}",
+                "name": f"{escape(title, quote=False)}, {arm.name}",
                 "mode": "lines",
-                "line": {"color": colour, "dash": _DASHES[name.split()[0]]},
+                "line": {"color": colour, "dash": arm.recipe.kind.dash},
             }
-            metric = "accuracy" if "accuracy" in frames[0].metrics else "micro_f1"
+            metric = next(t.scores[0] for t in TASKS.values() if t.scores[0] in frames[0].metrics)
             score.add_scatter(y=[frame.metrics[metric] for frame in frames], **common)
             loss.add_scatter(y=[frame.metrics["loss"] for frame in frames], **common)
     for figure, title in zip(figures, ("accuracy or micro-F1", "task loss"), strict=True):

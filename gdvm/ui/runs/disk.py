@@ -4,13 +4,15 @@ import streamlit as st
 
 from gdvm.runs import disk_cap
 from gdvm.runs.disk_cap import MB
-from gdvm.ui import access, services, widget_sync
+from gdvm.server import access, services
+from gdvm.spec.link import Link
+from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.runs import page
 
 
 def _own_share() -> None:
-    mine = access.shelf()
+    mine = shell.visitor().shelf
     arms = {arm for each in mine.references() for arm in mine.store.arms_of(each.run)}
     sizes = disk_cap.bytes_by_arm(mine.store)
     st.markdown(f"Your runs take **{page.size(sum(sizes.get(arm, 0) for arm in arms))}**.")
@@ -20,13 +22,13 @@ def _own_share() -> None:
     )
 
 
-def _cap(form: Form) -> None:
+def _cap(form: Form[Link]) -> None:
     shared = services.current()
     cap, used = disk_cap.cap_mb(shared.store), disk_cap.usage(shared.store)
 
     def change(mb: float) -> None:
         with page.callback(form):
-            access.check_teacher("set the cap")
+            shell.visitor().check_teacher("set the cap")
             disk_cap.set_cap_mb(shared.store, mb)
             disk_cap.enforce(shared.store, shared.scheduler.devices())
 
@@ -62,10 +64,10 @@ def _cap(form: Form) -> None:
         )
 
 
-def show(form: Form) -> None:
+def show(form: Form[Link]) -> None:
     st.markdown("**Disk**")
     with page.reported():
-        if access.person().is_teacher:
+        if shell.visitor().is_teacher:
             _cap(form)
         else:
             _own_share()

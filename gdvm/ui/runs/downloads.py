@@ -9,9 +9,9 @@ from gdvm.export.client import ExportClient
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Entry
 from gdvm.runs.store import Store
-from gdvm.ui import access, services, shell
+from gdvm.server import services
+from gdvm.ui import shell
 from gdvm.ui.runs import page
-from gdvm.views import wire
 
 _TYPES = {
     "zip": "application/zip",
@@ -39,7 +39,7 @@ def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> No
             return make(file)[0]
         return parts.zipped({each: make(each)[0] for each in parts.FILES[part]})
 
-    variant = wire.arm_names(run)[arm].lower().replace(" ", "")
+    variant = arm.name.lower().replace(" ", "")
     ending = (file or "model.zip").replace("model.", f"{variant}-model.")
     st.download_button(
         label,
@@ -55,10 +55,10 @@ def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> No
 def _models(entry: Entry) -> None:
     store, reasons = services.current().store, []
     st.markdown("**Models**")
-    for arm, name in reversed(wire.arm_names(entry.run).items()):
+    for arm in reversed(entry.run.arms):
         with st.container(horizontal=True):
-            _button(f"{name} model (ZIP)", entry, arm, "model")
-            _button(f"{name} as ONNX", entry, arm, "onnx", "model.onnx")
+            _button(f"{arm.name} model (ZIP)", entry, arm, "model")
+            _button(f"{arm.name} as ONNX", entry, arm, "onnx", "model.onnx")
         reasons.append(parts.obstacle(store, arm, "onnx"))
     for reason in dict.fromkeys(filter(None, reasons)):
         st.info(shell.plain(reason.replace("`", "")))
@@ -73,7 +73,7 @@ def buttons(entry: Entry) -> None:
     run, arm = entry.run, entry.run.arms[-1]
     with page.reported():
         summary.check_data(arm)
-        access.spend("computations", ("export", run.id))
+        shell.visitor().spend("computations", ("export", run.id))
         left, right = st.columns(2, gap="large")
         with left:
             _models(entry)
@@ -103,7 +103,7 @@ def _replay(name: str, _run: Run) -> str:
 
 def replay(run: Run) -> None:
     with page.reported():
-        access.spend("computations", ("export", run.id))
+        shell.visitor().spend("computations", ("export", run.id))
         if summary.trained_on_everything(run.recipe):
             st.info(summary.FLATTERED)
         scheme = "dark" if st.context.theme.type == "dark" else "light"

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.export import summary
-from gdvm.plots import theme
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import LONGEST_NAME, Entry
+from gdvm.server import access, services
+from gdvm.spec.link import Link
+from gdvm.spec.setting import Setting
 from gdvm.storage import files
-from gdvm.ui import access, services, shell, widget_sync
+from gdvm.ui import shell, widget_sync
 from gdvm.ui.explore import controls as explore_controls
-from gdvm.ui.form import Control, Form
+from gdvm.ui.form import Form
 from gdvm.ui.runs import reopen
 from gdvm.views import wire
 
@@ -23,14 +26,12 @@ TABS = {"try": "Try the models", "export": "Export", "replay": "Replay"}
 
 _LISTED = 200
 _PROBLEM, _TRAINING = "runs problem", "runs training"
-_CONTROLS = {
-    "run": Control("Runs", "Their ids, joined by _. The list chooses them.", ""),
-    "tab": Control("Tab", "", "try", titles=TABS),
-}
+# `run` holds the ids of the chosen runs, joined by _.
+_LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS)})
 
 
-def form() -> Form:
-    return Form("runs", _CONTROLS, lambda *_: None, lambda *_: None)
+def form() -> Form[Link]:
+    return Form("runs", _LINK)
 
 
 def size(count: float) -> str:
@@ -58,7 +59,7 @@ def reported() -> Iterator[None]:
 
 
 @contextmanager
-def callback(form: Form) -> Iterator[None]:
+def callback(form: Form[Link]) -> Iterator[None]:
     """For a widget's callback, whose problem the coming rerun shows."""
     form.hold()
     try:
@@ -80,16 +81,13 @@ def _state(run: Run) -> str:
 
 def _row(entry: Entry, sizes: dict[str, int]) -> wire.Json:
     store, run = services.current().store, entry.run
-    figures = {
-        name: summary.headline(summary.scores(store, arm))
-        for arm, name in wire.arm_names(run).items()
-    }
+    figures = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
     of_study = all(arm.recipe.frames_at for arm in run.arms)
     return {
         "id": run.id,
         "name": entry.name,
         "settings": explore_controls.settings_line(run),
-        "scores": [(name, theme.arm_colour(name), f) for name, f in figures.items() if f],
+        "scores": [(arm.name, arm.colour, f) for arm, f in figures.items() if f],
         "flattered": summary.trained_on_everything(run.recipe),
         "state": _state(run),
         "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
@@ -97,16 +95,16 @@ def _row(entry: Entry, sizes: dict[str, int]) -> wire.Json:
     }
 
 
-def choose(form: Form) -> list[Entry]:
+def choose(form: Form[Link]) -> list[Entry]:
     """Draw the list, and return the runs that are chosen in it."""
-    mine = access.shelf()
+    mine = shell.visitor().shelf
     entries = {entry.run.id: entry for entry in mine.entries(_LISTED)}
     older = len(mine.references()) - len(entries)
     chosen = []
     for name in dict.fromkeys(filter(None, form["run"].split("_"))):
         with reported():
             if name not in entries:
-                entries[name] = Entry(access.open_run(name), "", 0)
+                entries[name] = Entry(shell.visitor().open_run(name), "", 0)
                 older -= mine.holds(name)
             chosen.append(entries[name])
     if not form["run"] and entries:
@@ -133,11 +131,11 @@ def choose(form: Form) -> list[Entry]:
     return chosen
 
 
-def _name_field(form: Form, entry: Entry) -> None:
+def _name_field(form: Form[Link], entry: Entry) -> None:
     def rename(name: str) -> None:
         with callback(form):
-            if not (mine := access.shelf()).holds(entry.run.id):
-                mine.add(access.open_run(entry.run.id))
+            if not (mine := shell.visitor().shelf).holds(entry.run.id):
+                mine.add(shell.visitor().open_run(entry.run.id))
             mine.rename(entry.run.id, name)
 
     st.text_input(
@@ -150,13 +148,13 @@ def _name_field(form: Form, entry: Entry) -> None:
     )
 
 
-def _delete_button(form: Form, chosen: Sequence[Entry]) -> None:
-    mine = access.shelf()
+def _delete_button(form: Form[Link], chosen: Sequence[Entry]) -> None:
+    mine = shell.visitor().shelf
     ids = [entry.run.id for entry in chosen if mine.holds(entry.run.id)]
 
     def delete() -> None:
         with callback(form):
-            access.unwatch(shell.viewer())
+            shell.visitor().unwatch(shell.viewer())
             mine.remove(ids)
             form["run"] = ""
 
@@ -168,7 +166,7 @@ def _delete_button(form: Form, chosen: Sequence[Entry]) -> None:
         st.button(f"Delete {what}", on_click=delete, type="primary")
 
 
-def actions(form: Form, chosen: Sequence[Entry]) -> None:
+def actions(form: Form[Link], chosen: Sequence[Entry]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(chosen) == 1:
             _name_field(form, chosen[0])
@@ -176,14 +174,14 @@ def actions(form: Form, chosen: Sequence[Entry]) -> None:
         else:
             st.markdown(f"**{len(chosen)} runs side by side**", width="stretch")
             with reported():
-                reopen.side_by_side(access.shelf(), [entry.run for entry in chosen])
+                reopen.side_by_side(shell.visitor().shelf, [entry.run for entry in chosen])
         _delete_button(form, chosen)
 
 
 @st.fragment(run_every=0.5)
 def _follow(run: Run) -> None:
     with reported():
-        access.watch(run, shell.viewer())
+        shell.visitor().watch(run, shell.viewer())
         statuses = [services.current().scheduler.status(arm) for arm in run.arms]
         if all(status.ended for status in statuses):
             st.rerun()
@@ -191,7 +189,7 @@ def _follow(run: Run) -> None:
         st.progress(min(shares), "Training. It goes on while this page is open.")
 
 
-def is_ready(form: Form, run: Run) -> bool:
+def is_ready(form: Form[Link], run: Run) -> bool:
     """Whether the run has ended. If not, offer to train it, and follow that."""
     scheduler, state = services.current().scheduler, _state(run)
     if state in ("", "diverged"):
@@ -204,7 +202,7 @@ def is_ready(form: Form, run: Run) -> bool:
 
     def train() -> None:
         with callback(form):
-            access.shelf().add(run)
+            shell.visitor().shelf.add(run)
             scheduler.retry(run.arms)
             st.session_state[_TRAINING] = run.id
 
@@ -221,11 +219,7 @@ def is_ready(form: Form, run: Run) -> bool:
     return False
 
 
-def tab(form: Form) -> str:
-    def switch(name: str) -> None:
-        form.hold()
-        form["tab"] = name
-
+def tab(form: Form[Link]) -> str:
     st.segmented_control(
         "What to do with the run",
         TABS,
@@ -233,6 +227,6 @@ def tab(form: Form) -> str:
         required=True,
         default=form["tab"],
         label_visibility="collapsed",
-        **widget_sync.of("runs-tab", form["tab"], switch),
+        **widget_sync.of("runs-tab", form["tab"], partial(form.edit, "tab")),
     )
     return str(form["tab"])

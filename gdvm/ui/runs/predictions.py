@@ -18,8 +18,9 @@ from gdvm.export.client import ExportClient, Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Entry
+from gdvm.server import services
 from gdvm.training.frames import Frame
-from gdvm.ui import access, services, shell
+from gdvm.ui import shell
 from gdvm.ui.runs import page
 from gdvm.ui.runs.downloads import client
 from gdvm.views import points, wire
@@ -95,10 +96,10 @@ def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) 
     """Kept in the session, since every rerun asks again."""
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
-            access.spend("computations", key)
+            shell.visitor().spend("computations", key)
         predictor = client(services.current().store, "predict")
         settled = st.session_state.setdefault(_SETTLED, {})
-        found = predictor.predict(arms, files, settled, modest=not access.person().is_teacher)
+        found = predictor.predict(arms, files, settled, modest=not shell.visitor().is_teacher)
         st.session_state[_RESULT] = (run.id, key), found
     result: Predicted = st.session_state[_RESULT][1]
     return result
@@ -119,7 +120,7 @@ def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
         usable = strokes and _can_draw(run.arms[-1])
         return f"drawing {strokes}", {"drawing.png": digits.drawn(strokes)} if usable else {}
     uploads = st.session_state.get(uploader) or []
-    most = access.upload_megabytes()
+    most = shell.visitor().upload_megabytes
     if most and sum(upload.size for upload in uploads) > most * 2**20:
         raise InputError(f"In class, an upload has {most} MB at most. Try fewer files at a time.")
     files: dict[str, bytes] = {}
@@ -157,9 +158,9 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
 def _models(run: Run) -> list[Arm]:
     """Those that can be shown on the run's points. It says why any other cannot."""
     store, reasons = services.current().store, {}
-    for arm, name in wire.arm_names(run).items():
+    for arm in run.arms:
         if reason := saved.no_model(store, arm):
-            reasons[arm] = reason if arm.recipe.frames_at else f"{name}: {reason}"
+            reasons[arm] = reason if arm.recipe.frames_at else f"{arm.name}: {reason}"
     for reason in dict.fromkeys(reasons.values()):
         st.info(shell.plain(reason))
     same = [arm for arm in run.arms if points.identity(arm.recipe) == points.identity(run.recipe)]
@@ -170,7 +171,7 @@ def _models(run: Run) -> list[Arm]:
 def show(entry: Entry) -> None:
     run, result = entry.run, None
     with page.reported():
-        access.check_run(run)
+        shell.visitor().check_run(run)
         if not (arms := _models(run)):
             return
         summary.check_data(arms[-1])
@@ -194,11 +195,11 @@ def show(entry: Entry) -> None:
                 accept_multiple_files=True,
                 key=uploader,
                 on_change=lambda: st.session_state.update({_INPUT: ("upload", None), _SETTLED: {}}),
-                max_upload_size=access.upload_megabytes(),
+                max_upload_size=shell.visitor().upload_megabytes,
                 label_visibility="collapsed",
             )
             if result and key.startswith("upload"):
-                name, answers = wire.arm_names(run)[arms[-1]], result.answers[-1]
+                name, answers = arms[-1].name, result.answers[-1]
                 file = f"{parts.stem(run, entry.name)}-predictions.csv"
                 label = f"{name}’s predictions (CSV)"
                 st.download_button(label, answers.csv, file, "text/csv", on_click="ignore")

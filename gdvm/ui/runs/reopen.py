@@ -1,7 +1,6 @@
 """From a listed run back to the Lab and to Explore."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,19 +9,20 @@ import streamlit as st
 from gdvm.errors import InputError
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.shelf import Shelf
+from gdvm.spec.arms import OPTIONAL_KINDS
+from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
-from gdvm.ui.lab import controls as lab_controls
+from gdvm.training.steering import spell_course
 from gdvm.views import points
+from gdvm.views.lab_link import LabLink
 
 _MOST_PANELS = 4
 
 
 def _gives(run: Run, link: dict[str, Any]) -> bool:
     try:
-        recipe, _ = lab_controls.comparison(lab_controls.checked(link))
-        return all(
-            replace(recipe, variant=a.recipe.variant).resolved() == a.recipe for a in run.arms
-        )
+        lab = LabLink()
+        return set(run.comparison) <= set(lab.comparison(lab.require(link)).resolved())
     except InputError:
         return False
 
@@ -32,12 +32,11 @@ def lab_link(run: Run) -> dict[str, str] | None:
     recipe = run.recipe
     if any(arm.version != TRAINING_VERSION for arm in run.arms):
         return None
-    link = {name: getattr(recipe, name) for name in lab_controls.RECIPE_CONTROLS}
+    link = {name: getattr(recipe, name) for name in IN_LAB}
     if recipe.beta_events:
-        course = lab_controls.spell_course([(0, recipe.beta), *recipe.beta_events])
+        course = spell_course([(0, recipe.beta), *recipe.beta_events])
         link |= {"steer": True, "course": course}
-    if any(arm.recipe.variant == "gsnn" for arm in run.arms):
-        link["gsnn"] = True
+    link |= {each.variant: True for each in run.comparison if each.variant in OPTIONAL_KINDS}
     # Naming the device also keeps the Lab from playing a recording in the run's place.
     link["device"] = run.arms[-1].device.kind
     for preset, network in product(presets.NAMES, ("auto", recipe.network)):

@@ -1,12 +1,14 @@
 """The controls of the Score spaces page. Their names are the URL's parameters."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gdvm.data import catalogue
-from gdvm.errors import InputError, check_choice, check_whole
+from gdvm.errors import InputError, check_choice
 from gdvm.scorespace.settings import TOPOLOGIES
-from gdvm.ui.form import Control, Form, Values
+from gdvm.spec.link import Link, Values
+from gdvm.spec.setting import Setting
+from gdvm.ui.form import Form
 
 VECTORS = ("spirals", "moons", "blobs")
 SHOWN = 300
@@ -32,13 +34,13 @@ _MAP_HINTS = {
     "pd": "Fit, effect on the model, and doubt.",
     "ss": "Expected counts and moments.",
 }
-_CONTROLS = {
-    "data": Control("Data set", "Points, or sequences of any length.", "spirals", titles=_DATA),
-    "model": Control("Model", "One is fitted to each class.", "gmm", titles=_MODELS),
-    "components": Control("Components", "Gaussians or states per model.", 3, (1, 2, 3, 4, 6, 8)),
-    "map": Control("Score map", "", "fs", titles=_MAPS),
-    "temperature": Control("Temperature", "Above 1, the weights even out.", 1, (1, 3, 10, 100)),
-    "example": Control("Example", "Set by a click; it has no widget.", -1),
+_PARAMETERS = {
+    "data": Setting("spirals", "Data set", "Points, or sequences of any length.", choices=_DATA),
+    "model": Setting("gmm", "Model", "One is fitted to each class.", choices=_MODELS),
+    "components": Setting(3, "Components", "Gaussians or states per model.", (1, 2, 3, 4, 6, 8)),
+    "map": Setting("fs", "Score map", choices=_MAPS),
+    "temperature": Setting(1, "Temperature", "Above 1, the weights even out.", (1, 3, 10, 100)),
+    "example": Setting(-1, hint="Set by a click.", limits=(-1, SHOWN - 1)),
 }
 
 
@@ -49,25 +51,29 @@ def _models(data: str) -> tuple[str, ...]:
     return (*TOPOLOGIES[::-1], "gmm") if data == "strokes" else TOPOLOGIES[::-1]
 
 
-def _defaults(values: Values) -> Values:
-    return {"model": _models(values["data"])[0]}
+def _check_stop(name: str, value: int) -> None:
+    """Only the sliders' stops, so that a class shares a few fits."""
+    check_choice(name, str(value), [str(stop) for stop in _PARAMETERS[name].stops])
 
 
-def _check(name: str, value: Any) -> None:
-    if name == "example":
-        check_whole(name, value, -1, SHOWN - 1)
-    elif stops := _CONTROLS[name].stops:  # Only these, so that a class shares a few fits.
-        check_choice(name, str(value), [str(stop) for stop in stops])
+class _ScoresLink(Link):
+    def defaults(self, values: Values) -> dict[str, Any]:
+        fixed = super().defaults(values)
+        return fixed | {"model": _models(values.get("data", fixed["data"]))[0]}
+
+    def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
+        moved = {"model": _models(value)[0], "example": -1} if name == "data" else {}
+        return super().edit(values, name, value) | moved
 
 
-def _edited(form: Form, name: str) -> None:
-    if name == "data":
-        form["model"], form["example"] = _models(form["data"])[0], -1
+_LINK = _ScoresLink(
+    _PARAMETERS, {n: partial(_check_stop, n) for n in ("components", "temperature")}
+)
 
 
-def form() -> tuple[Form, str]:
+def form() -> tuple[Form[Link], str]:
     """The settings, and what was wrong with a link's combination of them."""
-    found, problem = Form("scores", _CONTROLS, _check, _edited, _defaults), ""
+    found, problem = Form("scores", _LINK), ""
     try:
         check_choice("For this data, model", found["model"], _models(found["data"]))
     except InputError as error:
@@ -76,10 +82,10 @@ def form() -> tuple[Form, str]:
     return found, problem
 
 
-def draw(form: Form) -> None:
+def draw(form: Form[Link]) -> None:
     form.draw("data")
     titles = {name: _MODELS[name] for name in _models(form["data"])}
-    form.widget("model", replace(_CONTROLS["model"], titles=titles))
+    form.widget("model", choices=titles)
     form.draw("components")
-    form.widget("map", replace(_CONTROLS["map"], hint=_MAP_HINTS[form["map"]]))
+    form.widget("map", hint=_MAP_HINTS[form["map"]])
     form.draw("temperature")

@@ -11,10 +11,13 @@ from threadpoolctl import threadpool_limits
 from gdvm.errors import InputError, TrainingError
 from gdvm.plots import score_spaces as figures
 from gdvm.plots.theme import CHART_CONFIG
+from gdvm.server import services
+from gdvm.spec.link import Link
 from gdvm.storage.files import explain
 from gdvm.training import devices
+from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
-from gdvm.ui import access, services, shell
+from gdvm.ui import shell
 from gdvm.ui.form import Form
 from gdvm.ui.score_spaces.controls import VECTORS
 
@@ -37,13 +40,13 @@ def _fitted(data: str, model: str, k: int, score_map: str, temperature: int) -> 
     """Those who ask for the same settings wait for one fit."""
     from gdvm.studies.scorespace import showcase
 
-    access.spend("computations", ("scores", data, model, k, score_map, temperature))
+    shell.visitor().spend("computations", ("scores", data, model, k, score_map, temperature))
     # SciPy and scikit-learn are loaded after the server has set its limit, and so escape it.
     with _one_at_a_time, threadpool_limits(1):
         return showcase.build(showcase.load(data), model, k, score_map, temperature)
 
 
-def fitted(form: Form) -> "Showcase":
+def fitted(form: Form[Link]) -> "Showcase":
     try:
         return _fitted(
             *map(form.__getitem__, ("data", "model", "components", "map", "temperature"))
@@ -53,7 +56,7 @@ def fitted(form: Form) -> "Showcase":
         st.stop()
 
 
-def chosen(form: Form, found: "Showcase") -> int:
+def chosen(form: Form[Link], found: "Showcase") -> int:
     """Until one is clicked, the example that the models are least sure of."""
     return int(form["example"] if form["example"] >= 0 else found.posterior.max(axis=1).argmin())
 
@@ -70,7 +73,7 @@ def headline(found: "Showcase") -> None:
     )
 
 
-def _chart(form: Form, name: str, figure: go.Figure, height: int) -> None:
+def _chart(form: Form[Link], name: str, figure: go.Figure, height: int) -> None:
     key = f"scores-chart-{name}"
 
     def choose() -> None:
@@ -92,7 +95,7 @@ def _heading(title: str, detail: str) -> None:
     st.markdown(f"**{title}** &ensp;:small[:gray[{detail}]]")
 
 
-def components(form: Form, found: "Showcase") -> None:
+def components(form: Form[Link], found: "Showcase") -> None:
     detail = {
         "vectors": "Ellipses at 2σ. Click a point, here or below.",
         "numbers": "At 1σ. The example is grey, from its large dot. Click a point below.",
@@ -102,7 +105,7 @@ def components(form: Form, found: "Showcase") -> None:
     _chart(form, "components", figures.components(found, chosen(form, found)), _TOP)
 
 
-def weights(form: Form, found: "Showcase") -> None:
+def weights(form: Form[Link], found: "Showcase") -> None:
     number, shown = chosen(form, found), found.data.validation
     _heading(
         "Posterior weights", f"Example {number}, of class “{found.data.classes[shown.y[number]]}”"
@@ -115,13 +118,13 @@ def weights(form: Form, found: "Showcase") -> None:
     st.plotly_chart(figure, key="scores-chart-weights", config=CHART_CONFIG)
 
 
-def space(form: Form, found: "Showcase", use: str) -> None:
+def space(form: Form[Link], found: "Showcase", use: str) -> None:
     title = {"concatenated": "Unweighted space", "weighted": "Weighted space"}[use]
     _heading(title, f"PCA, {found.pictures[use].share:.0%} of the variance")
     _chart(form, use, figures.space(found, use, chosen(form, found)), _BOTTOM)
 
 
-def accuracy(form: Form, found: "Showcase") -> None:
+def accuracy(form: Form[Link], found: "Showcase") -> None:
     data = form["data"]
     _heading("Accuracy", f"On {len(found.data.test.y):,} test examples")
     waiting = data in VECTORS and data not in st.session_state.setdefault("scores networks", {})
@@ -156,13 +159,13 @@ def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
     if data not in known and may_wait:  # A cold worker takes seconds: draw the page first.
         try:
             device = devices.choose(shared.scheduler.devices())
-            run = shared.store.add_run(Recipe(data=data), ("cnn", "gdvm"), device)
-            access.watch(run, shell.viewer(), on_the_wall=False)
+            run = shared.store.add_run(Comparison.of(Recipe(data=data)), device)
+            shell.visitor().watch(run, shell.viewer(), on_the_wall=False)
         except OSError as error:
             return {}, explain(error, shared.store.root)
         except (InputError, TrainingError) as error:
             return {}, str(error)
-        statuses = {arm.recipe.variant.upper(): shared.scheduler.status(arm) for arm in run.arms}
+        statuses = {arm.name: shared.scheduler.status(arm) for arm in run.arms}
         if problems := [status.message for status in statuses.values() if status.message]:
             return {}, problems[0]
         tests = {name: status.test["accuracy"] for name, status in statuses.items() if status.test}

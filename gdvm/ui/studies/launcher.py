@@ -6,12 +6,13 @@ from typing import NamedTuple
 import streamlit as st
 
 from gdvm.errors import InputError
+from gdvm.server import services
 from gdvm.storage import files
 from gdvm.studies.grid import library, results
 from gdvm.studies.grid.client import Host
 from gdvm.studies.grid.runner import Progress
 from gdvm.studies.grid.study import Study
-from gdvm.ui import access, services, shell
+from gdvm.ui import shell
 
 STARTED = "started a study"
 _OWN = "My own TOML file"
@@ -24,7 +25,7 @@ def host() -> Host:
 
 def start(study: Study) -> None:
     try:
-        access.check_teacher("start a study")
+        shell.visitor().check_teacher("start a study")
         host().start(study)
     except InputError as error:
         st.error(shell.plain(error))
@@ -35,7 +36,7 @@ def start(study: Study) -> None:
 
 def controls() -> None:
     st.subheader("Run a study")
-    if not access.person().is_teacher:
+    if not shell.visitor().is_teacher:
         st.caption(
             "In class, only the teacher can. The Data page gives a verdict on your own data."
         )
@@ -79,18 +80,18 @@ def stamp() -> Stamp:
 def _follow(name: str, drawn: Stamp) -> None:
     if stamp().seen_from(name) != drawn.seen_from(name):
         st.rerun()
-    if host().running and (study := host().study) and access.may_use(study.data):
+    if host().running and (study := host().study) and shell.visitor().may_use(study.data):
         progress = host().progress
         text = shell.plain(f"{study.name}: {progress or 'estimating the time'}.")
         bar, button = st.columns([8, 1], vertical_alignment="bottom")
         bar.progress(progress.done / progress.total if isinstance(progress, Progress) else 0, text)
-        if access.person().is_teacher:
+        if shell.visitor().is_teacher:
             button.button("Stop", on_click=host().stop, width="stretch")
 
 
 def follow(name: str, drawn: Stamp, *, unfinished: bool) -> None:
     """Show progress, and rerun the page as results arrive, from here or from the command."""
-    if host().message and access.person().is_teacher:
+    if host().message and shell.visitor().is_teacher:
         st.error(shell.plain(host().message))
     if drawn.running or unfinished:
         _follow(name, drawn)

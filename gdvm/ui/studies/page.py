@@ -1,46 +1,49 @@
 """The parts of the Studies page."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
+from gdvm.server import services
+from gdvm.spec.link import Link
+from gdvm.spec.metrics import METRICS
+from gdvm.spec.recipe import show, word
+from gdvm.spec.setting import Setting
 from gdvm.studies.grid import results
 from gdvm.studies.grid.results import Results
-from gdvm.studies.grid.study import Settings
-from gdvm.studies.report import formats, paper, slices, tables, wording
-from gdvm.ui import access, services, shell
-from gdvm.ui.form import Control, Form
+from gdvm.studies.grid.study import Settings, has_beta
+from gdvm.studies.report import formats, paper, slices, tables
+from gdvm.ui import shell
+from gdvm.ui.form import Form
 from gdvm.ui.studies import launcher, table_view
 
 PAPER = "paper"
 
-_CONTROL = Control("Show", "", PAPER)
+_LINK = Link({"study": Setting(PAPER, "Show")})
 
 
 def everything() -> dict[str, Results]:
-    who, stored = access.person(), results.stored(services.current().store)
-    visible = {name: each for name, each in stored.items() if access.may_use(each.study.data, who)}
+    who, stored = shell.visitor(), results.stored(services.current().store)
+    visible = {name: each for name, each in stored.items() if who.may_use(each.study.data)}
     return visible | results.recorded()
 
 
 def choose(known: dict[str, Results]) -> str:
-    form = Form("studies", {"study": _CONTROL}, lambda *_: None, lambda *_: None)
+    form = Form("studies", _LINK)
     started = launcher.host().id
     if started in known and st.session_state.pop(launcher.STARTED, False):
         form["study"] = started
     if form["study"] not in (PAPER, *known):
         st.warning(shell.plain(f"There is no study {form['study'][:40]} here."))
         form["study"] = PAPER
-    recorded, whose = results.recorded(), "Yours" if access.person().is_teacher else "The teacher’s"
+    recorded, whose = results.recorded(), "Yours" if shell.visitor().is_teacher else "The teacher’s"
     titles = {PAPER: "The paper’s tables, beside ours"} | {
         name: f"Recorded: {each.study.name}"
         if name in recorded
         else f"{whose}, {name[:6]}: {each.study.name}"
         for name, each in known.items()
     }
-    form.widget("study", replace(_CONTROL, titles=titles))
+    form.widget("study", choices=titles)
     form.publish()
     return str(form["study"])
 
@@ -64,7 +67,7 @@ def unfinished_notice(name: str, shown: Results) -> None:
     host = launcher.host()
     if shown.complete or (host.running and host.id in (name, None)):
         return
-    if not access.person().is_teacher:
+    if not shell.visitor().is_teacher:
         st.write("This study has not finished.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -75,7 +78,7 @@ def unfinished_notice(name: str, shown: Results) -> None:
 
 def test_table(name: str, shown: Results) -> None:
     table = tables.of_study(shown)
-    st.subheader(f"Test {' and '.join(wording.METRICS[metric] for metric in shown.metrics)}")
+    st.subheader(f"Test {' and '.join(METRICS[metric].title for metric in shown.metrics)}")
     table_view.table(table, "test")
     table_view.downloads(table, formats.records(shown), f"study-{name}")
 
@@ -86,21 +89,21 @@ def _slice(name: str, shown: Results, across: list[str]) -> Settings:
     with st.container(horizontal=True, gap="large"):
         for setting, values in shown.study.vary.items():
             if len(values) > 1 and [setting] != across:
-                label, key = wording.setting(setting), f"{name}-{setting}"
+                label, key = word(setting), f"{name}-{setting}"
                 index = len(values) - 1 if shown.complete else 0  # The first are trained first.
-                at[setting] = st.radio(label, values, index, wording.value, key, horizontal=True)
+                at[setting] = st.radio(label, values, index, show, key, horizontal=True)
     return at
 
 
 def charts(name: str, shown: Results) -> None:
     """Each appears if the study has what it needs."""
-    study, metric = shown.study, wording.METRICS[shown.metrics[0]]
+    study, metric = shown.study, METRICS[shown.metrics[0]].title
     tried = {each: study.vary.get(each) or study.searched(each) for each in ("beta", "n_train")}
     if not (across := [each for each, values in tried.items() if len(values) > 1]):
         return
     at, points = _slice(name, shown, across), slices.beta_points(shown)
     columns = dict(zip(across, st.columns(len(across), gap="large"), strict=True))
-    if "beta" in across and (curves := slices.by_beta(shown, at)).get("gdvm"):
+    if "beta" in across and any(map(has_beta, curves := slices.by_beta(shown, at))):
         figure = figures.curves(curves, "β", f"{points} {metric}, %")
         columns["beta"].plotly_chart(figure, config=CHART_CONFIG)
         columns["beta"].caption("Bars and bands are 95% intervals over seeds, if several ran.")
@@ -119,7 +122,7 @@ def charts(name: str, shown: Results) -> None:
 
 def learning_curves(shown: Results) -> None:
     if "frames_at" in shown.study.settings and any(trial.curve for trial in shown.trials):
-        title = f"validation {wording.METRICS[shown.metrics[0]]}, %"
+        title = f"validation {METRICS[shown.metrics[0]].title}, %"
         st.plotly_chart(figures.learning([shown], title), config=CHART_CONFIG)
 
 

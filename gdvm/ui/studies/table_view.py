@@ -6,14 +6,17 @@ import streamlit as st
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
+from gdvm.server import services
+from gdvm.spec.arms import KINDS
 from gdvm.storage.files import explain, name_for
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import LINEAR, Settings
-from gdvm.studies.report import formats, slices, wording
+from gdvm.studies.report import formats, slices
 from gdvm.studies.report.tables import TextTable
 from gdvm.training import devices
-from gdvm.training.recipe import VARIANTS, Recipe
-from gdvm.ui import access, services, shell
+from gdvm.training.comparison import Comparison
+from gdvm.training.recipe import Recipe
+from gdvm.ui import shell
 from gdvm.views.wire import Json
 
 Behind = Sequence[tuple[Results, Trial] | None]
@@ -64,9 +67,9 @@ def downloads(shown: TextTable, records: list[Json], key: str) -> None:
 def heat_map(results: Results, at: Settings) -> bool:
     """False, with nothing drawn, unless both β and the dimension take several values."""
     spots = {k: v for k, v in slices.by_beta_and_dimension(results, at).items() if k[0] != LINEAR}
-    columns = sorted({place[:2] for place in spots}, key=lambda c: (VARIANTS.index(c[0]), c[1]))
+    columns = sorted({place[:2] for place in spots}, key=lambda c: ([*KINDS].index(c[0]), c[1]))
     dimensions = sorted({place[2] for place in spots})
-    if len(dimensions) < 2 or sum(variant == "gdvm" for variant, _ in columns) < 2:
+    if len(dimensions) < 2 or sum(KINDS[variant].has_beta for variant, _ in columns) < 2:
         return False
     # Shaded by rank, or one collapsed cell would leave all the others alike.
     ranked = sorted({spot.score.mean for spot in spots.values()})
@@ -80,7 +83,7 @@ def heat_map(results: Results, at: Settings) -> bool:
         opens = _name(spots[place].trial)
         return {"text": f"{score.mean:.1f}", "heat": heat, "opens": opens, "hint": f"{hint}Open it"}
 
-    names = [f"β {beta:g}" if v == "gdvm" else wording.variant(v) for v, beta in columns]
+    names = [f"β {beta:g}" if KINDS[v].has_beta else KINDS[v].name for v, beta in columns]
     rows = [[{"text": f"{d}-D"}, *(cell((*column, d)) for column in columns)] for d in dimensions]
     data = {"caption": "β by latent dimension", "headings": ["", *names], "rows": rows}
     st.subheader("β by latent dimension")
@@ -91,7 +94,7 @@ def heat_map(results: Results, at: Settings) -> bool:
 def _recipes(results: Results, trial: Trial) -> list[Recipe]:
     """The trial's, and beside it those of the variants that it is paired with."""
     recipes = []
-    for variant in VARIANTS:
+    for variant in KINDS:
         others = results.of(trial.cell | {"variant": variant}, final=trial.final)
         paired = (
             other
@@ -107,8 +110,8 @@ def _recipes(results: Results, trial: Trial) -> list[Recipe]:
 def _explore(recipes: list[Recipe], device: devices.Device) -> None:
     store = services.current().store
     try:
-        run = store.join([store.add_arm(recipe, device) for recipe in recipes])
-        access.shelf().add(run)
+        run = store.add_run(Comparison(tuple(recipes)), device)
+        shell.visitor().shelf.add(run)
     except OSError as error:
         raise InputError(explain(error, store.root)) from None
     shell.mount("pages/leave", {"to": f"explore?run={run.id}"})

@@ -6,13 +6,16 @@ from hypothesis import strategies as st
 from gdvm import InputError, Recipe
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
+from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
-from gdvm.ui.lab import controls
-from gdvm.ui.lab.controls import CONTROLS, RECIPE_CONTROLS, parse_course, spell_course
+from gdvm.training.comparison import Comparison
+from gdvm.training.steering import parse_course, spell_course
+from gdvm.views import lab_link
+from gdvm.views.lab_link import PARAMETERS, LabLink
 
 
 def test_the_defaults_that_links_leave_out_never_change():
-    assert {name: control.default for name, control in CONTROLS.items()} == {
+    assert {name: control.default for name, control in PARAMETERS.items()} == {
         "data": "mnist-small",
         "n_train": 1000,
         "beta": 0.3,
@@ -38,12 +41,12 @@ def test_the_defaults_that_links_leave_out_never_change():
     }
 
 
-@pytest.mark.parametrize("name", RECIPE_CONTROLS)
+@pytest.mark.parametrize("name", IN_LAB)
 def test_every_choice_of_a_control_can_be_trained(name):
-    control = CONTROLS[name]
+    control = PARAMETERS[name]
     data = "fashion-dyed" if name == "head" else "mnist-small"
-    offered = {"n_train": controls.sizes, "network": controls.networks}
-    choices = control.stops or control.titles or [control.default]
+    offered = {"n_train": lab_link.sizes, "network": lab_link.networks}
+    choices = control.stops or control.choices or [control.default]
     if name in offered:
         choices = offered[name](catalogue.load(data))
     assert control.default in choices
@@ -54,13 +57,13 @@ def test_every_choice_of_a_control_can_be_trained(name):
 
 def test_the_controls_fit_the_data():
     digits = catalogue.load("mnist-small")
-    assert controls.sizes(digits) == [10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000]
-    assert controls.networks(digits) == ["auto", "paper-mnist", "best-grey", "mlp"]
-    assert "paper-cifar10" in controls.networks(catalogue.load("fashion-dyed"))
+    assert lab_link.sizes(digits) == [10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000]
+    assert lab_link.networks(digits) == ["auto", "paper-mnist", "best-grey", "mlp"]
+    assert "paper-cifar10" in lab_link.networks(catalogue.load("fashion-dyed"))
     vectors = Split(np.zeros((75, 9), np.float32), np.zeros((75, 30), bool))
     features = Dataset(tuple(map(str, range(30))), vectors, vectors, vectors)
-    assert controls.sizes(features) == [10, 20, 50, 75]
-    assert controls.networks(features) == ["mlp", "wide", "paper-nuswide"]
+    assert lab_link.sizes(features) == [10, 20, 50, 75]
+    assert lab_link.networks(features) == ["mlp", "wide", "paper-nuswide"]
 
 
 @pytest.mark.parametrize(
@@ -75,22 +78,22 @@ def test_the_controls_fit_the_data():
 )
 def test_an_unclear_value_in_a_link_is_refused(name, text):
     with pytest.raises(InputError, match=name):
-        controls.check(name, CONTROLS[name].parse(name, text))
+        LabLink().require({name: text})
 
 
 @pytest.mark.parametrize(
     ("data", "beta"), [("moons", 0.3), ("fashion-shelves", 0.03), ("fashion-dyed", 0.03)]
 )
 def test_each_task_has_its_own_beta_but_a_link_without_one_keeps_its_meaning(data, beta):
-    linked = controls.checked({"data": data})
-    assert (linked["beta"], (linked | controls.suited(linked))["beta"]) == (0.3, beta)
+    linked = LabLink().require({"data": data})
+    assert (linked["beta"], (linked | LabLink().suited(linked))["beta"]) == (0.3, beta)
 
 
 @pytest.mark.parametrize("name", presets.NAMES)
 def test_a_named_recipe_trains_what_the_command_line_would_but_for_what_is_set(name):
-    settings = controls.checked({"recipe": name, "n_train": 500, "latent_dim": 3})
+    settings = LabLink().require({"recipe": name, "n_train": 500, "latent_dim": 3})
     expected = presets.preset(name, "mnist-small", 500) | {"latent_dim": 3}
-    assert controls.comparison(settings) == (Recipe(**expected), ("cnn", "gdvm"))
+    assert LabLink().comparison(settings) == Comparison.of(Recipe(**expected), ("cnn", "gdvm"))
 
 
 @given(st.dictionaries(st.integers(1, 10**5), st.floats(0, 1e6)), st.floats(0, 1e6))

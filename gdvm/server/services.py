@@ -12,8 +12,8 @@ from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
-from gdvm.ui import gate
-from gdvm.ui.relay import Relay
+from gdvm.server import gate
+from gdvm.server.relay import Relay
 from gdvm.views.feed import Feed
 
 

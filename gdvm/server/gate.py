@@ -7,7 +7,6 @@ from functools import cache
 from string import Template
 from urllib.parse import quote, urlencode, urlsplit
 
-import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -36,14 +35,9 @@ def cookie_name(of: Room) -> str:
     return f"gdvm-{of.name}"
 
 
-def base_path() -> str:
-    """Empty, or like "/gdvm"."""
-    return f"/{str(st.get_option('server.baseUrlPath')).strip('/')}".rstrip("/")
-
-
-def middleware() -> list[Middleware]:
+def middleware(base_path: str) -> list[Middleware]:
     guarded = room()
-    return [Middleware(Gate, guarded, base_path())] if guarded else []
+    return [Middleware(Gate, guarded, base_path)] if guarded else []
 
 
 def _other_parameters(request: HTTPConnection) -> list[tuple[str, str]]:

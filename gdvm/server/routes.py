@@ -15,13 +15,15 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gdvm.analysis.projection import Settings
+from gdvm.classroom import queue
 from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.ui import access, gate, lab_routes, launch, services
-from gdvm.ui.classroom import page as classroom
+from gdvm.server import launch, recording_routes, services
+from gdvm.server.access import Visitor
 from gdvm.views import points, wire
+from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
 _FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
@@ -50,37 +52,39 @@ def _viewer(request: Request) -> str:
 
 
 def _run(request: Request) -> Run:
-    return access.open_run(request.path_params["run"], access.person_of(request))
+    return Visitor.of(request.cookies).open_run(request.path_params["run"])
 
 
-def _launched(order: Any, viewer: str, who: access.Person) -> wire.Json:
+def _launched(order: Any, viewer: str, who: Visitor) -> wire.Json:
+    link = LabLink(who.check_data)
     try:
-        after = None if order["after"] is None else access.open_run(order["after"], who)
-        run = launch.launch(order["settings"], viewer, after, who)
+        after = None if order["after"] is None else who.open_run(order["after"])
+        values = link.require(order["settings"])
     except (KeyError, TypeError, AttributeError):
         raise InputError("The request needs the Lab’s settings and the run before.") from None
-    return launch.view_data(order["settings"], run)
+    run = launch.launch(link, values, who, viewer, after)
+    return launch.view_data(link, values, wire.describe(run))
 
 
 async def _launch(request: Request) -> Response:
     # Another site's page cannot send this type without asking first, and is then refused.
     if request.headers.get("content-type") != "application/json":
         raise InputError("The request must be of type application/json.")
-    order, who = _parameter(request, "order"), access.person_of(request)
+    order, who = _parameter(request, "order"), Visitor.of(request.cookies)
     return _fresh(await run_in_threadpool(_launched, order, _viewer(request), who))
 
 
 async def _frames(request: Request) -> Response:
-    who, relay = access.person_of(request), services.current().relay
+    who, relay = Visitor.of(request.cookies), services.current().relay
     start = check_whole("start", _parameter(request, "start"), 0, 10**6)
     channel = relay.channel(request.path_params["run"])
-    access.check_run(channel.run, who)
-    access.watch(channel.run, _viewer(request), who, channel.unfinished)
+    who.check_run(channel.run)
+    who.watch(channel.run, _viewer(request), channel.unfinished)
     return Response(await relay.frames(channel, start), 200, _FRESH, "application/json")
 
 
 def _projections(request: Request) -> Response:
-    who, run, client = access.person_of(request), _run(request), services.current().projections
+    who, run, client = Visitor.of(request.cookies), _run(request), services.current().projections
     try:
         settings = Settings(**_parameter(request, "settings"))
         steps = dict(_parameter(request, "steps"))
@@ -94,7 +98,7 @@ def _projections(request: Request) -> Response:
     projections = client.request(viewer, frames, settings, drafts=drafts)
     if not all(projection.picture for projection in projections):  # Stored ones are free.
         try:
-            access.spend("projections", (run.id, settings, *(step for _, step in frames)), who)
+            who.spend("projections", (run.id, settings, *(step for _, step in frames)))
         except InputError:
             client.request(viewer, [], settings)
             raise
@@ -113,15 +117,20 @@ def _thumbnails(request: Request) -> Response:
 
 
 def _classroom(request: Request) -> Response:
-    access.check_teacher("see the class’s results", access.person_of(request))
-    return JSONResponse(classroom.overview(), headers={"Cache-Control": "no-store"})
+    Visitor.of(request.cookies).check_teacher("see the class’s results")
+    shared = services.current()
+    overview = {
+        "queue": queue.rows(shared.scheduler),
+        "points": shared.wall.points() if shared.wall else [],
+    }
+    return JSONResponse(overview, headers={"Cache-Control": "no-store"})
 
 
 def _refuse(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, status_code=400)
 
 
-def build() -> list[BaseRoute]:
+def build(base_path: str) -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
     routes = [
         Mount("/web", _Scripts(directory=ASSETS / "web")),
@@ -130,7 +139,7 @@ def build() -> list[BaseRoute]:
         Route("/runs/{run}/projections", _projections),
         Route("/runs/{run}/thumbnails.png", _thumbnails),
         Route("/classroom", _classroom),
-        *lab_routes.ROUTES,
+        *recording_routes.ROUTES,
     ]
     api = Starlette(routes=routes, exception_handlers={InputError: _refuse, OSError: _refuse})
-    return [Mount(f"{gate.base_path()}/api", api)]
+    return [Mount(f"{base_path}/api", api)]

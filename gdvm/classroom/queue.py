@@ -1,0 +1,27 @@
+"""The runs that are training or waiting, as the teacher's page lists them."""
+
+from gdvm.classroom.wall import Json, describe
+from gdvm.runs.arm import Arm
+from gdvm.runs.scheduler import Scheduler
+
+
+def _row(scheduler: Scheduler, arms: list[Arm], owners: set[str]) -> Json:
+    recipe, statuses = arms[-1].recipe, list(map(scheduler.status, arms))
+    return {
+        "id": arms[-1].id,
+        "beta": recipe.beta if recipe.kind.has_beta else None,
+        "settings": describe(recipe),
+        "teacher": "" in owners,
+        "students": len(owners - {""}),
+        "place": max(status.place or 0 for status in statuses),
+        "progress": min(s.frames / len(arm.steps) for arm, s in zip(arms, statuses, strict=True)),
+        "stopped": any(status.state == "failed" for status in statuses),
+    }
+
+
+def rows(scheduler: Scheduler) -> list[Json]:
+    """One for each run, however many people watch it."""
+    asked: dict[str, tuple[list[Arm], set[str]]] = {}
+    for (owner, _), arms in scheduler.watched().items():
+        asked.setdefault(arms[-1].id, (arms, set()))[1].add(owner)
+    return sorted((_row(scheduler, *each) for each in asked.values()), key=lambda row: row["place"])

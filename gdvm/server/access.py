@@ -1,0 +1,151 @@
+"""Who is asking, and what they may do."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Self
+
+from gdvm.classroom import limits
+from gdvm.classroom.room import TEACHER, Person
+from gdvm.data import own
+from gdvm.errors import InputError
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.shelf import Shelf
+from gdvm.server import gate, services
+
+_allowances = {what: limits.Allowance(most, 3600) for what, most in limits.PER_HOUR.items()}
+
+
+def in_classroom() -> bool:
+    """If so, nobody may name a path on the server, and only the teacher starts long studies."""
+    return gate.room() is not None
+
+
+def public_url() -> str | None:
+    """Where students reach the app, in a classroom."""
+    room = gate.room()
+    return room.url if room else None
+
+
+class Visitor(Person):
+    """The person behind a page or a request. Checks raise InputError, and spare the teacher."""
+
+    @classmethod
+    def of(cls, cookies: Mapping[str, str]) -> Self:
+        room = gate.room()
+        if person := room.holder(cookies.get(gate.cookie_name(room), "")) if room else TEACHER:
+            return cls(*person)
+        raise InputError(gate.NOT_JOINED)
+
+    @property
+    def shelf(self) -> Shelf:
+        return Shelf(services.current().store, self.id)
+
+    @property
+    def join_parameters(self) -> dict[str, str]:
+        """What lets a link of the teacher's into the room. Students' links ask for the code."""
+        room = gate.room()
+        return {"join": room.keys.link} if room and self.is_teacher else {}
+
+    @property
+    def upload_megabytes(self) -> int | None:
+        return None if self.is_teacher else limits.UPLOAD_MEGABYTES
+
+    @property
+    def _owner(self) -> str:
+        """The scheduler serves the nameless owner first."""
+        return "" if self.is_teacher else self.id
+
+    def check_teacher(self, action: str) -> None:
+        if not self.is_teacher:
+            raise InputError(f"In class, only the teacher can {action}.")
+
+    def may_use(self, data: str) -> bool:
+        """An upload is for those who made it."""
+        return self.is_teacher or not own.is_own(data) or own.is_owned_by(data, self.id)
+
+    def check_data(self, data: str) -> None:
+        if not self.may_use(data):
+            raise InputError("You have no such data set here. Upload it on the Data page.")
+
+    def check_run(self, run: Run) -> None:
+        """Equal settings give equal ids, so a run is the person's once they have asked for it."""
+        held = self.is_teacher or self.shelf.holds(run.id)
+        if not (held and self.may_use(run.recipe.data)):
+            raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
+
+    def open_run(self, name: str) -> Run:
+        run = services.current().store.run(name)
+        self.check_run(run)
+        return run
+
+    def watch(
+        self,
+        run: Run,
+        viewer: str,
+        unfinished: Sequence[Arm] | None = None,
+        *,
+        on_the_wall: bool = True,
+    ) -> None:
+        """Have the run trained in place of the viewer's last. `unfinished` saves a disk read."""
+        shared, arms = services.current(), run.arms if unfinished is None else unfinished
+        self.check_data(run.recipe.data)
+        self.check_load(arms, viewer, all_unfinished=unfinished is not None)
+        shared.scheduler.watch(viewer, arms, owner=self._owner)
+        if shared.wall and on_the_wall:
+            shared.wall.add(run)
+
+    def unwatch(self, viewer: str) -> None:
+        services.current().scheduler.watch(viewer, [], 0, self._owner)
+
+    def check_load(self, arms: Sequence[Arm], viewer: str, *, all_unfinished: bool = False) -> None:
+        if self.is_teacher:
+            return
+        shared = services.current()
+        # Following what the teacher trains costs nothing.
+        free = {arm.id for theirs in shared.scheduler.watched_by("").values() for arm in theirs}
+        arms = [
+            arm
+            for arm in arms
+            if arm.id not in free and (all_unfinished or shared.store.outcome(arm) is None)
+        ]
+        if not arms:
+            return
+        for arm in arms:
+            limits.check_run_size(arm.recipe)
+        mine = shared.scheduler.watched_by(self.id) | {viewer: arms}
+        if len({theirs[-1].id for theirs in mine.values()}) > limits.RUNS_AT_ONCE:
+            raise InputError(
+                f"You have {limits.RUNS_AT_ONCE} runs in training, the limit in class. "
+                "Close one of their tabs, or wait for its end."
+            )
+
+    def spend(self, what: str, key: Hashable) -> None:
+        """Count one of `limits.PER_HOUR`. The same key counts once."""
+        if not self.is_teacher and (wait := _allowances[what].spend(self.id, key)):
+            raise InputError(
+                f"In class, everyone has {limits.PER_HOUR[what]} {what} an hour, and you have had "
+                f"yours. Try again in {math.ceil(wait / 60)} min."
+            )
+
+    def check_upload(self, size: int, key: Hashable) -> None:
+        if self.is_teacher:
+            return
+        if size > limits.UPLOAD_MEGABYTES * limits.MEGABYTE:
+            raise InputError(
+                f"This upload has {math.ceil(size / limits.MEGABYTE)} MB, and the limit in class "
+                f"is {limits.UPLOAD_MEGABYTES}. Upload fewer rows, or fewer or smaller images."
+            )
+        if own.bytes_used(self.id) + size > limits.KEPT_MEGABYTES * limits.MEGABYTE:
+            raise InputError(
+                f"In class, everyone may keep {limits.KEPT_MEGABYTES} MB of data. "
+                "Delete one of your data sets first."
+            )
+        self.spend("uploads", key)
+
+    def check_verdict(self, examples: int, key: Hashable) -> None:
+        if not self.is_teacher and examples > limits.VERDICT_EXAMPLES:
+            raise InputError(
+                f"A verdict in class takes up to {limits.VERDICT_EXAMPLES:,} examples, and this "
+                f"data set has {examples:,}. Upload a part of it."
+            )
+        self.spend("verdicts", key)

@@ -1,0 +1,45 @@
+"""From the Lab's state to a run in training, and to what the live view needs to play it."""
+
+from gdvm.errors import InputError
+from gdvm.runs.arm import Run
+from gdvm.server import services
+from gdvm.server.access import Visitor
+from gdvm.spec.link import Values
+from gdvm.spec.recipe import IN_LAB
+from gdvm.storage.files import explain, name_for
+from gdvm.training import devices
+from gdvm.views import wire
+from gdvm.views.lab_link import LabLink, beta_is_pending
+
+
+def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run | None) -> Run:
+    """Have the comparison trained. Its arms take over what they share with those of `after`."""
+    shared = services.current()
+    who.check_data(values["data"])
+    comparison = link.comparison(values)
+    run = Run.plan(comparison, devices.choose(shared.scheduler.devices(), values["device"]))
+    try:
+        # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
+        who.check_load(run.arms, viewer)
+        run = shared.store.add(run, after)
+        who.watch(run, viewer)
+        who.shelf.add(run)
+    except OSError as error:
+        raise InputError(explain(error, shared.store.root)) from None
+    if after is None or run.id != after.id:
+        shared.scheduler.retry(run.arms)
+    return run
+
+
+def view_data(link: LabLink, values: Values, run: wire.Json) -> wire.Json:
+    """`run` is the description of a run or a recording."""
+    others = [values[name] for name in (*IN_LAB, "recipe", "device") if name != "beta"]
+    return {
+        "run": run,
+        "settings": dict(values),
+        "sweep": link.sweep(values),
+        # While steering, runs of one lineage take over from each other at the playhead.
+        "lineage": name_for(others),
+        # Only the browser knows the playhead. It answers with the step to change β at.
+        "betaPending": beta_is_pending(values),
+    }

@@ -1,0 +1,79 @@
+"""How a setting is declared. Its check, flag, link parameter and widget follow from that."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from gdvm.errors import InputError, check_choice, check_number, check_whole
+
+SEEDS = (0, 2**32 - 1)
+
+_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True)
+_SWITCH |= dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Its widget is a slider if it has `stops`, a menu if it has `choices`; else as its type."""
+
+    default: Any
+    label: str = ""
+    hint: str = ""
+    stops: Sequence[float] = ()
+    choices: Mapping[str, str] | None = None
+    """The title of each value."""
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    word: str = ""
+    """Its name within a sentence, if its own name would not do."""
+    offered: Literal["sidebar", "more", "command", "python"] = "python"
+    """Where a recipe's setting is offered. Each place includes those after it."""
+    quick: bool = False
+    """For a slider: reach the live view ahead of Streamlit's rerun (see slider.js)."""
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value, in the type of the default. Raises InputError if it cannot be used."""
+        kind = type(self.default)
+        if self.choices:
+            return check_choice(name, value, self.choices)
+        if kind in (int, float):
+            check: Any = check_whole if kind is int else check_number
+            return check(name, value, *self.limits)
+        if kind in (bool, str) and not isinstance(value, kind):
+            wanted = "True or False" if kind is bool else "text"
+            raise InputError(f"{name} must be {wanted}; got {value!r}.")
+        return value
+
+    def parse(self, name: str, text: str) -> Any:
+        """The checked value of the text in a link, a lesson or a command."""
+        kind = type(self.default)
+        if kind is bool:
+            return _SWITCH[check_choice(name, text.lower(), _SWITCH)]
+        try:
+            value = kind(text)
+        except ValueError:
+            wanted = "whole number, such as 100" if kind is int else "number, such as 0.5"
+            raise InputError(f"{name} must be a {wanted}; got {text[:40]!r}.") from None
+        return value if value == self.default else self.check(name, value)
+
+
+def spell(value: Any) -> str:
+    """The text that `Setting.parse` reads as this value."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def setting(default: Any, *about: Any, **more: Any) -> Any:
+    """A dataclass field that carries its declaration. The arguments are those of `Setting`."""
+    return field(default=default, metadata={"setting": Setting(default, *about, **more)})
+
+
+def declared(dataclass: Any) -> dict[str, Setting]:
+    return {each.name: each.metadata["setting"] for each in fields(dataclass)}
+
+
+def check_fields(instance: Any) -> None:
+    """For a frozen dataclass's `__post_init__`: check each field, and give it its right type."""
+    for name, declaration in declared(instance).items():
+        object.__setattr__(instance, name, declaration.check(name, getattr(instance, name)))

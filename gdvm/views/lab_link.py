@@ -1,0 +1,184 @@
+"""The Lab's link: its parameters, how they follow each other, and the comparison they ask for.
+
+The page, the sliders' route, the lessons and the recordings all read their settings through this.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from gdvm.data import catalogue
+from gdvm.data.dataset import Dataset
+from gdvm.errors import InputError, check_choice
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
+from gdvm.spec.link import Link, Values
+from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB
+from gdvm.spec.setting import Setting
+from gdvm.spec.tasks import TASKS
+from gdvm.training import devices, presets, steering
+from gdvm.training.comparison import Comparison
+from gdvm.training.recipe import Recipe
+from gdvm.training.steering import parse_course, spell_course
+from gdvm.views import recordings
+
+PARAMETERS = {
+    "live": Setting(False, hint="Train, even where there is a recording."),
+    "recipe": Setting(
+        "live", "Recipe", "Sets the network and its training.", choices=presets.TITLES
+    ),
+    **IN_LAB,
+    "steer": Setting(False, "Steer β", "β acts on the running model."),
+    **{key: Setting(False, f"Add {KINDS[key].name}", KINDS[key].hint) for key in OPTIONAL_KINDS},
+    "device": Setting(
+        "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
+    ),
+    "course": Setting("", hint="The values that β was steered through."),
+    "label": Setting("", hint="The label that multi-label points are coloured by."),
+    "controls": Setting("", hint="The only controls to show, or none."),
+    "projector": Setting(False, hint="Large type and few controls."),
+}
+WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
+
+
+def sizes(data: Dataset) -> list[int]:
+    """The stops of the examples slider. The last is all there are."""
+    fewest, most = len(data.classes) if data.task == "multiclass" else 1, len(data.pool.y)
+    return [*(int(size) for size in IN_LAB["n_train"].stops if fewest <= size < most), most]
+
+
+def networks(data: Dataset) -> list[str]:
+    """Those that suit the data, the default first."""
+    if data.is_images:
+        if data.input_shape[0] == 3:
+            return ["auto", "paper-cifar10", "best-colour", "mlp"]
+        return ["auto", "paper-mnist", "best-grey", "mlp"]
+    if data.input_shape == (2,):
+        return ["mlp"]
+    paper = TASKS[data.task].paper
+    return ["mlp", "wide", *([f"paper-{paper}"] if paper else [])]
+
+
+def parse_controls(text: str) -> list[str]:
+    if text == "none":
+        return []
+    names = (check_choice("Each of controls", name.strip(), WIDGETS) for name in text.split(","))
+    return list(dict.fromkeys(names))
+
+
+def beta_is_pending(values: Values) -> bool:
+    """Whether β has been steered, and the step at which it acts is not known yet."""
+    return bool(values["steer"] and parse_course(values["course"])[-1][1] != values["beta"])
+
+
+class LabLink(Link):
+    """Make one for each request, which then loads its data set once.
+
+    `check_access` raises InputError for a data set that the visitor may not use.
+    """
+
+    def __init__(self, check_access: Callable[[str], None] = lambda _: None) -> None:
+        checks = {"data": self._check_data, "course": parse_course, "controls": parse_controls}
+        super().__init__(PARAMETERS, checks)
+        self._check_access, self._load = check_access, cache(catalogue.load)
+
+    def data(self, values: Values) -> Dataset | None:
+        """None if its files are missing, which starting the run reports."""
+        with suppress(InputError):
+            return self._load(values["data"])
+        return None
+
+    def _check_data(self, name: str) -> None:
+        self._check_access(name)
+        if not catalogue.is_present(name):
+            check_choice("data", name, catalogue.CATALOGUE)  # If only missing, loading says so.
+
+    def suited(self, values: Values) -> dict[str, Any]:
+        """Where the chosen recipe puts the controls, on the chosen data."""
+        fixed = super().defaults(values)
+        values = fixed | dict(values)
+        if not (data := self.data(values)):
+            return fixed
+        most = len(data.pool.y)
+        preset = presets.preset(
+            values["recipe"], values["data"], min(values["n_train"], most), data
+        )
+        moved = {name: preset[name] for name in IN_LAB if name in preset and name != "data"}
+        return fixed | moved | {"n_train": min(DEFAULTS["n_train"], most)}
+
+    def defaults(self, values: Values) -> dict[str, Any]:
+        """Links that people hold rely on one β for every task of the `live` recipe."""
+        is_live = values.get("recipe", "live") == "live"
+        return self.suited(values) | ({"beta": DEFAULTS["beta"]} if is_live else {})
+
+    def complete(self, given: Values) -> dict[str, Any]:
+        values = super().complete(given)
+        if values["n_train"] == DEFAULTS["n_train"]:
+            values["n_train"] = self.suited(values)["n_train"]
+        if values["course"]:
+            values |= {"steer": True, "beta": parse_course(values["course"])[-1][1]}
+        return _with_course(values)
+
+    def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
+        after = {**values, name: value}
+        if name == "data":
+            after |= self._fit_data(values, after)
+        if name in ("data", "recipe", "n_train"):
+            after |= self._follow_recipe(values, after, keep_edits=name == "n_train")
+        if name not in ("beta", *OPTIONAL_KINDS):
+            after["course"] = ""
+        # Every edit trains. The link has to say so only where it would open a recording.
+        return _with_course(after) | {"live": self.recording(after) is not None}
+
+    def _fit_data(self, before: Values, after: Values) -> Values:
+        """Move what the new data set cannot use, and β if its task is another."""
+        if not (data := self.data(after)):
+            return {}
+        stops, suited, old = sizes(data), self.suited(after), self.data(before)
+        stale = [] if after["network"] in networks(data) else ["network"]
+        if not old or old.task != data.task:
+            stale += ["beta", "head"]
+        n_train = min(max(after["n_train"], stops[0]), stops[-1])
+        return {"n_train": n_train, "label": ""} | {name: suited[name] for name in stale}
+
+    def _follow_recipe(self, before: Values, after: Values, *, keep_edits: bool) -> Values:
+        """Move the controls whose defaults have moved."""
+        old, new, suited = self.defaults(before), self.defaults(after), self.suited(after)
+        return {
+            name: suited[name]
+            for name in IN_LAB.keys() - {"data", "n_train"}
+            if new[name] != old[name] and not (keep_edits and after[name] != old[name])
+        }
+
+    def comparison(self, values: Values) -> Comparison:
+        """The arms that the state asks for. The named recipe fills what has no control."""
+        data = self._load(values["data"])
+        chosen = presets.preset(values["recipe"], values["data"], loaded=data)
+        chosen |= {name: values[name] for name in IN_LAB}
+        if chosen["network"] in CONVOLUTIONAL and not data.is_images:
+            chosen["network"] = "auto"
+        recipe = Recipe.from_dict(chosen)
+        if values["steer"] and values["course"]:
+            recipe = steering.steered(recipe, parse_course(values["course"]))
+        added = [kind for kind in OPTIONAL_KINDS if values[kind]]
+        return Comparison.of(recipe, [*DEFAULT_KINDS, *added], data)
+
+    def recording(self, values: Values) -> str | None:
+        """The name of the recorded run of these settings, if there is one."""
+        return self._recorded(values, recordings.run_name) if values["device"] == "auto" else None
+
+    def sweep(self, values: Values) -> str | None:
+        """Likewise for the recorded sweep over β."""
+        return self._recorded(values, recordings.sweep_name)
+
+    def _recorded(self, values: Values, naming: Callable[[Comparison], str]) -> str | None:
+        with suppress(InputError):  # Launching reports it.
+            if not values["steer"] and recordings.exists(name := naming(self.comparison(values))):
+                return name
+        return None
+
+
+def _with_course(values: dict[str, Any]) -> dict[str, Any]:
+    if values["steer"] and not values["course"]:
+        return values | {"course": spell_course([(0, values["beta"])])}
+    return values
