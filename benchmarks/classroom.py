@@ -40,7 +40,9 @@ class Lab(NamedTuple):
     keys: Keys
 
     def cpu(self, *, workers: bool) -> float:
-        processes = self.server.workers("training_worker") if workers else [self.server.process]
+        processes = (
+            self.server.workers("gdvm.workers training") if workers else [self.server.process]
+        )
         return sum(sum(process.cpu_times()[:2]) for process in processes)
 
     def arms(self) -> int:

@@ -20,7 +20,7 @@ from PIL import Image
 
 from benchmarks.common import report
 from gdvm.data import fileio, own
-from gdvm.data.backbones import client as apart
+from gdvm.data.backbones import client as backbones
 from gdvm.data.published import locations
 from gdvm.errors import InputError
 
@@ -117,7 +117,7 @@ def _photo_times(folder: Path) -> bool:
     start, cpu = time.perf_counter(), time.process_time()
     name = own.keep(own.read(path), "host")
     read, cpu = time.perf_counter(), time.process_time() - cpu
-    apart.ensure(f"{name}+dinov2-small", lambda *progress: None)
+    backbones.ensure(f"{name}+dinov2-small", lambda *progress: None)
     end = time.perf_counter()
     print(f"{path.stat().st_size / 1e6:.0f} MB of photos")
     print(f"CPU: {cpu:.1f} s to read, {sum(os.times()[2:4]):.1f} s for DINOv2")

@@ -7,6 +7,10 @@ from numbers import Integral, Real
 class InputError(ValueError):
     """A setting or a file cannot be used. The message names the cause and the fix."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Leave a worker unchanged: by default, a subclass would build its message twice."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class TrainingError(RuntimeError):
     """Training cannot go on. The message names the cause and the fix."""

@@ -24,7 +24,7 @@ try:
     if draft and draft.error:
         page.problem(form, draft)
     elif draft or form["data"]:
-        is_busy = verdicts.ticket().running
+        is_busy = verdicts.request().running
         with st.container():
             page.heading(form, draft)
             page.actions(form, draft, is_busy=is_busy)

@@ -15,7 +15,7 @@ from gdvm import paths
 from gdvm.classroom import address
 from gdvm.classroom.room import URL_VARIABLE, Room
 from gdvm.errors import InputError, check_whole
-from gdvm.runs.scheduler import default_workers
+from gdvm.workers.pool import default_workers
 
 SUMMARY = "open the Lab in a browser"
 _FIRST_PORT = 8501

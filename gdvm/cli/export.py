@@ -8,10 +8,11 @@ from pathlib import Path
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.scheduler import Scheduler, default_workers
+from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.storage import files
+from gdvm.workers.pool import default_workers
 
 SUMMARY = "write a run's model, latent vectors, figures, report and script"
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from gdvm.cli.progress import Line
+from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, sources
 from gdvm.data.backbones import BACKBONES
 
@@ -11,8 +11,8 @@ SUMMARY = "download data sets and compute their features, or list them"
 
 def ensure(name: str) -> None:
     """Get whatever the data set lacks, with progress on standard error."""
-    with Line() as line:
-        catalogue.ensure(name, line)
+    with ProgressBar() as bar:
+        catalogue.ensure(name, bar.show_step)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gdvm.cli import fetch
-from gdvm.cli.progress import Line
+from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, own, sequences
 from gdvm.data.backbones import BACKBONES
 from gdvm.errors import InputError
@@ -78,12 +78,8 @@ def holds_sequences(path: str, args: argparse.Namespace) -> bool:
 def understand(path: str, args: argparse.Namespace) -> own.ParsedData:
     if holds_sequences(path, args):
         raise InputError(f"{path} holds sequences, which have no fixed inputs. Use `gdvm study`.")
-    with naming_flags(), Line() as line:
-
-        def report(text: str, done: int, total: int) -> None:  # Most reading is over at once.
-            line.show(f"{text}: {done:,} of {total:,}" if total else text)
-
-        return own.read(path, choices(args), report)
+    with naming_flags(), ProgressBar() as bar:
+        return own.read(path, choices(args), bar.show)
 
 
 def printable(text: str) -> str:

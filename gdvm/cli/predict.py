@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
             export.complete(store, found[0], [found[1]])
         if reason := saved.no_model(store, found[1]):
             raise InputError(reason)
-    with ExportClient(store) as client, inspect.naming_flags():
+    with ExportClient(store, "prediction") as client, inspect.naming_flags():
         model = found if isinstance(found, Path) else found[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
         (answers,), _ = client.predict([model], args.paths, choices)

@@ -1,51 +1,47 @@
-"""The line of progress on standard error."""
+"""The progress bar on standard error."""
 
-import shutil
 import sys
-import time
-from typing import Self
+from typing import Any, Self
 
-_REDRAWN_EVERY, _LOGGED_EVERY = 0.1, 10.0  # Seconds.
+from tqdm import tqdm
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}|"
 
 
-class Line:
-    """Rewritten on a terminal, and gone after the block; elsewhere, a line every ten seconds."""
+class ProgressBar:
+    """On a terminal it is gone after the block. Elsewhere it is written every ten seconds."""
 
     def __init__(self) -> None:
-        self._step, self._first, self._began = "", 0, 0.0
-        self._shown, self._width = time.monotonic(), 0
+        self._is_terminal = sys.stderr.isatty()
+        self._interval = 0.1 if self._is_terminal else 10
+        self._bar: tqdm[Any] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._width:
-            self._rewrite("")
+        if self._bar is not None:
+            self._bar.close()
 
-    def show(self, text: str, *, at_once: bool = False) -> None:
-        now, terminal = time.monotonic(), sys.stderr.isatty()
-        if at_once or now - self._shown >= (_REDRAWN_EVERY if terminal else _LOGGED_EVERY):
-            self._shown = now
-            if terminal:
-                self._rewrite(text)
-            else:
-                print(text, file=sys.stderr, flush=True)
+    def show(self, text: str, done: int, total: int) -> None:
+        """A `Report` for one piece of work, whose text changes. Quick work shows nothing."""
+        if self._bar is None:
+            self._bar = self._new(delay=self._interval)
+        self._bar.set_description_str(text, refresh=False)
+        self._bar.total, self._bar.bar_format = total, _BAR if total else "{desc}"
+        self._bar.update(done - self._bar.n)
 
-    def __call__(self, text: str, done: int, total: int) -> None:
-        """As a `Report`. With no total, `done` counts bytes."""
-        now = time.monotonic()
-        if is_new := text != self._step or done < self._first:
-            self._step, self._first, self._began = text, done, now
-        if total:
-            text += f": {done * 100 // total}%"
-        elif done:
-            text += f": {done / 1e6:.1f} MB"
-        if self._first < done < total:
-            left = (now - self._began) * (total - done) / (done - self._first)
-            text += f", {left:.0f} s left" if left < 120 else f", {left / 60:.0f} min left"
-        self.show(text, at_once=is_new or done == total)
+    def show_step(self, text: str, done: int, total: int) -> None:
+        """A `Report` in which each text starts a bar. With no total, `done` counts bytes."""
+        if self._bar is None or text != self._bar.desc or done < self._bar.n:
+            self.__exit__()
+            self._bar = self._new(desc=text, initial=done, bar_format="{desc}", unit_scale=True)
+        counted = "{desc}: {n_fmt}B" if done else "{desc}"
+        self._bar.total = total
+        self._bar.bar_format = _BAR + " {remaining} left" if total else counted
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self._bar.refresh()
 
-    def _rewrite(self, text: str) -> None:
-        text = text[: shutil.get_terminal_size().columns - 1]  # A wrapped line cannot be redrawn.
-        print(f"\r{text:{self._width}}\r", end="", file=sys.stderr, flush=True)
-        self._width = len(text)
+    def _new(self, **options: Any) -> "tqdm[Any]":
+        return tqdm(leave=not self._is_terminal, mininterval=self._interval, miniters=0, **options)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gdvm.cli import inspect
-from gdvm.cli.progress import Line
+from gdvm.cli.progress import ProgressBar
 from gdvm.errors import InputError, check_whole
 
 if TYPE_CHECKING:
@@ -67,10 +67,10 @@ def run(
     source = _source(args)
     for note in source.notes:
         print(inspect.printable(note), file=sys.stderr)
-    with Line() as line:
+    with ProgressBar() as bar:
         total = 100 * source.n_splits
         found = results.run(
-            source, lambda k, share: line("Fitting", int(100 * (k - 1 + share)), total)
+            source, lambda k, share: bar.show_step("Fitting", int(100 * (k - 1 + share)), total)
         )
     print(
         "These results are not on the Studies page; --results FILE, --csv or --latex saves them.\n"

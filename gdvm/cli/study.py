@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gdvm.cli import fetch, inspect, score_study
-from gdvm.cli.progress import Line
+from gdvm.cli.progress import ProgressBar
 from gdvm.data import own
 from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.training import devices
@@ -127,11 +127,11 @@ def _study(args: argparse.Namespace) -> int:
     except InputError as error:
         raise InputError(f"{error} `--data NAME` runs the study on another data set.") from None
     plan, store = Plan(study), Store()
-    with _executor(args, store, study.data) as executor, Line() as line:
+    with _executor(args, store, study.data) as executor, ProgressBar() as bar:
         _announce(args, runner := Runner(plan, store, executor))
         if args.estimate:
             return 0
-        results = runner.run(lambda progress: line.show(str(progress)))
+        results = runner.run(bar.show)
     table, records = tables.of_study(results), formats.records(results)
     _write(args, table, records, results.write)
     if args.json:
@@ -152,7 +152,7 @@ def _verdict(args: argparse.Namespace) -> int:
     _refuse(args, others, "is for a preset or a TOML file, not for your own data")
     args.backbone = args.backbone or "auto"  # As on the Data page.
     name, store = inspect.catalogue_name(args.study, args), Store()
-    with _executor(args, store, name) as executor, Line() as line:
+    with _executor(args, store, name) as executor, ProgressBar() as bar:
         verdict_runner = VerdictRunner(name, Shelf(store), executor)
         if verdict_runner.runner:
             _announce(args, verdict_runner.runner)
@@ -160,7 +160,7 @@ def _verdict(args: argparse.Namespace) -> int:
             raise InputError("There is too little data to split, so only a final model would run.")
         if args.estimate:
             return 0
-        verdict = verdict_runner.run(lambda progress: line.show(str(progress)))
+        verdict = verdict_runner.run(bar.show)
     _write(args, verdict.table(), verdict.records(), verdict.write)
     if args.json:
         print(json.dumps(verdict.summary(), indent=2))

@@ -6,12 +6,12 @@ import sys
 from typing import Any
 
 from gdvm.cli import inspect
-from gdvm.cli.progress import Line
+from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, own
 from gdvm.errors import TrainingError, check_choice, check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
-from gdvm.runs.scheduler import Scheduler, Status, default_workers
+from gdvm.runs.scheduler import Scheduler, Status
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS
@@ -23,6 +23,7 @@ from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
 from gdvm.training.examples import capacity
 from gdvm.training.recipe import Recipe
+from gdvm.workers.pool import default_workers
 
 SUMMARY = "train and score a comparison"
 
@@ -60,10 +61,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     inspect.add_reading_flags(parser, backbone=True)
 
 
-def _progress(run: Run, statuses: list[Status]) -> str:
+def _progress(run: Run, statuses: list[Status]) -> tuple[str, int, int]:
     epoch = min(status.step for status in statuses) // run.recipe.steps_per_epoch
     left = max(status.seconds_left or 0 for status in statuses)
-    return f"epoch {epoch} of {run.recipe.epochs}, {left:.0f} s left"
+    return f"epoch {epoch} of {run.recipe.epochs}, {left:.0f} s left", epoch, run.recipe.epochs
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
@@ -102,8 +103,8 @@ def run(args: argparse.Namespace) -> int:
         except OSError as error:
             raise TrainingError(explain(error, store.root)) from None
         print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
-        with Line() as line:
-            statuses = scheduler.train(run.arms, lambda now: line.show(_progress(run, now)))
+        with ProgressBar() as bar:
+            statuses = scheduler.train(run.arms, lambda now: bar.show(*_progress(run, now)))
         disk_cap.enforce(store, scheduler.devices())
     rows = []
     for arm, status in zip(run.arms, statuses, strict=True):

@@ -15,7 +15,6 @@ from gdvm.data import cache as disk
 from gdvm.data import composites, download, toys
 from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.download import Report
 from gdvm.data.own import datasets, is_own, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.photos import PhotoSet
@@ -24,6 +23,7 @@ from gdvm.data.sampling import Labels
 from gdvm.data.sources import Source
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
+from gdvm.progress import Report
 
 POOL, VALIDATION, TEST = 3000, 1000, 1000
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
@@ -14,9 +13,7 @@ import gdvm
 from gdvm.data import fileio
 from gdvm.data.sources import Source, SourceFile, unwritable
 from gdvm.errors import InputError
-
-Report = Callable[[str, int, int], None]
-"""Takes what is being done, how much of it is done, and the total, which is 0 if unknown."""
+from gdvm.progress import Report
 
 _BLOCK, _PATIENCE = 1 << 18, 30
 

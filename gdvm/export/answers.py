@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdvm import spreadsheet
 from gdvm.analysis.separation import Floats
-from gdvm.storage import files
-from gdvm.storage.reader import Format
 
 
 def latent_headings(dimensions: int, *, with_sigma: bool) -> list[str]:
@@ -73,12 +70,9 @@ class Answers:
     def csv(self, *, latent: bool = False) -> bytes:
         return spreadsheet.encoded(self.rows(latent=latent))
 
-    def write(self, path: Path) -> None:
-        arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
-        files.write_arrays(path, arrays, {k: v for k, v in vars(self).items() if k not in arrays})
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        arrays, record = Format(files.Record).read_safetensors(path)
-        record.update(arrays)
-        return cls(**record)
+class Predicted(NamedTuple):
+    answers: list[Answers]
+    """One per model."""
+    picture: str
+    """The first images as the models saw them, in a row: a PNG in base64, or empty."""

@@ -1,18 +1,18 @@
 """Making exported files and predictions. Each imports only the slow libraries that it needs."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gdvm.data import own
 from gdvm.export import latents, saved, script, summary
+from gdvm.export.answers import Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.views import points
-from gdvm.workers.process import Message
 
 if TYPE_CHECKING:
     from gdvm.export.model import Model
@@ -21,18 +21,18 @@ _CHECKED = 200  # Inputs on which ONNX is compared with PyTorch.
 
 
 @lru_cache(6)
-def _stored_model(store: Store, arm: Arm) -> "Model":
+def _stored_model(root: Path, arm: Arm) -> "Model":
     from gdvm.export.model import Model
 
-    return Model(saved.of(store, arm))
+    return Model(saved.of(Store(root), arm))
 
 
-def _model(store: Store, source: Message) -> "Model":
-    if "arm" in source:
-        return _stored_model(store, store.arm(source["arm"]))
+def _model(store: Store, source: Arm | Path) -> "Model":
     from gdvm.export.model import Model
 
-    return Model(saved.read(Path(source["path"])))
+    return (
+        Model(saved.read(source)) if isinstance(source, Path) else _stored_model(store.root, source)
+    )
 
 
 def _figure(store: Store, run: Run, file: str) -> bytes:
@@ -54,7 +54,7 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
         from gdvm.export import to_onnx
 
         x = points.of(arm.recipe).shown.x[:_CHECKED]
-        content, gap = to_onnx.convert(_stored_model(store, arm), x)
+        content, gap = to_onnx.convert(_model(store, arm), x)
         return content, f"onnxruntime agrees with PyTorch to {gap:.0e} on {len(x)} inputs"
     if file == "latents.csv":
         return latents.as_csv(summary.last_frames(store, run)), ""
@@ -69,27 +69,21 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
     return _figure(store, run, file), ""
 
 
-def _export(store: Store, order: Message, folder: Path) -> Message:
-    run, arm = store.run(order["run"]), store.arm(order["arm"])
-    content, remark = make(store, run, arm, order["file"], order["name"])
-    (folder / "made").write_bytes(content)
-    return {"remark": remark}
+def predict(
+    store: Store,
+    sources: Sequence[Arm | Path],
+    inputs: Sequence[Path] | Mapping[str, bytes],
+    choices: Mapping[str, Any],
+    modest: bool,
+) -> Predicted:
+    """The models must share their preprocessing. With no inputs they are only loaded.
 
-
-def _predict(store: Store, order: Message, folder: Path) -> Message:
-    models: Sequence[Model] = [_model(store, source) for source in order["models"]]
-    uploads = {name: (folder / str(k)).read_bytes() for k, name in enumerate(order["uploads"])}
-    if not uploads and not order["paths"]:
-        return {"picture": ""}
-    paths = [Path(path) for path in order["paths"]]
-    limits = own.STUDENT_LIMITS if order["modest"] else own.LIMITS
-    source = uploads or (paths if len(paths) > 1 else paths[0])
-    found = models[0].read(source, limits, **order["choices"])
-    for k, model in enumerate(models):
-        model.answer(found).write(folder / f"answers-{k}")
+    `choices` are fields of `own.Choices`. With `modest`, a student's limits apply.
+    """
+    models = [_model(store, source) for source in sources]
+    if not inputs:
+        return Predicted([], "")
+    given = inputs if isinstance(inputs, Mapping) or len(inputs) > 1 else inputs[0]
+    found = models[0].read(given, own.STUDENT_LIMITS if modest else own.LIMITS, **choices)
     sheet = thumbnails.sheet(found.x[: thumbnails.COLUMNS]) if found.x.ndim == 4 else b""
-    return {"picture": base64.b64encode(sheet).decode()}
-
-
-def carry_out(store: Store, order: Message) -> Message:
-    return (_export if "file" in order else _predict)(store, order, Path(order["folder"]))
+    return Predicted([model.answer(found) for model in models], base64.b64encode(sheet).decode())

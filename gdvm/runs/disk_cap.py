@@ -151,7 +151,7 @@ class Keeper:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._grown, self._closed = threading.Event(), threading.Event()
-        scheduler.subscribe(self._grown.set)
+        scheduler.follow(lambda _: self._grown.set())
         threading.Thread(target=self._keep, daemon=True).start()
 
     def __enter__(self) -> Self:

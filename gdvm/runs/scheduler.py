@@ -1,32 +1,21 @@
-"""Which arms train, on which worker, and how they are getting on."""
+"""Which arms train in the worker pool, and how they are getting on."""
 
 import math
-import os
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
-from gdvm.errors import TrainingError, check_whole
+from gdvm.progress import Progress
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.training.devices import Device
 from gdvm.training.frames import Metrics
-from gdvm.workers.process import Message, Worker
-from gdvm.workers.queue import Line
+from gdvm.workers.job import Job
+from gdvm.workers.pool import LEASE, Lane, default_workers
 
-LEASE = 5.0  # Seconds for which asking keeps an arm training.
+_JOBS = "gdvm.runs.training_job"
 _SEATS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
-_ARMS_PER_WORKER = 12  # Bounds the memory of the worker that takes all GPU arms.
-_REPLAN = 0.2  # Seconds between looks at the leases and turns, while nothing else changes.
-
-_KILLED = "The training process stopped unexpectedly, perhaps for lack of memory. Try again."
-NO_START = (
-    "The training process could not start; the terminal has the details. "
-    "Check that `python -c 'import torch'` works."
-)
 
 
 class Status(NamedTuple):
@@ -45,95 +34,58 @@ class Status(NamedTuple):
         return self.state not in ("waiting", "training")
 
 
-@dataclass
-class _Slot:
-    worker: Worker | None = None
-    ready: bool = False
-    arms: list[str] = field(default_factory=list)
-
-
-def default_workers(most: int = 3) -> int:
-    """`GDVM_WORKERS`, else one per core up to `most`: by default, the arms of one comparison."""
-    if chosen := os.environ.get("GDVM_WORKERS"):
-        return check_whole("GDVM_WORKERS", int(chosen) if chosen.isdecimal() else chosen, 1, 256)
-    affinity = getattr(os, "sched_getaffinity", None)
-    return min(most, len(affinity(0)) if affinity else os.cpu_count() or 1)
+def _arm(job: Job) -> Arm:
+    arm: Arm = job.args[1]
+    return arm
 
 
 class Scheduler:
-    """Trains the arms that someone watches, in worker processes. Safe to share among threads."""
+    """Trains the arms that someone watches, in warm workers. Safe to share among threads."""
 
     def __init__(self, store: Store, workers: int | None = None) -> None:
-        self.store = store
-        self._changed = threading.Condition()
-        self._listeners: list[Callable[[str], None]] = []
-        self._line = Line()
-        self._wanted: dict[str, Arm] = {}
-        self._places: dict[str, int] = {}
-        self._planned = 0.0
-        self._failures: dict[str, str] = {}
-        self._progress: dict[str, deque[tuple[float, int]]] = {}
-        self._devices: tuple[Device, ...] = ()
-        self._closed = False
-        self._slots = [_Slot() for _ in range(workers or default_workers())]
-        with self._changed:
-            for slot in self._slots:
-                self._start(slot)
+        self.store, workers = store, workers or default_workers()
+        self._lane = Lane("training", workers, seats=_SEATS_PER_WORKER, warm_up=f"{_JOBS}:warm_up")
+        self._lane.keep_warm()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._changed:
-            self._closed = True
-            workers = [slot.worker for slot in self._slots if slot.worker]
-        for worker in workers:
-            worker.stop()
+        self._lane.close()
 
     @property
     def pids(self) -> list[int]:
-        with self._changed:
-            return [slot.worker.pid for slot in self._slots if slot.worker]
+        return self._lane.pids
 
     def devices(self) -> tuple[Device, ...]:
         """What the workers can train on, best first. Waits for the first of them to start."""
-        with self._changed:
-            if not self._devices and not self.pids:
-                self._start(self._slots[0])
-            self._changed.wait_for(lambda: self._devices or not self.pids)
-            if not self._devices:
-                raise TrainingError(NO_START)
-            return self._devices
+        return tuple(self._lane.greeting())
 
     def watch(
         self, viewer: str, arms: Sequence[Arm], lease: float = LEASE, owner: str = ""
     ) -> None:
-        """Train these arms in place of the viewer's earlier ones, for `lease` seconds.
-
-        Owners take turns, and each has viewers of their own. The nameless one goes first.
-        """
-        with self._changed:
-            unfinished = [
-                arm for arm in arms if arm.id in self._wanted or self.store.outcome(arm) is None
+        """Train these arms in place of the viewer's earlier ones, as in `Lane.request`."""
+        with self._lane.lock:
+            jobs = [
+                Job(f"{_JOBS}:train", (self.store, arm), arm.id, arm.device.kind != "cpu")
+                for arm in arms
+                if arm.id in self._lane.wanted or self.store.outcome(arm) is None
             ]
-            now = time.monotonic()
-            if self._line.ask(owner, viewer, unfinished, now + lease) or self._is_due(now):
-                self._assign()
+            self._lane.request(viewer, jobs, lease, owner)
 
     def watched(self) -> dict[tuple[str, str], list[Arm]]:
         """The arms still to train for each (owner, viewer), in the order of the queue."""
-        with self._changed:
-            return self._line.requests(time.monotonic())
+        with self._lane.lock:
+            requests = self._lane.queue.requests(time.monotonic())
+        return {who: list(map(_arm, jobs)) for who, jobs in requests.items()}
 
     def watched_by(self, owner: str) -> dict[str, list[Arm]]:
-        with self._changed:
-            return self._line.requests_of(owner, time.monotonic())
+        with self._lane.lock:
+            requests = self._lane.queue.requests_of(owner, time.monotonic())
+        return {viewer: list(map(_arm, jobs)) for viewer, jobs in requests.items()}
 
     def retry(self, arms: Sequence[Arm]) -> None:
-        with self._changed:
-            for arm in arms:
-                self._failures.pop(arm.id, None)
-            self._assign()
+        self._lane.retry(arm.id for arm in arms)
 
     def train(
         self, arms: Sequence[Arm], report: Callable[[list[Status]], None] = lambda _: None
@@ -147,8 +99,8 @@ class Scheduler:
                 report(statuses)
                 if all(status.ended for status in statuses):
                     return statuses
-                with self._changed:
-                    self._changed.wait_for(lambda: viewer not in self.watched_by(""), 0.25)
+                with self._lane.lock:
+                    self._lane.lock.wait_for(lambda: viewer not in self.watched_by(""), 0.25)
         finally:
             self.watch(viewer, [], 0)
 
@@ -159,94 +111,19 @@ class Scheduler:
             return Status("done", frames, arm.steps[-1], test=outcome["test"])
         if outcome:
             return Status("diverged", frames, message=outcome["error"])
-        with self._changed:
-            if arm.id in self._failures:
-                return Status("failed", frames, message=self._failures[arm.id])
-            if not (recent := self._progress.get(arm.id)):
-                return Status("waiting", frames, place=self._places.get(arm.id))
-            (began, first), (now, step) = recent[0], recent[-1]
-        left = (arm.steps[-1] - step) * (now - began) / (step - first) if step > first else None
-        return Status("training", frames, step, left)
-
-    def subscribe(self, listener: Callable[[], None]) -> None:
-        """Have `listener` called, on another thread, whenever an arm has a frame or has ended."""
-        self.follow(lambda _: listener())
+        with self._lane.lock:
+            if message := self._lane.failures.get(arm.id):
+                return Status("failed", frames, message=message)
+            if progress := self._lane.progress.get(arm.id):
+                return Status("training", frames, progress.done, progress.detail)
+            return Status("waiting", frames, place=self._lane.places.get(arm.id))
 
     def follow(self, listener: Callable[[str], None]) -> None:
-        """Like `subscribe`, with the arm's id."""
-        self._listeners.append(listener)
+        """Tell `listener` an arm's id, on another thread, when it starts, has a frame or ends."""
 
-    def _start(self, slot: _Slot) -> None:
-        slot.worker = Worker("gdvm.runs.training_worker", self.store.root, self._receive)
-        slot.ready = False
+        def hear(job: Job, progress: Progress | None) -> None:
+            # An arm's first report has no estimate of the time left.
+            if not progress or progress.detail is None or progress.done in _arm(job).steps:
+                listener(job.id)
 
-    def _receive(self, worker: Worker, message: Message | None) -> None:
-        with self._changed:
-            if self._closed:
-                return
-            slot = next(slot for slot in self._slots if slot.worker is worker)
-            news, routine = [], False
-            if message is None:
-                self._failures |= dict.fromkeys(slot.arms, _KILLED if self._devices else NO_START)
-                news, slot.worker, slot.arms = slot.arms, None, []
-                if slot.ready:  # One that never came up is started again only when it is needed.
-                    self._start(slot)
-            elif "devices" in message:
-                self._devices = tuple(Device(*device) for device in message["devices"])
-                slot.ready = True
-            elif message.get("ended"):
-                news = [message["arm"]]
-                slot.arms = [other for other in slot.arms if other != message["arm"]]
-                self._line.forget(message["arm"])
-            elif (name := message["arm"]) in slot.arms and "failed" in message:
-                news, self._failures[name] = [name], message["failed"]
-            elif name in slot.arms:
-                recent = self._progress.setdefault(name, deque(maxlen=60))
-                if not recent or message["step"] in self._wanted[name].steps:
-                    news = [name]
-                recent.append((time.monotonic(), message["step"]))
-                routine = True
-            if not routine or self._is_due(time.monotonic()):
-                self._assign()
-                self._changed.notify_all()
-        for name in news:
-            for listener in self._listeners:
-                listener(name)
-
-    def _is_due(self, now: float) -> bool:
-        return now - self._planned > _REPLAN
-
-    def _assign(self) -> None:
-        """Spread the arms whose turn it is evenly over the workers, moving as few as possible."""
-        if self._closed:
-            return
-        self._planned = now = time.monotonic()
-        seats = _SEATS_PER_WORKER * len(self._slots)
-        wanted, self._places = self._line.call(now, seats, self._failures)
-        self._wanted = wanted
-        seated = wanted.keys() - self._places.keys()
-        plan = [[name for name in slot.arms if name in seated] for slot in self._slots]
-        for name, arm in wanted.items():
-            if name in self._places or any(name in share for share in plan):
-                continue
-            # One process owns the GPU: a context per worker would only cost memory.
-            share = min(plan, key=len) if arm.device.kind == "cpu" else plan[0]
-            if len(share) < _ARMS_PER_WORKER:
-                share.append(name)
-            else:
-                self._places[name] = 1
-        idle, busy = min(plan, key=len), max(plan, key=len)
-        if not idle and len(busy) > 1 and wanted[busy[-1]].device.kind == "cpu":
-            idle.append(busy.pop())
-        for slot, share in zip(self._slots, plan, strict=True):
-            if share == slot.arms:
-                continue
-            for name in set(slot.arms) ^ set(share):
-                self._progress.pop(name, None)
-            if slot.worker is None:
-                self._start(slot)
-            assert slot.worker
-            slot.arms = share
-            slot.worker.send({"arms": share})
-        for name in self._progress.keys() - seated:
-            del self._progress[name]
+        self._lane.listeners.append(hear)

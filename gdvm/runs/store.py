@@ -43,6 +43,10 @@ class Store:
         self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
         self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker that is sent the store opens the same folder."""
+        return Store, (self.root,)
+
     def add_run(self, comparison: Comparison, device: Device, after: Run | None = None) -> Run:
         return self.add(Run.plan(comparison, device), after)
 

@@ -1,6 +1,8 @@
-"""Training one arm into the store, from wherever it was left."""
+"""Training one arm into the store, from wherever it was left, in a worker."""
 
 import time
+from collections import deque
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 import torch
@@ -9,10 +11,39 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.store import Store
 from gdvm.storage import files
+from gdvm.training import hardware
+from gdvm.training.devices import Device
+from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
+from gdvm.workers.failure import writing_to
+from gdvm.workers.worker import report
 
+_TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.
 _CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm has to repeat.
 _CHECKPOINT_SHARE = 0.02  # Large models are saved less often, to cost no more than this.
+
+
+def warm_up() -> tuple[Device, ...]:
+    """Torch imports and prepares much on its first step. Pay for that before anyone is waiting."""
+    hardware.act_as_worker()
+    trainer = Trainer(Recipe(), hardware.available()[-1])
+    trainer.step()
+    trainer.frame()
+    return hardware.available()
+
+
+def train(store: Store, arm: Arm, turn: float = _TURN) -> Iterator[None]:
+    """The job. After each turn it reports the steps done, with the seconds left as the detail."""
+    recent: deque[tuple[float, int]] = deque(maxlen=60)
+    with writing_to(store.root):
+        training = ArmTraining(store, store.arm(arm.id))  # An arm that was deleted stays so.
+        while not training.advance(turn):
+            now, step, last = time.monotonic(), training.trainer.steps_done, arm.steps[-1]
+            recent.append((now, step))
+            began, first = recent[0]
+            left = (last - step) * (now - began) / (step - first) if step > first else None
+            report("Training", step, last, left)
+            yield
 
 
 class ArmTraining:

@@ -1,105 +1,102 @@
-"""Worker processes that exchange lines of JSON with their parent and cannot outlive it.
+"""A child process that exchanges messages with its parent through pipes, and cannot outlive it.
 
-They are started as `python -m`, not by multiprocessing, whose spawn method would import the
-parent's main module again: Streamlit's, a notebook's or a user's script.
+It is started as `python -m`, because multiprocessing's spawn method would import the parent's
+main module again: Streamlit's, a notebook's or a user's script. Messages are pickled, which is
+safe because nobody else can write to the pipes.
 """
 
-import json
 import os
-import queue
+import pickle
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from queue import Empty, SimpleQueue
+from typing import Any
 
 import psutil
 
-Message = dict[str, Any]
 
-# Results depend on the number of threads, and workers side by side use the cores better.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
-
-
-class Worker:
+class Child:
     """The parent's end. `receive` is called on a thread of its own, with None after the exit."""
 
     def __init__(
-        self,
-        module: str,
-        root: Path,
-        receive: Callable[[Self, Message | None], None],
-        *args: str,
-        env: Mapping[str, str] | None = None,
+        self, args: Sequence[str], env: Mapping[str, str], receive: Callable[["Child", Any], None]
     ) -> None:
+        # Under `streamlit run app.py` the package need not be installed.
         path = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module, str(root), *args],
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "gdvm.workers", *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": path, **(env or {})},
+            env=os.environ | {"PYTHONPATH": path, **env},
             # Ctrl+C is for the parent, which then stops its workers.
             process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self.pid = self._process.pid
-        threading.Thread(target=self._listen, args=(receive,), daemon=True).start()
+        self._outbox: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=self._write, daemon=True).start()
+        threading.Thread(target=self._read, args=(receive,), daemon=True).start()
 
-    def send(self, message: Message) -> None:
-        assert self._process.stdin
+    def send(self, message: object) -> None:
+        """Never waits, however large the message and however busy the child."""
+        self._outbox.put(pickle.dumps(message))
+
+    def _write(self) -> None:
+        assert self.process.stdin
         with suppress(OSError, ValueError):  # If it has died, `receive` is about to hear of it.
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
-            self._process.stdin.flush()
+            while message := self._outbox.get():
+                pickle.dump(message, self.process.stdin)
+                self.process.stdin.flush()
 
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-
-    def _listen(self, receive: Callable[[Self, Message | None], None]) -> None:
-        assert self._process.stdout
-        with suppress(OSError), self._process:
-            for line in self._process.stdout:
-                with suppress(json.JSONDecodeError):  # A dying worker may leave half a line.
-                    receive(self, json.loads(line))
-        receive(self, None)
+    def _read(self, receive: Callable[["Child", Any], None]) -> None:
+        assert self.process.stdout
+        try:
+            # A dying child may leave half a message.
+            with suppress(OSError, EOFError, pickle.UnpicklingError), self.process:
+                while True:
+                    receive(self, pickle.load(self.process.stdout))
+        finally:
+            self._outbox.put(b"")
+            receive(self, None)
 
 
 class Parent:
-    """The worker's end. Make it before any slow import, so that the worker can be stopped."""
+    """The child's end. Make it before any slow import, so that the child can be stopped."""
 
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         with suppress(psutil.Error):  # The server and a browser on the same cores come first.
             psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-        self._out = os.fdopen(os.dup(1), "wb", buffering=0)
+        self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # Whatever a library prints must not pass for a message.
         # On Windows, a thread that waits on descriptor 0 blocks the loading of libraries.
         self._in = os.fdopen(os.dup(0), "rb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._inbox: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
 
-    def send(self, **message: object) -> None:
+    def send(self, *message: object) -> None:
         try:
-            self._out.write(json.dumps(message).encode() + b"\n")
+            self._out.write(pickle.dumps(message))
+            self._out.flush()
         except OSError:
             os._exit(0)
 
-    def latest(self, *, wait: bool) -> Message | None:
-        """The newest order, if there is one. Each replaces all before it."""
-        message = self._inbox.get() if wait else None
+    def messages(self, wait: float | None = 0) -> Iterator[Any]:
+        """Those that have arrived, after waiting up to `wait` seconds for the first."""
+        # Unpickling imports modules, so it is done here and not on the reading thread.
+        with suppress(Empty):
+            yield pickle.loads(self._inbox.get(timeout=wait))
         while not self._inbox.empty():
-            message = self._inbox.get()
-        return message
+            yield pickle.loads(self._inbox.get())
 
-    def _listen(self) -> None:
+    def _read(self) -> None:
         try:
-            for line in self._in:
-                self._inbox.put(json.loads(line))
+            while True:
+                self._inbox.put(pickle.load(self._in))
         finally:
             os._exit(0)  # The pipe closes however the parent ends, even when it is killed.

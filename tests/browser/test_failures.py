@@ -20,7 +20,7 @@ def test_a_killed_worker_keeps_the_frames_and_trying_again_finishes(page, server
     page.goto(f"{server.url}?data=blobs&epochs=150", wait_until="commit")
     # The store tells at once. A cold browser could show the run only after its end.
     until(lambda: len(list(server.home.glob("arms/*/frames/00000020.*"))) == 2)
-    for worker in server.workers("training_worker"):
+    for worker in server.workers("gdvm.workers training"):
         worker.kill()
     expect(page.locator(".notice")).to_contain_text("stopped unexpectedly")
     page.wait_for_function("window.view?.reel?.frames.length > 4")

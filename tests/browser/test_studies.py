@@ -67,7 +67,7 @@ def test_a_stopped_study_can_be_resumed(page, server):
     expect(page.get_by_text(re.compile("0 of 10 runs done, about"))).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Resume")).to_be_enabled()
-    assert server.workers("gdvm.studies.worker") == []
+    assert server.workers("gdvm.workers study training") == []
 
 
 def test_a_bad_file_is_explained(page, server):

@@ -76,7 +76,7 @@ def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server
         keeps_to_their_own(ann, bob, upload)
         finished = waits_in_turn_within_limits(ann, bob, teacher)
 
-        (worker,) = server.workers("training_worker")
+        (worker,) = server.workers("gdvm.workers training")
         cut = bob.slide(finished, n_train=1000, epochs=100)
         answers = bob.follow(cut)
         next(answer for answer in answers if answer["received"])
@@ -84,7 +84,7 @@ def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server
         assert "stopped unexpectedly" in last(answers)["statuses"][-1]["message"]
         bob.slide(finished, n_train=1000, epochs=100)
         until(lambda: "training" in states(next(bob.follow(cut))))
-        orphans = server.workers("training_worker")
+        orphans = server.workers("gdvm.workers training")
         server.process.kill()
         until(lambda: not any(map(is_alive, orphans)))
 

@@ -8,17 +8,18 @@ import numpy as np
 import pytest
 
 from gdvm.cli import main
-from gdvm.export import jobs as work
-from gdvm.export import script
+from gdvm.export import jobs, script
 from gdvm.export.client import ExportClient
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Spares a test the worker's start."""
-    monkeypatch.setattr(
-        ExportClient, "_ask", lambda client, order: work.carry_out(client._store, order)
-    )
+
+    def call(client, function, *args):
+        return getattr(jobs, function)(client._store, *args)
+
+    monkeypatch.setattr(ExportClient, "_call", call)
 
 
 def table(text):
@@ -74,7 +75,7 @@ def test_predict_trains_an_evicted_run_again(store, train, tmp_path, in_process)
     rows.write_text("x,y\n0.5,1\n-1,2\n")
     assert main(["predict", "four", str(rows), "--out", str(tmp_path / "before.csv")]) == 0
     store.evict(run.arms[0])
-    work._stored_model.cache_clear()
+    jobs._stored_model.cache_clear()
     assert main(["predict", "four", str(rows), "--out", str(tmp_path / "after.csv")]) == 0
     assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "before.csv").read_bytes()
 

@@ -21,7 +21,7 @@ def test_a_projection_reports_progress_and_is_then_cached(scheduler, frames, unt
     with ProjectionClient(scheduler.store) as projections:
         until(lambda: 0 < (projections.request("a", frames, Settings())[0].progress or 0) < 1)
         first = until(lambda: projections.request("a", frames, Settings())[0].picture)
-    # A closed projections starts no worker, and UMAP's settings do not concern t-SNE.
+    # A closed client starts no worker, and UMAP's settings do not concern t-SNE.
     again = projections.request("b", frames, Settings(neighbours=50))[0].picture
     np.testing.assert_array_equal(again.xy, first.xy)
     assert projections.request("b", frames, Settings(perplexity=5))[0].picture is None
@@ -32,7 +32,7 @@ def test_a_killed_worker_is_reported_and_can_be_tried_again(scheduler, frames, u
     with ProjectionClient(scheduler.store) as projections:
         until(lambda: projections.request("a", frames, settings)[0].progress)
         for child in psutil.Process().children():
-            if "gdvm.runs.projection_job" in child.cmdline():
+            if "projection" in child.cmdline():
                 child.kill()
         assert "stopped" in until(lambda: projections.request("a", frames, settings)[0].message)
         projections.retry()

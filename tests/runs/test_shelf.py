@@ -182,7 +182,7 @@ def test_the_keeper_evicts_once_the_store_has_grown(store, shelve, until, monkey
         def devices(self):
             return ()
 
-        def subscribe(self, listener):
+        def follow(self, listener):
             self.report = listener
 
     monkeypatch.setattr(disk_cap, "_PAUSE", 0.01)
@@ -190,6 +190,6 @@ def test_the_keeper_evicts_once_the_store_has_grown(store, shelve, until, monkey
     scheduler.store = store
     disk_cap.set_cap_mb(store, 0)
     with disk_cap.Keeper(scheduler):
-        scheduler.report()
+        scheduler.report(new.arms[0].id)
         until(lambda: store.evicted(old.arms[0]))
     assert whole(store, new)

@@ -4,7 +4,7 @@ import pytest
 
 from gdvm.data import own
 from gdvm.server import access
-from gdvm.studies.verdict.client import Counter, Ticket
+from gdvm.studies.verdict.client import VerdictClient, VerdictRequest
 from gdvm.ui import shell
 from gdvm.ui.data import verdicts
 
@@ -19,8 +19,8 @@ def table(rows):
 @pytest.fixture
 def asked(store, monkeypatch):
     requests = []
-    monkeypatch.setattr(verdicts, "_counter", lambda: Counter(store))
-    monkeypatch.setattr(Ticket, "ask", lambda _, name, **how: requests.append((name, how)))
+    monkeypatch.setattr(verdicts, "_client", lambda: VerdictClient(store))
+    monkeypatch.setattr(VerdictRequest, "ask", lambda _, name, **how: requests.append((name, how)))
     return requests
 
 
@@ -61,10 +61,10 @@ def test_corrections_change_what_is_kept_and_a_bad_one_can_be_undone(opened, ask
 
 def test_a_request_that_ends_while_the_page_is_drawn_frees_the_button(opened, store, monkeypatch):
     name, looks = own.keep(own.read({"mine.csv": table(60)}), "host"), iter([True])
-    ticket = Counter(store).ticket("host")
-    ticket.data = name
-    monkeypatch.setattr(verdicts, "ticket", lambda: ticket)
-    monkeypatch.setattr(Ticket, "running", property(lambda _: next(looks, False)))
+    request = VerdictClient(store).request_of("host")
+    request.data = name
+    monkeypatch.setattr(verdicts, "request", lambda: request)
+    monkeypatch.setattr(VerdictRequest, "running", property(lambda _: next(looks, False)))
     app = opened("data", data=name)
     assert not next(each for each in app.button if each.label == ASK).disabled
 
@@ -91,7 +91,7 @@ def test_a_students_verdict_is_limited_in_time_and_size(opened, asked, student):
 def test_only_the_teacher_can_start_a_study(opened, asked, student, monkeypatch):
     from gdvm.ui.studies import launcher as study_launcher
 
-    monkeypatch.setattr(study_launcher, "host", study_launcher.host.__wrapped__)
+    monkeypatch.setattr(study_launcher, "client", study_launcher.client.__wrapped__)
     assert not opened("studies").button
     monkeypatch.setattr(shell, "visitor", lambda: access.Visitor("host", True))
     assert [button.label for button in opened("studies").button] == ["Start"]

@@ -16,7 +16,7 @@ def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened,
         return known
 
     monkeypatch.setattr(page, "everything", read_just_before_the_end)
-    monkeypatch.setattr(launcher, "host", launcher.host.__wrapped__)
+    monkeypatch.setattr(launcher, "client", launcher.client.__wrapped__)
     assert "Resume" not in [button.label for button in opened("studies", study=path.stem).button]
 
 

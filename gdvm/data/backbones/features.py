@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from gdvm.data import cache, photos
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.download import Report
 from gdvm.data.photos import PhotoSet, Pixels
 from gdvm.data.sources import unwritable
 from gdvm.storage.files import Arrays
+from gdvm.progress import Report
 
 _SPLITS = ("pool", "validation", "test")
 _BATCH, _PART = 25, 200

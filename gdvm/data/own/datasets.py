@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from gdvm.data import cache
 from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.download import Report
 from gdvm.data.own import names, splits, storage, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.errors import InputError, check_choice
 from gdvm.storage.cache import MemoryCache
+from gdvm.progress import Report
 
 
 def _bytes(data: Dataset) -> int:

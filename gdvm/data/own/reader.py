@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdvm.data.download import Report
 from gdvm.data.own import splits, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types
@@ -17,6 +16,7 @@ from gdvm.data.own.limits import LIMITS, Limits, within
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
+from gdvm.progress import Report
 
 _MOST_TABLES = 20  # More, beside images, are a note on each image and not their labels.
 _FEW = 5

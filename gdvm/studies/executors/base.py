@@ -2,11 +2,13 @@
 
 import queue
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 from gdvm.errors import TrainingError
 from gdvm.training.devices import Device
-from gdvm.workers.process import Message
+
+Message = dict[str, Any]
+"""An order or its answer; `gdvm.studies.executors.jobs` lists them."""
 
 
 class Executor(ABC):
@@ -14,9 +16,7 @@ class Executor(ABC):
     _surveys: list[Message]
 
     def __init__(self) -> None:
-        self.answers: queue.SimpleQueue[tuple[str, Message]] = queue.SimpleQueue()
-        self.steps: dict[str, int] = {}
-        """How far the arms in hand have come, where that is known."""
+        self.answers: queue.SimpleQueue[tuple[str, Message | BaseException]] = queue.SimpleQueue()
 
     def __enter__(self) -> Self:
         return self
@@ -36,9 +36,13 @@ class Executor(ABC):
             name, answer = self.answers.get(timeout=patience)
         except queue.Empty:
             return None
-        if "failed" in answer:
-            raise TrainingError(f"{answer['failed']} The finished runs are kept.")
+        if isinstance(answer, BaseException):
+            raise TrainingError(f"{answer} The finished runs are kept.")
         return name, answer
+
+    def steps(self, name: str) -> int:
+        """How far an arm in hand has come, or 0 where that is not known."""
+        return 0
 
     @property
     @abstractmethod

@@ -11,11 +11,10 @@ from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.store import Store
-from gdvm.storage.files import explain
-from gdvm.studies.executors.base import Executor
+from gdvm.studies.executors.base import Executor, Message
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
-from gdvm.workers.process import Message
+from gdvm.workers.failure import writing_to
 
 _PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
 
@@ -103,16 +102,16 @@ class Cluster(Executor):
             return
         try:
             answer = self._futures.pop(name).result()
-        except BaseException as error:  # A cancelled future raises no ordinary Exception.
-            answer = {"failed": f"The cluster failed with {type(error).__name__}. Check its logs."}
-        try:
             if "frames" in answer:
-                arm = self._store.add_arm(Recipe.from_dict(order["recipe"]), self.device)
-                for frame in answer["frames"]:
-                    self._store.add_frame(arm, frame)
-                self._store.finish(arm, answer["outcome"])
-        except OSError as error:
-            answer = {"failed": explain(error, self._store.root)}
-        except InputError as error:
-            answer = {"failed": str(error)}
+                with writing_to(self._store.root):
+                    arm = self._store.add_arm(Recipe.from_dict(order["recipe"]), self.device)
+                    for frame in answer["frames"]:
+                        self._store.add_frame(arm, frame)
+                    self._store.finish(arm, answer["outcome"])
+        except (InputError, TrainingError) as error:
+            answer = error
+        except BaseException as error:  # A cancelled future raises no ordinary Exception.
+            answer = TrainingError(
+                f"The cluster failed with {type(error).__name__}. Check its logs."
+            )
         self.answers.put((name, answer))

@@ -1,6 +1,5 @@
 """What a study asks of a worker, here or on a cluster. Orders and answers are plain values.
 
-{"do": "survey"}                                   the machine and its devices
 {"do": "time", "recipe", "device"}                 seconds per step, and to set up and score
 {"do": "linear", "recipe", "penalty", "on_test"}   the baseline's scores
 {"do": "train", "recipe", "device"}                an arm, into the store
@@ -8,27 +7,24 @@
 
 import platform
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import torch
 from threadpoolctl import threadpool_limits
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
-from gdvm.errors import TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.store import Store
-from gdvm.runs.training_job import ArmTraining
-from gdvm.runs.training_worker import reason
+from gdvm.runs.training_job import train
+from gdvm.studies.executors.base import Message
 from gdvm.training import examples, hardware
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
-from gdvm.workers.process import Message
+from gdvm.workers.failure import for_the_user, writing_to
 
 _TIMED = 1.0  # Seconds.
 
@@ -42,11 +38,17 @@ def _processor() -> str:
 
 
 def survey() -> Message:
+    """The machine and its devices."""
     gpus = torch.cuda.device_count()
     names = {"cpu": _processor(), "mps": "Apple GPU"}
     names["cuda"] = torch.cuda.get_device_name() if gpus else ""
     about = {"names": names, "torch": torch.__version__.partition("+")[0]}
     return about | {"devices": hardware.available(), "gpus": gpus, "version": TRAINING_VERSION}
+
+
+def warm_up() -> Message:
+    hardware.act_as_worker()
+    return survey()
 
 
 def _time(recipe: Recipe, device: Device) -> Message:
@@ -66,37 +68,31 @@ def _time(recipe: Recipe, device: Device) -> Message:
     return {"build": built - began, "frame": frame, "step": step, "test": test}
 
 
-def perform(order: Message, store: Store, report: Callable[[int], None]) -> Message:
-    """`report` hears how many steps an arm has done. A failure is answered as {"failed"}."""
-    try:
-        if order["do"] == "survey":
-            return survey()
-        recipe = Recipe.from_dict(order["recipe"])
-        if order["do"] == "linear":
-            from gdvm.studies.grid import linear
+def perform(order: Message, store: Store) -> Message:
+    recipe = Recipe.from_dict(order["recipe"])
+    if order["do"] == "linear":
+        from gdvm.studies.grid import linear
 
-            return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
-        if order["do"] == "time":
-            return _time(recipe, Device(*order["device"]))
+        return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
+    if order["do"] == "time":
+        return _time(recipe, Device(*order["device"]))
+    with writing_to(store.root):
         arm = store.add_arm(recipe, Device(*order["device"]))
-        job = ArmTraining(store, arm)
-        while not job.advance(1.0):
-            report(job.trainer.steps_done)
-        return {"arm": arm.id}
-    except TrainingError as error:
-        return {"failed": str(error)}
-    except Exception as error:
-        return {"failed": reason(error, store)}
+    for _ in train(store, arm, turn=1.0):
+        pass
+    return {"arm": arm.id}
 
 
-def perform_far_away(order: Message, data: Dataset) -> dict[str, Any]:
+def perform_far_away(order: Message, data: Dataset) -> Message:
     """For a worker that has neither the data nor the store: an arm's frames travel back."""
     torch.set_num_threads(1)
-    if "recipe" in order:
-        catalogue.provide(order["recipe"]["data"], data)
+    catalogue.provide(order["recipe"]["data"], data)
     with TemporaryDirectory() as folder, threadpool_limits(1):
         store = Store(Path(folder))
-        answer = perform(order, store, lambda _: None)
+        try:
+            answer = perform(order, store)
+        except Exception as error:
+            raise for_the_user(error, "study training") from None
         if "arm" in answer:
             arm = store.arm(answer["arm"])
             frames = [store.frame(arm, step) for step in arm.steps[: store.frame_count(arm)]]

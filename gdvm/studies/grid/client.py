@@ -1,83 +1,41 @@
-"""Studies on a thread, for a program that has other things to do."""
+"""A study as a job in the worker pool, for a server that has other things to do."""
 
-import threading
-import traceback
-from collections.abc import Callable
+from functools import partial
 
-from gdvm.errors import InputError, TrainingError
 from gdvm.runs.store import Store
 from gdvm.studies.executors.local import Local
 from gdvm.studies.grid.plan import Plan
-from gdvm.studies.grid.runner import Progress, Runner
+from gdvm.studies.grid.runner import Runner
 from gdvm.studies.grid.study import Study
+from gdvm.workers import worker
+from gdvm.workers.background import BackgroundJob
+from gdvm.workers.job import Job
+from gdvm.workers.pool import Lane
 
 
-class _StoppedError(Exception):
-    pass
+def run_study(store: Store, study: Study) -> None:
+    """The job. It trains in workers of its own, and each report carries the study's id."""
+    with Local(store) as executor:
+        runner = Runner(Plan(study), store, executor)
+        report = partial(worker.report, detail=runner.id)
+        report("estimating the time")
+        runner.run(report)
 
 
-class Errand:
-    """Work that can be followed and stopped, one piece at a time."""
-
-    def __init__(self) -> None:
-        self._busy, self._stop = threading.Lock(), threading.Event()
-        self.progress: Progress | str | None = None
-        self.message: str | None = None
-        """Why the last piece failed."""
-
-    @property
-    def running(self) -> bool:
-        return self._busy.locked()
-
-    def stop(self) -> None:
-        self._stop.set()
-        self.progress = "Stopping"
-
-    def _claim(self, refusal: str) -> None:
-        if not self._busy.acquire(blocking=False):
-            raise InputError(refusal)
-        self._stop.clear()
-        self.progress, self.message = None, None
-
-    def _begin(self, work: Callable[[], None]) -> None:
-        """After `_claim`."""
-        threading.Thread(target=self._run, args=(work,), daemon=True).start()
-
-    def _report(self, progress: Progress | str) -> None:
-        self.progress = progress
-        if self._stop.is_set():
-            raise _StoppedError
-
-    def _run(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except _StoppedError:
-            pass
-        except (InputError, TrainingError) as error:
-            self.message = str(error)
-        except Exception:
-            traceback.print_exc()
-            self.message = "The study failed unexpectedly. The terminal has the details."
-        finally:
-            self._busy.release()
-
-
-class Host(Errand):
+class StudyClient(BackgroundJob):
     def __init__(self, store: Store) -> None:
-        super().__init__()
+        super().__init__(Lane("study", idle=0))
         self._store = store
         self.study: Study | None = None
-        self.id: str | None = None
+
+    @property
+    def id(self) -> str | None:
         """Known once the workers have said what they train on."""
+        name: str | None = self.progress.detail
+        return name
 
     def start(self, study: Study) -> None:
-        plan = Plan(study)
-        self._claim("Another study is running. Stop it, or wait for its end.")
-        self.study, self.id = study, None
-        self._begin(lambda: self._carry_out(plan))
-
-    def _carry_out(self, plan: Plan) -> None:
-        with Local(self._store) as executor:
-            runner = Runner(plan, self._store, executor)
-            self.id = runner.id
-            runner.run(self._report)
+        Plan(study)  # A study that cannot be planned is refused here, at once.
+        job = Job(f"{__name__}:run_study", (self._store, study))
+        self._submit(job, "Another study is running. Stop it, or wait for its end.")
+        self.study = study

@@ -2,37 +2,37 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from gdvm.data import catalogue
-from gdvm.errors import TrainingError
+from gdvm.progress import Report
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.store import Store
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
-from gdvm.studies.executors.base import Executor
+from gdvm.studies.executors.base import Executor, Message
 from gdvm.studies.grid import results, sketches
 from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
-from gdvm.workers.process import Message
+from gdvm.workers.failure import writing_to
 
 _SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
 
 
-class Progress(NamedTuple):
+class Estimate(NamedTuple):
     done: int
     total: int
     seconds_left: float
     workers: int
 
-    def __str__(self) -> str:
+    def tell(self, report: Report) -> None:
         left = f"{duration(self.seconds_left)} left" if self.workers else "waiting for a worker"
-        return f"{self.done} of {self.total} runs done, {left}"
+        report(f"{self.done} of {self.total} runs done, {left}", self.done, self.total)
 
 
 def duration(seconds: float) -> str:
@@ -74,7 +74,7 @@ class Runner:
         self._open: list[tuple[Trial, bool]] = []
         self._replan()
 
-    def estimate(self) -> Progress:
+    def estimate(self) -> Estimate:
         """Time a few steps of each network that is still to train."""
         for trial, _ in sorted(self._open, key=lambda item: -item[0].recipe["n_train"]):
             if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
@@ -82,9 +82,9 @@ class Runner:
                 self._executor.submit("time", order)
                 if answered := self._executor.answer():
                     self._timings[_kind(trial)] = answered[1]
-        return self._progress(1.0)
+        return self._estimate(1.0)
 
-    def run(self, report: Callable[[Progress], None] = lambda _: None) -> Results:
+    def run(self, report: Report = lambda *_: None) -> Results:
         """`report` is called a few times a second. It may raise, to stop the study."""
         self.estimate()
         began = saved = time.monotonic()
@@ -103,11 +103,11 @@ class Runner:
                 # The estimate is corrected by how it has held so far.
                 in_hand = sum(map(self._cost_done, self._in_hand.values()))
                 expected = (spent + in_hand) / max(1, self._executor.width)
-                report(self._progress((time.monotonic() - began + 10) / (expected + 10)))
+                self._estimate((time.monotonic() - began + 10) / (expected + 10)).tell(report)
             if self._plan.study.picture != "none" and not self.results.complete:
-                progress = self._progress(1.0)
+                estimate = self._estimate(1.0)
                 self.results.sketches = sketches.draw(
-                    self.results, self._store, lambda: report(progress)
+                    self.results, self._store, lambda: estimate.tell(report)
                 )
             self.results.complete = True
         finally:
@@ -116,10 +116,8 @@ class Runner:
 
     def _save(self) -> None:
         self.results.trials.sort(key=lambda t: (t.final, repr(t.cell), t.seed, repr(t.choice)))
-        try:
+        with writing_to(self._store.root):
             self.results.write(self.path)
-        except OSError as error:
-            raise TrainingError(files.explain(error, self._store.root)) from None
 
     def _order(self, trial: Trial) -> tuple[str, Message, int]:
         """Its name, the order and its number of frames. Trials of one name are trained once."""
@@ -200,15 +198,15 @@ class Runner:
         return float(timing["build"] + tested + frames * timing["frame"] + steps * timing["step"])
 
     def _cost_done(self, trial: Trial) -> float:
-        steps = self._executor.steps.get(self._order(trial)[0], 0)
+        steps = self._executor.steps(self._order(trial)[0])
         return float(steps * self._timings.get(_kind(trial), {}).get("step", 0))
 
-    def _progress(self, slowness: float) -> Progress:
+    def _estimate(self, slowness: float) -> Estimate:
         costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
         width = self._executor.width
         left = max(sum(costs.values()) / max(1, width), *costs.values(), 0)
         done = {self._order(trial)[0] for trial in self.results.trials}
-        return Progress(len(done), len(done | costs.keys()), left * slowness, width)
+        return Estimate(len(done), len(done | costs.keys()), left * slowness, width)
 
 
 def _kind(trial: Trial) -> tuple[object, ...]:

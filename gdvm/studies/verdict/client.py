@@ -1,76 +1,66 @@
-"""Where people ask for verdicts: one is worked on at a time, in the order of asking."""
+"""Verdicts as jobs in the worker pool: one runs at a time, in the order of asking."""
 
 import math
-import threading
 import time
-from collections.abc import Callable
 
-from gdvm.data import catalogue
-from gdvm.data.backbones import client as apart
+from gdvm.data.backbones import client as backbones
 from gdvm.errors import TrainingError
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.studies.executors.local import Local
-from gdvm.studies.grid.client import Errand
-from gdvm.studies.grid.runner import Progress
 from gdvm.studies.verdict.verdict_runner import VerdictRunner
+from gdvm.workers import worker
+from gdvm.workers.background import BackgroundJob
+from gdvm.workers.job import Job
+from gdvm.workers.pool import Lane
 
 
-class Ticket(Errand):
-    """One person's place in the line."""
+def run_verdict(
+    name: str, shelf: Shelf, workers: int | None, minutes: float, features_only: bool
+) -> None:
+    """The job. It computes features and trains in workers of its own."""
+    deadline = time.monotonic() + 60 * minutes
 
-    def __init__(self, shelf: Shelf, line: list["Ticket"], workers: int | None) -> None:
-        super().__init__()
-        self._shelf, self._line, self._workers = shelf, line, workers
+    def report(text: str, done: int, total: int) -> None:
+        worker.report(text, done, total)
+        if time.monotonic() > deadline:
+            raise TrainingError(
+                f"Your turn of {minutes:g} minutes is over. Ask again to go on from here."
+            )
+
+    def report_percent(text: str, done: int, total: int) -> None:
+        report(f"{text}: {100 * done // total}%" if total else text, done, total)
+
+    backbones.ensure(name, report_percent)
+    if not features_only:
+        report("Starting PyTorch", 0, 0)
+        with Local(shelf.store, workers=workers) as executor:
+            VerdictRunner(name, shelf, executor).run(report)
+
+
+class VerdictRequest(BackgroundJob):
+    """One person's latest request."""
+
+    def __init__(self, lane: Lane, shelf: Shelf, workers: int | None) -> None:
+        super().__init__(lane)
+        self._shelf, self._workers = shelf, workers
         self.data: str | None = None
 
     def ask(self, name: str, *, minutes: float = math.inf, features_only: bool = False) -> None:
         """`minutes` limits the work, not the wait. What was done by then is kept."""
-        self._claim("Your last request is still running. Stop it, or wait for its end.")
+        args = name, self._shelf, self._workers, minutes, features_only
+        refusal = "Your last request is still running. Stop it, or wait for its end."
+        self._submit(Job(f"{__name__}:run_verdict", args), refusal)
         self.data = name
-        self._line.append(self)
-        self._begin(lambda: self._in_turn(name, minutes, features_only))
-
-    def _in_turn(self, name: str, minutes: float, features_only: bool) -> None:
-        try:
-            while ahead := self._line.index(self):
-                self._report(f"Waiting for {ahead} other{'s' * (ahead > 1)}")
-                time.sleep(0.25)
-            report = self._within(minutes)
-            if not catalogue.is_present(name):
-                apart.ensure(name, lambda text, done, total: report(_share(text, done, total)))
-            if not features_only:
-                report("Starting PyTorch")
-                with Local(self._shelf.store, workers=self._workers) as executor:
-                    VerdictRunner(name, self._shelf, executor).run(report)
-        finally:
-            self._line.remove(self)
-
-    def _within(self, minutes: float) -> Callable[[Progress | str], None]:
-        deadline = time.monotonic() + 60 * minutes
-
-        def report(progress: Progress | str) -> None:
-            self._report(progress)
-            if time.monotonic() > deadline:
-                raise TrainingError(
-                    f"Your turn of {minutes:g} minutes is over. Ask again to go on from here."
-                )
-
-        return report
 
 
-def _share(text: str, done: int, total: int) -> str:
-    return f"{text}: {100 * done // total}%" if total else text
-
-
-class Counter:
+class VerdictClient:
     def __init__(self, store: Store, workers: int | None = None) -> None:
-        self._store, self._workers, self._lock = store, workers, threading.Lock()
-        self._line: list[Ticket] = []
-        self._tickets: dict[str, Ticket] = {}
+        self._store, self._workers = store, workers
+        # The backbone's process inherits this one's environment, and needs all its threads.
+        self._lane = Lane("verdict", idle=0, env={})
+        self._requests: dict[str, VerdictRequest] = {}
 
-    def ticket(self, owner: str) -> Ticket:
-        with self._lock:
-            if owner not in self._tickets:
-                self._tickets[owner] = Ticket(Shelf(self._store, owner), self._line, self._workers)
-            return self._tickets[owner]
+    def request_of(self, owner: str) -> VerdictRequest:
+        unused = VerdictRequest(self._lane, Shelf(self._store, owner), self._workers)
+        return self._requests.setdefault(owner, unused)

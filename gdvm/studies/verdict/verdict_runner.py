@@ -10,7 +10,8 @@ import numpy as np
 
 from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
-from gdvm.errors import InputError, TrainingError
+from gdvm.errors import InputError
+from gdvm.progress import Report
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, METHOD
@@ -19,12 +20,13 @@ from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid.results import Results
-from gdvm.studies.grid.runner import Progress, Runner
+from gdvm.studies.grid.runner import Runner
 from gdvm.studies.grid.study import LINEAR
 from gdvm.studies.verdict import splits
 from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
+from gdvm.workers.failure import writing_to
 
 FEWEST = 30
 _FEWEST_IN_A_CLASS = 5
@@ -89,7 +91,7 @@ class VerdictRunner:
         self._verdict = replace(self._verdict, overlap=plan.overlap)
         self.runner = Runner(plan, shelf.store, executor, _folder(shelf, name) / "splits")
 
-    def run(self, report: Callable[[Progress | str], None] = lambda _: None) -> Verdict:
+    def run(self, report: Report = lambda *_: None) -> Verdict:
         """`report` is called a few times a second. It may raise, to stop."""
         verdict = self._verdict
         chosen = {variant: splits.choices(self._study, variant)[1] for variant in DEFAULT_KINDS}
@@ -99,17 +101,15 @@ class VerdictRunner:
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
         store = self._shelf.store
         recipes = [splits.final_recipe(self._study, *each) for each in chosen.items()]
-        try:
+        with writing_to(store.root):
             run = store.join([store.add_arm(each, self._executor.device) for each in recipes])
             self._shelf.add(run, f"Final model: {verdict.title}")
-            self._train(run.arms, lambda: report("Training the final model"))
+            self._train(run.arms, lambda: report("Training the final model", 0, 0))
             if any("error" in (store.outcome(arm) or {}) for arm in run.arms):
                 self._shelf.remove([run.id])
             else:
                 verdict = replace(verdict, chosen=chosen, run=run.id)
             verdict.write(_path(self._shelf, verdict.data))
-        except OSError as error:
-            raise TrainingError(files.explain(error, store.root)) from None
         return verdict
 
     def _train(self, arms: tuple[Arm, ...], on_wait: Callable[[], None]) -> None:

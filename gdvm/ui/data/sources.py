@@ -171,8 +171,8 @@ def _confirm(settings: Form[Link], kept: own.StoredData) -> None:
     )
     if not st.button("Delete", type="primary", key="data-delete"):
         return
-    ticket = verdicts.ticket()
-    if ticket.running and ticket.data and own.base(ticket.data) == kept.name:
+    request = verdicts.request()
+    if request.running and request.data and own.base(request.data) == kept.name:
         st.error("A verdict on it is still running. Stop that first.")
         return
     verdict_runner.discard(kept.name, shell.visitor().shelf)

@@ -8,14 +8,13 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.plots.theme import CHART_CONFIG
-from gdvm.runs.scheduler import default_workers
 from gdvm.server import access, services
-from gdvm.studies.grid.runner import Progress
 from gdvm.studies.verdict import verdict_runner
-from gdvm.studies.verdict.client import Counter, Ticket
+from gdvm.studies.verdict.client import VerdictClient, VerdictRequest
 from gdvm.studies.verdict.result import Verdict, answer
 from gdvm.ui import shell
 from gdvm.ui.studies import table_view as study_tables
+from gdvm.workers.pool import default_workers
 
 _STUDENT_MINUTES = 5
 _STUDENT_VALUES = 2_000_000  # The server holds a copy of them for each split.
@@ -27,14 +26,14 @@ _BOXES = {"helps": st.success, "hurts": st.warning}
 
 
 @cache
-def _counter() -> Counter:
+def _client() -> VerdictClient:
     # In class, half the cores stay with the Lab.
     workers = max(1, default_workers(most=8) // 2) if access.in_classroom() else None
-    return Counter(services.current().store, workers)
+    return VerdictClient(services.current().store, workers)
 
 
-def ticket() -> Ticket:
-    return _counter().ticket(shell.visitor().id)
+def request() -> VerdictRequest:
+    return _client().request_of(shell.visitor().id)
 
 
 def kept(name: str) -> Verdict | None:
@@ -64,17 +63,16 @@ def ask(name: str, examples: int, *, features_only: bool = False) -> None:
                 f"{examples:,}. Upload a part of them."
             )
     shell.visitor().check_verdict(examples, name)
-    ticket().ask(name, minutes=minutes, features_only=features_only)
+    request().ask(name, minutes=minutes, features_only=features_only)
 
 
 @st.fragment(run_every=1)
-def _follow(mine: Ticket, about: str) -> None:
+def _follow(mine: VerdictRequest, about: str) -> None:
     if not mine.running:
         st.rerun()
-    progress = mine.progress or "Starting"
-    share = progress.done / progress.total if isinstance(progress, Progress) else 0
+    progress = mine.progress
     bar, button = st.columns([8, 1], vertical_alignment="bottom")
-    bar.progress(share, shell.plain(f"{about}{progress}."))
+    bar.progress(progress.share, shell.plain(f"{about}{progress.text}."))
     button.button("Stop", on_click=mine.stop, width="stretch")
 
 
@@ -83,7 +81,7 @@ def follow(name: str, *, was_busy: bool = False) -> None:
 
     If the page above was drawn while it `was_busy`, and it has ended since, the page reruns.
     """
-    mine = ticket()
+    mine = request()
     if (was_busy or mine.running) and mine.data:
         _follow(mine, "" if mine.data == name else f"{catalogue.title(mine.data)}: ")
     elif mine.message and mine.data == name:

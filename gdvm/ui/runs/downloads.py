@@ -24,15 +24,15 @@ _TYPES = {
 
 
 @cache
-def client(store: Store, lane: str) -> ExportClient:
+def export_client(store: Store, lane: str) -> ExportClient:
     """One per lane, so that a long export holds up nobody's drawing."""
-    return ExportClient(store)
+    return ExportClient(store, lane)
 
 
 def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> None:
     """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
-    make = partial(client(store, "export").export, run, arm, name=entry.name)
+    make = partial(export_client(store, "export").export, run, arm, name=entry.name)
 
     def content() -> bytes:
         if file:
@@ -97,7 +97,7 @@ def buttons(entry: Entry) -> None:
 
 @st.cache_data(max_entries=4, show_spinner="Preparing the replay…")
 def _replay(name: str, _run: Run) -> str:
-    exporter = client(services.current().store, "export")
+    exporter = export_client(services.current().store, "export")
     return exporter.export(_run, _run.arms[-1], "replay.html")[0].decode()
 
 

@@ -13,8 +13,8 @@ from gdvm.analysis.separation import Floats
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError, TrainingError
 from gdvm.export import digits, parts, saved, summary
-from gdvm.export.answers import Answers
-from gdvm.export.client import ExportClient, Predicted
+from gdvm.export.answers import Answers, Predicted
+from gdvm.export.client import ExportClient
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Entry
@@ -22,7 +22,7 @@ from gdvm.server import services
 from gdvm.training.frames import Frame
 from gdvm.ui import shell
 from gdvm.ui.runs import page
-from gdvm.ui.runs.downloads import client
+from gdvm.ui.runs.downloads import export_client
 from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
@@ -97,7 +97,7 @@ def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) 
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
             shell.visitor().spend("computations", key)
-        predictor = client(services.current().store, "predict")
+        predictor = export_client(services.current().store, "prediction")
         settled = st.session_state.setdefault(_SETTLED, {})
         found = predictor.predict(arms, files, settled, modest=not shell.visitor().is_teacher)
         st.session_state[_RESULT] = (run.id, key), found
@@ -130,7 +130,10 @@ def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
 
 
 def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> None:
-    store, predictor = services.current().store, client(services.current().store, "predict")
+    store, predictor = (
+        services.current().store,
+        export_client(services.current().store, "prediction"),
+    )
     frames = [store.frame(arm, arm.steps[-1]) for arm in arms]
     data = {
         "run": wire.describe(run),

@@ -9,8 +9,7 @@ from gdvm.errors import InputError
 from gdvm.server import services
 from gdvm.storage import files
 from gdvm.studies.grid import library, results
-from gdvm.studies.grid.client import Host
-from gdvm.studies.grid.runner import Progress
+from gdvm.studies.grid.client import StudyClient
 from gdvm.studies.grid.study import Study
 from gdvm.ui import shell
 
@@ -19,14 +18,14 @@ _OWN = "My own TOML file"
 
 
 @cache
-def host() -> Host:
-    return Host(services.current().store)
+def client() -> StudyClient:
+    return StudyClient(services.current().store)
 
 
 def start(study: Study) -> None:
     try:
         shell.visitor().check_teacher("start a study")
-        host().start(study)
+        client().start(study)
     except InputError as error:
         st.error(shell.plain(error))
     else:
@@ -54,7 +53,7 @@ def controls() -> None:
         st.error(shell.plain(error))
         return
     st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
-    if st.button("Start", type="primary", disabled=host().running, width="stretch"):
+    if st.button("Start", type="primary", disabled=client().running, width="stretch"):
         start(study)
 
 
@@ -71,7 +70,7 @@ class Stamp(NamedTuple):
 
 
 def stamp() -> Stamp:
-    running, name = host().running, host().id
+    running, name = client().running, client().id
     found = files.newest_first(results.folder(services.current().store), ".json")
     return Stamp(running, name, {path.stem: (at.st_ino, at.st_mtime_ns) for path, at in found})
 
@@ -80,18 +79,18 @@ def stamp() -> Stamp:
 def _follow(name: str, drawn: Stamp) -> None:
     if stamp().seen_from(name) != drawn.seen_from(name):
         st.rerun()
-    if host().running and (study := host().study) and shell.visitor().may_use(study.data):
-        progress = host().progress
-        text = shell.plain(f"{study.name}: {progress or 'estimating the time'}.")
+    if client().running and (study := client().study) and shell.visitor().may_use(study.data):
+        progress = client().progress
+        text = shell.plain(f"{study.name}: {progress.text}.")
         bar, button = st.columns([8, 1], vertical_alignment="bottom")
-        bar.progress(progress.done / progress.total if isinstance(progress, Progress) else 0, text)
+        bar.progress(progress.share, text)
         if shell.visitor().is_teacher:
-            button.button("Stop", on_click=host().stop, width="stretch")
+            button.button("Stop", on_click=client().stop, width="stretch")
 
 
 def follow(name: str, drawn: Stamp, *, unfinished: bool) -> None:
     """Show progress, and rerun the page as results arrive, from here or from the command."""
-    if host().message and shell.visitor().is_teacher:
-        st.error(shell.plain(host().message))
+    if client().message and shell.visitor().is_teacher:
+        st.error(shell.plain(client().message))
     if drawn.running or unfinished:
         _follow(name, drawn)

@@ -30,7 +30,7 @@ def everything() -> dict[str, Results]:
 
 def choose(known: dict[str, Results]) -> str:
     form = Form("studies", _LINK)
-    started = launcher.host().id
+    started = launcher.client().id
     if started in known and st.session_state.pop(launcher.STARTED, False):
         form["study"] = started
     if form["study"] not in (PAPER, *known):
@@ -50,7 +50,7 @@ def choose(known: dict[str, Results]) -> str:
 
 def is_starting() -> bool:
     """Whether the page is about to turn to a study that the user has just started."""
-    return launcher.STARTED in st.session_state and launcher.host().running
+    return launcher.STARTED in st.session_state and launcher.client().running
 
 
 def beside_paper(known: dict[str, Results]) -> None:
@@ -64,15 +64,15 @@ def beside_paper(known: dict[str, Results]) -> None:
 
 
 def unfinished_notice(name: str, shown: Results) -> None:
-    host = launcher.host()
-    if shown.complete or (host.running and host.id in (name, None)):
+    client = launcher.client()
+    if shown.complete or (client.running and client.id in (name, None)):
         return
     if not shell.visitor().is_teacher:
         st.write("This study has not finished.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.write("This study has not finished. Unless a command is running it, resume it here.")
-        if st.button("Resume", disabled=host.running):
+        if st.button("Resume", disabled=client.running):
             launcher.start(shown.study)
 
 

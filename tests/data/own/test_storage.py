@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gdvm.data import catalogue, inputs, own
-from gdvm.data.backbones import client as apart
+from gdvm.data.backbones import client as backbones
 from gdvm.data.backbones import networks
 from gdvm.data.own import splits
 from gdvm.errors import InputError
@@ -193,7 +193,7 @@ def test_oblong_images_are_square_tiles_on_the_lab_s_sheet(saved):
 
 def test_the_child_process_passes_on_why_a_backbone_cannot_run():
     with pytest.raises(InputError, match="needs images"):
-        apart.ensure(f"{kept()}+dinov2-small", lambda *progress: None)
+        backbones.ensure(f"{kept()}+dinov2-small", lambda *progress: None)
 
 
 def test_a_dark_digit_on_paper_is_inverted_for_mnist(saved):

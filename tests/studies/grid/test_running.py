@@ -84,10 +84,10 @@ def test_a_killed_command_resumes_without_repeating_a_run(tiny, reference, store
 def test_a_killed_local_worker_is_replaced(tiny, reference, store):
     killed = []
 
-    def kill_one(progress):
-        if progress.done >= 2 and not killed:
+    def kill_one(text, done, total):
+        if done >= 2 and not killed:
             children = psutil.Process().children()
-            killed.append(next(c for c in children if "gdvm.studies.worker" in c.cmdline()))
+            killed.append(next(c for c in children if "study training" in c.cmdline()))
             killed[0].kill()
 
     with Local(store, "cpu", 1) as executor:
@@ -133,9 +133,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(
                 client.wait_for_workers(2, timeout=120)
             killed_at = []
 
-            def kill_one(progress):
-                if progress.done >= 3 and not killed_at:
-                    killed_at.append(progress.done / progress.total)
+            def kill_one(text, done, total):
+                if done >= 3 and not killed_at:
+                    killed_at.append(done / total)
                     doomed.kill()
 
             with Cluster(store, address(), "private", "cpu") as executor:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import threading
 import zipfile
 from dataclasses import replace
 
@@ -14,12 +13,10 @@ from gdvm import InputError, Recipe
 from gdvm.cli import main
 from gdvm.data import catalogue, own
 from gdvm.runs.shelf import Shelf
-from gdvm.studies.executors import jobs as work
-from gdvm.studies.executors import local
+from gdvm.studies.executors import jobs, local
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import library, results
-from gdvm.studies.verdict import client as queue
-from gdvm.studies.verdict import splits, verdict_runner
+from gdvm.studies.verdict import client, splits, verdict_runner
 from gdvm.training import examples
 from gdvm.training.devices import Device
 from tests.release.commands import keys
@@ -31,11 +28,11 @@ class Here(Executor):
 
     def __init__(self, store, *_, **__):
         super().__init__()
-        self._store, self._surveys = store, [work.survey()]
+        self._store, self._surveys = store, [jobs.survey()]
         self.device = Device("cpu", "float32")
 
     def submit(self, name, order):
-        self.answers.put((name, work.perform(order, self._store, lambda _: None)))
+        self.answers.put((name, jobs.perform(order, self._store)))
 
     def close(self):
         pass
@@ -51,7 +48,6 @@ def _quick(monkeypatch):
     monkeypatch.setattr(splits, "design", short)
     monkeypatch.setattr(work, "_TIMED", 0.001)
     monkeypatch.setattr(local, "Local", Here)
-    monkeypatch.setattr(queue, "Local", Here)
 
 
 def table(rows, label=lambda a, b: "high" if a > 0 else "low"):
@@ -170,20 +166,17 @@ def test_a_verdict_is_its_askers_and_goes_with_their_upload(store):
     assert not list(store.root.glob("arms/*"))
 
 
-def test_requests_take_turns_and_a_turn_can_run_out(store, monkeypatch, until):
-    name, gate = keep(table(20)), threading.Event()
-    monkeypatch.setattr(queue, "Local", lambda store, **_: gate.wait(60) and Here(store))
-    desk = queue.Counter(store)
-    first, second, third = map(desk.ticket, ("ann", "bob", "cat"))
+def test_requests_take_turns_and_a_turn_can_run_out(store, until):
+    name = keep(table(20))
+    first, second, third = map(client.VerdictClient(store, 1).request_of, ("ann", "bob", "cat"))
     first.ask(name)
     second.ask(name)
     third.ask(name, minutes=-1)
     with pytest.raises(InputError, match="still running"):
         first.ask(name)
-    until(lambda: third.progress == "Waiting for 2 others")
+    until(lambda: third.progress.text == "Waiting for 2 others")
     second.stop()
-    until(lambda: third.progress == "Waiting for 1 other")
-    gate.set()
+    until(lambda: third.progress.text == "Waiting for 1 other")
     until(lambda: not third.running)
     assert "Ask again" in third.message
     answered = [bool(verdict_runner.kept(name, Shelf(store, who))) for who in ("ann", "bob", "cat")]

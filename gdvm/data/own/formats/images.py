@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.download import Report
 from gdvm.data.own import limits
 from gdvm.data.own.formats.files import File, Unreadable
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.errors import InputError
+from gdvm.progress import Report
 
 if TYPE_CHECKING:
     from PIL.Image import Image

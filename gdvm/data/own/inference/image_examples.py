@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from gdvm.data.download import Report
 from gdvm.data.own import limits
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats import images
@@ -17,6 +16,7 @@ from gdvm.data.own.inference.folders import LabelledFile
 from gdvm.data.own.parsed_data import ParsedData, table_fields
 from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
+from gdvm.progress import Report
 
 
 def _listings(

@@ -1,0 +1,5 @@
+import sys
+
+from gdvm.workers.worker import main
+
+main(*sys.argv[1:])

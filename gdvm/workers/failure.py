@@ -1,0 +1,43 @@
+"""How a job fails: always with an `InputError` or a `TrainingError`, written for the user."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.storage.files import explain
+
+
+class KilledError(TrainingError):
+    """The worker's process ended while it had the job."""
+
+
+class WithdrawnError(TrainingError):
+    """Nobody wants the job any more."""
+
+
+def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
+    """The failure to report for an exception in the process of this name."""
+    if isinstance(error, InputError | TrainingError):
+        return error
+    if isinstance(error, OSError):
+        return TrainingError(f"A file could not be read or written: {error.strerror}. Try again.")
+    if isinstance(error, MemoryError) or "memory" in str(error).lower():
+        return TrainingError(
+            f"The {name} process ran out of memory. "
+            "Close other programs, or choose a smaller network or less data."
+        )
+    traceback.print_exception(error)
+    return TrainingError(
+        f"The {name} process failed with {type(error).__name__}. The terminal has the details."
+    )
+
+
+@contextmanager
+def writing_to(root: Path) -> Iterator[None]:
+    """Explain an `OSError` in the block as a store that cannot be written."""
+    try:
+        yield
+    except OSError as error:
+        raise TrainingError(explain(error, root)) from None

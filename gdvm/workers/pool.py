@@ -1,0 +1,297 @@
+"""The pool: all worker processes of this program, in lanes, and which job runs on which."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+from gdvm.errors import TrainingError, check_whole
+from gdvm.progress import Progress, Report
+from gdvm.workers.failure import KilledError, WithdrawnError
+from gdvm.workers.job import Job
+from gdvm.workers.process import Child
+from gdvm.workers.queue import JobQueue, Priority
+
+LEASE = 5.0  # Seconds for which a page's request keeps its jobs running.
+IDLE = 600.0  # Seconds after which a worker that is seldom needed gives its memory back.
+_JOBS_PER_WORKER = 12  # Bounds the memory of the worker that takes all GPU jobs.
+_REPLAN = 0.2  # Seconds between looks at the leases and turns, while nothing else changes.
+
+# Results depend on the number of threads, and workers side by side use the cores better.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
+
+
+def default_workers(most: int = 3) -> int:
+    """`GDVM_WORKERS`, else one per core up to `most`: by default, the arms of one comparison."""
+    if chosen := os.environ.get("GDVM_WORKERS"):
+        return check_whole("GDVM_WORKERS", int(chosen) if chosen.isdecimal() else chosen, 1, 256)
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(most, len(affinity(0)) if affinity else os.cpu_count() or 1)
+
+
+class JobFuture(Future[Any]):
+    progress: Progress | None = None
+
+
+class Pool:
+    """Plans all lanes together, since they share the cores. Its one lock guards them all."""
+
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self.lanes: list[Lane] = []
+        self._planned = 0.0
+
+    def plan(self, *, only_if_due: bool = False) -> None:
+        now = time.monotonic()
+        if only_if_due and now - self._planned < _REPLAN:
+            return
+        self._planned = now
+        is_busy = any(lane.has_normal_jobs(now) for lane in self.lanes)
+        for lane in self.lanes:
+            lane.assign(now, Priority.NORMAL if is_busy else Priority.IDLE)
+        self.changed.notify_all()
+
+
+POOL = Pool()
+
+
+@dataclass
+class _Slot:
+    """A worker's place, which outlasts its process."""
+
+    env: Mapping[str, str]
+    child: Child | None = None
+    ready: bool = False
+    jobs: list[str] = field(default_factory=list)
+
+
+class Lane:
+    """The workers that run one kind of job, and so import its libraries once. Thread-safe.
+
+    A worker starts when it is first given a job, calls `warm_up` (named like a job's function),
+    holds about `seats` jobs at once, and is stopped after `idle` seconds without one.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        workers: int = 1,
+        *,
+        seats: int = 1,
+        warm_up: str = "",
+        idle: float = math.inf,
+        env: Mapping[str, str] = ONE_THREAD,
+    ) -> None:
+        self._name, self._seats, self._arguments = name, seats, (name, warm_up, str(idle))
+        self._slots = [_Slot(env) for _ in range(workers)]
+        self._stays_warm = False
+        self._greetings: list[Any] = []
+        self._futures: dict[str, JobFuture] = {}
+        self.listeners: list[Callable[[Job, Progress | None], None]] = []
+        """Called on another thread with each report of a job, and with None at its end."""
+        self.lock = POOL.changed
+        """Hold it to use `queue`, or to read several of the tables below at one moment."""
+        self.queue = JobQueue()
+        self.wanted: dict[str, Job] = {}
+        self.places: dict[str, int] = {}
+        """Of the jobs that wait for a worker, from 1."""
+        self.progress: dict[str, Progress] = {}
+        """Of the jobs that a worker has begun."""
+        self.failures: dict[str, str] = {}
+        """Why a requested job failed. It does not run again until it is retried."""
+        with self.lock:
+            POOL.lanes.append(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Kill the workers, and drop whatever they have in hand."""
+        with self.lock:
+            children = [slot.child for slot in self._slots if slot.child]
+            if self._slots:
+                self._slots = []
+                POOL.lanes.remove(self)
+                POOL.plan()
+        for child in children:
+            child.process.kill()
+            child.process.wait()
+
+    @property
+    def pids(self) -> list[int]:
+        with self.lock:
+            return [slot.child.process.pid for slot in self._slots if slot.child]
+
+    def add_workers(self, environments: Iterable[Mapping[str, str]]) -> None:
+        with self.lock:
+            self._slots += [_Slot({**ONE_THREAD, **env}) for env in environments]
+
+    def keep_warm(self) -> None:
+        """Start the workers ahead of need, and replace any that is killed."""
+        with self.lock:
+            self._stays_warm = True
+            for slot in self._slots:
+                self._child(slot)
+
+    def greeting(self) -> Any:
+        """What `warm_up` returned. Waits for the first worker to have run it."""
+        with self.lock:
+            if not self._greetings and self._slots and not self.pids:
+                self._child(self._slots[0])
+            self.lock.wait_for(lambda: self._greetings or not self.pids)
+            if not self._greetings:
+                raise self._death()
+            return self._greetings[0]
+
+    def request(
+        self,
+        viewer: str,
+        jobs: Sequence[Job],
+        lease: float = LEASE,
+        owner: str = "",
+        priority: Priority = Priority.NORMAL,
+    ) -> None:
+        """Run these jobs in place of the viewer's earlier ones, for `lease` seconds.
+
+        Owners take turns, and each has viewers of their own. The nameless one goes first.
+        """
+        with self.lock:
+            is_new = self.queue.ask(owner, viewer, jobs, time.monotonic() + lease, priority)
+            POOL.plan(only_if_due=not is_new)
+
+    def retry(self, names: Iterable[str]) -> None:
+        with self.lock:
+            for name in list(names):
+                self.failures.pop(name, None)
+            POOL.plan()
+
+    def submit(self, job: Job) -> JobFuture:
+        """Run the job once, after those submitted before it."""
+        with self.lock:
+            future = self._futures[job.id] = JobFuture()
+            self.request(job.id, [job], math.inf)
+            return future
+
+    def withdraw(self, job: Job) -> None:
+        """Stop a submitted job. Its future fails with `WithdrawnError` once it has stopped."""
+        with self.lock:
+            if slot := next((slot for slot in self._slots if job.id in slot.jobs), None):
+                self._child(slot).send(([], [job.id]))
+            elif future := self._futures.pop(job.id, None):
+                self.request(job.id, [])
+                future.set_exception(WithdrawnError())
+
+    def run(self, job: Job, report: Report = lambda *_: None) -> Any:
+        """Submit the job, and return its result or raise its failure."""
+        future = self.submit(job)
+        try:
+            while not wait([future], 0.25).done:
+                text, done, total, _ = future.progress or Progress("Starting")
+                report(text, done, total)
+        finally:
+            self.withdraw(job)
+        return future.result()
+
+    def has_normal_jobs(self, now: float) -> bool:
+        requests = self.queue.requests(now).values()
+        return any(job.id not in self.failures for jobs in requests for job in jobs)
+
+    def assign(self, now: float, priority: Priority) -> None:
+        """Spread the jobs whose turn it is evenly over the workers, moving as few as possible."""
+        seats = self._seats * len(self._slots)
+        wanted, places = self.queue.call(now, seats, self.failures, priority)
+        seated = wanted.keys() - places.keys()
+        plan = [[name for name in slot.jobs if name in seated] for slot in self._slots]
+        for name, job in wanted.items():
+            if name in places or any(name in share for share in plan):
+                continue
+            # One process owns the GPU: a context per worker would only cost memory.
+            share = plan[0] if job.on_gpu else min(plan, key=len)
+            if len(share) < _JOBS_PER_WORKER:
+                share.append(name)
+            else:
+                places[name] = 1
+        idle, busy = min(plan, key=len), max(plan, key=len)
+        if not idle and len(busy) > 1 and not wanted[busy[-1]].on_gpu:
+            idle.append(busy.pop())
+        kept: set[str] = set()
+        for slot, share in zip(self._slots, plan, strict=True):
+            kept |= set(share) & set(slot.jobs)
+            if share != slot.jobs:
+                started = [wanted[name] for name in share if name not in slot.jobs]
+                self._child(slot).send((started, [name for name in slot.jobs if name not in share]))
+                slot.jobs = share
+        self.wanted, self.places = wanted, places
+        self.progress = {name: self.progress[name] for name in kept & self.progress.keys()}
+
+    def _child(self, slot: _Slot) -> Child:
+        if slot.child is None:
+            slot.child, slot.ready = Child(self._arguments, slot.env, self._receive), False
+        return slot.child
+
+    def _death(self) -> TrainingError:
+        if self._greetings:
+            return KilledError(
+                f"The {self._name} process stopped unexpectedly, perhaps for lack of memory. "
+                "Try again."
+            )
+        return TrainingError(
+            f"The {self._name} process could not start; the terminal has the details. "
+            "Check that PyTorch and the other packages are installed whole."
+        )
+
+    def _receive(self, child: Child, message: tuple[str, str, Any] | None) -> None:
+        event, name, value = message or ("exit", "", None)
+        calls: list[Callable[[], None]] = []
+        with self.lock:
+            if not (slot := next((slot for slot in self._slots if slot.child is child), None)):
+                return
+            if event == "ready":
+                self._greetings, slot.ready = [value], True
+            elif event == "idle" and not slot.jobs:
+                child.process.kill()
+                slot.child = None
+            elif event == "exit":
+                calls = [call for lost in slot.jobs for call in self._end(lost, self._death())]
+                slot.child, slot.jobs = None, []
+                if slot.ready and self._stays_warm:  # One that cannot start would do so for ever.
+                    self._child(slot)
+            elif event == "progress" and name in slot.jobs:
+                self.progress[name] = value
+                if name in self._futures:
+                    self._futures[name].progress = value
+                calls = [partial(listener, self.wanted[name], value) for listener in self.listeners]
+            elif event == "done":
+                calls = self._end(name, None, value)
+            elif event == "failed" and name in slot.jobs:
+                # A request's job may have been withdrawn earlier, and asked for again since.
+                is_stale = isinstance(value, WithdrawnError) and name not in self._futures
+                calls = [] if is_stale else self._end(name, value)
+            POOL.plan(only_if_due=event == "progress")
+        for call in calls:
+            call()
+
+    def _end(
+        self, name: str, error: Exception | None, result: object = None
+    ) -> list[Callable[[], None]]:
+        """Record the job's end. Returns the calls that announce it, to be made without the lock."""
+        future, job = self._futures.pop(name, None), self.wanted.get(name)
+        if error and not future:
+            self.failures[name] = str(error)
+        else:
+            self.queue.forget(name)
+        if future and error:
+            return [partial(future.set_exception, error)]
+        if future:
+            return [partial(future.set_result, result)]
+        return [partial(listener, job, None) for listener in self.listeners if job]

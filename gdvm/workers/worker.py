@@ -1,0 +1,94 @@
+"""What runs in a worker process: the jobs that it is sent, in turns.
+
+The parent sends (jobs to start, ids to drop). The worker sends (event, job id, value): "ready"
+with the result of its warm-up, "progress" with a `Progress`, "done" with a job's result, "failed"
+with its error, and "idle" once it has had no job for a while.
+"""
+
+import gc
+import math
+from collections.abc import Generator
+from inspect import isgenerator
+from pkgutil import resolve_name
+from typing import Any
+
+from gdvm.progress import Progress
+from gdvm.workers.failure import WithdrawnError, for_the_user
+from gdvm.workers.job import Job
+from gdvm.workers.process import Parent
+
+_Turns = Generator[None, None, Any]
+
+
+def _turns(job: Job) -> _Turns:
+    result = resolve_name(job.function)(*job.args)
+    return (yield from result) if isgenerator(result) else result
+
+
+class _Worker:
+    def __init__(self, name: str) -> None:
+        self.parent, self._name = Parent(), name
+        self._jobs: dict[str, _Turns] = {}
+        self._current: tuple[str, _Turns] | None = None
+
+    def work(self, idle: float) -> None:
+        while True:
+            self._take_orders()
+            if not self._jobs and math.isfinite(idle):
+                self._take_orders(wait=idle)
+                if not self._jobs:
+                    self.parent.send("idle", "", None)
+            while not self._jobs:
+                self._take_orders(wait=None)
+            self._take_turn()
+
+    def report(self, progress: Progress) -> None:
+        if self._current:
+            name, turns = self._current
+            self._take_orders()
+            if self._jobs.get(name) is not turns:
+                raise WithdrawnError
+            self.parent.send("progress", name, progress)
+
+    def _take_orders(self, wait: float | None = 0) -> None:
+        for started, dropped in self.parent.messages(wait):
+            for name in dropped:
+                turns = self._jobs.pop(name, None)
+                if turns and (name, turns) != self._current:  # That one ends at its next report.
+                    self.parent.send("failed", name, WithdrawnError())
+            # New jobs go first, so that a change shows at once.
+            self._jobs = {job.id: _turns(job) for job in started} | self._jobs
+
+    def _take_turn(self) -> None:
+        name, turns = self._current = next(iter(self._jobs.items()))
+        has_ended = True
+        try:
+            next(turns)
+            has_ended = False
+        except StopIteration as end:
+            self.parent.send("done", name, end.value)
+        except Exception as error:
+            self.parent.send("failed", name, for_the_user(error, self._name))
+        self._current = None
+        if self._jobs.get(name) is turns:
+            del self._jobs[name]
+            if not has_ended:
+                self._jobs[name] = turns
+
+
+_this_worker: _Worker | None = None
+
+
+def report(text: str, done: int = 0, total: int = 0, detail: object = None) -> None:
+    """The `Report` for a job. It raises once the job is withdrawn, and does nothing elsewhere."""
+    if _this_worker:
+        _this_worker.report(Progress(text, done, total, detail))
+
+
+def main(name: str, warm_up: str, idle: str) -> None:
+    global _this_worker
+    _this_worker = worker = _Worker(name)
+    greeting = resolve_name(warm_up)() if warm_up else None
+    gc.freeze()  # A full collection over the libraries' objects would stall a job for a moment.
+    worker.parent.send("ready", "", greeting)
+    worker.work(float(idle))
