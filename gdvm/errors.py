@@ -8,7 +8,7 @@ class InputError(ValueError):
     """A setting or a file cannot be used. The message names the cause and the fix."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Leave a worker unchanged: by default, a subclass would build its message twice."""
+        """Arrive from a worker unchanged. By default, a subclass would build its message twice."""
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 

@@ -1,15 +1,13 @@
 """The figures of the Score spaces page. A point's `customdata` is its example's number."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from gdvm.analysis.separation import Floats
 from gdvm.plots.theme import CLASS_COLOURS, GUIDE
-
-if TYPE_CHECKING:
-    from gdvm.studies.scorespace.showcase import Components, Showcase
+from gdvm.studies.scorespace.showcase import Components, Showcase
 
 _SHAPES = ("circle", "square", "diamond", "triangle-up")
 _BARE: dict[str, Any] = {
@@ -29,7 +27,7 @@ def _figure(traces: list[Trace], **layout: Any) -> go.Figure:
     return go.Figure(traces, usual | {"hovermode": "closest"} | layout)
 
 
-def _points(found: "Showcase", points: Floats, chosen: int, opacity: float = 0.8) -> list[Trace]:
+def _points(found: Showcase, points: Floats, chosen: int, opacity: float = 0.8) -> list[Trace]:
     y, traces = found.data.validation.y[: len(points)], []
     for c, name in enumerate(found.data.classes):
         rows, steady = np.flatnonzero(y == c), {"marker": {"opacity": opacity}}
@@ -49,7 +47,7 @@ def _xy(points: Floats, **others: Any) -> Trace:
     return {"type": "scatter", "x": x, "y": y, **others}
 
 
-def _ellipses(model: "Components", c: int, radius: float) -> list[Trace]:
+def _ellipses(model: Components, c: int, radius: float) -> list[Trace]:
     assert model.covariances is not None
     circle = radius * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
     return [
@@ -61,7 +59,7 @@ def _ellipses(model: "Components", c: int, radius: float) -> list[Trace]:
     ]
 
 
-def _arrows(model: "Components", c: int) -> list[Trace]:
+def _arrows(model: Components, c: int) -> list[Trace]:
     if model.transitions is None:
         return []
     moves = model.transitions * (1 - np.eye(len(model.means)))
@@ -74,7 +72,7 @@ def _arrows(model: "Components", c: int) -> list[Trace]:
     ]
 
 
-def _symbols(model: "Components", c: int, alphabet: list[str]) -> Trace:
+def _symbols(model: Components, c: int, alphabet: list[str]) -> Trace:
     assert model.transitions is not None
     return {
         "type": "heatmap",
@@ -91,7 +89,7 @@ def _symbols(model: "Components", c: int, alphabet: list[str]) -> Trace:
     }
 
 
-def components(found: "Showcase", chosen: int) -> go.Figure:
+def components(found: Showcase, chosen: int) -> go.Figure:
     """Each class's model: over the points if they are vectors, else in a panel of its own."""
     shown, models = found.data.validation, found.components
     if shown.kind == "vectors":
@@ -124,7 +122,7 @@ def components(found: "Showcase", chosen: int) -> go.Figure:
     return _figure(traces, annotations=titles, margin={"l": 2, "r": 2, "t": 22, "b": 2}, **layout)
 
 
-def weights(found: "Showcase", chosen: int) -> go.Figure:
+def weights(found: Showcase, chosen: int) -> go.Figure:
     """The weight of each class's block. It is the legend of the other figures too."""
     r, classes = found.weights[chosen], found.data.classes
     bars: Trace = {
@@ -142,5 +140,5 @@ def weights(found: "Showcase", chosen: int) -> go.Figure:
     return _figure([bars, key], xaxis=_BARE | {"range": [-0.09, 1.16]}, yaxis=down, bargap=0.4)
 
 
-def space(found: "Showcase", use: str, chosen: int) -> go.Figure:
+def space(found: Showcase, use: str, chosen: int) -> go.Figure:
     return _figure(_points(found, found.pictures[use].points, chosen), xaxis=_BARE, yaxis=_BARE)

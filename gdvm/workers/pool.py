@@ -123,9 +123,12 @@ class Lane:
                 self._slots = []
                 POOL.lanes.remove(self)
                 POOL.plan()
+            futures, self._futures = self._futures, {}
         for child in children:
             child.process.kill()
             child.process.wait()
+        for future in futures.values():
+            future.set_exception(WithdrawnError())
 
     @property
     def pids(self) -> list[int]:

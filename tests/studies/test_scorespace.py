@@ -8,7 +8,7 @@ from gdvm import InputError, cli
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sequences.generated import generate
 from gdvm.scorespace.settings import ModelSettings
-from gdvm.studies.scorespace import protocol, showcase, sources, splits, tables
+from gdvm.studies.scorespace import protocol, showcase_job, sources, splits, tables
 from gdvm.studies.scorespace.results import read as read_results
 from gdvm.studies.scorespace.splits import Examples
 from scripts import build_score_spaces
@@ -149,7 +149,7 @@ def test_the_manuals_tables_are_those_of_the_recorded_results():
 
 
 def accuracies(data, model, k):
-    found = showcase.build(showcase.load(data), model, k, "fs", 1)
+    found = showcase_job.build(data, model, k, "fs", 1)
     return {use: score.accuracy for use, score in found.scores.items()}
 
 

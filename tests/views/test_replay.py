@@ -87,7 +87,10 @@ def test_a_recording_is_named_by_its_settings_and_a_sweep_by_all_but_beta():
         (recordings.run_name, [False, False, True]),
         (recordings.sweep_name, [True, False, True]),
     ]:
-        assert [name(Comparison.of(other, pair)) == name(Comparison.of(recipe, pair)) for other in others] == alike
+        assert [
+            name(Comparison.of(other, pair)) == name(Comparison.of(recipe, pair))
+            for other in others
+        ] == alike
         assert name(recipe, ("cnn", "gsnn", "gdvm")) != name(recipe, pair)
 
 

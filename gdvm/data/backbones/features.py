@@ -11,8 +11,8 @@ from gdvm.data import cache, photos
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.photos import PhotoSet, Pixels
 from gdvm.data.sources import unwritable
-from gdvm.storage.files import Arrays
 from gdvm.progress import Report
+from gdvm.storage.files import Arrays
 
 _SPLITS = ("pool", "validation", "test")
 _BATCH, _PART = 25, 200

@@ -12,8 +12,8 @@ from gdvm.data.own import names, splits, storage, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.errors import InputError, check_choice
-from gdvm.storage.cache import MemoryCache
 from gdvm.progress import Report
+from gdvm.storage.cache import MemoryCache
 
 
 def _bytes(data: Dataset) -> int:

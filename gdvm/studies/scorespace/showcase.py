@@ -1,28 +1,12 @@
 """One model and one map on bundled data: all that the Score spaces page shows."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-from sklearn.utils.extmath import randomized_svd
-
-from gdvm.data import catalogue
-from gdvm.data.sequences.generated import generate
 from gdvm.scorespace.batch import Floats
-from gdvm.scorespace.factors import Table
-from gdvm.scorespace.hmm import HMM
-from gdvm.scorespace.inputs import Encoder
-from gdvm.scorespace.maps import Model
-from gdvm.scorespace.settings import ModelSettings
-from gdvm.scorespace.spaces import LEAD, Blocks, Models
-from gdvm.studies.scorespace.protocol import PENALTIES, Method, classify
 from gdvm.studies.scorespace.splits import Examples
-from gdvm.training.examples import training_set
-from gdvm.training.recipe import Recipe
 
 SHOWN = 300
-_REG_COVAR = 0.003  # Small enough for a component to follow one arm of a spiral.
 
 
 class Data(NamedTuple):
@@ -66,70 +50,3 @@ class Showcase:
     pictures: dict[str, PrincipalView]
     scores: dict[str, Score]
     """On the test examples, by the use of labels."""
-
-
-@cache
-def load(name: str, seed: int = 0) -> Data:
-    """Vectors are divided as for the Lab's default recipe, so that networks see the same ones."""
-    if name in catalogue.CATALOGUE:
-        data = catalogue.load(name)
-        parts = training_set(Recipe(data=name, seed=seed)), data.validation, data.test
-        return Data(data.classes, *(Examples(list(x), y) for x, y in parts))
-    made = generate(name, 1200, seed)
-    cuts = np.split(np.arange(1200), [300, 600])
-    return Data(made.classes, *(Examples(made.samples, made.y).take(rows) for rows in cuts))
-
-
-def build(data: Data, structure: str, k: int, score_map: str, temperature: float) -> Showcase:
-    """Validation chooses each classifier's penalty. Nothing else is tuned."""
-    train, kind, n = data.train, data.train.kind, len(data.validation.y)
-    encoder = Encoder.fit(train.samples, kind)
-    known = encoder.batch(train.samples, kind)
-    new = encoder.batch([*data.validation.samples, *data.test.samples], kind)
-    settings = ModelSettings(structure, k, "full", _REG_COVAR)
-
-    def scored(seen: Blocks, unseen: Blocks, use: str) -> Score:
-        name = "fs" if use == "top" else score_map
-        alphas = PENALTIES[:1] if use == "map" else PENALTIES[::-1]
-        methods = [Method(use, name, temperature, alpha) for alpha in alphas]
-        guesses = [
-            outputs.argmax(axis=1) for _, outputs in classify(seen, unseen, train.y, methods)
-        ]
-        best = max(guesses, key=lambda guess: np.sum(guess[:n] == data.validation.y))
-        width = 0 if use == "map" else seen.space(name, use)[0].shape[1]
-        return Score(width, float(np.mean(best[n:] == data.test.y)))
-
-    pooled, seen = Models.fit(known, np.zeros_like(train.y), settings, [score_map])
-    unlabelled = scored(seen, pooled.blocks(new), "none")
-    models, seen = Models.fit(known, train.y, settings, sorted({score_map, "fs"}))
-    unseen = models.blocks(new)
-    scores = {"map": scored(seen, unseen, "map"), "none": unlabelled}
-    scores |= {use: scored(seen, unseen, use) for use in ("concatenated", "weighted", "top")}
-    # At the classifier's scale, the coordinates r_c would be all that a picture shows.
-    scale = np.where(unseen.map_weights(score_map).any(axis=0), 1 / LEAD, 1)
-    pictures = {
-        "concatenated": _picture(unseen.space(score_map, "concatenated")[0][:SHOWN]),
-        "weighted": _picture(unseen.space(score_map, "weighted", temperature)[0][:SHOWN] * scale),
-    }
-    components = [_components(model, encoder) for model in models.models]
-    posterior, weights = (unseen.posterior(t)[:SHOWN] for t in (1, temperature))
-    return Showcase(data, components, posterior, weights, pictures, scores)
-
-
-def _picture(vectors: Floats) -> PrincipalView:
-    centred = vectors - vectors.mean(axis=0)
-    left, spread, _ = randomized_svd(centred, 2, random_state=0)
-    return PrincipalView(left * spread, float(np.square(spread).sum() / np.square(centred).sum()))
-
-
-def _components(model: Model, encoder: Encoder) -> Components:
-    transitions = model.transitions if isinstance(model, HMM) else None
-    emissions = model.emissions
-    if isinstance(emissions, Table):
-        mass = emissions.mass.sum(axis=1)
-        return Components(mass / mass.sum(), emissions.p, None, transitions)
-    assert encoder.scaler is not None
-    scale = encoder.scaler.scale_
-    means = emissions.means * scale + encoder.scaler.mean_
-    covariances = emissions.covariances * np.outer(scale, scale)
-    return Components(emissions.mass / emissions.mass.sum(), means, covariances, transitions)

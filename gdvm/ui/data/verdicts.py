@@ -17,7 +17,7 @@ from gdvm.ui.studies import table_view as study_tables
 from gdvm.workers.pool import default_workers
 
 _STUDENT_MINUTES = 5
-_STUDENT_VALUES = 2_000_000  # The server holds a copy of them for each split.
+_STUDENT_VALUES = 2_000_000  # The verdict's process holds a copy of them for each split.
 _LINKS: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("Try the final model", ":material/play_arrow:", {}),
     ("Export it", ":material/download:", {"tab": "export"}),

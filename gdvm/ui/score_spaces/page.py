@@ -1,12 +1,8 @@
 """The parts of the Score spaces page."""
 
-import threading
-from typing import TYPE_CHECKING
-
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
-from threadpoolctl import threadpool_limits
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.plots import score_spaces as figures
@@ -14,18 +10,18 @@ from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
 from gdvm.spec.link import Link
 from gdvm.storage.files import explain
+from gdvm.studies.scorespace.showcase import Showcase
 from gdvm.training import devices
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.ui import shell
 from gdvm.ui.form import Form
 from gdvm.ui.score_spaces.controls import VECTORS
-
-if TYPE_CHECKING:
-    from gdvm.studies.scorespace.showcase import Showcase
+from gdvm.workers.job import Job
+from gdvm.workers.pool import IDLE, Lane
 
 _TOP, _BOTTOM = 295, 285  # Pixels, so that the page fits 1366×768.
-_one_at_a_time = threading.Lock()  # Fits then take one thread's share from the other pages.
+_LANE = Lane("score spaces", idle=IDLE)
 _ROWS = {
     "map": "MAP",
     "none": "No labels",
@@ -36,32 +32,32 @@ _ROWS = {
 
 
 @st.cache_resource(max_entries=200, show_spinner="Fitting the models…")
-def _fitted(data: str, model: str, k: int, score_map: str, temperature: int) -> "Showcase":
+def _fitted(data: str, model: str, k: int, score_map: str, temperature: int) -> Showcase:
     """Those who ask for the same settings wait for one fit."""
-    from gdvm.studies.scorespace import showcase
-
     shell.visitor().spend("computations", ("scores", data, model, k, score_map, temperature))
-    # SciPy and scikit-learn are loaded after the server has set its limit, and so escape it.
-    with _one_at_a_time, threadpool_limits(1):
-        return showcase.build(showcase.load(data), model, k, score_map, temperature)
+    job = Job(
+        "gdvm.studies.scorespace.showcase_job:build", (data, model, k, score_map, temperature)
+    )
+    found: Showcase = _LANE.run(job)
+    return found
 
 
-def fitted(form: Form[Link]) -> "Showcase":
+def fitted(form: Form[Link]) -> Showcase:
     try:
         return _fitted(
             *map(form.__getitem__, ("data", "model", "components", "map", "temperature"))
         )
-    except InputError as error:
+    except (InputError, TrainingError) as error:
         st.warning(shell.plain(error))
         st.stop()
 
 
-def chosen(form: Form[Link], found: "Showcase") -> int:
+def chosen(form: Form[Link], found: Showcase) -> int:
     """Until one is clicked, the example that the models are least sure of."""
     return int(form["example"] if form["example"] >= 0 else found.posterior.max(axis=1).argmin())
 
 
-def headline(found: "Showcase") -> None:
+def headline(found: Showcase) -> None:
     base, weighted = (found.scores[use].accuracy for use in ("map", "weighted"))
     error = np.sqrt(base * (1 - base) / len(found.data.test.y))
     verdict = "no clear difference"
@@ -95,7 +91,7 @@ def _heading(title: str, detail: str) -> None:
     st.markdown(f"**{title}** &ensp;:small[:gray[{detail}]]")
 
 
-def components(form: Form[Link], found: "Showcase") -> None:
+def components(form: Form[Link], found: Showcase) -> None:
     detail = {
         "vectors": "Ellipses at 2σ. Click a point, here or below.",
         "numbers": "At 1σ. The example is grey, from its large dot. Click a point below.",
@@ -105,7 +101,7 @@ def components(form: Form[Link], found: "Showcase") -> None:
     _chart(form, "components", figures.components(found, chosen(form, found)), _TOP)
 
 
-def weights(form: Form[Link], found: "Showcase") -> None:
+def weights(form: Form[Link], found: Showcase) -> None:
     number, shown = chosen(form, found), found.data.validation
     _heading(
         "Posterior weights", f"Example {number}, of class “{found.data.classes[shown.y[number]]}”"
@@ -118,13 +114,13 @@ def weights(form: Form[Link], found: "Showcase") -> None:
     st.plotly_chart(figure, key="scores-chart-weights", config=CHART_CONFIG)
 
 
-def space(form: Form[Link], found: "Showcase", use: str) -> None:
+def space(form: Form[Link], found: Showcase, use: str) -> None:
     title = {"concatenated": "Unweighted space", "weighted": "Weighted space"}[use]
     _heading(title, f"PCA, {found.pictures[use].share:.0%} of the variance")
     _chart(form, use, figures.space(found, use, chosen(form, found)), _BOTTOM)
 
 
-def accuracy(form: Form[Link], found: "Showcase") -> None:
+def accuracy(form: Form[Link], found: Showcase) -> None:
     data = form["data"]
     _heading("Accuracy", f"On {len(found.data.test.y):,} test examples")
     waiting = data in VECTORS and data not in st.session_state.setdefault("scores networks", {})

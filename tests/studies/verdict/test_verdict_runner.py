@@ -46,7 +46,7 @@ def _quick(monkeypatch):
         return replace(study, seeds=2, settings=study.settings | changes)
 
     monkeypatch.setattr(splits, "design", short)
-    monkeypatch.setattr(work, "_TIMED", 0.001)
+    monkeypatch.setattr(jobs, "_TIMED", 0.001)
     monkeypatch.setattr(local, "Local", Here)
 
 
