@@ -1,4 +1,4 @@
-"""What this machine can train on. The Apple branch has not met a GPU yet."""
+"""What this machine can train on. The code for Apple's GPU has never been run on one."""
 
 import ctypes
 import platform
@@ -13,8 +13,8 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 def _cpu_has_bfloat16() -> bool:
     # Emulated bfloat16 is many times slower than float32, so ask for the instructions.
-    probes = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    native = any(getattr(torch.cpu, probe, bool)() for probe in probes)
+    capabilities = torch.cpu.get_capabilities()
+    native = any(capabilities.get(name) for name in ("avx512_bf16", "amx_tile"))
     return native and torch.backends.mkldnn.is_available()
 
 

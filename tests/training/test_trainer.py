@@ -123,9 +123,17 @@ def test_a_step_never_reads_a_value_back_from_the_device():
 
 
 def test_bfloat16_is_not_chosen_without_the_instructions(monkeypatch):
-    for probe in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"):
-        monkeypatch.setattr(torch.cpu, probe, lambda: False)
+    # "bf16" is ARM's. Using it would change the ids of the arms stored on those machines.
+    capabilities = {"avx512_bf16": False, "amx_tile": False, "bf16": True}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
     assert hardware.available.__wrapped__()[-1] == ("cpu", "float32")
+
+
+@pytest.mark.parametrize("instructions", ["avx512_bf16", "amx_tile"])
+def test_bfloat16_is_chosen_with_either_set_of_instructions(monkeypatch, instructions):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {instructions: True})
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    assert hardware.available.__wrapped__()[-1] == ("cpu", "bfloat16")
 
 
 def test_augmentation_moves_each_image_a_little_in_its_own_way():
