@@ -1,18 +1,13 @@
 """t-SNE and UMAP. Both are slow to import, so only a worker should call these."""
 
-import re
 import warnings
-from collections.abc import Callable
-from functools import cache
-from inspect import isfunction
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from gdvm.analysis.pca import principal_plane
 from gdvm.analysis.projection import Report, Settings
 from gdvm.analysis.separation import Floats
+from gdvm.analysis.umap_workarounds import import_umap, progress_options
 
 _EXAGGERATED = 150  # Iterations of early exaggeration, before those that the settings ask for.
 _REPORT_EVERY = 25
@@ -65,55 +60,13 @@ def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
     return np.array(xy), _lowered("Perplexity", settings.perplexity, perplexity, len(points))
 
 
-class _ProgressBar:
-    """Stands in for the terminal under UMAP's progress bar, its only report of progress."""
-
-    def __init__(self, report: Report) -> None:
-        self._report = report
-
-    def write(self, text: str) -> None:
-        if counts := re.search(r"(\d+)/(\d+)", text):
-            self._report(int(counts[1]) / int(counts[2]), None)
-
-    def flush(self) -> None:
-        """Nothing is buffered."""
-
-
-def _is_unused(function: Callable[..., Any]) -> bool:
-    """UMAP's neighbour search, label propagation and newer optimisers are never called here."""
-    unused = function.__module__.startswith(("pynndescent", "umap.label_prop"))
-    return unused or "epoch" in function.__name__
-
-
-@cache
-def _import_umap() -> Any:
-    """Numba compiles a function with a signature on import, and one without on its first call.
-
-    Most of UMAP's first use would go into compiling what is never called.
-    """
-    import numba
-
-    njit: Any = numba.njit
-
-    def on_demand(*signature: Any, **options: Any) -> Any:
-        if signature and isfunction(signature[0]):
-            return njit(*signature, **options)
-        return lambda code: njit(*(() if _is_unused(code) else signature), **options)(code)
-
-    with patch.object(numba, "njit", on_demand), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ImportWarning)  # About TensorFlow, which is not needed.
-        from umap.umap_ import UMAP
-    return UMAP
-
-
 def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
     from sklearn.metrics import pairwise_distances
 
     neighbours = min(settings.neighbours, len(points) - 1)
-    bar = {"disable": False, "file": _ProgressBar(report), "bar_format": "{n}/{total}"}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "using precomputed metric")
-        xy = _import_umap()(
+        xy = import_umap()(
             n_neighbors=neighbours,
             min_dist=settings.min_dist,
             metric="precomputed",  # UMAP's own exact distances make a Python call per pair.
@@ -121,6 +74,6 @@ def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
             random_state=settings.seed,
             n_jobs=1,
             compatibility_layout=True,
-            tqdm_kwds=bar,
+            tqdm_kwds=progress_options(lambda done: report(done, None)),
         ).fit_transform(pairwise_distances(points))
     return xy, _lowered("A neighbourhood of", settings.neighbours, neighbours, len(points))
