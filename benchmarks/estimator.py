@@ -33,7 +33,7 @@ FOLDS = 5
 Array = NDArray[Any]
 
 
-def stopped_alike(x: Array, y: Array, seed: int) -> Any:
+def stopped_early(x: Array, y: Array, seed: int) -> Any:
     """Our width, batch and rate; epochs by the log-loss on a held-out fifth; then a refit.
 
     MLPClassifier's own early stopping goes by accuracy and does not refit, which is weaker.
@@ -60,7 +60,7 @@ MODELS: dict[str, Callable[[Array, Array, int], Any]] = {
     "GDVMClassifier": lambda x, y, seed: GDVMClassifier(random_state=seed).fit(x, y),
     'variant="cnn"': lambda x, y, seed: GDVMClassifier(variant="cnn", random_state=seed).fit(x, y),
     "MLPClassifier": lambda x, y, seed: MLPClassifier(random_state=seed).fit(x, y),
-    "MLP, stopped alike": stopped_alike,
+    "MLP with early stopping": stopped_early,
     "LogisticRegression": lambda x, y, _: LogisticRegression().fit(x, y),
 }
 
