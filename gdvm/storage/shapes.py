@@ -8,7 +8,7 @@ import math
 from functools import cache
 from inspect import signature
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 _WORDS = {
     NoneType: "null",
@@ -33,7 +33,7 @@ def convert(value: Any, shape: Any, where: str = "") -> Any:
     if shape in _WORDS:
         return _expect(value, shape, where)
     origin, inner = get_origin(shape), get_args(shape)
-    if origin is UnionType:
+    if origin in (UnionType, Union):
         return None if value is None else convert(value, inner[0], where)
     if origin is dict:
         entries = _expect(value, dict, where).items()
@@ -41,8 +41,7 @@ def convert(value: Any, shape: Any, where: str = "") -> Any:
     if origin in (list, tuple):
         count = len(_expect(value, list, where))
         shapes = inner[:1] * count if origin is list or ... in inner else inner
-        if count != len(shapes):
-            raise ValueError(f"{where} has {count} entries in place of {len(shapes)}")
+        _expect_length(value, len(shapes), where)
         return origin(convert(value[at], each, f"{where}[{at}]") for at, each in enumerate(shapes))
     return _instance(value, shape, where)
 
@@ -54,6 +53,11 @@ def _expect(value: Any, kind: type, where: str) -> Any:
     if found is not kind and (found, kind) != (int, float):
         raise ValueError(f"{where} is {_WORDS[found]} in place of {_WORDS[kind]}")
     return value
+
+
+def _expect_length(value: list[Any], length: int, where: str) -> None:
+    if len(value) != length:
+        raise ValueError(f"{where} has length {len(value)} in place of {length}")
 
 
 def _within(where: str, key: str) -> str:
@@ -72,8 +76,9 @@ def _fields(cls: Any) -> tuple[dict[str, Any], list[str]]:
 
 def _instance(value: Any, cls: Any, where: str) -> Any:
     shapes, required = _fields(cls)
-    if isinstance(value, list) and issubclass(cls, tuple) and len(value) == len(shapes):
-        value = dict(zip(shapes, value, strict=True))  # JSON holds a NamedTuple as a list.
+    if isinstance(value, list) and issubclass(cls, tuple):  # JSON holds a NamedTuple as a list.
+        _expect_length(value, len(shapes), where)
+        value = dict(zip(shapes, value, strict=True))
     _expect(value, dict, where)
     for name in required:
         if name not in value:

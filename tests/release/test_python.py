@@ -97,3 +97,11 @@ def test_a_saved_estimator_loads_and_gives_its_answers(name):
             np.testing.assert_allclose(answer, expected, rtol=1e-4, atol=1e-5)
     # A parameter that was added since needs a default on the class, or this fails.
     assert clone(estimator).get_params() == estimator.get_params()
+
+
+def test_own_datas_classes_keep_their_earlier_names():
+    found = own.read(
+        {"a.csv": b"x,label\n" + b"".join(b"%d.5,%d\n" % (i, i % 2) for i in range(20))}
+    )
+    assert isinstance(found, own.Understood)
+    assert isinstance(own.about(own.keep(found, "host")), own.Kept)

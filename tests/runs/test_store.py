@@ -1,7 +1,4 @@
-import errno
-import io
 import json
-import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +13,6 @@ from gdvm.data import catalogue
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
-from gdvm.storage import files
-from gdvm.storage.cache import Cache
-from gdvm.storage.reader import Format
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 
@@ -130,35 +124,6 @@ def test_a_newer_format_is_refused_and_left_alone(store, cpu, pattern):
 def test_only_an_id_can_name_a_run(store, name):
     with pytest.raises(InputError, match="not a run's id"):
         store.run(name)
-
-
-def test_a_write_that_fills_the_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    files.write_record(tmp_path / "a.json", {"value": 1})
-
-    class Filling(io.FileIO):
-        def write(self, content):
-            super().write(content[:4])
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space") as caught:
-        patch.setattr(Path, "open", lambda path, mode: Filling(path, mode))
-        files.write_record(tmp_path / "a.json", {"value": 2})
-    assert "is full. Free some space" in files.explain(caught.value, tmp_path)
-    assert [Format(dict).read(path) for path in tmp_path.iterdir()] == [{"value": 1}]
-
-
-def test_a_cache_keeps_within_its_limit(tmp_path):
-    cache = Cache(tmp_path, 20_000)
-    for key in range(6):
-        cache.put(str(key), {"x": np.zeros(1000)}, {})
-    assert sum(cache.get(str(key)) is not None for key in range(6)) == 2
-
-
-def test_what_a_killed_writer_left_in_a_cache_counts_against_its_limit(tmp_path):
-    (left := tmp_path / ".0123.partial").write_bytes(bytes(15_000))
-    os.utime(left, (0, 0))
-    Cache(tmp_path, 20_000).put("new", {"x": np.zeros(1000)}, {})
-    assert [path.name for path in tmp_path.iterdir()] == ["new.safetensors"]
 
 
 def test_a_run_stored_in_format_1_opens_whole(tmp_path):

@@ -1,0 +1,26 @@
+import os
+
+import numpy as np
+
+from gdvm.storage.cache import Cache, MemoryCache
+
+
+def test_the_values_used_longest_ago_go_first_and_the_latest_stays_however_large():
+    cache, made = MemoryCache(4, len), []
+    for key in ("aa", "bb", "aa", "cc", "aa", "bb", "enormous", "enormous", "bb"):
+        assert cache.get(key, lambda key=key: made.append(key) or key.upper()) == key.upper()
+    assert made == ["aa", "bb", "cc", "bb", "enormous", "bb"]
+
+
+def test_a_cache_keeps_within_its_limit(tmp_path):
+    cache = Cache(tmp_path, 20_000)
+    for key in range(6):
+        cache.put(str(key), {"x": np.zeros(1000)}, {})
+    assert sum(cache.get(str(key)) is not None for key in range(6)) == 2
+
+
+def test_what_a_killed_writer_left_in_a_cache_counts_against_its_limit(tmp_path):
+    (left := tmp_path / ".0123.partial").write_bytes(bytes(15_000))
+    os.utime(left, (0, 0))
+    Cache(tmp_path, 20_000).put("new", {"x": np.zeros(1000)}, {})
+    assert [path.name for path in tmp_path.iterdir()] == ["new.safetensors"]
