@@ -12,7 +12,7 @@ import pytest
 
 from gdvm.cli import main
 from gdvm.data import catalogue, download
-from gdvm.data.sources import Source, SourceFile
+from gdvm.data.sources import PublishedSource, SourceFile
 from gdvm.paths import home
 
 PLAIN = random.Random(0).randbytes(600_000)
@@ -53,7 +53,7 @@ def server(monkeypatch):
         return build_opener(ProxyHandler({})).open(request, timeout=timeout)
 
     def offer(name, checksum):
-        source = Source("remote", (SourceFile(name, server.address + name, checksum),))
+        source = PublishedSource("remote", (SourceFile(name, server.address + name, checksum),))
         entry = catalogue.Entry("Remote", lambda _: catalogue.load("moons"), source)
         monkeypatch.setitem(catalogue.CATALOGUE, "remote", entry)
         server.target = home() / "data/remote" / name

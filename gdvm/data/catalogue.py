@@ -20,24 +20,24 @@ from gdvm.data.own.formats import images
 from gdvm.data.photos import PhotoSet
 from gdvm.data.published import awa, cifar, idx, locations, mulan, nuswide
 from gdvm.data.sampling import Labels
-from gdvm.data.sources import Source
+from gdvm.data.sources import PublishedSource
 from gdvm.errors import InputError
 from gdvm.paths import ASSETS
 from gdvm.progress import Report
 
 POOL, VALIDATION, TEST = 3000, 1000, 1000
 
-_NO_FILES = Source("", ())
+_NO_FILES = PublishedSource("", ())
 
 
 class Entry(NamedTuple):
     title: str
     load: Callable[..., Dataset]
     """Takes the path of each of the source's files."""
-    source: Source | None = None
+    source: PublishedSource | None = None
     side: int | None = None
     """The side at which a backbone sees its images, if it has any."""
-    photographs: tuple[Callable[..., PhotoSet], Source] | None = None
+    photographs: tuple[Callable[..., PhotoSet], PublishedSource] | None = None
     """Those behind a set of features."""
 
 
@@ -120,7 +120,7 @@ class _Request(NamedTuple):
     backbone: Backbone | None
 
     @property
-    def source(self) -> Source:
+    def source(self) -> PublishedSource:
         if self.backbone and self.entry.photographs:
             return self.entry.photographs[1]
         return self.entry.source or _NO_FILES

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import gdvm
 from gdvm.data import fileio
-from gdvm.data.sources import Source, SourceFile, unwritable
+from gdvm.data.sources import PublishedSource, SourceFile, unwritable
 from gdvm.errors import InputError
 from gdvm.progress import Report
 
@@ -84,7 +84,7 @@ def _download(file: SourceFile, url: str, target: Path, report: Report) -> None:
         raise ConnectionError(f"what arrived {what} and was removed")
 
 
-def fetch(name: str, source: Source, report: Report) -> None:
+def fetch(name: str, source: PublishedSource, report: Report) -> None:
     """Download the files that are missing, for the data set of that name."""
     source.check_obtainable(name)
     for file in source.missing():

@@ -44,7 +44,7 @@ class SourceFile(NamedTuple):
         return digest.hexdigest() == expected
 
 
-class Source(NamedTuple):
+class PublishedSource(NamedTuple):
     folder: str
     files: tuple[SourceFile, ...]
     origin: str = ""

@@ -8,7 +8,9 @@ from gdvm.data.published import locations
 from gdvm.errors import InputError
 from gdvm.paths import home
 
-SOURCES = [source for source in vars(locations).values() if isinstance(source, locations.Source)]
+SOURCES = [
+    source for source in vars(locations).values() if isinstance(source, locations.PublishedSource)
+]
 
 
 @pytest.mark.parametrize("name", [n for n, entry in catalogue.CATALOGUE.items() if entry.source])

@@ -1,6 +1,6 @@
 """The files of the published data sets: their names, addresses and checksums."""
 
-from gdvm.data.sources import Source, SourceFile
+from gdvm.data.sources import PublishedSource, SourceFile
 
 _IDX = ("train-images-idx3", "train-labels-idx1", "t10k-images-idx3", "t10k-labels-idx1")
 _MULAN = (
@@ -9,24 +9,24 @@ _MULAN = (
 )
 
 
-def _idx(folder: str, address: str, *sums: str) -> Source:
+def _idx(folder: str, address: str, *sums: str) -> PublishedSource:
     files = (
         SourceFile(
             f"{name}-ubyte.gz", f"{address}/{name}-ubyte.gz", f"md5:{md5}", (f"{name}-ubyte",)
         )
         for name, md5 in zip(_IDX, sums, strict=True)
     )
-    return Source(folder, tuple(files), exact=True)
+    return PublishedSource(folder, tuple(files), exact=True)
 
 
-def _mulan(folder: str, sums: dict[str, str]) -> Source:
+def _mulan(folder: str, sums: dict[str, str]) -> PublishedSource:
     files = (
         SourceFile(
             name, f"{_MULAN}/{folder}/{name}", f"md5:{md5}", (f"{name}.gz",) * (".arff" in name)
         )
         for name, md5 in sums.items()
     )
-    return Source(folder, tuple(files))
+    return PublishedSource(folder, tuple(files))
 
 
 def _awa2(name: str, unpacked: str) -> SourceFile:
@@ -61,8 +61,8 @@ _BINARY = SourceFile(
     "sha256:c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd",
     ("cifar-10-batches-bin",),
 )
-CIFAR10 = Source("cifar10", (_BINARY,), exact=True)
-CIFAR10_JPEG = Source(
+CIFAR10 = PublishedSource("cifar10", (_BINARY,), exact=True)
+CIFAR10_JPEG = PublishedSource(
     "cifar10",
     (SourceFile("cifar10-jpeg.tar.xz", others=("CIFAR-10-images",)),),
     "It holds train|test/CLASS/NUMBER.jpg. A clone of the GitHub repository "
@@ -94,19 +94,21 @@ _SURF = SourceFile("AwA-features-surf.tar.bz2", others=("awa_features_100_per_cl
 _AWA1_ORIGIN = (
     "They are from the first Animals with Attributes, by Lampert, Nickisch and Harmeling."
 )
-AWA1 = Source("awa", (_AWA1_BASE, _VGG), _AWA1_ORIGIN)
-AWA_SURF = Source("awa", (_AWA1_BASE, _SURF), _AWA1_ORIGIN)
+AWA1 = PublishedSource("awa", (_AWA1_BASE, _VGG), _AWA1_ORIGIN)
+AWA_SURF = PublishedSource("awa", (_AWA1_BASE, _SURF), _AWA1_ORIGIN)
 
 _AWA2_BASE = _awa2("AwA2-base.zip", "classes.txt")
-AWA2 = Source("awa2", (_AWA2_BASE, _awa2("AwA2-features.zip", "Features/ResNet101")))
-AWA2_IMAGES = Source("awa2", (_AWA2_BASE, _awa2("AwA2-data.zip", "JPEGImages")))
+AWA2 = PublishedSource("awa2", (_AWA2_BASE, _awa2("AwA2-features.zip", "Features/ResNet101")))
+AWA2_IMAGES = PublishedSource("awa2", (_AWA2_BASE, _awa2("AwA2-data.zip", "JPEGImages")))
 
 _TRUTH = (
     _nuswide("Concepts81.txt", "nuswide_lite_groundtruth.tar.gz"),
     _nuswide("NUS-WIDE-Lite_groundtruth", "nuswide_lite_groundtruth.tar.gz"),
 )
 _NUSWIDE_ORIGIN = "Unpack them from NUS-WIDE, by Chua et al., National University of Singapore."
-NUSWIDE = Source("nuswide_lite", (*_TRUTH, _nuswide("NUS-WIDE-Lite_features")), _NUSWIDE_ORIGIN)
-NUSWIDE_IMAGES = Source(
+NUSWIDE = PublishedSource(
+    "nuswide_lite", (*_TRUTH, _nuswide("NUS-WIDE-Lite_features")), _NUSWIDE_ORIGIN
+)
+NUSWIDE_IMAGES = PublishedSource(
     "nuswide_lite", (*_TRUTH, _nuswide("image list"), SourceFile("Flickr")), _NUSWIDE_ORIGIN
 )
