@@ -45,10 +45,8 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
             if reason := disk_cap.obstacle(arm, scheduler.devices()):
                 raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
         print("This run was evicted or left unfinished. Training it now.", file=sys.stderr)
-        try:
+        with files.writing_to(store.root):
             Shelf(store).add(run)
-        except OSError as error:
-            raise TrainingError(files.explain(error, store.root)) from None
         for status in scheduler.train(missing):
             if status.state == "failed":
                 raise TrainingError(status.message)

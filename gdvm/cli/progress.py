@@ -1,23 +1,21 @@
 """The progress bar on standard error."""
 
 import sys
-from typing import Any, Self
+from contextlib import AbstractContextManager
+from typing import Any
 
 from tqdm import tqdm
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}|"
 
 
-class ProgressBar:
+class ProgressBar(AbstractContextManager["ProgressBar"]):
     """On a terminal it is gone after the block. Elsewhere it is written every ten seconds."""
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()
         self._interval = 0.1 if self._is_terminal else 10
-        self._bar: tqdm[Any] | None = None
-
-    def __enter__(self) -> Self:
-        return self
+        self._bar: tqdm | None = None
 
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
@@ -43,5 +41,5 @@ class ProgressBar:
         if done == total:
             self._bar.refresh()
 
-    def _new(self, **options: Any) -> "tqdm[Any]":
+    def _new(self, **options: Any) -> tqdm:
         return tqdm(leave=not self._is_terminal, mininterval=self._interval, miniters=0, **options)

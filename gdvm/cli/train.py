@@ -8,7 +8,7 @@ from typing import Any
 from gdvm.cli import inspect
 from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, own
-from gdvm.errors import TrainingError, check_choice, check_whole
+from gdvm.errors import check_choice, check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.scheduler import Scheduler, Status
@@ -18,7 +18,7 @@ from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import FLAGS
 from gdvm.spec.setting import spell
-from gdvm.storage.files import explain
+from gdvm.storage.files import writing_to
 from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
 from gdvm.training.examples import capacity
@@ -97,11 +97,9 @@ def run(args: argparse.Namespace) -> int:
     store = Store()
     with Scheduler(store, min(len(variants), default_workers())) as scheduler:
         device = devices.choose(scheduler.devices(), args.device)
-        try:
+        with writing_to(store.root):
             run = store.add_run(Comparison.of(recipe, variants), device)
             Shelf(store).add(run, args.name)
-        except OSError as error:
-            raise TrainingError(explain(error, store.root)) from None
         print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
         with ProgressBar() as bar:
             statuses = scheduler.train(run.arms, lambda now: bar.show(*_progress(run, now)))

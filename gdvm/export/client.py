@@ -1,8 +1,8 @@
 """Exports and predictions in the worker pool, for the server and the command, which lack torch."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
 
 from gdvm.export.answers import Predicted
 from gdvm.runs.arm import Arm, Run
@@ -11,20 +11,17 @@ from gdvm.workers.job import Job
 from gdvm.workers.pool import IDLE, Lane
 
 
-class ExportClient:
+class ExportClient(AbstractContextManager["ExportClient"]):
     """Calls block, and threads take turns. `gdvm.export.jobs` describes the arguments."""
 
     def __init__(self, store: Store, name: str = "export") -> None:
         self._store, self._lane = store, Lane(name, idle=IDLE)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self._lane.close()
 
     def export(self, run: Run, arm: Arm, file: str, name: str = "") -> tuple[bytes, str]:
-        content, remark = self._call("make", run, arm, file, name)
+        content, remark = self._lane.run(self._job("make", run, arm, file, name))
         return content, remark
 
     def predict(
@@ -35,8 +32,13 @@ class ExportClient:
         *,
         modest: bool = False,
     ) -> Predicted:
-        predicted: Predicted = self._call("predict", models, source, choices or {}, modest)
+        job = self._job("predict", models, source, choices or {}, modest)
+        predicted: Predicted = self._lane.run(job)
         return predicted
 
-    def _call(self, function: str, *args: object) -> Any:
-        return self._lane.run(Job(f"gdvm.export.jobs:{function}", (self._store, *args)))
+    def preload(self, arm: Arm) -> None:
+        """Have the worker import torch and load the model, without waiting for it."""
+        self._lane.submit(self._job("predict", [arm], [], {}, False))
+
+    def _job(self, function: str, *args: object) -> Job:
+        return Job(f"gdvm.export.jobs:{function}", (self._store, *args))

@@ -10,7 +10,7 @@ from gdvm.analysis.projection import Picture, Settings, project
 from gdvm.analysis.separation import Floats
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
-from gdvm.workers.failure import writing_to
+from gdvm.storage.files import writing_to
 from gdvm.workers.worker import report
 
 

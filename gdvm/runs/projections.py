@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from gdvm.analysis.projection import Picture, Settings
 from gdvm.runs.arm import Arm
@@ -23,7 +24,7 @@ class Projection(NamedTuple):
     message: str | None = None
 
 
-class ProjectionClient:
+class ProjectionClient(AbstractContextManager["ProjectionClient"]):
     """UMAP has a worker to itself: its compilation is slow and must hold up nothing."""
 
     def __init__(self, store: Store) -> None:
@@ -31,9 +32,6 @@ class ProjectionClient:
         self._tsne = Lane("projection", warm_up=f"{_JOBS}:warm_up_tsne")
         self._umap = Lane("UMAP", warm_up=f"{_JOBS}:warm_up_umap")
         self._lanes = self._tsne, self._umap
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         for lane in self._lanes:

@@ -4,7 +4,8 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, Self
+from contextlib import AbstractContextManager
+from typing import Literal, NamedTuple
 
 from gdvm.progress import Progress
 from gdvm.runs.arm import Arm
@@ -39,53 +40,46 @@ def _arm(job: Job) -> Arm:
     return arm
 
 
-class Scheduler:
+class Scheduler(AbstractContextManager["Scheduler"]):
     """Trains the arms that someone watches, in warm workers. Safe to share among threads."""
 
     def __init__(self, store: Store, workers: int | None = None) -> None:
         self.store, workers = store, workers or default_workers()
-        self._lane = Lane("training", workers, seats=_SEATS_PER_WORKER, warm_up=f"{_JOBS}:warm_up")
-        self._lane.keep_warm()
-
-    def __enter__(self) -> Self:
-        return self
+        self.lane = Lane("training", workers, seats=_SEATS_PER_WORKER, warm_up=f"{_JOBS}:warm_up")
+        self.lane.keep_warm()
 
     def __exit__(self, *_: object) -> None:
-        self._lane.close()
-
-    @property
-    def pids(self) -> list[int]:
-        return self._lane.pids
+        self.lane.close()
 
     def devices(self) -> tuple[Device, ...]:
         """What the workers can train on, best first. Waits for the first of them to start."""
-        return tuple(self._lane.greeting())
+        return tuple(self.lane.greeting())
 
     def watch(
         self, viewer: str, arms: Sequence[Arm], lease: float = LEASE, owner: str = ""
     ) -> None:
         """Train these arms in place of the viewer's earlier ones, as in `Lane.request`."""
-        with self._lane.lock:
+        with self.lane.lock:
             jobs = [
                 Job(f"{_JOBS}:train", (self.store, arm), arm.id, arm.device.kind != "cpu")
                 for arm in arms
-                if arm.id in self._lane.wanted or self.store.outcome(arm) is None
+                if arm.id in self.lane.wanted or self.store.outcome(arm) is None
             ]
-            self._lane.request(viewer, jobs, lease, owner)
+            self.lane.request(viewer, jobs, lease, owner)
 
     def watched(self) -> dict[tuple[str, str], list[Arm]]:
         """The arms still to train for each (owner, viewer), in the order of the queue."""
-        with self._lane.lock:
-            requests = self._lane.queue.requests(time.monotonic())
+        with self.lane.lock:
+            requests = self.lane.queue.requests(time.monotonic())
         return {who: list(map(_arm, jobs)) for who, jobs in requests.items()}
 
     def watched_by(self, owner: str) -> dict[str, list[Arm]]:
-        with self._lane.lock:
-            requests = self._lane.queue.requests_of(owner, time.monotonic())
+        with self.lane.lock:
+            requests = self.lane.queue.requests_of(owner, time.monotonic())
         return {viewer: list(map(_arm, jobs)) for viewer, jobs in requests.items()}
 
     def retry(self, arms: Sequence[Arm]) -> None:
-        self._lane.retry(arm.id for arm in arms)
+        self.lane.retry(arm.id for arm in arms)
 
     def train(
         self, arms: Sequence[Arm], report: Callable[[list[Status]], None] = lambda _: None
@@ -99,8 +93,8 @@ class Scheduler:
                 report(statuses)
                 if all(status.ended for status in statuses):
                     return statuses
-                with self._lane.lock:
-                    self._lane.lock.wait_for(lambda: viewer not in self.watched_by(""), 0.25)
+                with self.lane.lock:
+                    self.lane.lock.wait_for(lambda: viewer not in self.watched_by(""), 0.25)
         finally:
             self.watch(viewer, [], 0)
 
@@ -111,12 +105,12 @@ class Scheduler:
             return Status("done", frames, arm.steps[-1], test=outcome["test"])
         if outcome:
             return Status("diverged", frames, message=outcome["error"])
-        with self._lane.lock:
-            if message := self._lane.failures.get(arm.id):
+        with self.lane.lock:
+            if message := self.lane.failures.get(arm.id):
                 return Status("failed", frames, message=message)
-            if progress := self._lane.progress.get(arm.id):
+            if progress := self.lane.progress.get(arm.id):
                 return Status("training", frames, progress.done, progress.detail)
-            return Status("waiting", frames, place=self._lane.places.get(arm.id))
+            return Status("waiting", frames, place=self.lane.places.get(arm.id))
 
     def follow(self, listener: Callable[[str], None]) -> None:
         """Tell `listener` an arm's id, on another thread, when it starts, has a frame or ends."""
@@ -126,4 +120,4 @@ class Scheduler:
             if not progress or progress.detail is None or progress.done in _arm(job).steps:
                 listener(job.id)
 
-        self._lane.listeners.append(hear)
+        self.lane.listeners.append(hear)

@@ -15,7 +15,6 @@ from gdvm.training import hardware
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
-from gdvm.workers.failure import writing_to
 from gdvm.workers.worker import report
 
 _TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.
@@ -35,7 +34,7 @@ def warm_up() -> tuple[Device, ...]:
 def train(store: Store, arm: Arm, turn: float = _TURN) -> Iterator[None]:
     """The job. After each turn it reports the steps done, with the seconds left as the detail."""
     recent: deque[tuple[float, int]] = deque(maxlen=60)
-    with writing_to(store.root):
+    with files.writing_to(store.root):
         training = ArmTraining(store, store.arm(arm.id))  # An arm that was deleted stays so.
         while not training.advance(turn):
             now, step, last = time.monotonic(), training.trainer.steps_done, arm.steps[-1]

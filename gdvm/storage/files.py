@@ -4,14 +4,15 @@ import errno
 import hashlib
 import json
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 from safetensors.numpy import save
 
+from gdvm.errors import TrainingError
 from gdvm.storage.atomic import replacing
 
 FORMAT = 1
@@ -32,6 +33,15 @@ def explain(error: OSError, root: Path) -> str:
         f"Cannot write to {root}: {error.strerror or error}. "
         "Fix that and try again, or set GDVM_HOME to another folder."
     )
+
+
+@contextmanager
+def writing_to(root: Path) -> Iterator[None]:
+    """Explain an `OSError` in the block as a store that cannot be written."""
+    try:
+        yield
+    except OSError as error:
+        raise TrainingError(explain(error, root)) from None
 
 
 def write_bytes(path: Path, content: bytes) -> None:

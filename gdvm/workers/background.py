@@ -13,7 +13,6 @@ class BackgroundJob:
     def __init__(self, lane: Lane) -> None:
         self._lane, self._job, self._future = lane, Job(""), JobFuture()
         self._future.set_result(None)
-        self._is_stopping = False
 
     @property
     def running(self) -> bool:
@@ -23,8 +22,7 @@ class BackgroundJob:
     def progress(self) -> Progress:
         if ahead := self._lane.places.get(self._job.id):
             return Progress(f"Waiting for {ahead} other{'s' * (ahead > 1)}")
-        progress = self._future.progress or Progress("Starting")
-        return progress._replace(text="Stopping") if self._is_stopping else progress
+        return self._future.progress or Progress("Starting")
 
     @property
     def message(self) -> str | None:
@@ -33,11 +31,10 @@ class BackgroundJob:
         return None if error is None or isinstance(error, WithdrawnError) else str(error)
 
     def stop(self) -> None:
-        self._is_stopping = True
-        self._lane.withdraw(self._job)
+        self._lane.withdraw(self._job.id)
 
     def _submit(self, job: Job, refusal: str) -> None:
         with self._lane.lock:
             if self.running:
                 raise InputError(refusal)
-            self._job, self._future, self._is_stopping = job, self._lane.submit(job), False
+            self._job, self._future = job, self._lane.submit(job)

@@ -1,12 +1,8 @@
 """How a job fails: always with an `InputError` or a `TrainingError`, written for the user."""
 
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from gdvm.errors import InputError, TrainingError
-from gdvm.storage.files import explain
 
 
 class KilledError(TrainingError):
@@ -32,12 +28,3 @@ def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
     return TrainingError(
         f"The {name} process failed with {type(error).__name__}. The terminal has the details."
     )
-
-
-@contextmanager
-def writing_to(root: Path) -> Iterator[None]:
-    """Explain an `OSError` in the block as a store that cannot be written."""
-    try:
-        yield
-    except OSError as error:
-        raise TrainingError(explain(error, root)) from None

@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from gdvm.errors import TrainingError, check_whole
 from gdvm.progress import Progress, Report
@@ -72,7 +73,7 @@ class _Slot:
     jobs: list[str] = field(default_factory=list)
 
 
-class Lane:
+class Lane(AbstractContextManager["Lane"]):
     """The workers that run one kind of job, and so import its libraries once. Thread-safe.
 
     A worker starts when it is first given a job, calls `warm_up` (named like a job's function),
@@ -109,26 +110,22 @@ class Lane:
         with self.lock:
             POOL.lanes.append(self)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
         """Kill the workers, and drop whatever they have in hand."""
         with self.lock:
-            children = [slot.child for slot in self._slots if slot.child]
-            if self._slots:
-                self._slots = []
-                POOL.lanes.remove(self)
-                POOL.plan()
-            futures, self._futures = self._futures, {}
+            if self not in POOL.lanes:
+                return
+            POOL.lanes.remove(self)
+            children = [self._kill(slot) for slot in self._slots if slot.child]
+            self._slots = []
+            for name in list(self._futures):
+                self.withdraw(name)
+            POOL.plan()
         for child in children:
-            child.process.kill()
             child.process.wait()
-        for future in futures.values():
-            future.set_exception(WithdrawnError())
 
     @property
     def pids(self) -> list[int]:
@@ -185,13 +182,14 @@ class Lane:
             self.request(job.id, [job], math.inf)
             return future
 
-    def withdraw(self, job: Job) -> None:
-        """Stop a submitted job. Its future fails with `WithdrawnError` once it has stopped."""
+    def withdraw(self, name: str) -> None:
+        """Stop a submitted job at once, by killing its worker if it has one."""
         with self.lock:
-            if slot := next((slot for slot in self._slots if job.id in slot.jobs), None):
-                self._child(slot).send(([], [job.id]))
-            elif future := self._futures.pop(job.id, None):
-                self.request(job.id, [])
+            if future := self._futures.pop(name, None):
+                for slot in self._slots:
+                    if name in slot.jobs:
+                        self._kill(slot)
+                self.request(name, [])
                 future.set_exception(WithdrawnError())
 
     def run(self, job: Job, report: Report = lambda *_: None) -> Any:
@@ -202,7 +200,7 @@ class Lane:
                 text, done, total, _ = future.progress or Progress("Starting")
                 report(text, done, total)
         finally:
-            self.withdraw(job)
+            self.withdraw(job.id)
         return future.result()
 
     def has_normal_jobs(self, now: float) -> bool:
@@ -242,6 +240,12 @@ class Lane:
             slot.child, slot.ready = Child(self._arguments, slot.env, self._receive), False
         return slot.child
 
+    def _kill(self, slot: _Slot) -> Child:
+        child = self._child(slot)
+        child.process.kill()
+        slot.child, slot.jobs = None, []
+        return child
+
     def _death(self) -> TrainingError:
         if self._greetings:
             return KilledError(
@@ -253,8 +257,8 @@ class Lane:
             "Check that PyTorch and the other packages are installed whole."
         )
 
-    def _receive(self, child: Child, message: tuple[str, str, Any] | None) -> None:
-        event, name, value = message or ("exit", "", None)
+    def _receive(self, child: Child, message: tuple[str, str, Any]) -> None:
+        event, name, value = message
         calls: list[Callable[[], None]] = []
         with self.lock:
             if not (slot := next((slot for slot in self._slots if slot.child is child), None)):
@@ -262,8 +266,7 @@ class Lane:
             if event == "ready":
                 self._greetings, slot.ready = [value], True
             elif event == "idle" and not slot.jobs:
-                child.process.kill()
-                slot.child = None
+                self._kill(slot)
             elif event == "exit":
                 calls = [call for lost in slot.jobs for call in self._end(lost, self._death())]
                 slot.child, slot.jobs = None, []
@@ -277,9 +280,7 @@ class Lane:
             elif event == "done":
                 calls = self._end(name, None, value)
             elif event == "failed" and name in slot.jobs:
-                # A request's job may have been withdrawn earlier, and asked for again since.
-                is_stale = isinstance(value, WithdrawnError) and name not in self._futures
-                calls = [] if is_stale else self._end(name, value)
+                calls = self._end(name, value)
             POOL.plan(only_if_due=event == "progress")
         for call in calls:
             call()

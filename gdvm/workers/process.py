@@ -21,7 +21,7 @@ import psutil
 
 
 class Child:
-    """The parent's end. `receive` is called on a thread of its own, with None after the exit."""
+    """The parent's end. `receive` is called on a thread of its own, last with an "exit" event."""
 
     def __init__(
         self, args: Sequence[str], env: Mapping[str, str], receive: Callable[["Child", Any], None]
@@ -61,7 +61,7 @@ class Child:
                     receive(self, pickle.load(self.process.stdout))
         finally:
             self._outbox.put(b"")
-            receive(self, None)
+            receive(self, ("exit", "", None))
 
 
 class Parent:

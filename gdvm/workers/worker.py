@@ -53,9 +53,7 @@ class _Worker:
     def _take_orders(self, wait: float | None = 0) -> None:
         for started, dropped in self.parent.messages(wait):
             for name in dropped:
-                turns = self._jobs.pop(name, None)
-                if turns and (name, turns) != self._current:  # That one ends at its next report.
-                    self.parent.send("failed", name, WithdrawnError())
+                self._jobs.pop(name, None)
             # New jobs go first, so that a change shows at once.
             self._jobs = {job.id: _turns(job) for job in started} | self._jobs
 
@@ -67,6 +65,8 @@ class _Worker:
             has_ended = False
         except StopIteration as end:
             self.parent.send("done", name, end.value)
+        except WithdrawnError:
+            pass
         except Exception as error:
             self.parent.send("failed", name, for_the_user(error, self._name))
         self._current = None

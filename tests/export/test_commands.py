@@ -2,6 +2,7 @@ import csv
 import io
 import runpy
 import shutil
+from pkgutil import resolve_name
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,17 +10,14 @@ import pytest
 
 from gdvm.cli import main
 from gdvm.export import jobs, script
-from gdvm.export.client import ExportClient
+from gdvm.workers.pool import Lane
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Spares a test the worker's start."""
 
-    def call(client, function, *args):
-        return getattr(jobs, function)(client._store, *args)
-
-    monkeypatch.setattr(ExportClient, "_call", call)
+    monkeypatch.setattr(Lane, "run", lambda _, job: resolve_name(job.function)(*job.args))
 
 
 def table(text):

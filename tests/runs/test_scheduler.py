@@ -30,6 +30,14 @@ def test_workers_give_what_the_library_gives_and_do_not_train_it_twice(scheduler
     assert [states(report) for report in reports] == [["done"] * 3]
 
 
+def test_the_workers_are_warm_before_anyone_asks_and_stay_for_the_next_run(scheduler, cpu):
+    scheduler.devices()
+    warm = scheduler.lane.pids
+    arm = scheduler.store.add_arm(replace(QUICK, seed=77), cpu)
+    assert states(scheduler.train([arm])) == ["done"]
+    assert len(warm) == 2 and scheduler.lane.pids == warm
+
+
 def test_more_arms_than_the_workers_hold_all_finish(scheduler, cpu):
     runs = [
         scheduler.store.add_run(Comparison.of(replace(QUICK, seed=s), ["gdvm"]), cpu)
@@ -44,7 +52,7 @@ def test_arms_take_turns_and_stop_when_nobody_watches(scheduler, cpu, until):
     until(lambda: all(scheduler.status(arm).seconds_left for arm in arms))
     scheduler.watch("viewer", arms, lease=0.2)
     until(lambda: states(map(scheduler.status, arms)) == ["waiting"] * 3)
-    until(lambda: all(psutil.Process(pid).cpu_percent(0.2) == 0 for pid in scheduler.pids))
+    until(lambda: all(psutil.Process(pid).cpu_percent(0.2) == 0 for pid in scheduler.lane.pids))
     assert all(scheduler.status(arm).frames for arm in arms)
 
 
@@ -59,7 +67,7 @@ def test_a_killed_worker_is_reported_and_its_arm_resumes_to_the_same_result(sche
     (arm,) = scheduler.store.add_run(Comparison.of(Recipe(seed=3, epochs=20), ["gdvm"]), cpu).arms
     scheduler.watch("viewer", [arm], lease=600)
     until(lambda: scheduler.status(arm).frames > 5)
-    for pid in scheduler.pids:
+    for pid in scheduler.lane.pids:
         psutil.Process(pid).kill()
     until(lambda: scheduler.status(arm).state == "failed")
     assert "stopped unexpectedly" in scheduler.status(arm).message
@@ -73,7 +81,7 @@ def test_a_killed_worker_is_reported_and_its_arm_resumes_to_the_same_result(sche
 @pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's limits on another process.")
 def test_a_refused_write_is_reported_and_keeps_the_frames(scheduler, cpu):
     def limit_files(size):
-        for pid in scheduler.pids:
+        for pid in scheduler.lane.pids:
             psutil.Process(pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
     arms = scheduler.store.add_run(Comparison.of(replace(QUICK, seed=99), ["gdvm"]), cpu).arms
@@ -99,7 +107,7 @@ def test_workers_end_when_their_parent_is_killed(until):
     script = (
         "from gdvm.runs.scheduler import Scheduler, Store\n"
         "scheduler = Scheduler(Store(), 1); scheduler.devices()\n"
-        "print(*scheduler.pids, flush=True); input()"
+        "print(*scheduler.lane.pids, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:

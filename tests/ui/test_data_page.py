@@ -3,8 +3,9 @@
 import pytest
 
 from gdvm.data import own
+from gdvm.runs.shelf import Shelf
 from gdvm.server import access
-from gdvm.studies.verdict.client import VerdictClient, VerdictRequest
+from gdvm.studies.verdict.client import VerdictClient
 from gdvm.ui import shell
 from gdvm.ui.data import verdicts
 
@@ -19,8 +20,8 @@ def table(rows):
 @pytest.fixture
 def asked(store, monkeypatch):
     requests = []
-    monkeypatch.setattr(verdicts, "_client", lambda: VerdictClient(store))
-    monkeypatch.setattr(VerdictRequest, "ask", lambda _, name, **how: requests.append((name, how)))
+    monkeypatch.setattr(verdicts, "_client", lambda owner: VerdictClient(Shelf(store, owner)))
+    monkeypatch.setattr(VerdictClient, "ask", lambda _, name, **how: requests.append((name, how)))
     return requests
 
 
@@ -61,10 +62,10 @@ def test_corrections_change_what_is_kept_and_a_bad_one_can_be_undone(opened, ask
 
 def test_a_request_that_ends_while_the_page_is_drawn_frees_the_button(opened, store, monkeypatch):
     name, looks = own.keep(own.read({"mine.csv": table(60)}), "host"), iter([True])
-    request = VerdictClient(store).request_of("host")
+    request = VerdictClient(Shelf(store))
     request.data = name
     monkeypatch.setattr(verdicts, "request", lambda: request)
-    monkeypatch.setattr(VerdictRequest, "running", property(lambda _: next(looks, False)))
+    monkeypatch.setattr(VerdictClient, "running", property(lambda _: next(looks, False)))
     app = opened("data", data=name)
     assert not next(each for each in app.button if each.label == ASK).disabled
 

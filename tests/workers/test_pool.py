@@ -89,8 +89,8 @@ def test_jobs_wait_in_order_and_can_be_withdrawn_before_or_after_they_begin(unti
         running, waiting, last = map(lane.submit, jobs)
         assert [lane.places.get(job.id) for job in jobs] == [None, 1, 2]
         until(lambda: running.progress)
-        lane.withdraw(jobs[1])
-        lane.withdraw(jobs[0])
+        lane.withdraw(jobs[1].id)
+        lane.withdraw(jobs[0].id)
         assert last.result(60) == 120
         assert [type(each.exception(60)) for each in (running, waiting)] == [WithdrawnError] * 2
         assert waiting.progress is None
@@ -115,7 +115,7 @@ def test_an_idle_job_gives_way_to_a_request_in_any_lane_and_then_runs_again(lane
         assert not lane.wanted
         until(lambda: future.progress and future.progress.done > 20)
         assert not steps(lane, ahead)
-        other.withdraw(urgent)
+        other.withdraw(urgent.id)
         assert until(lambda: steps(lane, ahead))
 
 

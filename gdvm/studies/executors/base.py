@@ -1,8 +1,9 @@
 """What the runner needs of whatever carries out its orders."""
 
 import queue
-from abc import ABC, abstractmethod
-from typing import Any, Self
+from abc import abstractmethod
+from contextlib import AbstractContextManager
+from typing import Any
 
 from gdvm.errors import TrainingError
 from gdvm.training.devices import Device
@@ -11,18 +12,14 @@ Message = dict[str, Any]
 """An order or its answer; `gdvm.studies.executors.jobs` lists them."""
 
 
-class Executor(ABC):
+class Executor(AbstractContextManager["Executor"]):
+    """Leaving its block drops whatever is in hand."""
+
     device: Device
     _surveys: list[Message]
 
     def __init__(self) -> None:
         self.answers: queue.SimpleQueue[tuple[str, Message | BaseException]] = queue.SimpleQueue()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def hardware(self, precision: str) -> str:
         """In words, for the record. The precision depends on the data too."""
@@ -52,7 +49,3 @@ class Executor(ABC):
     @abstractmethod
     def submit(self, name: str, order: Message) -> None:
         """Its answer will come through `answers`, by this name. By then, an arm is in the store."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Drop whatever is in hand."""

@@ -3,26 +3,25 @@
 import time
 import warnings
 from contextlib import suppress
-from importlib import import_module
 from operator import itemgetter
+from pkgutil import resolve_name
 from typing import Any
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.store import Store
+from gdvm.storage.files import writing_to
 from gdvm.studies.executors.base import Executor, Message
 from gdvm.training import devices
 from gdvm.training.recipe import Recipe
-from gdvm.workers.failure import writing_to
 
 _PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
 
 
-def _far_away(function: str, *arguments: object) -> Message:
+def _far_away(function: str, *arguments: object) -> Any:
     """Imports torch on the worker, and not here."""
-    answer: Message = getattr(import_module("gdvm.studies.executors.jobs"), function)(*arguments)
-    return answer
+    return resolve_name(f"gdvm.studies.executors.jobs:{function}")(*arguments)
 
 
 class Cluster(Executor):
@@ -51,7 +50,7 @@ class Cluster(Executor):
                 # Scattered data would die with its worker. This way, the scheduler keeps a copy.
                 self._data = self._client.submit(itemgetter(0), (catalogue.load(data),), pure=False)
         except BaseException:
-            self.close()
+            self.__exit__()
             raise
 
     def _survey(self, wanted: str) -> None:
@@ -92,7 +91,7 @@ class Cluster(Executor):
         self._futures[name] = future
         future.add_done_callback(lambda _: self._collect(name, order))
 
-    def close(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._closed = True
         with suppress(OSError, TimeoutError):
             self._client.close()

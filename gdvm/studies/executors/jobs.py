@@ -19,12 +19,13 @@ from gdvm.data.dataset import Dataset
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import train
+from gdvm.storage.files import writing_to
 from gdvm.studies.executors.base import Message
 from gdvm.training import examples, hardware
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
-from gdvm.workers.failure import for_the_user, writing_to
+from gdvm.workers.failure import for_the_user
 
 _TIMED = 1.0  # Seconds.
 

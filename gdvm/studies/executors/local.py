@@ -7,12 +7,13 @@ from typing import Any
 import psutil
 
 from gdvm.errors import TrainingError
+from gdvm.progress import Progress
 from gdvm.runs.store import Store
 from gdvm.studies.executors.base import Executor, Message
 from gdvm.training import devices
 from gdvm.workers.failure import KilledError
 from gdvm.workers.job import Job
-from gdvm.workers.pool import JobFuture, Lane, default_workers
+from gdvm.workers.pool import Lane, default_workers
 
 _JOBS = "gdvm.studies.executors.jobs"
 _BYTES_PER_WORKER = 2 * 2**30
@@ -23,7 +24,6 @@ class Local(Executor):
     def __init__(self, store: Store, device: str = "auto", workers: int | None = None) -> None:
         super().__init__()
         self._store, self._lane = store, Lane("study training", warm_up=f"{_JOBS}:warm_up")
-        self._futures: dict[str, JobFuture] = {}
         try:
             self._surveys = [survey := self._lane.greeting()]
             self.device = devices.choose(survey["devices"], device)
@@ -31,7 +31,7 @@ class Local(Executor):
             self._lane.add_workers(environments[1:])
             self._width = len(environments)
         except BaseException:
-            self.close()
+            self._lane.close()
             raise
 
     def _environments(self, gpus: int, workers: int | None) -> list[dict[str, str]]:
@@ -49,8 +49,7 @@ class Local(Executor):
         return self._width
 
     def steps(self, name: str) -> int:
-        future = self._futures.get(name)
-        return future.progress.done if future and future.progress else 0
+        return self._lane.progress.get(name, Progress("")).done
 
     def submit(self, name: str, order: Message, *, is_retry: bool = False) -> None:
         def collect(future: Future[Any]) -> None:
@@ -61,8 +60,8 @@ class Local(Executor):
             else:
                 self.submit(name, order, is_retry=True)
 
-        self._futures[name] = self._lane.submit(Job(f"{_JOBS}:perform", (order, self._store)))
-        self._futures[name].add_done_callback(collect)
+        job = Job(f"{_JOBS}:perform", (order, self._store), name)
+        self._lane.submit(job).add_done_callback(collect)
 
-    def close(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._lane.close()

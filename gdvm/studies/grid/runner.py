@@ -19,7 +19,6 @@ from gdvm.studies.grid.results import Results, Trial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
-from gdvm.workers.failure import writing_to
 
 _SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
 
@@ -116,7 +115,7 @@ class Runner:
 
     def _save(self) -> None:
         self.results.trials.sort(key=lambda t: (t.final, repr(t.cell), t.seed, repr(t.choice)))
-        with writing_to(self._store.root):
+        with files.writing_to(self._store.root):
             self.results.write(self.path)
 
     def _order(self, trial: Trial) -> tuple[str, Message, int]:

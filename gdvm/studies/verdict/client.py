@@ -6,13 +6,15 @@ import time
 from gdvm.data.backbones import client as backbones
 from gdvm.errors import TrainingError
 from gdvm.runs.shelf import Shelf
-from gdvm.runs.store import Store
 from gdvm.studies.executors.local import Local
 from gdvm.studies.verdict.verdict_runner import VerdictRunner
 from gdvm.workers import worker
 from gdvm.workers.background import BackgroundJob
 from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane
+
+# The backbone's process inherits this one's environment, and needs all its threads.
+_LANE = Lane("verdict", idle=0, env={})
 
 
 def run_verdict(
@@ -38,11 +40,11 @@ def run_verdict(
             VerdictRunner(name, shelf, executor).run(report)
 
 
-class VerdictRequest(BackgroundJob):
+class VerdictClient(BackgroundJob):
     """One person's latest request."""
 
-    def __init__(self, lane: Lane, shelf: Shelf, workers: int | None) -> None:
-        super().__init__(lane)
+    def __init__(self, shelf: Shelf, workers: int | None = None) -> None:
+        super().__init__(_LANE)
         self._shelf, self._workers = shelf, workers
         self.data: str | None = None
 
@@ -52,15 +54,3 @@ class VerdictRequest(BackgroundJob):
         refusal = "Your last request is still running. Stop it, or wait for its end."
         self._submit(Job(f"{__name__}:run_verdict", args), refusal)
         self.data = name
-
-
-class VerdictClient:
-    def __init__(self, store: Store, workers: int | None = None) -> None:
-        self._store, self._workers = store, workers
-        # The backbone's process inherits this one's environment, and needs all its threads.
-        self._lane = Lane("verdict", idle=0, env={})
-        self._requests: dict[str, VerdictRequest] = {}
-
-    def request_of(self, owner: str) -> VerdictRequest:
-        unused = VerdictRequest(self._lane, Shelf(self._store, owner), self._workers)
-        return self._requests.setdefault(owner, unused)

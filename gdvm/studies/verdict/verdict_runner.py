@@ -26,7 +26,6 @@ from gdvm.studies.verdict import splits
 from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
-from gdvm.workers.failure import writing_to
 
 FEWEST = 30
 _FEWEST_IN_A_CLASS = 5
@@ -101,7 +100,7 @@ class VerdictRunner:
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
         store = self._shelf.store
         recipes = [splits.final_recipe(self._study, *each) for each in chosen.items()]
-        with writing_to(store.root):
+        with files.writing_to(store.root):
             run = store.join([store.add_arm(each, self._executor.device) for each in recipes])
             self._shelf.add(run, f"Final model: {verdict.title}")
             self._train(run.arms, lambda: report("Training the final model", 0, 0))

@@ -8,9 +8,10 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.plots.theme import CHART_CONFIG
+from gdvm.runs.shelf import Shelf
 from gdvm.server import access, services
 from gdvm.studies.verdict import verdict_runner
-from gdvm.studies.verdict.client import VerdictClient, VerdictRequest
+from gdvm.studies.verdict.client import VerdictClient
 from gdvm.studies.verdict.result import Verdict, answer
 from gdvm.ui import shell
 from gdvm.ui.studies import table_view as study_tables
@@ -26,14 +27,14 @@ _BOXES = {"helps": st.success, "hurts": st.warning}
 
 
 @cache
-def _client() -> VerdictClient:
+def _client(owner: str) -> VerdictClient:
     # In class, half the cores stay with the Lab.
     workers = max(1, default_workers(most=8) // 2) if access.in_classroom() else None
-    return VerdictClient(services.current().store, workers)
+    return VerdictClient(Shelf(services.current().store, owner), workers)
 
 
-def request() -> VerdictRequest:
-    return _client().request_of(shell.visitor().id)
+def request() -> VerdictClient:
+    return _client(shell.visitor().id)
 
 
 def kept(name: str) -> Verdict | None:
@@ -67,7 +68,7 @@ def ask(name: str, examples: int, *, features_only: bool = False) -> None:
 
 
 @st.fragment(run_every=1)
-def _follow(mine: VerdictRequest, about: str) -> None:
+def _follow(mine: VerdictClient, about: str) -> None:
     if not mine.running:
         st.rerun()
     progress = mine.progress

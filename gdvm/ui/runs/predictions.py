@@ -1,8 +1,6 @@
 """Trying a run's models on a drawing or a file."""
 
-import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,7 @@ import streamlit as st
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.data import catalogue, own
-from gdvm.errors import InputError, TrainingError
+from gdvm.errors import InputError
 from gdvm.export import digits, parts, saved, summary
 from gdvm.export.answers import Answers, Predicted
 from gdvm.export.client import ExportClient
@@ -82,14 +80,9 @@ def _landings(answers: Answers, frame: Frame) -> list[wire.Json]:
 
 def _warm(predictor: ExportClient, arm: Arm) -> None:
     """Load torch while the user is still drawing."""
-
-    def load() -> None:
-        with suppress(InputError, TrainingError, OSError):
-            predictor.predict([arm], [])
-
     if st.session_state.get("runs warmed") != arm.id:
         st.session_state["runs warmed"] = arm.id
-        threading.Thread(target=load, daemon=True).start()
+        predictor.preload(arm)
 
 
 def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:

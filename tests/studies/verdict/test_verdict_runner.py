@@ -34,7 +34,7 @@ class Here(Executor):
     def submit(self, name, order):
         self.answers.put((name, jobs.perform(order, self._store)))
 
-    def close(self):
+    def __exit__(self, *_):
         pass
 
 
@@ -168,7 +168,9 @@ def test_a_verdict_is_its_askers_and_goes_with_their_upload(store):
 
 def test_requests_take_turns_and_a_turn_can_run_out(store, until):
     name = keep(table(20))
-    first, second, third = map(client.VerdictClient(store, 1).request_of, ("ann", "bob", "cat"))
+    first, second, third = (
+        client.VerdictClient(Shelf(store, who), 1) for who in ("ann", "bob", "cat")
+    )
     first.ask(name)
     second.ask(name)
     third.ask(name, minutes=-1)
