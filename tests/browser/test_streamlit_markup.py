@@ -85,19 +85,22 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     page.expose_function("matched", lambda selector: unmatched.discard(selector))
     page.add_init_script(f"({STRIKE_OFF})({sorted(unmatched)})")
 
+    # Streamlit fetches the code of some elements late, so each visit waits for those that it needs.
     page.goto(f"{server.url}?data=moons&n_train=50&epochs=1")
     control(page, "more").get_by_text("More").click()
-    control(page, "lab-recipe").wait_for()
+    control(page, "lab-recipe").get_by_role("combobox").wait_for()
     control(page, "lab-projector").get_by_role("button").click()
     play_to_end(page)
     run = page.locator(".live").get_attribute("data-run")
 
     page.goto(f"{server.url}/explore?run={run}")
-    page.get_by_text("KL per dimension").wait_for()
+    page.get_by_role("table").filter(has_text="silhouette").wait_for()
 
     page.goto(f"{server.url}/lessons?lesson=styled")
     page.get_by_text("This", exact=True).click()
     page.get_by_text("You predicted rightly").wait_for()
+    page.get_by_text("def sample").wait_for()
+    page.locator("math").wait_for(state="attached")
     control(page, "lessons-next").get_by_role("button").click()
     page.get_by_text("Seed", exact=True).wait_for()
 
