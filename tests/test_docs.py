@@ -9,7 +9,7 @@ from gdvm.data.dataset import Dataset
 from gdvm.studies.grid import library
 from gdvm.studies.grid.plan import Plan
 from gdvm.training import presets
-from scripts import build_best
+from scripts import build_best, build_reference
 
 DOCS = Path(__file__).parents[1] / "docs"
 REFERENCE = (DOCS / "reference.md").read_text(encoding="utf-8")
@@ -32,6 +32,11 @@ def test_the_tables_of_results_are_those_of_the_recorded_studies():
     emptied = re.sub(r"^\|.*\n", "", text, flags=re.MULTILINE)
     assert emptied != text
     assert with_tables(emptied) == text
+
+
+def test_the_table_of_settings_is_the_one_that_is_declared():
+    """If this fails, run `python -m scripts.build_reference`."""
+    assert build_reference.with_table(REFERENCE.replace("| `beta` |", "| `b` |")) == REFERENCE
 
 
 def test_the_example_study_fits_its_data():

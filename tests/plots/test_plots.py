@@ -1,3 +1,5 @@
+from gdvm import Recipe
+from gdvm.runs.arm import Arm
 import io
 
 import numpy as np
@@ -19,8 +21,8 @@ def test_a_toys_thumbnail_marks_its_place_with_y_upwards():
     assert np.argwhere(sheet[:, 40:80] == 255).mean(axis=0).tolist() == [1, 38]
 
 
-def test_kl_bars_are_sorted_and_remember_their_dimension():
-    (bars,) = figures.kl_bars({"GDVM": np.array([0.5, 3.0, 1.0])}).data
+def test_kl_bars_are_sorted_and_remember_their_dimension(cpu):
+    (bars,) = figures.kl_bars({Arm.plan(Recipe(), cpu): np.array([0.5, 3.0, 1.0])}).data
     assert (list(bars.y), list(bars.customdata)) == ([3, 1, 0.5], [2, 3, 1])
 
 
