@@ -1,6 +1,8 @@
 """Computing a projection into the cache, in a worker."""
 
+import sys
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -16,6 +18,11 @@ from gdvm.workers.worker import report
 
 def _warm_up(method: str) -> None:
     """Import and compile before the first request."""
+    # scikit-learn imports pandas if it can, which would cost a second and 60 MB for nothing.
+    # None in `sys.modules` is Python's documented way to make a module count as absent.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    import_module("sklearn")
+    del sys.modules["pandas"]
     few = np.random.default_rng(0).normal(size=(20, 3))
     embed(few, Settings(method, neighbours=2), lambda *_: None)
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import psutil
 import pytest
@@ -49,3 +52,11 @@ def test_warming_starts_both_workers_unless_it_is_turned_off(store, monkeypatch)
     assert started() == 0
     monkeypatch.delenv("GDVM_WARM_UP")
     assert started() == 2
+
+
+def test_a_worker_starts_without_pandas_and_can_still_import_it():
+    code = (
+        "import sys; from gdvm.runs import projection_job; projection_job.warm_up_tsne(); "
+        "print('pandas' in sys.modules); import pandas"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
