@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from gdvm.errors import InputError, check_choice
 from gdvm.lessons.formula import Formula, Sentence
-from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, Link, Question, Result
+from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
 from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, OF_RUN, Settings
 from gdvm.lessons.source import source
 from gdvm.spec.arms import OPTIONAL_KINDS
@@ -239,10 +239,10 @@ def _figure(directive: Directive) -> Figure:
     return Figure(beside[name], caption)
 
 
-def _link(directive: Directive) -> Link:
+def _link(directive: Directive) -> LinkButton:
     page, _, query = directive.argument.partition(" ")
     label = " ".join(_required_text(directive.body, "the link's words").split())
-    return Link(check_choice("A link's page", page, PAGES), _pairs(query), label)
+    return LinkButton(check_choice("A link's page", page, PAGES), _pairs(query), label)
 
 
 BUILDERS: dict[str, Callable[[Directive], Block]] = {

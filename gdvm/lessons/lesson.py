@@ -79,13 +79,13 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkButton:
     page: str
     query: dict[str, str]
     label: str
 
 
-Block = Text | Question | Experiment | Result | Claim | Code | Figure | Link
+Block = Text | Question | Experiment | Result | Claim | Code | Figure | LinkButton
 _B = TypeVar("_B", bound=Block)
 
 

@@ -31,7 +31,7 @@ class Reference(NamedTuple):
     used: float
 
 
-class Entry(NamedTuple):
+class ShelvedRun(NamedTuple):
     run: Run
     name: str
     used: float
@@ -115,7 +115,7 @@ class Shelf:
             found += [Reference(run, "", used) for run, used in times.items() if run not in held]
         return sorted(found, key=lambda reference: -reference.used)
 
-    def entries(self, limit: int | None = None) -> list[Entry]:
+    def entries(self, limit: int | None = None) -> list[ShelvedRun]:
         """The last used first: all named runs and `limit` others, less any that do not open."""
         references = self.references()
         named = self._opened([each for each in references if each.name])
@@ -167,10 +167,10 @@ class Shelf:
         if used is not None:
             os.utime(self._path(run_id), (used, used))
 
-    def _opened(self, references: list[Reference]) -> Iterator[Entry]:
+    def _opened(self, references: list[Reference]) -> Iterator[ShelvedRun]:
         for run_id, name, used in references:
             with suppress(InputError):
-                yield Entry(self.store.run(run_id), name, used)
+                yield ShelvedRun(self.store.run(run_id), name, used)
 
     def _named(self, name: str) -> str | None:
         alike = (each.run for each in self.references() if each.name.casefold() == name.casefold())

@@ -11,7 +11,7 @@ from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import library, quantities, reader
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence
-from gdvm.lessons.lesson import Claim, Code, Figure, Link, Question, Result, Text
+from gdvm.lessons.lesson import Claim, Code, Figure, LinkButton, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.views import recordings
 from gdvm.views.lab_link import PARAMETERS, LabLink
@@ -117,7 +117,7 @@ def test_code_figures_and_links_are_found_by_name(read, tmp_path):
         Text(fenced),
         Code("gdvm.model.gaussian.GaussianLayer", inspect.getsource(GaussianLayer).rstrip()),
         Figure(tmp_path / "chart.png", "A chart"),
-        Link("lab", {"beta": "3"}, "Go"),
+        LinkButton("lab", {"beta": "3"}, "Go"),
     )
 
 

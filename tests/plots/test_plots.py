@@ -1,12 +1,12 @@
-from gdvm import Recipe
-from gdvm.runs.arm import Arm
 import io
 
 import numpy as np
 from PIL import Image
 
+from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.plots import figures, theme, thumbnails
+from gdvm.runs.arm import Arm
 
 
 def test_a_thumbnail_is_its_points_image():

@@ -1,7 +1,7 @@
 import pytest
 
 from gdvm import Recipe
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import Study
 
 TINY = """
@@ -31,7 +31,7 @@ def made_up():
         seeds = len(next(iter(accuracies.values())))
         about = {"data": "moons", "variants": list(accuracies), "seeds": seeds, "vary": cell}
         trials = [
-            Trial(
+            StudyTrial(
                 {"variant": variant} | cell,
                 True,
                 seed,

@@ -10,7 +10,7 @@ from gdvm.spec.arms import BASELINE, KINDS
 from gdvm.spec.recipe import DEFAULTS
 from gdvm.storage.files import name_for
 from gdvm.studies.grid import selection
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import ALL, LINEAR, Settings, Study, combinations
 from gdvm.training import presets
 from gdvm.training.examples import HELD_OUT_SHARE, capacity
@@ -51,7 +51,7 @@ class Plan:
         fixed = self._base(cell).get("epochs", Recipe().epochs)
         return sorted(self.study.searched("epochs") or [fixed])
 
-    def open_trials(self, results: Results) -> Iterator[tuple[Trial, bool]]:
+    def open_trials(self, results: Results) -> Iterator[tuple[StudyTrial, bool]]:
         """Each trial still to do, and whether it is certain.
 
         Until a cell's search has ended, its final trials stand in at their longest.
@@ -90,24 +90,24 @@ class Plan:
                 choices[name_for(choice)] = choice
         return list(choices.values())
 
-    def _searches(self, cell: Settings) -> list[Trial]:
+    def _searches(self, cell: Settings) -> list[StudyTrial]:
         choices, epochs = self._choices(cell), self.epochs(cell)
         # With nothing to choose, a search is still shown beside the others' where it is free.
         if len(choices) == len(epochs) == 1 and self.study.validation != "fixed":
             return []
         longest = {"epochs": epochs[-1]}
         return [
-            Trial(
+            StudyTrial(
                 cell, False, seed, choice, self._recipe(cell, choice | longest, seed, final=False)
             )
             for seed in self._seeds[: self.study.tuning_seeds]
             for choice in choices
         ]
 
-    def _final(self, cell: Settings, choice: Settings, seed: int) -> Trial:
+    def _final(self, cell: Settings, choice: Settings, seed: int) -> StudyTrial:
         if not self.study.searched("epochs"):
             choice = {name: value for name, value in choice.items() if name != "epochs"}
-        return Trial(cell, True, seed, choice, self._recipe(cell, choice, seed, final=True))
+        return StudyTrial(cell, True, seed, choice, self._recipe(cell, choice, seed, final=True))
 
     def _recipe(self, cell: Settings, choice: Settings, seed: int, *, final: bool) -> Settings:
         settings: Settings = {**self._base(cell), **choice, "seed": seed, "stage": self._stage}

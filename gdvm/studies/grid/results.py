@@ -20,7 +20,7 @@ RECORDED = ASSETS / "results"
 
 
 @dataclass(frozen=True)
-class Trial:
+class StudyTrial:
     """One model of one cell: a candidate in the search, or the final one for a seed."""
 
     cell: Settings
@@ -62,7 +62,7 @@ class Results:
     classes: list[str]
     device: tuple[str, str]
     hardware: str
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[StudyTrial] = field(default_factory=list)
     sketches: list[Sketch] = field(default_factory=list)
     complete: bool = False
 
@@ -71,7 +71,7 @@ class Results:
         """Settings are chosen by the first."""
         return TASKS[self.task].scores
 
-    def of(self, cell: Settings, *, final: bool) -> list[Trial]:
+    def of(self, cell: Settings, *, final: bool) -> list[StudyTrial]:
         found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
         return sorted(found, key=lambda trial: trial.seed)
 

@@ -15,7 +15,7 @@ from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor, Message
 from gdvm.studies.grid import results, sketches
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
@@ -23,7 +23,7 @@ from gdvm.training.recipe import Recipe
 _SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
 
 
-class Estimate(NamedTuple):
+class TimeEstimate(NamedTuple):
     done: int
     total: int
     seconds_left: float
@@ -48,7 +48,7 @@ class Agenda(Protocol):
 
     def epochs(self, cell: Settings) -> list[int]: ...
 
-    def open_trials(self, results: Results) -> Iterator[tuple[Trial, bool]]: ...
+    def open_trials(self, results: Results) -> Iterator[tuple[StudyTrial, bool]]: ...
 
 
 class Runner:
@@ -69,11 +69,11 @@ class Runner:
         self._inputs = math.prod(data.input_shape)
         self._timings: dict[tuple[object, ...], Message] = {}
         self._orders: dict[str, tuple[str, Message, int]] = {}
-        self._in_hand: dict[str, Trial] = {}
-        self._open: list[tuple[Trial, bool]] = []
+        self._in_hand: dict[str, StudyTrial] = {}
+        self._open: list[tuple[StudyTrial, bool]] = []
         self._replan()
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> TimeEstimate:
         """Time a few steps of each network that is still to train."""
         for trial, _ in sorted(self._open, key=lambda item: -item[0].recipe["n_train"]):
             if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
@@ -118,7 +118,7 @@ class Runner:
         with files.writing_to(self._store.root):
             self.results.write(self.path)
 
-    def _order(self, trial: Trial) -> tuple[str, Message, int]:
+    def _order(self, trial: StudyTrial) -> tuple[str, Message, int]:
         """Its name, the order and its number of frames. Trials of one name are trained once."""
         if (known := trial.key) not in self._orders:
             order: Message = {"do": "train", "recipe": trial.recipe, "device": self.results.device}
@@ -139,7 +139,7 @@ class Runner:
                 return
             self.results.trials += found
 
-    def _from_store(self, trial: Trial) -> Trial | None:
+    def _from_store(self, trial: StudyTrial) -> StudyTrial | None:
         if trial.cell["variant"] == LINEAR:
             return None
         arm = Arm.plan(Recipe.from_dict(trial.recipe), self._executor.device)
@@ -185,7 +185,7 @@ class Runner:
             self.results.trials += [done] if done else []
         self._replan()
 
-    def _cost(self, trial: Trial) -> float:
+    def _cost(self, trial: StudyTrial) -> float:
         """Seconds, as timed at the start. The baseline's are guessed from the data's size."""
         if trial.cell["variant"] == LINEAR:
             return 0.02 + float(trial.recipe["n_train"]) * self._inputs / 2e6
@@ -196,18 +196,18 @@ class Runner:
         steps = recipe["epochs"] * -(-recipe["n_train"] // recipe["batch_size"])
         return float(timing["build"] + tested + frames * timing["frame"] + steps * timing["step"])
 
-    def _cost_done(self, trial: Trial) -> float:
+    def _cost_done(self, trial: StudyTrial) -> float:
         steps = self._executor.steps(self._order(trial)[0])
         return float(steps * self._timings.get(_kind(trial), {}).get("step", 0))
 
-    def _estimate(self, slowness: float) -> Estimate:
+    def _estimate(self, slowness: float) -> TimeEstimate:
         costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
         width = self._executor.width
         left = max(sum(costs.values()) / max(1, width), *costs.values(), 0)
         done = {self._order(trial)[0] for trial in self.results.trials}
-        return Estimate(len(done), len(done | costs.keys()), left * slowness, width)
+        return TimeEstimate(len(done), len(done | costs.keys()), left * slowness, width)
 
 
-def _kind(trial: Trial) -> tuple[object, ...]:
+def _kind(trial: StudyTrial) -> tuple[object, ...]:
     """Trials of a kind take about the same time per full batch."""
     return tuple(trial.setting(name) for name in ("network", "batch_size", "augment"))

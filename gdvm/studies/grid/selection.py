@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gdvm.storage.files import name_for
-from gdvm.studies.grid.results import Trial
+from gdvm.studies.grid.results import StudyTrial
 from gdvm.studies.grid.study import Settings
 from gdvm.training.frames import Metrics
 
@@ -15,14 +15,14 @@ class Candidate(NamedTuple):
     choice: Settings
     scores: list[Metrics]
     """One per seed that got this far."""
-    trial: Trial
+    trial: StudyTrial
     """That of its first seed."""
 
     def mean(self, metric: str) -> float:
         return fmean(scores[metric] for scores in self.scores)
 
 
-def candidates(searched: Iterable[Trial]) -> list[Candidate]:
+def candidates(searched: Iterable[StudyTrial]) -> list[Candidate]:
     """Every searched setting at every epoch, less those that diverged in any seed by then."""
     by_choice = defaultdict(list)
     for trial in sorted(searched, key=lambda trial: trial.seed):

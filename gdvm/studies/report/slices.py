@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from gdvm.analysis.intervals import Estimate, estimate
 from gdvm.studies.grid import selection
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import ALL, Settings, has_beta
 from gdvm.studies.report import paper, summary
 
@@ -14,7 +14,7 @@ Curves = dict[str, dict[Any, Estimate]]
 
 class Spot(NamedTuple):
     score: Estimate
-    trial: Trial
+    trial: StudyTrial
 
 
 def _cells(results: Results, at: Settings, *free: str) -> list[Settings]:

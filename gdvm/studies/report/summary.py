@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gdvm.analysis.intervals import Estimate, estimate
 from gdvm.spec.arms import BASELINE
 from gdvm.studies.grid import selection
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import Settings
 
 
@@ -15,7 +15,7 @@ class Row(NamedTuple):
 
     cell: Settings
     metric: str
-    trials: list[Trial]
+    trials: list[StudyTrial]
     score: Estimate | None
     gain: Estimate | None
     """Over the CNN at the same varied settings, seed by seed."""
@@ -31,7 +31,7 @@ class Row(NamedTuple):
         return fmean(values) if values else None
 
 
-def _by_seed(trials: list[Trial], metric: str) -> dict[int, float]:
+def _by_seed(trials: list[StudyTrial], metric: str) -> dict[int, float]:
     return {trial.seed: 100 * trial.test[metric] for trial in trials if trial.test}
 
 

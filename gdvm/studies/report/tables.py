@@ -8,7 +8,7 @@ from gdvm.analysis.intervals import estimate, verdict
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
 from gdvm.studies.grid import selection
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.report import paper, summary, wording
 from gdvm.studies.report.summary import Row
 
@@ -20,7 +20,7 @@ class TextTable(NamedTuple):
     title: str
     rows: list[dict[str, str]]
     notes: list[str]
-    behind: list[tuple[Results, Trial] | None]
+    behind: list[tuple[Results, StudyTrial] | None]
     """For each row, the first seed's trial."""
 
 
@@ -111,7 +111,7 @@ def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] 
         if each.study.paper == table
     ]
     lines: list[dict[str, str]] = []
-    behind: list[tuple[Results, Trial] | None] = []
+    behind: list[tuple[Results, StudyTrial] | None] = []
     notes: list[str] = []
     for figure in paper.published(table):
         line = {

@@ -10,7 +10,7 @@ from gdvm.data.dataset import Dataset
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.plan import Plan
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.examples import capacity
 from gdvm.training.recipe import Recipe
@@ -99,7 +99,7 @@ class Splits:
     def epochs(self, cell: Settings) -> list[int]:
         return [self.study.settings["epochs"]]
 
-    def open_trials(self, results: Results) -> Iterator[tuple[Trial, bool]]:
+    def open_trials(self, results: Results) -> Iterator[tuple[StudyTrial, bool]]:
         for seed, plan in enumerate(self._plans):
             its_own = [trial for trial in results.trials if trial.seed == seed]
             yield from plan.open_trials(replace(results, trials=its_own))

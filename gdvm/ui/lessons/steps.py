@@ -12,7 +12,7 @@ from gdvm.lessons.lesson import (
     Experiment,
     Figure,
     Lesson,
-    Link,
+    LinkButton,
     Question,
     Result,
     Step,
@@ -84,7 +84,7 @@ def _still(block: Block, key: str) -> None:
             else:
                 _figure(key, figures.paths())
             st.caption(caption)
-        case Link(page, query, label):
+        case LinkButton(page, query, label):
             address = "./" + ("" if page == "lab" else page) + f"?{urlencode(query)}" * bool(query)
             st.link_button(label, address)
 

@@ -10,7 +10,7 @@ import streamlit as st
 from gdvm.export import summary
 from gdvm.plots.theme import CHART_CONFIG, CLASS_COLOURS
 from gdvm.runs.arm import Run
-from gdvm.runs.shelf import Entry
+from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.spec.tasks import TASKS
 from gdvm.ui import shell
@@ -51,7 +51,7 @@ def _curves(runs: dict[str, Run]) -> list[go.Figure]:
     return figures
 
 
-def show(chosen: Sequence[Entry]) -> None:
+def show(chosen: Sequence[ShelvedRun]) -> None:
     if len(chosen) > MOST:
         st.info(f"Choose up to {MOST} runs to compare them.")
         return

@@ -7,7 +7,7 @@ import streamlit as st
 from gdvm.export import parts, summary
 from gdvm.export.client import ExportClient
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.shelf import Entry
+from gdvm.runs.shelf import ShelvedRun
 from gdvm.runs.store import Store
 from gdvm.server import services
 from gdvm.ui import shell
@@ -29,7 +29,7 @@ def export_client(store: Store, lane: str) -> ExportClient:
     return ExportClient(store, lane)
 
 
-def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> None:
+def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> None:
     """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
     make = partial(export_client(store, "export").export, run, arm, name=entry.name)
@@ -52,7 +52,7 @@ def _button(label: str, entry: Entry, arm: Arm, part: str, file: str = "") -> No
     )
 
 
-def _models(entry: Entry) -> None:
+def _models(entry: ShelvedRun) -> None:
     store, reasons = services.current().store, []
     st.markdown("**Models**")
     for arm in reversed(entry.run.arms):
@@ -69,7 +69,7 @@ def _models(entry: Entry) -> None:
     )
 
 
-def buttons(entry: Entry) -> None:
+def buttons(entry: ShelvedRun) -> None:
     run, arm = entry.run, entry.run.arms[-1]
     with page.reported():
         summary.check_data(arm)

@@ -11,7 +11,7 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.export import summary
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
-from gdvm.runs.shelf import LONGEST_NAME, Entry
+from gdvm.runs.shelf import LONGEST_NAME, ShelvedRun
 from gdvm.server import access, services
 from gdvm.spec.link import Link
 from gdvm.spec.setting import Setting
@@ -79,7 +79,7 @@ def _state(run: Run) -> str:
     return "training" if any(status.state == "training" for status in statuses) else "unfinished"
 
 
-def _row(entry: Entry, sizes: dict[str, int]) -> wire.Json:
+def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     store, run = services.current().store, entry.run
     figures = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
     of_study = all(arm.recipe.frames_at for arm in run.arms)
@@ -95,7 +95,7 @@ def _row(entry: Entry, sizes: dict[str, int]) -> wire.Json:
     }
 
 
-def choose(form: Form[Link]) -> list[Entry]:
+def choose(form: Form[Link]) -> list[ShelvedRun]:
     """Draw the list, and return the runs that are chosen in it."""
     mine = shell.visitor().shelf
     entries = {entry.run.id: entry for entry in mine.entries(_LISTED)}
@@ -104,7 +104,7 @@ def choose(form: Form[Link]) -> list[Entry]:
     for name in dict.fromkeys(filter(None, form["run"].split("_"))):
         with reported():
             if name not in entries:
-                entries[name] = Entry(shell.visitor().open_run(name), "", 0)
+                entries[name] = ShelvedRun(shell.visitor().open_run(name), "", 0)
                 older -= mine.holds(name)
             chosen.append(entries[name])
     if not form["run"] and entries:
@@ -131,7 +131,7 @@ def choose(form: Form[Link]) -> list[Entry]:
     return chosen
 
 
-def _name_field(form: Form[Link], entry: Entry) -> None:
+def _name_field(form: Form[Link], entry: ShelvedRun) -> None:
     def rename(name: str) -> None:
         with callback(form):
             if not (mine := shell.visitor().shelf).holds(entry.run.id):
@@ -148,7 +148,7 @@ def _name_field(form: Form[Link], entry: Entry) -> None:
     )
 
 
-def _delete_button(form: Form[Link], chosen: Sequence[Entry]) -> None:
+def _delete_button(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
     mine = shell.visitor().shelf
     ids = [entry.run.id for entry in chosen if mine.holds(entry.run.id)]
 
@@ -166,7 +166,7 @@ def _delete_button(form: Form[Link], chosen: Sequence[Entry]) -> None:
         st.button(f"Delete {what}", on_click=delete, type="primary")
 
 
-def actions(form: Form[Link], chosen: Sequence[Entry]) -> None:
+def actions(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(chosen) == 1:
             _name_field(form, chosen[0])

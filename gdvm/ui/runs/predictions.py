@@ -15,7 +15,7 @@ from gdvm.export.answers import Answers, Predicted
 from gdvm.export.client import ExportClient
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.shelf import Entry
+from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.training.frames import Frame
 from gdvm.ui import shell
@@ -164,7 +164,7 @@ def _models(run: Run) -> list[Arm]:
 
 
 @st.fragment
-def show(entry: Entry) -> None:
+def show(entry: ShelvedRun) -> None:
     run, result = entry.run, None
     with page.reported():
         shell.visitor().check_run(run)

@@ -9,7 +9,7 @@ from gdvm.runs.arm import Arm
 from gdvm.server import services
 from gdvm.spec.arms import KINDS
 from gdvm.storage.files import explain, name_for
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import formats, slices
 from gdvm.studies.report.tables import TextTable
@@ -19,13 +19,13 @@ from gdvm.training.recipe import Recipe
 from gdvm.ui import shell
 from gdvm.views.wire import Json
 
-Behind = Sequence[tuple[Results, Trial] | None]
+Behind = Sequence[tuple[Results, StudyTrial] | None]
 
 _OPENED = "opened trial"
 _SCORES = ("test, %", "validation, %")
 
 
-def _name(trial: Trial) -> str:
+def _name(trial: StudyTrial) -> str:
     """What a cell opens. Its position would not do: cells move while a study fills in."""
     return name_for(trial.key, trial.recipe)
 
@@ -91,7 +91,7 @@ def heat_map(results: Results, at: Settings) -> bool:
     return True
 
 
-def _recipes(results: Results, trial: Trial) -> list[Recipe]:
+def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
     """The trial's, and beside it those of the variants that it is paired with."""
     recipes = []
     for variant in KINDS:

@@ -9,7 +9,7 @@ from gdvm.data import catalogue
 from gdvm.storage.files import name_for
 from gdvm.studies.grid import library, selection
 from gdvm.studies.grid.plan import Plan
-from gdvm.studies.grid.results import Results, Trial
+from gdvm.studies.grid.results import Results, StudyTrial
 
 
 def opened(text):
@@ -45,7 +45,7 @@ def test_the_refit_takes_all_examples_and_what_validation_chose():
 
 def tried(beta, seed, *curve):
     scores = [(i + 1, {"accuracy": a, "loss": loss}) for i, (a, loss) in enumerate(curve)]
-    return Trial({}, False, seed, {"beta": beta}, {}, scores)
+    return StudyTrial({}, False, seed, {"beta": beta}, {}, scores)
 
 
 def test_a_tie_goes_to_the_lower_loss():
