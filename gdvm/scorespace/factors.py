@@ -20,7 +20,7 @@ PSEUDO_COUNT = 0.1
 _LOG_2PI = float(np.log(2 * np.pi))
 
 
-class FactorTerms(Protocol):
+class Terms(Protocol):
     """One factor's view of some samples. Each array has a row per sample."""
 
     def statistics(self) -> list[Floats]:
@@ -40,7 +40,7 @@ class Evidence(NamedTuple):
     """What a model makes of some samples."""
 
     log_likelihood: Floats
-    terms: tuple[FactorTerms, ...]
+    terms: tuple[Terms, ...]
     entropy: Floats
     """(samples, components): the entropy of Q, divided among the components or states."""
 
