@@ -11,9 +11,10 @@ from zipfile import ZipFile
 
 import gdvm
 from gdvm.data import fileio
-from gdvm.data.sources import PublishedSource, SourceFile, unwritable
+from gdvm.data.sources import PublishedSource, SourceFile
 from gdvm.errors import InputError
 from gdvm.progress import Report
+from gdvm.storage.files import writing_to
 
 _BLOCK, _PATIENCE = 1 << 18, 30
 
@@ -88,10 +89,8 @@ def fetch(name: str, source: PublishedSource, report: Report) -> None:
     """Download the files that are missing, for the data set of that name."""
     source.check_obtainable(name)
     for file in source.missing():
-        try:
+        with writing_to(source.destination, InputError):
             source.destination.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(source.destination, error) from None
         try:
             _download(file, str(file.url), source.destination / file.name, report)
         except (OSError, HTTPException) as error:

@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,15 +48,11 @@ class PhotoSet(NamedTuple):
 
     @contextmanager
     def opened(self) -> Iterator[Callable[[str], Pixels]]:
-        with fileio.explained(self.place):
-            archive = None if self.place.is_dir() else zipfile.ZipFile(self.place)
-
         def photograph(name: str) -> Pixels:
             with fileio.explained(path := self.place / name):
                 return decoded(archive.read(name) if archive else path.read_bytes(), path)
 
-        try:
+        with fileio.explained(self.place):
+            archive = None if self.place.is_dir() else zipfile.ZipFile(self.place)
+        with archive or nullcontext():
             yield photograph
-        finally:
-            if archive:
-                archive.close()

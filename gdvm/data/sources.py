@@ -8,17 +8,12 @@ from typing import NamedTuple
 from gdvm.data import fileio
 from gdvm.errors import InputError
 from gdvm.paths import home
-from gdvm.storage.files import explain
 
 
 def roots() -> list[Path]:
     """The folders to look in, in order. Only the last is ever written to."""
     first = [Path(chosen).expanduser()] if (chosen := os.environ.get("GDVM_DATA")) else []
     return [*first, home() / "data"]
-
-
-def unwritable(folder: Path, error: OSError) -> InputError:
-    return InputError(explain(error, folder))
 
 
 class SourceFile(NamedTuple):
@@ -34,13 +29,11 @@ class SourceFile(NamedTuple):
         if not self.checksum or path.is_dir():
             return True
         method, expected = self.checksum.split(":")
-        digest = hashlib.new(method, usedforsecurity=False)
-        if ".tar." not in self.name:
-            digest.update(fileio.content(path))
-        else:
+        if ".tar." in self.name:
             with fileio.explained(path), path.open("rb") as file:
-                while block := file.read(1 << 20):
-                    digest.update(block)
+                digest = hashlib.file_digest(file, method)
+        else:
+            digest = hashlib.new(method, fileio.content(path), usedforsecurity=False)
         return digest.hexdigest() == expected
 
 

@@ -36,12 +36,12 @@ def explain(error: OSError, root: Path) -> str:
 
 
 @contextmanager
-def writing_to(root: Path) -> Iterator[None]:
+def writing_to(root: Path, failure: type[Exception] = TrainingError) -> Iterator[None]:
     """Explain an `OSError` in the block as a store that cannot be written."""
     try:
         yield
     except OSError as error:
-        raise TrainingError(explain(error, root)) from None
+        raise failure(explain(error, root)) from None
 
 
 def write_bytes(path: Path, content: bytes) -> None:

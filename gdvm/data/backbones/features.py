@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from gdvm.data import cache, photos
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.photos import PhotoSet, Pixels
-from gdvm.data.sources import unwritable
+from gdvm.errors import InputError
 from gdvm.progress import Report
-from gdvm.storage.files import Arrays
+from gdvm.storage.files import Arrays, writing_to
 
 _SPLITS = ("pool", "validation", "test")
 _BATCH, _PART = 25, 200
@@ -31,10 +31,8 @@ def read(name: str, key: str) -> Dataset | None:
 
 
 def write(name: str, key: str, arrays: Arrays) -> None:
-    try:
+    with writing_to(cache.path(name).parent, InputError):
         cache.write(name, key, arrays)
-    except OSError as error:
-        raise unwritable(cache.path(name).parent, error) from None
 
 
 @contextmanager

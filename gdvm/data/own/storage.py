@@ -19,11 +19,10 @@ from gdvm.data.own.inference.attributes import Attributes
 from gdvm.data.own.inference.features import Feature
 from gdvm.data.own.inference.pixels import PixelLayout
 from gdvm.data.own.parsed_data import ParsedData
-from gdvm.data.sources import unwritable
 from gdvm.errors import InputError
 from gdvm.paths import home
 from gdvm.storage.atomic import replacing
-from gdvm.storage.files import Arrays, write_bytes
+from gdvm.storage.files import Arrays, write_bytes, writing_to
 from gdvm.storage.reader import Format
 
 VERSION = 1
@@ -114,14 +113,11 @@ def keep(understood: ParsedData, owner: str) -> str:
     for array in arrays.values():
         digest.update(np.ascontiguousarray(array).data)
     place = folder(name := f"own-{digest.hexdigest()[:12]}")
-    try:
-        with _changing:
-            with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
-                np.savez(file, **arrays)  # type: ignore[arg-type]
-            write_bytes(place / "about.json", text)
-            write_bytes(_claim(name, owner), b"")
-    except OSError as error:
-        raise unwritable(place, error) from None
+    with writing_to(place, InputError), _changing:
+        with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
+            np.savez(file, **arrays)  # type: ignore[arg-type]
+        write_bytes(place / "about.json", text)
+        write_bytes(_claim(name, owner), b"")
     return name
 
 
@@ -191,29 +187,22 @@ def about(name: str) -> StoredData:
     return StoredData._make([names.base(name), *summary, size])
 
 
-def _all() -> list[StoredData]:
-    found = []
-    for path in (home() / "own").glob("own-*"):
-        with suppress(InputError):
-            found.append(about(path.name))
-    return found
-
-
 def is_owned_by(name: str, owner: str) -> bool:
     return names.is_own(name) and _claim(name, owner).is_file()
 
 
-def owned_by(owner: str) -> list[StoredData]:
-    """The latest first."""
+def owned_by(owner: str | None) -> list[StoredData]:
+    """The latest first. With no owner, all data."""
     found = []
     for path in (home() / "own").glob("own-*"):
         with suppress(InputError, OSError):
-            found.append((_claim(path.name, owner).stat().st_mtime_ns, about(path.name)))
+            dated = path if owner is None else _claim(path.name, owner)
+            found.append((dated.stat().st_mtime_ns, about(path.name)))
     return [kept for _, kept in sorted(found, reverse=True)]
 
 
 def bytes_used(owner: str | None = None) -> int:
-    return sum(kept.size for kept in (_all() if owner is None else owned_by(owner)))
+    return sum(kept.size for kept in owned_by(owner))
 
 
 def remove(name: str, owner: str) -> None:

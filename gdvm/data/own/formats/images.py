@@ -131,7 +131,6 @@ def decoded(
     files: Sequence[File], notes: ImportNotes, report: Report, **size: Any
 ) -> Iterator[ResizedImage | None]:
     """None for each file that is skipped. `size` is for `resized`."""
-
     bounds = limits.current()
 
     def one(file: File) -> ResizedImage | str:

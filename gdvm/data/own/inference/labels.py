@@ -30,7 +30,7 @@ class Labelling(NamedTuple):
     """That of the classes, if they are columns."""
 
 
-def _is_flag(column: Column) -> bool:
+def is_flag(column: Column) -> bool:
     words = _YES | _NO | {"?"}
     if not all(text.lower() in words for text in column.texts(50)):
         return False
@@ -101,7 +101,7 @@ def _flag_block(columns: Sequence[Column]) -> list[Column]:
     """The columns of 0 and 1 at the end."""
     block: list[Column] = []
     for column in reversed(columns):
-        if not _is_flag(column):
+        if not is_flag(column):
             break
         block.insert(0, column)
     return block if len(block) > 1 else []
@@ -112,7 +112,7 @@ def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> lis
     if given := choices.label or table.label:
         return list(dict.fromkeys(map(table.find, given)))
     marked = [c for c in columns if re.match(r"(label|tag|class|target)s?[\W_\d]", c.name, re.I)]
-    if len(marked) > 1 and all(map(_is_flag, marked)):
+    if len(marked) > 1 and all(map(is_flag, marked)):
         return marked
     ranks = {c: rank for c in columns if (rank := vocabulary.label_rank(c.name)) is not None}
     weak = ("category", "y") if "x" in map(str.lower, table.names) else ("category",)
@@ -133,12 +133,6 @@ def rivals(found: Sequence[Column], columns: Sequence[Column], notes: ImportNote
             f"The label is taken to be {listed(c.name for c in found)}, but could also be "
             f"{listed(others)}."
         )
-
-
-def beside_images(table: RawTable, columns: Sequence[Column], choices: Choices) -> list[Column]:
-    """Where the inputs are images, columns of 0 and 1 can only be labels."""
-    flags = list(filter(_is_flag, columns))
-    return evident(table, columns, choices) or (flags if len(flags) > 1 else [])
 
 
 def _is_worded(column: Column) -> bool:
@@ -180,7 +174,7 @@ def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> lis
 
 def _from_flags(table: RawTable, columns: Sequence[Column], task: str | None) -> Labelling:
     limits.check("classes", len(columns), table.name)
-    if odd := [column.name for column in columns if not _is_flag(column) and any(column.texts())]:
+    if odd := [column.name for column in columns if not is_flag(column) and any(column.texts())]:
         message = f"Several label columns must each hold 0 and 1, and {listed(odd)} does not."
         raise Ambiguous(f"{message} Choose one label column.", "label", table.names)
     found: list[list[str]] = [[] for _ in range(len(table))]

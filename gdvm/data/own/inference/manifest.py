@@ -68,9 +68,10 @@ class Listing(NamedTuple):
 
 
 def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Column]:
-    """Those that are evident, if any."""
+    """Those that are evident, if any. Beside images, columns of 0 and 1 can only be labels."""
     others = [c for c in table.columns if c is not names and not splits.parts_in(c)]
-    return labels.beside_images(table, others, choices) if others else []
+    flags = list(filter(labels.is_flag, others))
+    return others and (labels.evident(table, others, choices) or (flags if len(flags) > 1 else []))
 
 
 def read(
