@@ -1,7 +1,7 @@
 """GDVM as a scikit-learn classifier."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -25,24 +25,16 @@ from gdvm.estimators import defaults, fitting
 from gdvm.estimators.images import Images
 from gdvm.estimators.tables import Table, is_frame
 from gdvm.spec.arms import KINDS
-from gdvm.spec.recipe import MAX_BETA
+from gdvm.spec.recipe import MAX_BETA, SETTINGS
 from gdvm.training import devices, hardware
 from gdvm.training.recipe import Recipe
 
 Floats = NDArray[np.float64]
 
-_OVERRIDES = (
-    "latent_dim",
-    "network",
-    "epochs",
-    "learning_rate",
-    "batch_size",
-    "dropout",
-    "weight_decay",
-    "augment",
-)
+_OVERRIDES = SETTINGS.keys() - {"beta", "variant"}
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GDVMClassifier(
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     ClassifierMixin,  # type: ignore[misc]
@@ -87,36 +79,19 @@ class GDVMClassifier(
         As usual. For images, the first is the number of values in one image.
     """
 
-    def __init__(
-        self,
-        *,
-        beta: float | Sequence[float] | str | None = None,
-        latent_dim: int | None = None,
-        variant: str = "gdvm",
-        recipe: str = "auto",
-        network: str | None = None,
-        epochs: int | None = None,
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        dropout: float | None = None,
-        weight_decay: float | None = None,
-        augment: bool | None = None,
-        device: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.beta = beta
-        self.latent_dim = latent_dim
-        self.variant = variant
-        self.recipe = recipe
-        self.network = network
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.dropout = dropout
-        self.weight_decay = weight_decay
-        self.augment = augment
-        self.device = device
-        self.random_state = random_state
+    beta: float | Sequence[float] | str | None = None
+    latent_dim: int | None = None
+    variant: str = "gdvm"
+    recipe: str = "auto"
+    network: str | None = None
+    epochs: int | None = None
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    dropout: float | None = None
+    weight_decay: float | None = None
+    augment: bool | None = None
+    device: str = "auto"
+    random_state: int | np.random.RandomState | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -229,8 +204,8 @@ class GDVMClassifier(
 
     def _recipe(self, data: Dataset) -> Recipe:
         settings = defaults.settings(check_choice("recipe", self.recipe, defaults.RECIPES), data)
-        for name in _OVERRIDES:
-            if (value := getattr(self, name)) is not None:
+        for name in (field.name for field in fields(GDVMClassifier)):
+            if name in _OVERRIDES and (value := getattr(self, name)) is not None:
                 settings[name] = value.item() if isinstance(value, np.generic) else value
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         recipe = Recipe(

@@ -1,6 +1,7 @@
 """Score spaces for scikit-learn."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,29 @@ from gdvm.scorespace.spaces import Blocks, Models, check_size
 _MOST_FOR_FULL = 20
 
 
-class ScoreSpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+@dataclass(eq=False, repr=False)
+class _SpaceParameters:
+    """The parameters that both estimators begin with. `ScoreSpace` describes them."""
+
+    model: str = "auto"
+    _: KW_ONLY
+    score_map: str = "fs"
+    labels: str = "weighted"
+    n_components: int = 3
+    covariance_type: str = "auto"
+    reg_covar: float = 0.03
+    topology: str = "ergodic"
+    emission: str = "auto"
+    temperature: float = 1.0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScoreSpace(
+    _SpaceParameters,
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    BaseEstimator,  # type: ignore[misc]
+):
     """Maps vectors, or sequences of any length, to their scores under generative models.
 
     X is a 2-D array, a list of (length, features) arrays, or a list of strings or of lists of
@@ -63,34 +86,9 @@ class ScoreSpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     models_ : the fitted model of each class, or the one of all, over standardised features.
     """
 
-    def __init__(
-        self,
-        model: str = "auto",
-        *,
-        score_map: str = "fs",
-        labels: str = "weighted",
-        n_components: int = 3,
-        covariance_type: str = "auto",
-        reg_covar: float = 0.03,
-        topology: str = "ergodic",
-        emission: str = "auto",
-        temperature: float = 1.0,
-        normalize: bool = True,
-        max_iter: int = 30,
-        random_state: Any = None,
-    ) -> None:
-        self.model = model
-        self.score_map = score_map
-        self.labels = labels
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.reg_covar = reg_covar
-        self.topology = topology
-        self.emission = emission
-        self.temperature = temperature
-        self.normalize = normalize
-        self.max_iter = max_iter
-        self.random_state = random_state
+    normalize: bool = True
+    max_iter: int = 30
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(X, y)
@@ -192,7 +190,8 @@ class ScoreSpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return blocks.space(self.score_map, self.labels, self.temperature)
 
 
-class ScoreSpaceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScoreSpaceClassifier(_SpaceParameters, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A linear classifier in a normalised `ScoreSpace`, whose X and parameters it takes.
 
     Parameters
@@ -206,34 +205,9 @@ class ScoreSpaceClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     space_ : the fitted `ScoreSpace`. `space_.posterior(X)` gives the MAP baseline.
     """
 
-    def __init__(
-        self,
-        model: str = "auto",
-        *,
-        score_map: str = "fs",
-        labels: str = "weighted",
-        n_components: int = 3,
-        covariance_type: str = "auto",
-        reg_covar: float = 0.03,
-        topology: str = "ergodic",
-        emission: str = "auto",
-        temperature: float = 1.0,
-        alpha: float = 1.0,
-        max_iter: int = 30,
-        random_state: Any = None,
-    ) -> None:
-        self.model = model
-        self.score_map = score_map
-        self.labels = labels
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.reg_covar = reg_covar
-        self.topology = topology
-        self.emission = emission
-        self.temperature = temperature
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.random_state = random_state
+    alpha: float = 1.0
+    max_iter: int = 30
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         parameters = self.get_params()
