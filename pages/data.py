@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gdvm.errors import InputError
 from gdvm.ui import shell
 from gdvm.ui.data import page, sources, verdicts
 
@@ -20,7 +19,7 @@ with st.container():
     if draft:
         draft.read()
 
-try:
+with shell.reported():
     if draft and draft.error:
         page.problem(form, draft)
     elif draft or form["data"]:
@@ -35,7 +34,5 @@ try:
     else:
         verdicts.follow("")
         page.introduction()
-except InputError as error:
-    st.error(shell.plain(error))
 
 form.publish()

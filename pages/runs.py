@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gdvm.ui import shell
 from gdvm.ui.runs import compare, disk, downloads, page, predictions
 
 with st.container():
@@ -14,7 +15,7 @@ with st.sidebar:
 if chosen:
     page.actions(form, chosen)
 if len(chosen) > 1:
-    with page.reported():
+    with shell.reported():
         compare.show(chosen)
 elif chosen and page.is_ready(form, chosen[0].run):
     match page.tab(form):

@@ -1,6 +1,5 @@
 """Digits framed as MNIST's are: fitted into 20 pixels, with their mass in the middle of 28."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from gdvm.errors import InputError
+from gdvm.plots.thumbnails import png
 
 SIDE, BOX = 28, 20
 _PEN = 2.6  # Pixels of the 28, about the mean of MNIST's strokes.
@@ -67,6 +67,4 @@ def drawn(strokes: Any) -> bytes:
         pen.line(path, fill=255, width=round(_PEN * _FINE))
         for point in path:
             pen.circle(point, _PEN * _FINE / 2, fill=255)
-    buffer = io.BytesIO()
-    Image.fromarray(_framed(np.asarray(image))).save(buffer, "PNG")
-    return buffer.getvalue()
+    return png(_framed(np.asarray(image)))

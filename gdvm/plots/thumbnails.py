@@ -24,6 +24,13 @@ def _locator_maps(points: NDArray[Any]) -> NDArray[np.uint8]:
     return maps
 
 
+def png(pixels: NDArray[Any]) -> bytes:
+    """Grey pixels (h, w) or colour pixels (h, w, 3) as a PNG."""
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
 def can_show(x: NDArray[Any]) -> bool:
     """Feature vectors have no picture."""
     return x.ndim == 4 or x.shape[1] == 2
@@ -37,8 +44,4 @@ def sheet(x: NDArray[Any]) -> bytes:
     padded = np.pad(tiles, ((0, rows * COLUMNS - count), (0, 0), (0, 0), (0, 0)))
     grid = padded.reshape(rows, COLUMNS, channels, height, width).transpose(0, 3, 1, 4, 2)
     pixels = grid.reshape(rows * height, COLUMNS * width, channels)
-    buffer = io.BytesIO()
-    Image.fromarray(pixels if channels == 3 else pixels[..., 0]).save(
-        buffer, "PNG", compress_level=3
-    )
-    return buffer.getvalue()
+    return png(pixels if channels == 3 else pixels[..., 0])

@@ -5,9 +5,9 @@ import os
 import threading
 import time
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
@@ -145,7 +145,7 @@ def enforce(store: Store, devices: Collection[Device] = ()) -> int:
     return freed
 
 
-class Keeper:
+class Keeper(AbstractContextManager["Keeper"]):
     """Enforces the cap on a thread of its own, whenever the scheduler's arms have grown."""
 
     def __init__(self, scheduler: Scheduler) -> None:
@@ -153,9 +153,6 @@ class Keeper:
         self._grown, self._closed = threading.Event(), threading.Event()
         scheduler.follow(lambda _: self._grown.set())
         threading.Thread(target=self._keep, daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._closed.set()

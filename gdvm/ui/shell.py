@@ -2,15 +2,18 @@
 
 import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from gdvm.errors import InputError
+from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
+from gdvm.server import access, services
 from gdvm.server.access import Visitor
+from gdvm.storage import files
 from gdvm.views.wire import Json
 
 
@@ -66,6 +69,32 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Escapes do not stop bare addresses, :shortcodes: or "->" from being rewritten; a joiner does.
     return re.sub(r"(?i)(\\[:@]|www(?=\\\.)|\\[-<>~](?=\\[-=>]))", "\\1\u2060", escaped)
+
+
+def reason(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    if access.in_classroom():
+        return f"The server could not use its disk: {error.strerror}. Tell the teacher."
+    return files.explain(error, services.current().store.root)
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """Show what goes wrong within, and go on with the page."""
+    try:
+        yield
+    except (InputError, TrainingError, OSError) as error:
+        st.error(plain(reason(error)))
+
+
+@st.fragment(run_every=0.5)
+def follow(look: Callable[[], tuple[float, str] | None]) -> None:
+    """Show the share and the words that `look` returns. Rerun the page once it returns None."""
+    with reported():
+        if (progress := look()) is None:
+            st.rerun()
+        st.progress(*progress)
 
 
 def apologise(_: Exception) -> bool:

@@ -1,6 +1,6 @@
 """A study's results as tables of text, the same on the page, in a terminal and in the docs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -20,8 +20,8 @@ class TextTable(NamedTuple):
     title: str
     rows: list[dict[str, str]]
     notes: list[str]
-    behind: list[tuple[Results, StudyTrial] | None]
-    """For each row, the first seed's trial."""
+    behind: Sequence[tuple[Results, StudyTrial] | None] = ()
+    """For each row, the first seed's trial, if the table has trials behind it."""
 
 
 def _ours(row: Row) -> dict[str, str]:
@@ -88,9 +88,7 @@ def of_search(results: Results) -> TextTable:
                 | {"": "chosen" if best and best == selection.best(tried, metric) else ""}
             )
             behind.append((results, trial))
-    return TextTable(
-        f"{results.study.name}: the search", _without_empty_columns(lines), [], [*behind]
-    )
+    return TextTable(f"{results.study.name}: the search", _without_empty_columns(lines), [], behind)
 
 
 def _note(results: Results, *, is_own: bool) -> str:

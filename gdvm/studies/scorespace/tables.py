@@ -110,7 +110,7 @@ def of_study(results: Record) -> TextTable:
         "Each row's settings were chosen on its training data alone. The last row is the one to "
         "expect if validation chooses the method too.",
     ]
-    return TextTable(f"Score spaces on {results['title']}", rows, notes, [None] * len(rows))
+    return TextTable(f"Score spaces on {results['title']}", rows, notes)
 
 
 def side_by_side(studies: Mapping[str, Record]) -> TextTable:
@@ -119,7 +119,7 @@ def side_by_side(studies: Mapping[str, Record]) -> TextTable:
         {"": title} | {name: accuracy(results, row).text() for name, results in studies.items()}
         for row, title in TITLES.items()
     ]
-    return TextTable("", rows, [], [None] * len(rows))
+    return TextTable("", rows, [])
 
 
 def weighted_against_others(studies: Mapping[str, Record]) -> TextTable:
@@ -130,4 +130,4 @@ def weighted_against_others(studies: Mapping[str, Record]) -> TextTable:
         | {name: gain(results, "weighted", row).text("+") for name, results in studies.items()}
         for row, title in others.items()
     ]
-    return TextTable("", rows, [], [None] * len(rows))
+    return TextTable("", rows, [])

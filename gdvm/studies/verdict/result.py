@@ -199,7 +199,7 @@ class Verdict:
             "tunes its models on its own validation points; the intervals allow for the splits’ "
             f"overlap. Trained on {self.hardware}."
         )
-        return TextTable(f"Does GDVM help on {self.title}?", rows, [note], [None] * len(rows))
+        return TextTable(f"Does GDVM help on {self.title}?", rows, [note])
 
     def summary(self) -> dict[str, Any]:
         """What `gdvm study PATH --json` prints."""

@@ -5,7 +5,6 @@ from functools import lru_cache
 import streamlit as st
 
 from gdvm.classroom.room import Room
-from gdvm.errors import InputError
 from gdvm.plots import theme
 from gdvm.server import gate, services
 from gdvm.ui import shell
@@ -42,9 +41,6 @@ def controls(room: Room) -> None:
         with st.popover("New code"):
             st.write("Everyone has to join again, with the new code. They keep their runs.")
             if st.button("Make a new code", type="primary"):
-                try:
+                with shell.reported():
                     room.renew()
-                except InputError as error:
-                    st.error(shell.plain(error))
-                else:
                     st.rerun()

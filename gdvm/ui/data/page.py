@@ -7,7 +7,6 @@ import streamlit as st
 
 from gdvm.data import catalogue, own
 from gdvm.data.backbones import BACKBONES
-from gdvm.errors import InputError
 from gdvm.spec.link import Link
 from gdvm.training import presets
 from gdvm.ui import shell, widget_sync
@@ -47,8 +46,7 @@ def _backbone(
     titles |= {n: f"Pretrained {BACKBONES[n].title}" for n in BACKBONES if n in (*usable, chosen)}
 
     def change(new: str) -> None:
-        settings.hold()
-        settings["data"] = base and "+".join(filter(None, (base, new)))
+        settings.edit("data", base and "+".join(filter(None, (base, new))))
         if draft:
             draft.backbone = new
 
@@ -94,18 +92,15 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
         watches = watches or (waiting == settings["data"] and catalogue.is_present(waiting))
     if not (asks or watches):
         return
-    try:
+    with shell.reported():
         name = settings["data"] = (draft.keep() if draft else own.base(settings["data"])) + ending
         if watches:
             _to_the_lab(name, about.n_samples)
         elif not ((verdict := verdicts.kept(name)) and verdicts.has_model(verdict)):
             verdicts.ask(name, about.n_samples)
-    except InputError as error:
-        st.error(shell.plain(error))
-        return
-    if asks:
-        settings.hold()
-        st.rerun()
+        if asks:
+            settings.hold()
+            st.rerun()
 
 
 def heading(settings: Form[Link], draft: Draft | None) -> None:

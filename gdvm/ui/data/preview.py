@@ -2,7 +2,6 @@
 
 import base64
 import html
-import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from gdvm.data import catalogue, own
+from gdvm.plots.thumbnails import png
 from gdvm.spec.link import Link
 from gdvm.spec.tasks import TASKS
 from gdvm.studies.report.tables import TextTable
@@ -36,13 +36,10 @@ def headline(title: str, examples: int, shape: Sequence[int], classes: int, task
 
 
 def _strip(images: NDArray[np.uint8]) -> str:
-    from PIL import Image
-
     if not len(images):
         return ""
-    buffer = io.BytesIO()
-    Image.fromarray(np.concatenate(list(images), axis=1)).save(buffer, "PNG")
-    source = f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    strip = png(np.concatenate(list(images), axis=1))
+    source = f"data:image/png;base64,{base64.b64encode(strip).decode()}"
     return f'<img src="{source}" alt="Examples" style="height:40px;display:block">'
 
 
@@ -80,9 +77,7 @@ def _rows(found: own.ParsedData) -> None:
     ]
     notes = [f"The first {_COLUMNS} of {len(cells):,} columns."] * (len(cells) > _COLUMNS)
     if rows:
-        study_tables.table(
-            TextTable("The first rows", rows, notes, [None] * len(rows)), "data-rows"
-        )
+        study_tables.table(TextTable("The first rows", rows, notes), "data-rows")
 
 
 def _omitted(title: str, what: str, omitted: Sequence[own.Omitted]) -> None:
@@ -113,8 +108,7 @@ class _Corrections:
 
         def changed() -> None:
             if sources.draft() is self._draft and self._draft.reading == self._reading:
-                self._settings.hold()
-                self._settings["data"] = ""
+                self._settings.edit("data", "")
                 self._draft.choose(**change(st.session_state[key]))
 
         return {"key": key, "on_change": changed}

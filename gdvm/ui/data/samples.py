@@ -2,25 +2,22 @@
 
 import csv
 import io
-import zipfile
 from collections.abc import Callable
 from functools import cache
 
 from gdvm.data import catalogue
+from gdvm.export.parts import zipped
+from gdvm.plots.thumbnails import png
 
 _DIGITS = 300
 
 
 @cache
 def _digits() -> dict[str, bytes]:
-    from PIL import Image
-
-    data, buffer = catalogue.load("mnist-small"), io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for index, (x, y) in enumerate(zip(*data.pool.take(slice(_DIGITS)), strict=True)):
-            with archive.open(f"{data.classes[y]}/{index:03}.png", "w") as file:
-                Image.fromarray(x[0]).save(file, "PNG")
-    return {"digits.zip": buffer.getvalue()}
+    data = catalogue.load("mnist-small")
+    examples = enumerate(zip(*data.pool.take(slice(_DIGITS)), strict=True))
+    images = {f"{data.classes[y]}/{index:03}.png": png(x[0]) for index, (x, y) in examples}
+    return {"digits.zip": zipped(images)}
 
 
 @cache

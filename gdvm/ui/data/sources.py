@@ -99,8 +99,7 @@ def draft() -> Draft | None:
 def _show(
     settings: Form[Link], source: own.Source | None, name: str = "", *, clear: bool = True
 ) -> None:
-    settings.hold()
-    settings["data"] = name
+    settings.edit("data", name)
     st.session_state[_DRAFT] = None if source is None else Draft(source)
     # Only a new key empties an uploader.
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + clear

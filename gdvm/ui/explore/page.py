@@ -85,24 +85,17 @@ def notes(run: Run) -> None:
         st.caption(shell.plain(differences))
 
 
-@st.fragment(run_every=0.5)
-def _follow_training(run: Run, *, has_frames: bool) -> None:
-    try:
-        shell.visitor().watch(run, shell.viewer())
-    except InputError as error:
-        st.error(shell.plain(error))
-        return
+def _progress(run: Run, *, has_frames: bool) -> tuple[float, str] | None:
+    shell.visitor().watch(run, shell.viewer())
     statuses = _statuses(run)
     if all(status.ended for status in statuses) or (frames_ready(statuses) and not has_frames):
-        st.rerun()
+        return None
     done = min(
         max(status.step, arm.steps[max(status.frames - 1, 0)]) / arm.steps[-1]
         for arm, status in zip(run.arms, statuses, strict=True)
         if not status.ended
     )
-    st.progress(
-        done, "This run is still training. The page moves on to its end when it gets there."
-    )
+    return done, "This run is still training. The page moves on to its end when it gets there."
 
 
 def _statuses(run: Run) -> list[Status]:
@@ -140,16 +133,14 @@ def frames(form: Form[Link], run: Run) -> Frames:
     statuses = _statuses(run)
     epochs = _epochs(run, statuses)
     if not all(status.ended for status in statuses):
-        _follow_training(run, has_frames=bool(epochs))
+        shell.follow(lambda: _progress(run, has_frames=bool(epochs)))
     found = {}
     for arm, status in zip(run.arms, statuses, strict=True):
         if status.message:
             st.warning(shell.plain(f"{arm.name} stopped early. {status.message}"))
         if steps := epochs.get(arm):
-            try:
+            with shell.reported():
                 found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
-            except InputError as error:
-                st.error(shell.plain(error))
     if any(status.state == "failed" for status in statuses):
         st.button("Try again", on_click=services.current().scheduler.retry, args=(run.arms,))
     return found

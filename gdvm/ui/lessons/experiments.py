@@ -1,6 +1,5 @@
 """What a student tries in a lesson: the live view, the clouds, or maps of a latent space."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -102,19 +101,6 @@ def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
     return OnScreen(trial(state))
 
 
-@st.fragment(run_every=0.7)
-def _wait(look: Callable[[], tuple[float, str] | None]) -> None:
-    """Show progress, and rerun the page once there is none to show."""
-    try:
-        progress = look()
-    except InputError as error:
-        st.error(shell.plain(error))
-        return
-    if progress is None:
-        st.rerun()
-    st.progress(*progress)
-
-
 def _is_trained(run: Run, settings: Settings) -> bool:
     """Whether the arm to be mapped is. If not, say how it stands."""
     scheduler, viewer = services.current().scheduler, shell.viewer()
@@ -130,7 +116,7 @@ def _is_trained(run: Run, settings: Settings) -> bool:
     if status.message:
         raise TrainingError(status.message)
     if not status.ended:
-        _wait(look)
+        shell.follow(look)
     return status.ended
 
 
@@ -174,7 +160,7 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     if drawn.failure:
         raise TrainingError(drawn.failure)
     if drawn.pending:
-        _wait(look)
+        shell.follow(look)
         return OnScreen()
     if "umap" in controls and not form["umap"]:
         st.caption("Switch UMAP on to add its picture.")

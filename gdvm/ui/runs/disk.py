@@ -66,7 +66,7 @@ def _cap(form: Form[Link]) -> None:
 
 def show(form: Form[Link]) -> None:
     st.markdown("**Disk**")
-    with page.reported():
+    with shell.reported():
         if shell.visitor().is_teacher:
             _cap(form)
         else:

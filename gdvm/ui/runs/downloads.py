@@ -1,6 +1,7 @@
 """A run's download buttons, and its replay."""
 
 from functools import cache, partial
+from mimetypes import MimeTypes
 
 import streamlit as st
 
@@ -11,16 +12,8 @@ from gdvm.runs.shelf import ShelvedRun
 from gdvm.runs.store import Store
 from gdvm.server import services
 from gdvm.ui import shell
-from gdvm.ui.runs import page
 
-_TYPES = {
-    "zip": "application/zip",
-    "csv": "text/csv",
-    "svg": "image/svg+xml",
-    "png": "image/png",
-    "html": "text/html",
-    "py": "text/x-python",
-}
+_TYPES = MimeTypes()  # Python's own table, which no system's settings change.
 
 
 @cache
@@ -45,7 +38,7 @@ def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") 
         label,
         content,
         f"{parts.stem(run, entry.name)}-{ending}",
-        _TYPES.get(ending.rpartition(".")[2], "application/octet-stream"),
+        _TYPES.guess_type(ending)[0] or "application/octet-stream",
         key=f"runs-download-{ending}",
         on_click="ignore",
         disabled=parts.obstacle(store, arm, part) is not None,
@@ -71,7 +64,7 @@ def _models(entry: ShelvedRun) -> None:
 
 def buttons(entry: ShelvedRun) -> None:
     run, arm = entry.run, entry.run.arms[-1]
-    with page.reported():
+    with shell.reported():
         summary.check_data(arm)
         shell.visitor().spend("computations", ("export", run.id))
         left, right = st.columns(2, gap="large")
@@ -102,7 +95,7 @@ def _replay(name: str, _run: Run) -> str:
 
 
 def replay(run: Run) -> None:
-    with page.reported():
+    with shell.reported():
         shell.visitor().spend("computations", ("export", run.id))
         if summary.trained_on_everything(run.recipe):
             st.info(summary.FLATTERED)

@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from gdvm.errors import InputError, TrainingError
+from gdvm.errors import InputError
 from gdvm.export import summary
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import LONGEST_NAME, ShelvedRun
-from gdvm.server import access, services
+from gdvm.server import services
 from gdvm.spec.link import Link
 from gdvm.spec.setting import Setting
 from gdvm.storage import files
@@ -41,23 +41,6 @@ def size(count: float) -> str:
     return f"{count / 1e9:,.1f}\u00a0GB" if count >= 1e9 else f"{count / 1e6:,.1f}\u00a0MB"
 
 
-def reason(error: Exception) -> str:
-    if not isinstance(error, OSError):
-        return str(error)
-    if access.in_classroom():
-        return f"The server could not use its disk: {error.strerror}. Tell the teacher."
-    return files.explain(error, services.current().store.root)
-
-
-@contextmanager
-def reported() -> Iterator[None]:
-    """Show what goes wrong within, and go on with the page."""
-    try:
-        yield
-    except (InputError, TrainingError, OSError) as error:
-        st.error(shell.plain(reason(error)))
-
-
 @contextmanager
 def callback(form: Form[Link]) -> Iterator[None]:
     """For a widget's callback, whose problem the coming rerun shows."""
@@ -65,7 +48,7 @@ def callback(form: Form[Link]) -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        st.session_state[_PROBLEM] = reason(error)
+        st.session_state[_PROBLEM] = shell.reason(error)
 
 
 def _state(run: Run) -> str:
@@ -102,7 +85,7 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
     older = len(mine.references()) - len(entries)
     chosen = []
     for name in dict.fromkeys(filter(None, form["run"].split("_"))):
-        with reported():
+        with shell.reported():
             if name not in entries:
                 entries[name] = ShelvedRun(shell.visitor().open_run(name), "", 0)
                 older -= mine.holds(name)
@@ -118,8 +101,7 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
         return []
 
     def pick(sent: Any) -> None:
-        form.hold()
-        form["run"] = "_".join(name for name in sent["ids"] if name in entries)
+        form.edit("run", "_".join(name for name in sent["ids"] if name in entries))
 
     sizes = disk_cap.bytes_by_arm(mine.store)
     data = {
@@ -173,20 +155,18 @@ def actions(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
             reopen.links(chosen[0].run)
         else:
             st.markdown(f"**{len(chosen)} runs side by side**", width="stretch")
-            with reported():
+            with shell.reported():
                 reopen.side_by_side(shell.visitor().shelf, [entry.run for entry in chosen])
         _delete_button(form, chosen)
 
 
-@st.fragment(run_every=0.5)
-def _follow(run: Run) -> None:
-    with reported():
-        shell.visitor().watch(run, shell.viewer())
-        statuses = [services.current().scheduler.status(arm) for arm in run.arms]
-        if all(status.ended for status in statuses):
-            st.rerun()
-        shares = (s.frames / len(arm.steps) for arm, s in zip(run.arms, statuses, strict=True))
-        st.progress(min(shares), "Training. It goes on while this page is open.")
+def _progress(run: Run) -> tuple[float, str] | None:
+    shell.visitor().watch(run, shell.viewer())
+    statuses = [services.current().scheduler.status(arm) for arm in run.arms]
+    if all(status.ended for status in statuses):
+        return None
+    shares = (s.frames / len(arm.steps) for arm, s in zip(run.arms, statuses, strict=True))
+    return min(shares), "Training. It goes on while this page is open."
 
 
 def is_ready(form: Form[Link], run: Run) -> bool:
@@ -197,7 +177,7 @@ def is_ready(form: Form[Link], run: Run) -> bool:
         return True
     failure = next((s.message for s in map(scheduler.status, run.arms) if s.state == "failed"), "")
     if not failure and (state == "training" or st.session_state.get(_TRAINING) == run.id):
-        _follow(run)
+        shell.follow(lambda: _progress(run))
         return False
 
     def train() -> None:
@@ -206,7 +186,7 @@ def is_ready(form: Form[Link], run: Run) -> bool:
             scheduler.retry(run.arms)
             st.session_state[_TRAINING] = run.id
 
-    with reported():
+    with shell.reported():
         missing = [arm for arm in run.arms if scheduler.store.outcome(arm) is None]
         devices = scheduler.devices() if any(a.device.kind != "cpu" for a in missing) else ()
         for arm in missing:

@@ -12,14 +12,12 @@ from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.export import digits, parts, saved, summary
 from gdvm.export.answers import Answers, Predicted
-from gdvm.export.client import ExportClient
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.training.frames import Frame
 from gdvm.ui import shell
-from gdvm.ui.runs import page
 from gdvm.ui.runs.downloads import export_client
 from gdvm.views import points, wire
 
@@ -78,11 +76,11 @@ def _landings(answers: Answers, frame: Frame) -> list[wire.Json]:
     return found
 
 
-def _warm(predictor: ExportClient, arm: Arm) -> None:
+def _warm(arm: Arm) -> None:
     """Load torch while the user is still drawing."""
     if st.session_state.get("runs warmed") != arm.id:
         st.session_state["runs warmed"] = arm.id
-        predictor.preload(arm)
+        export_client(services.current().store, "prediction").preload(arm)
 
 
 def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:
@@ -123,10 +121,7 @@ def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
 
 
 def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> None:
-    store, predictor = (
-        services.current().store,
-        export_client(services.current().store, "prediction"),
-    )
+    store = services.current().store
     frames = [store.frame(arm, arm.steps[-1]) for arm in arms]
     data = {
         "run": wire.describe(run),
@@ -148,7 +143,7 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
         st.session_state[_INPUT] = "drawing", sent["strokes"]
         st.session_state["runs drawings"] = sent["time"]
 
-    shell.mount("pages/trial", data, draw=draw, begin=lambda _: _warm(predictor, arms[-1]))
+    shell.mount("pages/trial", data, draw=draw, begin=lambda _: _warm(arms[-1]))
 
 
 def _models(run: Run) -> list[Arm]:
@@ -166,7 +161,7 @@ def _models(run: Run) -> list[Arm]:
 @st.fragment
 def show(entry: ShelvedRun) -> None:
     run, result = entry.run, None
-    with page.reported():
+    with shell.reported():
         shell.visitor().check_run(run)
         if not (arms := _models(run)):
             return
@@ -176,7 +171,7 @@ def show(entry: ShelvedRun) -> None:
         uploader = f"runs-upload-{run.recipe.data}"
         # Problems go above the view, to be seen; the spinner below it, so the pad holds still.
         above, view, below = st.empty(), st.container(), st.empty()
-        with above.container(), page.reported():
+        with above.container(), shell.reported():
             key, files = _source(run, uploader)
             try:
                 with below, st.spinner("Asking the models…"):

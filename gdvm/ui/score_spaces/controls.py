@@ -8,10 +8,10 @@ from gdvm.errors import InputError, check_choice
 from gdvm.scorespace.settings import TOPOLOGIES
 from gdvm.spec.link import Link, Values
 from gdvm.spec.setting import Setting
+from gdvm.studies.scorespace.showcase import SHOWN
 from gdvm.ui.form import Form
 
 VECTORS = ("spirals", "moons", "blobs")
-SHOWN = 300
 
 _DATA = {name: catalogue.title(name) for name in VECTORS} | {
     "strokes": "Pen strokes (sequences)",

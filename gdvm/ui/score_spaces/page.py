@@ -9,7 +9,6 @@ from gdvm.plots import score_spaces as figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
 from gdvm.spec.link import Link
-from gdvm.storage.files import explain
 from gdvm.studies.scorespace.showcase import Showcase
 from gdvm.training import devices
 from gdvm.training.comparison import Comparison
@@ -75,8 +74,7 @@ def _chart(form: Form[Link], name: str, figure: go.Figure, height: int) -> None:
     def choose() -> None:
         for point in st.session_state[key]["selection"]["points"]:
             if number := point.get("customdata"):
-                form.hold()
-                form["example"] = int(number[0])
+                form.edit("example", int(number[0]))
 
     st.plotly_chart(
         figure.update_layout(height=height),
@@ -157,10 +155,8 @@ def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
             device = devices.choose(shared.scheduler.devices())
             run = shared.store.add_run(Comparison.of(Recipe(data=data)), device)
             shell.visitor().watch(run, shell.viewer(), on_the_wall=False)
-        except OSError as error:
-            return {}, explain(error, shared.store.root)
-        except (InputError, TrainingError) as error:
-            return {}, str(error)
+        except (InputError, TrainingError, OSError) as error:
+            return {}, shell.reason(error)
         statuses = {arm.name: shared.scheduler.status(arm) for arm in run.arms}
         if problems := [status.message for status in statuses.values() if status.message]:
             return {}, problems[0]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from gdvm.errors import InputError
 from gdvm.server import services
 from gdvm.storage import files
 from gdvm.studies.grid import library, results
@@ -23,12 +22,9 @@ def client() -> StudyClient:
 
 
 def start(study: Study) -> None:
-    try:
+    with shell.reported():
         shell.visitor().check_teacher("start a study")
         client().start(study)
-    except InputError as error:
-        st.error(shell.plain(error))
-    else:
         st.session_state[STARTED] = True
         st.rerun()
 
@@ -41,7 +37,7 @@ def controls() -> None:
         )
         return
     name = st.selectbox("Preset", [*library.names(), _OWN], key="preset")
-    try:
+    with shell.reported():
         if name != _OWN:
             quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
             study = library.load(name, quick=quick)
@@ -49,12 +45,9 @@ def controls() -> None:
             study = library.parse(file.getvalue())
         else:
             return
-    except InputError as error:
-        st.error(shell.plain(error))
-        return
-    st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
-    if st.button("Start", type="primary", disabled=client().running, width="stretch"):
-        start(study)
+        st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
+        if st.button("Start", type="primary", disabled=client().running, width="stretch"):
+            start(study)
 
 
 class Stamp(NamedTuple):

@@ -1,6 +1,7 @@
 """Tables and heat maps whose cells open the runs behind them."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import streamlit as st
 
@@ -8,7 +9,7 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.server import services
 from gdvm.spec.arms import KINDS
-from gdvm.storage.files import explain, name_for
+from gdvm.storage.files import name_for
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import formats, slices
@@ -39,7 +40,7 @@ def _mount(key: str, data: Json, behind: Behind) -> None:
 
 def table(shown: TextTable, key: str) -> None:
     rows = []
-    for row, behind in zip(shown.rows, shown.behind, strict=True):
+    for row, behind in zip_longest(shown.rows, shown.behind):
         link = {}
         if behind and behind[1].cell["variant"] != LINEAR:
             link = {"opens": _name(behind[1]), "hint": "Open the first seed’s run"}
@@ -108,12 +109,8 @@ def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
 
 
 def _explore(recipes: list[Recipe], device: devices.Device) -> None:
-    store = services.current().store
-    try:
-        run = store.add_run(Comparison(tuple(recipes)), device)
-        shell.visitor().shelf.add(run)
-    except OSError as error:
-        raise InputError(explain(error, store.root)) from None
+    run = services.current().store.add_run(Comparison(tuple(recipes)), device)
+    shell.visitor().shelf.add(run)
     shell.mount("pages/leave", {"to": f"explore?run={run.id}"})
 
 
@@ -125,10 +122,8 @@ def _offer(recipes: list[Recipe], device: devices.Device) -> None:
         "for as long as the page is open. Another machine gives slightly different figures."
     )
     if st.button("Train and explore", type="primary"):
-        try:
+        with shell.reported():
             _explore(recipes, device)
-        except InputError as error:
-            st.error(shell.plain(error))
 
 
 def open_chosen() -> None:
@@ -142,5 +137,5 @@ def open_chosen() -> None:
             _explore(recipes, device)
         else:
             _offer(recipes, devices.choose(shared.scheduler.devices()))
-    except (InputError, TrainingError) as error:
-        st.dialog("This run cannot be opened")(st.write)(shell.plain(error))
+    except (InputError, TrainingError, OSError) as error:
+        st.dialog("This run cannot be opened")(st.write)(shell.plain(shell.reason(error)))
