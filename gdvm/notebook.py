@@ -8,6 +8,7 @@ from typing import Any
 
 from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.spec.recipe import SETTINGS
+from gdvm.storage.files import writing_to
 from gdvm.training.comparison import Comparison
 
 try:
@@ -26,7 +27,6 @@ from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
-from gdvm.storage.files import explain
 from gdvm.training import devices, presets
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, script, wire
@@ -81,12 +81,10 @@ class LiveView(anywidget.AnyWidget):
 
     def _added(self, recipe: Recipe, after: Run | None) -> Run:
         store = self._scheduler.store
-        try:
+        with writing_to(store.root, InputError):
             comparison = self._comparison.changed(beta=recipe.beta, latent_dim=recipe.latent_dim)
             run = store.add_run(comparison, self._device, after)
             Shelf(store).add(run)
-        except OSError as error:
-            raise InputError(explain(error, store.root)) from None
         self._scheduler.retry(run.arms)
         return run
 

@@ -19,7 +19,7 @@ _VANISHED_SIGMA = 0.02
 _HEAVY = 0.25  # The weight on the summed KL from which β may be blamed for a collapse.
 
 
-class Terms(NamedTuple):
+class CurveTerms(NamedTuple):
     """How to read a task's curves, and what to call them."""
 
     task: Task = MultiClass()
@@ -30,13 +30,13 @@ class Terms(NamedTuple):
     """How many points the scores are taken on."""
 
     @classmethod
-    def of(cls, task: Task, outputs: int) -> "Terms":
+    def of(cls, task: Task, outputs: int) -> "CurveTerms":
         if isinstance(task, ZeroShot):  # As a Gaussian's, with the variance of a unit vector.
             return cls(task, outputs / 2, TASKS[task.name].points)
         return cls(task, outputs if isinstance(task, MultiLabel) else 1)
 
 
-_MULTI_CLASS = Terms()
+_MULTI_CLASS = CurveTerms()
 
 
 def is_collapsed(now: Metrics, untrained: Metrics) -> bool:
@@ -78,7 +78,7 @@ def _emptiness(
     return ""
 
 
-def _overfitters(running: Mapping[str, History], epochs: Sequence[float], terms: Terms) -> str:
+def _overfitters(running: Mapping[str, History], epochs: Sequence[float], terms: CurveTerms) -> str:
     found = {
         name: finding
         for name, history in running.items()
@@ -101,7 +101,7 @@ def _vanishing(running: Mapping[str, History]) -> str:
     return ""
 
 
-def _standing(running: Mapping[str, History], first: str, last: str, terms: Terms) -> str:
+def _standing(running: Mapping[str, History], first: str, last: str, terms: CurveTerms) -> str:
     if first == last or not {first, last} <= running.keys():
         return ""
     metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
@@ -118,7 +118,7 @@ def diagnose(
     histories: Mapping[str, History],
     epochs: Sequence[float],
     kl_weights: Mapping[str, Sequence[float]],
-    terms: Terms = _MULTI_CLASS,
+    terms: CurveTerms = _MULTI_CLASS,
 ) -> str:
     """The two findings that matter most.
 

@@ -1,8 +1,9 @@
 """The runs that are training or waiting, as the teacher's page lists them."""
 
-from gdvm.classroom.wall import Json, describe
+from gdvm.classroom.wall import describe
 from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import Scheduler
+from gdvm.views.wire import Json
 
 
 def _row(scheduler: Scheduler, arms: list[Arm], owners: set[str]) -> Json:

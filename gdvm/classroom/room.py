@@ -124,9 +124,7 @@ class Room:
         return hmac.digest(self.keys.secret.encode(), message, "sha256")[:16].hex()
 
     def _keep(self, keys: Keys) -> None:
-        try:
+        with files.writing_to(self.folder.parent, InputError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             files.write_record(self._path, keys._asdict())
-        except OSError as error:
-            raise InputError(files.explain(error, self.folder.parent)) from None
         self.keys = keys

@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
@@ -15,8 +15,7 @@ from gdvm.storage import files
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
-
-Json = dict[str, Any]
+from gdvm.views.wire import Json
 
 _MOST_RUNS = 1000
 

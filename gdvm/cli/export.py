@@ -41,9 +41,7 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
     if not (missing := [arm for arm in arms if store.outcome(arm) is None]):
         return
     with Scheduler(store, min(len(missing), default_workers())) as scheduler:
-        for arm in missing:
-            if reason := disk_cap.obstacle(arm, scheduler.devices()):
-                raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
+        disk_cap.check_trainable(missing, scheduler.devices())
         print("This run was evicted or left unfinished. Training it now.", file=sys.stderr)
         with files.writing_to(store.root):
             Shelf(store).add(run)

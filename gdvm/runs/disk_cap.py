@@ -104,6 +104,12 @@ def obstacle(arm: Arm, devices: Collection[Device]) -> str | None:
     return "Its data set is gone or has changed."
 
 
+def check_trainable(arms: Collection[Arm], devices: Collection[Device]) -> None:
+    for arm in arms:
+        if reason := obstacle(arm, devices):
+            raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
+
+
 def _claims(store: Store) -> dict[str, float]:
     """When each arm was last used by anyone; infinite for those that must stay."""
     used: dict[str, float] = {}

@@ -70,11 +70,10 @@ class Store:
         """Record a run of stored arms that are watched on the same points."""
         run, names = Run.of(arms), [arm.id for arm in arms]
         path = self._run_path(run.id)
-        with suppress(FileNotFoundError, DamagedError):
-            if formats.RUN.read(path)["arms"] == names:
-                with suppress(OSError):  # A run that is there must open even on a full disk.
-                    path.touch()
-                return run
+        if (record := formats.RUN.find(path)) and record["arms"] == names:
+            with suppress(OSError):  # A run that is there must open even on a full disk.
+                path.touch()
+            return run
         self.write_run(run)
         return run
 
@@ -87,10 +86,8 @@ class Store:
         files.write_record(self._run_path(run.id), record)
 
     def predates_shelves(self, name: str) -> bool:
-        try:
-            return "shelves" not in formats.RUN.read(self._run_path(name))
-        except (FileNotFoundError, DamagedError):
-            return False
+        record = formats.RUN.find(self._run_path(name))
+        return record is not None and "shelves" not in record
 
     def run_times(self) -> dict[str, float]:
         """When each run was last asked for, by its id."""
@@ -99,10 +96,8 @@ class Store:
 
     def arms_of(self, name: str) -> list[str]:
         """The ids alone, which is quicker than `run`. A damaged run has none."""
-        try:
-            return list(filter(is_id, formats.RUN.read(self._run_path(name))["arms"]))
-        except (FileNotFoundError, DamagedError):
-            return []
+        record = formats.RUN.find(self._run_path(name))
+        return list(filter(is_id, record["arms"])) if record else []
 
     def remove_run(self, name: str) -> None:
         self._run_path(name).unlink(missing_ok=True)
@@ -159,9 +154,7 @@ class Store:
 
     def outcome(self, arm: Arm) -> files.Record | None:
         """{"test": metrics} or {"error": message}; None while there is training to do."""
-        try:
-            record = formats.OUTCOME.read(self._folder(arm.id) / "outcome.json")
-        except (FileNotFoundError, DamagedError):
+        if (record := formats.OUTCOME.find(self._folder(arm.id) / "outcome.json")) is None:
             return None
         whole = self.frame_count(arm) >= record.pop("frames", 0)
         return dict(record) if whole and record.keys() & {"test", "error"} else None
@@ -205,11 +198,8 @@ class Store:
     def evicted(self, arm: Arm) -> files.Record | None:
         """The outcome that an evicted arm had, if any. None once it is being trained again."""
         folder = self._folder(arm.id)
-        try:
-            record = formats.OUTCOME.read(folder / "evicted.json")
-        except (FileNotFoundError, DamagedError):
-            return None
-        return None if (folder / "frames").exists() else dict(record)
+        record = formats.OUTCOME.find(folder / "evicted.json")
+        return None if record is None or (folder / "frames").exists() else dict(record)
 
     def remove_arm(self, name: str) -> None:
         shutil.rmtree(self._folder(name), ignore_errors=True)

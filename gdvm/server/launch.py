@@ -6,7 +6,7 @@ from gdvm.server import services
 from gdvm.server.access import Visitor
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
-from gdvm.storage.files import explain, name_for
+from gdvm.storage.files import name_for, writing_to
 from gdvm.training import devices
 from gdvm.views import wire
 from gdvm.views.lab_link import LabLink, beta_is_pending
@@ -18,14 +18,12 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
     who.check_data(values["data"])
     comparison = link.comparison(values)
     run = Run.plan(comparison, devices.choose(shared.scheduler.devices(), values["device"]))
-    try:
+    with writing_to(shared.store.root, InputError):
         # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
         who.watch(run, viewer)
         who.shelf.add(run)
-    except OSError as error:
-        raise InputError(explain(error, shared.store.root)) from None
     if after is None or run.id != after.id:
         shared.scheduler.retry(run.arms)
     return run

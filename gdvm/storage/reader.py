@@ -63,6 +63,13 @@ class Format(Generic[T]):
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise self.damaged(file, _CUT_SHORT) from None
 
+    def find(self, path: Path) -> T | None:
+        """Like `read`, for a file that can be made again. None if it is absent or damaged."""
+        try:
+            return self.read(path)
+        except (FileNotFoundError, DamagedError):
+            return None
+
     def parse(self, text: str | bytes, file: object) -> T:
         """Read JSON text that was taken from `file`."""
         try:

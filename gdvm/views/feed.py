@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gdvm.analysis import predictions
-from gdvm.analysis.diagnosis import Terms, diagnose
+from gdvm.analysis.diagnosis import CurveTerms, diagnose
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
@@ -107,7 +107,7 @@ class Feed:
         epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
         weights = {arm.name: _kl_weights(arm) for arm in run.arms if arm.recipe.kind.has_beta}
         held = points.of(run.recipe)
-        terms = Terms.of(held.task, len(held.data.attribute_names or held.data.classes))
+        terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
         terms = terms._replace(size=len(held.shown.y))
         if own.is_everything(run.recipe.data):
             terms = terms._replace(points="training")

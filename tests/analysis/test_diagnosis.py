@@ -1,7 +1,7 @@
 import pytest
 
 from gdvm import Recipe, Trainer
-from gdvm.analysis.diagnosis import Terms, diagnose
+from gdvm.analysis.diagnosis import CurveTerms, diagnose
 from gdvm.training import examples
 
 
@@ -70,7 +70,7 @@ def test_beta_is_blamed_only_for_a_real_collapse(settings, expected):
 
 
 def terms(data, outputs):
-    return Terms.of(examples.task(Recipe(data=data)), outputs)
+    return CurveTerms.of(examples.task(Recipe(data=data)), outputs)
 
 
 def test_each_task_is_judged_by_its_own_score():
@@ -95,5 +95,5 @@ def test_a_loss_averaged_over_many_labels_is_read_at_its_own_scale():
 def test_a_lead_on_a_handful_of_points_says_how_few():
     history = [{"accuracy": 3 / 7, "loss": 1.0, "spread": 1.0}] * 3
     ahead = [metrics | {"accuracy": 4 / 7} for metrics in history]
-    said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], {}, Terms(size=7))
+    said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], {}, CurveTerms(size=7))
     assert "14.3 points of held-out accuracy, on only 7 examples" in said

@@ -189,9 +189,7 @@ def is_ready(form: Form[Link], run: Run) -> bool:
     with shell.reported():
         missing = [arm for arm in run.arms if scheduler.store.outcome(arm) is None]
         devices = scheduler.devices() if any(a.device.kind != "cpu" for a in missing) else ()
-        for arm in missing:
-            if obstacle := disk_cap.obstacle(arm, devices):
-                raise InputError(f"This run is not stored, and cannot be trained again. {obstacle}")
+        disk_cap.check_trainable(missing, devices)
         evicted = "Its files were evicted to stay under the cap. Training gives the same run back."
         unfinished = "It was left before its end. Training goes on from where it stopped."
         st.info(shell.plain(failure or (evicted if state == "evicted" else unfinished)))
