@@ -1,17 +1,36 @@
 """The library's own source, by name. It is read, not imported: the server has no torch."""
 
 import ast
+import json
 import re
 import textwrap
+from functools import cache
 
 from gdvm.errors import InputError
-from gdvm.paths import PACKAGE
+from gdvm.paths import ASSETS, PACKAGE
+
+RELEASED_NAMES = ASSETS / "released-names.json"
+"""The present name of each released one. scripts/build_released_names.py writes it."""
 
 _EXAMPLE = "gdvm.model.gaussian.GaussianLayer.kl"
 
 
+@cache
+def released_names() -> dict[str, str]:
+    return dict(json.loads(RELEASED_NAMES.read_bytes()))
+
+
 def source(name: str) -> str:
-    """The text of a function, class or method."""
+    """The text of a function, class or method. A released name is never an error."""
+    try:
+        return _definition(released_names().get(name, name))
+    except InputError:
+        if name not in released_names():
+            raise
+        return "# This is no longer part of the library."
+
+
+def _definition(name: str) -> str:
     if not re.fullmatch(r"gdvm(\.\w{1,80})+", name):
         raise InputError(f"Name a function or class of the library, as in {_EXAMPLE}.")
     path, parts = PACKAGE, name.split(".")[1:]

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from gdvm.errors import InputError
+from gdvm.lessons.source import released_names, source
 from tests.release.surface import SAMPLES
 
 
@@ -42,3 +44,28 @@ def test_a_faulty_file_exits_with_2(folder):
     done = check("--seeds", "0")
     assert done.returncode == 2
     assert "8-teacher.md" in done.stderr
+
+
+def test_every_released_name_opens_with_its_source_or_a_comment():
+    assert len(released_names()) == 2046
+    for name in released_names():
+        assert source(name).startswith(("def ", "class ", "@", "# This is no longer")), name
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("gdvm.atomic.replacing", "def replacing("),
+        ("gdvm.studies.results.Trial", "class StudyTrial:"),
+        ("gdvm.studies.results.Trial.setting", "def setting("),
+        ("gdvm.export.agent.Agent", "# This is no longer part of the library."),
+    ],
+)
+def test_a_released_name_shows_what_became_of_it(name, shown):
+    assert shown in source(name)
+
+
+@pytest.mark.parametrize("name", ["gdvm.atomic.invented", "gdvm.studies.results.Trial.invented"])
+def test_a_name_that_never_existed_is_an_error(name):
+    with pytest.raises(InputError, match="There is no"):
+        source(name)
