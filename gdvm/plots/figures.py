@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 import numpy as np
-import plotly.graph_objects as go
 
 from gdvm.analysis.predictions import Calibration
 from gdvm.analysis.separation import Floats
+from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import GUIDE
 from gdvm.runs.arm import Arm
 

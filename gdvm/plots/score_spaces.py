@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from gdvm.analysis.separation import Floats
+from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CLASS_COLOURS, GUIDE
 from gdvm.studies.scorespace.showcase import Components, Showcase
 

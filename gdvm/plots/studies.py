@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
-import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gdvm.analysis.intervals import Estimate
+from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CLASS_COLOURS, GUIDE
 from gdvm.spec.arms import BASELINE, KINDS
 from gdvm.spec.metrics import METRICS

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from html import escape
 from itertools import cycle
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from gdvm.export import summary
+from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CHART_CONFIG, CLASS_COLOURS
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import ShelvedRun

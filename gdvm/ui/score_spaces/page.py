@@ -1,11 +1,11 @@
 """The parts of the Score spaces page."""
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.plots import score_spaces as figures
+from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
 from gdvm.spec.link import Link
