@@ -1,15 +1,10 @@
 """The Lab's live view in a Jupyter cell. Frames travel over the kernel's own channel."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-from gdvm.spec.arms import DEFAULT_KINDS
-from gdvm.spec.recipe import SETTINGS
-from gdvm.storage.files import writing_to
-from gdvm.training.comparison import Comparison
 
 try:
     import anywidget
@@ -27,7 +22,12 @@ from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.spec.arm_spec import ArmSpec, parse_arms
+from gdvm.spec.arms import DEFAULT_KINDS
+from gdvm.spec.recipe import SETTINGS
+from gdvm.storage.files import writing_to
 from gdvm.training import devices, presets
+from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import replay, script, wire
 from gdvm.views.feed import Feed
@@ -56,10 +56,10 @@ class LiveView(anywidget.AnyWidget):
     _sheet = traitlets.Unicode(allow_none=True).tag(sync=True)
     _described = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, recipe: Recipe, comparison: Comparison, device: str, height: int) -> None:
+    def __init__(self, recipe: Recipe, arms: list[ArmSpec], device: str, height: int) -> None:
         self.recipe = recipe
         """What is being shown. `Trainer(view.recipe)` trains the same."""
-        self._comparison = comparison
+        self._arms = arms
         self._scheduler, self._feed = _lab(paths.home())
         self._device = devices.choose(self._scheduler.devices(), device)
         self._run = self._added(recipe, None)
@@ -82,8 +82,7 @@ class LiveView(anywidget.AnyWidget):
     def _added(self, recipe: Recipe, after: Run | None) -> Run:
         store = self._scheduler.store
         with writing_to(store.root, InputError):
-            comparison = self._comparison.changed(beta=recipe.beta, latent_dim=recipe.latent_dim)
-            run = store.add_run(comparison, self._device, after)
+            run = store.add_run(Comparison.of_arms(recipe, self._arms), self._device, after)
             Shelf(store).add(run)
         self._scheduler.retry(run.arms)
         return run
@@ -118,17 +117,22 @@ def live(
     data: str = Recipe.data,
     *,
     variants: Collection[str] = DEFAULT_KINDS,
+    arms: Sequence[str] | None = None,
     device: str = "auto",
     height: int = 600,
     **settings: Any,
 ) -> LiveView:
     """Watch the variants train side by side, with sliders for β and the latent dimension.
 
-    `data` is a data set's name, and `settings` are fields of `Recipe`. Runs go to the same store
-    as the app's, so each replays what the other has trained.
+    `data` is a data set's name, and `settings` are fields of `Recipe`. `arms` replaces `variants`
+    with arms that have settings of their own, as in ["cnn:dropout=0.2", "gdvm"]. Runs go to the
+    same store as the app's, so each replays what the other has trained.
     """
-    chosen = presets.preset("live", data) | settings
+    chosen = presets.preset("live", data) | presets.implied("live", settings) | settings
     recipe = Recipe.from_dict(chosen)
-    recipe.resolved()  # A mistake is reported before any worker is started.
-    comparison = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
-    return LiveView(recipe, comparison, device, check_whole("height", height, 400, 4000))
+    if arms is None:
+        paired = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
+        arms = [each.variant for each in paired]
+    panels = parse_arms(arms if isinstance(arms, str) else ",".join(arms))
+    Comparison.of_arms(recipe, panels).resolved()  # Report a mistake before any worker is started.
+    return LiveView(recipe, panels, device, check_whole("height", height, 400, 4000))

@@ -5,7 +5,7 @@ import streamlit as st
 from gdvm.ui import shell
 from gdvm.ui.lab import page, view, widgets
 
-# The view is sent first, and folded controls are not drawn: each delays the answer to a slider.
+# The view is sent first, since each control before it delays the answer to a slider.
 above = st.container()
 with st.container():
     form = page.form()
@@ -27,9 +27,7 @@ with st.sidebar:
     main = page.offered(form, "sidebar") if named is None else named
     widgets.draw(form, *(name for name in main if name not in row))
     if named is None:
-        with (more := st.expander("More", key="more", on_change=form.hold)):
-            if more.open:
-                widgets.draw(form, *page.offered(form, "more"))
+        page.folded(form)
     with st.container(horizontal=True):
         page.projector_button(form)
         if named is None:

@@ -2,12 +2,14 @@ import json
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import gdvm
 from gdvm.cli import main
 from gdvm.runs.shelf import Shelf
+from gdvm.training import presets
 
 
 def test_train_writes_only_json_and_stores_the_run(capfd, store):
@@ -18,7 +20,22 @@ def test_train_writes_only_json_and_stores_the_run(capfd, store):
     assert 0.75 < variational["accuracy"] < 0.9
     assert min(variational["kl"], variational["silhouette"]) > 0
     recipe = gdvm.Recipe(data="blobs", beta=0.5, latent_dim=3, n_train=400, epochs=9, seed=2)
+    recipe = replace(recipe, **presets.TUNED.get("blobs", {}))
     assert store.run(cnn["run_id"]).recipe == recipe.resolved()
+
+
+def test_each_arm_has_its_own_settings_a_name_and_every_measure(capfd, store):
+    arms = "--arm cnn --arm cnn:label_smoothing=0.1 --arm gdvm:beta=1:latent_dim=8"
+    arguments = f"train blobs --epochs 3 --json {arms}".split()
+    assert main(arguments) == 0
+    rows = json.loads(capfd.readouterr().out)
+    assert [row["name"] for row in rows] == ["CNN", "CNN (label smoothing 0.1)", "GDVM (8-D)"]
+    assert [row["recipe"]["beta"] for row in rows] == [0, 0, 1]
+    assert all(row["knn_accuracy"] > 0.5 > row["calibration_error"] > 0 for row in rows)
+    # As a version without these measures left it.
+    store.finish(store.run(rows[0]["run_id"]).arms[0], {"test": {"accuracy": 0.5}})
+    assert main(arguments) == 0
+    assert json.loads(capfd.readouterr().out) == rows
 
 
 def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
@@ -40,6 +57,8 @@ def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
         ("train moons --variant cnn,vae", "'vae'"),
         ("train moons --n-train 5000", "to 3000"),
         ("train moons --recipe paper", "needs images"),
+        ("train moons --arm cnn:epochs=3", "All arms share epochs"),
+        ("train moons --arm cnn --variant cnn", "not allowed with"),
         ("train", "DATA"),
         ("", "{app,train"),
         ("app --port 70000", "--port"),

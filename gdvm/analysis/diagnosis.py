@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
+from gdvm.spec.metrics import SEPARATIONS
 from gdvm.spec.tasks import TASKS
 
 Metrics = Mapping[str, float]
@@ -101,10 +102,12 @@ def _vanishing(running: Mapping[str, History]) -> str:
     return ""
 
 
-def _standing(running: Mapping[str, History], first: str, last: str, terms: CurveTerms) -> str:
-    if first == last or not {first, last} <= running.keys():
+def _standing(running: Mapping[str, History], terms: CurveTerms) -> str:
+    if len(running) < 2:
         return ""
     metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
+    best = sorted(running, key=lambda name: running[name][-1][metric])[-2:]
+    first, last = (name for name in running if name in best)
     if running[first][-1][metric] == running[last][-1][metric] == 0:
         return f"Neither {first} nor {last} has a hit: {score} is 0."
     lead = 100 * (running[last][-1][metric] - running[first][-1][metric])
@@ -114,22 +117,42 @@ def _standing(running: Mapping[str, History], first: str, last: str, terms: Curv
     return f"{last if lead > 0 else first} leads by {abs(lead):.1f} points of {score}{few}."
 
 
+def _disagreement(running: Mapping[str, History], terms: CurveTerms) -> str:
+    """Says so if the measures of separation do not all favour the same arm."""
+    leaders: dict[str | None, list[str]] = {}
+    for measure in SEPARATIONS.values():
+        metric = measure.metric.format(terms.task.metric)
+        if len(running) < 2 or any(metric not in history[-1] for history in running.values()):
+            continue
+        *_, (second, _), (top, name) = sorted((h[-1][metric], n) for n, h in running.items())
+        leaders.setdefault(name if top - second >= measure.clear else None, []).append(
+            measure.phrase
+        )
+    if len(leaders) < 2:
+        return ""
+    level = leaders.pop(None, None)
+    found = (f"{name} separates best by {' and '.join(by)}" for name, by in leaders.items())
+    rest = f"; by {' and '.join(level)} there is no clear lead" if level else ""
+    return f"{'; '.join(found)}{rest}."
+
+
 def diagnose(
     histories: Mapping[str, History],
     epochs: Sequence[float],
     kl_weights: Mapping[str, Sequence[float]],
     terms: CurveTerms = _MULTI_CLASS,
 ) -> str:
-    """The two findings that matter most.
+    """The two findings that matter most, and any disagreement among the measures of separation.
 
     `histories` holds each arm's metrics up to now, by name. For each of those frames, `epochs`
     holds its epoch, and `kl_weights` the weight of the summed KL, for the arms that have one.
-    The last arm is measured against the first.
     """
     if epochs[-1] == 0:
+        if len({history[0]["spread"] for history in histories.values() if history}) > 1:
+            return "Untrained: the networks have their initial weights."
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
-    standing = _standing(running, next(iter(histories)), [*histories][-1], terms)
+    standing = _standing(running, terms)
     if epochs[-1] < _SETTLED_EPOCH:
         return standing
     findings = (
@@ -138,4 +161,5 @@ def diagnose(
         _vanishing(running),
         standing,
     )
-    return " ".join([finding for finding in findings if finding][:2])
+    first_two = [finding for finding in findings if finding][:2]
+    return " ".join([*first_two, "" if findings[0] else _disagreement(running, terms)]).strip()

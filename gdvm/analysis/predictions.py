@@ -21,9 +21,8 @@ class Calibration(NamedTuple):
         return float(np.average(np.abs(self.confidence - self.accuracy), weights=self.sizes))
 
 
-def probabilities(points: Floats, weight: Floats, bias: Floats) -> Floats:
-    scores = points.astype(np.float64) @ weight.T + bias
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+def softmax(outputs: Floats) -> Floats:
+    odds = np.exp(outputs - outputs.max(axis=1, keepdims=True), dtype=np.float64)
     shares: Floats = odds / odds.sum(axis=1, keepdims=True)
     return shares
 

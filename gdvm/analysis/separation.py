@@ -35,13 +35,25 @@ def _distances(points: Floats, dtype: type[np.floating[Any]]) -> Iterator[tuple[
         yield rows, np.sqrt(np.abs(block, out=block), out=block)
 
 
-def silhouette(points: Floats, labels: Labels) -> float:
+def _cosine_distances(points: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Likewise for 1 − the cosine of the angle at the origin, which ignores a point's length."""
+    lengths = np.linalg.norm(points.astype(np.float64), axis=1, keepdims=True)
+    unit = points / np.maximum(lengths, 1e-30)
+    for start in range(0, len(unit), _ROWS):
+        rows = slice(start, start + _ROWS)
+        block = np.maximum(1 - unit[rows] @ unit.T, 0).astype(np.float32)
+        np.fill_diagonal(block[:, rows], 0)
+        yield rows, block
+
+
+def silhouette(points: Floats, labels: Labels, *, cosine: bool = False) -> float:
     """The mean silhouette, from −1 to 1. It is 0 for a single class or coinciding points."""
     _, own, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if len(counts) < 2 or coincide(points):
         return 0.0
     members = np.eye(len(counts), dtype=np.float32)[own]
-    sums = np.concatenate([block @ members for _, block in _distances(points, np.float32)])
+    blocks = _cosine_distances(points) if cosine else _distances(points, np.float32)
+    sums = np.concatenate([block @ members for _, block in blocks])
     index = np.arange(len(points))
     within = sums[index, own] / np.maximum(counts[own] - 1, 1)
     sums[index, own] = np.inf
@@ -50,7 +62,7 @@ def silhouette(points: Floats, labels: Labels) -> float:
     return float(np.where(counts[own] > 1, scores, 0).mean())
 
 
-def label_silhouette(points: Floats, flags: NDArray[np.bool_]) -> float:
+def label_silhouette(points: Floats, flags: NDArray[np.bool_], *, cosine: bool = False) -> float:
     """For multi-label data: the silhouette of "has it" against "has not", averaged over labels.
 
     Labels with fewer than two points on either side are left out.
@@ -60,7 +72,7 @@ def label_silhouette(points: Floats, flags: NDArray[np.bool_]) -> float:
     if not flags.size or coincide(points):
         return 0.0
     having, members, total = flags.sum(axis=0), flags.astype(np.float32), 0.0
-    for rows, block in _distances(points, np.float32):
+    for rows, block in _cosine_distances(points) if cosine else _distances(points, np.float32):
         to_having, own = block @ members, flags[rows]
         to_others = block.sum(axis=1, keepdims=True) - to_having
         within = np.where(own, to_having / (having - 1), to_others / (len(flags) - having - 1))
@@ -78,12 +90,6 @@ def neighbours(points: Floats) -> Labels | None:
         np.fill_diagonal(block[:, rows], np.inf)
         nearest[rows] = block.argmin(axis=1)
     return nearest
-
-
-def neighbour_accuracy(points: Floats, labels: Labels) -> float | None:
-    """The share of points whose nearest other point has their class; None if all coincide."""
-    nearest = neighbours(points)
-    return None if nearest is None else float((labels[nearest] == labels).mean())
 
 
 def margin(points: Floats, labels: Labels, weight: Floats, bias: Floats) -> float | None:

@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.analysis.separation import Floats, Labels, label_silhouette, silhouette
+from gdvm.analysis import predictions
+from gdvm.analysis.predictions import Calibration
+from gdvm.analysis.separation import Floats, Labels, label_silhouette, neighbours, silhouette
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.tasks import TASKS
 
@@ -50,8 +52,21 @@ class MultiClass:
     def scores(self, predicted: NDArray[Any], y: NDArray[Any]) -> dict[str, float]:
         return {"accuracy": float((predicted == y).mean())}
 
-    def separation(self, points: Floats, y: NDArray[Any]) -> float:
-        return silhouette(points, y)
+    def separation(self, points: Floats, y: NDArray[Any], *, cosine: bool = False) -> float:
+        return silhouette(points, y, cosine=cosine)
+
+    def calibration(self, outputs: Floats, y: NDArray[Any]) -> Calibration | None:
+        """None if the outputs are not probabilities."""
+        return predictions.calibration(predictions.softmax(outputs), y)
+
+    def measures(self, points: Floats, outputs: Floats, y: NDArray[Any]) -> dict[str, float]:
+        """The separation of graded points by cosine and by neighbours, and their calibration."""
+        found = {"cosine_silhouette": self.separation(points, y, cosine=True)}
+        if (nearest := neighbours(points)) is not None:
+            found[f"knn_{self.metric}"] = self.scores(y[nearest], y)[self.metric]
+        if curve := self.calibration(outputs, y):
+            found["calibration_error"] = curve.error
+        return found
 
 
 class MultiLabel(MultiClass):
@@ -69,8 +84,11 @@ class MultiLabel(MultiClass):
             "macro_f1": float(f1_per_label(predicted, y).mean()),
         }
 
-    def separation(self, points: Floats, y: Flags) -> float:
-        return label_silhouette(points, y)
+    def separation(self, points: Floats, y: Flags, *, cosine: bool = False) -> float:
+        return label_silhouette(points, y, cosine=cosine)
+
+    def calibration(self, outputs: Floats, y: Flags) -> Calibration:
+        return predictions.label_calibration(outputs, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +114,9 @@ class ZeroShot(MultiClass):
 
     def graded(self, y: Labels) -> Flags:
         return ~self.seen[y]
+
+    def calibration(self, outputs: Floats, y: Labels) -> None:
+        return None
 
     def decide(self, outputs: Floats, y: Labels) -> Labels:
         """The nearest vector among the unseen classes in `y`; for a seen class, among the seen."""

@@ -14,10 +14,10 @@ from gdvm.runs.arm import Run
 from gdvm.runs.scheduler import Scheduler, Status
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.spec.arm_spec import ArmSpec
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import FLAGS
-from gdvm.spec.setting import spell
 from gdvm.storage.files import writing_to
 from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
@@ -40,7 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help=f"a folder, a ZIP, a table, or one of {', '.join(catalogue.CATALOGUE)}",
     )
-    add(
+    arms = parser.add_mutually_exclusive_group()
+    arms.add_argument(
+        "--arm",
+        action="append",
+        metavar="KIND[:SETTING=VALUE...]",
+        help="one arm with its own settings, as in cnn:dropout=0.2; repeat it for each arm",
+    )
+    arms.add_argument(
         "--variant",
         default=",".join(DEFAULT_KINDS),
         dest="variants",
@@ -53,7 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         kind: dict[str, Any] = {"type": type(setting.default), "choices": setting.choices}
         if isinstance(setting.default, bool):
             kind = {"action": argparse.BooleanOptionalAction}
-        about = f"{setting.hint} (live: {spell(setting.default)})"
+        about = setting.hint
         add(f"--{name.replace('_', '-')}", help=about, **kind)
     add("--name", default="", help="what to call the run; a named run is never evicted")
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
@@ -68,13 +75,15 @@ def _progress(run: Run, statuses: list[Status]) -> tuple[str, int, int]:
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
-    columns = {k: m for k, m in _COLUMNS.items() if any(row[k] is not None for row in rows)}
-    headings = {name: metric.title for name, metric in columns.items()}
-    headings |= {first: f"test {headings[first]}" for first in [*headings][:1]}
-    print("variant", *headings.values(), sep="    ")
-    for row in rows:
-        cells = (m.spell(row[name]).rjust(len(headings[name]) + 3) for name, m in columns.items())
-        print(f"{row['variant']:7}", *cells)
+    """A line for each figure and a column for each arm, since the figures are many."""
+    lines = [["", *(row["name"] for row in rows)]] + [
+        [f"test {metric.title}", *(metric.spell(row[name]) for row in rows)]
+        for name, metric in _COLUMNS.items()
+        if any(row[name] is not None for row in rows)
+    ]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    for title, *cells in lines:
+        print(title.ljust(first), *map(str.rjust, cells, widths), sep="    ")
     print(f"Run {rows[0]['run_id']} is on the Explore page of `gdvm app`.")
 
 
@@ -87,18 +96,34 @@ def _recipe(data: str, args: argparse.Namespace) -> Recipe:
         epochs = round(Recipe().epochs * _LIVE_EXAMPLES / settings["n_train"])
         settings["epochs"] = max(_FEWEST_EPOCHS, epochs)
     chosen = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
-    return Recipe.from_dict(settings | chosen | {"data": data}).resolved()
+    settings |= presets.implied(args.recipe, chosen)
+    return Recipe.from_dict(settings | chosen)
+
+
+def _arms(args: argparse.Namespace) -> list[ArmSpec]:
+    if args.arm:
+        return [ArmSpec.parse(text) for text in args.arm]
+    names = (name.strip().lower() for name in args.variants.split(","))
+    kinds = {check_choice("--variant", name, KINDS) for name in names}
+    return [ArmSpec(kind) for kind in KINDS if kind in kinds]
+
+
+def _score_again(store: Store, run: Run) -> None:
+    """An arm that an older version finished lacks some of the test figures."""
+    for arm in run.arms:
+        if (test := (store.outcome(arm) or {}).get("test")) and "cosine_silhouette" not in test:
+            store.reopen(arm)
 
 
 def run(args: argparse.Namespace) -> int:
-    names = {name.strip().lower() for name in args.variants.split(",")}
-    variants = [check_choice("--variant", name, KINDS) for name in sorted(names)]
+    arms = _arms(args)
     recipe = _recipe(inspect.catalogue_name(args.data, args), args)
-    store = Store()
-    with Scheduler(store, min(len(variants), default_workers())) as scheduler:
+    comparison, store = Comparison.of_arms(recipe, arms).resolved(), Store()
+    with Scheduler(store, min(len(arms), default_workers())) as scheduler:
         device = devices.choose(scheduler.devices(), args.device)
         with writing_to(store.root):
-            run = store.add_run(Comparison.of(recipe, variants), device)
+            run = store.add_run(comparison, device)
+            _score_again(store, run)
             Shelf(store).add(run, args.name)
         print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
         with ProgressBar() as bar:
@@ -106,12 +131,12 @@ def run(args: argparse.Namespace) -> int:
         disk_cap.enforce(store, scheduler.devices())
     rows = []
     for arm, status in zip(run.arms, statuses, strict=True):
-        row = {"variant": arm.recipe.variant, "run_id": run.id}
+        row = {"name": arm.name, "variant": arm.recipe.variant, "run_id": run.id}
         scores = {name: (status.test or {}).get(name) for name in _COLUMNS}
         about = {"error": status.message, "device": device.kind, "precision": device.precision}
         rows.append(row | scores | about | {"recipe": arm.recipe.to_dict()})
         if status.message:
-            print(f"gdvm: {arm.recipe.variant}: {status.message}", file=sys.stderr)
+            print(f"gdvm: {arm.name}: {status.message}", file=sys.stderr)
     if args.json:
         print(json.dumps(rows, indent=2))
     else:

@@ -78,7 +78,7 @@ def choose(run: Run, variant: str | None = None) -> Arm:
     """The arm of that name, such as "cnn" or "gdvm 2". By default the last, which is GDVM."""
     if variant is None:
         return run.arms[-1]
-    arms = {arm.name.lower(): arm for arm in run.arms}
+    arms = {name: arm for arm in run.arms for name in (run.numbered(arm), arm.name.lower())}
     return arms[check_choice("variant", variant.lower(), arms)]
 
 

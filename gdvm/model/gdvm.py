@@ -33,9 +33,13 @@ class GDVM(nn.Module):
         GSNN   stochastic=True, beta=0   z = μ + ε·σ
         GDVM   stochastic=True, beta>0   z = μ + ε·σ, and the loss gains β·KL
 
+    With `pull=True`, a model without noise keeps KL's pull on μ: its loss gains β·½‖μ‖².
+
     `beta` may be changed between steps. `generator` supplies ε; by default torch's own does.
     `latent_relu` is the Gaussian layer's `relu`.
     """
+
+    pull = False  # For a model that was pickled before it had this switch.
 
     def __init__(
         self,
@@ -49,6 +53,7 @@ class GDVM(nn.Module):
         kl_reduction: Literal["mean", "sum"] = "mean",
         generator: torch.Generator | None = None,
         latent_relu: str = "none",
+        pull: bool = False,
     ) -> None:
         super().__init__()
         self.trunk = trunk
@@ -59,7 +64,7 @@ class GDVM(nn.Module):
         )
         self.head = head
         self.beta: float | Tensor = check_number("beta", beta, 0, 1e6)
-        self.stochastic = stochastic
+        self.stochastic, self.pull = stochastic, pull
         self.kl_reduction = check_choice("kl_reduction", kl_reduction, ("mean", "sum"))
         self.generator = generator
 
@@ -90,7 +95,9 @@ class GDVM(nn.Module):
         mu, log_var = self.encode(x)
         task_loss = task(self._decode(mu, log_var, draw=self.training), y)
         if not self.stochastic:
-            return Loss(task_loss, task_loss, torch.zeros_like(task_loss))
+            if not self.pull:
+                return Loss(task_loss, task_loss, torch.zeros_like(task_loss))
+            log_var = torch.zeros_like(log_var)  # At σ = 1, all that is left of KL is ½μ².
         kl = self.gaussian.kl(mu, log_var).sum(dim=1).mean()
         weight = self.beta / mu.shape[1] if self.kl_reduction == "mean" else self.beta
         return Loss(task_loss + weight * kl, task_loss, kl)

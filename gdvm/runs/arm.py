@@ -45,7 +45,7 @@ class Arm:
     @cached_property
     def _start(self) -> str:
         settings = self.recipe.to_dict() | {"beta": None, "beta_events": None}
-        if self.recipe.schedule == "constant":  # A cycle's every step depends on its length.
+        if self.recipe.can_lengthen:
             settings["epochs"] = None
         return name_for(settings, self.fingerprint, self.device, self.version)
 
@@ -97,7 +97,12 @@ class Run:
 
     @classmethod
     def plan(cls, comparison: Comparison, device: Device) -> Self:
+        comparison = comparison.resolved()
         return cls.of(Arm.plan(recipe, device, comparison.data) for recipe in comparison)
+
+    def numbered(self, arm: Arm) -> str:
+        """A short name for the arm, for files and flags: "gdvm", or "cnn 2"."""
+        return self.comparison.numbered[self.arms.index(arm)].lower()
 
     @property
     def comparison(self) -> Comparison:

@@ -164,6 +164,10 @@ class Store:
         files.write_record(self._folder(arm.id) / "outcome.json", record)
         (self._folder(arm.id) / "evicted.json").unlink(missing_ok=True)
 
+    def reopen(self, arm: Arm) -> None:
+        """Have a finished arm scored again. It keeps its frames and its weights."""
+        (self._folder(arm.id) / "outcome.json").unlink(missing_ok=True)
+
     def mark_training(self, arm: Arm) -> None:
         """Tell other processes to leave the arm's files alone for a while."""
         with suppress(OSError):

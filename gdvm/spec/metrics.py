@@ -53,13 +53,12 @@ METRICS = {
         "task loss", ".3f", chart=Chart("Loss", "dashed: training", "positive", "train_loss", 0.5)
     ),
     "train_loss": Metric("training loss", ".3f", ["lessons"]),
-    "silhouette": Metric(
-        "separation", ".2f", chart=Chart("Separation", "silhouette", "silhouette")
-    ),
-    "knn_accuracy": Metric("nearest neighbour", ".1%", ["explore"]),
-    "knn_micro_f1": Metric("nearest neighbour’s micro-F1", ".1%", ["explore"]),
+    "silhouette": Metric("separation", ".2f", chart=Chart("Separation", "", "silhouette")),
+    "cosine_silhouette": Metric("separation by cosine", ".2f"),
+    "knn_accuracy": Metric("nearest neighbour", ".1%"),
+    "knn_micro_f1": Metric("nearest neighbour’s micro-F1", ".1%"),
     "margin": Metric("margin", ".2f", ["explore"]),
-    "calibration_error": Metric("calibration error", ".1%", ["explore"]),
+    "calibration_error": Metric("calibration error", ".1%"),
     "chance": Metric("chance", ".1%", ["explore"]),
     "spread": Metric("spread of μ", ".2f", ["lessons"]),
     "kl": Metric(
@@ -83,6 +82,25 @@ METRICS = {
     "sampled_micro_f1": Metric(
         "micro-F1 with z drawn", ".1%", ["command", "explore", "lessons"], needs_sigma=True
     ),
+}
+
+
+class Separation(NamedTuple):
+    """One way to measure how far apart the classes lie."""
+
+    label: str
+    metric: str
+    """Its name, with {} for that of the task's score."""
+    scale: str
+    clear: float
+    """The least difference between two arms that a sentence mentions."""
+    phrase: str
+
+
+SEPARATIONS = {
+    "euclidean": Separation("Euclidean", "silhouette", "silhouette", 0.05, "Euclidean distance"),
+    "cosine": Separation("cosine", "cosine_silhouette", "silhouette", 0.05, "cosine"),
+    "neighbours": Separation("neighbours", "knn_{}", "share", 0.02, "nearest neighbours"),
 }
 
 

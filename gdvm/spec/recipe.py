@@ -113,17 +113,17 @@ class RecipeSettings:
     learning_rate: float = setting(
         0.003,
         "Learning rate",
-        "Step size. At 0.01 the CNN can win.",
-        stops=(0.0001, 0.0003, 0.001, 0.002, 0.003, 0.005, 0.01, 0.03, 0.1, 1.0, 10.0),
+        "Step size, at its peak.",
+        stops=(0.0001, 0.0003, 0.001, 0.002, 0.003, 0.005, 0.01, 0.015, 0.03, 0.1, 1.0, 10.0),
         limits=(1e-8, 1000),
-        offered="more",
+        offered="advanced",
     )
     network: str = setting(
         "auto",
         "Network",
         "The layers before z.",
         choices={"auto": "Small CNN"} | CONVOLUTIONAL | _DENSE,
-        offered="more",
+        offered="advanced",
     )
     seed: int = setting(
         0, "Seed", "Picks examples, weights and noise.", limits=SEEDS, offered="more"
@@ -149,7 +149,7 @@ class RecipeSettings:
         "Pulls the weights towards zero.",
         stops=(0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1),
         limits=(0, 1000),
-        offered="command",
+        offered="more",
     )
     latent_relu: str = setting(
         "none",
@@ -157,7 +157,7 @@ class RecipeSettings:
         "The paper has one on μ and on Σ.",
         choices={"none": "None", "log-variance": "On μ and log σ²", "sigma": "On μ and σ"},
         word="latent ReLU",
-        offered="more",
+        offered="advanced",
     )
     head: str = setting(
         "linear",
@@ -177,8 +177,14 @@ class RecipeSettings:
     )
     schedule: str = setting(
         "constant",
-        hint="One cycle raises the learning rate to its value, then lowers it to zero.",
-        choices=_named("constant", "one-cycle"),
+        "Schedule",
+        "How the learning rate rises and falls.",
+        choices={
+            "constant": "Constant",
+            "settling": "Up, then down to a tenth",
+            "one-cycle": "Up, then down to zero",
+        },
+        offered="advanced",
     )
     augmentation: str = setting(
         "affine",
@@ -192,13 +198,15 @@ class RecipeSettings:
         "Share of a label spread over all classes.",
         stops=(0.0, 0.01, 0.03, 0.05, 0.1, 0.2, 0.3),
         limits=(0, 0.9),
-        offered="command",
+        offered="more",
     )
 
 
 SETTINGS = declared(RecipeSettings)
 DEFAULTS = {name: each.default for name, each in SETTINGS.items()}
-IN_LAB = {name: each for name, each in SETTINGS.items() if each.offered in ("sidebar", "more")}
+IN_LAB = {
+    name: each for name, each in SETTINGS.items() if each.offered not in ("command", "python")
+}
 FLAGS = {n: each for n, each in SETTINGS.items() if each.offered != "python" and n != "data"}
 
 

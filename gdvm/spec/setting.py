@@ -26,7 +26,7 @@ class Setting:
     limits: tuple[float, float] = (-math.inf, math.inf)
     word: str = ""
     """Its name within a sentence, if its own name would not do."""
-    offered: Literal["sidebar", "more", "command", "python"] = "python"
+    offered: Literal["sidebar", "more", "advanced", "command", "python"] = "python"
     """Where a recipe's setting is offered. Each place includes those after it."""
     quick: bool = False
     """For a slider: reach the live view ahead of Streamlit's rerun (see slider.js)."""

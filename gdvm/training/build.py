@@ -47,6 +47,7 @@ def network(
             latent_dim=recipe.latent_dim,
             beta=recipe.beta,
             stochastic=recipe.kind.noise,
+            pull=recipe.kind.has_beta and not recipe.kind.noise,
             kl_reduction=recipe.kl_reduction,
             generator=noise,
             latent_relu=recipe.latent_relu,

@@ -1,6 +1,7 @@
 """A comparison: an ordered list of arms, each with a name, a colour and a recipe of its own."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations, cycle
 from typing import Any, Self
@@ -8,11 +9,18 @@ from typing import Any, Self
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
+from gdvm.spec.arm_spec import KL_SETTINGS, ArmSpec
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, SPARE_COLOURS
-from gdvm.spec.recipe import SETTINGS
+from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.training.recipe import Recipe
 
 _INCIDENTAL = ("variant", "beta_events", "frames_at")
+_MOST_NAMED = 2  # Settings in one arm's name.
+
+
+def _phrases(settings: dict[str, Any]) -> list[str]:
+    others = {name: value for name, value in settings.items() if name != "latent_dim"}
+    return [*phrases(others), *([f"{settings['latent_dim']}-D"] if others != settings else [])]
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,15 @@ class Comparison:
             raise InputError(f"variants must name at least one of {', '.join(KINDS)}.")
         return cls(tuple(replace(recipe, variant=kind) for kind in KINDS if kind in asked), data)
 
+    @classmethod
+    def of_arms(cls, recipe: Recipe, arms: Iterable[ArmSpec], data: Dataset | None = None) -> Self:
+        """Each arm has the recipe's settings, but for its own. An arm's own β is not steered."""
+        recipes = []
+        for variant, own in arms:
+            course: dict[str, Any] = {"beta_events": ()} if "beta" in own else {}
+            recipes.append(replace(recipe, variant=variant, **own, **course))
+        return cls(tuple(recipes), data)
+
     def __iter__(self) -> Iterator[Recipe]:
         return iter(self.recipes)
 
@@ -41,17 +58,50 @@ class Comparison:
         return replace(self, recipes=tuple(replace(recipe, **settings) for recipe in self))
 
     def resolved(self) -> Self:
+        """Checked against the data. Of arms that would train alike, only the last is kept."""
         data = self.data or catalogue.load(self.recipes[-1].data)
-        return type(self)(tuple(recipe.resolved(data) for recipe in self), data)
+        distinct = dict.fromkeys(recipe.resolved(data) for recipe in reversed(self.recipes))
+        return type(self)(tuple(reversed(distinct)), data)
 
     @property
-    def names(self) -> list[str]:
-        """Each arm's kind, with a number if there are several of that kind."""
+    def numbered(self) -> list[str]:
+        """Each arm's kind, with a number if there are several of that kind: "CNN 2"."""
         kinds = [recipe.kind.name for recipe in self]
         return [
             f"{name} {kinds[: k + 1].count(name)}" if kinds.count(name) > 1 else name
             for k, name in enumerate(kinds)
         ]
+
+    @property
+    def names(self) -> list[str]:
+        """As in "CNN (dropout 0.2)". They are `numbered` where that would be long or ambiguous."""
+        own = [_phrases(settings) for settings in self.own_settings]
+        names = [
+            f"{recipe.kind.name} ({', '.join(words)})" if words else recipe.kind.name
+            for recipe, words in zip(self, own, strict=True)
+        ]
+        is_clear = len(set(names)) == len(names) and max(map(len, own)) <= _MOST_NAMED
+        return names if is_clear else self.numbered
+
+    @property
+    def own_settings(self) -> list[dict[str, Any]]:
+        """For each arm, the settings in which it departs from what is usual among the arms.
+
+        Off is usual if any arm has it. Otherwise the commonest value is, and the last wins a tie.
+        """
+        own: list[dict[str, Any]] = [{} for _ in self]
+        for name in self.differing:
+            values = {
+                k: getattr(recipe, name)
+                for k, recipe in enumerate(self)
+                if recipe.kind.has_beta or name not in KL_SETTINGS
+            }
+            usual = Counter(reversed(values.values())).most_common(1)[0][0]
+            if not SETTINGS[name].default and not all(values.values()):
+                usual = SETTINGS[name].default
+            for k, value in values.items():
+                own[k] |= {name: value} if value != usual else {}
+        return own
 
     @property
     def colours(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The named recipes, `live`, `paper` and `best`, as they apply to a data set."""
 
+from collections.abc import Collection
 from typing import Any
 
 from gdvm.data import catalogue
@@ -14,6 +15,19 @@ TITLES = {"live": "Live: trains in seconds", "paper": "The paper’s (slow)", "b
 NAMES = tuple(TITLES)
 
 Settings = dict[str, Any]
+
+
+def _settling(rate: float, **others: Any) -> Settings:
+    return {"schedule": "settling", "learning_rate": rate, **others}
+
+
+TUNED = {
+    "mnist-small": _settling(0.015),
+}
+"""Where `live` departs from `Recipe()`, so that neither arm is held back by a shared setting.
+
+`python -m benchmarks.fairness` checks each on validation data.
+"""
 
 
 def _for_task(data: Dataset) -> Settings:
@@ -76,6 +90,18 @@ def preset(
     if name == "best":
         return settings | best(loaded, n_train)
     if name == "live":
-        return settings | _for_task(loaded)
+        return settings | _for_task(loaded) | TUNED.get(data, {})
     in_colour = loaded.is_images and loaded.input_shape[0] == 3
     return settings | PAPER[TASKS[loaded.task].paper or ("cifar10" if in_colour else "mnist")]
+
+
+def implied(name: str, given: Collection[str]) -> Settings:
+    """What follows from naming these settings: `live` keeps a rate that is named constant."""
+    is_constant = name == "live" and "learning_rate" in given and "schedule" not in given
+    return {"schedule": "constant"} if is_constant else {}
+
+
+def untuned(name: str, data: str, n_train: int | None = None) -> Settings:
+    """Like `preset`, without `TUNED`. A study searches for its own rate, and must resume."""
+    settings, tuned = preset(name, data, n_train), TUNED.get(data, {}) if name == "live" else {}
+    return {key: value for key, value in settings.items() if key not in tuned}

@@ -16,6 +16,9 @@ from gdvm.training.examples import capacity
 # Written only where they are set, so that older arms and studies keep their names.
 _LATER = list(DEFAULTS)[list(DEFAULTS).index("frames_at") + 1 :]
 _RISE = 0.15  # The share of a cycle in which the rate goes up.
+# A settling rate follows a cycle of this many epochs, but stays at this share of its peak once it
+# has fallen that far. It ignores the run's length, so the run can be steered and lengthened.
+_SETTLING = (40, 0.1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +49,11 @@ class Recipe(RecipeSettings):
     def total_steps(self) -> int:
         return self.epochs * self.steps_per_epoch
 
+    @property
+    def can_lengthen(self) -> bool:
+        """Whether a run of more epochs begins with exactly this run."""
+        return self.schedule != "one-cycle"
+
     def beta_at(self, step: int) -> float:
         """The β of the step that follows `step` finished ones."""
         return next((beta for at, beta in reversed(self.beta_events) if at <= step), self.beta)
@@ -54,8 +62,9 @@ class Recipe(RecipeSettings):
         """The learning rate of the step that follows `step` finished ones."""
         if self.schedule == "constant":
             return self.learning_rate
-        done = (step + 0.5) / self.total_steps
-        return self.learning_rate * max(0.0, min(done / _RISE, (1 - done) / (1 - _RISE)))
+        epochs, floor = _SETTLING if self.schedule == "settling" else (self.epochs, 0.0)
+        done = (step + 0.5) / (epochs * self.steps_per_epoch)
+        return self.learning_rate * min(done / _RISE, max(floor, (1 - done) / (1 - _RISE)))
 
     def resolved(self, data: Dataset | None = None) -> Self:
         """Check the recipe against its data, and spell it the one way that equal arms share."""

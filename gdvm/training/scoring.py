@@ -49,8 +49,10 @@ def score(
         "loss": float(LOSSES[task.name](outputs, torch.tensor(task.targets(y)))),
         "silhouette": float("nan"),
     }
-    if mu.isfinite().all():
-        metrics["silhouette"] = task.separation(mu[:_SEPARATED].numpy(), y[:_SEPARATED])
+    if mu.isfinite().all() and outputs.isfinite().all():
+        points, labels = mu[:_SEPARATED].numpy(), y[:_SEPARATED]
+        metrics["silhouette"] = task.separation(points, labels)
+        metrics |= task.measures(points, outputs[:_SEPARATED].numpy(), labels)
         metrics["spread"] = spread(mu.numpy())
     if model.stochastic:
         # The same ε in every frame, so that the curve moves only when the model does.

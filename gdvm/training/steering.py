@@ -37,7 +37,7 @@ def with_change(course: Sequence[Event], step: int, beta: float) -> tuple[Event,
 def steered(recipe: Recipe, course: Sequence[Event]) -> Recipe:
     """The recipe with β following `course`, whose first event is the β it starts with."""
     recipe = replace(recipe, beta=course[0][1], beta_events=tuple(course[1:]))
-    if not recipe.beta_events or recipe.schedule != "constant":  # A cycle cannot be lengthened.
+    if not recipe.beta_events or not recipe.can_lengthen:
         return recipe
     needed = math.ceil(course[-1][0] / recipe.steps_per_epoch) + _AFTERMATH
     # Whole tens fall on the frames of longer runs, which can then take all of these over.

@@ -4,6 +4,7 @@ Streamlit's own binding writes display labels into the URL and drops a value tha
 a slider's stops without a word. Links must last, and must never be misread.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -14,6 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdvm.spec.link import Link, Values
 from gdvm.spec.recipe import show
+from gdvm.spec.setting import Setting
 from gdvm.ui import shell, widget_sync
 
 PageLink = TypeVar("PageLink", bound=Link, covariant=True)
@@ -26,6 +28,27 @@ def _went_back() -> bool:
 
 def _url() -> dict[str, list[str]]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def widget(
+    key: str, control: Setting, value: Any, edit: Callable[[Any], None], *, disabled: bool = False
+) -> None:
+    """The widget that the declaration asks for, standing at `value`."""
+    common = widget_sync.of(key, value, edit)
+    common["disabled"] = disabled
+    with st.container(gap=None, key=key):
+        if titles := control.choices:
+            index = list(titles).index(value)
+            st.selectbox(control.label, titles, index, titles.__getitem__, **common)
+        elif control.stops:
+            st.select_slider(control.label, sorted({*control.stops, value}), value, show, **common)
+        elif isinstance(control.default, bool):
+            st.toggle(control.label, value, **common)
+        else:
+            least, most = map(int, control.limits)
+            st.number_input(control.label, least, most, value, **common)
+        if control.hint:
+            st.caption(control.hint)
 
 
 class Form(Generic[PageLink]):
@@ -94,24 +117,15 @@ class Form(Generic[PageLink]):
         key, value = f"{self.page}-{name}", self[name] if shown is None else shown
         # A link's value between two stops becomes a stop itself.
         linked = self._state["linked"][name] if shown is None else shown
-        stops = control.stops and sorted({*control.stops, min(linked, control.limits[1]), value})
-        common = widget_sync.of(key, value, partial(self.edit, name))
-        common["disabled"] = disabled
-        with st.container(gap=None, key=None if control.quick else key):
-            if titles := control.choices:
-                index = list(titles).index(value)
-                st.selectbox(control.label, titles, index, titles.__getitem__, **common)
-            elif control.quick:
-                self._quick_slider(key, name, list(stops))
-            elif stops:
-                st.select_slider(control.label, stops, value, show, **common)
-            elif isinstance(control.default, bool):
-                st.toggle(control.label, value, **common)
-            else:
-                least, most = map(int, control.limits)
-                st.number_input(control.label, least, most, value, **common)
-            if control.hint:
+        if control.stops:
+            stops = sorted({*control.stops, min(linked, control.limits[1]), value})
+            control = replace(control, stops=stops)
+        if control.quick:
+            with st.container(gap=None):
+                self._quick_slider(key, name, list(control.stops))
                 st.caption(control.hint)
+        else:
+            widget(key, control, value, partial(self.edit, name), disabled=disabled)
 
     def _quick_slider(self, key: str, name: str, stops: list[float]) -> None:
         def choose(value: float) -> None:

@@ -52,7 +52,7 @@ class _Track:
     def _draw(self, frame: Frame) -> wire.Json:
         dimensions, task = frame.mu.shape[1], self._held.task
         predicted = wire.labels(self._held.predicted(frame))
-        drawn: wire.Json = {"metrics": frame.metrics, "predicted": predicted}
+        drawn: wire.Json = {"metrics": self._held.metrics(frame), "predicted": predicted}
         axes: Floats = np.eye(dimensions, 2)
         if dimensions > 2:
             axes, drawn["share"] = principal_plane(frame.mu, self._previous)

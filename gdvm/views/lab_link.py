@@ -11,8 +11,10 @@ from typing import Any
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
+from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
 from gdvm.spec.link import Link, Values
+from gdvm.spec.metrics import SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB
 from gdvm.spec.setting import Setting
 from gdvm.spec.tasks import TASKS
@@ -30,6 +32,10 @@ PARAMETERS = {
     **IN_LAB,
     "steer": Setting(False, "Steer β", "β acts on the running model."),
     **{key: Setting(False, f"Add {KINDS[key].name}", KINDS[key].hint) for key in OPTIONAL_KINDS},
+    "arms": Setting(",".join(DEFAULT_KINDS), hint="The panels, each as in cnn:dropout=0.2."),
+    "measure": Setting(
+        next(iter(SEPARATIONS)), choices={key: each.label for key, each in SEPARATIONS.items()}
+    ),
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
@@ -39,6 +45,14 @@ PARAMETERS = {
     "projector": Setting(False, hint="Large type and few controls."),
 }
 WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
+_VIEW_ONLY = ("measure",)
+
+
+def arms(values: Values) -> list[ArmSpec]:
+    """Those that the link lists, with any that a switch adds before the last."""
+    *others, last = listed = parse_arms(values["arms"])
+    switched = [ArmSpec(kind) for kind in OPTIONAL_KINDS if values[kind]]
+    return [*[*others, *(a for a in switched if a not in listed)][: MOST_PANELS - 1], last]
 
 
 def sizes(data: Dataset) -> list[int]:
@@ -78,8 +92,8 @@ class LabLink(Link):
     """
 
     def __init__(self, check_access: Callable[[str], None] = lambda _: None) -> None:
-        checks = {"data": self._check_data, "course": parse_course, "controls": parse_controls}
-        super().__init__(PARAMETERS, checks)
+        checks = {"arms": parse_arms, "course": parse_course, "controls": parse_controls}
+        super().__init__(PARAMETERS, {"data": self._check_data, **checks})
         self._check_access, self._load = check_access, cache(catalogue.load)
 
     def data(self, values: Values) -> Dataset | None:
@@ -108,11 +122,19 @@ class LabLink(Link):
 
     def defaults(self, values: Values) -> dict[str, Any]:
         """Links that people hold rely on one β for every task of the `live` recipe."""
-        is_live = values.get("recipe", "live") == "live"
-        return self.suited(values) | ({"beta": DEFAULTS["beta"]} if is_live else {})
+        suited = self.suited(values)
+        if values.get("recipe", "live") == "live":
+            suited["beta"] = (DEFAULTS | presets.TUNED.get(values.get("data", ""), {}))["beta"]
+        return suited
+
+    def write(self, values: Values) -> dict[str, list[str]]:
+        query = super().write(values)
+        implied = presets.implied(values["recipe"], query)
+        return query | {name: [values[name]] for name in implied if values[name] != implied[name]}
 
     def complete(self, given: Values) -> dict[str, Any]:
         values = super().complete(given)
+        values |= presets.implied(values["recipe"], given)
         if values["n_train"] == DEFAULTS["n_train"]:
             values["n_train"] = self.suited(values)["n_train"]
         if values["course"]:
@@ -121,11 +143,15 @@ class LabLink(Link):
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         after = {**values, name: value}
+        if name in _VIEW_ONLY:
+            return after | {name: PARAMETERS[name].check(name, value)}
         if name == "data":
             after |= self._fit_data(values, after)
         if name in ("data", "recipe", "n_train"):
             after |= self._follow_recipe(values, after, keep_edits=name == "n_train")
-        if name not in ("beta", *OPTIONAL_KINDS):
+        if name == "arms":  # The new list has all the panels.
+            after |= dict.fromkeys(OPTIONAL_KINDS, False)
+        if name not in ("beta", "arms", *OPTIONAL_KINDS):
             after["course"] = ""
         # Every edit trains. The link has to say so only where it would open a recording.
         return _with_course(after) | {"live": self.recording(after) is not None}
@@ -160,8 +186,7 @@ class LabLink(Link):
         recipe = Recipe.from_dict(chosen)
         if values["steer"] and values["course"]:
             recipe = steering.steered(recipe, parse_course(values["course"]))
-        added = [kind for kind in OPTIONAL_KINDS if values[kind]]
-        return Comparison.of(recipe, [*DEFAULT_KINDS, *added], data)
+        return Comparison.of_arms(recipe, arms(values), data)
 
     def recording(self, values: Values) -> str | None:
         """The name of the recorded run of these settings, if there is one."""

@@ -13,7 +13,7 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
 from gdvm.plots import thumbnails
 from gdvm.training import examples
-from gdvm.training.frames import Frame
+from gdvm.training.frames import Frame, Metrics
 from gdvm.training.recipe import Recipe
 
 
@@ -35,6 +35,14 @@ class Points:
 
     def predicted(self, frame: Frame) -> NDArray[Any]:
         return self.task.decide(outputs(frame), self.shown.y)
+
+    def metrics(self, frame: Frame) -> Metrics:
+        """The frame's own, with the measures that older frames were stored without."""
+        if "cosine_silhouette" in frame.metrics:
+            return frame.metrics
+        graded = self.task.graded(self.shown.y)
+        mu, y = frame.mu[graded], self.shown.y[graded]
+        return frame.metrics | self.task.measures(mu, outputs(frame)[graded], y)
 
 
 def outputs(frame: Frame) -> Floats:

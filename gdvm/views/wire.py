@@ -10,7 +10,7 @@ from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
-from gdvm.spec.metrics import METRICS
+from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.spec.tasks import TASKS
 from gdvm.training.recipe import Recipe
@@ -50,8 +50,10 @@ def _samples(recipe: Recipe) -> Json:
     return samples
 
 
-def _detail(recipe: Recipe, task: str) -> str:
-    """What stands beside the name of an arm that has no β to show."""
+def _detail(arm: Arm, task: str) -> str:
+    """What stands beside the name of an arm that has no β left to show."""
+    if (recipe := arm.recipe).kind.has_beta:
+        return ""
     if recipe.kind.noise:
         return "β = 0"
     network = TASKS[task].plain_network if recipe.network in CONVOLUTIONAL else "dense"
@@ -64,7 +66,7 @@ def _arm(arm: Arm, task: str) -> Json:
         "id": arm.id,
         "name": arm.name,
         "colour": arm.colour,
-        "detail": None if recipe.kind.has_beta else _detail(recipe, task),
+        "detail": None if recipe.kind.has_beta and "β" not in arm.name else _detail(arm, task),
         "course": [(0, recipe.beta), *recipe.beta_events],
         "latentDim": recipe.latent_dim,
     }
@@ -74,7 +76,12 @@ def _charts(task: str) -> list[Json]:
     """The loss, then the task's own score, then the rest."""
     scores = {score for other in TASKS.values() for score in other.scores}
     names = dict.fromkeys(["loss", TASKS[task].scores[0], *(n for n in METRICS if n not in scores)])
-    return [{"metric": name} | chart._asdict() for name in names if (chart := METRICS[name].chart)]
+    charts = {n: {"metric": n} | chart._asdict() for n in names if (chart := METRICS[n].chart)}
+    charts["silhouette"]["choices"] = [
+        {"key": key, "label": label, "metric": metric.format(TASKS[task].scores[0]), "scale": scale}
+        for key, (label, metric, scale, *_) in SEPARATIONS.items()
+    ]
+    return list(charts.values())
 
 
 def describe(run: Run) -> Json:

@@ -97,3 +97,24 @@ def test_a_lead_on_a_handful_of_points_says_how_few():
     ahead = [metrics | {"accuracy": 4 / 7} for metrics in history]
     said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], {}, CurveTerms(size=7))
     assert "14.3 points of held-out accuracy, on only 7 examples" in said
+
+
+def test_it_says_when_the_measures_of_separation_disagree():
+    def arm(euclidean, cosine, neighbours):
+        return curve(
+            2, 1, 0.5, silhouette=euclidean, cosine_silhouette=cosine, knn_accuracy=neighbours
+        )
+
+    assert say(CNN=arm(0.3, 0.46, 0.9), GDVM=arm(0.5, 0.45, 0.91)).endswith(
+        "GDVM separates best by Euclidean distance; by cosine and nearest neighbours there is no "
+        "clear lead."
+    )
+    assert "; CNN separates best by cosine." in say(CNN=arm(0.3, 0.6, 0.8), GDVM=arm(0.5, 0.4, 0.9))
+    assert "separates" not in say(CNN=arm(0.3, 0.3, 0.8), GDVM=arm(0.5, 0.5, 0.9))
+
+
+def test_with_a_rival_the_lead_is_over_the_runner_up():
+    arms = {
+        name: curve(2, 1, 0.5, accuracy=a) for name, a in (("CNN", 0.7), ("X", 0.9), ("GDVM", 0.85))
+    }
+    assert say(**arms) == "X leads by 5.0 points of held-out accuracy."

@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from torch.distributions import Normal, kl_divergence
 
 from gdvm.analysis import predictions, separation
+from gdvm.analysis.tasks import MultiClass
 from gdvm.model.layers import UnitReLU
 
 
@@ -34,14 +35,14 @@ def test_silhouette_equals_scikit_learns(case):
 def test_neighbour_accuracy_equals_scikit_learns(case):
     points, labels = case
     nearest = NearestNeighbors(n_neighbors=1, algorithm="kd_tree").fit(points).kneighbors()[1]
-    assert separation.neighbour_accuracy(*case) == (labels[nearest[:, 0]] == labels).mean()
+    assert measured(*case)["knn_accuracy"] == (labels[nearest[:, 0]] == labels).mean()
 
 
 @pytest.mark.parametrize("value", [0.0, 0.1, 1e6])
 def test_identical_points_have_no_separation(value):
     points, labels = np.full((20, 3), value, np.float32), np.repeat([0, 1], 10)
     assert separation.silhouette(points, labels) == 0
-    assert separation.neighbour_accuracy(points, labels) is None
+    assert "knn_accuracy" not in measured(points, labels)
     assert separation.margin(points, labels, np.eye(2, 3), np.zeros(2)) is None
 
 
@@ -56,7 +57,7 @@ def test_margin_is_the_signed_distance_to_the_boundary_over_the_spread():
 def test_calibration_equals_scikit_learns():
     rng = np.random.default_rng(0)
     points, weight, labels = rng.normal(size=(500, 2)), rng.normal(size=(4, 2)), np.arange(500) % 4
-    shares = predictions.probabilities(points, weight, np.ones(4))
+    shares = predictions.softmax(points @ weight.T + 1)
     np.testing.assert_allclose(shares, softmax(points @ weight.T, axis=1))
     expected = calibration_curve(shares.argmax(axis=1) == labels, shares.max(axis=1), n_bins=10)
     curve = predictions.calibration(shares, labels)
@@ -108,3 +109,17 @@ def test_a_vectors_place_is_where_the_head_comes_nearest_to_it():
     vectors = weight @ z + bias + np.array([[0], [1]]) * beyond_reach
     found = predictions.places(vectors, points, axes, weight, bias)
     np.testing.assert_allclose(found, [z @ axes] * 2)
+
+
+def measured(points, labels):
+    return MultiClass().measures(points, np.zeros((len(points), labels.max() + 1)), labels)
+
+
+@pytest.mark.parametrize("width", [2, 64])
+def test_the_silhouette_by_cosine_equals_scikit_learns(width):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=300)
+    points = (rng.normal(size=(4, width))[labels] + rng.normal(size=(300, width))).astype("f")
+    points[:3] = 0  # As a ReLU on the latent leaves them.
+    expected = silhouette_score(points, labels, metric="cosine")
+    assert measured(points, labels)["cosine_silhouette"] == pytest.approx(expected, abs=1e-4)

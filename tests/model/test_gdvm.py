@@ -95,3 +95,12 @@ def test_predict_turns_dropout_off_and_restores_each_modules_mode():
 def test_a_trunk_of_the_wrong_width_is_explained():
     with pytest.raises(InputError, match=r"\(6, 5\), not \(batch, 9\).*features"):
         GDVM(nn.Identity(), nn.Identity(), features=9, latent_dim=2)(X)
+
+
+def test_the_pull_is_kls_term_on_mu_without_any_noise():
+    x, y = torch.randn(16, 5), torch.randint(3, (16,))
+    shape = {"features": 5, "latent_dim": 4, "beta": 2, "stochastic": False}
+    model = GDVM(nn.Identity(), nn.Linear(4, 3), **shape, pull=True)
+    mu = model.encode(x)[0]
+    expected = nn.functional.cross_entropy(model.head(mu), y) + 2 * 0.5 * mu.square().mean()
+    torch.testing.assert_close(model.loss(x, y).total, expected)

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from gdvm.training import presets
 from tests.release.commands import effects, flags, gdvm
 from tests.release.surface import SAMPLES, sample
 
@@ -17,6 +18,8 @@ def _among_the_files(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(SAMPLES / "files", tmp_path / "files"))
     monkeypatch.setenv("GDVM_WORKERS", "1")
     monkeypatch.setenv("GDVM_DEVICE", "cpu")
+    # `live` has since been tuned for the bundled sets, which moves a rate that is not named.
+    monkeypatch.setattr(presets, "TUNED", {})
 
 
 @pytest.mark.parametrize(("command", "released"), sample("flags.json").items())

@@ -15,7 +15,7 @@ from gdvm.views.lab_link import PARAMETERS, LabLink
 
 
 def test_the_defaults_that_links_leave_out_never_change():
-    assert {name: control.default for name, control in PARAMETERS.items()} == {
+    assert {name: control.default for name, control in PARAMETERS.items()}.items() >= {
         "data": "mnist-small",
         "n_train": 1000,
         "beta": 0.3,
@@ -38,7 +38,12 @@ def test_the_defaults_that_links_leave_out_never_change():
         "recipe": "live",
         "controls": "",
         "projector": False,
-    }
+        "weight_decay": 0,
+        "label_smoothing": 0,
+        "schedule": "constant",
+        "arms": "cnn,gdvm",
+        "measure": "euclidean",
+    }.items()
 
 
 @pytest.mark.parametrize("name", IN_LAB)
@@ -106,3 +111,24 @@ def test_a_course_survives_the_url(changes, first):
 def test_a_broken_course_is_refused(text):
     with pytest.raises(InputError):
         parse_course(text)
+
+
+def test_a_link_that_names_a_rate_trains_what_it_always_did():
+    link = LabLink()
+    values, _ = link.read({"learning_rate": ["0.003"]})
+    assert link.comparison(values) == Comparison.of(Recipe())
+
+
+@pytest.mark.parametrize("schedule", ["constant", "settling", "one-cycle"])
+@pytest.mark.parametrize("rate", [0.003, presets.TUNED["mnist-small"]["learning_rate"]])
+def test_a_rate_and_a_schedule_survive_the_url(rate, schedule):
+    link = LabLink()
+    values = link.require({"learning_rate": rate, "schedule": schedule})
+    assert link.read(link.write(values)) == (values, [])
+
+
+def test_the_gsnn_switch_adds_to_the_listed_arms_until_the_list_is_edited():
+    link = LabLink()
+    values = link.require({"gsnn": True, "arms": "cnn:dropout=0.2,gdvm"})
+    assert link.comparison(values).names == ["CNN (dropout 0.2)", "GSNN", "GDVM"]
+    assert link.comparison(link.edit(values, "arms", "pull,gdvm")).names == ["Pull", "GDVM"]

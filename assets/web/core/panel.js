@@ -28,6 +28,7 @@ export class Panels {
   show(arms) {
     for (const arm of arms) if (!this.byName.has(arm.name)) this.byName.set(arm.name, this.make(arm));
     const list = arms.map((arm) => this.byName.get(arm.name));
+    list.forEach((panel, k) => panel.node.style.setProperty("--arm", arms[k].colour));
     if (list.length !== this.list.length || list.some((panel, k) => panel !== this.list[k])) {
       this.node.replaceChildren(...list.map((panel) => panel.node));
     }

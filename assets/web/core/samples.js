@@ -3,7 +3,7 @@
 
 import { el } from "./dom.js";
 import { decisionCells } from "./geometry.js";
-import { hundredths, percent, short } from "./numbers.js";
+import { percent, short } from "./numbers.js";
 
 export const MARKER = 10;
 export const CLOUDS = 60; // More ellipses would hide the points.
@@ -114,8 +114,8 @@ export class Samples {
     return "accuracy";
   }
 
-  testScores(test) {
-    return `Test set: ${percent(test.accuracy)}, separation ${hundredths(test.silhouette)}, loss ${short(test.loss)}`;
+  testScores(test, separation) {
+    return `Test set: ${percent(test.accuracy)}, separation ${separation}, loss ${short(test.loss)}`;
   }
 
   // What the Lab adds, at a frame, to the line on the colours.

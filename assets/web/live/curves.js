@@ -62,17 +62,18 @@ function drawChart(surface, chart, { reel, index, theme }) {
 }
 
 export class Curves {
-  constructor() {
-    Object.assign(this, { charts: [], surfaces: [], node: el("div", { className: "curves" }) });
+  constructor(measure) {
+    Object.assign(this, { measure, charts: [], surfaces: [], node: el("div", { className: "curves" }) });
   }
 
   show(charts) {
     if (JSON.stringify(charts) === JSON.stringify(this.charts)) return;
     this.destroy();
     Object.assign(this, { charts, surfaces: charts.map(() => new Surface(() => this.draw())) });
-    const figures = charts.map(({ title, aside }, i) => {
+    const figures = charts.map(({ title, aside, choices }, i) => {
+      if (choices) this.measure.offer(choices);
       Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
-      const heading = el("p", {}, el("strong", {}, title), " ", el("span", { className: "quiet" }, aside));
+      const heading = el("p", {}, el("strong", {}, title), " ", choices ? this.measure.node : el("span", { className: "quiet" }, aside));
       return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
     });
     this.node.replaceChildren(...figures);
@@ -82,7 +83,7 @@ export class Curves {
     if (!shown) return;
     if (shown.reel !== this.shown?.reel) this.show(shown.reel.run.charts);
     this.shown = shown;
-    this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
+    this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart.choices ? { ...chart, ...this.measure.chosen } : chart, shown));
   }
 
   destroy() {

@@ -61,6 +61,7 @@ export default class LiveView extends Player {
     this.shortcuts.offer(data.shortcuts);
     this.shared.theme = readTheme(this.root);
     this.colouring.receive(data.settings.label, data.run.data.name);
+    this.measure.receive(data.settings.measure);
     this.lead.receive(data, data.settings);
     this.refresh();
   }

@@ -6,6 +6,7 @@ import { Curves } from "./curves.js";
 import { el, Notice, setText } from "../core/dom.js";
 import { mixAll, mixScale } from "../core/numbers.js";
 import { Panel, Panels } from "../core/panel.js";
+import { Measure } from "./measure.js";
 import { Reel } from "./reel.js";
 import { samplesFor } from "../core/tasks.js";
 import { Transport } from "./transport.js";
@@ -17,7 +18,7 @@ function sceneAt(reel, k, index, aspect) {
   const arm = reel.arm(k, index);
   if (!arm) return null;
   const { xy, covariance, head, stars, predicted } = arm;
-  const [kind, view] = [reel.run.latentDim === 1 ? "strip" : "plane", { x: 0, y: 0, half: reel.half(k, index, aspect) }];
+  const [kind, view] = [reel.run.arms[k].latentDim === 1 ? "strip" : "plane", { x: 0, y: 0, half: reel.half(k, index, aspect) }];
   return { kind, view, xy, covariance, head, stars, predicted, centres: reel.samples.centres(xy), showPrior: true };
 }
 
@@ -38,7 +39,8 @@ export class Player {
     this.transport = new Transport(changed, () => this.send("live", Date.now()));
     this.panels = new Panels((arm) => new Panel(arm, this.shared, changed));
     this.colouring = new Colouring(changed, (name) => this.send?.("label", name));
-    this.curves = new Curves();
+    this.measure = new Measure(changed, (key) => this.send?.("measure", key));
+    this.curves = new Curves(this.measure);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
     this.sentence = el("p", { className: "sentence" });
@@ -137,9 +139,9 @@ export class Player {
     if (!reel) return;
     setText(this.sentence, reel.frames[index]?.sentence ?? "");
     this.colouring.describe(reel.samples.remark(reel, index));
-    const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
-    this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1)));
     this.curves.draw({ reel, index, theme: this.shared.theme });
+    const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
+    this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1), this.measure));
     if (!this.still) Object.assign(this.root.dataset, { run: reel.run.id, frame: index, frames: reel.frames.length });
   }
 

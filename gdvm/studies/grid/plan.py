@@ -43,7 +43,7 @@ class Plan:
         stated = self.study.settings | cell
         size = stated.get("n_train")
         size = capacity(self._data, self._stage) if size == ALL else size
-        base = presets.preset(self.study.recipe, self.study.data, size)
+        base = presets.untuned(self.study.recipe, self.study.data, size)
         return base | stated | {"n_train": base["n_train"]}
 
     def epochs(self, cell: Settings) -> list[int]:
@@ -116,7 +116,7 @@ class Plan:
             del settings["penalty"]
         settings["frames_at"] = [*settings.get("frames_at", ()), *self.epochs(cell)]
         recipe = Recipe.from_dict(settings).resolved()
-        if recipe.schedule != "constant" and len(self.epochs(cell)) > 1:
+        if not recipe.can_lengthen and len(self.epochs(cell)) > 1:
             raise InputError(
                 f"Under the {recipe.schedule} schedule, a short run is not the start of a long "
                 "one, so epochs cannot be searched. List them under [vary]."

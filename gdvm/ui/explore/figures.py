@@ -65,7 +65,11 @@ def score_table(run: Run, frames: Frames) -> None:
 
 def calibration_chart(run: Run, frames: Frames) -> None:
     held = points.of(run.recipe)
-    curves = {arm: measures.calibration(held, frame) for arm, frame in frames.items()}
+    curves = {
+        arm: curve
+        for arm, frame in frames.items()
+        if (curve := held.task.calibration(points.outputs(frame), held.shown.y))
+    }
     of_labels = isinstance(held.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
     st.caption(

@@ -9,10 +9,9 @@ from gdvm.data import own
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.server import access
-from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
-from gdvm.ui.lab import view, widgets
+from gdvm.ui.lab import compare, view, widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views.lab_link import PARAMETERS, WIDGETS, beta_is_pending, parse_controls
 
@@ -46,13 +45,24 @@ def row_controls(form: LabForm) -> list[str]:
 
 
 def offered(form: LabForm, place: str) -> list[str]:
-    """The controls of the sidebar, or those folded away under "More"."""
+    """The controls of the sidebar, or those folded away under "More" or "Advanced"."""
     names = [name for name, setting in IN_LAB.items() if setting.offered == place]
-    if place == "more":
+    if place == "advanced":
         return ["recipe", *names, "device"]
-    if not widgets.is_zero_shot(form):
-        names.remove("head")
-    return [*names, "steer", *OPTIONAL_KINDS]
+    if place == "more":
+        return names
+    return [*(name for name in names if name != "head" or widgets.is_zero_shot(form)), "steer"]
+
+
+def folded(form: LabForm) -> None:
+    """Only an open fold is drawn, since each widget delays the answer to a slider."""
+    with (fold := st.expander("Compare with", key="compare", on_change=form.hold)):
+        if fold.open:
+            compare.draw(form)
+    for place in ("more", "advanced"):
+        with (fold := st.expander(place.capitalize(), key=place, on_change=form.hold)):
+            if fold.open:
+                widgets.draw(form, *offered(form, place))
 
 
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import streamlit as st
@@ -113,6 +113,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
     handlers: dict[str, Callable[[Any], None]] = {
         "steer": steer,
         "retry": retry,
+        "measure": partial(form.edit, "measure"),
         "live": go_live,
         "progress": progress,
         "projector": leave_projector,

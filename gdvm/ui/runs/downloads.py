@@ -32,7 +32,7 @@ def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") 
             return make(file)[0]
         return parts.zipped({each: make(each)[0] for each in parts.FILES[part]})
 
-    variant = arm.name.lower().replace(" ", "")
+    variant = run.numbered(arm).replace(" ", "")
     ending = (file or "model.zip").replace("model.", f"{variant}-model.")
     st.download_button(
         label,

@@ -9,14 +9,12 @@ import streamlit as st
 from gdvm.errors import InputError
 from gdvm.runs.arm import TRAINING_VERSION, Run
 from gdvm.runs.shelf import Shelf
-from gdvm.spec.arms import OPTIONAL_KINDS
+from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
 from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
 from gdvm.training.steering import spell_course
 from gdvm.views import points
 from gdvm.views.lab_link import LabLink
-
-_MOST_PANELS = 4
 
 
 def _gives(run: Run, link: dict[str, Any]) -> bool:
@@ -25,6 +23,16 @@ def _gives(run: Run, link: dict[str, Any]) -> bool:
         return set(run.comparison) <= set(lab.comparison(lab.require(link)).resolved())
     except InputError:
         return False
+
+
+def _arms(run: Run) -> str:
+    """The run's panels, each with what sets it apart from the last."""
+    arms = []
+    for recipe in run.comparison:
+        shared = run.recipe.as_variant(recipe.variant)
+        own = (name for name in OWN_SETTINGS if getattr(recipe, name) != getattr(shared, name))
+        arms.append(ArmSpec(recipe.variant, {name: getattr(recipe, name) for name in own}))
+    return spell_arms(arms)
 
 
 def lab_link(run: Run) -> dict[str, str] | None:
@@ -36,7 +44,7 @@ def lab_link(run: Run) -> dict[str, str] | None:
     if recipe.beta_events:
         course = spell_course([(0, recipe.beta), *recipe.beta_events])
         link |= {"steer": True, "course": course}
-    link |= {each.variant: True for each in run.comparison if each.variant in OPTIONAL_KINDS}
+    link["arms"] = _arms(run)
     # Naming the device also keeps the Lab from playing a recording in the run's place.
     link["device"] = run.arms[-1].device.kind
     for preset, network in product(presets.NAMES, ("auto", recipe.network)):
@@ -57,8 +65,8 @@ def links(run: Run) -> None:
 def side_by_side(shelf: Shelf, runs: Sequence[Run]) -> None:
     """A button that makes one run of each run's last arm."""
     arms = list(dict.fromkeys(run.arms[-1] for run in runs))
-    possible = len(arms) <= _MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
-    why_not = f"Explore takes up to {_MOST_PANELS} runs, all on the same held-out points."
+    possible = len(arms) <= MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
+    why_not = f"Explore takes up to {MOST_PANELS} runs, all on the same held-out points."
     if st.button("Compare in Explore", disabled=not possible, help=None if possible else why_not):
         shelf.add(joined := shelf.store.join(arms))
         st.switch_page("pages/explore.py", query_params={"run": joined.id})

@@ -1,0 +1,59 @@
+// The reader's choice among the measures of separation, as a menu above that curve.
+
+import { el } from "../core/dom.js";
+import { Lead } from "../core/lead.js";
+import { hundredths, percent } from "../core/numbers.js";
+
+/** @typedef {{ key: string, label: string, metric: string, scale: string }} Choice */
+
+export class Measure {
+  /**
+   * @param {() => void} changed Redraws the view.
+   * @param {(key: string) => void} keep Puts the choice in the link.
+   */
+  constructor(changed, keep) {
+    this.key = "";
+    /** @type {Choice[]} */
+    this.choices = [];
+    this.lead = new Lead((/** @type {string} */ key) => this.apply(key));
+    /** @type {HTMLSelectElement} */
+    this.node = el("select", { ariaLabel: "Measure of separation", className: "measure" });
+    this.node.onchange = () => {
+      this.lead.take({ key: this.node.value });
+      this.apply(this.node.value);
+      changed();
+      keep(this.key);
+    };
+  }
+
+  /** @param {Choice[]} choices */
+  offer(choices) {
+    this.choices = choices;
+    const options = choices.map(({ key, label }) => el("option", { value: key }, label));
+    this.node.replaceChildren(...options);
+    this.apply(this.key);
+  }
+
+  /** @param {string} key The choice that the page's link holds. */
+  receive(key) {
+    this.lead.receive(key, { key });
+  }
+
+  /** @param {string} key */
+  apply(key) {
+    this.key = key;
+    this.node.value = this.chosen?.key ?? "";
+  }
+
+  /** @returns {Choice | undefined} */
+  get chosen() {
+    return this.choices.find(({ key }) => key === this.key) ?? this.choices[0];
+  }
+
+  /** @param {Record<string, number>} metrics A frame's, or the test set's. */
+  spell(metrics) {
+    const value = this.chosen && metrics[this.chosen.metric];
+    if (value === undefined) return "–";
+    return this.chosen?.scale === "share" ? percent(value) : hundredths(value);
+  }
+}

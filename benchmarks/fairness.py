@@ -1,0 +1,74 @@
+"""Is the `live` recipe fair? Each arm's validation score at it, against that arm's own best.
+
+    python -m benchmarks.fairness [DATA ...] [--rivals]
+
+Both arms try the same schedules and rates on the same seeds. Arms stay in the store that
+`GDVM_HOME` names, so the command resumes. `--rivals` also tries each rival's strengths.
+"""
+
+import argparse
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from benchmarks.common import report
+from gdvm.runs.scheduler import Scheduler
+from gdvm.runs.store import Store
+from gdvm.spec.arms import DEFAULT_KINDS
+from gdvm.training import devices, examples, presets
+from gdvm.training.recipe import Recipe
+
+SEEDS = range(10, 15)  # Test figures use seeds 0 to 4.
+RATES = {"constant": (0.003, 0.01), "settling": (0.005, 0.01, 0.015, 0.03)}
+STRENGTHS = {
+    ("cnn", "dropout"): (0.1, 0.3, 0.5),
+    ("cnn", "weight_decay"): (0.0003, 0.001, 0.003),
+    ("cnn", "label_smoothing"): (0.03, 0.1, 0.3),
+    ("pull", "beta"): (0.03, 0.1, 0.3),
+    ("gdvm", "beta"): (0.1, 0.3, 1.0),
+}
+
+
+def validated(scheduler: Scheduler, recipe: Recipe) -> float:
+    """The mean score in percent at the last epoch. A seed that diverges scores 0."""
+    store, device = scheduler.store, devices.choose(scheduler.devices(), "cpu")
+    last_only = replace(recipe, frames_at=(recipe.epochs,))
+    arms = [store.add_arm(replace(last_only, seed=seed), device) for seed in SEEDS]
+    scores = []
+    for arm, status in zip(arms, scheduler.train(arms), strict=True):
+        if status.state == "failed":
+            raise SystemExit(status.message)
+        metrics = store.frame(arm, arm.steps[-1]).metrics if status.state == "done" else {}
+        scores.append(100 * metrics.get(examples.task(recipe).metric, 0))
+    return fmean(scores)
+
+
+def best(scheduler: Scheduler, recipe: Recipe, tries: Iterable[dict[str, Any]]) -> float:
+    scores = []
+    for settings in tries:
+        scores.append(validated(scheduler, replace(recipe, **settings)))
+        print(f"  {recipe.data} {recipe.variant} {settings}: {scores[-1]:.1f}", flush=True)
+    return max(scores)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", nargs="*", default=list(presets.TUNED))
+    parser.add_argument("--rivals", action="store_true", help="on the first data set")
+    args, met = parser.parse_args(), []
+    tries = [{"schedule": s, "learning_rate": rate} for s in RATES for rate in RATES[s]]
+    with Scheduler(Store()) as scheduler:
+        for data in args.data:
+            for variant in DEFAULT_KINDS:
+                live = Recipe(**presets.preset("live", data), variant=variant)
+                gap = best(scheduler, live, tries) - validated(scheduler, live)
+                met.append(report(f"{data}, {live.kind.name}: points below its best", gap, most=1))
+        for (variant, name), values in STRENGTHS.items() if args.rivals else ():
+            live = Recipe(**presets.preset("live", args.data[0]), variant=variant)
+            best(scheduler, live, [{name: value} for value in values])
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
