@@ -25,11 +25,10 @@ def test_a_runs_title_loads_no_data(store, cpu, monkeypatch):
     assert controls.title(run) == f"{catalogue.title('fashion-dyed')}, {expected}"
 
 
-def test_arms_of_one_variant_are_numbered_and_their_differences_named(store, cpu):
+def test_arms_of_one_variant_have_their_differences_named(store, cpu):
     recipes = [Recipe(variant="cnn"), Recipe(epochs=5), Recipe(beta=1)]
     assert controls.differences(store.add_run(Comparison(tuple(recipes)), cpu)) == (
-        "The arms differ in β (CNN 0, GDVM 1 0.3, GDVM 2 1) "
-        "and epochs (CNN 40, GDVM 1 5, GDVM 2 40)."
+        "Panel by panel, the arms differ in β (0, 0.3, 1) and epochs (40, 5, 40)."
     )
     assert controls.differences(store.add_run(Comparison(tuple(recipes[::2])), cpu)) == ""
 

@@ -52,7 +52,7 @@ def differences(run: Run) -> str:
     """What sets the arms apart, beyond what their kinds imply."""
 
     def by_arm(name: str) -> str:
-        return ", ".join(f"{arm.name} {show(getattr(arm.recipe, name))}" for arm in run.arms)
+        return ", ".join(show(getattr(recipe, name)) for recipe in run.comparison)
 
     found = [f"{word(name)} ({by_arm(name)})" for name in run.comparison.differing]
-    return f"The arms differ in {' and '.join(found)}." if found else ""
+    return f"Panel by panel, the arms differ in {' and '.join(found)}." if found else ""
