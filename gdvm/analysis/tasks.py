@@ -49,6 +49,11 @@ class MultiClass:
         classes: Labels = outputs.argmax(axis=1)
         return classes
 
+    def confidence(self, outputs: Floats, y: NDArray[Any]) -> Floats:
+        """How sure each answer is, from 0 to 1. Here it is the chosen class's probability."""
+        largest: Floats = predictions.softmax(outputs).max(axis=1)
+        return largest
+
     def scores(self, predicted: NDArray[Any], y: NDArray[Any]) -> dict[str, float]:
         return {"accuracy": float((predicted == y).mean())}
 
@@ -77,6 +82,11 @@ class MultiLabel(MultiClass):
 
     def decide(self, outputs: Floats, y: Flags) -> Flags:
         return outputs > 0  # A probability above one half.
+
+    def confidence(self, outputs: Floats, y: Flags) -> Floats:
+        """The probability of the whole answer: the product of max(p, 1 − p) over the labels."""
+        product: Floats = np.exp(-np.logaddexp(0, -np.abs(outputs)).sum(axis=1))
+        return product
 
     def scores(self, predicted: Flags, y: Flags) -> dict[str, float]:
         return {
@@ -117,6 +127,13 @@ class ZeroShot(MultiClass):
 
     def calibration(self, outputs: Floats, y: Labels) -> None:
         return None
+
+    def confidence(self, outputs: Floats, y: Labels) -> Floats:
+        """The cosine between the predicted attributes and the chosen class's, if it is positive."""
+        predicted = predictions.attributes(outputs, rectified=self.rectified)
+        dots = (predicted * self.vectors[self.decide(outputs, y)]).sum(axis=1)
+        cosines: Floats = dots / np.maximum(np.linalg.norm(predicted, axis=1), 1e-12)
+        return np.maximum(cosines, 0)
 
     def decide(self, outputs: Floats, y: Labels) -> Labels:
         """The nearest vector among the unseen classes in `y`; for a seen class, among the seen."""

@@ -53,6 +53,7 @@ class _Track:
         dimensions, task = frame.mu.shape[1], self._held.task
         predicted = wire.labels(self._held.predicted(frame))
         drawn: wire.Json = {"metrics": self._held.metrics(frame), "predicted": predicted}
+        drawn |= self._held.levels(frame)
         axes: Floats = np.eye(dimensions, 2)
         if dimensions > 2:
             axes, drawn["share"] = principal_plane(frame.mu, self._previous)

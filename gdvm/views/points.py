@@ -36,6 +36,16 @@ class Points:
     def predicted(self, frame: Frame) -> NDArray[Any]:
         return self.task.decide(outputs(frame), self.shown.y)
 
+    def levels(self, frame: Frame) -> dict[str, list[int]]:
+        """What the points can be coloured by, as small whole numbers.
+
+        Confidence is in twentieths, and the mean of σ over the dimensions in tenths of its log.
+        """
+        found = {"confidence": 20 * self.task.confidence(outputs(frame), self.shown.y)}
+        if frame.sigma is not None:
+            found["sigma"] = 10 * np.log(np.maximum(frame.sigma.mean(axis=1), 1e-9))
+        return {name: np.rint(values).astype(int).tolist() for name, values in found.items()}
+
     def metrics(self, frame: Frame) -> Metrics:
         """The frame's own, with the measures that older frames were stored without."""
         if "cosine_silhouette" in frame.metrics:

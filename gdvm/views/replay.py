@@ -61,8 +61,9 @@ class _Packer:
             return packed
         unit = _rounded(max(*drawn["reach"], _LEAST_REACH) / _STEPS)
         packed["xy"] = self._moves("xy", _floats(drawn["xy"]), unit)
-        if isinstance(drawn["predicted"], list):
-            packed["predicted"] = self._moves("predicted", np.array(drawn["predicted"]), 1)
+        for part in ("predicted", "confidence", "sigma"):
+            if isinstance(drawn.get(part), list):
+                packed[part] = self._moves(part, np.array(drawn[part]), 1)
         if "covariance" in drawn:
             xx, xy, yy = _floats(drawn["covariance"]).reshape(-1, 3).T
             across, up = np.sqrt(np.maximum([xx, yy], 1e-18))

@@ -44,6 +44,19 @@ def test_points_are_kept_to_half_a_pixel_and_the_error_does_not_grow(trained):
         np.testing.assert_allclose(np.exp(shapes.reshape(3, -1)[:2]).T, stored.sigma, rtol=0.031)
 
 
+def test_a_bundle_keeps_each_points_confidence_and_sigma(trained):
+    store, run = trained
+    frames, last = replay.bundle(store, run)["frames"], store.frame(run.arms[1], 12)
+    confidence, sigma = (
+        np.sum([frame["arms"][1][part]["steps"] for frame in frames], axis=0)
+        for part in ("confidence", "sigma")
+    )
+    odds = np.exp(last.mu @ last.weight.T + last.bias)
+    np.testing.assert_allclose(confidence / 20, odds.max(axis=1) / odds.sum(axis=1), atol=0.0251)
+    np.testing.assert_allclose(np.exp(sigma / 10), last.sigma.mean(axis=1), rtol=0.052)
+    assert "sigma" not in frames[-1]["arms"][0]
+
+
 def test_a_bundle_tells_the_same_history_as_its_run(trained):
     store, run = trained
     stored, bundled = history.of_run(store, run), history.of_bundle(replay.bundle(store, run))

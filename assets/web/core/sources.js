@@ -45,7 +45,7 @@ function covariances(shapes) {
 // For one arm's frames, in order. gdvm/views/replay.py packs them.
 function unpacker() {
   const before = {};
-  const readers = { xy: (values) => new Float32Array(values), covariance: covariances, predicted: (values) => [...values] };
+  const readers = { xy: (values) => new Float32Array(values), covariance: covariances, predicted: Array.from, confidence: Array.from, sigma: Array.from };
   return (packed) => {
     const arm = { ...packed };
     for (const [part, read] of Object.entries(readers)) {
