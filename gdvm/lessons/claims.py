@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from gdvm.errors import TrainingError
-from gdvm.lessons import maps, quantities
+from gdvm.lessons import arms, maps, quantities
 from gdvm.lessons.formula import Formula, NoFigureError, Values
 from gdvm.lessons.lesson import Claim
 from gdvm.runs.arm import Run
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS
-from gdvm.training.comparison import Comparison
+from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.training.devices import Device
 from gdvm.views import history
+from gdvm.views.lab_link import LabLink
 
 
 class CheckResult(NamedTuple):
@@ -48,7 +48,7 @@ class Checker:
 
     def __init__(self, scheduler: Scheduler, projections: ProjectionClient, device: Device) -> None:
         self._scheduler, self._projections, self._device = scheduler, projections, device
-        self._store = scheduler.store
+        self._store, self._link = scheduler.store, LabLink()
 
     def check(self, claim: Claim, seeds: Iterable[int]) -> list[CheckResult]:
         return judge(claim, [self._values(claim, seed) for seed in seeds])
@@ -57,32 +57,34 @@ class Checker:
         named = {name for check in claim.checks for name in check.names}
         values: dict[str, float] = {}
         for prefix, settings in claim.runs.items():
-            heads = {
-                n.removeprefix(prefix).partition(".")[0] for n in named if n.startswith(prefix)
-            }
-            figures = self._figures(settings | {"seed": seed}, heads)
+            own = {name.removeprefix(prefix) for name in named if name.startswith(prefix)}
+            state = quantities.complete(self._link, settings | {"seed": seed})
+            figures = self._figures(state, claim.arms, own)
             values |= {prefix + name: value for name, value in figures.items()}
         return values
 
-    def _figures(self, settings: Mapping[str, Any], heads: set[str]) -> Values:
-        values, spaces = quantities.of_settings(settings), heads & {"latent", "tsne", "umap"}
-        variants = heads & {*KINDS} | ({*DEFAULT_KINDS} if "gain" in heads else set())
-        if spaces:
-            variants.add(settings.get("mapped", quantities.DEFAULTS["mapped"]))
-        if not variants:
+    def _figures(self, settings: Mapping[str, Any], listed: arms.Arms, named: set[str]) -> Values:
+        values = quantities.of_settings(settings)
+        spaces = {name.partition(".")[0] for name in named & quantities.OF_MAPS.keys()}
+        heads = {name.partition(".")[0] for name in named & quantities.of_arms(listed).keys()}
+        heads |= {*DEFAULT_KINDS} if "gain" in heads else set()
+        heads |= {settings["mapped"]} if spaces else set()
+        if not (needed := {name: arm for name, arm in listed.items() if name in heads}):
             return values
-        comparison = Comparison.of(quantities.recipe(settings), variants)
-        arms = [self._store.add_arm(recipe, self._device) for recipe in comparison]
-        statuses = self._scheduler.train(arms)
+        comparison = arms.comparison(self._link, settings, needed)
+        # Not recorded, so that a check adds nothing to anyone's runs.
+        run = Run.of(self._store.add_arm(recipe, self._device) for recipe in comparison.resolved())
+        statuses = self._scheduler.train(run.arms)
         for status in statuses:
             if status.state == "failed":
                 raise TrainingError(status.message)
         if any(status.state == "diverged" for status in statuses):
             return values
-        run = Run.of(arms)  # Not recorded, so that a check adds nothing to anyone's runs.
+        places = arms.places(needed, comparison)
         if spaces:
-            values |= self._maps(run, settings, sorted(spaces - {"latent"}))
-        return values | quantities.of_history(history.of_run(self._store, run))
+            mapped = Run.of([run.arms[places[settings["mapped"]]]])
+            values |= self._maps(mapped, settings, sorted(spaces - {"latent"}))
+        return values | quantities.of_history(history.of_run(self._store, run), places)
 
     def _maps(self, run: Run, settings: Mapping[str, Any], methods: list[str]) -> Values:
         while True:

@@ -4,19 +4,21 @@ import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gdvm.errors import InputError, check_choice
+from gdvm.lessons import arms, quantities
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
-from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, OF_RUN, Settings
+from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, VIEW, Settings
 from gdvm.lessons.source import source
+from gdvm.spec.arm_spec import MOST_PANELS, spell_arms
 from gdvm.spec.arms import OPTIONAL_KINDS
 
 PAGES = ("lab", "explore", "studies", "data", "runs", "score_spaces")
 PICTURES = (".png", ".jpg", ".jpeg", ".svg")
-_FIGURES = {"try": {*OF_RUN, *NUMERIC}, "maps": {*OF_MAPS, *NUMERIC}, "clouds": {*OF_CLOUDS}}
 
 
 class SourceLine(NamedTuple):
@@ -89,7 +91,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 def _settings(text: str, known: Collection[str]) -> Settings:
     return {
-        name: (LAB | MAPPING)[check_choice("A setting", name, known)].parse(name, value)
+        name: (LAB | VIEW | MAPPING)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
 
@@ -101,9 +103,9 @@ def _check_names(names: Iterable[str], known: Collection[str]) -> None:
 
 
 def _figures(experiment: Experiment) -> set[str]:
-    added = {*experiment.controls, *(name for name, on in experiment.settings.items() if on)}
-    absent = tuple(f"{kind}." for kind in OPTIONAL_KINDS if kind not in added)
-    return {name for name in _FIGURES[experiment.kind] if not name.startswith(absent)}
+    if experiment.kind == "try":
+        return {*quantities.of_arms(experiment.possible_arms), *NUMERIC}
+    return {*OF_MAPS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
 
 
 def _required_text(lines: Iterable[SourceLine], what: str) -> str:
@@ -136,30 +138,43 @@ def _ask(directive: Directive) -> Question:
     return Question(_required_text(directive.body, "the question"))
 
 
+def _with_arms(experiment: Experiment, listed: arms.Arms) -> Experiment:
+    if len(listed) > MOST_PANELS:
+        raise InputError(f"The live view shows up to {MOST_PANELS} arms. Leave some out.")
+    for kind in {*experiment.settings, *experiment.controls}.intersection(OPTIONAL_KINDS):
+        raise InputError(f"List {kind} among the arms, in place of its switch.")
+    settings = experiment.settings | {"arms": spell_arms(listed.values())}
+    return replace(experiment, settings=settings, arms=listed)
+
+
 def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) -> Experiment:
     if directive.experiment:
         raise InputError("A step has one experiment. Begin a new step with a `## ` heading.")
     if kind == "clouds":
         _no_body(directive)
         return Experiment(kind)
-    given = fields(directive.body, ("settings", "controls", "table", "plot"))
+    parts = ["settings", "controls", "table", "plot"]
+    given = fields(directive.body, [*parts, "arms"] if kind == "try" else parts)
     blank = SourceLine(directive.line, "")
     settings, controls = given.get("settings", blank), given.get("controls", blank)
     with at(settings.number):
-        chosen = _settings(settings.text, LAB | MAPPING if kind == "maps" else LAB)
+        chosen = _settings(settings.text, LAB | (MAPPING if kind == "maps" else VIEW))
     with at(controls.number):
         offered = MAPPING if kind == "maps" else [name for name in LAB if name != "data"]
         names = [check_choice("A control", name, offered) for name in _items(controls.text)]
     bare = Experiment(kind, chosen, tuple(dict.fromkeys(names)))
-    shown = {}
+    if "arms" in given:
+        with at(given["arms"].number):
+            bare = _with_arms(bare, arms.parse(given["arms"].text))
+    shown, of_each = {}, quantities.OF_EACH_ARM if kind == "try" else {}
     for part in ("table", "plot"):
         number, text = given.get(part, blank)
         shown[part] = tuple(_items(text))
         with at(number):
-            _check_names(shown[part], _figures(bare))
+            _check_names(shown[part], {*_figures(bare), *of_each})
     if len(shown["plot"]) not in (0, 2):
         raise FaultError(given["plot"].number, "Name two figures, as in plot: gdvm.kl, gdvm.loss")
-    return Experiment(kind, chosen, bare.controls, shown["table"], shown["plot"])
+    return replace(bare, table=shown["table"], plot=shown["plot"])
 
 
 def _result(directive: Directive) -> Result:
@@ -192,6 +207,7 @@ def _result(directive: Directive) -> Result:
 
 def _claim(directive: Directive) -> Claim:
     runs: dict[str, Settings] = {}
+    listed: arms.Arms = {}
     checks, text = [], []
     for line in directive.body:
         with at(line.number):
@@ -200,6 +216,10 @@ def _claim(directive: Directive) -> Claim:
                     raise InputError("Give each run its own name, as in `run few: n_train=100`.")
                 settable = [n for n in LAB | MAPPING if n not in ("seed", *OPTIONAL_KINDS)]
                 runs[prefix] = _settings(run[2], settable)
+            elif line.text.startswith("arms:"):
+                if listed:
+                    raise InputError("arms is given twice. List them all on one line.")
+                listed = arms.parse(line.text.removeprefix("arms:"))
             elif line.text.startswith("check:"):
                 checks.append((line.number, Formula.parse(line.text.removeprefix("check:"))))
             else:
@@ -207,12 +227,14 @@ def _claim(directive: Directive) -> Claim:
     if not checks:
         raise InputError("A claim needs a line such as `check: gdvm.loss < cnn.loss`.")
     runs.setdefault("", {})
-    known = [prefix + name for prefix in runs for name in (*OF_RUN, *OF_MAPS, *NUMERIC)]
+    listed = arms.PLAIN | listed
+    figures = (*quantities.of_arms(listed), *OF_MAPS, *NUMERIC)
+    known = [prefix + name for prefix in runs for name in figures]
     for number, check in checks:
         with at(number):
             _check_names(check.names, known)
     formulas = tuple(check for _, check in checks)
-    return Claim(_required_text(text, "the claim in words"), runs, formulas, directive.line)
+    return Claim(_required_text(text, "the claim in words"), runs, listed, formulas, directive.line)
 
 
 def _no_body(directive: Directive) -> None:

@@ -4,17 +4,21 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from html import escape
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdvm.analysis.separation import Floats, Labels
+from gdvm.lessons import arms
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Experiment
-from gdvm.lessons.quantities import DEFAULTS, TITLES, spell
-from gdvm.lessons.worksheet import Attempt
+from gdvm.lessons.quantities import OF_EACH_ARM, TITLES, UNSET, of_arms, spell
+from gdvm.lessons.worksheet import Attempt, comparable
 from gdvm.paths import ASSETS
 from gdvm.plots.theme import CLASS_COLOURS
 
+_EARLIER = "Your runs from before this step’s settings changed, which are not counted"
+_LETTER = 7  # A letter's width in a plot, roughly.
 _PATHS = {
     "CNN": "x | trunk: layer | μ | Φ: layer | task loss, or a class",
     "GDVM, training": "x | trunk: layer | μ, σ: new | z = μ + ε·σ: new | Φ: layer | "
@@ -38,25 +42,60 @@ def paths() -> str:
     return f'<div class="lesson-figure paths">{"".join(rows)}</div>'
 
 
-def _current(trial: Attempt, trials: Sequence[Attempt]) -> str:
-    return ' aria-current="true"' if trial is trials[-1] else ""
+class _Row(NamedTuple):
+    """A row of a table, or a point of a plot."""
+
+    known: dict[str, Any]
+    arm: str
+    """Its title, if the row is for one arm."""
+    mark: str
+    """The attribute that picks out the latest run."""
 
 
-def _controls(experiment: Experiment, trial: Attempt) -> list[float | str]:
-    return [(DEFAULTS | trial.settings)[name] for name in experiment.controls]
+def _rows(
+    experiment: Experiment, trials: Sequence[Attempt], names: Sequence[str], latest: Attempt
+) -> list[_Row]:
+    """One for each run, or for each arm of each run if a figure names no arm."""
+    rows = []
+    for trial in trials:
+        known = UNSET | trial.values | trial.settings
+        mark = ' aria-current="true"' if trial is latest else ""
+        if not (of_each := OF_EACH_ARM.keys() & names):
+            rows.append(_Row(known, "", mark))
+            continue
+        for key, arm in arms.shown(experiment.arms, trial.settings).items():
+            own = {name: known[full] for name in of_each if (full := f"{key}.{name}") in known}
+            rows.append(_Row(known | own, arms.title(arm), mark))
+    return rows
+
+
+def _titles(experiment: Experiment) -> dict[str, str]:
+    return TITLES | of_arms(experiment.possible_arms)
+
+
+def _table(experiment: Experiment, caption: str, rows: Sequence[_Row]) -> str:
+    if not rows:
+        return ""
+    names, titles = (*experiment.controls, *experiment.table), _titles(experiment)
+    headings = ["arm"] * bool(rows[0].arm) + [titles[name] for name in names]
+    lines = ["<tr>" + "".join(f'<th scope="col">{title}</th>' for title in headings) + "</tr>"]
+    for known, arm, mark in sorted(rows, key=lambda r: [r.known[c] for c in experiment.controls]):
+        cells = (escape(spell(name, known[name])) if name in known else "–" for name in names)
+        heading = f'<th scope="row">{arm}</th>' if arm else ""
+        lines.append(f"<tr{mark}>{heading}<td>{'</td><td>'.join(cells)}</td></tr>")
+    return f"<table><caption>{caption}</caption>{''.join(lines)}</table>"
 
 
 def table(experiment: Experiment, trials: Sequence[Attempt]) -> str:
-    """A row for each of the student's runs, in the order of their settings."""
+    """The student's runs, in the order of their settings."""
     if not experiment.table or not trials:
         return ""
-    names = (*experiment.controls, *experiment.table)
-    rows = ["<tr>" + "".join(f'<th scope="col">{TITLES[name]}</th>' for name in names) + "</tr>"]
-    for trial in sorted(trials, key=lambda trial: _controls(experiment, trial)):
-        known = DEFAULTS | trial.values | trial.settings
-        cells = (escape(spell(name, known[name])) if name in known else "–" for name in names)
-        rows.append(f"<tr{_current(trial, trials)}><td>{'</td><td>'.join(cells)}</td></tr>")
-    body = f"<table><caption>Your runs</caption>{''.join(rows)}</table>"
+    alike = comparable(trials, experiment.controls)
+    earlier = [trial for trial in trials if trial not in alike]
+    body = "".join(
+        _table(experiment, caption, _rows(experiment, each, experiment.table, trials[-1]))
+        for caption, each in {"Your runs": alike, _EARLIER: earlier}.items()
+    )
     return f'<div class="lesson-figure trials">{body}</div>'
 
 
@@ -77,13 +116,15 @@ def _axis(values: Sequence[float]) -> tuple[list[float], Callable[[float], float
 
 
 def plot(experiment: Experiment, trials: Sequence[Attempt]) -> str:
-    """A point for each of the student's runs, named by its controls."""
-    shown = [trial for trial in trials if trial.values.keys() >= set(experiment.plot)]
+    """A point for each of the student's runs or arms, named by its controls."""
+    alike, titles = comparable(trials, experiment.controls), _titles(experiment)
+    rows = _rows(experiment, alike, experiment.plot, alike[-1]) if alike else []
+    shown = [row for row in rows if row.known.keys() >= set(experiment.plot)]
     if not experiment.plot or not shown:
         return ""
     across, up = experiment.plot
     (x_ticks, x_share), (y_ticks, y_share) = (
-        _axis([trial.values[name] for trial in shown]) for name in experiment.plot
+        _axis([row.known[name] for row in shown]) for name in experiment.plot
     )
 
     def x(value: float) -> int:
@@ -95,23 +136,26 @@ def plot(experiment: Experiment, trials: Sequence[Attempt]) -> str:
     def text(left: float, top: float, words: str, anchor: str = "middle") -> str:
         return f'<text x="{left}" y="{top}" text-anchor="{anchor}">{escape(words)}</text>'
 
-    parts = [text(0, 13, TITLES[up], "start"), text(202, 266, TITLES[across])]
+    parts = [text(0, 13, titles[up], "start"), text(202, 266, titles[across])]
     for tick in x_ticks:
         parts += [f'<path d="M{x(tick)} 40V230"/>', text(x(tick), 247, number(tick))]
     for tick in y_ticks:
         parts += [f'<path d="M42 {y(tick)}H362"/>', text(35, y(tick) + 4, number(tick), "end")]
-    named: list[tuple[int, int]] = []
-    for trial in reversed(shown):
-        left, top = x(trial.values[across]), y(trial.values[up])
-        parts.append(f'<circle cx="{left}" cy="{top}" r="5"{_current(trial, trials)}/>')
-        if all(abs(left - a) > 42 or abs(top - b) > 13 for a, b in named):
-            named.append((left, top))
-            words = map(spell, experiment.controls, _controls(experiment, trial))
-            parts.append(text(left + 5, top - 8, ", ".join(words), "start"))
+    named: list[tuple[int, int, int]] = []
+    for known, arm, mark in reversed(shown):
+        left, top = x(known[across]), y(known[up])
+        parts.append(f'<circle cx="{left}" cy="{top}" r="5"{mark}/>')
+        words = [arm] * bool(arm) + [spell(name, known[name]) for name in experiment.controls]
+        label = ", ".join(words)
+        width = _LETTER * len(label)
+        start = min(left + 5, 400 - width)
+        if all(start > end or start + width < a or abs(top - b) > 13 for a, end, b in named):
+            named.append((start, start + width, top))
+            parts.append(text(start, top - 8, label, "start"))
     if experiment.controls:
         labels = ", ".join(TITLES[name] for name in experiment.controls)
         parts.append(text(400, 13, f"Labels: {labels}", "end"))
-    about = f'role="img" aria-label="{TITLES[up]} against {TITLES[across]}"'
+    about = f'role="img" aria-label="{titles[up]} against {titles[across]}"'
     svg = f'<svg viewBox="0 0 400 272" {about}>{"".join(parts)}</svg>'
     return f'<div class="lesson-figure plot">{svg}</div>'
 

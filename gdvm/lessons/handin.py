@@ -14,7 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from gdvm.errors import InputError
 from gdvm.lessons import clouds, figures, maps, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Question, Result, Step
-from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
+from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet, comparable
 from gdvm.paths import ASSETS
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
@@ -88,7 +88,8 @@ class HandIn:
     def _step(self, step: Step, progress: LessonWork) -> Iterator[str]:
         trials = progress.trials.get(step.title, [])
         explained = step.title in progress.explained or not step.experiment
-        runs = [trial.values for trial in trials]
+        alike = comparable(trials, step.experiment.controls if step.experiment else ())
+        runs = [trial.values for trial in alike]
         if step.experiment or step.all(Question):
             yield f"<h3>{escape(step.title)}</h3>"
         for block in step.blocks:

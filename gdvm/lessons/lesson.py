@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from gdvm.lessons.arms import USUAL, Arms, shown
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence, Values
 from gdvm.lessons.quantities import Settings
 from gdvm.storage.files import name_for
@@ -37,6 +38,13 @@ class Experiment:
     table: tuple[str, ...] = ()
     plot: tuple[str, ...] = ()
     """The figures along x and y, or none."""
+    arms: Arms = field(default_factory=USUAL.copy)
+    """Those that it lists. `settings` has them too, as the Lab's link spells them."""
+
+    @property
+    def possible_arms(self) -> Arms:
+        """With those that a switch adds, if it is on or the student can turn it on."""
+        return shown(self.arms, self.settings | dict.fromkeys(self.controls, True))
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,8 @@ class Claim:
     markdown: str
     runs: dict[str, Settings]
     """By the prefix of their figures: "few." for `few.cnn.loss`, or none."""
+    arms: Arms
+    """Those that its checks may name, in any of its runs."""
     checks: tuple[Formula, ...]
     line: int
 

@@ -9,7 +9,7 @@ from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import reader
 from gdvm.lessons.lesson import Lesson
-from gdvm.lessons.quantities import DEFAULTS, Settings
+from gdvm.lessons.quantities import Settings
 
 SHIPPED = paths.ASSETS / "lessons"
 
@@ -20,13 +20,14 @@ class Library(NamedTuple):
     """Why each file that does not open does not, by the name that its lesson would have."""
 
     def find(self, name: str) -> Lesson:
-        """By its file's name, or by its number alone."""
+        """By its file's name, or by its number alone, which goes to a teacher's lesson first."""
         if name in self.lessons:
             return self.lessons[name]
         if name in self.faults:
             raise InputError(self.faults[name])
         numbered = [lesson for lesson in self.lessons.values() if name and lesson.number == name]
-        if len(numbered) != 1:
+        added = [lesson for lesson in numbered if not (SHIPPED / f"{lesson.name}.md").exists()]
+        if len(numbered := added or numbered) != 1:
             names = ", ".join(lesson.name for lesson in numbered or self.lessons.values())
             raise InputError(f"{name[:60]!r} does not name one lesson. Choose from {names}.")
         return numbered[0]
@@ -61,11 +62,6 @@ def load(*folders: Path) -> Library:
 
 
 def recorded() -> list[Settings]:
-    """Where the shipped lessons' live views start: the settings that are not the Lab's own."""
-    found: list[Settings] = []
-    for lesson in load(SHIPPED).lessons.values():
-        for step in lesson.steps:
-            if step.experiment and step.experiment.kind == "try":
-                settings = {k: v for k, v in step.experiment.settings.items() if v != DEFAULTS[k]}
-                found += [settings] * (settings not in found)
-    return found
+    """The settings that the shipped lessons' live views start from, for the Lab's link."""
+    steps = (step for lesson in load(SHIPPED).lessons.values() for step in lesson.steps)
+    return [s.experiment.settings for s in steps if s.experiment and s.experiment.kind == "try"]

@@ -10,7 +10,7 @@ from gdvm.analysis.projection import METHODS, Settings
 from gdvm.analysis.separation import Floats, Labels, coincide, silhouette
 from gdvm.errors import InputError
 from gdvm.lessons import figures
-from gdvm.lessons.quantities import DEFAULTS
+from gdvm.lessons.quantities import UNSET
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.projections import Projection, ProjectionClient
 from gdvm.runs.store import Store
@@ -95,7 +95,7 @@ def ask(
     methods: Sequence[str],
 ) -> Maps:
     """Never waits. Ask again to keep the pending pictures coming."""
-    chosen = DEFAULTS | dict(settings)
+    chosen = UNSET | dict(settings)
     arm = next(arm for arm in run.arms if arm.recipe.variant == chosen["mapped"])
     if held_out.of(arm.recipe).shown.y.ndim != 1:
         raise InputError("Maps need one class for each point. Name another data set.")

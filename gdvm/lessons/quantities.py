@@ -5,20 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from gdvm.analysis import projection
+from gdvm.lessons import arms
 from gdvm.lessons.formula import STYLES
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, KINDS, METHOD, OPTIONAL_KINDS
-from gdvm.spec.metrics import METRICS, shown_in
+from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import IN_LAB, word
 from gdvm.spec.setting import Setting
-from gdvm.training.recipe import Recipe
 from gdvm.views.history import History
-from gdvm.views.lab_link import PARAMETERS
+from gdvm.views.lab_link import PARAMETERS, LabLink
 
 Settings = dict[str, Any]
 
-# Menus are left out, since a formula takes only numbers.
-_TRAINING = {name: setting for name, setting in IN_LAB.items() if not setting.choices}
-LAB = _TRAINING | {kind: PARAMETERS[kind] for kind in OPTIONAL_KINDS}
+# Of the Lab's menus, a lesson has only the schedule, which goes with the learning rate.
+_TRAINING = [name for name, setting in IN_LAB.items() if not setting.choices]
+LAB = {name: PARAMETERS[name] for name in (*_TRAINING, "schedule", *OPTIONAL_KINDS)}
+VIEW = {"measure": PARAMETERS["measure"]}
 MAPPING = {
     "mapped": Setting(
         BASELINE,
@@ -31,10 +32,21 @@ MAPPING = {
     ),
     "neighbours": projection.SETTINGS["neighbours"],
 }
-DEFAULTS: Settings = {name: setting.default for name, setting in (LAB | MAPPING).items()}
+UNSET: Settings = {name: setting.default for name, setting in (LAB | MAPPING).items()}
+"""What a stored attempt was made with, where it lacks a setting. A new one starts at `complete`."""
 
-_RENAMED = {"silhouette": "separation"}
-_METRICS = shown_in("lessons") | {"loss": METRICS["loss"]._replace(title="held-out loss")}
+_RENAMED = {
+    "silhouette": "separation",
+    "cosine_silhouette": "cosine_separation",
+    "knn_accuracy": "neighbour_accuracy",
+    "knn_micro_f1": "neighbour_micro_f1",
+}
+_RETITLED = {
+    "loss": "held-out loss",
+    "silhouette": "Euclidean separation",
+    "knn_accuracy": "nearest-neighbour accuracy",
+}
+_METRICS = shown_in("lessons")
 _MOMENTS = {
     "": "",
     ".start": ", untrained",
@@ -44,14 +56,28 @@ _MOMENTS = {
     ".highest_at": ", epoch of its highest",
 }
 
-# The figures of each kind of experiment, with their titles.
-OF_RUN = {"gain": "GDVM − CNN, points"} | {
-    f"{key}.{_RENAMED.get(name, name)}{moment}": f"{kind.name} {metric.title}{when}"
-    for key, kind in KINDS.items()
-    for name, metric in _METRICS.items()
-    if kind.noise or not metric.needs_sigma
-    for moment, when in _MOMENTS.items()
-}
+
+def _of_arm(*, noise: bool) -> dict[str, str]:
+    return {
+        _RENAMED.get(name, name) + moment: _RETITLED.get(name, metric.title) + when
+        for name, metric in _METRICS.items()
+        if noise or not metric.needs_sigma
+        for moment, when in _MOMENTS.items()
+    }
+
+
+def of_arms(listed: arms.Arms) -> dict[str, str]:
+    """The figures of a run of these arms, with their titles."""
+    gain = {"gain": "GDVM − CNN, points"} if listed.keys() >= {*DEFAULT_KINDS} else {}
+    return gain | {
+        f"{name}.{figure}": f"{arms.title(arm)} {title}"
+        for name, arm in listed.items()
+        for figure, title in _of_arm(noise=KINDS[arm.variant].noise).items()
+    }
+
+
+OF_EACH_ARM = _of_arm(noise=True)
+"""Named without an arm, these give a table a row for each arm, and a plot a point."""
 OF_MAPS = {
     f"{space}.{measure}": f"{name} {title}"
     for space, name in {"latent": "Latent", "tsne": "t-SNE", "umap": "UMAP"}.items()
@@ -67,39 +93,47 @@ OF_CLOUDS = {
     "clouds.sigma": "σ across the boundary",
     "clouds.distance": "distance from the boundary",
 }
-NUMERIC = {name for name, default in DEFAULTS.items() if not isinstance(default, str)}
-TITLES = {name: word(name) for name in DEFAULTS} | {"mapped": "network"}
-TITLES |= {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_RUN | OF_MAPS | OF_CLOUDS
+NUMERIC = {name for name, default in UNSET.items() if not isinstance(default, str)}
+TITLES = {name: word(name) for name in UNSET} | {"mapped": "network", "arms": "arms"}
+TITLES |= {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_EACH_ARM | OF_MAPS | OF_CLOUDS
 
 
-def recipe(settings: Mapping[str, Any]) -> Recipe:
-    return Recipe.from_dict({name: settings[name] for name in _TRAINING if name in settings})
+def in_lab(settings: Mapping[str, Any]) -> Settings:
+    return {name: value for name, value in settings.items() if name not in MAPPING}
+
+
+def complete(link: LabLink, settings: Mapping[str, Any]) -> Settings:
+    """The Lab's whole state, as a link with these settings opens it, and the maps' settings."""
+    mapping = {name: settings.get(name, UNSET[name]) for name in MAPPING}
+    return link.require(in_lab(settings)) | mapping
 
 
 def spell(name: str, value: Any) -> str:
     """A setting or a figure, as a table shows it."""
     if isinstance(value, str):
         return KINDS[value].name if name == "mapped" else value
-    if isinstance(DEFAULTS.get(name), bool):
+    if isinstance(UNSET.get(name), bool):
         return "on" if value else "off"
-    if name in DEFAULTS:
+    if name in UNSET:
         return f"{value:.10g}"
     shares = ("accuracy", "error", "kept")
-    is_share = any(word in name for word in shares) and not name.endswith("_at")
+    is_share = any(part.endswith(shares) for part in name.split(".")) and not name.endswith("_at")
     return STYLES["points" if name == "gain" else "percent" if is_share else "number"](value)
 
 
 def of_settings(settings: Mapping[str, Any]) -> dict[str, float]:
-    return {name: float(settings.get(name, DEFAULTS[name])) for name in NUMERIC}
+    return {name: float(settings[name]) for name in NUMERIC & settings.keys()}
 
 
-def of_history(history: History) -> dict[str, float]:
-    """The figures of each arm that was trained to the end."""
+def of_history(history: History, places: Mapping[str, int]) -> dict[str, float]:
+    """The figures of each arm that was trained to the end. `places` names the history's arms."""
     values = {}
-    for arm in history.tests:
+    for key, place in places.items():
+        if (arm := list(history.metrics)[place]) not in history.tests:
+            continue
         frames = list(zip(history.metrics[arm], history.epochs, strict=True))
-        for metric in frames[-1][0]:
-            name = f"{arm.lower()}.{_RENAMED.get(metric, metric)}"
+        for metric in frames[-1][0].keys() & _METRICS.keys():
+            name = f"{key}.{_RENAMED.get(metric, metric)}"
             curve = [(metrics[metric], epoch) for metrics, epoch in frames if metric in metrics]
             values[name], values[f"{name}.start"] = curve[-1][0], curve[0][0]
             for moment, pick in {"lowest": min, "highest": max}.items():
@@ -107,4 +141,4 @@ def of_history(history: History) -> dict[str, float]:
                 values[f"{name}.{moment}"], values[f"{name}.{moment}_at"] = best
     if {f"{kind}.accuracy" for kind in DEFAULT_KINDS} <= values.keys():
         values["gain"] = values[f"{METHOD}.accuracy"] - values[f"{BASELINE}.accuracy"]
-    return {name: value for name, value in values.items() if name in OF_RUN}
+    return values

@@ -1,7 +1,7 @@
 """One person's answers and experiments, kept in `answers/<person>.json` of the store."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from gdvm.lessons.clouds import Clouds
-from gdvm.lessons.quantities import Settings
+from gdvm.lessons.quantities import UNSET, Settings
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError, Format, NewerFormatError
 
@@ -28,6 +28,19 @@ class Attempt:
     """The id of the run, or the name of the recording."""
     is_recording: bool = False
     clouds: Clouds | None = None
+
+    def matches(self, other: "Attempt", apart_from: Collection[str] = ()) -> bool:
+        """Whether the two were made with the same settings."""
+        free = dict.fromkeys(apart_from)
+        return UNSET | self.settings | free == UNSET | other.settings | free
+
+
+def comparable(trials: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
+    """Those that differ from the last only in the student's controls.
+
+    The others were made before the lesson's settings or the Lab's defaults changed.
+    """
+    return [trial for trial in trials if trial.matches(trials[-1], controls)]
 
 
 @dataclass
@@ -110,7 +123,7 @@ class Worksheet:
         if self.progress(lesson).trials.get(step, [])[-1:] == [trial]:
             return
         with self._editing(lesson) as progress:
-            others = [t for t in progress.trials.get(step, []) if t.settings != trial.settings]
+            others = [t for t in progress.trials.get(step, []) if not t.matches(trial)]
             progress.trials[step] = [*others, trial][-_TRIALS:]
 
     def explain(self, lesson: str, step: str) -> None:

@@ -13,6 +13,7 @@ from gdvm.lessons import library, quantities, reader
 from gdvm.lessons.formula import Formula, NoFigureError, Sentence
 from gdvm.lessons.lesson import Claim, Code, Figure, LinkButton, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
+from gdvm.spec.arm_spec import RIVALS
 from gdvm.views import recordings
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
@@ -72,6 +73,15 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
         (HEAD + "::: try\nsettings: beta=-1\n:::", 7, "from 0"),
         (HEAD + "::: try\ncontrols: betta\n:::", 7, "n_train, beta"),
         (HEAD + "::: try\ntable: gsnn.sigma\n:::", 7, "gdvm.sigma"),
+        (HEAD + "::: try\narms: cnn, cnn:dropout=0.2\n:::", 7, "as other"),
+        (HEAD + "::: try\narms: cnn as gdvm\n:::", 7, "is taken"),
+        (HEAD + "::: try\narms: cnn as two words\n:::", 7, "one word"),
+        (HEAD + "::: try\narms: droput\n:::", 7, "dropout, weight_decay"),
+        (HEAD + "::: try\narms: cnn, gsnn, pull, dropout, gdvm\n:::", 7, "up to 4"),
+        (HEAD + "::: try\narms: cnn, gdvm\ncontrols: gsnn\n:::", 7, "among the arms"),
+        (HEAD + "::: try\narms: dropout, gdvm\ntable: cnn.loss\n:::", 8, "gdvm.loss"),
+        (HEAD + "::: try\ntable: cnn.cosine_silhouette\n:::", 7, "cnn.cosine_separation"),
+        (HEAD + "::: try\nsettings: measure=angle\n:::", 7, "cosine"),
         (HEAD + TRY + TRY, 8, "new step"),
         (HEAD + "::: result\nText\n:::", 6, "::: try"),
         (
@@ -104,6 +114,21 @@ def test_a_mangled_lesson_opens_or_is_refused_with_a_message(tmp_path_factory, d
     path.write_text("\n".join(lines), encoding="utf-8")
     with suppress(InputError):
         assert reader.read(path).steps
+
+
+def test_a_step_lists_its_arms_and_chooses_its_measure(read):
+    lines = "arms: label_smoothing, gdvm:beta=1 as strong\nsettings: measure=cosine"
+    experiment = read(f"{HEAD}::: try\n{lines}\ntable: strong.kl\n:::").steps[0].experiment
+    values = LabLink().require(experiment.settings)
+    smoothed, strong = LabLink().comparison(values)
+    assert smoothed.label_smoothing == RIVALS["Label smoothing"].settings["label_smoothing"]
+    assert (strong.variant, strong.beta, values["measure"]) == ("gdvm", 1, "cosine")
+
+
+def test_a_number_still_leads_to_a_teachers_lesson_when_a_shipped_one_has_it_too():
+    (folder := paths.home() / "lessons").mkdir(parents=True)
+    (folder / "8-mine.md").write_text(HEAD)
+    assert library.load().find("8").name == "8-mine"
 
 
 def test_code_figures_and_links_are_found_by_name(read, tmp_path):

@@ -12,11 +12,13 @@ from torch.distributions import Normal, kl_divergence
 from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import __main__ as command
-from gdvm.lessons import clouds, figures, handin, library, maps, quantities, reader
+from gdvm.lessons import arms, clouds, figures, handin, library, maps, quantities, reader
 from gdvm.lessons.lesson import Experiment, Question, Result
-from gdvm.lessons.worksheet import Attempt, Worksheet
+from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
 from gdvm.runs.projections import ProjectionClient
+from gdvm.training.recipe import Recipe
 from gdvm.views.history import History
+from gdvm.views.lab_link import LabLink
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -36,7 +38,8 @@ def history(losses, train_loss):
 )
 def test_the_explanation_follows_the_students_run(losses, train_loss, said):
     result = library.load().find("1").steps[0].all(Result)[0]
-    values = quantities.of_settings({}) | quantities.of_history(history(losses, train_loss))
+    values = quantities.of_history(history(losses, train_loss), {"cnn": 0, "gdvm": 1})
+    values |= quantities.of_settings({"n_train": 1000})
     assert said in result.explain(values, [values])
     assert "gdvm.loss" not in values  # That arm stopped early.
 
@@ -83,6 +86,45 @@ def test_every_run_falls_inside_the_plot(kls):
     ]
     assert len(set(dots)) == len(kls)
     assert all(0 < x < 400 and 0 < y < 272 for x, y in dots)
+
+
+def test_figures_that_name_no_arm_give_each_arm_a_row_and_a_point():
+    listed = arms.parse("cnn:dropout=0.2 as thin, gdvm")
+    experiment = Experiment("try", {}, (), ("loss", "sigma"), ("loss", "accuracy"), listed)
+    values = {"thin.loss": 0.5, "gdvm.loss": 0.25, "gdvm.sigma": 0.75}
+    trials = [Attempt({}, values | {"thin.accuracy": 0.9, "gdvm.accuracy": 0.6})]
+    rows = ElementTree.fromstring(figures.table(experiment, trials)).iter("tr")
+    assert [list(row.itertext()) for row in rows] == [
+        ["arm", "held-out loss", "mean σ"],
+        ["CNN (dropout 0.2)", "0.5", "–"],
+        ["GDVM", "0.25", "0.75"],
+    ]
+    plot = ElementTree.fromstring(figures.plot(experiment, trials))
+    assert len(list(plot.iter("circle"))) == 2
+    assert {"CNN (dropout 0.2)", "GDVM"} <= set(plot.itertext())
+
+
+def test_arms_that_train_alike_both_have_figures():
+    link, listed = LabLink(), arms.parse("cnn, pull, cnn:dropout=0.2 as thin")
+    comparison = arms.comparison(link, link.require({"dropout": 0.2}), listed)
+    assert arms.places(listed, comparison) == {"pull": 0, "cnn": 1, "thin": 1}
+
+
+def test_attempts_under_other_defaults_are_kept_apart(tmp_path):
+    sheet, settling = Worksheet(tmp_path, "one"), {"learning_rate": 0.015, "schedule": "settling"}
+    for settings, loss in [({"seed": 0}, 0.5), (settling, 0.25), (settling | {"seed": 1}, 0.75)]:
+        sheet.record("lesson", "step", Attempt(settings, {"cnn.loss": loss}))
+    trials = sheet.progress("lesson").trials["step"]
+    assert [trial.values["cnn.loss"] for trial in comparable(trials, ["seed"])] == [0.25, 0.75]
+    now, before = ElementTree.fromstring(
+        figures.table(Experiment("try", {}, ("seed",), ("cnn.loss",)), trials)
+    )
+    assert [cell.text for cell in now.iter("td")] == ["0", "0.25", "1", "0.75"]
+    assert [cell.text for cell in before.iter("td")] == ["0", "0.5"]
+
+    # The same run, recorded before attempts held their schedule, is not counted twice.
+    sheet.record("lesson", "step", Attempt({"seed": 0, "schedule": "constant"}, {"cnn.loss": 0.5}))
+    assert len(sheet.progress("lesson").trials["step"]) == 3
 
 
 def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
@@ -134,6 +176,25 @@ def test_a_handed_in_file_shows_stored_answers_as_text_even_if_the_run_is_gone(s
         sheet, [lesson]
     )
     assert handin.file_name("Zoë / ..\\ 7") == "Zoë-7-gdvm-lessons.html"
+
+
+def test_a_claim_trains_the_labs_recipe_for_each_arm_that_it_names(capsys, monkeypatch):
+    monkeypatch.setenv("GDVM_WORKERS", "1")
+    (folder := paths.home() / "lessons").mkdir(parents=True)
+    (folder / "mine.md").write_text(
+        "---\nformat: 1\ntitle: Mine\n---\n## Step\n::: claim\nSo.\n"
+        "arms: cnn:dropout=0.5 as thin, pull\nrun: n_train=20, epochs=1\n"
+        "run slow: n_train=20, epochs=1, learning_rate=0.001\n"
+        "check: thin.cosine_separation != slow.thin.cosine_separation\n"
+        "check: 0 < thin.neighbour_accuracy < 1 and 0 < thin.calibration_error < 1\n:::"
+    )
+    assert command.main(["mine", "--seeds", "1"]) == 0, capsys.readouterr()
+    stored = [json.loads(path.read_text()) for path in paths.home().glob("arms/*/arm.json")]
+    lab, recipes = LabLink().require({}), [Recipe.from_dict(arm["recipe"]) for arm in stored]
+    assert sorted((r.learning_rate, r.schedule, r.dropout) for r in recipes) == [
+        (0.001, "constant", 0.5),
+        (lab["learning_rate"], lab["schedule"], 0.5),
+    ]
 
 
 def test_the_command_trains_each_claims_arms_once_and_fails_a_false_claim(capsys, monkeypatch):

@@ -1,3 +1,7 @@
+from gdvm import paths
+from gdvm.lessons.worksheet import Attempt, Worksheet
+
+
 def test_a_maps_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
     app = opened("lessons", lesson="6")
     app.radio[0].set_value(app.radio[0].options[0]).run()
@@ -18,3 +22,14 @@ def test_a_late_message_neither_turns_the_lesson_back_nor_restores_an_erased_ans
     app.radio[0].set_value(app.radio[0].options[0]).run()
     crossed(app, next(each for each in app.button if each.label.startswith("Erase")).click)
     assert app.radio[0].value is None
+
+
+def test_a_rate_that_a_student_left_keeps_the_steps_schedule(shared, opened):
+    (folder := paths.home() / "lessons").mkdir(parents=True)
+    text = "---\nformat: 1\ntitle: Mine\n---\n## Step\n::: try\ncontrols: learning_rate\n:::"
+    (folder / "mine.md").write_text(text)
+    left = Attempt({"learning_rate": 0.03, "schedule": "settling"}, {})
+    Worksheet(shared.store.root, "host").record("mine", "Step", left)
+    opened("lessons", lesson="mine")
+    recipes = [shared.store.arm(name).recipe for name in shared.store.arm_ids()]
+    assert {(recipe.learning_rate, recipe.schedule) for recipe in recipes} == {(0.03, "settling")}

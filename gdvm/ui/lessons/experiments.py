@@ -8,9 +8,9 @@ import streamlit as st
 
 from gdvm.analysis.projection import METHODS
 from gdvm.errors import InputError, TrainingError
-from gdvm.lessons import clouds, figures, maps, quantities
+from gdvm.lessons import arms, clouds, figures, maps, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Step
-from gdvm.lessons.quantities import DEFAULTS, LAB, MAPPING, Settings
+from gdvm.lessons.quantities import LAB, MAPPING, Settings
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.runs.arm import Run
 from gdvm.server import services
@@ -68,22 +68,29 @@ def _start(here: StudentStep, experiment: Experiment) -> Settings:
     """Where the controls begin: after a reload, where the student left them."""
     left = here.trials[-1].settings if here.trials else {}
     moved = {name: left[name] for name in experiment.controls if name in left}
-    return experiment.settings | dict(st.session_state.setdefault(f"{here.key} start", moved))
+    # The lesson's settings are completed first: naming a learning rate implies a schedule, and
+    # moving its slider does not.
+    start = quantities.complete(lab_widgets.link(), experiment.settings)
+    return start | dict(st.session_state.setdefault(f"{here.key} start", moved))
 
 
 def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
-    shown = lab_view.show(here.key, _start(here, experiment), experiment.controls)
+    start = quantities.in_lab(_start(here, experiment))
+    shown = lab_view.show(here.key, start, experiment.controls)
     if not shown:
         return OnScreen()
+    listed = {"arms"} & experiment.settings.keys()
+    settings = {name: shown.settings[name] for name in (*LAB, *listed)}
     for trial in here.trials:  # Saves reading every frame again.
-        if trial.run == shown.id:
+        if (trial.run, trial.settings) == (shown.id, settings):
             return OnScreen(trial, shown.watched)
     if shown.history.metrics.keys() != shown.history.tests.keys():
         if shown.history.finished:
             st.warning("This run diverged, so there is nothing to explain. Try other settings.")
         return OnScreen()
-    settings = {name: shown.settings[name] for name in LAB}
-    values = quantities.of_settings(settings) | quantities.of_history(shown.history)
+    comparison = lab_widgets.link().comparison(shown.settings)
+    places = arms.places(arms.shown(experiment.arms, settings), comparison)
+    values = quantities.of_settings(settings) | quantities.of_history(shown.history, places)
     return OnScreen(Attempt(settings, values, shown.id, shown.is_recording), shown.watched)
 
 
@@ -121,7 +128,7 @@ def _is_trained(run: Run, settings: Settings) -> bool:
 
 
 def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
-    shared, viewer, start = services.current(), shell.viewer(), DEFAULTS | _start(here, experiment)
+    shared, viewer, start = services.current(), shell.viewer(), _start(here, experiment)
     had_umap = any("umap.separation" in trial.values for trial in here.trials[-1:])
     mapping = {name: start[name] for name in MAPPING}
     mapping["umap"] = st.session_state.setdefault(f"{here.key} umap", had_umap)
@@ -132,14 +139,12 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
             with column:
                 idle = name == "neighbours" and not form["umap"]
                 form.widget(name, disabled=idle)
-    training = {name: start[name] for name in LAB}
-    settings = training | {name: form[name] for name in MAPPING}
+    settings = {name: start[name] for name in LAB} | {name: form[name] for name in MAPPING}
     methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
     with st.spinner("Starting PyTorch…"):
         # With no run before it, a launch also retries what has failed.
         before = st.session_state.get(here.run_key)
-        link = lab_widgets.link()
-        run = lab_view.train(link, link.require(training), before)
+        run = lab_view.train(lab_widgets.link(), start, before)
         st.session_state[here.run_key] = run
     if not _is_trained(run, settings):
         return OnScreen()

@@ -18,7 +18,7 @@ from gdvm.lessons.lesson import (
     Step,
     Text,
 )
-from gdvm.lessons.worksheet import LONGEST_ANSWER, Attempt, Worksheet
+from gdvm.lessons.worksheet import LONGEST_ANSWER, Attempt, Worksheet, comparable
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.lessons import experiments
 from gdvm.ui.lessons.experiments import StudentStep
@@ -142,7 +142,8 @@ def show(lesson: Lesson, step: Step, sheet: Worksheet) -> None:
                 if not trial:
                     st.caption("Your run is explained here once it has finished.")
         elif isinstance(block, Result):
-            runs = [each.values for each in here.trials]
+            assert step.experiment
+            runs = [each.values for each in comparable(here.trials, step.experiment.controls)]
             # A result always takes its place, so that the fields below it are not rebuilt.
             place = st.empty()
             if trial and (text := block.explain(trial.values, runs)):
