@@ -20,7 +20,7 @@ from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.server import launch, recording_routes, services
+from gdvm.server import gif_route, launch, recording_routes, services
 from gdvm.server.access import Visitor
 from gdvm.views import points, wire
 from gdvm.views.lab_link import LabLink
@@ -140,6 +140,7 @@ def build(base_path: str) -> list[BaseRoute]:
         Route("/runs/{run}/thumbnails.png", _thumbnails),
         Route("/classroom", _classroom),
         *recording_routes.ROUTES,
+        gif_route.ROUTE,
     ]
     api = Starlette(routes=routes, exception_handlers={InputError: _refuse, OSError: _refuse})
     return [Mount(f"{base_path}/api", api)]

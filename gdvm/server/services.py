@@ -15,6 +15,7 @@ from gdvm.runs.store import Store
 from gdvm.server import gate
 from gdvm.server.relay import Relay
 from gdvm.views.feed import Feed
+from gdvm.workers.pool import Lane
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Services:
     store: Store
     scheduler: Scheduler
     projections: ProjectionClient
+    gifs: Lane
     feed: Feed
     relay: Relay
     wall: Wall | None
@@ -43,9 +45,11 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         threadpool_limits(1),
         Scheduler(store) as scheduler,
         ProjectionClient(store) as projections,
+        Lane("GIF", idle=5) as gifs,  # It starts in a moment, so it need not keep its memory.
         Keeper(scheduler),
     ):
         feed, wall = Feed(store), Wall(room.folder, scheduler) if room else None
-        _running.append(Services(store, scheduler, projections, feed, Relay(scheduler, feed), wall))
+        relay = Relay(scheduler, feed)
+        _running.append(Services(store, scheduler, projections, gifs, feed, relay, wall))
         gc.freeze()  # A full collection over the libraries' objects would stall every page.
         yield

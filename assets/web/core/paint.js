@@ -64,15 +64,15 @@ function clouds(context, picture) {
   }
 }
 
-function points(context, { pixels, samples, selected, theme }) {
-  const ratio = devicePixelRatio * theme.scale;
+function points(context, { pixels, samples, selected }) {
+  const { a: ratio, e: left, f: top } = context.getTransform();
   const markers = samples.groups.map((group) => group.marker(ratio));
   context.resetTransform(); // Stamping at whole device pixels is several times faster.
   for (const i of samples.order) {
     if (2 * i >= pixels.length) continue;
     if (selected) context.globalAlpha = selected.has(i) ? 1 : 0.15;
     const [x, y] = [pixels[2 * i] - MARKER / 2, pixels[2 * i + 1] - MARKER / 2];
-    context.drawImage(markers[samples.groupOf[i]], Math.round(x * ratio), Math.round(y * ratio));
+    context.drawImage(markers[samples.groupOf[i]], Math.round(left + x * ratio), Math.round(top + y * ratio));
   }
 }
 

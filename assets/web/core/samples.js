@@ -15,18 +15,21 @@ const DOT = [24, 0, 2.1];
 function marker(colour, [corners, turn, radius], opacity, ratio) {
   const side = Math.round(MARKER * ratio);
   const canvas = el("canvas", { width: side, height: side });
-  const context = canvas.getContext("2d");
-  context.scale(side / MARKER, side / MARKER);
-  for (let i = 0; i < corners; i++) {
-    const angle = 2 * Math.PI * (i / corners + turn);
-    context.lineTo(MARKER / 2 + radius * Math.sin(angle), MARKER / 2 - radius * Math.cos(angle));
-  }
-  context.closePath();
-  context.fillStyle = colour + opacity;
-  context.fill();
-  context.strokeStyle = "#80808060"; // Keeps the palest and the darkest visible on either ground.
-  context.lineWidth = 0.7;
-  context.stroke();
+  // An SVG takes the shape from here, and not the pixels.
+  canvas.redraw = (context) => {
+    context.scale(side / MARKER, side / MARKER);
+    for (let i = 0; i < corners; i++) {
+      const angle = 2 * Math.PI * (i / corners + turn);
+      context.lineTo(MARKER / 2 + radius * Math.sin(angle), MARKER / 2 - radius * Math.cos(angle));
+    }
+    context.closePath();
+    context.fillStyle = colour + opacity;
+    context.fill();
+    context.strokeStyle = "#80808060"; // Keeps the palest and the darkest visible on either ground.
+    context.lineWidth = 0.7;
+    context.stroke();
+  };
+  canvas.redraw(canvas.getContext("2d"));
   return canvas;
 }
 

@@ -22,6 +22,21 @@ function cameraFor(view, width, height, rows) {
   };
 }
 
+// `picture` is a scene, what its scatters share, and {width, height}. Returns {camera, pixels}.
+export function paintScene(context, picture) {
+  const { kind, xy, view, samples, width, height } = picture;
+  const camera = cameraFor(view, width, height, samples.groups.length);
+  const [x0, y0] = camera.toPixel(0, 0);
+  const pixels = new Float32Array(xy.length);
+  for (let i = 0; i < pixels.length / 2; i++) {
+    pixels[2 * i] = x0 + xy[2 * i] * camera.scale;
+    pixels[2 * i + 1] =
+      kind === "strip" ? camera.row(samples.groupOf[i] + 0.2 + 0.6 * ((i * 0.618034) % 1)) : y0 - xy[2 * i + 1] * camera.scale;
+  }
+  paint(context, { ...picture, camera, pixels });
+  return { camera, pixels };
+}
+
 export class Scatter {
   // `shared` is what linked scatters have in common: {samples, theme, hovered, selected, scrolls}.
   // `changed` is called when this one has altered it. With `onLasso`, dragging selects.
@@ -46,8 +61,9 @@ export class Scatter {
     canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
   }
 
+  // While `slideAspect` is set, scenes are made for a slide's shape, and are not drawn here.
   get aspect() {
-    return this.surface.width / this.surface.height || 1;
+    return this.slideAspect ?? (this.surface.width / this.surface.height || 1);
   }
 
   get view() {
@@ -56,21 +72,10 @@ export class Scatter {
 
   draw(scene = this.scene) {
     this.scene = scene;
-    const context = this.surface.begin(this.shared.theme);
+    const context = !this.slideAspect && this.surface.begin(this.shared.theme);
     if (!context || !scene) return;
     const { width, height } = this.surface;
-    const { groups, groupOf } = this.shared.samples;
-    const camera = (this.camera = cameraFor(this.view, width, height, groups.length));
-    const [x0, y0] = camera.toPixel(0, 0);
-    const pixels = (this.pixels = new Float32Array(scene.xy.length));
-    for (let i = 0; i < pixels.length / 2; i++) {
-      pixels[2 * i] = x0 + scene.xy[2 * i] * camera.scale;
-      pixels[2 * i + 1] =
-        scene.kind === "strip"
-          ? camera.row(groupOf[i] + 0.2 + 0.6 * ((i * 0.618034) % 1))
-          : y0 - scene.xy[2 * i + 1] * camera.scale;
-    }
-    paint(context, { ...scene, ...this.shared, camera, pixels, width, height, lasso: this.lasso });
+    Object.assign(this, paintScene(context, { ...scene, ...this.shared, view: this.view, width, height, lasso: this.lasso }));
   }
 
   zoomTo(view) {

@@ -59,6 +59,7 @@ export default class LiveView extends Player {
     this.root.style.setProperty("--height", data.height ? `${data.height}px` : "");
     this.shared.scrolls = Boolean(data.height);
     this.shortcuts.offer(data.shortcuts);
+    this.save.encoder = { api: this.api, megabytes: data.uploadMegabytes };
     this.shared.theme = readTheme(this.root);
     this.colouring.receive(data.settings.label, data.run.data.name);
     this.measure.receive(data.settings.measure);

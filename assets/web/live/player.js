@@ -9,6 +9,8 @@ import { Panel, Panels } from "../core/panel.js";
 import { Measure } from "./measure.js";
 import { Reel } from "./reel.js";
 import { samplesFor } from "../core/tasks.js";
+import { SaveMenu } from "../slides/save_menu.js";
+import { Sentence } from "./sentence.js";
 import { Transport } from "./transport.js";
 
 const GLIDE = 160; // Milliseconds from one still to the next.
@@ -43,10 +45,12 @@ export class Player {
     this.curves = new Curves(this.measure);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
-    this.sentence = el("p", { className: "sentence" });
+    this.sentence = new Sentence();
+    this.save = new SaveMenu(this);
+    this.transport.node.append(this.save.node);
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
-    root.append(this.transport.node, this.notice.node, this.queue, this.sentence, this.colouring.node, this.panels.node, this.key, this.curves.node);
+    root.append(this.transport.node, this.notice.node, this.queue, this.sentence.node, this.colouring.node, this.panels.node, this.key, this.curves.node);
     // Out of sight the playhead waits, so that a reader who scrolls down misses nothing.
     this.watcher = new IntersectionObserver((entries) => {
       this.unseen = !entries.at(-1).isIntersecting;
@@ -103,6 +107,11 @@ export class Player {
     this.request ??= requestAnimationFrame((now) => this.tick(now));
   }
 
+  tickNow() {
+    cancelAnimationFrame(this.request);
+    this.tick(performance.now());
+  }
+
   tick(now) {
     const { next, transport } = this;
     const again = () => requestAnimationFrame((later) => this.tick(later));
@@ -136,8 +145,9 @@ export class Player {
     this.root.classList.toggle("superseded", Boolean(this.next && !this.still));
     this.root.dataset.place = latest.place || "";
     transport.show(this.reel ?? latest, latest, this.still);
+    this.save.update();
     if (!reel) return;
-    setText(this.sentence, reel.frames[index]?.sentence ?? "");
+    this.sentence.show(reel.frames[index]?.sentence ?? "");
     this.colouring.describe(reel.samples.remark(reel, index));
     this.curves.draw({ reel, index, theme: this.shared.theme });
     const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
@@ -163,6 +173,7 @@ export class Player {
     this.panels.destroy();
     this.colouring.destroy();
     this.curves.destroy();
+    this.sentence.destroy();
     this.root.remove();
   }
 }

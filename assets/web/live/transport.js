@@ -84,11 +84,16 @@ export class Transport {
     this.seek(Math.max(0, Math.ceil(this.position) - 1), false);
   }
 
+  // Frames in a second of playing.
+  get rate() {
+    return Number(this.speed.value) * FRAMES_PER_SECOND;
+  }
+
   // Move on by `seconds`, no further than frame `limit`. Returns whether there is further to go.
   advance(seconds, limit) {
     const target = Math.min(limit, this.playing ? Infinity : this.goal);
-    const speed = Math.max(Number(this.speed.value), this.playing ? 0 : 2);
-    this.position = Math.min(target, this.position + seconds * speed * FRAMES_PER_SECOND);
+    const rate = Math.max(this.rate, this.playing ? 0 : 2 * FRAMES_PER_SECOND);
+    this.position = Math.min(target, this.position + seconds * rate);
     return this.position < target;
   }
 

@@ -122,6 +122,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
     run = wire.describe(shown.run) if shown.run else recordings.outline(shown.id)["run"]
     data = launch.view_data(form.link, form.values, run)
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}
+    data["uploadMegabytes"] = shell.visitor().upload_megabytes
     shell.mount("live/live", data | options, f"{form.page}-view", **handlers)
 
 

@@ -1,0 +1,107 @@
+// A player's "Save" button. The browser makes each file, so a rerun of the page cannot lose one.
+
+import { el, setText } from "../core/dom.js";
+import { gifOf } from "./gif.js";
+import { Slides } from "./slide.js";
+
+const WIDTH = 1920;
+const KEPT = 600_000; // Milliseconds for which a file stays, while the browser asks where to put it.
+
+/** @param {Blob} file @param {string} name */
+function download(file, name) {
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT);
+}
+
+export class SaveMenu {
+  /** @param {import("./snapshots.js").Player} player */
+  constructor(player) {
+    this.player = player;
+    /** @type {import("./gif.js").Encoder | null} Without a server there is no GIF. */
+    this.encoder = null;
+    this.busy = false;
+    const frame = () => new Slides(player, [Math.floor(player.transport.position)]);
+    const png = () => this.save("png", () => frame().png(0, WIDTH));
+    const svg = () => this.save("svg", async () => frame().svg(0, WIDTH));
+    this.gif = el("button", { onclick: () => this.saveRun() });
+    this.status = el("p", { className: "quiet", role: "status" });
+    this.menu = el(
+      "div",
+      { className: "menu", hidden: true },
+      el("button", { onclick: png }, "This frame as PNG"),
+      el("button", { onclick: svg }, "This frame as SVG"),
+      this.gif,
+      this.status,
+    );
+    const onclick = () => this.toggle();
+    const title = "Save a picture or an animation for a slide";
+    this.button = el("button", { onclick, title, ariaExpanded: false, disabled: true }, "Save");
+    this.node = el("div", { className: "save" }, this.button, this.menu);
+    this.node.onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
+      if (key === "Escape") this.close();
+    };
+    this.dismiss = (/** @type {Event} */ event) => {
+      if (!event.composedPath().includes(this.node)) this.open(false);
+    };
+  }
+
+  /** Offers what the player's run allows by now. */
+  update() {
+    const { reel, next } = this.player;
+    this.button.disabled = !reel?.frames.length;
+    const trained = reel?.complete && !next;
+    Object.assign(this.gif, { hidden: !this.encoder, disabled: this.busy || !trained });
+    setText(this.gif, trained ? "The whole run as GIF" : "The whole run as GIF, once trained");
+  }
+
+  /** Opening pauses, so that the frame which is saved is the one that was seen. */
+  toggle() {
+    const { transport } = this.player;
+    if (this.menu.hidden) transport.seek(Math.round(transport.position), false);
+    this.player.refresh();
+    this.open(this.menu.hidden);
+  }
+
+  /** @param {boolean} open */
+  open(open) {
+    this.menu.hidden = !open;
+    this.button.ariaExpanded = open;
+    if (open) addEventListener("pointerdown", this.dismiss);
+    else removeEventListener("pointerdown", this.dismiss);
+  }
+
+  close() {
+    if (this.menu.matches(":focus-within")) this.button.focus();
+    this.open(false);
+  }
+
+  async saveRun() {
+    const { player, encoder } = this;
+    if (!encoder) return;
+    this.setBusy(true);
+    await this.save("gif", () => gifOf(player, encoder, (text) => setText(this.status, text)));
+    this.setBusy(false);
+  }
+
+  /** @param {boolean} busy */
+  setBusy(busy) {
+    this.busy = this.button.ariaBusy = busy;
+    this.update();
+  }
+
+  /** @param {string} suffix @param {() => Promise<Blob>} make */
+  async save(suffix, make) {
+    const { reel, transport } = this.player;
+    const moment = suffix === "gif" ? "" : transport.epoch.textContent.split(" of ")[0];
+    const name = `gdvm ${reel.run.data.name} ${moment}`.trim().replace(/[^\p{L}\p{N}.]+/gu, "-");
+    try {
+      download(await make(), `${name}.${suffix}`);
+      setText(this.status, "");
+      this.close();
+    } catch (error) {
+      setText(this.status, `Not saved. ${error instanceof Error ? error.message : error}`);
+      this.open(true);
+    }
+  }
+}

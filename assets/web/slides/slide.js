@@ -1,0 +1,179 @@
+// A 16:9 slide of a player's panels, with their names, captions and key, on a canvas or as SVG.
+
+import { MARKER } from "../core/samples.js";
+import { paintScene } from "../core/scatter.js";
+import { flow, LEADING, shrink, sizeFor, wrap } from "../core/typeset.js";
+import { snapshots } from "./snapshots.js";
+import { SvgContext } from "./svg_context.js";
+
+/** @import { Group, PanelSnapshot, Player, Snapshot } from "./snapshots.js" */
+/** @typedef {{ x: number, y: number, width: number, height: number }} Box */
+/** @typedef {Box & { size: number, bold?: boolean, right?: boolean }} TextBox */
+/** @typedef {CanvasRenderingContext2D} Context */
+
+// On a widescreen slide, one of these units is three quarters of a point.
+const [WIDTH, HEIGHT, MARGIN, GAP, PADDING] = [1280, 720, 20, 10, 8];
+const [INNER, PANELS_TOP, PANELS_BOTTOM] = [WIDTH - 2 * MARGIN, 90, 628];
+const FONT = "Arial, Helvetica, sans-serif"; // The app's own font is not where the file goes.
+const MOST_GROUPS = 20; // More would not be legible in the key, and the panels name them anyway.
+
+/** @type {Record<"sentence" | "epoch" | "data" | "key", TextBox>} */
+const SLIDE_TEXTS = {
+  sentence: { x: MARGIN, y: 10, width: INNER - 230, height: 76, size: 28 },
+  epoch: { x: WIDTH - 240, y: 18, width: 220, height: 32, size: 24, bold: true, right: true },
+  data: { x: WIDTH - 240, y: 50, width: 220, height: 28, size: 19, right: true },
+  key: { x: MARGIN, y: 666, width: INNER, height: 46, size: 18 },
+};
+const GROUPS = { y: 632, height: 36, size: 20 };
+
+/**
+ * The boxes within a panel, from its own corner. Narrow panels give their texts two lines.
+ * @param {string[]} names
+ */
+function panelLayout(names) {
+  const width = (INNER + GAP) / names.length - GAP;
+  const height = PANELS_BOTTOM - PANELS_TOP;
+  const narrow = names.length > 2;
+  const named = names.some((name) => 11.5 * name.length > width) ? 56 : 38;
+  const [scored, line] = narrow ? [48, 42] : [28, 26];
+  const text = { x: PADDING, width: width - 2 * PADDING };
+  /** @type {Record<"name" | "scores" | "caption" | "footer", TextBox>} */
+  const texts = {
+    name: { ...text, y: 5, height: named, size: 30, bold: true },
+    scores: { ...text, y: 5 + named, height: scored, size: 22 },
+    caption: { ...text, y: 5 + named + scored, height: line, size: narrow ? 17 : 19 },
+    footer: { ...text, y: height - line - 2, height: line, size: narrow ? 17 : 19, bold: true },
+  };
+  const top = texts.caption.y + line + 2;
+  const plot = { x: 0, y: top, width, height: texts.footer.y - top - 2 };
+  return { width, height, texts, plot, scale: narrow ? 1.25 : 1.5 };
+}
+
+/** @param {Context} context @param {boolean} [bold] */
+const rulerOf = (context, bold) => (/** @type {string} */ text, /** @type {number} */ size) => {
+  context.font = `${bold ? "bold " : ""}${size}px ${FONT}`;
+  return context.measureText(text).width;
+};
+
+/** @param {Context} context @param {string} text @param {TextBox} box */
+function write(context, text, { x, y, width, height, size, bold, right }) {
+  const lines = wrap(text, width, size, rulerOf(context, bold));
+  context.textAlign = right ? "right" : "left";
+  for (const [n, line] of lines.entries()) {
+    const middle = y + height / 2 + (n - (lines.length - 1) / 2) * size * LEADING;
+    context.fillText(line, right ? x + width : x, middle);
+  }
+}
+
+/** Each group's marker and name. @param {Context} context @param {Group[]} groups */
+function writeGroups(context, groups) {
+  const ruler = rulerOf(context);
+  /** @param {Group[]} some @param {number} size */
+  const span = (some, size) =>
+    some.reduce((sum, { name }) => sum + ruler(name, size) + 2 * size, 0);
+  /** @param {number} size */
+  const linesAt = (size) => flow(groups, (line) => span(line, size) <= INNER);
+  const size = shrink(
+    GROUPS.size,
+    (tried) => linesAt(tried).length * tried * LEADING <= GROUPS.height,
+  );
+  const [lines, ratio] = [linesAt(size), context.getTransform().a];
+  context.textAlign = "left";
+  for (const [n, line] of lines.entries()) {
+    const y = GROUPS.y + (GROUPS.height * (n + 0.5)) / lines.length;
+    for (const [k, { name, marker }] of line.entries()) {
+      const x = MARGIN + span(line.slice(0, k), size);
+      context.fillText(name, x + 1.1 * size, y);
+      context.save();
+      context.resetTransform();
+      const [left, top] = [x, y - size / 2].map((place) => Math.round(place * ratio));
+      context.drawImage(marker((size * ratio) / MARKER), left, top);
+      context.restore();
+    }
+  }
+}
+
+/** The slides of a player at some places of its playhead. They all share one layout. */
+export class Slides {
+  /** @param {Player} player @param {number[]} positions Frames' indices, which may be fractional. */
+  constructor(player, positions) {
+    this.layout = panelLayout(player.reel.run.arms.map((/** @type {any} */ arm) => arm.name));
+    const { plot, texts } = this.layout;
+    this.snapshots = snapshots(player, positions, plot.width / plot.height);
+    this.canvas = document.createElement("canvas");
+    this.context = /** @type {Context} */ (
+      this.canvas.getContext("2d", { willReadFrequently: true })
+    );
+    this.slideTexts = this.#fitted(SLIDE_TEXTS, this.snapshots);
+    this.panelTexts = this.#fitted(
+      texts,
+      this.snapshots.flatMap(({ panels }) => panels),
+    );
+  }
+
+  /** @param {number} index @param {number} width In pixels. */
+  async png(index, width) {
+    Object.assign(this.canvas, { width, height: Math.round((width * HEIGHT) / WIDTH) });
+    this.#draw(this.context, this.snapshots[index], width);
+    // `toBlob` waits for the page to be idle, which it is not while a run plays.
+    return (await fetch(this.canvas.toDataURL())).blob();
+  }
+
+  /** @param {number} index @param {number} width In pixels. */
+  svg(index, width) {
+    const context = new SvgContext(width, (width * HEIGHT) / WIDTH);
+    this.#draw(/** @type {any} */ (context), this.snapshots[index], width);
+    return new Blob([String(context)], { type: "image/svg+xml" });
+  }
+
+  /**
+   * @template {string} Part
+   * @param {Record<Part, TextBox>} boxes
+   * @param {Record<NoInfer<Part>, string>[]} contents
+   * @returns {[Part, TextBox][]} The boxes, each with a size that fits all its contents.
+   */
+  #fitted(boxes, contents) {
+    return /** @type {[Part, TextBox][]} */ (Object.entries(boxes)).map(([part, box]) => {
+      const texts = contents.map((content) => content[part]);
+      return [part, { ...box, size: sizeFor(texts, box, rulerOf(this.context, box.bold)) }];
+    });
+  }
+
+  /** @param {Context} context @param {Snapshot} snapshot @param {number} width */
+  #draw(context, snapshot, width) {
+    const { text, ground } = snapshot.shared.theme;
+    context.scale(width / WIDTH, width / WIDTH);
+    context.fillStyle = ground;
+    context.fillRect(0, 0, WIDTH, HEIGHT + 1);
+    Object.assign(context, { fillStyle: text, strokeStyle: text, textBaseline: "middle" });
+    for (const [part, box] of this.slideTexts) write(context, snapshot[part], box);
+    if (snapshot.groups.length <= MOST_GROUPS) writeGroups(context, snapshot.groups);
+    for (const [k, panel] of snapshot.panels.entries()) {
+      context.save();
+      context.translate(MARGIN + k * (this.layout.width + GAP), PANELS_TOP);
+      this.#drawPanel(context, panel, snapshot.shared);
+      context.restore();
+    }
+  }
+
+  /** @param {Context} context @param {PanelSnapshot} panel @param {Snapshot["shared"]} shared */
+  #drawPanel(context, panel, shared) {
+    const { width, height, plot, scale } = this.layout;
+    for (const [part, box] of this.panelTexts) write(context, panel[part], box);
+    context.save();
+    context.translate(plot.x, plot.y);
+    context.beginPath();
+    context.rect(0, 0, plot.width, plot.height);
+    context.clip();
+    context.scale(scale, scale);
+    context.font = `12px ${FONT}`;
+    const theme = { ...shared.theme, font: FONT, scale: 1 };
+    const size = { width: plot.width / scale, height: plot.height / scale };
+    if (panel.scene) paintScene(context, { ...panel.scene, ...shared, theme, ...size });
+    context.restore();
+    context.globalAlpha = 0.25;
+    context.strokeRect(0.5, 0.5, width - 1, height - 1);
+    Object.assign(context, { globalAlpha: 1, fillStyle: panel.colour });
+    context.fillRect(0, 0, width, 5);
+  }
+}

@@ -1,0 +1,99 @@
+// What a player shows, copied at any places of its playhead.
+//
+// The player itself makes each scene and caption, so a snapshot has its projection, colours and
+// zoom. The copies are made in one go, and nothing that happens to the player later alters them.
+
+/**
+ * @typedef {object} PanelSnapshot
+ * @property {string} name
+ * @property {string} colour
+ * @property {string} scores
+ * @property {string} caption
+ * @property {string} footer
+ * @property {object | null} scene As core/scatter.js describes it, with the zoom as its view.
+ */
+
+/**
+ * @typedef {object} Group Points that are drawn alike.
+ * @property {string} name
+ * @property {(ratio: number) => HTMLCanvasElement} marker
+ */
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} sentence
+ * @property {string} data
+ * @property {string} epoch
+ * @property {PanelSnapshot[]} panels
+ * @property {Group[]} groups
+ * @property {string} key
+ * @property {{ theme: { text: string, ground: string } }} shared What the scatters have in common.
+ */
+
+/** @typedef {any} Player A `Player` of live/player.js, which has no types. */
+
+/** @param {(Element | undefined)[]} nodes */
+const words = (...nodes) =>
+  nodes
+    .filter((node) => node?.textContent && !node.closest("[hidden]"))
+    .map((node) => node?.textContent)
+    .join(" · ");
+
+/** @param {Player} player @returns {Snapshot} */
+function snapshot(player) {
+  const { panels, shared, reel, sentence, transport, colouring, key, notice, measure } = player;
+  const samples = Object.assign(Object.create(shared.samples), shared.samples);
+  // The arms' colours are the key to the curves, which a slide lacks.
+  const entries = key.querySelectorAll(":scope > span:not(.mouse, :has(i))");
+  const separation = measure.chosen ? ` · Separation: ${measure.chosen.label}` : "";
+  return {
+    sentence: words(sentence.node),
+    data: reel.run.data.name,
+    epoch: words(transport.epoch),
+    panels: panels.list.map((/** @type {any} */ panel, /** @type {number} */ k) => ({
+      name: reel.run.arms[k].name,
+      colour: reel.run.arms[k].colour,
+      scores: words(panel.detail, panel.scores),
+      caption: words(panel.caption),
+      footer: panel.footer.matches(".final") ? words(panel.footer) : "",
+      scene: panel.scatter.scene && { ...panel.scatter.scene, view: panel.scatter.view },
+    })),
+    groups: samples.groups,
+    key: words(notice.text, colouring.text, ...entries) + separation,
+    shared: { ...shared, samples },
+  };
+}
+
+/**
+ * @param {Player} player
+ * @param {number[]} positions Frames' indices, fractional between two frames.
+ * @param {number} aspect The width over the height of the scatters that these will be drawn in.
+ */
+export function snapshots(player, positions, aspect) {
+  const { transport } = player;
+  const { position, playing, goal } = transport;
+  /** @type {any[]} */
+  const scatters = player.panels.list.map((/** @type {any} */ panel) => panel.scatter);
+  const zooms = scatters.map(({ zoomed }) => zoomed);
+  for (const scatter of scatters) {
+    // A zoomed view widens until it holds all that it holds on screen.
+    const wider = Math.max(1, scatter.aspect / aspect);
+    scatter.zoomed &&= { ...scatter.zoomed, half: scatter.zoomed.half * wider };
+    scatter.slideAspect = aspect;
+  }
+  try {
+    player.stale = true;
+    return positions.map((place) => {
+      transport.seek(place, false);
+      player.tickNow();
+      return snapshot(player);
+    });
+  } finally {
+    for (const [k, scatter] of scatters.entries()) {
+      Object.assign(scatter, { zoomed: zooms[k], slideAspect: null });
+    }
+    Object.assign(transport, { position, playing, goal });
+    player.stale = true;
+    player.tickNow();
+  }
+}
