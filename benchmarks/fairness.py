@@ -27,6 +27,7 @@ STRENGTHS = {
     ("cnn", "label_smoothing"): (0.03, 0.1, 0.3),
     ("pull", "beta"): (0.03, 0.1, 0.3),
     ("gdvm", "beta"): (0.1, 0.3, 1.0),
+    ("gdvm", "latent_dim"): (4, 8, 64),
 }
 
 

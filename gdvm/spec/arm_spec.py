@@ -62,7 +62,8 @@ def spell_arms(arms: Iterable[ArmSpec]) -> str:
 
 RIVALS = {
     **{kind.name: ArmSpec(key) for key, kind in KINDS.items() if key != METHOD},
-    "Dropout": ArmSpec(BASELINE, {"dropout": 0.1}),
+    "Pull": ArmSpec("pull", {"beta": 0.03}),
+    "Dropout": ArmSpec(BASELINE, {"dropout": 0.3}),
     "Weight decay": ArmSpec(BASELINE, {"weight_decay": 0.001}),
     "Label smoothing": ArmSpec(BASELINE, {"label_smoothing": 0.1}),
     "Augmentation": ArmSpec(BASELINE, {"augment": True}),

@@ -34,7 +34,7 @@ def test_a_diverged_loss_is_explained_and_the_app_goes_on(page, server):
     page.goto(f"{server.url}?learning_rate=10&epochs=2")
     expect(page.locator(".notice")).to_contain_text("Lower the learning rate")
     expect(page.locator(".panel footer").last).to_have_text("Stopped early: no test score.")
-    page.get_by_text("More", exact=True).click()
+    page.get_by_text("Advanced", exact=True).click()
     control(page, "lab-learning_rate").locator("input").press("Home")
     play_to_end(page)
     expect(page.locator(".notice")).to_be_hidden()

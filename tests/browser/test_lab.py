@@ -49,6 +49,13 @@ def scrub(page, frame):
     expect(page.locator(".live")).to_have_attribute("data-frame", str(frame))
 
 
+def rival(page, name):
+    button = page.get_by_role("button", name=name, exact=True)
+    if not button.is_visible():
+        page.get_by_text("Compare with").click()
+    button.click()
+
+
 @pytest.fixture
 def lab(page, server):
     page.goto(server.url + QUICK)
@@ -196,8 +203,8 @@ def test_steering_keeps_the_past_and_goes_into_the_link(lab, server):
 def test_steering_follows_the_playhead_while_a_new_arm_catches_up(page, server):
     page.goto(f"{server.url}?data=moons&steer=true&seed=4")
     play_to_end(page)
-    control(page, "lab-gsnn").get_by_text("Add GSNN").click()
-    expect(page).to_have_url(re.compile("gsnn=true"))
+    rival(page, "GSNN")
+    expect(page).to_have_url(re.compile("arms=cnn%2Cgsnn%2Cgdvm"))
     scrub(page, 12)
     control(page, "lab-beta").locator("input").press("ArrowRight")
     expect(page).to_have_url(re.compile("_60~0.5$"))
@@ -206,15 +213,43 @@ def test_steering_follows_the_playhead_while_a_new_arm_catches_up(page, server):
 
 
 def test_folded_controls_and_gsnn_reach_the_recipe(lab, server):
-    change(lab, control(lab, "lab-gsnn").get_by_text("Add GSNN").click)
+    change(lab, lambda: rival(lab, "GSNN"))
     expect(lab.locator(".panel strong")).to_have_text(["CNN", "GSNN", "GDVM"])
     lab.get_by_text("More", exact=True).click()
     change(lab, lambda: control(lab, "lab-dropout").locator("input").press("ArrowRight"))
     lab.get_by_text("More", exact=True).click()
     change(lab, lambda: control(lab, "lab-latent_dim").locator("input").press("Home"))
-    expect(lab).to_have_url(re.compile("latent_dim=1&dropout=0.1&gsnn=true"))
+    expect(lab).to_have_url(re.compile("latent_dim=1&dropout=0.1&arms=cnn%2Cgsnn%2Cgdvm"))
     recipe = shown_run(lab, server).recipe
     assert (recipe.dropout, recipe.latent_dim) == (0.1, 1)
+
+
+def test_a_rival_replaces_a_panel_and_has_settings_of_its_own(lab, server):
+    names = lab.locator(".panel header strong")
+    rival(lab, "Another dimension")
+    expect(names).to_have_text(["CNN", "GDVM (8-D)", "GDVM"])
+    rival(lab, "CNN")
+    expect(names).to_have_text(["GDVM (8-D)", "GDVM"])
+    control(lab, "lab-edited").get_by_role("combobox").click()
+    lab.get_by_role("option", name="GDVM (8-D)").click()
+    control(lab, "lab-own-beta").locator("input").press("ArrowRight")
+    expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])
+    lab.reload()
+    expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])
+    assert [(r.beta, r.latent_dim) for r in shown_run(lab, server).comparison] == [
+        (0.5, 8),
+        (0.3, 2),
+    ]
+
+
+def test_the_chosen_measure_of_separation_is_shown_and_kept_in_the_link(lab, server):
+    run = shown_run(lab, server)
+    share = Store(server.home).frame(run.arms[0], run.steps[-1]).metrics["knn_accuracy"]
+    lab.get_by_label("Measure of separation").select_option("neighbours")
+    expect(lab).to_have_url(re.compile("measure=neighbours"))
+    lab.reload()
+    expect(lab.locator(".panel .scores").first).to_contain_text(f"separation {share:.1%}")
+    assert shown_run(lab, server) == run
 
 
 def test_back_returns_to_the_settings_before(lab, server):

@@ -87,7 +87,7 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
 
     # Streamlit fetches the code of some elements late, so each visit waits for those that it needs.
     page.goto(f"{server.url}?data=moons&n_train=50&epochs=1")
-    control(page, "more").get_by_text("More").click()
+    control(page, "advanced").get_by_text("Advanced").click()
     control(page, "lab-recipe").get_by_role("combobox").wait_for()
     control(page, "lab-projector").get_by_role("button").click()
     play_to_end(page)

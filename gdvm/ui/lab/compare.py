@@ -8,7 +8,7 @@ import streamlit as st
 
 from gdvm.errors import InputError
 from gdvm.spec.arm_spec import KL_SETTINGS, MOST_PANELS, OWN_SETTINGS, RIVALS, ArmSpec, spell_arms
-from gdvm.spec.arms import KINDS
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.spec.recipe import SETTINGS
 from gdvm.spec.setting import Setting
 from gdvm.training.comparison import Comparison
@@ -51,7 +51,8 @@ def _rivals(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
         label_visibility="collapsed",
         **widget_sync.of(f"{form.page}-rivals", chosen, choose),
     )
-    hints = (f"{kind.name}: {kind.hint}" for kind in KINDS.values() if kind.name in chosen[1:])
+    unusual = (KINDS[arm.variant] for arm in arms if arm.variant not in DEFAULT_KINDS)
+    hints = dict.fromkeys(f"{kind.name}: {kind.hint}" for kind in unusual)
     st.caption(" ".join([f"Up to {MOST_PANELS} panels. Click again to remove one.", *hints]))
 
 

@@ -9,6 +9,7 @@ from gdvm.data import own
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.server import access
+from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
 from gdvm.ui.lab import compare, view, widgets
@@ -51,7 +52,10 @@ def offered(form: LabForm, place: str) -> list[str]:
         return ["recipe", *names, "device"]
     if place == "more":
         return names
-    return [*(name for name in names if name != "head" or widgets.is_zero_shot(form)), "steer"]
+    if not widgets.is_zero_shot(form):
+        names.remove("head")
+    # "Compare with" adds panels, but a switch that a link has turned on stays in sight.
+    return [*names, "steer", *(kind for kind in OPTIONAL_KINDS if form[kind])]
 
 
 def folded(form: LabForm) -> None:
