@@ -2,6 +2,7 @@
 
     python -m scripts.build_recordings [--again]
 
+The opening run's final weights go into assets/weights, so that the Lab can poke them.
 It keeps what is up to date, so it can be stopped and started again, and removes what no page
 asks for. Training goes through the store, which also resumes. `--again` rewrites every file.
 """
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gdvm.errors import InputError
+from gdvm.export import recorded
 from gdvm.lessons import library
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.scheduler import Scheduler
@@ -38,7 +40,14 @@ def wanted() -> Iterator[Wanted]:
     yield Wanted(recordings.sweep_name(opening), sweep)
 
 
+def has_weights(name: str) -> bool:
+    """Only the opening run's networks ship, since each takes as much room as two recordings."""
+    return name == next(wanted()).name
+
+
 def is_current(name: str) -> bool:
+    if has_weights(name) and not recorded.path(name).exists():
+        return False
     try:
         return bool(recordings.read(recordings.path(name))["training"] == TRAINING_VERSION)
     except InputError:
@@ -56,6 +65,8 @@ def record(scheduler: Scheduler, name: str, comparisons: Sequence[Comparison]) -
         content = recordings.of_sweep(store, runs, name)
     else:
         content = recordings.of_run(store, runs[0], name)
+    if has_weights(name):
+        recorded.write(store, runs[0], name)
     files.write_bytes(recordings.path(name), replay.compressed(content))
 
 
@@ -70,6 +81,9 @@ def main() -> None:
             print(f"{name}: {recordings.path(name).stat().st_size / 1000:.0f} kB", flush=True)
     for path in recordings.FOLDER.glob(f"*{recordings.SUFFIX}"):
         if path.name.removesuffix(recordings.SUFFIX) not in plan:
+            path.unlink()
+    for path in recorded.FOLDER.iterdir():
+        if not has_weights(path.stem):
             path.unlink()
 
 

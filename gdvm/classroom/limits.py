@@ -16,7 +16,13 @@ RUNS_AT_ONCE = 3
 UPLOAD_MEGABYTES = 20
 KEPT_MEGABYTES = 100
 VERDICT_EXAMPLES = 2000
-PER_HOUR = {"uploads": 20, "verdicts": 3, "projections": 60, "computations": 60}
+PER_HOUR = {
+    "uploads": 20,
+    "verdicts": 3,
+    "projections": 60,
+    "computations": 60,
+    "runs to poke": 300,
+}
 
 MEGABYTE = 2**20
 

@@ -43,6 +43,14 @@ class Answers:
         return best
 
     @property
+    def confidence(self) -> Floats:
+        """How sure each answer is: its class's score, or the probability of all its labels."""
+        if self.task == "multilabel":
+            product: Floats = np.maximum(self.scores, 1 - self.scores).prod(axis=1)
+            return product
+        return self.scores[np.arange(len(self.scores)), self.best]
+
+    @property
     def labels(self) -> list[Any]:
         """Each input's class, or for a multi-label model the list of its labels."""
         if self.task == "multilabel":
@@ -57,7 +65,7 @@ class Answers:
         elif self.task == "zeroshot":
             columns["prediction_among_all"] = [self.classes[k] for k in self.scores.argmax(axis=1)]
         else:
-            columns["confidence"] = self.scores.max(axis=1).tolist()
+            columns["confidence"] = self.confidence.tolist()
         measure = "cosine" if self.task == "zeroshot" else "p"
         headings, numbers = [*columns, *(f"{measure}({c})" for c in self.classes)], [self.scores]
         if latent:

@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
-from gdvm.export.answers import Predicted
+from numpy.typing import NDArray
+
+from gdvm.export.answers import Answers, Predicted
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.workers.job import Job
@@ -36,9 +39,13 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         predicted: Predicted = self._lane.run(job)
         return predicted
 
-    def preload(self, arm: Arm) -> None:
-        """Have the worker import torch and load the model, without waiting for it."""
-        self._lane.submit(self._job("predict", [arm], [], {}, False))
+    def answer(self, models: Sequence[Arm] | str, x: NDArray[Any]) -> list[Answers]:
+        answers: list[Answers] = self._lane.run(self._job("answer", models, x))
+        return answers
+
+    def warm(self) -> None:
+        """Have the worker import torch, without waiting for it."""
+        self._lane.submit(Job("gdvm.export.jobs:warm_up"))
 
     def _job(self, function: str, *args: object) -> Job:
         return Job(f"gdvm.export.jobs:{function}", (self._store, *args))

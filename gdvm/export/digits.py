@@ -50,7 +50,12 @@ def reframed(pixels: Grey) -> Grey:
 
 
 def drawn(strokes: Any) -> bytes:
-    """A PNG from lists of (x, y), at any scale. The pen is as wide however large one draws."""
+    """`traced`, as a PNG."""
+    return png(traced(strokes))
+
+
+def traced(strokes: Any) -> Grey:
+    """A digit from lists of (x, y), at any scale. The pen is as wide however large one draws."""
     try:
         lines = [np.array(stroke, float).reshape(-1, 2) for stroke in strokes]
         places = np.concatenate(lines)
@@ -67,4 +72,4 @@ def drawn(strokes: Any) -> bytes:
         pen.line(path, fill=255, width=round(_PEN * _FINE))
         for point in path:
             pen.circle(point, _PEN * _FINE / 2, fill=255)
-    return png(_framed(np.asarray(image)))
+    return _framed(np.asarray(image))

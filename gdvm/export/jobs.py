@@ -3,12 +3,15 @@
 import base64
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import NDArray
+
 from gdvm.data import own
-from gdvm.export import latents, saved, script, summary
-from gdvm.export.answers import Predicted
+from gdvm.export import latents, recorded, saved, script, summary
+from gdvm.export.answers import Answers, Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -20,11 +23,18 @@ if TYPE_CHECKING:
 _CHECKED = 200  # Inputs on which ONNX is compared with PyTorch.
 
 
-@lru_cache(6)
+@lru_cache(8)
 def _stored_model(root: Path, arm: Arm) -> "Model":
     from gdvm.export.model import Model
 
     return Model(saved.of(Store(root), arm))
+
+
+@lru_cache(1)
+def _recorded_models(recording: str) -> list["Model"]:
+    from gdvm.export.model import Model
+
+    return [Model(each) for each in recorded.read(recording)]
 
 
 def _model(store: Store, source: Arm | Path) -> "Model":
@@ -76,14 +86,23 @@ def predict(
     choices: Mapping[str, Any],
     modest: bool,
 ) -> Predicted:
-    """The models must share their preprocessing. With no inputs they are only loaded.
+    """The models must share their preprocessing.
 
     `choices` are fields of `own.Choices`. With `modest`, a student's limits apply.
     """
     models = [_model(store, source) for source in sources]
-    if not inputs:
-        return Predicted([], "")
     given = inputs if isinstance(inputs, Mapping) or len(inputs) > 1 else inputs[0]
     found = models[0].read(given, own.STUDENT_LIMITS if modest else own.LIMITS, **choices)
     sheet = thumbnails.sheet(found.x[: thumbnails.COLUMNS]) if found.x.ndim == 4 else b""
     return Predicted([model.answer(found) for model in models], base64.b64encode(sheet).decode())
+
+
+def answer(store: Store, source: Sequence[Arm] | str, x: NDArray[Any]) -> list[Answers]:
+    """For prepared inputs, from the models of some arms or of the recording that is named."""
+    if isinstance(source, str):
+        return [model.predict(x) for model in _recorded_models(source)]
+    return [_model(store, arm).predict(x) for arm in source]
+
+
+def warm_up() -> None:
+    import_module("gdvm.export.model")

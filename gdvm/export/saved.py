@@ -19,6 +19,7 @@ from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store, is_id
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
+from gdvm.training.frames import Metrics
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
 
@@ -86,19 +87,23 @@ def of(store: Store, arm: Arm) -> Saved:
     if reason := no_model(store, arm):
         raise InputError(f"{arm.recipe.kind.name}: {reason}")
     summary.check_data(arm)
-    held, weights = points.of(arm.recipe), store.weights_path(arm).read_bytes()
+    return with_card(arm.recipe, store.weights_path(arm).read_bytes(), summary.scores(store, arm))
+
+
+def with_card(recipe: Recipe, weights: bytes, scores: Metrics) -> Saved:
+    held = points.of(recipe)
     card = {
         "format": FORMAT,
         "gdvm": gdvm.__version__,
         "task": held.data.task,
         "classes": list(held.data.classes),
         "input_shape": list(held.data.input_shape),
-        "centred_digits": arm.recipe.data in DIGITS,
-        "scores": summary.scores(store, arm),
-        "scored_on": summary.scored_on(arm.recipe),
+        "centred_digits": recipe.data in DIGITS,
+        "scores": scores,
+        "scored_on": summary.scored_on(recipe),
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
-        "recipe": arm.recipe.to_dict(),
-        "preprocessing": catalogue.preprocessing(arm.recipe.data),
+        "recipe": recipe.to_dict(),
+        "preprocessing": catalogue.preprocessing(recipe.data),
     }
     if isinstance(held.task, ZeroShot):
         card |= {"class_vectors": held.task.vectors.tolist(), "seen": held.task.seen.tolist()}

@@ -6,25 +6,19 @@ from starlette.routing import Route
 
 from gdvm.errors import InputError
 from gdvm.plots import thumbnails
+from gdvm.server.parameters import recording_name
 from gdvm.training.recipe import Recipe
 from gdvm.views import points, recordings
 
 
-def _name(request: Request, kind: str = "") -> str:
-    name: str = request.path_params["name"]
-    if not (name.startswith(kind) and recordings.exists(name)):
-        raise InputError("There is no such recording. Reload the page.")
-    return name
-
-
 def _recording(request: Request) -> Response:
-    content = recordings.path(_name(request)).read_bytes()
+    content = recordings.path(recording_name(request)).read_bytes()
     headers = {"Content-Encoding": "gzip", "Cache-Control": "no-cache"}
     return Response(content, media_type="application/json", headers=headers)
 
 
 def _thumbnails(request: Request) -> Response:
-    held = points.of(Recipe.from_dict(recordings.outline(_name(request, "run"))["recipe"]))
+    held = points.of(Recipe.from_dict(recordings.outline(recording_name(request, "run"))["recipe"]))
     if not thumbnails.can_show(held.shown.x):
         raise InputError("This recording’s inputs are feature vectors, which have no images.")
     return Response(held.sheet, media_type="image/png")

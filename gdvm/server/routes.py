@@ -3,7 +3,6 @@
 They serve the app's own scripts and are no public interface.
 """
 
-import json
 import mimetypes
 from typing import Any
 
@@ -20,8 +19,9 @@ from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.server import gif_route, launch, recording_routes, services
+from gdvm.server import gif_route, launch, poke_routes, recording_routes, services
 from gdvm.server.access import Visitor
+from gdvm.server.parameters import parameter
 from gdvm.views import points, wire
 from gdvm.views.lab_link import LabLink
 
@@ -38,13 +38,6 @@ class _Scripts(StaticFiles):
 
 def _fresh(content: wire.Json) -> Response:
     return JSONResponse(content, headers=_FRESH)
-
-
-def _parameter(request: Request, name: str) -> Any:
-    try:
-        return json.loads(request.query_params[name])
-    except (KeyError, ValueError, RecursionError):
-        raise InputError(f"The request needs a parameter {name!r}, in JSON.") from None
 
 
 def _viewer(request: Request) -> str:
@@ -70,13 +63,13 @@ async def _launch(request: Request) -> Response:
     # Another site's page cannot send this type without asking first, and is then refused.
     if request.headers.get("content-type") != "application/json":
         raise InputError("The request must be of type application/json.")
-    order, who = _parameter(request, "order"), Visitor.of(request.cookies)
+    order, who = parameter(request, "order"), Visitor.of(request.cookies)
     return _fresh(await run_in_threadpool(_launched, order, _viewer(request), who))
 
 
 async def _frames(request: Request) -> Response:
     who, relay = Visitor.of(request.cookies), services.current().relay
-    start = check_whole("start", _parameter(request, "start"), 0, 10**6)
+    start = check_whole("start", parameter(request, "start"), 0, 10**6)
     channel = relay.channel(request.path_params["run"])
     who.check_run(channel.run)
     who.watch(channel.run, _viewer(request), channel.unfinished)
@@ -86,8 +79,8 @@ async def _frames(request: Request) -> Response:
 def _projections(request: Request) -> Response:
     who, run, client = Visitor.of(request.cookies), _run(request), services.current().projections
     try:
-        settings = Settings(**_parameter(request, "settings"))
-        steps = dict(_parameter(request, "steps"))
+        settings = Settings(**parameter(request, "settings"))
+        steps = dict(parameter(request, "steps"))
     except (TypeError, ValueError) as error:
         raise InputError(f"The projection’s settings are wrong: {error}") from None
     frames = [(arm, steps[arm.id]) for arm in run.arms if arm.id in steps]
@@ -139,6 +132,7 @@ def build(base_path: str) -> list[BaseRoute]:
         Route("/runs/{run}/projections", _projections),
         Route("/runs/{run}/thumbnails.png", _thumbnails),
         Route("/classroom", _classroom),
+        *poke_routes.ROUTES,
         *recording_routes.ROUTES,
         gif_route.ROUTE,
     ]

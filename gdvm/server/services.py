@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from gdvm.classroom.wall import Wall
+from gdvm.export.client import ExportClient
 from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
@@ -28,6 +29,9 @@ class Services:
     relay: Relay
     wall: Wall | None
     """Only a classroom has one."""
+    exports: ExportClient
+    predictions: ExportClient
+    """It has a worker of its own, so that a long export holds up nobody's drawing."""
 
 
 _running: list[Services] = []
@@ -46,10 +50,14 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         Scheduler(store) as scheduler,
         ProjectionClient(store) as projections,
         Lane("GIF", idle=5) as gifs,  # It starts in a moment, so it need not keep its memory.
+        ExportClient(store) as exports,
+        ExportClient(store, "prediction") as predictions,
         Keeper(scheduler),
     ):
         feed, wall = Feed(store), Wall(room.folder, scheduler) if room else None
         relay = Relay(scheduler, feed)
-        _running.append(Services(store, scheduler, projections, gifs, feed, relay, wall))
+        _running.append(
+            Services(store, scheduler, projections, gifs, feed, relay, wall, exports, predictions)
+        )
         gc.freeze()  # A full collection over the libraries' objects would stall every page.
         yield

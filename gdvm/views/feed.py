@@ -62,6 +62,7 @@ class _Track:
         if isinstance(task, ZeroShot):
             drawn |= _draw_vectors(task.vectors[self._held.unseen], frame, axes, task.rectified)
         self._previous = xy = frame.mu @ axes
+        self.axes = axes
         drawn["xy"] = wire.floats(xy)
         drawn["reach"] = np.quantile(np.abs(xy), 0.998, axis=0).tolist()
         if frame.sigma is not None:
@@ -84,6 +85,12 @@ def frames_ready(statuses: Sequence[Status]) -> int:
 class Feed:
     def __init__(self, store: Store) -> None:
         self._track = lru_cache(_TRACKS)(lambda arm: _Track(store, arm))
+
+    def last_axes(self, arm: Arm) -> Floats:
+        """Those of the plane in which a finished arm's last frame is drawn."""
+        track = self._track(arm)
+        track.first(len(arm.steps))
+        return track.axes
 
     def answer(self, run: Run, statuses: Sequence[Status], start: int) -> wire.Json:
         """What a source in the browser hands to its reel next."""

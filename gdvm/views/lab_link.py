@@ -36,6 +36,12 @@ PARAMETERS = {
     "measure": Setting(
         next(iter(SEPARATIONS)), choices={key: each.label for key, each in SEPARATIONS.items()}
     ),
+    "poke": Setting(False, hint="Open the controls that poke the model."),
+    "strangers": Setting(False, hint="While poking, show inputs of another set."),
+    "colour": Setting(
+        "class",
+        choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},
+    ),
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
@@ -45,7 +51,7 @@ PARAMETERS = {
     "projector": Setting(False, hint="Large type and few controls."),
 }
 WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
-_VIEW_ONLY = ("measure",)
+_VIEW_ONLY = ("measure", "poke", "strangers", "colour")
 
 
 def arms(values: Values) -> list[ArmSpec]:

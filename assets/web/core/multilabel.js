@@ -58,6 +58,11 @@ export class LabelledSamples extends Samples {
     return (names.slice(0, count).join(", ") || "none") + (names.length > count ? ` and ${names.length - count} more` : "");
   }
 
+  isRight(index, predicted) {
+    const start = index * this.stride;
+    return this.flags.subarray(start, start + this.stride).every((byte, n) => byte === predicted[start + n]);
+  }
+
   truth(index) {
     return this.list(this.flags, index);
   }

@@ -2,8 +2,10 @@
 // the scene's fields, plus {samples, theme, camera, pixels, width, height}.
 
 import { ellipse, moveOutwards, separate } from "./geometry.js";
+import { poked, strangers } from "./landings.js";
 import { clamp, short, ticks } from "./numbers.js";
 import { MARKER } from "./samples.js";
+import { tintLegend } from "./tints.js";
 
 const SELECTED_IMAGES = 24;
 
@@ -59,12 +61,13 @@ function clouds(context, picture) {
   if (!picture.covariance) return;
   context.globalAlpha = 0.6;
   for (const i of picture.samples.clouded) {
-    context.strokeStyle = picture.samples.colour(i);
+    context.strokeStyle = (picture.tint ?? picture.samples).colour(i);
     cloud(context, picture, i);
   }
 }
 
-function points(context, { pixels, samples, selected }) {
+function points(context, { pixels, samples: known, tint, selected }) {
+  const samples = tint ?? known;
   const { a: ratio, e: left, f: top } = context.getTransform();
   const markers = samples.groups.map((group) => group.marker(ratio));
   context.resetTransform(); // Stamping at whole device pixels is several times faster.
@@ -219,7 +222,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, axes, clouds, points, prior, inset, stars, names, selection, hover, lasso]) {
+  for (const layer of [regions, axes, clouds, points, prior, inset, stars, strangers, names, tintLegend, poked, selection, hover, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

@@ -99,8 +99,12 @@ export class Samples {
     return this.classes[this.labels[index]];
   }
 
+  isRight(index, predicted) {
+    return predicted[index] === this.labels[index];
+  }
+
   verdict(index, predicted) {
-    return predicted[index] === this.labels[index] ? "right" : `taken for ${this.classes[predicted[index]]}`;
+    return this.isRight(index, predicted) ? "right" : `taken for ${this.classes[predicted[index]]}`;
   }
 
   // Lines on one point.
@@ -111,6 +115,10 @@ export class Samples {
   // Half a panel's least height. The prior's circle always fits, and a collapse looks like one.
   get smallestView() {
     return 2.5;
+  }
+
+  get confidenceName() {
+    return "confidence";
   }
 
   get scoreName() {

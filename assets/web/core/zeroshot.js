@@ -35,6 +35,10 @@ export class UnseenSamples extends Samples {
     return true;
   }
 
+  get confidenceName() {
+    return "cosine";
+  }
+
   get scoreName() {
     return "unseen acc.";
   }

@@ -4,6 +4,7 @@ import { readTheme } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 import { ask } from "../core/network.js";
 import { Player } from "./player.js";
+import { Poke } from "./poke.js";
 import { Shortcuts } from "./shortcuts.js";
 import { recordingSource, serverSource } from "../core/sources.js";
 import { Sweep } from "./sweep.js";
@@ -24,6 +25,7 @@ export default class LiveView extends Player {
     super(root);
     Object.assign(this, { api, data: null, dragged: null, sweep: null });
     this.transport.offersLive = true;
+    this.poke = new Poke(this);
     this.shortcuts = new Shortcuts(this);
     root.append(this.shortcuts.node);
     this.lead = new Lead((data) => this.accept(data));
@@ -33,6 +35,7 @@ export default class LiveView extends Player {
     listen("gdvm-setting", (change) => (change.shown = this.runAhead(change)));
     listen("gdvm-dragging", ({ name, value }) => {
       if (name === "beta") this.dragged = value;
+      if (name === "latent_dim") this.poke.draggedDim = value;
       this.refresh();
     });
   }
@@ -63,6 +66,7 @@ export default class LiveView extends Player {
     this.shared.theme = readTheme(this.root);
     this.colouring.receive(data.settings.label, data.run.data.name);
     this.measure.receive(data.settings.measure);
+    this.poke.receive(data.settings);
     this.lead.receive(data, data.settings);
     this.refresh();
   }
@@ -111,6 +115,7 @@ export default class LiveView extends Player {
 
   describe(shown, index) {
     super.describe(shown, index);
+    this.poke.describe();
     const { reel, transport, data } = this;
     if (!reel || this.still) return;
     bookmark(data.form, { run: reel.run.id, step: reel.run.steps[index], playing: transport.playing });
@@ -125,6 +130,7 @@ export default class LiveView extends Player {
   destroy() {
     this.listening.abort();
     this.shortcuts.destroy();
+    this.poke.destroy();
     this.lead.drop();
     this.change = null;
     super.destroy();

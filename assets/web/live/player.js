@@ -160,6 +160,7 @@ export class Player {
     const narrow = scenes.at(-1) && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
     scenes.forEach((scene, k) => {
       if (narrow && scene && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
+      if (scene) this.poke?.decorate(scene, k, this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position));
       this.panels.list[k].scatter.draw(scene);
     });
     this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));

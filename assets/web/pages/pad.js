@@ -6,8 +6,9 @@ const SIDE = 200;
 
 export class Pad {
   // `begun` is called when the pen goes down, `changed(strokes)` when it lifts or the pad is cleared.
-  constructor(begun, changed) {
-    Object.assign(this, { changed, strokes: [], stroke: null });
+  // `moved(strokes)` is called while the pen moves.
+  constructor(begun, changed, moved = (_) => {}) {
+    Object.assign(this, { changed, moved, strokes: [], stroke: null });
     const side = SIDE * devicePixelRatio;
     this.canvas = el("canvas", { className: "pad", width: side, height: side, role: "img", ariaLabel: "Draw a digit here" });
     Object.assign(this.canvas, {
@@ -26,9 +27,10 @@ export class Pad {
   }
 
   extend({ offsetX, offsetY }) {
-    const point = [offsetX, offsetY].map((value) => Math.round(Math.min(Math.max(value, 0), SIDE)));
+    const point = [offsetX, offsetY].map((value) => Math.round(Math.min(Math.max((value * SIDE) / this.canvas.clientWidth, 0), SIDE)));
     if (String(point) !== String(this.stroke.at(-1))) this.stroke.push(point);
     this.paint();
+    this.moved(this.strokes);
   }
 
   lift() {
@@ -36,9 +38,13 @@ export class Pad {
     this.stroke = null;
   }
 
-  clear() {
+  wipe() {
     this.strokes = [];
     this.paint();
+  }
+
+  clear() {
+    this.wipe();
     this.changed(this.strokes);
   }
 

@@ -1,7 +1,7 @@
 // Trying a model: a new input lands among the known points in each network's latent space.
 
 import { el, readTheme, setText } from "../core/dom.js";
-import { ellipse } from "../core/geometry.js";
+import { dot, drawsOfZ } from "../core/landings.js";
 import { floats } from "../core/network.js";
 import { Pad } from "./pad.js";
 import { Panel, Panels } from "../core/panel.js";
@@ -9,12 +9,6 @@ import { samplesFor } from "../core/tasks.js";
 
 const FLIGHT = 600; // Milliseconds.
 const SHEET_COLUMNS = 40;
-
-// Draws of ε ~ N(0, I), on a spiral so that the cloud moves only when μ and σ do.
-const NOISE = Array.from({ length: 48 }, (_, i) => {
-  const radius = Math.sqrt(-2 * Math.log(1 - (i + 0.5) / 48));
-  return [radius * Math.cos(2.39996 * i), radius * Math.sin(2.39996 * i)];
-});
 
 // The known points, less a few strays, and the new one wherever it is.
 function fit(xy, place, aspect) {
@@ -31,36 +25,22 @@ function mark(scatter, theme, { xy, covariance }, others, progress) {
   const { camera, surface, scene } = scatter;
   const context = surface.canvas.getContext("2d");
   const pixel = (x, y) => camera.toPixel(x, scene.kind === "strip" ? scatter.view.y : y);
-  const dot = ([x, y], radius, fill, stroke) => {
-    context.beginPath();
-    context.arc(x, y, radius, 0, 2 * Math.PI);
-    Object.assign(context, { fillStyle: fill, strokeStyle: stroke });
-    context.fill();
-    context.stroke();
-  };
   context.save();
   if (scatter.shared.hovered === null) {
     Object.assign(context, { globalAlpha: 0.3, fillStyle: theme.ground });
     context.fillRect(0, 0, surface.width, surface.height);
   }
   Object.assign(context, { globalAlpha: 1, lineWidth: 1.5 });
-  for (const other of others) dot(pixel(...other.xy), 3.5, theme.ground, theme.text);
+  for (const other of others) dot(context, pixel(...other.xy), 3.5, theme.ground, theme.text);
   const [x, y] = pixel(...xy);
   context.beginPath();
   if (scene.kind === "strip") context.rect(x, -5, 0, surface.height + 10);
   else context.arc(x, y, 13 + 30 * (1 - progress), 0, 2 * Math.PI);
   context.strokeStyle = theme.text;
   context.stroke();
-  if (covariance) {
-    const [long, narrow, angle] = ellipse(...covariance).map((value, k) => (k < 2 ? value * progress : value));
-    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-    context.lineWidth = 0.5;
-    for (const [a, b] of NOISE) {
-      dot(pixel(xy[0] + a * long * cos - b * narrow * sin, xy[1] + a * long * sin + b * narrow * cos), 1.7, theme.text, theme.ground);
-    }
-  }
+  drawsOfZ(context, theme, pixel, { xy, covariance }, progress);
   context.lineWidth = 2;
-  dot([x, y], 5, theme.text, theme.ground);
+  dot(context, [x, y], 5, theme.text, theme.ground);
   context.restore();
 }
 

@@ -114,6 +114,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
         "steer": steer,
         "retry": retry,
         "measure": partial(form.edit, "measure"),
+        **{name: partial(form.edit, name) for name in ("poke", "strangers", "colour")},
         "live": go_live,
         "progress": progress,
         "projector": leave_projector,

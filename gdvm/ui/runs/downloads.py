@@ -1,31 +1,23 @@
 """A run's download buttons, and its replay."""
 
-from functools import cache, partial
+from functools import partial
 from mimetypes import MimeTypes
 
 import streamlit as st
 
 from gdvm.export import parts, summary
-from gdvm.export.client import ExportClient
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
-from gdvm.runs.store import Store
 from gdvm.server import services
 from gdvm.ui import shell
 
 _TYPES = MimeTypes()  # Python's own table, which no system's settings change.
 
 
-@cache
-def export_client(store: Store, lane: str) -> ExportClient:
-    """One per lane, so that a long export holds up nobody's drawing."""
-    return ExportClient(store, lane)
-
-
 def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> None:
     """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
-    make = partial(export_client(store, "export").export, run, arm, name=entry.name)
+    make = partial(services.current().exports.export, run, arm, name=entry.name)
 
     def content() -> bytes:
         if file:
@@ -90,8 +82,7 @@ def buttons(entry: ShelvedRun) -> None:
 
 @st.cache_data(max_entries=4, show_spinner="Preparing the replay…")
 def _replay(name: str, _run: Run) -> str:
-    exporter = export_client(services.current().store, "export")
-    return exporter.export(_run, _run.arms[-1], "replay.html")[0].decode()
+    return services.current().exports.export(_run, _run.arms[-1], "replay.html")[0].decode()
 
 
 def replay(run: Run) -> None:

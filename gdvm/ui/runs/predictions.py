@@ -6,31 +6,30 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gdvm.analysis.pca import principal_plane, projected_covariance
+from gdvm.analysis.pca import principal_plane
 from gdvm.analysis.separation import Floats
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
-from gdvm.export import digits, parts, saved, summary
-from gdvm.export.answers import Answers, Predicted
+from gdvm.export import digits, landings, parts, pokes, saved, summary
+from gdvm.export.answers import Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.training.frames import Frame
 from gdvm.ui import shell
-from gdvm.ui.runs.downloads import export_client
 from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
-_RANKED, _NAMED = 3, 8
+_NAMED = 8
 _INPUT, _RESULT, _SETTLED = "runs input", "runs result", "runs settled"
 _MARKS = {".": "Decimal point", ",": "Decimal comma"}
 
 
 def _can_draw(arm: Arm) -> bool:
+    """Here a drawing may also go through a backbone."""
     name = arm.recipe.data
-    small_grey = points.of(arm.recipe).data.input_shape == (1, digits.SIDE, digits.SIDE)
-    return name.partition("+")[0] in saved.DIGITS or (own.is_own(name) and small_grey)
+    return name.partition("+")[0] in saved.DIGITS or pokes.can_draw(name)
 
 
 def _wanted(data: str) -> str:
@@ -58,37 +57,12 @@ def _scene(arm: Arm, frame: Frame) -> wire.Json:
     return scene
 
 
-def _landings(answers: Answers, frame: Frame) -> list[wire.Json]:
-    """Where each of the first inputs lies, and what the model says of it."""
-    axes, found = _axes(frame), []
-    for i, (scores, label) in enumerate(zip(answers.scores[:_SHOWN], answers.labels, strict=False)):
-        order = np.argsort(-scores)
-        landing = {"xy": (answers.mu[i] @ axes).tolist(), "label": label}
-        if answers.sigma is not None:
-            landing["covariance"] = projected_covariance(answers.sigma[i], axes).tolist()
-        if answers.task == "multilabel":
-            landing["label"] = ", ".join(label) or "no label"
-        if answers.task == "zeroshot":
-            landing["remark"] = f"Among all classes, seen too: {answers.classes[order[0]]}"
-            order = order[~np.array(answers.seen)[order]]
-        landing["ranked"] = [(answers.classes[k], float(scores[k])) for k in order[:_RANKED]]
-        found.append(landing)
-    return found
-
-
-def _warm(arm: Arm) -> None:
-    """Load torch while the user is still drawing."""
-    if st.session_state.get("runs warmed") != arm.id:
-        st.session_state["runs warmed"] = arm.id
-        export_client(services.current().store, "prediction").preload(arm)
-
-
 def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:
     """Kept in the session, since every rerun asks again."""
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
             shell.visitor().spend("computations", key)
-        predictor = export_client(services.current().store, "prediction")
+        predictor = services.current().predictions
         settled = st.session_state.setdefault(_SETTLED, {})
         found = predictor.predict(arms, files, settled, modest=not shell.visitor().is_teacher)
         st.session_state[_RESULT] = (run.id, key), found
@@ -135,7 +109,10 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
             "names": result.answers[0].names[:_SHOWN],
             "count": len(result.answers[0].names),
             "picture": result.picture,
-            "landings": list(map(_landings, result.answers, frames)),
+            "landings": [
+                landings.of(answers, _axes(frame), _SHOWN)
+                for answers, frame in zip(result.answers, frames, strict=True)
+            ],
         },
     }
 
@@ -143,7 +120,9 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
         st.session_state[_INPUT] = "drawing", sent["strokes"]
         st.session_state["runs drawings"] = sent["time"]
 
-    shell.mount("pages/trial", data, draw=draw, begin=lambda _: _warm(arms[-1]))
+    shell.mount(
+        "pages/trial", data, draw=draw, begin=lambda _: services.current().predictions.warm()
+    )
 
 
 def _models(run: Run) -> list[Arm]:

@@ -1,0 +1,170 @@
+"""The addresses at which the live view has a run's final networks answer a new input."""
+
+import asyncio
+import base64
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from gdvm.analysis.separation import Floats
+from gdvm.analysis.tasks import ZeroShot
+from gdvm.errors import InputError, TrainingError, check_number, check_whole
+from gdvm.export import digits, landings, pokes, recorded, saved
+from gdvm.export.answers import Answers
+from gdvm.plots import thumbnails
+from gdvm.runs.arm import Run
+from gdvm.server import services
+from gdvm.server.access import Visitor
+from gdvm.server.parameters import parameter, recording_name
+from gdvm.spec.recipe import CONVOLUTIONAL
+from gdvm.training.recipe import Recipe
+from gdvm.views import points, recordings, wire
+
+_DRAWN = thumbnails.COLUMNS  # Of the strangers. All of them count towards the means.
+_NO_WEIGHTS = "This recording holds no networks to ask. Choose “Train it live” first."
+
+# A class waits for the one worker here, and leaves the server's threads to other requests.
+_turns = asyncio.Semaphore(3)
+
+
+class _Subject(NamedTuple):
+    """What is poked: a run, or else the recording of this name."""
+
+    recipe: Recipe
+    run: Run | None
+    name: str
+
+
+class _Reply(NamedTuple):
+    answers: Answers
+    axes: Floats
+    known: Floats | None
+    """Above two dimensions: the μ of the points in the last frame."""
+
+
+def _subject(request: Request) -> _Subject:
+    if "run" not in request.path_params:
+        name = recording_name(request, "run")
+        return _Subject(Recipe.from_dict(recordings.outline(name)["recipe"]), None, name)
+    who = Visitor.of(request.cookies)
+    run = who.open_run(request.path_params["run"])
+    who.spend("runs to poke", run.id)
+    return _Subject(run.recipe, run, run.id)
+
+
+def _ask(subject: _Subject, x: NDArray[Any]) -> list[_Reply | None]:
+    """A reply for each arm, or None for one that has no final weights."""
+    shared = services.current()
+    if subject.run is None:
+        if not recorded.path(subject.name).exists():
+            raise InputError(_NO_WEIGHTS)
+        found = shared.predictions.answer(subject.name, x)
+        return [_Reply(each, np.eye(each.mu.shape[1], 2), None) for each in found]
+    arms = subject.run.arms
+    trained = [arm for arm in arms if not saved.no_model(shared.store, arm)]
+    if not trained:
+        raise InputError(f"{arms[-1].name}: {saved.no_model(shared.store, arms[-1])}")
+    replies = {}
+    for arm, answers in zip(trained, shared.predictions.answer(trained, x), strict=True):
+        known = shared.store.frame(arm, arm.steps[-1]).mu if arm.recipe.latent_dim > 2 else None
+        replies[arm.id] = _Reply(answers, shared.feed.last_axes(arm), known)
+    return [replies.get(arm.id) for arm in arms]
+
+
+def _among(answers: Answers, held: points.Points, label: Any = None) -> Answers:
+    """Have a zero-shot model choose among the classes that it does for the panel's points."""
+    if not isinstance(held.task, ZeroShot):
+        return answers
+    candidates = np.isin(np.arange(len(held.task.seen)), held.unseen)
+    if label is not None and held.task.seen[label]:
+        candidates = held.task.seen
+    return replace(answers, seen=(~candidates).tolist())
+
+
+def _picture(x: NDArray[Any]) -> str:
+    """The images in a row, as a data: address. Vectors have none."""
+    if x.ndim != 4:
+        return ""
+    return f"data:image/png;base64,{base64.b64encode(thumbnails.sheet(x)).decode()}"
+
+
+def _offer(request: Request) -> wire.Json:
+    recipe = _subject(request).recipe
+    held = points.of(recipe)
+    services.current().predictions.warm()
+    return {
+        "canDraw": pokes.can_draw(recipe.data),
+        "canRotate": pokes.can_rotate(held.shown.x),
+        "inputShape": held.data.input_shape,
+        "convolutional": recipe.network in CONVOLUTIONAL,
+        "outputs": len(held.data.attribute_names or held.data.classes),
+    }
+
+
+def _answer(request: Request) -> wire.Json:
+    subject = _subject(request)
+    held, label = points.of(subject.recipe), None
+    known = held.shown.x
+    if "strokes" not in request.query_params:
+        example = check_whole("example", parameter(request, "example"), 0, len(known) - 1)
+        x, label = known[example], held.shown.y[example]
+    elif pokes.can_draw(subject.recipe.data):
+        x = digits.traced(parameter(request, "strokes"))[None]
+    else:
+        raise InputError("These networks do not read digits. Pick an example instead.")
+    rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
+    noise = check_number("noise", parameter(request, "noise"), 0, pokes.MOST_NOISE)
+    x = pokes.noisy(pokes.rotated(x, rotation, known), noise, known)[None]
+    arms = [
+        reply and landings.of(_among(reply.answers, held, label), reply.axes, 1, reply.known)[0]
+        for reply in _ask(subject, x)
+    ]
+    return {"picture": _picture(x), "arms": arms}
+
+
+def _strangers(request: Request) -> wire.Json:
+    subject = _subject(request)
+    held = points.of(subject.recipe)
+    title, x = pokes.strangers(subject.recipe.data, held.shown.x)
+    usual = held.shown.x[held.task.graded(held.shown.y)][: len(x)]
+
+    def means(values: Floats) -> list[float]:
+        """Of the strangers, and of as many held-out examples."""
+        return [float(part.mean()) for part in np.split(values, [len(x)])]
+
+    def describe(reply: _Reply) -> wire.Json:
+        answers = _among(reply.answers, held)
+        return {
+            "landings": landings.of(answers, reply.axes, min(_DRAWN, len(x)), reply.known),
+            "confidence": means(answers.confidence),
+            "sigma": None if answers.sigma is None else means(answers.sigma),
+        }
+
+    arms = [reply and describe(reply) for reply in _ask(subject, np.concatenate([x, usual]))]
+    return {"title": title, "picture": _picture(x[:_DRAWN]), "arms": arms}
+
+
+def _route(path: str, respond: Callable[[Request], wire.Json]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            async with _turns:
+                content = await run_in_threadpool(respond, request)
+        except TrainingError as error:
+            raise InputError(str(error)) from None
+        return JSONResponse(content, headers={"Cache-Control": "no-store"})
+
+    return Route(path, endpoint)
+
+
+ROUTES = [
+    _route(f"{subject}/poke/{part}", respond)
+    for subject in ("/runs/{run}", "/recordings/{name}")
+    for part, respond in (("offer", _offer), ("answer", _answer), ("strangers", _strangers))
+]
