@@ -7,6 +7,7 @@ with its error, and "idle" once it has had no job for a while.
 
 import gc
 import math
+import time
 from collections.abc import Generator
 from inspect import isgenerator
 from pkgutil import resolve_name
@@ -34,8 +35,11 @@ class _Worker:
     def work(self, idle: float) -> None:
         while True:
             self._take_orders()
-            if not self._jobs and math.isfinite(idle):
-                self._take_orders(wait=idle)
+            if math.isfinite(idle):
+                # An order may only drop the job that has just ended, which must not end the wait.
+                until = time.monotonic() + idle
+                while not self._jobs and (left := until - time.monotonic()) > 0:
+                    self._take_orders(wait=left)
                 if not self._jobs:
                     self.parent.send("idle", "", None)
             while not self._jobs:

@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -142,6 +143,13 @@ def test_an_unused_worker_is_stopped_and_comes_back_on_need(until):
         pid = lane.run(Job("os:getpid"))
         until(lambda: is_gone(pid))
         assert lane.run(Job("os:getpid")) != pid
+
+
+def test_a_worker_stays_for_the_next_job_until_its_idle_time_is_over():
+    with Lane("test", idle=600) as lane:
+        pid = lane.run(Job("os:getpid"))
+        time.sleep(0.3)
+        assert lane.run(Job("os:getpid")) == pid
 
 
 def test_a_warm_worker_is_there_before_any_job_and_is_replaced_when_killed(until):
