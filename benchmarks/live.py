@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.common import report
 from benchmarks.training import bare_seconds
 from gdvm.training.recipe import Recipe
-from tests.harness.browser import chromium, drag, new_page, play_to_end
+from tests.harness.browser import NO_TRAINING_AHEAD, chromium, drag, new_page, play_to_end
 from tests.harness.server import STREAMLIT_RUN, Server, serve
 
 SECONDS = 8
@@ -122,6 +122,7 @@ def main() -> int:
         # As on a new install, UMAP has to compile, which is when it needs the most memory.
         with serve(Path(folder), env={"NUMBA_CACHE_DIR": folder}) as server:
             page = new_page(browser)
+            page.add_init_script(NO_TRAINING_AHEAD)
             page.goto(f"{server.url}/?live=true")
             wait_until_trained(page)
             run = page.locator(".live").get_attribute("data-run") or ""

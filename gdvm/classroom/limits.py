@@ -22,6 +22,7 @@ PER_HOUR = {
     "projections": 60,
     "computations": 60,
     "runs to poke": 300,
+    "luck checks": 10,
 }
 
 MEGABYTE = 2**20

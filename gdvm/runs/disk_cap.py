@@ -122,6 +122,15 @@ def _claims(store: Store) -> dict[str, float]:
     return used
 
 
+def has_room(store: Store, needed: int) -> bool:
+    """Whether so many more bytes fit under the cap, with no run evicted for them."""
+    sizes, allowed = bytes_by_arm(store), cap_mb(store) * MB - needed
+    if sum(sizes.values()) <= allowed:
+        return True
+    used = _claims(store)  # The arms of no run are evicted first.
+    return sum(n for name, n in sizes.items() if name in used or store.is_fresh(name)) <= allowed
+
+
 def enforce(store: Store, devices: Collection[Device] = ()) -> int:
     """Evict the arms used longest ago until the runs fit the cap. Returns the bytes freed."""
     sizes, _ = _sizes(store)
@@ -138,7 +147,8 @@ def enforce(store: Store, devices: Collection[Device] = ()) -> int:
         with suppress(OSError, InputError):
             arm = store.arm(name)
             idle = store.evicted(arm) is None and not store.is_training(arm)
-            if idle and not obstacle(arm, devices):
+            # An arm of no run is in use for as long as a page keeps marking it.
+            if idle and (name in used or not store.is_fresh(name)) and not obstacle(arm, devices):
                 chosen.append(arm)
                 expected += sizes[name]
     # Loading data sets above may have taken a while, in which runs were named or opened.

@@ -1,6 +1,5 @@
 """Projections on request: from the cache, or by a job in the worker pool."""
 
-import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict
@@ -11,7 +10,7 @@ from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
 from gdvm.workers.job import Job
-from gdvm.workers.pool import Lane
+from gdvm.workers.pool import Lane, may_work_ahead
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _JOBS = "gdvm.runs.projection_job"
@@ -39,7 +38,7 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
 
     def warm(self) -> None:
         """Start the workers ahead of need, unless `GDVM_WARM_UP` is 0."""
-        if os.environ.get("GDVM_WARM_UP") != "0":
+        if may_work_ahead():
             for lane in self._lanes:
                 lane.keep_warm()
 

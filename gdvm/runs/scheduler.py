@@ -14,6 +14,7 @@ from gdvm.training.devices import Device
 from gdvm.training.frames import Metrics
 from gdvm.workers.job import Job
 from gdvm.workers.pool import LEASE, Lane, default_workers
+from gdvm.workers.queue import Priority
 
 _JOBS = "gdvm.runs.training_job"
 _SEATS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
@@ -56,7 +57,12 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         return tuple(self.lane.greeting())
 
     def watch(
-        self, viewer: str, arms: Sequence[Arm], lease: float = LEASE, owner: str = ""
+        self,
+        viewer: str,
+        arms: Sequence[Arm],
+        lease: float = LEASE,
+        owner: str = "",
+        priority: Priority = Priority.NORMAL,
     ) -> None:
         """Train these arms in place of the viewer's earlier ones, as in `Lane.request`."""
         with self.lane.lock:
@@ -65,7 +71,7 @@ class Scheduler(AbstractContextManager["Scheduler"]):
                 for arm in arms
                 if arm.id in self.lane.wanted or self.store.outcome(arm) is None
             ]
-            self.lane.request(viewer, jobs, lease, owner)
+            self.lane.request(viewer, jobs, lease, owner, priority)
 
     def watched(self) -> dict[tuple[str, str], list[Arm]]:
         """The arms still to train for each (owner, viewer), in the order of the queue."""
@@ -77,6 +83,10 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         with self.lane.lock:
             requests = self.lane.queue.requests_of(owner, time.monotonic())
         return {viewer: list(map(_arm, jobs)) for viewer, jobs in requests.items()}
+
+    def is_called(self, arm: Arm) -> bool:
+        """Whether the arm's turn has come, or it has a place among the normal jobs."""
+        return arm.id in self.lane.wanted
 
     def retry(self, arms: Sequence[Arm]) -> None:
         self.lane.retry(arm.id for arm in arms)

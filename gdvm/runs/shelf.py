@@ -6,6 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from gdvm.runs.arm import Run
 from gdvm.runs.store import Store, is_id
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError, StoredFileError
+from gdvm.training.recipe import Recipe
 
 HOST = "host"
 LONGEST_NAME = 80
@@ -50,6 +52,11 @@ def _is_owner(owner: str) -> bool:
 def _tidy(name: str) -> str:
     words = unicodedata.normalize("NFC", name).split()
     return "".join(c for c in " ".join(words) if unicodedata.category(c) not in ("Cc", "Cs"))
+
+
+def _family(recipe: Recipe) -> Recipe:
+    """What an arm shares with those trained beside it: at other seeds, or ahead at another β."""
+    return replace(recipe, seed=0, beta=0.0)
 
 
 class Shelf:
@@ -148,10 +155,14 @@ class Shelf:
                 if not self._held(run_id):
                     freed.update(store.arms_of(run_id))
                     store.remove_run(run_id)
+            families = set()
+            for name in freed:
+                with suppress(OSError, InputError):
+                    families.add(_family(store.arm(name).recipe))
             with suppress(InputError):  # What a newer version wrote may need any of them.
                 needed = {name for run_id in store.run_times() for name in store.arms_of(run_id)}
                 for name in set(store.arm_ids()) - needed:
-                    if self._can_go(name, was_freed=name in freed):
+                    if self._can_go(name, families, was_freed=name in freed):
                         store.remove_arm(name)
 
     def _claim(self, run: Run) -> None:
@@ -179,7 +190,7 @@ class Shelf:
     def _held(self, run_id: str) -> bool:
         return any(shelf._path(run_id).exists() for shelf in shelves(self.store))
 
-    def _can_go(self, name: str, *, was_freed: bool) -> bool:
+    def _can_go(self, name: str, families: Collection[Recipe], *, was_freed: bool) -> bool:
         """For an arm of no run. An unfinished one was still training when its run was deleted."""
         try:
             arm = self.store.arm(name)
@@ -187,7 +198,7 @@ class Shelf:
             return was_freed
         if arm.recipe.frames_at or self.store.is_training(arm):
             return False
-        return was_freed or self.store.outcome(arm) is None
+        return _family(arm.recipe) in families or self.store.outcome(arm) is None
 
     def _path(self, run_id: str) -> Path:
         return self._folder / f"{run_id}.json"

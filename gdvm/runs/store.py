@@ -52,12 +52,13 @@ class Store:
 
     def add(self, run: Run, after: Run | None = None) -> Run:
         """Record a planned run. Its arms take over what they share with those of `after`."""
-        return self.join([self._add_arm(arm, after.arms if after else ()) for arm in run.arms])
+        return self.join([self.record(arm, after.arms if after else ()) for arm in run.arms])
 
     def add_arm(self, recipe: Recipe, device: Device) -> Arm:
-        return self._add_arm(Arm.plan(recipe, device), ())
+        return self.record(Arm.plan(recipe, device))
 
-    def _add_arm(self, arm: Arm, earlier: Collection[Arm]) -> Arm:
+    def record(self, arm: Arm, earlier: Collection[Arm] = ()) -> Arm:
+        """Record a planned arm. It is listed nowhere until a run refers to it."""
         try:
             return self.arm(arm.id)
         except (FileNotFoundError, DamagedError):
@@ -174,10 +175,12 @@ class Store:
             os.utime(self._folder(arm.id))
 
     def is_training(self, arm: Arm) -> bool:
-        if self.outcome(arm) is not None or self.evicted(arm) is not None:
-            return False
+        return self.outcome(arm) is None and self.evicted(arm) is None and self.is_fresh(arm.id)
+
+    def is_fresh(self, name: str) -> bool:
+        """Whether the arm has changed, or been marked as training, a moment ago."""
         with suppress(FileNotFoundError):
-            return time.time() - self.changed(arm.id) < _QUIET
+            return time.time() - self.changed(name) < _QUIET
         return False
 
     def changed(self, name: str) -> float:

@@ -11,6 +11,8 @@ from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
 from gdvm.server import gate, services
+from gdvm.storage.files import writing_to
+from gdvm.workers.queue import Priority
 
 _allowances = {what: limits.Allowance(most, 3600) for what, most in limits.PER_HOUR.items()}
 
@@ -93,6 +95,14 @@ class Visitor(Person):
         shared.scheduler.watch(viewer, arms, owner=self._owner)
         if shared.wall and on_the_wall:
             shared.wall.add(run)
+
+    def train_unwatched(self, arms: Sequence[Arm], viewer: str, priority: Priority) -> None:
+        """Like `watch`, for arms that need belong to no run. The caller checks the limits."""
+        shared = services.current()
+        with writing_to(shared.store.root, InputError):
+            for arm in arms:
+                shared.store.mark_training(shared.store.record(arm))
+        shared.scheduler.watch(viewer, arms, owner=self._owner, priority=priority)
 
     def unwatch(self, viewer: str) -> None:
         services.current().scheduler.watch(viewer, [], 0, self._owner)

@@ -12,12 +12,17 @@ from gdvm.views import wire
 from gdvm.views.lab_link import LabLink, beta_is_pending
 
 
+def plan(link: LabLink, values: Values) -> Run:
+    """The run of these settings on this machine. Nothing is recorded."""
+    comparison, available = link.comparison(values), services.current().scheduler.devices()
+    return Run.plan(comparison, devices.choose(available, values["device"]))
+
+
 def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run | None) -> Run:
     """Have the comparison trained. Its arms take over what they share with those of `after`."""
     shared = services.current()
     who.check_data(values["data"])
-    comparison = link.comparison(values)
-    run = Run.plan(comparison, devices.choose(shared.scheduler.devices(), values["device"]))
+    run = plan(link, values)
     with writing_to(shared.store.root, InputError):
         # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)

@@ -4,6 +4,7 @@ They serve the app's own scripts and are no public interface.
 """
 
 import mimetypes
+from collections.abc import Callable
 from typing import Any
 
 from starlette.applications import Starlette
@@ -19,9 +20,10 @@ from gdvm.errors import InputError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.server import gif_route, launch, poke_routes, recording_routes, services
+from gdvm.server import ahead, gif_route, launch, luck, poke_routes, recording_routes, services
 from gdvm.server.access import Visitor
 from gdvm.server.parameters import parameter
+from gdvm.spec.link import Values
 from gdvm.views import points, wire
 from gdvm.views.lab_link import LabLink
 
@@ -49,22 +51,46 @@ def _run(request: Request) -> Run:
 
 
 def _launched(order: Any, viewer: str, who: Visitor) -> wire.Json:
-    link = LabLink(who.check_data)
+    link, values = _lab_state(order, who)
     try:
         after = None if order["after"] is None else who.open_run(order["after"])
-        values = link.require(order["settings"])
-    except (KeyError, TypeError, AttributeError):
-        raise InputError("The request needs the Lab’s settings and the run before.") from None
+    except (KeyError, TypeError):
+        raise InputError("The request needs the run before.") from None
     run = launch.launch(link, values, who, viewer, after)
     return launch.view_data(link, values, wire.describe(run))
 
 
-async def _launch(request: Request) -> Response:
-    # Another site's page cannot send this type without asking first, and is then refused.
-    if request.headers.get("content-type") != "application/json":
-        raise InputError("The request must be of type application/json.")
-    order, who = parameter(request, "order"), Visitor.of(request.cookies)
-    return _fresh(await run_in_threadpool(_launched, order, _viewer(request), who))
+def _lab_state(order: Any, who: Visitor) -> tuple[LabLink, Values]:
+    link = LabLink(who.check_data)
+    try:
+        return link, link.require(order["settings"])
+    except (KeyError, TypeError, AttributeError):
+        raise InputError("The request needs the Lab’s settings.") from None
+
+
+def _luck(order: Any, viewer: str, who: Visitor) -> wire.Json:
+    if order is None:
+        luck.stop(who, viewer)
+        return {}
+    link, values = _lab_state(order, who)
+    return luck.check(link, values, order.get("run"), who, viewer, retry=bool(order.get("retry")))
+
+
+def _ahead(order: Any, viewer: str, who: Visitor) -> wire.Json:
+    return {"left": ahead.train(*_lab_state(order, who), who, viewer)}
+
+
+def _posted(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> Route:
+    """A route that starts work. `carry_out` gets the order, the viewer and the visitor."""
+
+    async def answer(request: Request) -> Response:
+        # Another site's page cannot send this type without asking first, and is then refused.
+        if request.headers.get("content-type") != "application/json":
+            raise InputError("The request must be of type application/json.")
+        order, who = parameter(request, "order"), Visitor.of(request.cookies)
+        return _fresh(await run_in_threadpool(carry_out, order, _viewer(request), who))
+
+    return Route(path, answer, methods=["POST"])
 
 
 async def _frames(request: Request) -> Response:
@@ -127,7 +153,9 @@ def build(base_path: str) -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
     routes = [
         Mount("/web", _Scripts(directory=ASSETS / "web")),
-        Route("/runs", _launch, methods=["POST"]),
+        _posted("/runs", _launched),
+        _posted("/luck", _luck),
+        _posted("/ahead", _ahead),
         Route("/runs/{run}/frames", _frames),
         Route("/runs/{run}/projections", _projections),
         Route("/runs/{run}/thumbnails.png", _thumbnails),

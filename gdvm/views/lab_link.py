@@ -42,6 +42,7 @@ PARAMETERS = {
         "class",
         choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},
     ),
+    "luck": Setting(False, hint="Train four more seeds, and say whether a difference is luck."),
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
@@ -51,7 +52,7 @@ PARAMETERS = {
     "projector": Setting(False, hint="Large type and few controls."),
 }
 WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
-_VIEW_ONLY = ("measure", "poke", "strangers", "colour")
+_VIEW_ONLY = ("measure", "poke", "strangers", "colour", "luck")
 
 
 def arms(values: Values) -> list[ArmSpec]:
@@ -151,6 +152,7 @@ class LabLink(Link):
         after = {**values, name: value}
         if name in _VIEW_ONLY:
             return after | {name: PARAMETERS[name].check(name, value)}
+        after["luck"] = False
         if name == "data":
             after |= self._fit_data(values, after)
         if name in ("data", "recipe", "n_train"):

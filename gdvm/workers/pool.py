@@ -37,6 +37,11 @@ def default_workers(most: int = 3) -> int:
     return min(most, len(affinity(0)) if affinity else os.cpu_count() or 1)
 
 
+def may_work_ahead() -> bool:
+    """Whether work may be done before anyone asks for it, which `GDVM_WARM_UP=0` forbids."""
+    return os.environ.get("GDVM_WARM_UP") != "0"
+
+
 class JobFuture(Future[Any]):
     progress: Progress | None = None
 
@@ -54,9 +59,9 @@ class Pool:
         if only_if_due and now - self._planned < _REPLAN:
             return
         self._planned = now
-        is_busy = any(lane.has_normal_jobs(now) for lane in self.lanes)
+        asked = {each for lane in self.lanes for each in lane.queue.priorities(now, lane.failures)}
         for lane in self.lanes:
-            lane.assign(now, Priority.NORMAL if is_busy else Priority.IDLE)
+            lane.assign(now, min(asked, default=Priority.NORMAL))
         self.changed.notify_all()
 
 
@@ -102,7 +107,7 @@ class Lane(AbstractContextManager["Lane"]):
         self.queue = JobQueue()
         self.wanted: dict[str, Job] = {}
         self.places: dict[str, int] = {}
-        """Of the jobs that wait for a worker, from 1."""
+        """Of the normal jobs that wait for a worker, from 1."""
         self.progress: dict[str, Progress] = {}
         """Of the jobs that a worker has begun."""
         self.failures: dict[str, str] = {}
@@ -203,14 +208,14 @@ class Lane(AbstractContextManager["Lane"]):
             self.withdraw(job.id)
         return future.result()
 
-    def has_normal_jobs(self, now: float) -> bool:
-        requests = self.queue.requests(now).values()
-        return any(job.id not in self.failures for jobs in requests for job in jobs)
-
     def assign(self, now: float, priority: Priority) -> None:
         """Spread the jobs whose turn it is evenly over the workers, moving as few as possible."""
-        seats = self._seats * len(self._slots)
+        is_watched = priority == Priority.NORMAL
+        # Jobs that nobody watches need not move in step, and one at a time ends the first sooner.
+        seats = (self._seats if is_watched else 1) * len(self._slots)
         wanted, places = self.queue.call(now, seats, self.failures, priority)
+        if not is_watched:
+            wanted, places = {name: job for name, job in wanted.items() if name not in places}, {}
         seated = wanted.keys() - places.keys()
         plan = [[name for name in slot.jobs if name in seated] for slot in self._slots]
         for name, job in wanted.items():

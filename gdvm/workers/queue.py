@@ -13,9 +13,13 @@ _GROUP = 3  # The arms of a comparison play in step, so a request's jobs are sea
 
 
 class Priority(IntEnum):
+    """A job runs only while the whole pool has no more urgent one, and stops for one at once."""
+
     NORMAL = 0
-    IDLE = 1
-    """Runs only while the whole pool has no normal job, and stops as soon as one is asked for."""
+    BACKGROUND = 1
+    """Someone has asked for it, but does not watch it."""
+    IDLE = 2
+    """Nobody has asked for it yet."""
 
 
 class _Request(NamedTuple):
@@ -30,10 +34,11 @@ class _Person:
     seated_since: float | None = None
 
     def groups(self, priority: Priority, failed: Container[str]) -> Iterator[list[Job]]:
+        size = _GROUP if priority == Priority.NORMAL else 1
         for request in self.requests.values():
             if request.priority == priority:
                 jobs = [job for job in request.jobs if job.id not in failed]
-                yield from (jobs[start : start + _GROUP] for start in range(0, len(jobs), _GROUP))
+                yield from (jobs[start : start + size] for start in range(0, len(jobs), size))
 
 
 class JobQueue:
@@ -55,7 +60,11 @@ class JobQueue:
         priority: Priority = Priority.NORMAL,
     ) -> bool:
         """Replace the viewer's request. False if that only renews it."""
-        requests = self._people.setdefault(owner, _Person()).requests
+        person = self._people.setdefault(owner, _Person())
+        if jobs and priority == Priority.NORMAL and not any(person.groups(priority, ())):
+            # Work in the background holds no place in the queue.
+            self._people[owner], person.seated_since = self._people.pop(owner), None
+        requests = person.requests
         before = requests.get(viewer, _Request(until, [], priority))
         requests[viewer] = _Request(until, list(jobs), priority)
         return before.priority != priority or [j.id for j in before.jobs] != [j.id for j in jobs]
@@ -67,7 +76,7 @@ class JobQueue:
                 request.jobs[:] = [job for job in request.jobs if job.id != name]
 
     def requests_of(self, owner: str, now: float) -> dict[str, list[Job]]:
-        """The jobs that each of the owner's viewers is waiting for. Nobody waits for idle ones."""
+        """The normal jobs, which are those that each of the owner's viewers is waiting for."""
         requests = self._people[owner].requests if owner in self._people else {}
         return {
             viewer: list(jobs)
@@ -80,6 +89,15 @@ class JobQueue:
             (owner, viewer): jobs
             for owner in self._order()
             for viewer, jobs in self.requests_of(owner, now).items()
+        }
+
+    def priorities(self, now: float, failed: Container[str]) -> set[Priority]:
+        """Those that have a job to run."""
+        return {
+            priority
+            for person in self._people.values()
+            for until, jobs, priority in person.requests.values()
+            if until > now and any(job.id not in failed for job in jobs)
         }
 
     def call(

@@ -17,6 +17,12 @@ _AT_END = """() => {
 }"""
 # Each view announces itself whenever it has drawn. What it drew is read from there.
 WATCH = "addEventListener('gdvm-drawn', (event) => (window.view = event.detail))"
+# For timing settings that are not trained yet, on a machine that is otherwise idle.
+NO_TRAINING_AHEAD = """{
+  const ask = fetch;
+  window.fetch = (address, options) =>
+    String(address).includes("/api/ahead?") ? Promise.reject() : ask(address, options);
+}"""
 
 
 def _find_chromium() -> str | None:

@@ -193,3 +193,24 @@ def test_the_keeper_evicts_once_the_store_has_grown(store, shelve, until, monkey
         scheduler.report(new.arms[0].id)
         until(lambda: store.evicted(old.arms[0]))
     assert whole(store, new)
+
+
+def test_arms_of_no_run_are_spared_while_in_use_and_then_evicted_first(store, shelve, cpu):
+    old, _ = shelve(), shelve(seed=1)
+    marked, stale = (store.add_arm(replace(TINY, beta=beta), cpu) for beta in (1, 2))
+    finish(store, [marked, stale])
+    age(store)
+    store.mark_training(marked)
+    size = store.arm_bytes(stale.id)
+    disk_cap.set_cap_mb(store, 3.5 * size / 1e6)
+    assert disk_cap.has_room(store, size // 4) and not disk_cap.has_room(store, size)
+    disk_cap.enforce(store)
+    assert whole(store, old) and store.outcome(marked) and not store.outcome(stale)
+
+
+def test_deleting_a_run_takes_its_other_seeds_and_the_stops_trained_ahead(store, shelve, cpu):
+    run, changes = shelve(), ({"seed": 1}, {"beta": 0.5}, {"latent_dim": 3})
+    arms = [store.add_arm(replace(TINY, **each), cpu) for each in changes]
+    finish(store, arms)
+    Shelf(store).remove([run.id])
+    assert store.arm_ids() == [arms[-1].id]

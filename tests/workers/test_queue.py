@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from gdvm.workers.queue import TURN, JobQueue
+from gdvm.workers.queue import TURN, JobQueue, Priority
 
 FOREVER = 1e9
 
@@ -70,3 +70,13 @@ def test_lapsed_and_failed_arms_give_up_their_seats():
     queue.ask("c", "tab", jobs("z"), FOREVER)
     wanted, places = queue.call(6, seats=1, failed={"x"})
     assert (list(wanted), places) == (["z"], {})
+
+
+def test_work_in_the_background_is_seated_job_by_job_and_holds_no_place():
+    queue = JobQueue()
+    queue.ask("early", "seeds", jobs("p", "q", "r"), FOREVER, Priority.BACKGROUND)
+    assert queue.call(0, seats=1, priority=Priority.BACKGROUND)[1] == {"q": 1, "r": 2}
+    queue.ask("late", "tab", jobs("x"), FOREVER)
+    queue.ask("early", "tab", jobs("y"), FOREVER)
+    assert queue.call(1, seats=1)[1] == {"y": 1}
+    assert queue.priorities(1, failed={"x", "y"}) == {Priority.BACKGROUND}

@@ -11,6 +11,10 @@ export const floats = (sent) => (typeof sent === "string" ? new Float32Array(byt
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+// The options of a request that starts work, and its address.
+export const POST = { method: "POST", headers: { "content-type": "application/json" } };
+export const ordering = (route, order, viewer) => `${route}?${new URLSearchParams({ order: JSON.stringify(order), viewer })}`;
+
 // The server's JSON answer, or {error}.
 export async function ask(address, options) {
   try {
@@ -22,13 +26,13 @@ export async function ask(address, options) {
 
 // Fetches `address()` until `receive` returns true, and returns a function that stops it.
 // `pause()` gives the milliseconds between requests. `trouble` hears of each failure,
-// and gets "" when the server answers again.
-export function poll({ address, receive, trouble, pause }) {
+// and gets "" when the server answers again. `options` are those of `fetch`.
+export function poll({ address, receive, trouble, pause, options }) {
   const controller = new AbortController();
   const { signal } = controller;
   (async () => {
     while (!signal.aborted) {
-      const answer = await ask(address(), { signal });
+      const answer = await ask(address(), { ...options, signal });
       if (signal.aborted) return;
       trouble(answer.error ?? "");
       if (answer.error) await sleep(1000);

@@ -1,5 +1,6 @@
 // The curves under the scatters, drawn up to the playhead.
 
+import { bandsUpTo, outline } from "./bands.js";
 import { el, Surface } from "../core/dom.js";
 import { clamp, short, ticks } from "../core/numbers.js";
 import { trace } from "../core/paint.js";
@@ -7,7 +8,7 @@ import { SCALES } from "./scales.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 12, 8, 17];
 
-function drawChart(surface, chart, { reel, index, theme }) {
+function drawChart(surface, chart, { reel, index, theme, bands }) {
   const context = surface.begin(theme);
   if (!context) return;
   const { run } = reel;
@@ -19,7 +20,8 @@ function drawChart(surface, chart, { reel, index, theme }) {
       return { arm, dashed, points: all.filter(([, value]) => value !== undefined) };
     }),
   );
-  const [low, high] = range(lines.flatMap((line) => line.points.map(([, value]) => value)), chart.least);
+  const shaded = bandsUpTo(bands, chart.metric, index);
+  const [low, high] = range([...lines.flatMap((line) => line.points.map(([, value]) => value)), ...shaded.flat(2)], chart.least);
   const [right, bottom] = [surface.width - RIGHT, surface.height - BOTTOM];
   const x = (step) => LEFT + (step / run.steps.at(-1)) * (right - LEFT);
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
@@ -34,6 +36,12 @@ function drawChart(surface, chart, { reel, index, theme }) {
   context.fillText("epoch", LEFT - 4, bottom + 11, LEFT - 5);
   context.textAlign = "center";
   for (const epoch of ticks(0, run.epochs, 4).slice(1)) context.fillText(short(epoch), x(epoch * run.stepsPerEpoch), bottom + 11);
+
+  shaded.forEach((band, k) => {
+    Object.assign(context, { globalAlpha: 0.25, fillStyle: run.arms[k].colour });
+    trace(context, outline(band).map(([i, value]) => [x(run.steps[i]), y(warp(value))]));
+    context.fill();
+  });
 
   Object.assign(context, { globalAlpha: 1, lineJoin: "round" });
   for (const { arm, dashed, points } of lines.filter((line) => line.points.length)) {
@@ -63,7 +71,7 @@ function drawChart(surface, chart, { reel, index, theme }) {
 
 export class Curves {
   constructor(measure) {
-    Object.assign(this, { measure, charts: [], surfaces: [], node: el("div", { className: "curves" }) });
+    Object.assign(this, { measure, bands: null, charts: [], surfaces: [], node: el("div", { className: "curves" }) });
   }
 
   show(charts) {
@@ -82,7 +90,7 @@ export class Curves {
   draw(shown = this.shown) {
     if (!shown) return;
     if (shown.reel !== this.shown?.reel) this.show(shown.reel.run.charts);
-    this.shown = shown;
+    this.shown = shown = { ...shown, bands: this.bands };
     this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart.choices ? { ...chart, ...this.measure.chosen } : chart, shown));
   }
 

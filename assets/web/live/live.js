@@ -2,7 +2,8 @@
 
 import { readTheme } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
-import { ask } from "../core/network.js";
+import { ask, ordering, POST } from "../core/network.js";
+import { Luck } from "./luck.js";
 import { Player } from "./player.js";
 import { Poke } from "./poke.js";
 import { Shortcuts } from "./shortcuts.js";
@@ -28,6 +29,9 @@ export default class LiveView extends Player {
     this.poke = new Poke(this);
     this.shortcuts = new Shortcuts(this);
     root.append(this.shortcuts.node);
+    this.luck = new Luck(api, () => this.refresh(), (on) => this.send("luck", on));
+    this.transport.node.append(this.luck.button);
+    this.curves.node.before(this.luck.node);
     this.lead = new Lead((data) => this.accept(data));
     this.listening = new AbortController();
     // A page may have several views, each with sliders of its own.
@@ -47,10 +51,10 @@ export default class LiveView extends Player {
     if (steer || (recipe !== "live" && change.name === "n_train")) return; // The page may move the epochs too.
     Object.assign(this, { change, yieldUntil: performance.now() + YIELD });
     this.lead.take({ [change.name]: change.value });
+    this.luck.turn(false);
     const { settings, run, viewer } = this.data;
-    const order = JSON.stringify({ settings: { ...settings, ...this.lead.ahead }, after: run.recorded ? null : run.id });
-    const options = { method: "POST", headers: { "content-type": "application/json" } };
-    const data = await ask(`${this.api}/runs?${new URLSearchParams({ order, viewer })}`, options);
+    const order = { settings: { ...settings, ...this.lead.ahead }, after: run.recorded ? null : run.id };
+    const data = await ask(ordering(`${this.api}/runs`, order, viewer), POST);
     if (data.error || this.change !== change) return;
     this.accept({ ...this.data, ...data });
     await new Promise((resolve) => (this.onShown = resolve));
@@ -67,6 +71,7 @@ export default class LiveView extends Player {
     this.colouring.receive(data.settings.label, data.run.data.name);
     this.measure.receive(data.settings.measure);
     this.poke.receive(data.settings);
+    this.luck.receive(data.settings.luck);
     this.lead.receive(data, data.settings);
     this.refresh();
   }
@@ -114,6 +119,9 @@ export default class LiveView extends Player {
   }
 
   describe(shown, index) {
+    this.luck.follow(this.data);
+    this.luck.describe(this.measure.chosen?.key);
+    this.curves.bands = this.still ? null : this.luck.bandsOf(shown?.run);
     super.describe(shown, index);
     this.poke.describe();
     const { reel, transport, data } = this;
@@ -131,6 +139,7 @@ export default class LiveView extends Player {
     this.listening.abort();
     this.shortcuts.destroy();
     this.poke.destroy();
+    this.luck.destroy();
     this.lead.drop();
     this.change = null;
     super.destroy();

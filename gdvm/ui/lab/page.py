@@ -71,7 +71,8 @@ def folded(form: LabForm) -> None:
 
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
     st.session_state[LAST_LABEL] = form["label"]
-    view.mount(form, shown, row)
+    named = named_controls(form)
+    view.mount(form, shown, row, ahead=named is None or "beta" in named)
 
 
 def last_run() -> Run | None:

@@ -114,7 +114,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
         "steer": steer,
         "retry": retry,
         "measure": partial(form.edit, "measure"),
-        **{name: partial(form.edit, name) for name in ("poke", "strangers", "colour")},
+        **{name: partial(form.edit, name) for name in ("poke", "strangers", "colour", "luck")},
         "live": go_live,
         "progress": progress,
         "projector": leave_projector,
@@ -141,7 +141,7 @@ def show(key: str, settings: Values, controls: Sequence[str], *, height: int = 5
         shown = start(form)
     if shown:
         tall = round(1.15 * height) if shell.projector() else height
-        mount(form, shown, controls, height=tall, explained=True)
+        mount(form, shown, controls, height=tall, explained=True, ahead="beta" in controls)
     with row:
         widgets.draw_row(form, controls, quick=True)
     return shown

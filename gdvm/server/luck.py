@@ -1,0 +1,103 @@
+"""The training behind "Is it luck?": the comparison on screen, at four more seeds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from gdvm.classroom import limits
+from gdvm.data.dataset import Dataset
+from gdvm.errors import InputError
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.scheduler import Status
+from gdvm.runs.store import Store
+from gdvm.server import launch, services
+from gdvm.server.access import Visitor
+from gdvm.spec.link import Values
+from gdvm.spec.setting import SEEDS
+from gdvm.views import history, luck, points, recordings, wire
+from gdvm.views.lab_link import LabLink
+from gdvm.workers.queue import Priority
+
+_MORE_SEEDS = 4
+
+
+def repeats(run: Run, data: Dataset | None = None) -> list[list[Arm]]:
+    """The run's arms at each further seed. Arms with seeds of their own never meet another's."""
+    seeds = [arm.recipe.seed for arm in run.arms]
+    stride = max(seeds) - min(seeds) + 1
+
+    def moved(arm: Arm, times: int) -> Arm:
+        seed = (arm.recipe.seed + times * stride) % (SEEDS[1] + 1)
+        return Arm.plan(replace(arm.recipe, seed=seed), arm.device, data)
+
+    return [[moved(arm, times) for arm in run.arms] for times in range(1, _MORE_SEEDS + 1)]
+
+
+@lru_cache(128)
+def _curve(store: Store, arm: Arm) -> luck.Curve:
+    held = points.of(arm.recipe)
+    return [held.metrics(store.frame(arm, step)) for step in arm.steps]
+
+
+def _trained(arms: Sequence[Arm], statuses: dict[Arm, Status]) -> luck.Seed | None:
+    """None until every arm has finished or diverged."""
+    store, states = services.current().store, [statuses[arm].state for arm in arms]
+    if not set(states) <= {"done", "diverged"}:
+        return None
+    curves = [_curve(store, a) if s == "done" else None for a, s in zip(arms, states, strict=True)]
+    return luck.Seed(arms[-1].recipe.seed, curves)
+
+
+def _recorded(name: str, run: Run) -> luck.Seed:
+    past = history.of_bundle(recordings.outline(name))
+    curves = [curve if arm in past.tests else None for arm, curve in past.metrics.items()]
+    return luck.Seed(run.recipe.seed, curves, recorded=True)
+
+
+def check(
+    link: LabLink, values: Values, shown: object, who: Visitor, viewer: str, *, retry: bool = False
+) -> wire.Json:
+    """Train the seeds for a few seconds more, and say how they stand.
+
+    `shown` is the id of the run on screen, or the name of the recording.
+    """
+    scheduler, run = services.current().scheduler, launch.plan(link, values)
+    seeds, whole = repeats(run, link.data(values)), []
+    if shown == run.id:
+        seeds.insert(0, list(run.arms))
+    elif (recording := link.recording(values)) and shown == recording:
+        whole.append(_recorded(recording, run))
+    else:
+        raise InputError("The run on screen has other settings than the controls. Reload the page.")
+    arms = [arm for seed in seeds for arm in seed]
+    if retry:
+        scheduler.retry(arms)
+    statuses = {arm: scheduler.status(arm) for arm in arms}
+    left = [arm for arm in arms if not statuses[arm].ended]
+    if left and not who.is_teacher:
+        for arm in left:
+            limits.check_run_size(arm.recipe)
+        who.spend("luck checks", run.id)
+    who.train_unwatched(arms, f"{viewer} luck", Priority.BACKGROUND)
+
+    total = len(whole) + len(seeds)
+    whole += filter(None, (_trained(seed, statuses) for seed in seeds))
+    steps_left = sum(
+        arm.steps[-1] - max(statuses[arm].step, arm.steps[max(statuses[arm].frames - 1, 0)])
+        for arm in left
+    )
+    return {
+        "seeds": len(whole),
+        "total": total,
+        "share": 1 - steps_left / sum(arm.steps[-1] for arm in arms),
+        "waiting": bool(left) and not any(map(scheduler.is_called, left)),
+        "ended": not left,
+        "failure": next((s.message for s in statuses.values() if s.state == "failed"), None),
+        "bands": luck.bands(whole),
+        # An interval that is watched as it forms tempts the reader to stop at one that pleases.
+        "words": luck.words(run, whole) if len(whole) == total else None,
+    }
+
+
+def stop(who: Visitor, viewer: str) -> None:
+    who.unwatch(f"{viewer} luck")
