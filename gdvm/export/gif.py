@@ -26,18 +26,28 @@ def _read(png: bytes, size: tuple[int, int] | None = None) -> Image.Image:
         raise InputError("A GIF’s pictures must be whole PNG files.") from None
 
 
-def _palette(pictures: Sequence[Image.Image], colours: int) -> Image.Image:
-    """One palette for the whole animation, since one for each picture would flicker."""
-    sample = Image.fromarray(np.concatenate([np.asarray(picture) for picture in pictures]))
-    palette = sample.quantize(colours, Image.Quantize.FASTOCTREE)
-    # Each entry becomes the commonest colour that it stands for. Flat areas then keep their exact
-    # colour, and the ground matches that of a white slide.
-    found = sorted(sample.getcolors(sample.width * sample.height) or [])
-    distinct = np.array([[colour for _, colour in found]], np.uint8)
-    entries = Image.fromarray(distinct).quantize(palette=palette, dither=Image.Dither.NONE)
-    commonest = dict(zip(entries.tobytes(), distinct[0].tolist(), strict=True))
-    palette.putpalette([part for colour in commonest.values() for part in colour])
-    return palette
+class _Palette:
+    """One for the whole animation, since one for each picture would flicker."""
+
+    def __init__(self, pictures: Sequence[Image.Image], colours: int) -> None:
+        sample = Image.fromarray(np.concatenate([np.asarray(picture) for picture in pictures]))
+        self._means = sample.quantize(colours, Image.Quantize.FASTOCTREE)
+        # Each entry is shown as the commonest colour that it stands for, and not as their mean.
+        # Flat areas then keep their colour, and the ground matches that of a white slide.
+        counted = sorted(sample.getcolors(sample.width * sample.height) or [])
+        rarest_first = np.array([[colour for _, colour in counted]], np.uint8)
+        entries = self._entries(Image.fromarray(rarest_first)).tobytes()
+        self._shown = np.array(self._means.getpalette(), np.uint8).reshape(-1, 3)
+        for entry, colour in dict(zip(entries, rarest_first[0], strict=True)).items():
+            self._shown[entry] = colour
+
+    def _entries(self, picture: Image.Image) -> Image.Image:
+        return picture.quantize(palette=self._means, dither=Image.Dither.NONE)
+
+    def apply(self, picture: Image.Image) -> Image.Image:
+        indexed = self._entries(picture)
+        indexed.putpalette(self._shown.tobytes())
+        return indexed
 
 
 def encode(pngs: Sequence[bytes], seconds: float, colours: int = 255) -> bytes:
@@ -49,10 +59,8 @@ def encode(pngs: Sequence[bytes], seconds: float, colours: int = 255) -> bytes:
         raise InputError(f"A GIF takes from 1 to {MOST_PICTURES} pictures.")
     size = _read(pngs[0]).size
     sampled = np.linspace(0, len(pngs) - 1, _SAMPLED).round().astype(int)
-    palette = _palette([_read(pngs[index], size) for index in sampled], colours)
-    first, *rest = (
-        _read(png, size).quantize(palette=palette, dither=Image.Dither.NONE) for png in pngs
-    )
+    palette = _Palette([_read(pngs[index], size) for index in sampled], colours)
+    first, *rest = (palette.apply(_read(png, size)) for png in pngs)
     # A GIF counts in hundredths of a second, and players slow down anything under two.
     each = 10 * int(np.clip(round(100 * seconds / max(1, len(rest))), 2, 6000))
     gif = io.BytesIO()
