@@ -1,5 +1,9 @@
-"""The app in Chromium: frames per second, the wait after a slider moves, and memory."""
+"""The app in Chromium: frames per second, the wait after a slider moves, and memory.
 
+python -m benchmarks.live [--panels]
+"""
+
+import argparse
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +20,9 @@ from tests.harness.browser import NO_TRAINING_AHEAD, chromium, drag, new_page, p
 from tests.harness.server import STREAMLIT_RUN, Server, serve
 
 SECONDS = 8
+FOUR_ARMS = "arms=cnn,cnn:label_smoothing=0.1,pull,gdvm"
 
-# Both sides count the screen refreshes at which both panels show something new.
+# Both sides count the screen refreshes at which all panels show something new.
 COUNT_FRAMES = """async ([seconds, plotly]) => {
   let [shown, count, drawn] = [null, 0, null];
   document.addEventListener("gdvm-drawn", (event) => (drawn = event.detail.transport.position));
@@ -64,6 +69,13 @@ class MemoryPeak(threading.Thread):
 
 def wait_until_trained(page: Page) -> None:
     page.get_by_text("· trained").wait_for(timeout=120_000)
+
+
+def frame_rate(page: Page, address: str) -> float:
+    page.goto(address)
+    wait_until_trained(page)
+    page.get_by_label("Restart").click()
+    return float(page.evaluate(COUNT_FRAMES, [SECONDS, False]))
 
 
 def slider_waits(page: Page, name: str, stops: list[int]) -> float:
@@ -118,16 +130,21 @@ def peak_memory(page: Page, server: Server) -> int:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--panels", action="store_true", help="only four panels against two")
+    only_panels = parser.parse_args().panels
     with TemporaryDirectory() as folder, chromium() as browser:
         # As on a new install, UMAP has to compile, which is when it needs the most memory.
         with serve(Path(folder), env={"NUMBA_CACHE_DIR": folder}) as server:
             page = new_page(browser)
             page.add_init_script(NO_TRAINING_AHEAD)
-            page.goto(f"{server.url}/?live=true")
-            wait_until_trained(page)
+            four = frame_rate(page, f"{server.url}/?{FOUR_ARMS}&live=true")
+            live = frame_rate(page, f"{server.url}/?live=true")
+            print(f"frames a second: {live:.1f} with two panels, {four:.1f} with four")
+            keeps_up = report("four panels ÷ two, frames per second", four / live, least=0.5)
+            if only_panels:
+                return int(not keeps_up)
             run = page.locator(".live").get_attribute("data-run") or ""
-            page.get_by_label("Restart").click()
-            live = float(page.evaluate(COUNT_FRAMES, [SECONDS, False]))
             waits = [
                 slider_waits(page, "lab-beta", [14, 8, 15, 7, 13, 6, 12, 5, 10]),
                 slider_waits(page, "lab-latent_dim", [3, 6, 2, 7, 4, 8, 5]),
@@ -136,6 +153,7 @@ def main() -> int:
             page.close()
         baseline = plotly_rate(browser, Path(folder), run)
     met = [
+        keeps_up,
         report("live view, frames per second", live, least=30),
         report("live view ÷ st.plotly_chart", live / baseline, least=15),
         report("β: release to first frame, epochs", waits[0], most=3),

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -14,9 +15,9 @@ _HOLD = 3000  # Milliseconds for which the last picture stays before the animati
 _SAMPLED = 5  # The pictures from which the palette is chosen.
 
 
-def _read(png: bytes, size: tuple[int, int] | None = None) -> Image.Image:
+def _read(png: Path, size: tuple[int, int] | None = None) -> Image.Image:
     try:
-        picture = Image.open(io.BytesIO(png), formats=["PNG"])
+        picture = Image.open(io.BytesIO(png.read_bytes()), formats=["PNG"])
         if picture.width > LARGEST[0] or picture.height > LARGEST[1]:
             raise InputError("A GIF’s pictures may have {} × {} pixels at most.".format(*LARGEST))
         if size and picture.size != size:
@@ -50,7 +51,7 @@ class _Palette:
         return indexed
 
 
-def encode(pngs: Sequence[bytes], seconds: float, colours: int = 255) -> bytes:
+def encode(pngs: Sequence[Path], seconds: float, colours: int = 255) -> bytes:
     """A GIF that takes `seconds` to reach the last picture, holds that, and starts again.
 
     The 256th colour is left free, to mark the pixels that stay as they were.
@@ -60,12 +61,12 @@ def encode(pngs: Sequence[bytes], seconds: float, colours: int = 255) -> bytes:
     size = _read(pngs[0]).size
     sampled = np.linspace(0, len(pngs) - 1, _SAMPLED).round().astype(int)
     palette = _Palette([_read(pngs[index], size) for index in sampled], colours)
-    first, *rest = (palette.apply(_read(png, size)) for png in pngs)
+    indexed, moves = (palette.apply(_read(png, size)) for png in pngs), len(pngs) - 1
     # A GIF counts in hundredths of a second, and players slow down anything under two.
-    each = 10 * int(np.clip(round(100 * seconds / max(1, len(rest))), 2, 6000))
+    each = 10 * int(np.clip(round(100 * seconds / max(1, moves)), 2, 6000))
     gif = io.BytesIO()
-    durations = [each] * len(rest) + [_HOLD]
-    first.save(
-        gif, "GIF", append_images=rest, duration=durations, loop=0, disposal=1, save_all=True
+    durations = [each] * moves + [_HOLD]
+    next(indexed).save(
+        gif, "GIF", append_images=indexed, duration=durations, loop=0, disposal=1, save_all=True
     )
     return gif.getvalue()

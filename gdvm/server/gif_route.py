@@ -5,7 +5,10 @@ It knows nothing of runs, and keeps nothing: the answer is the file.
 
 import asyncio
 import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -32,25 +35,31 @@ def _seconds(request: Request) -> float:
     return seconds
 
 
-async def _pictures(request: Request) -> list[bytes]:
+async def _pictures(request: Request, folder: Path) -> list[Path]:
+    """They go to the worker as files, since a message would be copied several times."""
     if float(request.headers.get("content-length", "inf")) > _MEGABYTES * MEGABYTE:
         raise InputError(f"A GIF’s pictures may have {_MEGABYTES} MB in all.")
     try:
         async with request.form(max_files=gif.MOST_PICTURES) as form:
-            parts = form.getlist("picture")
-            return [await part.read() for part in parts if isinstance(part, UploadFile)]
+            parts = [part for part in form.getlist("picture") if isinstance(part, UploadFile)]
+            paths = [folder / f"{number}.png" for number in range(len(parts))]
+            for path, part in zip(paths, parts, strict=True):
+                await run_in_threadpool(path.write_bytes, await part.read())
     except HTTPException as error:
         raise InputError(f"The pictures could not be read: {error.detail}") from None
+    return paths
 
 
 async def _gif(request: Request) -> Response:
-    pictures, seconds = await _pictures(request), _seconds(request)
-    Visitor.of(request.cookies).spend("computations", object())
-    future = services.current().gifs.submit(Job("gdvm.export.gif:encode", (pictures, seconds)))
-    try:
-        content = await asyncio.shield(asyncio.wrap_future(future))
-    except TrainingError as error:
-        raise InputError(str(error)) from None
+    with TemporaryDirectory() as folder:
+        job = Job(
+            "gdvm.export.gif:encode", (await _pictures(request, Path(folder)), _seconds(request))
+        )
+        Visitor.of(request.cookies).spend("computations", job.id)
+        try:
+            content = await asyncio.shield(asyncio.wrap_future(services.current().gifs.submit(job)))
+        except TrainingError as error:
+            raise InputError(str(error)) from None
     return Response(content, media_type="image/gif", headers={"Content-Encoding": "identity"})
 
 

@@ -10,8 +10,8 @@ import { Measure } from "./measure.js";
 import { Reel } from "./reel.js";
 import { samplesFor } from "../core/tasks.js";
 import { SaveMenu } from "../slides/save_menu.js";
-import { Sentence } from "./sentence.js";
 import { Transport } from "./transport.js";
+import { TypeFitter } from "./type_fitter.js";
 
 const GLIDE = 160; // Milliseconds from one still to the next.
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -45,12 +45,13 @@ export class Player {
     this.curves = new Curves(this.measure);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
-    this.sentence = new Sentence();
+    this.sentence = el("p", { className: "sentence" });
+    this.fitter = new TypeFitter(root, this.panels.node);
     this.save = new SaveMenu(this);
     this.transport.node.append(this.save.node);
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
-    root.append(this.transport.node, this.notice.node, this.queue, this.sentence.node, this.colouring.node, this.panels.node, this.key, this.curves.node);
+    root.append(this.transport.node, this.notice.node, this.queue, this.sentence, this.colouring.node, this.panels.node, this.key, this.curves.node);
     // Out of sight the playhead waits, so that a reader who scrolls down misses nothing.
     this.watcher = new IntersectionObserver((entries) => {
       this.unseen = !entries.at(-1).isIntersecting;
@@ -147,7 +148,7 @@ export class Player {
     transport.show(this.reel ?? latest, latest, this.still);
     this.save.update();
     if (!reel) return;
-    this.sentence.show(reel.frames[index]?.sentence ?? "");
+    setText(this.sentence, reel.frames[index]?.sentence ?? "");
     this.colouring.describe(reel.samples.remark(reel, index));
     this.curves.draw({ reel, index, theme: this.shared.theme });
     const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
@@ -174,7 +175,7 @@ export class Player {
     this.panels.destroy();
     this.colouring.destroy();
     this.curves.destroy();
-    this.sentence.destroy();
+    this.fitter.destroy();
     this.root.remove();
   }
 }

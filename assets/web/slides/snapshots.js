@@ -47,7 +47,7 @@ function snapshot(player) {
   const entries = key.querySelectorAll(":scope > span:not(.mouse, :has(i))");
   const separation = measure.chosen ? ` · Separation: ${measure.chosen.label}` : "";
   return {
-    sentence: words(sentence.node),
+    sentence: words(sentence),
     data: reel.run.data.name,
     epoch: words(transport.epoch),
     panels: panels.list.map((/** @type {any} */ panel, /** @type {number} */ k) => ({
