@@ -38,7 +38,7 @@ function drawChart(surface, chart, { reel, index, theme, bands }) {
   for (const epoch of ticks(0, run.epochs, 4).slice(1)) context.fillText(short(epoch), x(epoch * run.stepsPerEpoch), bottom + 11);
 
   shaded.forEach((band, k) => {
-    Object.assign(context, { globalAlpha: 0.25, fillStyle: run.arms[k].colour });
+    Object.assign(context, { globalAlpha: 0.3, fillStyle: run.arms[k].colour });
     trace(context, outline(band).map(([i, value]) => [x(run.steps[i]), y(warp(value))]));
     context.fill();
   });

@@ -60,6 +60,8 @@ export class Luck {
     this.button.onclick = () => {
       this.turn(!this.on);
       keep(this.on);
+      // On a phone the words stand below the panels, out of sight.
+      requestAnimationFrame(() => this.node.scrollIntoView({ block: "nearest" }));
     };
     this.notice = new Notice(() => {
       this.forget();
