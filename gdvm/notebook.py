@@ -19,6 +19,7 @@ from gdvm import paths
 from gdvm.errors import InputError, check_whole
 from gdvm.runs.arm import Run
 from gdvm.runs.disk_cap import Keeper
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
@@ -29,7 +30,7 @@ from gdvm.storage.files import writing_to
 from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
-from gdvm.views import replay, script, wire
+from gdvm.views import live_maps, replay, script, wire
 from gdvm.views.feed import Feed
 
 __all__ = ["live"]
@@ -42,6 +43,11 @@ def _lab(home: Path) -> tuple[Scheduler, Feed]:
     scheduler = Scheduler(store)
     Keeper(scheduler)
     return scheduler, Feed(store)
+
+
+@cache
+def _projections(store: Store) -> ProjectionClient:
+    return ProjectionClient(store)
 
 
 class LiveView(anywidget.AnyWidget):
@@ -101,13 +107,19 @@ class LiveView(anywidget.AnyWidget):
     def _receive(self, _: object, message: wire.Json, _buffers: object) -> None:
         """Answer at once, since waiting for a frame would hold up the user's next cell."""
         run, scheduler = self._run, self._scheduler
+        projections = _projections(scheduler.store)
         if "retry" in message:
             scheduler.retry(run.arms)
+            projections.retry()
         elif message["run"] == run.id:  # Otherwise the browser is about to hear of a newer run.
             scheduler.watch(self.model_id, run.arms)
             try:
-                statuses = [scheduler.status(arm) for arm in run.arms]
-                answer = self._feed.answer(run, statuses, message["start"])
+                if method := message.get("method"):
+                    starts = message["starts"]
+                    answer = live_maps.answer(projections, run, method, starts, self.model_id)
+                else:
+                    statuses = [scheduler.status(arm) for arm in run.arms]
+                    answer = self._feed.answer(run, statuses, message["start"])
             except (InputError, OSError) as error:
                 answer = {"error": str(error)}
             self.send(answer | {"ticket": message["ticket"]})

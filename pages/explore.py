@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gdvm.analysis.projection import OWN_SETTINGS
-from gdvm.ui.explore import figures, page
+from gdvm.ui.explore import controls, figures, page
 
 with st.container():
     form = page.form()
@@ -15,7 +15,7 @@ if not run or not frames:
     st.stop()
 
 with st.sidebar:
-    form.draw("method", *OWN_SETTINGS[form["method"]], "points")
+    form.draw("method", *OWN_SETTINGS[controls.method(form["method"], run)], "points")
     page.choose_epoch(form, run)
 
 page.linked_view(form, run, frames)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gdvm.errors import InputError
 from gdvm.export import recorded
 from gdvm.lessons import library
+from gdvm.runs import live_map_job, live_maps
 from gdvm.runs.arm import TRAINING_VERSION
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
@@ -49,9 +50,12 @@ def is_current(name: str) -> bool:
     if has_weights(name) and not recorded.path(name).exists():
         return False
     try:
-        return bool(recordings.read(recordings.path(name))["training"] == TRAINING_VERSION)
+        content = recordings.read(recordings.path(name))
     except InputError:
         return False
+    arms = content["run"]["arms"] if "run" in content else []
+    lacks_maps = any(arm["latentDim"] > 2 for arm in arms) and not content.get("maps")
+    return content["training"] == TRAINING_VERSION and not lacks_maps
 
 
 def record(scheduler: Scheduler, name: str, comparisons: Sequence[Comparison]) -> None:
@@ -64,6 +68,8 @@ def record(scheduler: Scheduler, name: str, comparisons: Sequence[Comparison]) -
     if name.startswith("sweep"):
         content = recordings.of_sweep(store, runs, name)
     else:
+        for method in live_maps.METHODS:
+            live_map_job.complete(store, runs[0], method)
         content = recordings.of_run(store, runs[0], name)
     if has_weights(name):
         recorded.write(store, runs[0], name)

@@ -16,6 +16,7 @@ _SETTLED_EPOCH = 5  # Before this, the curves may only show that training has no
 _RAISED, _WITHDRAWN = 1.2, 1.1  # Two thresholds, so that a noisy loss does not toggle the finding.
 _LEAST_RISE = 0.03
 _FEW_POINTS = 200
+_DEAD_SPREAD = 1e-4
 _VANISHED_SIGMA = 0.02
 _HEAVY = 0.25  # The weight on the summed KL from which β may be blamed for a collapse.
 
@@ -45,6 +46,12 @@ def is_collapsed(now: Metrics, untrained: Metrics) -> bool:
     return now.get("kl", _EMPTY_KL) < _EMPTY_KL and now["spread"] < 0.5 * untrained["spread"]
 
 
+def is_empty(now: Metrics, untrained: Metrics, epoch: float) -> bool:
+    """Whether z carries nothing of the input, though training has had time to put it there."""
+    stalled = epoch >= _SETTLED_EPOCH and now.get("kl", _EMPTY_KL) < _EMPTY_KL
+    return stalled or is_collapsed(now, untrained) or now["spread"] < _DEAD_SPREAD
+
+
 def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
     """The frame of the lowest held-out loss and its relative rise since, if that is overfitting."""
     losses = [metrics["loss"] for metrics in history]
@@ -71,7 +78,7 @@ def _emptiness(
             if now < min(1, heaviest):
                 return f"{name} is still collapsed: a lower β revives it slowly, if at all."
             return f"{name} has collapsed: β is so high that z no longer carries the input."
-    if dead := [name for name, history in running.items() if history[-1]["spread"] < 1e-4]:
+    if dead := [name for name, history in running.items() if history[-1]["spread"] < _DEAD_SPREAD]:
         return f"Every input lands on one point in {' and '.join(dead)}: lower the learning rate."
     for name, history in with_kl.items():
         if history[-1].get("kl", _EMPTY_KL) < _EMPTY_KL:

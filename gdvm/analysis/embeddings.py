@@ -1,6 +1,7 @@
 """t-SNE and UMAP. Both are slow to import, so only a worker should call these."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from gdvm.analysis.umap_workarounds import import_umap, progress_options
 
 _EXAGGERATED = 150  # Iterations of early exaggeration, before those that the settings ask for.
 _REPORT_EVERY = 25
-_THETA = 0.8  # Coarser than the usual 0.5: quicker, and no less trustworthy (benchmarks/tsne.py).
+THETA = 0.8  # Coarser than the usual 0.5: quicker, and no less trustworthy (benchmarks/tsne.py).
 
 
 def embed(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
@@ -19,7 +20,7 @@ def embed(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
     return (_tsne if settings.method == "tsne" else _umap)(points, settings, report)
 
 
-def _start(points: Floats, seed: int) -> Floats:
+def pca_start(points: Floats, seed: int) -> Floats:
     """PCA at unit scale, with a little noise so that points on a line can leave it."""
     xy = points @ principal_plane(points).axes
     start: Floats = xy / xy[:, 0].std() + np.random.default_rng(seed).normal(0, 0.01, xy.shape)
@@ -32,14 +33,21 @@ def _lowered(name: str, asked: float, used: float, count: int) -> str:
     return f"{name} {asked:g} is too high for {count} distinct points, so {used:g} is used."
 
 
-def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
-    from openTSNE import TSNE, affinity, nearest_neighbors
+def tsne_affinities(points: Floats, perplexity: float) -> tuple[Any, float]:
+    """openTSNE's affinities, and the perplexity, which is lowered if the points are too few."""
+    from openTSNE import affinity, nearest_neighbors
 
     # Each point is compared with three times as many neighbours as the perplexity.
-    perplexity = min(settings.perplexity, (len(points) - 1) // 3)
+    perplexity = min(perplexity, (len(points) - 1) // 3)
     # Left to choose the search, openTSNE would import and compile pynndescent, and not use it.
     nearest = nearest_neighbors.Sklearn(points, k=int(3 * perplexity))
-    affinities = affinity.PerplexityBasedNN(knn_index=nearest, perplexity=perplexity)
+    return affinity.PerplexityBasedNN(knn_index=nearest, perplexity=perplexity), perplexity
+
+
+def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+    from openTSNE import TSNE
+
+    affinities, perplexity = tsne_affinities(points, settings.perplexity)
     done = 0
 
     def progress(_iteration: int, _error: float, xy: Floats) -> None:
@@ -50,9 +58,9 @@ def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
     xy = TSNE(
         early_exaggeration_iter=_EXAGGERATED,
         n_iter=settings.iterations,
-        initialization=1e-4 * _start(points, settings.seed),
+        initialization=1e-4 * pca_start(points, settings.seed),
         negative_gradient_method="bh",
-        theta=_THETA,
+        theta=THETA,
         callbacks=progress,
         callbacks_every_iters=_REPORT_EVERY,
         random_state=settings.seed,
@@ -60,20 +68,27 @@ def _tsne(points: Floats, settings: Settings, report: Report) -> tuple[Floats, s
     return np.array(xy), _lowered("Perplexity", settings.perplexity, perplexity, len(points))
 
 
-def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+def fit_umap(points: Floats, settings: Settings, start: Floats, **options: Any) -> Floats:
+    """`options` are further arguments of UMAP."""
     from sklearn.metrics import pairwise_distances
 
-    neighbours = min(settings.neighbours, len(points) - 1)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "using precomputed metric")
-        xy = import_umap()(
-            n_neighbors=neighbours,
+        xy: Floats = import_umap()(
+            n_neighbors=min(settings.neighbours, len(points) - 1),
             min_dist=settings.min_dist,
             metric="precomputed",  # UMAP's own exact distances make a Python call per pair.
-            init=_start(points, settings.seed).astype(np.float32),
+            init=start.astype(np.float32),
             random_state=settings.seed,
             n_jobs=1,
             compatibility_layout=True,
-            tqdm_kwds=progress_options(lambda done: report(done, None)),
+            **options,
         ).fit_transform(pairwise_distances(points))
+    return xy
+
+
+def _umap(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
+    progress = progress_options(lambda done: report(done, None))
+    xy = fit_umap(points, settings, pca_start(points, settings.seed), tqdm_kwds=progress)
+    neighbours = min(settings.neighbours, len(points) - 1)
     return xy, _lowered("A neighbourhood of", settings.neighbours, neighbours, len(points))

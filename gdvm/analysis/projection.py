@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gdvm.analysis.pca import principal_plane
-from gdvm.analysis.separation import Floats, coincide, spread
+from gdvm.analysis.separation import Floats, Labels, coincide, spread
 from gdvm.spec.setting import SEEDS, declared, setting
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
@@ -87,6 +87,18 @@ Report = Callable[[float, Floats | None], None]
 Embed = Callable[[Floats, Settings, Report], tuple[Floats, str]]
 
 
+def distinct(mu: Floats) -> tuple[Floats, Labels, Labels]:
+    """The distinct points at unit spread, the first row at each, and each row's point.
+
+    Neighbour methods tear copies of a point apart, so each is embedded once and shared.
+    """
+    unit = (mu - mu.mean(axis=0, dtype=np.float64)) / spread(mu)
+    _, first, places = np.unique(
+        unit.round(5) + 0.0, axis=0, return_index=True, return_inverse=True
+    )
+    return unit[first], first, places.ravel()
+
+
 def project(
     mu: Floats, settings: Settings, embed: Embed, report: Report, *, collapsed: bool = False
 ) -> Picture:
@@ -100,23 +112,18 @@ def project(
         return _plain(mu, "One dimension needs no projection: this is μ, in a strip per class.")
     if settings.method == "pca":
         return _plain(mu, "")
-    # Neighbour methods tear copies of a point apart. Embed each place once, and share it.
-    unit = (mu - mu.mean(axis=0, dtype=np.float64)) / spread(mu)
-    _, first, place_of = np.unique(
-        unit.round(5) + 0.0, axis=0, return_index=True, return_inverse=True
-    )
+    points, first, places = distinct(mu)
     if len(first) < FEWEST_FOR_NEIGHBOURS:
         return _plain(
             mu,
             f"{name} would invent clusters among only {len(first)} distinct points "
             f"(it needs {FEWEST_FOR_NEIGHBOURS}).",
         )
-    places = place_of.ravel()
 
     def for_each_point(done: float, draft: Floats | None) -> None:
         report(done, None if draft is None else draft[places])
 
-    xy, note = embed(unit[first], settings, for_each_point)
+    xy, note = embed(points, settings, for_each_point)
     return Picture("map", xy[places], note)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from gdvm.data import own
+from gdvm.errors import TrainingError
 from gdvm.export import latents, recorded, saved, script, summary
 from gdvm.export.answers import Answers, Predicted
 from gdvm.plots import thumbnails
@@ -70,7 +72,10 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
         return latents.as_csv(summary.last_frames(store, run)), ""
     if file.endswith(".html"):
         from gdvm.export import report
+        from gdvm.runs import live_map_job
 
+        with suppress(TrainingError):  # On a full disk, the replay shows the PCA.
+            live_map_job.complete(store, run, "tsne")
         if file == "replay.html":  # For the Runs page.
             return report.replays(store, run, height=480).encode(), ""
         return report.page(store, run, name).encode(), ""

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from gdvm.analysis.projection import Picture, Settings
+from gdvm.runs import live_maps
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
@@ -14,6 +15,7 @@ from gdvm.workers.pool import Lane, may_work_ahead
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _JOBS = "gdvm.runs.projection_job"
+_SEATS = 4  # The arms of a comparison play in step, so their live maps take turns.
 
 
 class Projection(NamedTuple):
@@ -28,18 +30,18 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._tsne = Lane("projection", warm_up=f"{_JOBS}:warm_up_tsne")
-        self._umap = Lane("UMAP", warm_up=f"{_JOBS}:warm_up_umap")
+        self._tsne = Lane("projection", seats=_SEATS, warm_up=f"{_JOBS}:warm_up_tsne")
+        self._umap = Lane("UMAP", seats=_SEATS, warm_up=f"{_JOBS}:warm_up_umap")
         self._lanes = self._tsne, self._umap
 
     def __exit__(self, *_: object) -> None:
         for lane in self._lanes:
             lane.close()
 
-    def warm(self) -> None:
+    def warm(self, *, umap: bool = True) -> None:
         """Start the workers ahead of need, unless `GDVM_WARM_UP` is 0."""
         if may_work_ahead():
-            for lane in self._lanes:
+            for lane in self._lanes if umap else [self._tsne]:
                 lane.keep_warm()
 
     def retry(self) -> None:
@@ -53,15 +55,19 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         settings: Settings,
         *,
         drafts: bool = False,
+        above_2d: bool = False,
     ) -> list[Projection]:
         """How the pictures of these (arm, step) frames stand. Ask again to keep them coming.
 
-        With `drafts`, a t-SNE in progress answers with its map so far.
+        With `drafts`, a t-SNE in progress answers with its map so far. With `above_2d`, the
+        method is only for the arms that need a projection, and the others get μ itself.
         """
-        store, settings = self._store, settings.essential()
-        lane, other = self._lanes[::-1] if settings.method == "umap" else self._lanes
+        store, asked = self._store, settings
+        lane, other = self._lane_and_other(settings.method)
         answers, missing = [], []
         for arm, step in frames:
+            plain = above_2d and not live_maps.needs_maps(arm)
+            settings = (replace(asked, method="pca") if plain else asked).essential()
             key = name_for(arm.id, step, asdict(settings), _VERSION)
             progress = lane.progress.get(key)
             if cached := store.projections.get(key):
@@ -76,3 +82,28 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         lane.request(viewer, missing)
         other.request(viewer, [])
         return answers
+
+    def follow(
+        self, viewer: str, arms: Sequence[Arm], method: str, owner: str = ""
+    ) -> tuple[list[live_maps.Maps], bool, str | None]:
+        """Each arm's live maps so far, whether those are all, and why if the worker failed.
+
+        Ask again to keep them coming. Owners take turns, as in `Lane.request`.
+        """
+        store, (lane, other) = self._store, self._lane_and_other(method)
+        found, missing, complete = [], [], True
+        for arm in arms:
+            found.append(live_maps.read(store, arm, method) if live_maps.needs_maps(arm) else [])
+            if not live_maps.needs_maps(arm) or len(found[-1]) == len(arm.steps):
+                continue
+            complete &= store.outcome(arm) is not None
+            if len(found[-1]) < store.frame_count(arm):
+                job = "gdvm.runs.live_map_job:follow"
+                missing.append(Job(job, (store, arm, method), live_maps.key(arm, method)))
+        lane.request(viewer, missing, owner=owner)
+        other.request(viewer, [], owner=owner)
+        failures = (lane.failures.get(job.id) for job in missing)
+        return found, complete and not missing, next(filter(None, failures), None)
+
+    def _lane_and_other(self, method: str) -> tuple[Lane, Lane]:
+        return (self._umap, self._tsne) if method == "umap" else self._lanes

@@ -42,6 +42,7 @@ class Store:
         self.root = root or paths.home()
         self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
         self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
+        self.live_maps = Cache(self.root / "cache" / "live-maps", 100 * _MB)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is sent the store opens the same folder."""

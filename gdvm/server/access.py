@@ -53,7 +53,7 @@ class Visitor(Person):
         return None if self.is_teacher else limits.UPLOAD_MEGABYTES
 
     @property
-    def _owner(self) -> str:
+    def owner(self) -> str:
         """The scheduler serves the nameless owner first."""
         return "" if self.is_teacher else self.id
 
@@ -92,7 +92,7 @@ class Visitor(Person):
         shared, arms = services.current(), run.arms if unfinished is None else unfinished
         self.check_data(run.recipe.data)
         self.check_load(arms, viewer, all_unfinished=unfinished is not None)
-        shared.scheduler.watch(viewer, arms, owner=self._owner)
+        shared.scheduler.watch(viewer, arms, owner=self.owner)
         if shared.wall and on_the_wall:
             shared.wall.add(run)
 
@@ -102,10 +102,10 @@ class Visitor(Person):
         with writing_to(shared.store.root, InputError):
             for arm in arms:
                 shared.store.mark_training(shared.store.record(arm))
-        shared.scheduler.watch(viewer, arms, owner=self._owner, priority=priority)
+        shared.scheduler.watch(viewer, arms, owner=self.owner, priority=priority)
 
     def unwatch(self, viewer: str) -> None:
-        services.current().scheduler.watch(viewer, [], 0, self._owner)
+        services.current().scheduler.watch(viewer, [], 0, self.owner)
 
     def check_load(self, arms: Sequence[Arm], viewer: str, *, all_unfinished: bool = False) -> None:
         if self.is_teacher:

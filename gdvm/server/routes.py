@@ -24,7 +24,7 @@ from gdvm.server import ahead, gif_route, launch, luck, poke_routes, recording_r
 from gdvm.server.access import Visitor
 from gdvm.server.parameters import parameter
 from gdvm.spec.link import Values
-from gdvm.views import points, wire
+from gdvm.views import live_maps, points, wire
 from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
@@ -113,8 +113,8 @@ def _projections(request: Request) -> Response:
     if any(type(step) is not int or step not in arm.steps for arm, step in frames):
         raise InputError("The run has no frame at that step.")
     viewer = f"{who.id}/{_viewer(request)}"
-    drafts = "drafts" in request.query_params
-    projections = client.request(viewer, frames, settings, drafts=drafts)
+    drafts, above_2d = (name in request.query_params for name in ("drafts", "above_2d"))
+    projections = client.request(viewer, frames, settings, drafts=drafts, above_2d=above_2d)
     if not all(projection.picture for projection in projections):  # Stored ones are free.
         try:
             who.spend("projections", (run.id, settings, *(step for _, step in frames)))
@@ -126,6 +126,12 @@ def _projections(request: Request) -> Response:
         drawn = picture and picture._asdict() | {"xy": wire.floats(picture.xy)}
         answers.append({"picture": drawn, "progress": progress, "message": message})
     return _fresh({"projections": answers})
+
+
+def _maps(request: Request) -> Response:
+    who, run, client = Visitor.of(request.cookies), _run(request), services.current().projections
+    method, starts = request.query_params.get("method"), parameter(request, "starts")
+    return _fresh(live_maps.answer(client, run, method, starts, _viewer(request), who.owner))
 
 
 def _thumbnails(request: Request) -> Response:
@@ -157,6 +163,7 @@ def build(base_path: str) -> list[BaseRoute]:
         _posted("/luck", _luck),
         _posted("/ahead", _ahead),
         Route("/runs/{run}/frames", _frames),
+        Route("/runs/{run}/maps", _maps),
         Route("/runs/{run}/projections", _projections),
         Route("/runs/{run}/thumbnails.png", _thumbnails),
         Route("/classroom", _classroom),

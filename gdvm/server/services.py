@@ -1,13 +1,15 @@
 """What all sessions share, for as long as the server runs."""
 
 import gc
+import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
 from gdvm.classroom.wall import Wall
+from gdvm.errors import TrainingError
 from gdvm.export.client import ExportClient
 from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
@@ -41,6 +43,13 @@ def current() -> Services:
     return _running[-1]
 
 
+def _warm_tsne(scheduler: Scheduler, projections: ProjectionClient) -> None:
+    """After the training workers, which the first screen may be waiting for."""
+    with suppress(TrainingError):
+        scheduler.devices()
+        projections.warm(umap=False)
+
+
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     store, room = Store(), gate.room()
@@ -59,5 +68,6 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         _running.append(
             Services(store, scheduler, projections, gifs, feed, relay, wall, exports, predictions)
         )
+        threading.Thread(target=_warm_tsne, args=(scheduler, projections), daemon=True).start()
         gc.freeze()  # A full collection over the libraries' objects would stall every page.
         yield

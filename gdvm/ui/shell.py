@@ -124,7 +124,7 @@ def _component() -> Callable[..., Any]:
     )
 
 
-def mount(view: str, data: Json, key: str = "", **handlers: Callable[[Any], None]) -> None:
+def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], None]) -> None:
     """Show the view in assets/web/`view`.js. It stays mounted while its `data` changes.
 
     A handler gets what the view sends under its name.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from gdvm.analysis import projection
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
@@ -43,6 +44,7 @@ PARAMETERS = {
         choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},
     ),
     "luck": Setting(False, hint="Train four more seeds, and say whether a difference is luck."),
+    "view": Setting("tsne", hint="The projection above 2-D.", choices=projection.METHODS),
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
@@ -52,7 +54,7 @@ PARAMETERS = {
     "projector": Setting(False, hint="Large type and few controls."),
 }
 WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
-_VIEW_ONLY = ("measure", "poke", "strangers", "colour", "luck")
+VIEW_ONLY = ("view", "measure", "poke", "strangers", "colour", "luck")
 
 
 def arms(values: Values) -> list[ArmSpec]:
@@ -150,7 +152,7 @@ class LabLink(Link):
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         after = {**values, name: value}
-        if name in _VIEW_ONLY:
+        if name in VIEW_ONLY:
             return after | {name: PARAMETERS[name].check(name, value)}
         after["luck"] = False
         if name == "data":

@@ -86,6 +86,7 @@ def read(file: Path) -> wire.Json:
 def outline(name: str) -> wire.Json:
     """A recorded run without its points, which only the browser needs."""
     content = read(path(name))
+    content.pop("maps", None)
     for frame in content["frames"]:
         frame["arms"] = [arm and {"metrics": arm["metrics"]} for arm in frame["arms"]]
     return content

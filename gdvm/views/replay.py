@@ -16,12 +16,14 @@ from PIL import Image
 
 from gdvm.errors import InputError
 from gdvm.plots import thumbnails
+from gdvm.runs import live_maps
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
 from gdvm.training.recipe import Recipe
 from gdvm.views import points, script, wire
 from gdvm.views.feed import Feed
+from gdvm.views.live_maps import drawn_map
 
 FORMAT = 1
 
@@ -71,6 +73,22 @@ class _Packer:
             packed["covariance"] = self._moves("covariance", shapes, _CLOUD_STEP)
         return drawn | packed
 
+    def pack_map(self, drawn: wire.Json) -> wire.Json:
+        reach = [_rounded(reach) for reach in drawn["reach"]]
+        return {"reach": reach, "xy": self._moves("xy", _floats(drawn["xy"]), 1 / _STEPS)}
+
+
+def _maps(store: Store, run: Run, method: str) -> list[list[wire.Json | None]] | None:
+    """Each arm's live maps, if the cache has those of all its frames."""
+    packed = []
+    for arm in run.arms:
+        count = store.frame_count(arm) if live_maps.needs_maps(arm) else 0
+        maps, packer = live_maps.read(store, arm, method)[:count], _Packer()
+        if len(maps) < count:
+            return None
+        packed.append([None if xy is None else packer.pack_map(drawn_map(xy)) for xy in maps])
+    return packed if any(packed) else None
+
 
 def _status(store: Store, arm: Arm) -> Status:
     outcome, frames = store.outcome(arm), store.frame_count(arm)
@@ -112,11 +130,13 @@ def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = Fals
             for packer, arm in zip(packers, frame["arms"], strict=True)
         ]
         frames.append({"arms": arms, "sentence": frame["sentence"] if whole else ""})
+    maps = {method: _maps(store, run, method) for method in live_maps.METHODS if not end_only}
     return {
         "format": FORMAT,
         "run": wire.describe(run),
         "statuses": [status._asdict() for status in statuses],
         "frames": frames,
+        "maps": {method: packed for method, packed in maps.items() if packed},
         "sheet": sheet(run.recipe) if images else None,
     }
 

@@ -112,11 +112,12 @@ def test_a_cell_and_a_lasso_open_the_images_behind_them(page, server, explore):
 @pytest.mark.parametrize(
     ("query", "recipe", "note"),
     [
-        ("points=10", {}, "only 10 distinct points"),
+        ("points=10&method=tsne", {}, "only 10 distinct points"),
         ("points=50&perplexity=200", {}, "Perplexity 200 is too high for 50"),
         ("", {"latent_dim": 1}, "One dimension needs no projection"),
         ("", {"beta": 500}, "The latent has collapsed"),
         ("epoch=0&method=pca", {}, "This is μ itself"),
+        ("", {}, "This is μ itself"),
     ],
 )
 def test_awkward_cases_get_a_picture_and_an_explanation(page, explore, query, recipe, note):

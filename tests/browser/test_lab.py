@@ -86,7 +86,7 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
 
     slide(page, "latent_dim", 7)
     play_to_end(page)
-    expect(page.locator(".caption").last).to_contain_text("PCA of 64-D μ")
+    expect(page.locator(".caption").last).to_contain_text("t-SNE of 64-D μ")
     assert points(page).std(axis=0).min() > 15
 
 

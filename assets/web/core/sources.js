@@ -1,8 +1,9 @@
 // Where a run's frames come from.
 //
-// A source is {sheet, follow}. `sheet` is the address of the points' images, if there are any.
+// A source is {sheet, follow, followMaps}. `sheet` is the address of the points' images, if there are any.
 // `follow(reel)` calls `reel.receive` with frames as they come and `reel.report` with any trouble,
-// and returns a function that stops it.
+// and returns a function that stops it. `followMaps(method, track)` does the same for the
+// t-SNE or UMAP of those frames (see live/maps.js).
 
 import { poll } from "./network.js";
 
@@ -16,17 +17,30 @@ export function serverSource(api, run, viewer) {
       receive: (answer) => reel.receive(answer),
       pause: () => (reel.complete ? 500 : 0),
     });
-  return { sheet: sheetOf(api, run), follow };
+  const followMaps = (method, track) =>
+    poll({
+      address: () => `${api}/runs/${run.id}/maps?${new URLSearchParams({ method, starts: JSON.stringify(track.starts), viewer })}`,
+      trouble: (text) => track.report(text),
+      receive: (answer) => track.receive(answer),
+      pause: () => track.pause,
+    });
+  return { sheet: sheetOf(api, run), follow, followMaps };
 }
 
 export function recordingSource(api, run) {
+  let arrived;
+  const loaded = new Promise((resolve) => (arrived = resolve));
   const follow = (reel) =>
     poll({
       address: () => `${api}/recordings/${run.id}`,
       trouble: (text) => reel.report(text),
-      receive: (bundle) => (bundleSource(bundle).follow(reel), true),
+      receive: (bundle) => (arrived(bundle), bundleSource(bundle).follow(reel), true),
     });
-  return { sheet: sheetOf(api, run), follow };
+  const followMaps = (method, track) => {
+    loaded.then((bundle) => track.complete || bundleSource(bundle).followMaps(method, track));
+    return () => {};
+  };
+  return { sheet: sheetOf(api, run), follow, followMaps };
 }
 
 // A bundle has all the log σ along x, then all along y, then the correlations.
@@ -59,12 +73,17 @@ function unpacker() {
   };
 }
 
-export function bundleSource({ run, frames, statuses, sheet }) {
+export function bundleSource({ run, frames, statuses, sheet, maps }) {
   const follow = (reel) => {
     const unpackers = run.arms.map(unpacker);
     const unpacked = frames.map((frame) => ({ ...frame, arms: frame.arms.map((arm, k) => arm && unpackers[k](arm)) }));
     reel.receive({ frames: unpacked, statuses, complete: true });
     return () => {};
   };
-  return { sheet, follow };
+  const followMaps = (method, track) => {
+    const unpacked = (packed, unpack) => packed.map((map) => map && unpack(map));
+    track.receive({ arms: (maps?.[method] ?? []).map((packed) => unpacked(packed, unpacker())), complete: true });
+    return () => {};
+  };
+  return { sheet, follow, followMaps };
 }

@@ -57,7 +57,8 @@ export class UnseenSamples extends Samples {
     return [latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted unseen class"];
   }
 
-  remark({ run: { head, latentDim } }) {
+  remark({ run: { head, latentDim }, maps }) {
+    if (maps.everywhere) return "";
     if (head === "relu") return "★: the point predicted nearest to a class’s attributes.";
     return `★: where ${latentDim > 2 ? "in this plane " : ""}the head comes nearest to a class’s attributes.`;
   }

@@ -53,6 +53,7 @@ export default class ExploreView {
     this.shared.theme = readTheme(this.root);
     const steps = JSON.stringify(this.arms.map((arm) => [arm.id, frames[arm.id].step]));
     const query = new URLSearchParams({ steps, settings: JSON.stringify(settings), viewer: data.viewer, drafts: 1 });
+    if (data.above2d) query.set("above_2d", 1);
     if (steps !== this.steps) this.showFrames();
     this.colouring.receive(data.label, run.data.name);
     if (String(query) !== this.query) this.project(`${this.api}/runs/${run.id}/projections?${query}`);

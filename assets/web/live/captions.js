@@ -2,6 +2,7 @@
 
 import { el, setText } from "../core/dom.js";
 import { percent, short } from "../core/numbers.js";
+import { projectionCaption, projectionKey } from "./projection.js";
 
 function detail(arm, step) {
   return arm.detail ?? `β = ${short(arm.course.findLast(([from]) => from <= step)[1], 6)}`;
@@ -25,20 +26,21 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   const { [samples.metric]: score, spread } = shown?.metrics ?? {};
   setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · separation ${measure.spell(shown.metrics)}` : "");
   if (!shown) return setText(panel.caption, "");
-  const what = shown.share === undefined ? `${samples.trainedOn ? "Training" : "Held-out"} μ` : `PCA of ${run.arms[k].latentDim}-D μ (${Math.round(100 * shown.share)}% shown)`;
+  const [what, remark] = shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
   const scale = wider > 1.4 ? `axes ${short(wider, 2)}× ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
-  setText(panel.caption, `${what} · ${scale}`);
+  setText(panel.caption, `${what} · ${remark || scale}`);
 }
 
-export function key({ run, samples }, scrolls) {
+export function key({ run, samples, maps }, scrolls) {
   const arms = run.arms.map((arm) => el("span", { "--arm": arm.colour }, el("i"), arm.name));
   const strip = run.arms.every((arm) => arm.latentDim === 1);
-  const parts = [
+  const planes = [
     `${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${samples.clouded.length} points`,
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
-    `Box: ${run.arms.at(-1).name}’s whole panel`,
-    ...samples.legend(run),
+    ...(maps.inUse ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
+    ...samples.legend(maps.inUse ? { ...run, latentDim: 2 } : run),
   ];
+  const parts = [...(maps.everywhere ? [] : planes), ...(maps.inUse ? [projectionKey(maps)] : [])];
   const zoom = el("span", { className: "mouse" }, scrolls ? "Ctrl+scroll zooms" : "Scroll to zoom");
   return [...arms, ...parts.map((part) => el("span", {}, part)), zoom];
 }

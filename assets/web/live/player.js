@@ -4,10 +4,11 @@ import { captionPanel, key, queueing, stoppages } from "./captions.js";
 import { Colouring } from "../core/colouring.js";
 import { Curves } from "./curves.js";
 import { el, Notice, setText } from "../core/dom.js";
-import { mixAll, mixScale } from "../core/numbers.js";
 import { Panel, Panels } from "../core/panel.js";
 import { Measure } from "./measure.js";
+import { ProjectionSwitch } from "./projection.js";
 import { Reel } from "./reel.js";
+import { blend, Crossfade, sceneAt } from "./scenes.js";
 import { samplesFor } from "../core/tasks.js";
 import { SaveMenu } from "../slides/save_menu.js";
 import { Transport } from "./transport.js";
@@ -15,21 +16,6 @@ import { TypeFitter } from "./type_fitter.js";
 
 const GLIDE = 160; // Milliseconds from one still to the next.
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
-
-function sceneAt(reel, k, index, aspect) {
-  const arm = reel.arm(k, index);
-  if (!arm) return null;
-  const { xy, covariance, head, stars, predicted } = arm;
-  const [kind, view] = [reel.run.arms[k].latentDim === 1 ? "strip" : "plane", { x: 0, y: 0, half: reel.half(k, index, aspect) }];
-  return { kind, view, xy, covariance, head, stars, predicted, centres: reel.samples.centres(xy), showPrior: true };
-}
-
-function blend(from, to, t) {
-  if (!from || !to || t === 1) return to;
-  const scene = { ...from, inset: null, view: { ...from.view, half: mixScale(from.view.half, to.view.half, t) } };
-  for (const part of ["xy", "covariance", "head", "stars", "centres"]) scene[part] = mixAll(from[part], to[part], t);
-  return scene;
-}
 
 export class Player {
   constructor(root) {
@@ -42,6 +28,9 @@ export class Player {
     this.panels = new Panels((arm) => new Panel(arm, this.shared, changed));
     this.colouring = new Colouring(changed, (name) => this.send?.("label", name));
     this.measure = new Measure(changed, (key) => this.send?.("measure", key));
+    this.projection = new ProjectionSwitch(changed, (method) => this.send?.("view", method));
+    this.transport.speed.after(this.projection.node);
+    this.crossfade = new Crossfade();
     this.curves = new Curves(this.measure);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
@@ -72,6 +61,7 @@ export class Player {
     latest?.stop();
     const samples = samplesFor(run, source.sheet, latest?.samples, () => this.refresh());
     this.next = { start, reel: new Reel(run, source, samples, () => this.refresh()) };
+    this.next.reel.maps.choose(this.projection.method);
   }
 
   // Where the newest run stands, or will when it takes over.
@@ -85,13 +75,14 @@ export class Player {
     const { step, playing } = this.place();
     const index = Math.max(0, reel.run.steps.findLastIndex((other) => other <= step));
     if (reel.frames.length <= index && !reel.complete) return;
+    if (!reel.maps.canShow(index)) return;
     const old = this.reel?.run;
     Object.assign(this, { reel, next: null, still: null, yieldUntil: 0, moving: false, stale: true });
     this.shared.samples = reel.samples;
     this.panels.show(reel.run.arms);
     if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
     this.colouring.show(reel.samples);
-    this.key.replaceChildren(...key(reel, this.shared.scrolls));
+    this.projection.show(reel.maps);
     this.transport.seek(Math.min(index, Math.max(0, reel.frames.length - 1)), playing);
   }
 
@@ -116,6 +107,7 @@ export class Player {
   tick(now) {
     const { next, transport } = this;
     const again = () => requestAnimationFrame((later) => this.tick(later));
+    for (const each of [this.reel, next?.reel]) each?.maps.choose(this.projection.method);
     if (next) this.takeOverIfReady(next);
     // A run that is about to be replaced leaves the processor to its successor.
     if (now < this.yieldUntil) return void (this.request = again());
@@ -123,6 +115,7 @@ export class Player {
     const { reel, still } = this;
     let limit = Math.min(this.hold, Math.max(0, (reel?.frames.length ?? 0) - 1));
     if (this.next) limit = Math.min(limit, Math.ceil(transport.position));
+    if (reel) limit = Math.min(limit, reel.maps.limit(reel.frames, transport.position, now));
     const glided = still && !calm.matches ? Math.min(1, (performance.now() - this.glide.began) / GLIDE) : 1;
     this.moving = !still && !this.unseen && transport.advance(seconds, limit);
     this.then = now;
@@ -130,6 +123,7 @@ export class Player {
     if (!reel && !this.next) return;
 
     const index = still ? still.frames.length - 1 : Math.floor(transport.position);
+    if (reel && !reel.maps.canShow(index)) return;
     if (this.stale || index !== this.index) this.describe(still ?? reel, index);
     const scenes = (shown, at) => this.panels.list.map(({ scatter }, k) => sceneAt(shown, k, at, scatter.aspect));
     if (still) this.draw(this.glide.from, scenes(still, index), glided);
@@ -140,7 +134,8 @@ export class Player {
   describe(reel, index) {
     const { transport } = this;
     const latest = this.next?.reel ?? this.reel;
-    this.notice.show(latest.trouble || stoppages(latest), latest.failed && Boolean(this.send));
+    const unmapped = latest.maps.track?.message ?? "";
+    this.notice.show(latest.trouble || stoppages(latest) || unmapped, Boolean((latest.failed || (unmapped && !latest.trouble)) && this.send));
     setText(this.queue, queueing(latest, Boolean(this.next && reel)));
     this.queue.hidden = !latest.place;
     this.root.classList.toggle("superseded", Boolean(this.next && !this.still));
@@ -149,19 +144,22 @@ export class Player {
     this.save.update();
     if (!reel) return;
     setText(this.sentence, reel.frames[index]?.sentence ?? "");
+    this.key.replaceChildren(...key(reel, this.shared.scrolls));
     this.colouring.describe(reel.samples.remark(reel, index));
     this.curves.draw({ reel, index, theme: this.shared.theme });
-    const halves = this.panels.list.map(({ scatter }, k) => scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect));
+    const halves = this.panels.list.map(({ scatter }, k) => (reel.map(k, index) ? NaN : (scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect))));
     this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1), this.measure));
     if (!this.still) Object.assign(this.root.dataset, { run: reel.run.id, frame: index, frames: reel.frames.length });
   }
 
   draw(from, to, t) {
-    const scenes = to.map((scene, k) => blend(from[k], scene, t));
-    const narrow = scenes.at(-1) && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
+    const now = performance.now();
+    const scenes = to.map((scene, k) => this.crossfade.ease(this.panels.list[k].scatter, blend(from[k], scene, t), now, !calm.matches && !this.panels.list[k].scatter.slideAspect));
+    if (now < this.crossfade.until) this.request ??= requestAnimationFrame((later) => this.tick(later));
+    const narrow = scenes.at(-1)?.showPrior && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
     scenes.forEach((scene, k) => {
-      if (narrow && scene && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
       if (scene) this.poke?.decorate(scene, k, this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position));
+      if (narrow && scene?.showPrior && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
       this.panels.list[k].scatter.draw(scene);
     });
     this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));

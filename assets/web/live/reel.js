@@ -1,5 +1,6 @@
 // A run's frames, as they arrive from its source.
 
+import { Maps } from "./maps.js";
 import { floats } from "../core/network.js";
 import { roundUp } from "../core/numbers.js";
 
@@ -9,7 +10,9 @@ export class Reel {
   constructor(run, source, samples, changed) {
     Object.assign(this, { run, samples, changed });
     Object.assign(this, { frames: [], statuses: [], complete: false, trouble: "" });
-    this.stop = source.follow(this);
+    this.maps = new Maps(run, source.followMaps, changed);
+    const stopFrames = source.follow(this);
+    this.stop = () => (stopFrames(), this.maps.stop());
   }
 
   report(trouble) {
@@ -49,6 +52,11 @@ export class Reel {
   // Arm k at a frame, or where it stopped if that was earlier.
   arm(k, index) {
     return this.frames.slice(0, index + 1).findLast((frame) => frame.arms[k])?.arms[k] ?? null;
+  }
+
+  // Likewise for its t-SNE or UMAP, as `Maps.at` gives it.
+  map(k, index) {
+    return this.maps.at(k, this.frames.slice(0, index + 1).findLastIndex((frame) => frame.arms[k]));
   }
 
   // Half the height of arm k's view at a frame. It moves in a few round steps, and only when the

@@ -10,19 +10,20 @@ const SILENT = "The kernel does not answer. It may be busy with another cell; if
 
 // Asks for frames one batch at a time, which is also what keeps the run training.
 function kernelSource(model, run) {
-  const follow = (reel) => {
+  // `listener` is a reel or a track of maps. `pause(answer)` gives the milliseconds until the next question.
+  const keepAsking = (listener, question, pause) => {
     let ticket, timer;
     const ask = () => {
       ticket = Math.random(); // Every view of this widget hears every answer.
-      timer = setTimeout(() => reel.report(SILENT), PATIENCE);
-      model.send({ ticket, run: run.id, start: reel.frames.length });
+      timer = setTimeout(() => listener.report(SILENT), PATIENCE);
+      model.send({ ticket, run: run.id, ...question() });
     };
     const hear = (answer) => {
       if (answer.ticket !== ticket) return;
       clearTimeout(timer);
-      reel.report(answer.error ?? "");
+      listener.report(answer.error ?? "");
       if (answer.error) timer = setTimeout(ask, 1000);
-      else if (!reel.receive(answer)) timer = setTimeout(ask, answer.frames.length ? 0 : reel.complete ? 500 : 100);
+      else if (!listener.receive(answer)) timer = setTimeout(ask, pause(answer));
     };
     model.on("msg:custom", hear);
     ask();
@@ -31,7 +32,9 @@ function kernelSource(model, run) {
       model.off("msg:custom", hear);
     };
   };
-  return { sheet: model.get("_sheet"), follow };
+  const follow = (reel) => keepAsking(reel, () => ({ start: reel.frames.length }), ({ frames }) => (frames.length ? 0 : reel.complete ? 500 : 100));
+  const followMaps = (method, track) => keepAsking(track, () => ({ method, starts: track.starts }), () => track.pause);
+  return { sheet: model.get("_sheet"), follow, followMaps };
 }
 
 function addSlider(row, model, name) {

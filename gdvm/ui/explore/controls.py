@@ -1,9 +1,11 @@
 """The Explore page's link, and the words that name a run on it."""
 
+from dataclasses import replace
 from typing import Any
 
 from gdvm.analysis import projection
 from gdvm.data import catalogue
+from gdvm.runs import live_maps
 from gdvm.runs.arm import Run
 from gdvm.spec.link import Link, Values
 from gdvm.spec.recipe import DEFAULTS, MAX_EPOCHS, phrases, show, word
@@ -11,10 +13,21 @@ from gdvm.spec.setting import Setting
 from gdvm.views.lab_link import PARAMETERS as LAB
 
 LATEST = -1.0
+AUTOMATIC = "auto"
+_METHODS = {AUTOMATIC: "μ, or t-SNE above 2-D", **projection.METHODS}
+_IMPLY_TSNE = {"perplexity", "iterations"}
 _UNLISTED = ("data", "variant", "latent_dim", "beta", "beta_events", "frames_at")
 
 
 class _ExploreLink(Link):
+    def complete(self, given: Values) -> dict[str, Any]:
+        """A link that names a setting of t-SNE, and no method, means t-SNE."""
+        return super().complete({"method": "tsne", **given} if _IMPLY_TSNE & {*given} else given)
+
+    def write(self, values: Values) -> dict[str, list[str]]:
+        query = super().write(values)
+        return query | {"method": [values["method"]]} if _IMPLY_TSNE & {*query} else query
+
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         forgotten = {"epoch": LATEST, "label": ""} if name == "run" else {}
         return super().edit(values, name, value) | forgotten
@@ -25,9 +38,17 @@ LINK = _ExploreLink(
         "run": Setting("", "Run, from the Lab, a study or the command line"),
         "epoch": Setting(LATEST, "Epoch", "How far into training to look.", limits=(0, MAX_EPOCHS)),
         **projection.SETTINGS,
+        "method": replace(projection.SETTINGS["method"], default=AUTOMATIC, choices=_METHODS),
         "label": LAB["label"],
     }
 )
+
+
+def method(chosen: str, run: Run) -> str:
+    """What the menu's choice comes to. Up to two dimensions, "pca" is μ itself."""
+    if chosen != AUTOMATIC:
+        return chosen
+    return "tsne" if any(map(live_maps.needs_maps, run.arms)) else "pca"
 
 
 def settings_line(run: Run) -> str:

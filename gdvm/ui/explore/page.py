@@ -163,12 +163,14 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         }
         for arm, frame in frames.items()
     }
-    settings = {name: form[name] for name in SETTINGS}
+    method = controls.method(form["method"], run)
+    settings = {name: form[name] for name in SETTINGS} | {"method": method}
     data = {
         "run": wire.describe(run),
         "frames": shown,
         "settings": settings,
-        "methodName": METHODS[form["method"]],
+        "methodName": METHODS[method],
+        "above2d": form["method"] == controls.AUTOMATIC,
         "label": form["label"],
     }
     shell.mount(

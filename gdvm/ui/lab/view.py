@@ -18,7 +18,7 @@ from gdvm.ui import colour_label, shell
 from gdvm.ui.lab import widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views import history, recordings, replay, wire
-from gdvm.views.lab_link import WIDGETS, LabLink
+from gdvm.views.lab_link import VIEW_ONLY, WIDGETS, LabLink
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
     def retry(_: object) -> None:
         if shown.run:
             services.current().scheduler.retry(shown.run.arms)
+            services.current().projections.retry()
 
     def go_live(_: object) -> None:
         form.hold()
@@ -113,8 +114,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
     handlers: dict[str, Callable[[Any], None]] = {
         "steer": steer,
         "retry": retry,
-        "measure": partial(form.edit, "measure"),
-        **{name: partial(form.edit, name) for name in ("poke", "strangers", "colour", "luck")},
+        **{name: partial(form.edit, name) for name in VIEW_ONLY},
         "live": go_live,
         "progress": progress,
         "projector": leave_projector,
