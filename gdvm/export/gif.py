@@ -12,6 +12,7 @@ from gdvm.errors import InputError
 MOST_PICTURES = 200
 LARGEST = (1280, 720)  # Pillow holds all pictures at once, at a byte for each pixel.
 _HOLD = 3000  # Milliseconds for which the last picture stays before the animation starts again.
+_COLOURS = 255  # The 256th marks the pixels that stay as they were.
 _SAMPLED = 5  # The pictures from which the palette is chosen.
 
 
@@ -30,9 +31,9 @@ def _read(png: Path, size: tuple[int, int] | None = None) -> Image.Image:
 class _Palette:
     """One for the whole animation, since one for each picture would flicker."""
 
-    def __init__(self, pictures: Sequence[Image.Image], colours: int) -> None:
+    def __init__(self, pictures: Sequence[Image.Image]) -> None:
         sample = Image.fromarray(np.concatenate([np.asarray(picture) for picture in pictures]))
-        self._means = sample.quantize(colours, Image.Quantize.FASTOCTREE)
+        self._means = sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
         # Each entry is shown as the commonest colour that it stands for, and not as their mean.
         # Flat areas then keep their colour, and the ground matches that of a white slide.
         counted = sorted(sample.getcolors(sample.width * sample.height) or [])
@@ -51,16 +52,13 @@ class _Palette:
         return indexed
 
 
-def encode(pngs: Sequence[Path], seconds: float, colours: int = 255) -> bytes:
-    """A GIF that takes `seconds` to reach the last picture, holds that, and starts again.
-
-    The 256th colour is left free, to mark the pixels that stay as they were.
-    """
+def encode(pngs: Sequence[Path], seconds: float) -> bytes:
+    """A GIF that takes `seconds` to reach the last picture, holds that, and starts again."""
     if not 1 <= len(pngs) <= MOST_PICTURES:
         raise InputError(f"A GIF takes from 1 to {MOST_PICTURES} pictures.")
     size = _read(pngs[0]).size
     sampled = np.linspace(0, len(pngs) - 1, _SAMPLED).round().astype(int)
-    palette = _Palette([_read(pngs[index], size) for index in sampled], colours)
+    palette = _Palette([_read(pngs[index], size) for index in sampled])
     indexed, moves = (palette.apply(_read(png, size)) for png in pngs), len(pngs) - 1
     # A GIF counts in hundredths of a second, and players slow down anything under two.
     each = 10 * int(np.clip(round(100 * seconds / max(1, moves)), 2, 6000))

@@ -50,9 +50,10 @@ export class SaveMenu {
   update() {
     const { reel, next } = this.player;
     this.button.disabled = !reel?.frames.length;
-    const trained = reel?.complete && !next;
-    Object.assign(this.gif, { hidden: !this.encoder, disabled: this.busy || !trained });
-    setText(this.gif, trained ? "The whole run as GIF" : "The whole run as GIF, once trained");
+    const { complete = true, message = "" } = reel?.maps.track ?? {};
+    const ready = reel?.complete && !next && (complete || message);
+    Object.assign(this.gif, { hidden: !this.encoder, disabled: this.busy || !ready });
+    setText(this.gif, `The whole run as GIF${ready ? "" : ", once it is ready"}`);
   }
 
   /** Opening pauses, so that the frame which is saved is the one that was seen. */

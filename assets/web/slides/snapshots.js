@@ -37,7 +37,8 @@ const words = (...nodes) =>
   nodes
     .filter((node) => node?.textContent && !node.closest("[hidden]"))
     .map((node) => node?.textContent)
-    .join(" · ");
+    .join(" · ")
+    .replaceAll(". · ", " · ");
 
 /** @param {Player} player @returns {Snapshot} */
 function snapshot(player) {
@@ -45,7 +46,14 @@ function snapshot(player) {
   const samples = Object.assign(Object.create(shared.samples), shared.samples);
   // The arms' colours are the key to the curves, which a slide lacks.
   const entries = key.querySelectorAll(":scope > span:not(.mouse, :has(i))");
-  const separation = measure.chosen ? ` · Separation: ${measure.chosen.label}` : "";
+  /** @param {string} part */
+  const drawn = (part) =>
+    panels.list.some((/** @type {any} */ { scatter }) => scatter.scene?.[part]);
+  const notes = [
+    words(notice.text, colouring.text, ...entries),
+    drawn("strangers") && "Rings and images: strangers",
+    measure.chosen && `Separation: ${measure.chosen.label}`,
+  ];
   return {
     sentence: words(sentence),
     data: reel.run.data.name,
@@ -58,8 +66,9 @@ function snapshot(player) {
       footer: panel.footer.matches(".final") ? words(panel.footer) : "",
       scene: panel.scatter.scene && { ...panel.scatter.scene, view: panel.scatter.view },
     })),
-    groups: samples.groups,
-    key: words(notice.text, colouring.text, ...entries) + separation,
+    // A tint replaces the classes' colours, and has its legend in each panel.
+    groups: drawn("tint") ? [] : samples.groups,
+    key: notes.filter(Boolean).join(" · "),
     shared: { ...shared, samples },
   };
 }
@@ -74,26 +83,28 @@ export function snapshots(player, positions, aspect) {
   const { position, playing, goal } = transport;
   /** @type {any[]} */
   const scatters = player.panels.list.map((/** @type {any} */ panel) => panel.scatter);
-  const zooms = scatters.map(({ zoomed }) => zoomed);
-  for (const scatter of scatters) {
+  const onScreen = scatters.map(({ scene, zoomed }) => ({ scene, zoomed }));
+  const onSlide = scatters.map(({ scene, zoomed, aspect: shown }) => ({
+    scene,
     // A zoomed view widens until it holds all that it holds on screen.
-    const wider = Math.max(1, scatter.aspect / aspect);
-    scatter.zoomed &&= { ...scatter.zoomed, half: scatter.zoomed.half * wider };
-    scatter.slideAspect = aspect;
-  }
+    zoomed: zoomed && { ...zoomed, half: zoomed.half * Math.max(1, shown / aspect) },
+    slideAspect: aspect,
+  }));
   try {
     player.stale = true;
     return positions.map((place) => {
+      // Each time anew, since a frame in another projection drops the zoom.
+      for (const [k, scatter] of scatters.entries()) Object.assign(scatter, onSlide[k]);
       transport.seek(place, false);
       player.tickNow();
       return snapshot(player);
     });
   } finally {
     for (const [k, scatter] of scatters.entries()) {
-      Object.assign(scatter, { zoomed: zooms[k], slideAspect: null });
+      Object.assign(scatter, { scene: onScreen[k].scene, slideAspect: null });
+      scatter.zoomTo(onScreen[k].zoomed);
     }
     Object.assign(transport, { position, playing, goal });
-    player.stale = true;
     player.tickNow();
   }
 }
