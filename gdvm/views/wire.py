@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.analysis.tasks import ZeroShot
-from gdvm.data import own
+from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
@@ -44,6 +44,8 @@ def _samples(recipe: Recipe) -> Json:
         "labels": labels(held.shown.y),
         "sheetColumns": thumbnails.COLUMNS if thumbnails.can_show(held.shown.x) else 0,
     }
+    if own.is_own(recipe.data):  # Its name is a hash, which means nothing on a slide.
+        samples["title"] = catalogue.title(recipe.data)
     if isinstance(held.task, ZeroShot):
         colours = theme.unseen_colours([held.data.classes[k] for k in held.unseen])
         return samples | {"unseen": held.unseen.tolist(), "colours": colours}

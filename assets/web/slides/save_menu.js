@@ -95,7 +95,8 @@ export class SaveMenu {
   async save(suffix, make) {
     const { reel, transport } = this.player;
     const moment = suffix === "gif" ? "" : transport.epoch.textContent.split(" of ")[0];
-    const name = `gdvm ${reel.run.data.name} ${moment}`.trim().replace(/[^\p{L}\p{N}.]+/gu, "-");
+    const data = reel.run.data.title ?? reel.run.data.name;
+    const name = `gdvm ${data} ${moment}`.trim().replace(/[^\p{L}\p{N}.]+/gu, "-");
     try {
       download(await make(), `${name}.${suffix}`);
       setText(this.status, "");

@@ -56,7 +56,7 @@ function snapshot(player) {
   ];
   return {
     sentence: words(sentence),
-    data: reel.run.data.name,
+    data: reel.run.data.title ?? reel.run.data.name,
     epoch: words(transport.epoch),
     panels: panels.list.map((/** @type {any} */ panel, /** @type {number} */ k) => ({
       name: reel.run.arms[k].name,
