@@ -12,6 +12,7 @@ from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
 from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane, may_work_ahead
+from gdvm.workers.queue import Priority
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _JOBS = "gdvm.runs.projection_job"
@@ -84,7 +85,12 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         return answers
 
     def follow(
-        self, viewer: str, arms: Sequence[Arm], method: str, owner: str = ""
+        self,
+        viewer: str,
+        arms: Sequence[Arm],
+        method: str,
+        owner: str = "",
+        priority: Priority = Priority.NORMAL,
     ) -> tuple[list[live_maps.Maps], bool, str | None]:
         """Each arm's live maps so far, whether those are all, and why if the worker failed.
 
@@ -100,7 +106,7 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
             if len(found[-1]) < store.frame_count(arm):
                 job = "gdvm.runs.live_map_job:follow"
                 missing.append(Job(job, (store, arm, method), live_maps.key(arm, method)))
-        lane.request(viewer, missing, owner=owner)
+        lane.request(viewer, missing, owner=owner, priority=priority)
         other.request(viewer, [], owner=owner)
         failures = (lane.failures.get(job.id) for job in missing)
         return found, complete and not missing, next(filter(None, failures), None)

@@ -37,17 +37,21 @@ def _guesses(link: LabLink, values: Values) -> list[Arm]:
     return arms if all(limits.run_size(arm.recipe) <= _LARGEST for arm in arms) else []
 
 
-def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> int:
-    """Train ahead of these settings for a few seconds more. Returns how many arms are left.
+def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> bool:
+    """Work ahead of these settings for a few seconds more. True while there is work left.
 
     In class only the teacher's page does, since thirty students' guesses would never end.
     """
     if not (may_work_ahead() and who.is_teacher):
-        return 0
-    shared = services.current()
-    arms = [arm for arm in _guesses(link, values) if not shared.scheduler.status(arm).ended]
-    is_new = not all(map(shared.store.is_training, arms))
-    if is_new and not disk_cap.has_room(shared.store, sum(map(_bytes, arms))):
-        arms = []
-    who.train_unwatched(arms, f"{viewer} ahead", Priority.IDLE)
-    return len(arms)
+        return False
+    shared, viewer, guesses = services.current(), f"{viewer} ahead", _guesses(link, values)
+    states = {arm: shared.scheduler.status(arm).state for arm in guesses}
+    left = [arm for arm in guesses if states[arm] in ("waiting", "training")]
+    is_new = not all(map(shared.store.is_training, left))
+    if is_new and not disk_cap.has_room(shared.store, sum(map(_bytes, left))):
+        left = []
+    who.train_unwatched(left, viewer, Priority.IDLE)
+    # The playhead waits for a t-SNE as it does for training. UMAP is too slow to guess at.
+    mapped = [a for a in guesses if values["view"] == "tsne" and (a in left or states[a] == "done")]
+    _, complete, failure = shared.projections.follow(viewer, mapped, "tsne", priority=Priority.IDLE)
+    return bool(left) or not (complete or failure)

@@ -77,7 +77,7 @@ def _luck(order: Any, viewer: str, who: Visitor) -> wire.Json:
 
 
 def _ahead(order: Any, viewer: str, who: Visitor) -> wire.Json:
-    return {"left": ahead.train(*_lab_state(order, who), who, viewer)}
+    return {"more": ahead.train(*_lab_state(order, who), who, viewer)}
 
 
 def _posted(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> Route:

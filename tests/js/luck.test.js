@@ -27,7 +27,7 @@ test("the progress says whether the seeds train or wait", () => {
 
 test("training ahead is renewed only while the view is watched and arms are left", async (t) => {
   t.mock.timers.enable({ apis: ["setInterval"] });
-  const answers = [{ left: 2 }, { left: 1 }, { left: 0 }, { error: "No." }];
+  const answers = [{ more: true }, { more: true }, { more: false }, { error: "No." }];
   const fetch = t.mock.method(globalThis, "fetch", async () => ({ json: () => answers.shift() }));
   const lab = { run: { id: "a" }, settings: {}, viewer: "v", form: "lab", ahead: true };
   let watched = null;

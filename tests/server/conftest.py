@@ -5,6 +5,7 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.server import routes, services
@@ -27,6 +28,7 @@ def post(scheduler, monkeypatch):
         query = {"order": json.dumps(order), "viewer": "tab"}
         return client.post(f"/api/{route}", params=query, json={}).json()
 
-    yield send
+    with ProjectionClient(scheduler.store) as shared.projections:
+        yield send
     for viewer in ("tab", "tab luck", "tab ahead"):
         scheduler.watch(viewer, [])

@@ -31,10 +31,10 @@ export class Ahead {
     const { run, settings, viewer, form } = data;
     this.begun = run.id;
     this.asking = true;
-    const { left } = await ask(ordering(this.route, { settings }, `${viewer} ${form}`), POST);
+    const { more } = await ask(ordering(this.route, { settings }, `${viewer} ${form}`), POST);
     this.asking = false;
-    // After a refusal or a failure nothing is left either: nobody has asked for this work.
-    if (!left) this.settled = run.id;
+    // An error ends it too, and silently, since nobody has asked for this work.
+    if (!more) this.settled = run.id;
   }
 
   destroy() {
