@@ -48,6 +48,19 @@ def test_the_sliders_start_the_training_that_the_cell_then_plays(view, until):
     assert played(view, until)[0]["latentDim"] == 3
 
 
+def test_above_two_dimensions_the_cell_gets_a_map_of_each_frame(view, until):
+    view.latent_dim = 3
+    run, frames = played(view, until)
+
+    def answer():
+        question = {"ticket": 8, "run": run["id"], "method": "tsne", "starts": [0, 0]}
+        view._handle_custom_msg(question, [])
+        return view.sent[-1]["complete"] and view.sent[-1]
+
+    with notebook._projections(view._scheduler.store):
+        assert [len(maps) for maps in until(answer)["arms"]] == [len(frames)] * 2
+
+
 def test_a_bad_value_is_refused_and_changes_nothing(view):
     with pytest.raises(InputError, match="beta must be a number from 0"):
         view.beta = -1

@@ -51,3 +51,18 @@ def test_the_nearest_neighbours_f1_equals_scikit_learns():
     nearest = NearestNeighbors(n_neighbors=1).fit(frame.mu).kneighbors()[1][:, 0]
     expected = f1_score(held.shown.y, held.shown.y[nearest], average="micro")
     assert measures.row(held, frame)["Nearest neighbour’s micro-F1"] == f"{expected:.1%}"
+
+
+@pytest.mark.parametrize(
+    ("query", "method"),
+    [
+        ({}, "auto"),
+        ({"method": ["tsne"]}, "tsne"),
+        ({"perplexity": ["7"]}, "tsne"),
+        ({"method": ["auto"], "perplexity": ["7"]}, "auto"),
+    ],
+)
+def test_a_link_keeps_the_projection_that_it_names_or_implies(query, method):
+    values, _ = controls.LINK.read(query)
+    assert values["method"] == method
+    assert controls.LINK.read(controls.LINK.write(values))[0] == values

@@ -3,12 +3,8 @@
 
 import { floats } from "../core/network.js";
 
-/**
- * Milliseconds for which the playhead waits for a map, before it goes on with the PCA.
- * UMAP's first use compiles for much longer than anyone should wait.
- * @type {Record<string, number>}
- */
-const PATIENCE = { tsne: 20000, umap: 3000 };
+/** Milliseconds for which the playhead waits for a map, before it goes on with the PCA. */
+const PATIENCE = 20000;
 
 /**
  * @typedef {{ xy: Float32Array, reach: number[] }} LiveMap
@@ -147,10 +143,11 @@ export class Maps {
     const lacking = frames.findIndex(({ arms }, index) =>
       arms.some((arm, k) => arm && mapped[k] && index >= track.arms[k].length),
     );
+    if (lacking === 0 && this.method === "umap") return Infinity; // It may have to compile first.
     const last = Math.max(0, lacking - 1);
     if (lacking < 0 || position > last) return Infinity;
     if (position < last) return last;
     if (this.waited.at !== lacking) this.waited = { at: lacking, since: now };
-    return now - this.waited.since < PATIENCE[this.method] ? last : Infinity;
+    return now - this.waited.since < PATIENCE ? last : Infinity;
   }
 }

@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 
-const TYPED_INTO = "input:not([type=range], [type=checkbox]), textarea, select:not([aria-label=Speed]), [role=option]";
+const TYPED_INTO = "input:not([type=range], [type=checkbox]), textarea, select:not([aria-label=Speed], [aria-label=Projection]), [role=option]";
 
 function fullScreen() {
   if (document.fullscreenElement) document.exitFullscreen();
