@@ -51,8 +51,8 @@ def _within(node: Definition) -> Iterator[str]:
 
 
 def _likeness(one: Definition, other: Definition) -> float:
-    words = (ast.unparse(node).split() for node in (one, other))
-    return SequenceMatcher(None, *words, autojunk=False).ratio()
+    first, second = (ast.unparse(node).split() for node in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()
 
 
 def present_names() -> dict[str, str]:
@@ -62,7 +62,7 @@ def present_names() -> dict[str, str]:
     moved = {_module(old): _module(new) for _, old, new in map(str.split, changes.splitlines())}
     places = {(module, name): (moved.get(module, module), name) for module, name in then}
     added = sorted(now.keys() - places.values())
-    found = {}
+    found: dict[str, str] = {}
     for old, node in then.items():
         place = places[old]
         if place not in now:  # It has another name in its module, or its name in another module.
