@@ -6,7 +6,8 @@ from PIL import Image
 from gdvm import Recipe
 from gdvm.data import catalogue
 from gdvm.plots import figures, theme, thumbnails
-from gdvm.runs.arm import Arm
+from gdvm.runs.arm import Run
+from gdvm.training.comparison import Comparison
 
 
 def test_a_thumbnail_is_its_points_image():
@@ -22,7 +23,8 @@ def test_a_toys_thumbnail_marks_its_place_with_y_upwards():
 
 
 def test_kl_bars_are_sorted_and_remember_their_dimension(cpu):
-    (bars,) = figures.kl_bars({Arm.plan(Recipe(), cpu): np.array([0.5, 3.0, 1.0])}).data
+    arm = Run.plan(Comparison.of(Recipe()), cpu).arms[-1]
+    (bars,) = figures.kl_bars({arm: np.array([0.5, 3.0, 1.0])}).data
     assert (list(bars.y), list(bars.customdata)) == ([3, 1, 0.5], [2, 3, 1])
 
 
