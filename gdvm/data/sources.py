@@ -29,12 +29,11 @@ class SourceFile(NamedTuple):
         if not self.checksum or path.is_dir():
             return True
         method, expected = self.checksum.split(":")
-        if ".tar." in self.name:
-            with fileio.explained(path), path.open("rb") as file:
-                digest = hashlib.file_digest(file, method)
-        else:
+        if ".tar." not in self.name:
             digest = hashlib.new(method, fileio.content(path), usedforsecurity=False)
-        return digest.hexdigest() == expected
+            return digest.hexdigest() == expected
+        with fileio.explained(path), path.open("rb") as file:
+            return hashlib.file_digest(file, method).hexdigest() == expected
 
 
 class PublishedSource(NamedTuple):
