@@ -1,9 +1,14 @@
+import base64
+import gzip
+import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gdvm import InputError, Recipe
+from gdvm.export import jobs
 from gdvm.runs import live_map_job, live_maps, training_job
 from gdvm.runs.projections import ProjectionClient
 from gdvm.training.comparison import Comparison
@@ -62,6 +67,14 @@ def test_a_bundle_holds_maps_only_once_they_are_whole(store, train):
     xy = sum(np.array(each["xy"]["steps"]) * each["xy"]["unit"] for each in packed).reshape(-1, 2)
     last = live_maps.read(store, run.arms[0], "tsne")[-1]
     assert min(np.corrcoef(xy[:, axis], last[:, axis])[0, 1] for axis in (0, 1)) > 0.999
+
+
+def test_an_exported_replay_has_the_tsne_of_a_run_that_nobody_watched(store, train):
+    run = train(SHORT)
+    page, _ = jobs.make(store, run, run.arms[0], "replay.html")
+    packed = base64.b64decode(re.search(b'data-gdvm-replay="([^"]*)"', page)[1])
+    (maps,) = json.loads(gzip.decompress(packed))["bundle"]["maps"]["tsne"]
+    assert len(maps) == 4 and all(maps)
 
 
 def test_a_collapsed_latent_gets_no_map(store, train):

@@ -50,7 +50,7 @@ export class MapTrack {
       this.arms[k].push(...maps.map((map) => map && { xy: floats(map.xy), reach: map.reach }));
     });
     const hasNews = arms.some((maps) => maps.length > 0);
-    this.pause = more ? 0 : hasNews ? 200 : Math.min(this.pause + 50, 600);
+    this.pause = more ? 0 : hasNews ? 200 : Math.min(this.pause + 100, 600);
     this.caughtUp ||= !more;
     Object.assign(this, { complete, message: message ?? "" });
     this.changed();

@@ -75,7 +75,7 @@ export class Player {
     const { step, playing } = this.place();
     const index = Math.max(0, reel.run.steps.findLastIndex((other) => other <= step));
     if (reel.frames.length <= index && !reel.complete) return;
-    if (!reel.maps.canShow(index)) return;
+    if (!reel.canShow(index)) return;
     const old = this.reel?.run;
     Object.assign(this, { reel, next: null, still: null, yieldUntil: 0, moving: false, stale: true });
     this.shared.samples = reel.samples;
@@ -123,7 +123,7 @@ export class Player {
     if (!reel && !this.next) return;
 
     const index = still ? still.frames.length - 1 : Math.floor(transport.position);
-    if (reel && !reel.maps.canShow(index)) return;
+    if (reel && !reel.canShow(index)) return;
     if (this.stale || index !== this.index) this.describe(still ?? reel, index);
     const scenes = (shown, at) => this.panels.list.map(({ scatter }, k) => sceneAt(shown, k, at, scatter.aspect));
     if (still) this.draw(this.glide.from, scenes(still, index), glided);

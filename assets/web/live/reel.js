@@ -59,6 +59,11 @@ export class Reel {
     return this.maps.at(k, this.frames.slice(0, index + 1).findLastIndex((frame) => frame.arms[k]));
   }
 
+  // Stored maps are worth a moment's wait. The first picture of a run in training waits for nothing.
+  canShow(index) {
+    return this.maps.canShow(index) || (index === 0 && this.statuses.some(({ state }) => state !== "done"));
+  }
+
   // Half the height of arm k's view at a frame. It moves in a few round steps, and only when the
   // points have outgrown it or have left much of it empty for three frames.
   half(k, index, aspect) {
