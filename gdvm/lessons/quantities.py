@@ -12,14 +12,14 @@ from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import IN_LAB, word
 from gdvm.spec.setting import Setting
 from gdvm.views.history import History
-from gdvm.views.lab_link import PARAMETERS, LabLink
+from gdvm.views.lab_link import PARAMETERS, VIEW_ONLY, LabLink
 
 Settings = dict[str, Any]
 
 # Of the Lab's menus, a lesson has only the schedule, which goes with the learning rate.
 _TRAINING = [name for name, setting in IN_LAB.items() if not setting.choices]
 LAB = {name: PARAMETERS[name] for name in (*_TRAINING, "schedule", *OPTIONAL_KINDS)}
-VIEW = {"measure": PARAMETERS["measure"]}
+VIEW = {name: PARAMETERS[name] for name in VIEW_ONLY}
 MAPPING = {
     "mapped": Setting(
         BASELINE,

@@ -183,7 +183,7 @@ def test_a_teachers_lessons_join_the_shipped_ones_and_a_faulty_one_harms_no_othe
 def test_each_shipped_lesson_predicts_tries_explains_and_claims():
     found = library.load()
     assert not found.faults
-    for lesson in map(found.find, "123456"):
+    for lesson in map(found.find, "1234568"):
         assert 5 <= lesson.minutes <= 10
         assert any(step.all(Claim) for step in lesson.steps)
         for step in filter(lambda step: step.experiment, lesson.steps):
