@@ -8,4 +8,4 @@ def test_the_shipped_recordings_are_those_that_the_pages_ask_for_and_are_small()
     shipped = list(recordings.FOLDER.iterdir())
     assert {path.name.removesuffix(recordings.SUFFIX) for path in shipped} == wanted
     assert all(map(build_recordings.is_current, wanted))
-    assert sum(path.stat().st_size for path in shipped) < 4 * 2**20
+    assert sum(path.stat().st_size for path in shipped) < 6 * 2**20

@@ -86,7 +86,7 @@ def take(page, step):
     expect(box.get_by_text("You predicted rightly")).to_have_count(predictions)
     expect(box.get_by_text("Over several seeds.", exact=True)).to_have_count(len(step.all(Claim)))
     if step.all(Result) and step.experiment.table:
-        expect(box.locator(".trials [aria-current]")).to_be_visible()
+        expect(box.locator(".trials [aria-current]").first).to_be_visible()
     if step.experiment and step.experiment.kind == "clouds":
         # The sentence is computed in Python, and the reading by the view.
         expect(box.get_by_text("Your error is")).to_contain_text(f"{figure(page, 'error')}%")
