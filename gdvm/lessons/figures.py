@@ -77,12 +77,16 @@ def _table(experiment: Experiment, caption: str, rows: Sequence[_Row]) -> str:
     if not rows:
         return ""
     names, titles = (*experiment.controls, *experiment.table), _titles(experiment)
-    headings = ["arm"] * bool(rows[0].arm) + [titles[name] for name in names]
+    headings, after_controls = [titles[name] for name in names], len(experiment.controls)
+    if rows[0].arm:
+        headings.insert(after_controls, "arm")
     lines = ["<tr>" + "".join(f'<th scope="col">{title}</th>' for title in headings) + "</tr>"]
     for known, arm, mark in sorted(rows, key=lambda r: [r.known[c] for c in experiment.controls]):
-        cells = (escape(spell(name, known[name])) if name in known else "–" for name in names)
-        heading = f'<th scope="row">{arm}</th>' if arm else ""
-        lines.append(f"<tr{mark}>{heading}<td>{'</td><td>'.join(cells)}</td></tr>")
+        texts = (escape(spell(name, known[name])) if name in known else "–" for name in names)
+        cells = [f"<td>{text}</td>" for text in texts]
+        if arm:
+            cells.insert(after_controls, f'<th scope="row">{arm}</th>')
+        lines.append(f"<tr{mark}>{''.join(cells)}</tr>")
     return f"<table><caption>{caption}</caption>{''.join(lines)}</table>"
 
 
