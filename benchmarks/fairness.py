@@ -19,6 +19,8 @@ from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.training import devices, examples, presets
 from gdvm.training.recipe import Recipe
 
+SETS = ["mnist-small", "fashion-small", "moons", "spirals", "blobs"]
+SETS += ["fashion-shelves", "fashion-dyed", "cifar10-jpeg-small"]
 SEEDS = range(10, 15)  # Test figures use seeds 0 to 4.
 RATES = {"constant": (0.003, 0.01), "settling": (0.005, 0.01, 0.015, 0.03)}
 STRENGTHS = {
@@ -45,6 +47,14 @@ def validated(scheduler: Scheduler, recipe: Recipe) -> float:
     return fmean(scores)
 
 
+def tries(live: Recipe) -> list[dict[str, Any]]:
+    """If the recipe's own rate is the highest, twice that rate is tried too."""
+    rates = [(schedule, rate) for schedule in RATES for rate in RATES[schedule]]
+    if live.learning_rate == max(RATES[live.schedule]):
+        rates.append((live.schedule, 2 * live.learning_rate))
+    return [{"schedule": schedule, "learning_rate": rate} for schedule, rate in rates]
+
+
 def best(scheduler: Scheduler, recipe: Recipe, tries: Iterable[dict[str, Any]]) -> float:
     scores = []
     for settings in tries:
@@ -55,15 +65,14 @@ def best(scheduler: Scheduler, recipe: Recipe, tries: Iterable[dict[str, Any]]) 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", nargs="*", default=list(presets.TUNED))
+    parser.add_argument("data", nargs="*", default=SETS)
     parser.add_argument("--rivals", action="store_true", help="on the first data set")
     args, met = parser.parse_args(), []
-    tries = [{"schedule": s, "learning_rate": rate} for s in RATES for rate in RATES[s]]
     with Scheduler(Store()) as scheduler:
         for data in args.data:
             for variant in DEFAULT_KINDS:
                 live = Recipe(**presets.preset("live", data), variant=variant)
-                gap = best(scheduler, live, tries) - validated(scheduler, live)
+                gap = best(scheduler, live, tries(live)) - validated(scheduler, live)
                 met.append(report(f"{data}, {live.kind.name}: points below its best", gap, most=1))
         for (variant, name), values in STRENGTHS.items() if args.rivals else ():
             live = Recipe(**presets.preset("live", args.data[0]), variant=variant)

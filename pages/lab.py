@@ -32,7 +32,7 @@ with st.sidebar:
         page.projector_button(form)
         if named is None:
             page.share_button(form)
-    if not widgets.is_zero_shot(form):  # A small screen has no room for both.
+    if len(main) <= 5:  # With more controls, a small screen has no room for it.
         st.caption(
             "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "
             "Each point is the μ of an example that neither was trained on."

@@ -35,7 +35,7 @@ def import_umap() -> Any:
 
     numba.njit = on_demand
     try:
-        from umap import UMAP
+        from umap.umap_ import UMAP
     finally:
         numba.njit = njit
     return UMAP

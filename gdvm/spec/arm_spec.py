@@ -67,7 +67,7 @@ RIVALS = {
     "Weight decay": ArmSpec(BASELINE, {"weight_decay": 0.001}),
     "Label smoothing": ArmSpec(BASELINE, {"label_smoothing": 0.1}),
     "Augmentation": ArmSpec(BASELINE, {"augment": True}),
-    "Another β": ArmSpec(METHOD, {"beta": 1.0}),
+    "Another β": ArmSpec(METHOD, {"beta": 0.1}),
     "Another dimension": ArmSpec(METHOD, {"latent_dim": 8}),
 }
 """What "Compare with" offers. `python -m benchmarks.fairness --rivals` chose the strengths."""

@@ -17,16 +17,20 @@ NAMES = tuple(TITLES)
 Settings = dict[str, Any]
 
 
-def _settling(rate: float, **others: Any) -> Settings:
-    return {"schedule": "settling", "learning_rate": rate, **others}
+def _settling(rate: float) -> Settings:
+    return {"schedule": "settling", "learning_rate": rate}
 
 
-TUNED = {
+TUNED: dict[str, Settings] = {
     "mnist-small": _settling(0.015),
+    "fashion-small": _settling(0.03),
+    "fashion-shelves": _settling(0.03),
+    "cifar10-jpeg-small": {"beta": 0.1},  # At 0.3, GDVM collapses before it has learnt anything.
 }
 """Where `live` departs from `Recipe()`, so that neither arm is held back by a shared setting.
 
-`python -m benchmarks.fairness` checks each on validation data.
+`python -m benchmarks.fairness` checks each on validation data. The other bundled sets are fair
+as they are.
 """
 
 

@@ -11,7 +11,7 @@ from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
-from gdvm.spec.recipe import CONVOLUTIONAL
+from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
@@ -52,26 +52,31 @@ def _samples(recipe: Recipe) -> Json:
     return samples
 
 
-def _detail(arm: Arm, task: str) -> str:
-    """What stands beside the name of an arm that has no β left to show."""
-    if (recipe := arm.recipe).kind.has_beta:
-        return ""
+def _detail(arm: Arm, own: Json, task: str) -> str | None:
+    """What stands beside the arm's name. None is its β, which the view follows as it is steered."""
+    recipe = arm.recipe
+    if own and "(" not in arm.name:  # Its own settings were too many for a name.
+        return ", ".join(phrases(own))
+    if recipe.kind.has_beta:
+        return "" if "beta" in own else None
     if recipe.kind.noise:
         return "β = 0"
     network = TASKS[task].plain_network if recipe.network in CONVOLUTIONAL else "dense"
     return f"({network})" if network else ""
 
 
-def _arm(arm: Arm, task: str) -> Json:
-    recipe = arm.recipe
-    return {
-        "id": arm.id,
-        "name": arm.name,
-        "colour": arm.colour,
-        "detail": None if recipe.kind.has_beta and "β" not in arm.name else _detail(arm, task),
-        "course": [(0, recipe.beta), *recipe.beta_events],
-        "latentDim": recipe.latent_dim,
-    }
+def _arms(run: Run, task: str) -> list[Json]:
+    return [
+        {
+            "id": arm.id,
+            "name": arm.name,
+            "colour": arm.colour,
+            "detail": _detail(arm, own, task),
+            "course": [(0, arm.recipe.beta), *arm.recipe.beta_events],
+            "latentDim": arm.recipe.latent_dim,
+        }
+        for arm, own in zip(run.arms, run.comparison.own_settings, strict=True)
+    ]
 
 
 def _charts(task: str) -> list[Json]:
@@ -91,7 +96,7 @@ def describe(run: Run) -> Json:
     recipe, samples = run.recipe, _samples(run.recipe)
     return {
         "id": run.id,
-        "arms": [_arm(arm, samples["task"]) for arm in run.arms],
+        "arms": _arms(run, samples["task"]),
         "charts": _charts(samples["task"]),
         "steps": run.steps,
         "stepsPerEpoch": recipe.steps_per_epoch,

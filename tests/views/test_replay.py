@@ -104,7 +104,7 @@ def test_a_recording_is_named_by_its_settings_and_a_sweep_by_all_but_beta():
             name(Comparison.of(other, pair)) == name(Comparison.of(recipe, pair))
             for other in others
         ] == alike
-        assert name(recipe, ("cnn", "gsnn", "gdvm")) != name(recipe, pair)
+        assert name(Comparison.of(recipe, ["gsnn", *pair])) != name(Comparison.of(recipe, pair))
 
 
 def test_a_recording_in_the_first_format_opens():
