@@ -34,7 +34,7 @@ def keeps_to_their_own(ann, bob, upload):
     assert "secret" not in str(page.elements)
     with pytest.raises(RefusedError, match="no such data set"):
         bob.slide(page.views["live"], data=upload)
-    for route in ("frames", "projections", "thumbnails.png"):
+    for route in ("frames", "projections", "thumbnails.png", "poke/answer", "poke/strangers"):
         with pytest.raises(RefusedError, match="There is no run"):
             bob.ask(f"runs/{mine['run']['id']}/{route}", start=0, settings={}, steps={})
     for name in ("explore", "runs"):

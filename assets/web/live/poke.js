@@ -143,7 +143,7 @@ export class Poke {
     this.settings = settings;
     this.controls.show(settings);
     this.view.root.classList.toggle("poking", settings.poke);
-    this.view.root.classList.toggle("tinted", settings.colour !== "class");
+    this.view.colouring.text.hidden = settings.colour !== "class";
     this.view.refresh();
   }
 
@@ -180,8 +180,7 @@ export class Poke {
   /** @param {Input} input */
   use(input) {
     this.input = input;
-    this.controls.rotation.set(0);
-    this.controls.noise.set(0);
+    this.controls.resetSliders();
     this.goToEnd();
   }
 
@@ -208,6 +207,7 @@ export class Poke {
       this.samplesKey = samples.key;
       this.input = firstExample(samples);
       controls.pad.wipe();
+      controls.resetSliders();
     }
     const route = `${api}/${run.recorded ? "recordings" : "runs"}/${run.id}/poke`;
     const { rotation, noise } = controls;

@@ -94,6 +94,11 @@ export class PokeControls {
     this.colour.value = colour;
   }
 
+  resetSliders() {
+    this.rotation.set(0);
+    this.noise.set(0);
+  }
+
   /** @param {{ canDraw: boolean, canRotate: boolean }} offer */
   offer({ canDraw, canRotate }) {
     this.pad.canvas.hidden = this.clear.hidden = !canDraw;
