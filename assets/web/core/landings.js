@@ -139,23 +139,28 @@ export function strangers(context, picture) {
 }
 
 /**
- * The poked input's image and the network's answer, beside its point.
+ * The poked input's image and the network's answer. They stand in a corner, to cover no cluster.
  * @param {CanvasRenderingContext2D} context
- * @param {Picture} picture
- * @param {number[]} pixel
+ * @param {Picture["theme"]} theme
+ * @param {number[]} pixel The input's, to which a line leads.
  * @param {HTMLImageElement | null} image
  * @param {string} text
  */
-function flag(context, { theme, width, height }, [x, y], image, text) {
+function card(context, theme, [x, y], image, text) {
   context.font = `600 14px ${theme.font}`;
-  const [indent, tall] = image ? [38, 34] : [6, 22];
+  const [left, top, indent, tall] = image ? [34, 4, 44, 40] : [34, 4, 6, 22];
   const wide = indent + context.measureText(text).width + 6;
-  const left = x + 18 + wide < width ? x + 18 : Math.max(2, x - 18 - wide);
-  const top = Math.min(y - 14 - tall > 2 ? y - 14 - tall : y + 14, height - tall - 2);
-  Object.assign(context, { fillStyle: theme.ground, strokeStyle: theme.text, lineWidth: 1.5 });
+  Object.assign(context, { strokeStyle: theme.text, lineWidth: 1 });
+  context.setLineDash([1.5, 3]);
+  context.beginPath();
+  context.moveTo(left + wide / 2, top + tall / 2);
+  context.lineTo(x, y);
+  context.stroke();
+  context.setLineDash([]);
+  context.fillStyle = theme.ground;
   context.fillRect(left, top, wide, tall);
   context.strokeRect(left, top, wide, tall);
-  if (image) tile(context, image, 0, left + 3, top + 3, 28);
+  if (image) tile(context, image, 0, left + 2, top + 2, 36);
   Object.assign(context, { fillStyle: theme.text, textAlign: "left" });
   context.fillText(text, left + indent, top + tall / 2);
 }
@@ -190,7 +195,7 @@ export function poked(context, picture) {
   /** @type {(x: number, y: number) => number[]} */
   const inStrip = (x, y) => [camera.toPixel(x, y)[0], pixel[1]];
   if (kind !== "map") drawsOfZ(context, theme, kind === "strip" ? inStrip : camera.toPixel, input);
+  card(context, theme, pixel, input.image, input.note + (isOutside ? ", beyond the edge" : ""));
   context.lineWidth = 2;
   dot(context, pixel, 6, theme.text, theme.ground);
-  flag(context, picture, pixel, input.image, input.note + (isOutside ? ", beyond the edge" : ""));
 }

@@ -20,7 +20,7 @@ function spell(score, task) {
 }
 
 /**
- * What stands beside the input's point.
+ * What stands beside the input's image in a panel.
  * @param {Landing} landing
  * @param {string} task
  */
@@ -47,5 +47,5 @@ export function answerInWords({ ranked, sigma }, task) {
 export function visitInWords({ confidence, sigma }, task) {
   const [strange, usual] = confidence.map((mean) => spell(mean, task));
   const width = sigma ? ` · σ ${short(sigma[0], 2)} (${short(sigma[1], 2)})` : "";
-  return `confidence ${strange} (${usual})${width}`;
+  return `${task === "zeroshot" ? "" : "confidence "}${strange} (${usual})${width}`;
 }

@@ -26,12 +26,12 @@ export default class LiveView extends Player {
     super(root);
     Object.assign(this, { api, data: null, dragged: null, sweep: null });
     this.transport.offersLive = true;
-    this.poke = new Poke(this);
     this.shortcuts = new Shortcuts(this);
     root.append(this.shortcuts.node);
     this.luck = new Luck(api, () => this.refresh(), (on) => this.send("luck", on));
     this.transport.node.append(this.luck.button);
     this.curves.node.before(this.luck.node);
+    this.poke = new Poke(this);
     this.lead = new Lead((data) => this.accept(data));
     this.listening = new AbortController();
     // A page may have several views, each with sliders of its own.

@@ -75,12 +75,12 @@ function thinned(strokes) {
 }
 
 /**
- * Among digits a 6, which the slider turns into a 9. Otherwise a point that is drawn in colour.
+ * Among digits a 6, which the slider can turn into a 9. Otherwise a point that is drawn in colour.
  * @param {{ clouded: number[], truth: (index: number) => string }} samples
  */
 function firstExample(samples) {
   const { clouded } = samples;
-  return { example: clouded.find((i) => samples.truth(i) === "6") ?? clouded[0] ?? 0 };
+  return { example: clouded.findLast((i) => samples.truth(i) === "6") ?? clouded[0] ?? 0 };
 }
 
 export class Poke {
@@ -113,6 +113,10 @@ export class Poke {
     view.transport.node.append(this.controls.button);
     view.curves.node.before(this.controls.node);
     this.pickByPointer(view.panels.node);
+    // "Is it luck?" draws on the curves, which these controls would hide.
+    view.luck.button.addEventListener("click", () => {
+      if (view.luck.on && this.settings.poke) this.choose("poke", false);
+    });
   }
 
   /** @param {HTMLElement} panels */

@@ -77,11 +77,12 @@ export class PokeControls {
     );
     this.status = el("span");
     this.toEnd = el("button", { onclick: goToEnd }, "Go there");
-    this.lines = el("div");
+    this.lines = el("div", { className: "sections" });
     const state = el("p", { className: "quiet", role: "status" }, this.status, " ", this.toEnd);
     const answers = el("div", { className: "answers" }, state, this.lines);
     this.diagram = new Diagram();
-    const parts = [this.pad.canvas, inputs, answers, this.diagram.node];
+    const sources = el("div", { className: "sources" }, this.pad.canvas, inputs);
+    const parts = [sources, answers, this.diagram.node];
     this.node = el("div", { className: "poke", hidden: true }, ...parts);
     this.written = "";
   }
@@ -113,12 +114,12 @@ export class PokeControls {
     const content = JSON.stringify([arms, sections]);
     if (content === this.written) return;
     this.written = content;
-    const lines = sections.flatMap(({ heading, texts }) => [
-      el("p", { className: "quiet" }, heading),
-      ...arms.map(({ name, colour }, k) =>
+    const lines = sections.map(({ heading, texts }) => {
+      const answers = arms.map(({ name, colour }, k) =>
         el("p", { className: "answer", "--arm": colour }, el("b", {}, `${name}:`), ` ${texts[k]}`),
-      ),
-    ]);
+      );
+      return el("div", {}, el("p", { className: "quiet" }, heading), ...answers);
+    });
     this.lines.replaceChildren(...lines);
   }
 }
