@@ -55,7 +55,7 @@ def test_the_opening_recording_answers_an_example_a_drawing_and_strangers(page, 
     expect(page.locator(".diagram")).to_contain_text("64-D")
 
 
-def test_a_clicked_example_lands_on_its_own_point_in_a_strip_and_in_a_pca(page, server):
+def test_a_clicked_example_lands_on_its_own_point_in_a_strip_a_pca_and_a_map(page, server):
     arms = "cnn:latent_dim=1,gdvm:latent_dim=8"
     page.goto(f"{server.url}?data=blobs&n_train=300&epochs=3&arms={arms}&view=pca&poke=true")
     play_to_end(page)
@@ -66,3 +66,14 @@ def test_a_clicked_example_lands_on_its_own_point_in_a_strip_and_in_a_pca(page, 
     page.locator(".panel canvas").last.click(position={"x": x, "y": y})
     assert (landed(page)[1] != first[1]).all()
     np.testing.assert_allclose(landed(page), drawn(page), atol=1e-4)
+    answer = f"{server.url}/api/runs/{page.evaluate('view.reel.run.id')}/poke/answer"
+    for query, refusal in [
+        ("example=1000&rotation=0&noise=0", "example must be a whole number from 0 to 999"),
+        ("example=0&rotation=0&noise=NaN", "noise must be a number from 0 to 2"),
+        ("strokes=[[[1,1]]]&rotation=0&noise=0", "These networks do not read digits"),
+    ]:
+        assert refusal in page.request.get(f"{answer}?{query}").json()["error"]
+    page.get_by_label("Projection").select_option("tsne")
+    expect(page.locator(".answers")).to_contain_text("among its five nearest points")
+    off = np.linalg.norm(landed(page)[1] - drawn(page)[1])
+    assert off < 0.05 * page.evaluate(f"{SCENES}[1].view.half")

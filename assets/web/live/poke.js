@@ -246,7 +246,7 @@ export class Poke {
   }
 
   state() {
-    const { reel, panels } = this.view;
+    const { reel } = this.view;
     const last = `epoch ${reel.run.epochs}`;
     const questions = [this.offer, this.reply, ...(this.settings.strangers ? [this.visit] : [])];
     const failed = questions.find(({ run, answer }) => run === reel.run.id && answer?.error);
@@ -254,11 +254,9 @@ export class Poke {
     if (!reel.complete || reel.failed) return `The networks answer once trained, at ${last}.`;
     if (!this.answered(this.reply)) return "Loading the networks…";
     if (!this.isAtEnd) return `The networks of ${last} answer, so only that frame marks the input.`;
-    const onMap = panels.list.some(
-      (/** @type {any} */ panel) => panel.scatter.scene?.kind === "map",
-    );
+    const onMap = [...reel.run.arms.keys()].some((k) => reel.map(k, reel.frames.length - 1));
     const placed =
-      " On a map, a new input is put among its five nearest points in the latent space.";
+      " On a t-SNE or UMAP, an input is put among its five nearest points in the latent space.";
     return `The networks of ${last} answer.${onMap ? placed : ""}`;
   }
 
