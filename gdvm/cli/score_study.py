@@ -51,7 +51,9 @@ def _source(args: argparse.Namespace) -> "Source":
         if args.backbone not in (None, "auto", "none"):
             raise InputError("--backbone is for images, not for sequences. Leave it out.")
         label = args.label[-1] if args.label else None
-        return sources.of_sequences(Path(args.study), args.test, n_splits, label, quick=args.quick)
+        return sources.of_sequences(
+            Path(args.study), args.test, n_splits, label, quick=args.quick, encoding=args.encoding
+        )
     if args.test:
         raise InputError(f"--test is for sequences, and {args.study} has none. Leave it out.")
     return sources.of_table(inspect.catalogue_name(args.study, args), n_splits, quick=args.quick)

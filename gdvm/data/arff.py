@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import fileio
+from gdvm.data import charset, fileio
 from gdvm.errors import InputError
 
 Kind = Literal["numeric", "nominal", "text", "date"]
@@ -19,8 +21,10 @@ _BARE = r"""[^\s,'"%{}][^,%{}]*"""
 _BEFORE_COMMENT = re.compile(rf"""(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*""")
 _CELL = re.compile(rf"\s*({_QUOTED}|{_BARE})?\s*(,|$)")
 _INDEXED_CELL = re.compile(rf"\s*(\d+\s+(?:{_QUOTED}|{_BARE}))?\s*(,|$)")
-_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(\S.*)")
-_WEIGHTED = re.compile(r",\s*\{[\d\s.eE+-]+\}$")
+_WORD = re.compile(rf"""{_QUOTED}|[^\s,'"{{}}]+""")
+_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s,{{]+)[\s,]*(\S.*)")
+_WEIGHT = re.compile(r"(?<=[^\s,])[\s,]*\{\s*[\d.eE+-]+\s*\}[\s,]*$")
+_LEFT_OUT = "\0"  # Stands for a value that a sparse row does not give.
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind] = {
     "numeric": "numeric",
@@ -50,7 +54,8 @@ class Relation(NamedTuple):
 class _Attribute(NamedTuple):
     name: str
     kind: Kind
-    categories: tuple[str, ...] = ()
+    listed: str = ""
+    """What stands between the braces of a nominal attribute."""
 
 
 def _unquoted(cell: str) -> str:
@@ -59,8 +64,20 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
 
 
+def _words(text: str) -> list[str]:
+    """The values as Weka sees them, for which any run of commas and spaces is one separator."""
+    if rest := _WORD.sub("", text).strip(", \t"):
+        raise InputError(
+            f"cannot make out {rest[0]} in {text[:30]!r}. Check its quotes and braces."
+        )
+    return _WORD.findall(text)
+
+
 def _cells(text: str, pattern: re.Pattern[str] = _CELL) -> list[str]:
-    """The values between commas, still in their quotes."""
+    """The values between commas, in their quotes. Unlike Weka's, these may have spaces in them.
+
+    There are none if the text cannot be cut in this way.
+    """
     if not any(mark in text for mark in "'\"{}"):
         return [cell.strip() for cell in text.split(",")]
     cells, at = [], 0
@@ -69,7 +86,17 @@ def _cells(text: str, pattern: re.Pattern[str] = _CELL) -> list[str]:
         if not match[2]:
             return cells
         at = match.end()
-    raise InputError(f"cannot make out {text[at : at + 30]!r}. Check its quotes and braces.")
+    return []
+
+
+def _categories(listed: str, used: Collection[str] = ()) -> tuple[str, ...]:
+    """{pale green, red} lists two values, unless the rows use "pale" or "green" as Weka would."""
+    cells = tuple(_unquoted(cell) for cell in _cells(listed) if cell)
+    if len(cells) > 1 and not any(
+        value not in cells and value in listed.replace(",", " ").split() for value in used
+    ):
+        return cells
+    return cells if used and set(used) <= set(cells) else tuple(map(_unquoted, _words(listed)))
 
 
 def _attribute(text: str) -> _Attribute:
@@ -77,11 +104,11 @@ def _attribute(text: str) -> _Attribute:
         raise InputError("write an attribute as `@attribute NAME TYPE`.")
     name, kind = _unquoted(match[1]), match[2]
     if kind.startswith("{") and kind.endswith("}"):
-        categories = tuple(_unquoted(cell) for cell in _cells(kind[1:-1]) if cell)
+        categories = _categories(kind[1:-1])
         if len(set(categories)) < len(categories) or not categories:
             raise InputError(f"list each value of {name!r} once between the braces.")
-        return _Attribute(name, "nominal", categories)
-    if (word := kind.split()[0].lower()) not in _KINDS:
+        return _Attribute(name, "nominal", kind[1:-1])
+    if (word := re.split(r"[\s,\[(]", kind)[0].lower()) not in _KINDS:
         raise InputError(
             f"{name!r} has the type {kind[:30]!r}. Use numeric, string, date or {{a list}}, "
             "and put a name with spaces in quotes."
@@ -89,42 +116,42 @@ def _attribute(text: str) -> _Attribute:
     return _Attribute(name, _KINDS[word])
 
 
-def _row(text: str, attributes: Sequence[_Attribute], zeros: Sequence[str]) -> list[str]:
-    if _WEIGHTED.search(text):
-        raise InputError("rows with weights are not supported. Remove the weight in braces.")
-    if not text.startswith("{"):
-        row = _cells(text)
-        if len(row) == 1 and len(attributes) > 1:  # Weka also takes tabs and spaces.
-            row = re.findall(rf"{_QUOTED}|\S+", text)
-        if len(row) != len(attributes):
-            raise InputError(
-                f"the row has {len(row)} values for {len(attributes)} attributes. Separate values "
-                "by commas, write ? for a missing one, and check that the file is whole."
-            )
-        return row
+def _dense_row(text: str, count: int) -> list[str]:
+    row = _cells(text)
+    if len(row) != count:
+        row = [cell for cell in row if cell]
+    if len(row) != count and len(row := _words(text)) != count:
+        raise InputError(
+            f"the row has {len(row)} values for {count} attributes. Separate values "
+            "by commas, write ? for a missing one, and check that the file is whole."
+        )
+    return row
+
+
+def _sparse_row(text: str, count: int) -> list[str]:
     if not text.endswith("}"):
         raise InputError("the row has no closing brace. Check that the file is whole.")
-    row, given = list(zeros), set()
-    for cell in _cells(text[1:-1], _INDEXED_CELL) if text[1:-1].strip() else ():
-        index, *value = cell.split(maxsplit=1) or [""]
-        if not (value and index.isdecimal() and int(index) < len(row)) or int(index) in given:
+    pairs = [cell.split(maxsplit=1) for cell in _cells(text[1:-1], _INDEXED_CELL) if cell]
+    if not pairs or any(len(pair) < 2 or re.search(r"^[^'\"]*\s\d+\s", pair[1]) for pair in pairs):
+        words = _words(text[1:-1])
+        pairs = [words[at : at + 2] for at in range(0, len(words), 2)]
+    row = [_LEFT_OUT] * count
+    for index, *value in pairs:
+        if not (
+            value and index.isdecimal() and int(index) < count and row[int(index)] == _LEFT_OUT
+        ):
             raise InputError(
-                f"{cell!r} is not `INDEX VALUE`. Use each index from 0 to {len(row) - 1} once."
+                f"{' '.join([index, *value])!r} is not `INDEX VALUE`. Use each index from 0 to "
+                f"{count - 1} once."
             )
-        given.add(int(index))
         row[int(index)] = value[0]
     return row
 
 
-def _zero(attribute: _Attribute) -> str:
-    """What a sparse row means by leaving the attribute out."""
-    if attribute.kind == "nominal":
-        return "'" + re.sub(r"(['\\])", r"\\\1", attribute.categories[0]) + "'"
-    return "0" if attribute.kind == "numeric" else "?"
-
-
-def _value(cell: str, attribute: _Attribute) -> float | str | None:
-    name, kind, categories = attribute
+def _value(cell: str, attribute: _Attribute, categories: tuple[str, ...]) -> float | str | None:
+    name, kind, _ = attribute
+    if cell == _LEFT_OUT:
+        return 0 if kind in ("numeric", "nominal") else None
     if cell == "?":
         return {"numeric": math.nan, "nominal": -1}.get(kind)
     if not cell:
@@ -151,57 +178,80 @@ def _at(path: Path, number: int, error: InputError) -> InputError:
 def _column(
     attribute: _Attribute, cells: Sequence[str], path: Path, numbers: list[int]
 ) -> ArffColumn:
-    meanings = {}
-    for cell in dict.fromkeys(cells):
+    meanings, distinct, categories = {}, dict.fromkeys(cells), tuple[str, ...]()
+    for cell in distinct:
         try:
-            meanings[cell] = _value(cell, attribute)
+            if attribute.kind == "nominal" and not categories:
+                used = {_unquoted(each) for each in distinct if each not in ("?", _LEFT_OUT)}
+                categories = _categories(attribute.listed, used)
+            meanings[cell] = _value(cell, attribute, categories)
         except InputError as error:
             raise _at(path, numbers[cells.index(cell)], error) from None
     dtype = {"numeric": np.float64, "nominal": np.int64}.get(attribute.kind, object)
     values: NDArray[Any] = np.array(list(map(meanings.get, cells)), dtype)
-    return ArffColumn(attribute.name, attribute.kind, values, attribute.categories)
+    return ArffColumn(attribute.name, attribute.kind, values, categories)
 
 
-def read(path: Path) -> Relation:
+def read(path: Path, encoding: str | None = None) -> Relation:
     """The table in an ARFF file, gzipped or not."""
-    return parse(fileio.lines(fileio.content(path), path), path)
+    return parse(fileio.lines(fileio.content(path), path, encoding), path)
 
 
-def parse(lines: Sequence[str], path: Path) -> Relation:
+def parse(lines: Sequence[str], path: Path, warn: charset.Warn = warnings.warn) -> Relation:
     """`path` is only for messages."""
-    relation, in_data = "", False
+    relation, in_data, weighted = "", False, 0
     attributes: list[_Attribute] = []
-    zeros: list[str] = []
     rows, numbers = [], []
     for number, line in enumerate(lines, 1):
         if "%" in line and (kept := _BEFORE_COMMENT.match(line)):
             line = kept[0]
-        if not (line := line.strip()):
+        if not (bare := line.strip().strip(", \t")):
             continue
         try:
             if in_data:
-                rows.append(_row(line, attributes, zeros))
+                if "}" in line and _WEIGHT.search(line):
+                    line, weighted = _WEIGHT.sub("", line), weighted + 1
+                if bare.startswith("{"):
+                    rows.append(_sparse_row(line.strip(", \t"), len(attributes)))
+                else:
+                    rows.append(_dense_row(line.strip(), len(attributes)))
                 numbers.append(number)
                 continue
-            keyword, rest = (*line.split(maxsplit=1), "")[:2]
+            keyword, rest = (*bare.split(maxsplit=1), "")[:2]
             if keyword.lower() == "@relation":
                 relation = _unquoted(rest)
             elif keyword.lower() == "@attribute":
                 attributes.append(_attribute(rest))
-            elif line.lower() == "@data" and attributes:
-                in_data, zeros = True, list(map(_zero, attributes))
+            elif bare.lower() == "@data" and attributes:
+                in_data = True
             else:
                 raise InputError(
-                    f"{line[:30]!r} does not belong here. ARFF has @relation, @attribute lines, "
+                    f"{bare[:30]!r} does not belong here. ARFF has @relation, @attribute lines, "
                     "@data and then the rows; begin a comment with %."
                 )
         except InputError as error:
             raise _at(path, number, error) from None
     if not rows:
         raise InputError(f"{path} has no rows after a line @data. Check that the file is whole.")
+    if weighted:
+        warn(
+            f"{path} gives weights to {weighted:,} of its rows. They are ignored: all count alike."
+        )
     names = [attribute.name for attribute in attributes]
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"{path} has two attributes named {twice!r}. Rename one.")
     columns = zip(attributes, zip(*rows, strict=True), strict=True)
     return Relation(relation, tuple(_column(*column, path, numbers) for column in columns))
+
+
+def mulan_labels(lines: Sequence[str], where: object) -> tuple[str, ...]:
+    """The attributes that are labels, from the XML file that Mulan keeps beside an ARFF file."""
+    try:
+        root = ElementTree.fromstring("\n".join(lines).strip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{where} is not whole XML ({error}). {fileio.AGAIN}") from None
+    names = tuple(label.get("name", "") for label in root.iterfind(".//{*}label"))
+    if not names or len(set(names)) < len(names):
+        raise InputError(f'{where} must name each label once, as <label name="NAME">.')
+    return names

@@ -1,6 +1,5 @@
 """Read bytes, text and numbers from files, folders and archives, without unpacking to disk."""
 
-import codecs
 import gzip
 import io
 import lzma
@@ -16,6 +15,7 @@ from typing import IO, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data import charset
 from gdvm.errors import InputError
 
 AGAIN = "Replace it with a fresh copy."
@@ -44,24 +44,17 @@ def content(path: Path) -> bytes:
         return gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw
 
 
-def _encoding(start: bytes) -> str:
-    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16"
-    if b"\0" in start:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def lines(raw: bytes, where: object) -> list[str]:
-    """Text in UTF-8, UTF-16 or Windows-1252, with any line ends."""
-    for encoding in (_encoding(raw[:2]), "cp1252"):
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    raise InputError(f"{where} is not text, or is cut short. Save it again as UTF-8.")
+def lines(
+    raw: bytes, where: object, encoding: str | None = None, warn: charset.Warn = warnings.warn
+) -> list[str]:
+    """The lines of a text, whatever its encoding and its line ends."""
+    text = charset.opened(raw, where, encoding, warn).read().removeprefix("\ufeff")
+    if "\0" in text:
+        raise InputError(f"{where} is not text, or is cut short. Save it again as UTF-8.")
+    if "\ufffd" in text:
+        number = text.count("\n", 0, text.index("\ufffd")) + 1
+        warn(f"{where} has damaged letters, first in line {number}.")
+    return text.split("\n")
 
 
 def names(raw: bytes, where: object) -> list[str]:
@@ -74,11 +67,10 @@ def names(raw: bytes, where: object) -> list[str]:
 
 def numbers(source: bytes | IO[bytes], where: object) -> NDArray[np.float64]:
     """A matrix: one row on each line, with spaces or tabs between the numbers."""
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
-    encoding = _encoding(file.read(2))
-    file.seek(0)
+    raw = source if isinstance(source, bytes) else source.read()
+    text = charset.opened(raw, where, None, warnings.warn)
     try:
-        with warnings.catch_warnings(action="ignore"), io.TextIOWrapper(file, encoding) as text:
+        with warnings.catch_warnings(action="ignore"):
             matrix = np.loadtxt(text, comments=None, ndmin=2)
     except ValueError as error:
         raise InputError(

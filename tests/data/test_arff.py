@@ -39,6 +39,7 @@ def read(tmp_path_factory):
     return from_content
 
 
+@pytest.mark.filterwarnings("ignore:.*not Unicode")
 @pytest.mark.parametrize(
     "saved",
     [
@@ -81,7 +82,6 @@ def test_typed_columns_however_the_file_was_saved(read, saved):
         (HEADER + "{0 1, 1", "no closing brace"),
         (HEADER + "{2 1}", "index from 0 to 1"),
         (HEADER + "{0 1,0 2}", "index from 0 to 1 once"),
-        (HEADER + "1,0,{5}", "weights"),
         (HEADER, "no rows"),
         (HEADER.replace(" b ", " a ") + "1,0", "two attributes named 'a'"),
         (HEADER.replace("numeric", "relational"), "line 2: 'a' has the type"),
@@ -94,6 +94,34 @@ def test_typed_columns_however_the_file_was_saved(read, saved):
 def test_a_bad_file_is_refused_with_its_cause(read, content, message):
     with pytest.raises(InputError, match=rf"table\.arff.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "rows"),
+    [
+        ("numeric|{low 'very high' mid}", "1.5,mid,\n2,'very high',,\n0,low"),
+        ("real [0,9]|{low 'very high', mid},", "1.5 mid\n2,\t'very high'\n,0,,low ,"),
+        ("REAL[0,9]|{ low , 'very high' , mid , }", ",,,\n1.5 , mid\n{0 2 1 'very high'},\n{ }"),
+        ("integer|{low mid, 'very high'}", "{0 1.5 1 mid}\n{0 2,1 'very high',}\n0 low"),
+    ],
+)
+def test_commas_and_spaces_are_alike_as_in_weka(read, kinds, rows):
+    first, second = kinds.split("|")
+    a, b = read(
+        f"@relation r,,\n@attribute a {first}\n@attribute b {second}\n@data,\n{rows}"
+    ).columns
+    assert a.values.tolist() == [1.5, 2, 0]
+    assert [b.categories[at] for at in b.values] == ["mid", "very high", "low"]
+
+
+def test_unquoted_values_may_have_spaces_where_the_rows_do(read):
+    (b,) = read("@attribute b {pale green, red}\n@data\npale green\nred").columns
+    assert (b.categories, b.values.tolist()) == (("pale green", "red"), [0, 1])
+
+
+def test_weights_are_ignored_with_a_warning(read):
+    with pytest.warns(UserWarning, match=r"table\.arff.*weights"):
+        assert read(HEADER + "1,0,{5}\n{0 2}, {0.5}").columns[0].values.tolist() == [1, 2]
 
 
 WORDS = st.text(" \t\n,'\"%{}?\\aé1", max_size=6)

@@ -7,23 +7,34 @@ from typing import TYPE_CHECKING
 
 from gdvm.data.own.choices import TASKS, Ambiguous, Choices
 from gdvm.data.own.formats.files import Source
+from gdvm.data.own.formats.kinds import SUFFIXES
 from gdvm.data.own.import_notes import Omitted
+from gdvm.data.own.inference.leaks import Leak
 from gdvm.data.own.limits import LIMITS, STUDENT_LIMITS
 from gdvm.data.own.names import base, everything, is_everything, is_own, split
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.splits import TEST_SHARE
-from gdvm.data.own.storage import StoredData, about, bytes_used, is_owned_by, keep, owned_by, remove
+from gdvm.data.own.storage import (
+    StoredData,
+    about,
+    bytes_used,
+    is_owned_by,
+    keep,
+    leaks,
+    owned_by,
+    remove,
+    without,
+)
 
 if TYPE_CHECKING:
-    from gdvm.data.own.formats.file_types import SUFFIXES
     from gdvm.data.own.reader import read
 else:
 
     def __getattr__(name):
         """Every process imports this package, and few of them read files."""
-        if not (module := {"read": "reader", "SUFFIXES": "formats.file_types"}.get(name)):
+        if name != "read":
             raise AttributeError(name)
-        return getattr(import_module(f"{__name__}.{module}"), name)
+        return import_module(f"{__name__}.reader").read
 
 
 # Earlier names, which programs may still use.
@@ -38,6 +49,7 @@ __all__ = [
     "Ambiguous",
     "Choices",
     "Kept",
+    "Leak",
     "Omitted",
     "ParsedData",
     "Source",
@@ -51,8 +63,10 @@ __all__ = [
     "is_own",
     "is_owned_by",
     "keep",
+    "leaks",
     "owned_by",
     "read",
     "remove",
     "split",
+    "without",
 ]

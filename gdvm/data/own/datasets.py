@@ -118,5 +118,13 @@ def preprocessing(name: str) -> dict[str, Any]:
         "backbone_side": images.LARGE,
         "large_copy": storage.about(name).is_photos,
         "pixels": found.layout and found.layout._asdict(),
+        "white": found.white,
         **table,
     }
+
+
+def indices(name: str) -> Dataset:
+    """The data set with each example's index in the place of its input."""
+    found = storage.restored(name)
+    parts = (Split(rows, found.y[rows]) for rows in found.divide(names.parsed(name).form))
+    return Dataset(found.classes, *parts, attributes=found.attributes and found.attributes.matrix)

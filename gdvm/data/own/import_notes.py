@@ -1,8 +1,12 @@
 """Collect the guesses, warnings and omissions that the user is told about after an import."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from gdvm.data import charset
+from gdvm.errors import InputError
 
 
 class Omitted(NamedTuple):
@@ -18,9 +22,26 @@ class ImportNotes:
     """Files and rows."""
     left_out: list[Omitted] = field(default_factory=list)
     """Columns."""
+    lost: list[tuple[str, ...]] = field(default_factory=list)
+    """For each example that was skipped: its classes, as far as they are known."""
 
     def skip(self, name: object, reason: str) -> None:
         self.skipped.append(Omitted(str(name), reason))
+
+    def lose(self, name: object, reason: str, classes: Iterable[str] = ()) -> None:
+        """Skip a file or a row that was meant as an example."""
+        self.skip(name, reason)
+        self.lost.append(tuple(classes))
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        """Add any doubt about the encoding to a refusal, since misread names often cause it."""
+        try:
+            yield
+        except InputError as error:
+            doubts = [warning for warning in self.warnings if charset.NOT_UNICODE in warning]
+            error.args = (" ".join([str(error), *doubts[:1]]),)
+            raise
 
     def add(self, other: "ImportNotes") -> None:
         for name, entries in vars(other).items():

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import splits, vectorizer
+from gdvm.data.own import splits, vectorizer, vocabulary
 from gdvm.data.own.formats.images import Images
 from gdvm.data.own.import_notes import Omitted
 from gdvm.data.own.inference.attributes import Attributes
 from gdvm.data.own.inference.features import Feature
+from gdvm.data.own.inference.leaks import Leak
+from gdvm.data.own.inference.leaks import find as find_leaks
 from gdvm.data.own.inference.pixels import PixelLayout
 from gdvm.data.own.raw_table import RawTable
+from gdvm.data.own.source_rows import Cells
 
 PREVIEW_ROWS = 50
 
@@ -31,7 +34,11 @@ class ParsedData:
     """For a backbone: the large copy of each image, or nothing for one that is small."""
     layout: PixelLayout | None = None
     """If the images were rows of pixels."""
+    white: float | None = None
+    """The value that became white, if the images have more than 8 bits and fewer than 16."""
     features: tuple[Feature, ...] = ()
+    sources: Cells = field(default_factory=dict)
+    """Each example's file or row number, and the columns that name it."""
     attributes: Attributes | None = None
     tasks: tuple[str, ...] = ("multiclass",)
     """Those that could be chosen."""
@@ -74,6 +81,14 @@ class ParsedData:
             return splits.groups_of(self.images)
         return splits.groups_of(np.stack([feature.values for feature in self.features], axis=1))
 
+    @cached_property
+    def leaks(self) -> tuple[Leak, ...]:
+        if not self.features:
+            return ()
+        unique = np.flatnonzero(self.groups == np.arange(self.n_samples))
+        trained = np.flatnonzero(self.parts == vocabulary.TRAIN)
+        return tuple(find_leaks(self.features, self.y, unique, trained))
+
     def divide(self, form: str = "") -> splits.Division:
         parts = splits.given_parts(self.parts, self.groups)
         return splits.divide(self.y, self.groups, parts, form, zeroshot=bool(self.attributes))
@@ -108,6 +123,7 @@ class ParsedData:
             "classes": list(self.classes),
             "notes": [*self.warnings, *self.notes],
             "warnings": list(self.warnings),
+            "leaks": [list(leak.columns) for leak in self.leaks],
             "title": self.title,
             "kind": self.kind,
             "counts": list(self.counts),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,6 @@ def spelled(value: object) -> str:
     """A typed value as it would stand in a CSV file."""
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
-    if isinstance(value, bytes):
-        value = value.decode("utf-8", "replace")
     if isinstance(value, list):
         return ";".join(map(spelled, value))
     return "" if value is None else str(value).replace(JOINT, "").strip()
@@ -31,6 +29,12 @@ class Column:
     """Numbers, or the texts joined by `JOINT`, which take a tenth of the memory of a list."""
     nominal: bool = False
     """The file declares that these are categories, though they may look like numbers."""
+    aside: str = ""
+    """Why the format says that this is no input, if it does."""
+    aliases: tuple[str, ...] = ()
+    """What further header rows call it."""
+    in_vector: bool = False
+    """It is one place in a column of vectors, and so no label."""
 
     @classmethod
     def of(cls, name: str, values: Iterable[object], *, nominal: bool = False) -> "Column":
@@ -47,6 +51,13 @@ class Column:
         return replace(self, content=JOINT.join(map(self.texts().__getitem__, rows.tolist())))
 
 
+class SkippedRow(NamedTuple):
+    line: int
+    reason: str
+    cells: dict[str, str]
+    """By the names of the columns, counting from the left."""
+
+
 @dataclass(frozen=True, eq=False)
 class RawTable:
     name: str
@@ -61,6 +72,12 @@ class RawTable:
     """The label columns, where the format says which they are."""
     sheets: tuple[str, ...] = ()
     """All that the workbook offers."""
+    header_line: int = 0
+    """The number of the header's row, or 0."""
+    skipped: tuple[SkippedRow, ...] = ()
+    """The rows below the header that hold something and are not in the table."""
+    fault: str = ""
+    """Why the table is too ragged to train on, if it is."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -80,6 +97,7 @@ class RawTable:
         """By its name, in any case, or by its number from 1."""
         exact = [column for column in self.columns if column.name == wanted]
         loose = [c for c in self.columns if c.name.casefold() == wanted.strip().casefold()]
+        loose = loose or [column for column in self.columns if wanted in column.aliases]
         if exact or len(loose) == 1:
             return (exact or loose)[0]
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(self.columns):
@@ -119,4 +137,5 @@ def stacked(tables: Sequence[RawTable]) -> RawTable:
             columns.append(replace(column, content=np.concatenate([p.content for p in pieces])))
     lines = np.concatenate([table.lines for table in tables])
     name = " and ".join(table.name for table in tables)
-    return replace(tables[0], name=name, columns=tuple(columns), lines=lines)
+    skipped = tuple(row for table in tables for row in table.skipped)
+    return replace(tables[0], name=name, columns=tuple(columns), lines=lines, skipped=skipped)

@@ -8,10 +8,10 @@ import numpy as np
 
 from gdvm.data.own import splits, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
-from gdvm.data.own.formats import file_types
+from gdvm.data.own.formats import file_types, kinds, parquet, weka
 from gdvm.data.own.formats.files import File, Source, Unreadable, gathered
 from gdvm.data.own.import_notes import ImportNotes, counted, listed
-from gdvm.data.own.inference import attributes, features, image_examples, table_examples
+from gdvm.data.own.inference import attributes, features, image_examples, losses, table_examples
 from gdvm.data.own.limits import LIMITS, Limits, within
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.raw_table import RawTable
@@ -24,22 +24,23 @@ _FEW = 5
 
 def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[File]]:
     """Images and tables. A lone file of an unknown kind is tried as a table."""
-    pictures = [file for file in files if file.suffix in file_types.IMAGES]
-    found = [file for file in files if file.suffix in file_types.TABLES]
+    pictures = [file for file in files if file.suffix in kinds.IMAGES]
+    found = [file for file in files if file.suffix in kinds.TABLES]
     if pictures or not found:
         found += [
             file
             for file in files
-            if file.suffix in file_types.MAYBE_TABLES
+            if file.suffix in kinds.MAYBE_TABLES
             and not {"readme", "license", "licence", "source"} & {*vocabulary.words(file.stem)}
         ]
     if len(files) == 1 and not pictures:
-        if file_types.is_foreign(files[0]):
+        if files[0].suffix in kinds.BY_SUFFIX:
             raise InputError(f"{files[0].path} is {file_types.why_not(files[0])}.")
         found = list(files)
     used = {file.path for file in (*pictures, *found)}
+    is_project = any("-!-" in file.stem for file in pictures)  # Teachable Machine's.
     for file in files:
-        if file.path not in used:
+        if file.path not in used and not (is_project and file.path.name == "manifest.json"):
             notes.skip(file.path, file_types.why_not(file))
     if not used:
         reason = Counter(reason for _, reason in notes.skipped).most_common(1)[0][0]
@@ -53,16 +54,14 @@ def _side_tables(
 ) -> dict[RawTable, ImportNotes]:
     """Tables that may turn out to be of no use, each with what there is to say if it is used."""
     found = {}
-    for at, file in enumerate(
-        sorted(files, key=lambda f: (f.suffix not in file_types.TABLES, -f.size))
-    ):
+    for at, file in enumerate(sorted(files, key=lambda f: (f.suffix not in kinds.TABLES, -f.size))):
         try:
             if at >= _MOST_TABLES:
                 raise Unreadable(file.path, "not an image")
             said = ImportNotes()
             found[file_types.read_table(file, choices, said)] = said
         except InputError as error:
-            if file.suffix in file_types.TABLES and at < _MOST_TABLES:
+            if file.suffix in kinds.TABLES and at < _MOST_TABLES:
                 notes.warnings.append(str(error))
             notes.skip(file.path, getattr(error, "reason", "not a table that can be read"))
     return found
@@ -105,6 +104,8 @@ def _with_attributes(
 
 def _review(found: ParsedData, notes: ImportNotes) -> None:
     """What could make the results mislead."""
+    gravest = losses.warnings(found.classes, found.n_samples, notes)
+    notes.warnings[:0] = [*gravest, *(leak.warning for leak in found.leaks)]
     counts = dict(zip(found.classes, found.counts, strict=True))
     if lone := [name for name, count in counts.items() if count == 1]:
         notes.warnings.append(
@@ -157,25 +158,36 @@ def read(
 ) -> ParsedData:
     """Raises `Ambiguous` where a choice would help, and `InputError` for anything else."""
     choices, report, notes = choices or Choices(), report or silent, ImportNotes()
-    with within(limits), gathered(source, notes) as (title, files):
+    with (
+        within(limits),
+        notes.explaining_errors(),
+        gathered(source, notes, choices.encoding) as (title, files),
+    ):
+        files, choices = weka.with_mulan_labels(files, choices, notes)
         pictures, others = sort(files, notes)
+        used = {file.path for file in (*pictures, *others)}
+        unread = [file for file in files if file.path not in used]
+        pictures += [image for file in others for image in parquet.images_in(file, choices)]
         found, aside = None, ImportNotes()
         if pictures:
             said = _side_tables(others, choices, aside)
             tables = list(said)
-            found = image_examples.read(title, pictures, tables, choices, notes, report)
-            if not found and (not others or len(pictures) > 2 * _FEW):
+            found = image_examples.read(title, pictures, unread, tables, choices, notes, report)
+            if not found and (not others or len(pictures) > image_examples.MOST_BESIDE_A_TABLE):
+                skipped = [f"{name} is {reason}." for name, reason in notes.skipped]
                 raise InputError(
                     f"Nothing gives the images in {title} two or more classes. Put each class in "
                     "a folder of its own, or add a table with a column of file names and one of "
-                    f"labels. {' '.join(aside.warnings[:1])}".strip()
+                    f"labels. {' '.join([*aside.warnings, *skipped][:1])}".strip()
                 )
         if not found:
             for file in pictures:
                 notes.skip(file.path, "an image beside a table that does not name it")
             describing = [file for file in others if vocabulary.is_about_attributes(file.stem)]
             describing = describing if len(describing) < len(others) else []
-            said = _side_tables(describing, Choices(), aside := ImportNotes())
+            said = _side_tables(
+                describing, Choices(encoding=choices.encoding), aside := ImportNotes()
+            )
             tables = list(said)
             report(f"Reading {title}", 0, 0)
             found = table_examples.read(
@@ -189,10 +201,12 @@ def read(
         else:
             notes.add(about)
     _review(found, notes)
-    return replace(
+    result = replace(
         found,
         notes=tuple(dict.fromkeys(notes.info)),
         warnings=tuple(dict.fromkeys(notes.warnings)),
         skipped=tuple(notes.skipped),
         left_out=tuple(notes.left_out),
     )
+    vars(result).update(groups=found.groups, leaks=found.leaks)  # They are slow to work out again.
+    return result

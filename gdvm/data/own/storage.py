@@ -1,5 +1,6 @@
-"""Own data in the store: `own/NAME` has about.json, arrays.npz and a file for each owner.
+"""Own data in the store: a folder `own/NAME` for each data set.
 
+It has about.json, arrays.npz, sources.json and a file for each owner.
 Tables are kept before any preprocessing, since each split fits its own.
 """
 
@@ -7,7 +8,10 @@ import hashlib
 import json
 import shutil
 import threading
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -17,8 +21,10 @@ from gdvm.data import cache
 from gdvm.data.own import names
 from gdvm.data.own.inference.attributes import Attributes
 from gdvm.data.own.inference.features import Feature
+from gdvm.data.own.inference.leaks import Leak
 from gdvm.data.own.inference.pixels import PixelLayout
 from gdvm.data.own.parsed_data import ParsedData
+from gdvm.data.own.source_rows import Cells
 from gdvm.errors import InputError
 from gdvm.paths import home
 from gdvm.storage.atomic import replacing
@@ -47,7 +53,15 @@ class _FeatureRecord(TypedDict):
     categories: tuple[str, ...] | None
 
 
-class _About(TypedDict):
+class _Optional(TypedDict, total=False):
+    white: float
+
+
+class _Sources(TypedDict):
+    columns: dict[str, list[str]]
+
+
+class _About(_Optional):
     title: str
     kind: str
     task: str
@@ -65,6 +79,7 @@ class _About(TypedDict):
 _FORMAT = Format(
     _About, _AGAIN, arrays=("y", "parts", "groups"), version=VERSION, version_key="version"
 )
+_SOURCES = Format(_Sources, _AGAIN, version=VERSION, version_key="version")
 
 
 def folder(name: str) -> Path:
@@ -87,6 +102,7 @@ def _contents(found: ParsedData) -> tuple[dict[str, Any], Arrays]:
         "features": [{"name": f.name, "categories": f.categories} for f in found.features],
         "attributes": found.attributes and found.attributes.names,
         "layout": found.layout and found.layout._asdict(),
+        **({"white": found.white} if found.white else {}),
     }
     arrays = {"y": found.y, "parts": found.parts, "groups": found.groups}
     if found.images is None:
@@ -112,10 +128,16 @@ def keep(understood: ParsedData, owner: str) -> str:
     digest = hashlib.sha256(text)
     for array in arrays.values():
         digest.update(np.ascontiguousarray(array).data)
+    listing = json.dumps({"version": VERSION, "columns": understood.sources}).encode()
+    # The same examples under other names or row numbers must not take over those of a stored copy.
+    with suppress(OSError):
+        if (folder(f"own-{digest.hexdigest()[:12]}") / "sources.json").read_bytes() != listing:
+            digest.update(listing)
     place = folder(name := f"own-{digest.hexdigest()[:12]}")
     with writing_to(place, InputError), _changing:
         with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
             np.savez(file, **arrays)  # type: ignore[arg-type]
+        write_bytes(place / "sources.json", listing)
         write_bytes(place / "about.json", text)
         write_bytes(_claim(name, owner), b"")
     return name
@@ -171,11 +193,38 @@ def restored(name: str, *, photos: bool = False) -> ParsedData:
         images=arrays.get("images"),
         photos=tuple(copy.tobytes() for copy in copies),
         layout=described["layout"],
+        white=described.get("white"),
         features=tuple(Feature(**entry, values=values) for entry, values in columns),
         attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
     )
     vars(found)["groups"] = arrays["groups"]  # In the place of working them out again.
     return found
+
+
+def sources(name: str) -> Cells:
+    """Each example's file or row, and its names. Data from the first release has none."""
+    try:
+        shown = f"{names.base(name)}/sources.json"
+        columns = _SOURCES.read(folder(name) / "sources.json", shown)["columns"]
+    except OSError:
+        return {}
+    if {*map(len, columns.values())} - {about(name).n_samples}:
+        raise _SOURCES.damaged(shown, "it does not have an entry for each example")
+    return columns
+
+
+@lru_cache(32)  # A name is a hash of the data, so the answer never changes.
+def leaks(name: str) -> tuple[Leak, ...]:
+    return restored(name).leaks if about(name).kind == "table" else ()
+
+
+def without(name: str, columns: Collection[str]) -> ParsedData:
+    """A stored table with fewer input columns, to be kept under a name of its own."""
+    found = restored(name)
+    features = tuple(feature for feature in found.features if feature.name not in columns)
+    if not features:
+        raise InputError(f"{found.title} would have no column left to learn from. Add others.")
+    return replace(found, features=features, sources=sources(name))
 
 
 def about(name: str) -> StoredData:

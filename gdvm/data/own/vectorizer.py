@@ -1,22 +1,27 @@
 """Turn a table's columns into a network's input vectors, with statistics of the training rows."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import limits
+from gdvm.data.own import limits, spellings
 from gdvm.data.own.inference.features import Feature
 
 Step = dict[str, Any]
-"""A column's "name", with its "categories" or its "fill", "mean", "scale" and "clip"."""
+"""A column's "name", with its "categories" or its "fill", "mean", "scale" and "clip".
+
+"low" and "high" are the ends of the training values. Models from the first release lack them.
+"""
 
 VERSION = 1
 """Of the JSON that `catalogue.preprocessing` gives."""
 
 MOST_CATEGORIES = 50
 _CLIP = 10.0  # In standard deviations. One mistyped value should not swamp a batch.
+_FAR = 3.0  # Standard deviations beyond the training values.
 
 
 def _step(feature: Feature, rows: NDArray[np.intp]) -> Step:
@@ -31,6 +36,7 @@ def _step(feature: Feature, rows: NDArray[np.intp]) -> Step:
     values = np.nan_to_num(values, nan=fill)
     scale = float(values.std()) if np.ptp(values) else 0.0
     figures = {"fill": fill, "mean": float(values.mean()), "scale": scale or 1.0}
+    figures |= {"low": float(values.min()), "high": float(values.max())}
     # The weights for a column that never varied in training stay random, so it must stay zero.
     return {"name": feature.name, **figures, "clip": _CLIP if scale else 0.0}
 
@@ -44,10 +50,24 @@ def width(steps: Sequence[Step]) -> int:
 
 
 def places(step: Step, written: Sequence[str]) -> list[int]:
-    """Where each of these stands among the step's categories, or -1. TRUE may stand for true."""
+    """Where each of these stands among the step's categories, or -1. 1 may stand for True."""
     exact = {name: at for at, name in enumerate(step["categories"])}
-    loose = {name.casefold(): at for name, at in exact.items()}
-    return [exact.get(name, loose.get(name.casefold(), -1)) for name in written]
+    folded = {name.casefold(): at for name, at in exact.items()}
+    meaning = partial(spellings.likely_meaning, is_answer=spellings.are_answers(exact))
+    meant = {meaning(name): at for name, at in exact.items()}
+    return [exact.get(n, folded.get(n.casefold(), meant.get(meaning(n), -1))) for n in written]
+
+
+def usual_range(step: Step) -> tuple[float, float]:
+    """That of the training values, or an estimate of it."""
+    reach = _FAR * step["scale"]
+    return step.get("low", step["mean"] - reach), step.get("high", step["mean"] + reach)
+
+
+def far_rows(step: Step, values: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Those whose number is far outside the training values, where a model has seen nothing."""
+    (low, high), margin = usual_range(step), _FAR * step["scale"]
+    return np.flatnonzero((values < low - margin) | (values > high + margin))
 
 
 def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.float32]:

@@ -15,6 +15,7 @@ _PARTS = {
     **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
     **dict.fromkeys(("test", "testing", "eval", "holdout"), TEST),
 }
+_DATES = {"date", "datum", "fecha", "дата", "日期", "日付", "dob", "birthday", "birthdate"}
 _IDENTIFIERS = {"index", "idx", "key", "no", "nr", "row", "number", "unnamed", "serial"}
 
 
@@ -38,6 +39,10 @@ def is_identifier(name: str) -> bool:
     if len(found) == 1 and found[0] in _IDENTIFIERS:
         return True
     return bool(found) and bool({found[0], found[-1]} & {"id", "uuid", "guid"})
+
+
+def is_date(name: str) -> bool:
+    return any(word in _DATES or word.endswith("datum") for word in words(name))
 
 
 def part(name: str) -> int | None:

@@ -1,7 +1,6 @@
 """Mulan's multi-label sets: two ARFF files, and an XML file that names the labels."""
 
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,18 +8,6 @@ from numpy.typing import NDArray
 from gdvm.data import arff, fileio
 from gdvm.data.dataset import Dataset, Split, divided
 from gdvm.errors import InputError
-
-
-def label_names(path: Path) -> tuple[str, ...]:
-    text = "\n".join(fileio.lines(fileio.content(path), path))
-    try:
-        root = ElementTree.fromstring(text.strip())
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path} is not whole XML ({error}). {fileio.AGAIN}") from None
-    names = tuple(label.get("name", "") for label in root.iterfind(".//{*}label"))
-    if not names or len(set(names)) < len(names):
-        raise InputError(f'{path} must name each label once, as <label name="NAME">.')
-    return names
 
 
 def _numbers(column: arff.ArffColumn, path: Path) -> NDArray[np.float32]:
@@ -56,7 +43,7 @@ def _split(path: Path, labels: tuple[str, ...], xml: Path) -> tuple[Split, list[
 
 def read(train: Path, test: Path, xml: Path, rows: tuple[int, int] | None = None) -> Dataset:
     """ARFF does not say how long it is: only the expected `rows` show that some are lost."""
-    labels = label_names(xml)
+    labels = arff.mulan_labels(fileio.lines(fileio.content(xml), xml), xml)
     (first, features), (second, others) = (_split(path, labels, xml) for path in (train, test))
     if features != others:
         raise InputError(f"{train} and {test} differ in their attributes. Give both one header.")

@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 from gdvm.data import fileio
@@ -14,7 +15,7 @@ __all__ = ["Sequences", "read", "recognises"]
 _PEEK = 1 << 20
 
 
-def recognises(path: Path) -> bool:
+def recognises(path: Path, encoding: str | None = None) -> bool:
     """Whether this is a file of sequences, by its start. Other readers explain any other file."""
     if not path.is_file():
         return False
@@ -24,7 +25,7 @@ def recognises(path: Path) -> bool:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
             raw = (gzip.GzipFile(fileobj=file) if zipped else file).read(_PEEK)
-        lines = fileio.lines(raw, path)
+        lines = fileio.lines(raw, path, encoding, warn=lambda _: None)
     except (OSError, EOFError, zlib.error, InputError):
         return False
     if len(raw) == _PEEK:
@@ -32,15 +33,16 @@ def recognises(path: Path) -> bool:
     return ts.recognises(lines) or symbols.layout(lines) is not None
 
 
-def read(path: Path, label: str | None = None) -> Sequences:
+def read(path: Path, label: str | None = None, encoding: str | None = None) -> Sequences:
     """`label` names the column of classes among strings: by its heading, or counting from 1."""
-    lines = fileio.lines(fileio.content(path), path)
+    warnings: list[str] = []
+    lines = fileio.lines(fileio.content(path), path, encoding, warnings.append)
     if _named_ts(path) or ts.recognises(lines):
         if label is not None:
             raise InputError(f"{path} ends each line with its class. Leave out --label.")
-        return ts.read(lines, path)
+        return replace(ts.read(lines, path), warnings=tuple(warnings))
     if found := symbols.layout(lines):
-        return symbols.read(found, path, label)
+        return replace(symbols.read(found, path, label), warnings=tuple(warnings))
     raise InputError(
         f"{path} is neither a .ts file nor labelled strings. Put a class and a string of at "
         "least six symbols on each line, as in `EI,CCAGCTGCA`."

@@ -17,6 +17,7 @@ class Sequences:
     y: Labels
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -45,7 +46,7 @@ class Sequences:
         """What `gdvm inspect --json` prints. In `input_shape`, a length that varies is None."""
         lengths = [len(sample) for sample in self.samples]
         shortest, longest = min(lengths), max(lengths)
-        notes = list(self.notes)
+        notes = [*self.warnings, *self.notes]
         if repeats := len(self.samples) - len(set(map(content, self.samples))):
             notes.append(
                 f"Repeats of an earlier sequence: {repeats:,}. A study keeps copies on one side "
@@ -64,6 +65,7 @@ class Sequences:
             "classes": list(self.classes),
             "class_counts": np.bincount(self.y).tolist(),
             "notes": notes,
+            "warnings": list(self.warnings),
         }
 
     def description(self) -> str:
@@ -78,8 +80,9 @@ class Sequences:
         return "\n".join(
             [
                 f"{len(self.samples):,} sequences of length {length}; {steps}",
+                *(f"Warning: {warning}" for warning in self.warnings),
                 f"Classes: {', '.join(f'{name} ({count:,})' for name, count in counts)}",
-                *(f"Note: {note}" for note in found["notes"]),
+                *(f"Note: {note}" for note in found["notes"][len(self.warnings) :]),
                 "`gdvm study` compares score spaces on it.",
             ]
         )

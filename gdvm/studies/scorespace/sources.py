@@ -31,17 +31,20 @@ def of_sequences(
     label: str | None = None,
     *,
     quick: bool = False,
+    encoding: str | None = None,
 ) -> Source:
-    found = sequences.read(path, label)
+    found = sequences.read(path, label, encoding)
+    notes = [*found.warnings, *found.notes]
     whole = Examples(found.samples, found.y)
     if test is None:
         n = n_splits or _usual(len(found.y), quick)
-        return Source(path.name, n, (held_out(whole, k) for k in range(1, n + 1)), found.notes)
+        return Source(path.name, n, (held_out(whole, k) for k in range(1, n + 1)), tuple(notes))
     if n_splits not in (None, 1):
         raise InputError("A test file is one split. Leave out the number of splits, or the file.")
-    other = sequences.read(test, label)
+    other = sequences.read(test, label, encoding)
     tested = Examples(other.samples, _aligned(found, other, test))
-    train, notes = without_copies(whole, tested), [*found.notes]
+    train = without_copies(whole, tested)
+    notes += other.warnings
     notes += [f"{test.name}: {note}" for note in other.notes if note not in notes]
     if not train.samples:
         raise InputError(f"Every sequence of {path} is also in {test}. Give other test data.")

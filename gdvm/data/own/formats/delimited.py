@@ -1,7 +1,6 @@
 """Read CSV, TSV and other delimited text, with any separator, quote, encoding and line end."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections import Counter
@@ -9,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
+from gdvm.data import charset
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import charset, text_rows
+from gdvm.data.own.formats import text_rows
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
@@ -21,41 +21,28 @@ from gdvm.errors import InputError
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES, _LONGEST_LINE = 100, 2_000_000
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
+_MARKUP = {
+    ("<!", "<html", "<table"): "a web page",
+    ("<?",): "XML",
+    ('{"', "[{", "{\n", "[\n"): "JSON",
+}
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
-def _encoding(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> str:
-    if choices.encoding:
-        try:
-            raw.decode(choices.encoding)
-        except (LookupError, ValueError):
-            raise InputError(
-                f"{name} is not in the encoding {choices.encoding!r}. Name another, like cp1250."
-            ) from None
-        return choices.encoding
-    if not (encoding := charset.unicode_encoding(raw)):
-        encoding = charset.legacy_encoding(raw)
-        notes.info.append(
-            f"{name} is not Unicode and was read as {encoding}. If letters look wrong, save it "
-            "as UTF-8."
-        )
-    return encoding
-
-
-def _lines(raw: bytes, encoding: str, name: str, notes: ImportNotes) -> Iterator[str]:
-    """With empty lines in the place of those that are about the file."""
+def _lines(file: TextIO, name: str, notes: ImportNotes) -> Iterator[str]:
+    """From the start, with empty lines in the place of those that are about the file."""
     warned = False
-    with io.TextIOWrapper(io.BytesIO(raw), encoding, "replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
-            if len(line) == _LONGEST_LINE:
-                raise InputError(f"{name}, row {number} is too long for a table. Check the file.")
-            if not line.isascii():
-                line = unicodedata.normalize("NFC", line).translate(_INVISIBLE)
-                if "\ufffd" in line and not warned:
-                    warned = True
-                    notes.warnings.append(f"{name} has damaged letters, first in row {number}.")
-            is_about = line.startswith("```") or (number == 1 and line.lower()[:4] == "sep=")
-            yield "\n" if is_about else line.replace("\0", "").replace("\x1a", "")
+    file.seek(0)
+    for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+        if len(line) == _LONGEST_LINE:
+            raise InputError(f"{name}, row {number} is too long for a table. Check the file.")
+        if not line.isascii():
+            line = unicodedata.normalize("NFC", line).translate(_INVISIBLE)
+            if "\ufffd" in line and not warned:
+                warned = True
+                notes.warnings.append(f"{name} has damaged letters, first in row {number}.")
+        is_about = line.startswith("```") or (number == 1 and line.lower()[:4] == "sep=")
+        yield "\n" if is_about else line.replace("\0", "").replace("\x1a", "")
 
 
 def _quote(sample: list[str]) -> str:
@@ -88,13 +75,14 @@ def _separator(sample: list[str], quote: str) -> str:
 
 
 def _rows(reader: Any, name: str, *, whole_lines: bool) -> Iterator[text_rows.NumberedRow]:
-    number = 1
+    """Numbered as in a spreadsheet, where a cell with line breaks is still in one row."""
+    number, line = 1, 1
     try:
         for cells in reader:
-            if whole_lines and reader.line_num > number:
+            if whole_lines and reader.line_num > line:
                 raise csv.Error
             yield number, cells
-            number = reader.line_num + 1
+            number, line = number + 1, reader.line_num + 1
     except csv.Error:
         if not whole_lines:
             raise
@@ -105,20 +93,22 @@ def _rows(reader: Any, name: str, *, whole_lines: bool) -> Iterator[text_rows.Nu
 
 
 def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTable:
-    encoding = _encoding(raw, name, choices, notes)
-    lines = filter(str.strip, _lines(raw, encoding, name, ImportNotes()))
-    sample = list(islice(lines, _SAMPLE_LINES))
+    file = charset.opened(raw, name, choices.encoding, notes.warnings.append)
+    sample = list(islice(filter(str.strip, _lines(file, name, ImportNotes())), _SAMPLE_LINES))
     start = "".join(sample)[:5000]
-    if len(_CONTROL.findall(start)) > len(start) / 100 or start.lstrip()[:2] in ("<!", "<?", '{"'):
-        raise InputError(f"{name} is not a table of text. Save it again as CSV.")
+    if kind := next((k for mark, k in _MARKUP.items() if start.lstrip().startswith(mark)), None):
+        raise InputError(f"{name} is {kind}, not a table of text. Save it again as CSV.")
+    if len(_CONTROL.findall(start)) > len(start) / 100:
+        raise InputError(f"{name} is binary data, not a table of text. Save it again as CSV.")
     quote = _quote(sample)
     separator = _separator(sample, quote)
 
     def attempt(*, strict: bool) -> RawTable:
         said = ImportNotes()
         escape = "\\" if not strict and f"\\{quote}".encode() in raw else None
-        lines = _lines(raw, encoding, name, said)
-        reader = _reader(lines, separator, quote, strict=strict, escapechar=escape)
+        reader = _reader(
+            _lines(file, name, said), separator, quote, strict=strict, escapechar=escape
+        )
         table = text_rows.build(name, _rows(reader, name, whole_lines=not strict), choices, said)
         notes.add(said)
         return table

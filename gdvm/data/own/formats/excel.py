@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zipfile
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from gdvm.data.own import limits
@@ -40,6 +41,9 @@ def _check_size(raw: bytes, name: str) -> None:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta):  # As Excel shows it, in hours and not in days.
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return unicodedata.normalize("NFC", spelled(value)).replace("\xa0", " ")
 
 
@@ -56,7 +60,7 @@ def _sheets(raw: bytes, name: str) -> dict[str, Any]:
         raise
     except Exception:  # A damaged ZIP fails in many ways.
         fix = "Save it again as .xlsx or CSV, without a password."
-        raise Unreadable(name, "damaged, locked or not a workbook", fix) from None
+        raise Unreadable(name, "a workbook that is damaged or locked", fix) from None
 
 
 def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTable:

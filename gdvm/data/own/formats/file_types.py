@@ -1,49 +1,45 @@
-"""Recognise a file's format by its suffix and first bytes, and call that format's reader."""
+"""Recognise a table's format by its suffix and first bytes, and call that format's reader."""
+
+import io
 
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import delimited, excel, npz, parquet, weka
+from gdvm.data.own.formats import delimited, excel, kinds, npz, parquet, weka
 from gdvm.data.own.formats.files import File, is_archive
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.data.own.raw_table import RawTable
-
-IMAGES = (
-    *(".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"),
-    *(".pgm", ".ppm", ".pbm"),
-)
-TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq", ".arff", ".npz")
-MAYBE_TABLES = (".txt", ".data", ".dat")
-SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".xz", *TABLES, *MAYBE_TABLES, *IMAGES)
-
-_ADVICE = {
-    (".heic", ".heif"): "a HEIC photo; export it as JPEG",
-    (".ods", ".numbers", ".xlsb", ".json", ".jsonl"): "not a format that is read; export it as CSV",
-    (".pkl", ".pickle", ".pt", ".joblib"): "a pickle, which could run code; save it as CSV or NPZ",
-    (".npy",): "a single array; save inputs and labels with numpy.savez(file, X=X, y=y)",
-    (".rar", ".7z"): "an archive that is not read; pack it as ZIP",
-}
+from gdvm.errors import InputError
 
 
 def why_not(file: File) -> str:
     """For a file that is neither an image nor a table."""
     if is_archive(file):
-        return "an archive within a folder or an archive; unpack it first"
-    found = (advice for suffixes, advice in _ADVICE.items() if file.suffix in suffixes)
-    return next(found, "not an image or a table")
+        return "an archive among other data; unpack it first"
+    return kinds.BY_SUFFIX.get(file.suffix, "not an image or a table")
 
 
-def is_foreign(file: File) -> bool:
-    return any(file.suffix in suffixes for suffixes in _ADVICE)
-
-
-def read_table(file: File, choices: Choices, notes: ImportNotes) -> RawTable:
-    """The first bytes count for more than the name: many an .xls is text, and a .csv a workbook."""
+def _read(file: File, choices: Choices, notes: ImportNotes) -> RawTable:
     raw, name = file.read(), str(file.path)
-    if file.suffix == ".npz":
-        return npz.as_table(npz.read(raw, name, notes), name)
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    kind = kinds.of_zip(io.BytesIO(raw)) if raw.startswith(kinds.ZIP_START) else kinds.by_start(raw)
+    if file.suffix == ".npz" or kind == kinds.ARRAYS:
+        return npz.as_table(npz.read(raw, name, choices, notes), name)
+    if kind not in (None, kinds.WORKBOOK):
+        raise InputError(f"{name} is {kind}{'; unpack it first' * (kind == kinds.ARCHIVE)}.")
+    if raw.startswith(kinds.ZIP_START) and not (kind or file.suffix.startswith(".xls")):
+        raise InputError(f"{name} is a ZIP archive that is damaged or cut short. Copy it again.")
+    if raw.startswith((kinds.ZIP_START, kinds.OFFICE_START)):
         return excel.read(raw, name, choices, notes)
-    if raw.startswith(b"PAR1") or file.suffix in (".parquet", ".pq"):
+    if raw.startswith(b"PAR1") or file.suffix in parquet.SUFFIXES:
         return parquet.read(raw, name, choices, notes)
     if file.suffix == ".arff" or raw[:9].lower() == b"@relation":
         return weka.read(raw, name, choices, notes)
     return delimited.read(raw, name, choices, notes)
+
+
+def read_table(
+    file: File, choices: Choices, notes: ImportNotes, *, may_be_ragged: bool = False
+) -> RawTable:
+    """The first bytes count for more than the name: many an .xls is text, and a .csv a workbook."""
+    table = _read(file, choices, notes)
+    if table.fault and not may_be_ragged:
+        raise InputError(table.fault)
+    return table

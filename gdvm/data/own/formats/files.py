@@ -4,30 +4,35 @@ import gzip
 import io
 import lzma
 import os
+import re
 import stat
 import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from gdvm.data import fileio
+from gdvm.data import charset, fileio
 from gdvm.data.own import limits
-from gdvm.data.own.formats import charset
+from gdvm.data.own.formats import kinds
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.errors import InputError
 
 Source = Path | str | Sequence[Path] | Mapping[str, bytes]
 """A path, several paths, or the contents of uploads by their names."""
 
-_TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
+_ZIP_CODE_PAGES = ("cp850", "cp866")
+_UNDECODED = re.compile(
+    "[\udc80-\udcff]"
+)  # How Python keeps the bytes of a name that is not UTF-8.
 
 
 class Unreadable(InputError):
@@ -43,6 +48,10 @@ class File(NamedTuple):
     """Within the folder or archive that was given."""
     size: int
     open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def of(cls, path: PurePosixPath, raw: bytes) -> "File":
+        return cls(path, len(raw), partial(io.BytesIO, raw))
 
     @property
     def suffix(self) -> str:
@@ -71,9 +80,34 @@ class File(NamedTuple):
         return raw
 
 
-def _inner(name: str) -> PurePosixPath:
-    name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+@dataclass
+class _Context:
+    """What the listing of every folder and archive needs."""
+
+    notes: ImportNotes
+    encoding: str | None
+    stack: ExitStack
+    """Holds the archives open."""
+    has_warned: bool = False
+
+    def paths(
+        self, names: Sequence[str], where: object, code_pages: Sequence[str] = ("cp1252",)
+    ) -> list[PurePosixPath]:
+        """Names that are not UTF-8 are decoded together, so that all get the same encoding."""
+        if odd := [name.replace("\n", " ") for name in names if _UNDECODED.search(name)]:
+            raw = "\n".join(odd).replace("\r", " ").encode("utf-8", "surrogateescape")
+            text = charset.opened(raw, f"A name in {where}", self.encoding, self._warn, code_pages)
+            decoded = iter(text.read().split("\n"))
+            names = [next(decoded, "?") if _UNDECODED.search(name) else name for name in names]
+        return [PurePosixPath(unicodedata.normalize("NFC", n).replace("\\", "/")) for n in names]
+
+    def path(self, name: str, where: object = "the path") -> PurePosixPath:
+        return self.paths([name], where)[0]
+
+    def _warn(self, warning: str) -> None:
+        if not self.has_warned:
+            self.notes.warnings.append(warning)
+        self.has_warned = True
 
 
 def _is_clutter(part: str) -> bool:
@@ -87,7 +121,8 @@ def _is_data(path: PurePosixPath, notes: ImportNotes) -> bool:
     return bool(path.parts) and not any(map(_is_clutter, path.parts))
 
 
-def _walk(root: Path, notes: ImportNotes) -> Iterator[File]:
+def _walk(root: Path, context: _Context) -> Iterator[File]:
+    notes = context.notes
     folders, seen = [(root, PurePosixPath())], set()
     while folders:
         folder, inner = folders.pop()
@@ -99,7 +134,7 @@ def _walk(root: Path, notes: ImportNotes) -> Iterator[File]:
             for entry in entries:
                 if _is_clutter(entry.name):
                     continue
-                path = inner / _inner(entry.name)
+                path = inner / context.path(entry.name, "the folder")
                 if entry.is_dir():
                     folders.append((Path(entry.path), path))
                 elif entry.is_file():
@@ -108,18 +143,15 @@ def _walk(root: Path, notes: ImportNotes) -> Iterator[File]:
                     notes.skip(path, "a broken link, or not a plain file")
 
 
-def _zip_names(entries: list[zipfile.ZipInfo]) -> list[str]:
+def _zip_name(entry: zipfile.ZipInfo) -> str:
     """macOS writes UTF-8 without saying so, and Windows the machine's own code page."""
-    raws = [None if e.flag_bits & _UTF8_FLAG else e.orig_filename.encode("cp437") for e in entries]
-    joined = b"\n".join(filter(None, raws))
-    encoding = charset.unicode_encoding(joined) or charset.legacy_encoding(joined, "cp850", "cp866")
-    return [
-        raw.decode(encoding, "replace") if raw else entry.filename
-        for raw, entry in zip(raws, entries, strict=True)
-    ]
+    if entry.flag_bits & _UTF8_FLAG:
+        return entry.filename
+    return entry.orig_filename.encode("cp437").decode("utf-8", "surrogateescape")
 
 
-def _unzip(archive: File, stack: ExitStack, notes: ImportNotes) -> Iterator[File]:
+def _unzip(archive: File, context: _Context) -> Iterator[File]:
+    notes, stack = context.notes, context.stack
     raw = stack.enter_context(archive.open())
     raw.seek(max(0, archive.size - 200))
     _, found, record = raw.read().rpartition(b"PK\x06\x06")
@@ -130,8 +162,10 @@ def _unzip(archive: File, stack: ExitStack, notes: ImportNotes) -> Iterator[File
     except ValueError:
         raise Unreadable(archive.path, "its list of files is damaged") from None
     entries = zipped.infolist()
-    for name, entry in zip(_zip_names(entries), entries, strict=True):
-        if name.endswith(("/", "\\")) or not _is_data(path := _inner(name), notes):
+    names = list(map(_zip_name, entries))
+    paths = context.paths(names, archive.path, _ZIP_CODE_PAGES)
+    for name, path, entry in zip(names, paths, entries, strict=True):
+        if name.endswith(("/", "\\")) or not _is_data(path, notes):
             continue
         if entry.flag_bits & _ENCRYPTED_FLAG:
             raise Unreadable(archive.path, "it has a password", "Pack it again without one.")
@@ -145,86 +179,122 @@ def _unzip(archive: File, stack: ExitStack, notes: ImportNotes) -> Iterator[File
             yield File(path, entry.file_size, partial(zipped.open, entry))
 
 
-def _untar(archive: File, notes: ImportNotes) -> Iterator[File]:
+def _untar(archive: File, context: _Context) -> Iterator[File]:
     """A compressed tar can only be read from front to back, so its files are held in memory."""
-    held = 0
+    held, notes = 0, context.notes
     with archive.open() as raw, tarfile.open(fileobj=raw) as tar:
         for member in tar:
             limits.check("bytes", held := held + member.size + 512, f"Unpacked, {archive.path}")
-            if member.isdir() or not _is_data(path := _inner(member.name), notes):
+            if member.isdir() or not _is_data(
+                path := context.path(member.name, archive.path), notes
+            ):
                 continue
             limits.check("file_bytes", member.size, path)
             if member.isfile() and (inside := tar.extractfile(member)):
-                yield File(path, member.size, partial(io.BytesIO, inside.read()))
+                yield File.of(path, inside.read())
             else:
                 notes.skip(path, "a link")
 
 
 def is_archive(file: File) -> bool:
-    return file.path.name.lower().endswith((".zip", *_TARS))
+    return file.path.name.lower().endswith((*kinds.ZIPS, *kinds.TARS))
 
 
-def _unpacked(archive: File, stack: ExitStack, notes: ImportNotes) -> Iterator[File]:
+def _is_archive_by_content(file: File) -> bool:
+    """Such as a ZIP that was downloaded without its suffix."""
+    if file.suffix in (*kinds.IMAGES, *kinds.BY_SUFFIX, ".npz"):
+        return False
+    with suppress(OSError), file.open() as raw:
+        return raw.read(4) == kinds.ZIP_START and kinds.of_zip(raw) == kinds.ARCHIVE
+    return False
+
+
+def _unpacked(archive: File, context: _Context) -> Iterator[File]:
     limits.check("bytes", archive.size, archive.path)
     with fileio.explained(Path(archive.path)):
-        if archive.suffix == ".zip":
-            yield from _unzip(archive, stack, notes)
-        else:
-            yield from _untar(archive, notes)
+        is_tar = archive.path.name.lower().endswith(kinds.TARS)
+        yield from (_untar if is_tar else _unzip)(archive, context)
 
 
-def _given(source: Source) -> list[File | Path]:
+def _given(source: Source, context: _Context) -> list[File | Path]:
     """Files, and the paths of folders."""
     if isinstance(source, Mapping):
         limits.check("bytes", sum(map(len, source.values())), "The upload")
-        return [File(_inner(n), len(raw), partial(io.BytesIO, raw)) for n, raw in source.items()]
+        return [File.of(context.path(name), raw) for name, raw in source.items()]
     found: list[File | Path] = []
     for name in [source] if isinstance(source, str | Path) else source:
         with fileio.explained(path := Path(os.path.expanduser(name))):  # noqa: PTH111 (never raises)
             if path.is_dir():
                 found.append(path.resolve())
             elif path.is_file():
-                found.append(File(_inner(path.name), path.stat().st_size, partial(io.FileIO, path)))
+                size = path.stat().st_size
+                found.append(File(context.path(path.name), size, partial(io.FileIO, path)))
             else:
                 raise InputError(f"There is no file or folder {path}. Check its spelling.")
     return found
 
 
-def _title(given: File | Path) -> str:
-    name = _inner(given.name).name if isinstance(given, Path) else given.stem
+def _title(given: File | Path, context: _Context) -> str:
+    name = context.path(given.name).name if isinstance(given, Path) else given.stem
     return name.removesuffix(".tar") or "data"
 
 
+def _as_folder(given: File | Path, context: _Context) -> str:
+    """cats.zip stands for the folder cats, as does Teachable Machine's cats-samples.zip."""
+    return _title(given, context).removesuffix("-samples") or "samples"
+
+
+def _inner_archives(files: Sequence[File]) -> list[File]:
+    """Those that are the data. Beside loose images, or alone beside a table, it is a copy."""
+    archives = list(filter(is_archive, files))
+    suffixes = {file.suffix for file in files}
+    has_table = not suffixes.isdisjoint(kinds.TABLES)
+    return archives if suffixes.isdisjoint(kinds.IMAGES) and len(archives) > has_table else []
+
+
 @contextmanager
-def gathered(source: Source, notes: ImportNotes) -> Iterator[tuple[str, list[File]]]:
+def gathered(
+    source: Source, notes: ImportNotes, encoding: str | None = None
+) -> Iterator[tuple[str, list[File]]]:
     """A title, and the files in the order of their paths, without what systems hide there."""
-    if not (given := _given(source)):
-        raise InputError("No file was given. Choose a table, a folder or a ZIP.")
-    holders = [item for item in given if isinstance(item, Path) or is_archive(item)]
-    title = _title((holders or given)[0])
-    if not holders and isinstance(first := given[0], File):  # Loose files, or an uploaded folder.
-        table = next((f for f in given if isinstance(f, File) and f.suffix == ".csv"), first)
-        title = first.path.parts[0] if len(first.path.parts) > 1 else _title(table)
-    found: dict[PurePosixPath, File] = {}
-    size = 0
     with ExitStack() as stack:
-        for item in given:
-            if isinstance(item, Path):
-                inside = _walk(item, notes)
-            elif is_archive(item):
-                inside = _unpacked(item, stack, notes)
-            else:
-                inside = iter([item] if len(given) == 1 or _is_data(item.path, notes) else [])
-            # cats.zip and dogs.zip stand for two folders.
-            folder = _title(item) if len(holders) > 1 and item in holders else None
-            for file in inside:
+        context = _Context(notes, encoding, stack)
+        if not (given := _given(source, context)):
+            raise InputError("No file was given. Choose a table, a folder or a ZIP.")
+        holders = [item for item in given if isinstance(item, Path) or is_archive(item)]
+        if not holders and len(given) == 1 and isinstance(given[0], File):
+            holders = given[: _is_archive_by_content(given[0])]
+        loose = [item for item in given if isinstance(item, File) and item not in holders]
+        first = (holders or [file for file in loose if file.suffix == ".csv"] or loose)[0]
+        title = _title(first, context)
+        if isinstance(given[0], File) and len(given[0].path.parts) > 1:  # An uploaded folder.
+            title = given[0].path.parts[0]
+        found: dict[PurePosixPath, File] = {}
+        size = 0
+
+        def add(files: Iterable[File], folder: PurePosixPath | None = None) -> None:
+            nonlocal size
+            for file in files:
                 path = folder / file.path if folder else file.path
                 if path in found:
-                    notes.skip(path, "a second file of the same name")
+                    notes.lose(path, "a second file of the same name")
                     continue
                 found[path] = file._replace(path=path)
                 limits.check("files", len(found), title)
                 limits.check("unpacked_bytes", size := size + file.size, title)
+
+        add(file for file in loose if len(given) == 1 or _is_data(file.path, notes))
+        for item in holders:
+            inside = _walk(item, context) if isinstance(item, Path) else _unpacked(item, context)
+            add(inside, PurePosixPath(_as_folder(item, context)) if len(holders) > 1 else None)
+        held = 0
+        for archive in _inner_archives(list(found.values())):  # One level deep, and no more.
+            del found[archive.path]
+            folder = archive.path.with_name(_as_folder(archive, context))
+            if not isinstance(given[0], Path):  # Seeking within another archive would be slow.
+                limits.check("bytes", held := held + archive.size, f"Unpacked, {title}")
+                archive = File.of(archive.path, archive.read())
+            add(_unpacked(archive, context), folder)
         if not found:
             raise InputError(f"{title} has no files, apart from hidden ones. Check what is in it.")
         yield title, sorted(found.values(), key=lambda file: file.path.parts)

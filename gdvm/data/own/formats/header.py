@@ -24,7 +24,7 @@ def _is_number(text: str) -> bool:
     return numbers.parse_cell(text) is not None
 
 
-def _is_word(text: str) -> bool:
+def is_word(text: str) -> bool:
     return text.lower() not in numbers.NO_NUMBER and not _is_number(text)
 
 
@@ -34,17 +34,17 @@ def _numeric_columns(body: Sequence[Row], width: int) -> list[int]:
     found = []
     for at in sorted({*range(width)[:half], *range(width)[-half:]}):
         cells = [row[at] for row in body if at < len(row)]
-        if sum(map(_is_number, cells)) > 1.5 * sum(map(_is_word, cells)):
+        if sum(map(_is_number, cells)) > 1.5 * sum(map(is_word, cells)):
             found.append(at)
     return found
 
 
-def _recurs(row: Row, below: Sequence[Row]) -> list[bool]:
+def recurs(row: Row, below: Sequence[Row]) -> list[bool]:
     """For each column of repeated words, whether the row's cell is one of them."""
     found = []
     for at, cell in enumerate(row[:_SAMPLED_COLUMNS]):
         cells = [other[at] for other in below if at < len(other) and other[at]]
-        if cell and (len(set(cells)) < len(cells) or cell in cells) and _is_word(cells[0]):
+        if cell and (len(set(cells)) < len(cells) or cell in cells) and is_word(cells[0]):
             found.append(cell in cells)
     return found
 
@@ -62,7 +62,7 @@ def _names_in_numbers(row: Row, below: Sequence[Row]) -> bool:
 
     if min(steps(row)) <= 0 or (below and all(min(steps(other)) > 0 for other in below[:5])):
         return False
-    if (recurs := _recurs(row, below)) and not any(recurs):
+    if (found := recurs(row, below)) and not any(found):
         return True
     first = next(filter(_is_number, row))
     is_start = first == "0" or len(row) > 5 or bool(re.fullmatch(r"(19|20)\d\d", first))
@@ -72,16 +72,16 @@ def _names_in_numbers(row: Row, below: Sequence[Row]) -> bool:
 def _names_in_words(row: Row, below: Sequence[Row]) -> bool:
     if any(map(_FILE_NAME.search, row)):
         return False
-    recurs = _recurs(row, [other for other in below if other != row])
-    return sum(recurs) <= len(recurs) / 3
+    found = recurs(row, [other for other in below if other != row])
+    return sum(found) <= len(found) / 3
 
 
 def _is_units(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:
     cells = [row[at] for at in numeric if at < len(row)]
     return (
         any(cells)
-        and not any([*map(_is_number, row), *_recurs(row, below)])
-        and (any(map(_is_word, cells)) or not any(map(_is_word, row)))
+        and not any([*map(_is_number, row), *recurs(row, below)])
+        and (any(map(is_word, cells)) or not any(map(is_word, row)))
     )
 
 
@@ -100,13 +100,13 @@ class _Head:
     def tally(self, at: int) -> tuple[int, int]:
         """Numbers and words, in the columns of numbers."""
         cells = [self.rows[at][column] for column in self.numeric if column < len(self.rows[at])]
-        return sum(map(_is_number, cells)), sum(map(_is_word, cells))
+        return sum(map(_is_number, cells)), sum(map(is_word, cells))
 
     def is_data(self, at: int) -> bool:
         count, words = self.tally(at)
         if len(self.rows[at]) < self.width or count <= words:
             return False
-        return self.is_full(at) or any(_recurs(self.rows[at], self.rows[at + 1 :]))
+        return self.is_full(at) or any(recurs(self.rows[at], self.rows[at + 1 :]))
 
     def could_name(self, at: int) -> bool:
         """A row with both words and numbers for numbers may be data, as its other cells show."""

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +14,12 @@ from numpy.typing import NDArray
 
 from gdvm.data.own import limits
 from gdvm.data.own.formats.files import File, Unreadable
-from gdvm.data.own.import_notes import ImportNotes
 from gdvm.errors import InputError
 from gdvm.progress import Report
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile
 
 Images = NDArray[np.uint8]
 """(n, 1 or 3, side, side)."""
@@ -28,19 +29,56 @@ NATIVE = range(8, 65)
 """Square images that all have one of these sides keep it."""
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
+_HEIF_BRANDS = (b"ftyphe", b"ftypmi", b"ftypms")
+_DEEP_COLOUR = re.compile(r"RGBA?;16[BLN]")
 _THREADS_FROM = 30_000  # Bytes a file. Smaller ones spend their time in Python.
 _BATCH = 64
 
 
-def _eight_bits(image: "Image") -> "Image":
-    """Pillow would clip deep grey at 255, and so make nearly all of it white."""
-    from PIL import Image
+def white_for(peak: float) -> float | None:
+    """The largest value of the fewest bits that hold `peak`. None for the full 16 bits."""
+    bits = max(8, int(peak).bit_length())
+    return None if bits == 16 else 2.0**bits - 1
 
+
+def _eight_bits(values: NDArray[Any], white: float) -> "Image":
+    return from_array((values.clip(0, white) * (255 / white)).round().astype(np.uint8))
+
+
+def _from_deep_grey(image: "Image", white: float | None) -> tuple["Image", float]:
+    """Pillow would clip deep grey at 255, and so make nearly all of it white."""
     values = np.nan_to_num(np.asarray(image, np.float32))
-    top = max(65535.0, values.max())
-    if image.mode == "F":
-        top = 1.0 if values.max() <= 1 else max(255.0, values.max())
-    return Image.fromarray((values.clip(0) * (255 / top)).round().astype(np.uint8))
+    peak = float(values.max())
+    if image.mode == "F" and peak <= 1:
+        return _eight_bits(values, 1.0), 0
+    return _eight_bits(values, white or max(255.0 if image.mode == "F" else 65535.0, peak)), peak
+
+
+def _low_bytes(raw: bytes) -> NDArray[np.uint8]:
+    """Those of 16-bit colour, of which Pillow keeps only the high bytes.
+
+    It keeps the low ones when it is told that the file has the opposite byte order.
+    """
+    from PIL import Image, ImageOps
+
+    def swapped(mode: str) -> str:
+        return mode[:-1] + ("L" if mode.endswith("B") else "B")
+
+    image = Image.open(io.BytesIO(raw), formats=("PNG", "TIFF"))
+    image.tile = [
+        tile._replace(
+            args=swapped(args) if isinstance(args, str) else (swapped(args[0]), *args[1:])
+        )
+        for tile in image.tile
+        if (args := tile.args)
+    ]
+    return np.asarray(ImageOps.exif_transpose(image))
+
+
+def _is_deep_colour(image: "ImageFile") -> bool:
+    """Known only before the image is loaded."""
+    modes = (str(tile.args) for tile in image.tile[:1])
+    return image.format in ("PNG", "TIFF") and any(map(_DEEP_COLOUR.search, modes))
 
 
 def _on_ground(image: "Image") -> "Image":
@@ -70,26 +108,41 @@ def _in_srgb(image: "Image") -> "Image":
     return image.convert("L" if image.mode in ("1", "L") else "RGB")
 
 
-def opened(raw: bytes, name: object) -> "Image":
-    """Upright and opaque, in mode L or RGB. A large JPEG is decoded at a fraction of its size."""
+def _formats(raw: bytes) -> tuple[str, ...]:
+    if raw[4:10] in _HEIF_BRANDS:
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
+        return ("HEIF",)
+    return (*_FORMATS, "AVIF") if raw[4:11] == b"ftypavi" else _FORMATS
+
+
+def opened(raw: bytes, name: object, white: float | None = None) -> tuple["Image", float]:
+    """Upright and opaque, in mode L or RGB. A large JPEG is decoded at a fraction of its size.
+
+    In an image of more than 8 bits, `white` becomes 255. Its largest value is given too, else 0.
+    """
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
-        formats = (*_FORMATS, "AVIF") if raw[4:11] == b"ftypavi" else _FORMATS
-        image: Image.Image = Image.open(io.BytesIO(raw), formats=formats)
+        image = Image.open(io.BytesIO(raw), formats=_formats(raw))
         limits.check("pixels", image.width * image.height, name)
+        is_deep_colour = _is_deep_colour(image)
         image.draft(None, (LARGE, LARGE))
         image.load()
         with suppress(Exception):  # A viewer shows a photo whose EXIF data is broken.
             ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):
-            return _eight_bits(image)
-        return _on_ground(image) if image.has_transparency_data else _in_srgb(image)
+            return _from_deep_grey(image, white)
+        peak = 256.0 * np.asarray(image)[..., :3].max() + 255 if is_deep_colour else 0
+        if is_deep_colour and white:
+            return _eight_bits(np.asarray(image) * np.float32(256) + _low_bytes(raw), white), peak
+        return _on_ground(image) if image.has_transparency_data else _in_srgb(image), peak
     except (InputError, Image.DecompressionBombError):
         reason = f"more than {limits.current().pixels / 1e6:g} megapixels"
         raise Unreadable(name, reason, "Save it smaller.") from None
     except UnidentifiedImageError:
-        reason = "a HEIC photo; export it as JPEG" if raw[4:10] == b"ftyphe" else "not an image"
+        reason = "damaged or cut short" if raw[4:10] in _HEIF_BRANDS else "not an image"
         raise Unreadable(name, reason if raw else "empty") from None
     except Exception:  # The decoders raise errors of many kinds on damaged files.
         raise Unreadable(name, "damaged or cut short") from None
@@ -116,6 +169,8 @@ class ResizedImage(NamedTuple):
     """(side, side) or (side, side, 3)."""
     large: bytes
     """Empty for an image that is small itself."""
+    peak: float = 0
+    """The largest value of an image of more than 8 bits."""
 
 
 def resized(image: "Image", side: int | None = None, *, large: bool | None = None) -> ResizedImage:
@@ -128,15 +183,16 @@ def resized(image: "Image", side: int | None = None, *, large: bool | None = Non
 
 
 def decoded(
-    files: Sequence[File], notes: ImportNotes, report: Report, **size: Any
-) -> Iterator[ResizedImage | None]:
-    """None for each file that is skipped. `size` is for `resized`."""
+    files: Sequence[File], report: Report, white: float | None = None, **size: Any
+) -> Iterator[ResizedImage | str]:
+    """For each file its image, or why it cannot be read. `size` is for `resized`."""
     bounds = limits.current()
 
     def one(file: File) -> ResizedImage | str:
         try:
             with limits.within(bounds):  # Threads do not inherit them.
-                return resized(opened(file.read(), file.path), **size)
+                image, peak = opened(file.read(), file.path, white)
+                return resized(image, **size)._replace(peak=peak)
         except InputError as error:
             return getattr(error, "reason", "larger than the limit for one file")
 
@@ -148,10 +204,7 @@ def decoded(
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 warnings.filterwarnings("ignore", module="PIL")
                 results = list(pool.map(one, batch) if threaded else map(one, batch))
-            for file, found in zip(batch, results, strict=True):
-                if isinstance(found, str):
-                    notes.skip(file.path, found)
-                yield None if isinstance(found, str) else found
+            yield from results
     report("Reading images", len(files), len(files))
 
 
@@ -166,7 +219,7 @@ def from_array(pixels: NDArray[np.uint8]) -> "Image":
 
 def stacked(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None) -> Images:
     """With no `shape` (channels, side, side), in the one that suits them all."""
-    smalls = [small for small, _ in pictures]
+    smalls = [picture.small for picture in pictures]
     if shape is None:
         sides = {len(small) for small in smalls}
         side = sides.pop() if len(sides) == 1 else SMALL
@@ -184,7 +237,7 @@ def stacked(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None
 
 def for_backbone(small: NDArray[np.uint8], large: bytes, side: int) -> NDArray[np.uint8]:
     """(side, side, 3), from the large copy or else from the small one (channels, side, side)."""
-    image = opened(large, "a stored photo") if large else from_array(small.transpose(1, 2, 0))
+    image = opened(large, "a stored photo")[0] if large else from_array(small.transpose(1, 2, 0))
     return np.asarray(square(image, side).convert("RGB"))
 
 

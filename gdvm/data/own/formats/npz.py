@@ -10,7 +10,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from gdvm.data import charset
 from gdvm.data.own import limits, vocabulary
+from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats.files import Unreadable
 from gdvm.data.own.import_notes import ImportNotes, listed
 from gdvm.data.own.raw_table import Column, RawTable, numbered, spelled, unique_names
@@ -62,13 +64,23 @@ def _by_part(arrays: Arrays, words: set[str]) -> dict[int, str]:
     return {vocabulary.part(key) or 0: key for key in reversed(arrays) if is_wanted(key)}
 
 
-def read(raw: bytes, name: str, notes: ImportNotes) -> Contents:
+def _as_text(array: NDArray[Any], name: str, choices: Choices, notes: ImportNotes) -> NDArray[Any]:
+    if array.dtype.kind != "S" or not array.size:
+        return array
+    distinct, places = np.unique(array, return_inverse=True)
+    raw = b"\n".join(b" ".join(word.splitlines()) for word in distinct.tolist())
+    words = charset.opened(raw, name, choices.encoding, notes.warnings.append).read().split("\n")
+    return np.array(words)[places].reshape(array.shape)
+
+
+def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> Contents:
     try:
         arrays = _arrays(raw, name, notes)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError):
         raise Unreadable(name, "damaged, cut short or not from numpy.savez") from None
+    arrays = {key: _as_text(array, name, choices, notes) for key, array in arrays.items()}
     inputs, labels = _by_part(arrays, _INPUTS), _by_part(arrays, _LABELS)
     if not inputs and 1 <= len(arrays) <= 2:  # As in savez(file, x, y).
         keys = sorted(arrays, key=lambda key: -arrays[key].size)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data.own import spellings
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.raw_table import JOINT, Column, RawTable
 
@@ -33,6 +34,7 @@ _SPELLINGS = {
     )
     for mark, group in ((".", "[,' ]"), (",", "[.' ]"))
 }
+_LIST = re.compile(r"\d\d?(?:, ?\d\d?)+")
 _PLAIN = str.maketrans("−–’", "--'")
 
 
@@ -74,12 +76,33 @@ def _mark_shown(cells: Iterable[ParsedCell | None]) -> str | None:
     return None if not lead else "." if lead > 0 else ","
 
 
+def _are_ticked_boxes(texts: Iterable[str]) -> bool:
+    """Like "1,3" and "2,4": the numbers of a question's options, which a survey lists in order."""
+    lists = [text for text in texts if "," in text]
+    options = ([*map(int, text.split(","))] if _LIST.fullmatch(text) else [0, 0] for text in lists)
+    return bool(lists) and all(each[0] > 0 and each == sorted(set(each)) for each in options)
+
+
 def decimal_mark(table: RawTable, choices: Choices) -> str | None:
+    """The one that was chosen, or that the table's first rows show. None if they show neither."""
     if choices.decimal:
         return choices.decimal
-    written = [c for c in table.columns if isinstance(c.content, str)][:200]
-    cells = {text for column in written for text in column.texts(100) if not text.isdecimal()}
-    return _mark_shown(map(parse_cell, cells)) or table.decimal
+    cells: set[str] = set()
+    for column in table.columns[:200]:
+        texts = {text for text in column.texts(100) if not text.isdecimal()}
+        if not _are_ticked_boxes(texts):
+            cells |= texts
+        if len(cells) > 2000:
+            break
+    return _mark_shown(map(parse_cell, cells))
+
+
+def has_commas_between_numbers(column: Column) -> str | None:
+    """A cell like "3,5", if the column has one."""
+    if not isinstance(column.content, str) or "," not in column.content:
+        return None
+    cells = ((text, parse_cell(text)) for text in dict.fromkeys(column.texts()) if "," in text)
+    return next((text for text, found in cells if found and found.point is None), None)
 
 
 class Numbers(NamedTuple):
@@ -89,7 +112,7 @@ class Numbers(NamedTuple):
     """The rows whose cells are neither missing nor usable numbers."""
     units: tuple[str, ...] = ()
     doubtful: str | None = None
-    """A cell like 1,234 that only the table's decimal mark could settle."""
+    """A cell that could mean something else, like 1,234, or 3,5 among ticked boxes."""
 
 
 def _checked(values: NDArray[np.float64]) -> Numbers:
@@ -98,21 +121,29 @@ def _checked(values: NDArray[np.float64]) -> Numbers:
 
 
 def parse(column: Column, mark: str | None, table: RawTable) -> Numbers:
+    """`mark` is the table's `decimal_mark`. Where that is a point, "3,5" is no number."""
     if not isinstance(column.content, str):
         return _checked(column.content.astype(np.float64))
-    texts = column.texts()
-    has_point = "." in column.content
+    texts, has_points = column.texts(), mark == "."
+    has_point, mark = "." in column.content, mark or table.decimal
     if mark == "," and not has_point:
         texts = column.content.replace(",", ".").split(JOINT)
-    if "_" not in column.content and (mark == "." or not has_point):
+    is_plain = "_" not in column.content and (mark == "." or not has_point)
+    if is_plain and not (mark == "," and _are_ticked_boxes(column.texts(100))):
         with suppress(ValueError):
             return _checked(np.array(texts, np.float64))
         with suppress(ValueError):
             return _checked(np.array([_GAPS.get(text, text) for text in texts], np.float64))
     texts = column.texts()
     cells = {text: parse_cell(text) for text in dict.fromkeys(texts)}
+    boxes = _are_ticked_boxes(cells)
+    if has_points or (boxes and any(text.count(",") > 1 for text in cells)):
+        cells = {t: None if cell and cell.point is None else cell for t, cell in cells.items()}
+    if all(cell.point in (0, 1) for cell in cells.values() if cell):
+        truths = {text: spellings.TRUTHS.get(text.lower()) for text in cells}
+        cells |= {text: parse_cell(digit) for text, digit in truths.items() if digit}
     shown = _mark_shown(cells.values())
-    meanings, doubtful = {}, None
+    meanings, doubtful = {}, next((t for t in cells if boxes and "," in t and cells[t]), None)
     for text, found in cells.items():
         if found is None:
             meanings[text] = math.nan if text.lower() in NO_NUMBER else math.inf

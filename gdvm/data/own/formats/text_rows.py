@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
 from gdvm.data.own import limits
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import header
+from gdvm.data.own.formats import header, header_rows
+from gdvm.data.own.formats.header_rows import Heading
 from gdvm.data.own.import_notes import ImportNotes, counted
-from gdvm.data.own.raw_table import JOINT, Column, RawTable, unique_names
+from gdvm.data.own.raw_table import JOINT, Column, RawTable, SkippedRow, unique_names
 from gdvm.errors import InputError
 
 NumberedRow = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
+_Skipped = list[tuple[NumberedRow, str]]
+"""Rows, each with the reason."""
 
 _HEAD_ROWS, _BLOCK_CELLS = 100, 200_000
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b:?", re.I)
@@ -33,9 +36,7 @@ def _width(rows: list[list[str]]) -> int:
     return max(lengths, key=lambda length: (length > 1, lengths[length], length))
 
 
-def _without_totals(
-    lines: Iterator[NumberedRow], name: str, notes: ImportNotes
-) -> Iterator[NumberedRow]:
+def _without_totals(lines: Iterator[NumberedRow], skipped: _Skipped) -> Iterator[NumberedRow]:
     """A row that begins with "Total" sums up the table, unless other rows like it come first."""
     held: list[NumberedRow] = []
     ordinary: set[str] = set()
@@ -52,32 +53,53 @@ def _without_totals(
     if len({next(filter(None, cells)) for _, cells in held}) < len(held):
         yield from held  # A class called "Average", sorted last.
         return
-    for number, _ in held:
-        notes.skip(f"{name}, row {number}", "totals below the table")
+    skipped += [(line, "totals below the table") for line in held]
 
 
 def _fitting(
-    lines: Iterator[NumberedRow], names: list[str], width: int, name: str, notes: ImportNotes
+    lines: Iterator[NumberedRow], names: list[str], width: int, name: str, skipped: _Skipped
 ) -> Iterator[NumberedRow]:
-    misfits, kept = [], 0
-    for number, cells in lines:
+    for count, (number, cells) in enumerate(lines, 1):
         if len(cells) < width or any(cells[width:]):
             reason = f"has {counted(len(cells), 'value')} where the others have {width}"
-            notes.skip(f"{name}, row {number}", reason)
-            misfits += [f"row {number} {reason}"] * (len(cells) > 1)
+            skipped.append(((number, cells), reason))
         elif cells == names:
-            notes.skip(f"{name}, row {number}", "repeats the header")
+            skipped.append(((number, cells), "repeats the header"))
         elif width > 2 and " " in cells[0] and not any(cells[1:]):
-            notes.skip(f"{name}, row {number}", "a note")
+            skipped.append(((number, cells), "a note"))
         else:
-            kept += 1
             yield number, cells[:width]
-        limits.check_table(kept + len(misfits), width, name)
-    if len(misfits) > max(1, kept / 10):
+        limits.check_table(count, width, name)
+
+
+def is_misfit(row: SkippedRow) -> bool:
+    """Whether it was meant as an example, unlike totals and notes."""
+    return row.reason.startswith("has ") and len(row.cells) > 1
+
+
+def _fault(name: str, skipped: Sequence[SkippedRow], kept: int) -> str:
+    misfits = list(filter(is_misfit, skipped))
+    if len(misfits) <= max(1, kept / 10):
+        return ""
+    return (
+        f"{name}: {len(misfits):,} rows do not fit the table; row {misfits[0].line} "
+        f"{misfits[0].reason}. Give every row the same number of values, and put quotes around "
+        "any that contains the separator."
+    )
+
+
+def _headings(head: list[NumberedRow], start: header.Start, width: int, name: str) -> list[Heading]:
+    written = [] if start.header is None else head[start.header][1]
+    if len(written) == width - 1 and any(row[-1] for _, row in head[start.data :]):
+        written = ["", *written]  # R writes no name for the column of row names.
+    if any(written[width:]):
         raise InputError(
-            f"{name}: {len(misfits):,} rows do not fit the table; {misfits[0]}. Give every row "
-            "the same number of values, and put quotes around any that contains the separator."
+            f"{name}: the header in row {head[start.header or 0][0]} has {len(written)} names, but "
+            f"the rows have {width} values. Give every column one name."
         )
+    written = [*written, *[""] * width][:width]
+    written[0] = written[0].removeprefix("# ")  # numpy's savetxt makes the header a comment.
+    return list(map(Heading, written))
 
 
 def build(
@@ -92,20 +114,16 @@ def build(
         raise InputError(f"{name} is empty. Export it again.")
     rows = [cells for _, cells in head]
     width = _width(rows)
-    start = header.find(rows, width, choices.header)
-    for at in range(start.data):
-        if at != start.header:
-            notes.skip(f"{name}, row {head[at][0]}", "a title, a note or units above the data")
-    written = [] if start.header is None else rows[start.header]
-    if len(written) == width - 1 and any(row[-1] for row in rows[start.data :]):
-        written = ["", *written]  # R writes no name for the column of row names.
-    if any(written[width:]):
-        raise InputError(
-            f"{name}: the header in row {head[start.header or 0][0]} has {len(written)} names, but "
-            f"the rows have {width} values. Give every column one name."
-        )
-    body = _without_totals(chain(head[start.data :], rest), name, notes)
-    fitting = _fitting(body, written, width, name, notes)
+    above = "a title, a note or units above the data"
+    if choices.header is not False and (deep := header_rows.find(rows, width)):
+        start, headings = header.Start(deep.titles, deep.titles + deep.depth), deep.headings
+        above = "a title or a further header row" if deep.titles else "a further header row"
+    else:
+        start = header.find(rows, width, choices.header)
+        headings = _headings(head, start, width, name)
+    skipped = [(head[at], above) for at in range(start.data) if at != start.header]
+    body = _without_totals(chain(head[start.data :], rest), skipped)
+    fitting = _fitting(body, [heading.name for heading in headings], width, name, skipped)
     numbers: list[int] = []
     pieces: list[list[str]] = [[] for _ in range(width)]
     while block := list(islice(fitting, max(20, _BLOCK_CELLS // width))):
@@ -114,12 +132,26 @@ def build(
             piece.append(JOINT.join(cells))
     if not numbers:
         raise InputError(f"{name} has a header and no rows below it. Export it again.")
-    written = [*written, *[""] * width][:width]
-    written[0] = written[0].removeprefix("# ")  # numpy's savetxt makes the header a comment.
-    columns = []
-    for label, text, piece in zip(unique_names(written), written, pieces, strict=True):
+    names, columns = unique_names([heading.name for heading in headings]), []
+    for title, heading, piece in zip(names, headings, pieces, strict=True):
         content = JOINT.join(piece)
         piece.clear()
-        if text or len(content) >= len(numbers):  # Or it is only a margin.
-            columns.append(Column(label, content))
-    return RawTable(name, tuple(columns), np.array(numbers), header=start.header is not None)
+        if heading.name or len(content) >= len(numbers):  # Or it is only a margin.
+            aliases = tuple(" ".join(alias.split()) for alias in heading.aliases if alias)
+            columns.append(Column(title, content, heading.nominal, heading.aside, aliases))
+    header_line = 0 if start.header is None else head[start.header][0]
+    missed = [
+        SkippedRow(n, why, dict(zip(names, cells, strict=False))) for (n, cells), why in skipped
+    ]
+    for row in missed:
+        notes.skip(f"{name}, row {row.line}", row.reason)
+    return RawTable(
+        name,
+        tuple(columns),
+        np.array(numbers),
+        header=start.header is not None,
+        label=tuple(title for title, h in zip(names, headings, strict=True) if h.is_label),
+        header_line=header_line,
+        skipped=tuple(row for row in missed if row.line > header_line),
+        fault=_fault(name, missed, len(numbers)),
+    )

@@ -1,6 +1,8 @@
 """Read Weka's ARFF files as raw tables."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,8 @@ import numpy as np
 from gdvm.data import arff, fileio
 from gdvm.data.own import limits
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.import_notes import ImportNotes
+from gdvm.data.own.formats.files import File
+from gdvm.data.own.import_notes import ImportNotes, listed
 from gdvm.data.own.raw_table import Column, RawTable, numbered
 
 
@@ -21,7 +24,7 @@ def _column(column: arff.ArffColumn) -> Column:
     return Column.of(column.name, column.values)
 
 
-def _labels(found: arff.Relation) -> list[arff.ArffColumn]:
+def _labels(found: arff.Relation, name: str, notes: ImportNotes) -> list[arff.ArffColumn]:
     """MEKA counts the labels in the relation's name. Mulan puts them after the measurements."""
     if match := re.search(r"-C (-?\d+)", found.name):
         count = int(match[1])
@@ -29,15 +32,38 @@ def _labels(found: arff.Relation) -> list[arff.ArffColumn]:
     nominal = [column for column in found.columns if column.kind != "numeric"]
     last = [column.name for column in found.columns[-len(nominal) :]]
     is_block = 3 < len(nominal) < len(found.columns) and [c.name for c in nominal] == last
-    return nominal if is_block and all(c.categories == ("0", "1") for c in nominal) else []
+    if not (is_block and all(column.categories == ("0", "1") for column in nominal)):
+        return []
+    notes.warnings.append(
+        f"The labels of {name} are taken to be its last {len(nominal)} attributes: "
+        f"{listed(last)}. If Mulan's XML file names them, give the folder or ZIP that holds both."
+    )
+    return nominal
+
+
+def with_mulan_labels(
+    files: Sequence[File], choices: Choices, notes: ImportNotes
+) -> tuple[list[File], Choices]:
+    """The other files, and choices with the labels that an XML file beside ARFF files names."""
+    described = [file for file in files if file.suffix == ".xml"]
+    if len(described) != 1 or not any(file.suffix == ".arff" for file in files):
+        return list(files), choices
+    (xml,) = described
+    lines = fileio.lines(xml.read(), xml.path, choices.encoding, notes.warnings.append)
+    if not any("<label" in line for line in lines):
+        return list(files), choices
+    if not choices.label:
+        choices = replace(choices, label=arff.mulan_labels(lines, xml.path))
+        notes.info.append(f"The labels are those that {xml.path} names.")
+    return [file for file in files if file is not xml], choices
 
 
 def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTable:
-    lines = fileio.lines(raw, name)
+    lines = fileio.lines(raw, name, choices.encoding, notes.warnings.append)
     starts = [line.lstrip()[:10].lower() for line in lines]
     rows = sum(start[:1] not in ("", "%", "@") for start in starts)
     limits.check_table(rows, starts.count("@attribute"), name)  # Sparse rows are filled in.
-    found = arff.parse(lines, Path(name))
-    label = tuple(column.name for column in _labels(found))
+    found = arff.parse(lines, Path(name), notes.warnings.append)
+    label = () if choices.label else tuple(column.name for column in _labels(found, name, notes))
     count = len(found.columns[0].values)
     return RawTable(name, tuple(map(_column, found.columns)), numbered(count), label=label)

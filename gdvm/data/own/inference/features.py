@@ -1,6 +1,5 @@
 """Decide whether each column beside the label holds numbers, categories or no usable input."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,19 +8,14 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import vocabulary
+from gdvm.data.own import spellings, vocabulary
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import numbers
+from gdvm.data.own.formats import dates, numbers
 from gdvm.data.own.import_notes import ImportNotes, Omitted, counted, listed
 from gdvm.data.own.raw_table import Column, RawTable
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? \d{{4}})([T ,].*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?",
-    re.I,
-)
 _FEW = 10
+_DATES = "dates or times; they count as days if you choose to use them"
 
 
 class Feature(NamedTuple):
@@ -32,11 +26,14 @@ class Feature(NamedTuple):
     """Numbers, or indices into `categories`. NaN if missing."""
 
 
-def categorical(column: Column) -> Feature:
+def categorical(column: Column, *, as_written: bool = False) -> Feature:
+    """True, TRUE and 1 are one category, unless they are to stay `as_written`."""
     texts = column.texts()
-    names = tuple(sorted(text for text in set(texts) if text.lower() not in numbers.MISSING))
-    index = {name: at for at, name in enumerate(names)}
-    return Feature(column.name, names, np.array([index.get(t, np.nan) for t in texts], np.float64))
+    spelt = {text: text for text in texts} if as_written else spellings.unified(texts)
+    names = tuple(sorted({name for name in spelt.values() if name.lower() not in numbers.MISSING}))
+    places = {name: at for at, name in enumerate(names)}
+    index = {text: places.get(name, np.nan) for text, name in spelt.items()}
+    return Feature(column.name, names, np.array([index[text] for text in texts], np.float64))
 
 
 def tell(column: Column, found: numbers.Numbers, table: RawTable, notes: ImportNotes) -> None:
@@ -64,6 +61,8 @@ def _as_numbers(column: Column, mark: str | None, table: RawTable) -> numbers.Nu
     start = [text for text in column.texts(100) if text.lower() not in numbers.NO_NUMBER]
     if column.nominal or (len(start) > 20 and not any(map(numbers.parse_cell, start))):
         return None
+    if start and all(text.lower() in spellings.TRUTHS for text in start):
+        return None
     found = numbers.parse(column, mark, table)
     known, strays = found.values[~np.isnan(found.values)], len(found.strays)
     if not len(known) or strays > 0.3 * (len(known) + strays):
@@ -87,16 +86,12 @@ def _counts_rows(name: str, values: NDArray[np.float64], *, leads: bool) -> bool
     return bool(is_count or (name == "column 1" and distinct > 30))
 
 
-def are_dates(sample: Sequence[str]) -> bool:
-    return sum(bool(_DATE.fullmatch(text)) for text in sample) > 0.8 * len(sample)
-
-
 def _why_not(feature: Feature) -> str | None:
     names = feature.categories or ()
     rows = int(np.isfinite(feature.values).sum())
     sample = names[:: max(1, len(names) // 200)]
-    if are_dates(sample):
-        return "dates or times; turn them into numbers, such as an age, to use them"
+    if dates.are_dates(sample):
+        return _DATES
     if len(names) == 1 and rows == len(feature.values):
         return "the same in every row"
     many = len(names) > max(2 * _FEW, rows / 2) or len(names) == rows > 3
@@ -119,24 +114,45 @@ def read(
         if column in unwanted:
             notes.left_out.append(Omitted(column.name, "as you chose"))
             continue
-        if found := _as_numbers(column, mark, table):
+        if column.aside and column not in wanted:
+            notes.left_out.append(Omitted(column.name, column.aside))
+            continue
+        if not dates.holds_dates(column):
+            found = _as_numbers(column, mark, table)
+        elif column in wanted:
+            found = dates.parse(column, table)
+            notes.info.append(f"The dates or times in {column.name!r} count as days.")
+        else:
+            found = None
+        if found:
             feature = Feature(column.name, None, found.values)
             leads = column is table.columns[0] and len(columns) > 1
             counts = _counts_rows(column.name, found.values, leads=leads)
             reason = "an identifier: it numbers the rows" if counts else None
+            reason = _DATES if dates.are_day_numbers(column.name, found.values) else reason
         else:
             feature = categorical(column)
             reason = _why_not(feature) if feature.categories else "empty"
+            if not column.nominal and (cell := numbers.has_commas_between_numbers(column)):
+                (notes.warnings if reason and mark == "." else notes.info).append(
+                    f"Column {column.name!r} is not read as numbers, so {cell!r} in it is no "
+                    "decimal. If it is one, choose the comma as the decimal mark."
+                )
         if reason and (column not in wanted or reason == "empty"):
             notes.left_out.append(Omitted(column.name, reason))
             continue
         if found:
             tell(column, found, table, notes)
+            if column not in wanted and dates.may_be_day_numbers(found.values):
+                notes.warnings.append(
+                    f"Column {column.name!r} is read as numbers, but looks like Excel's numbers "
+                    "for dates. If it holds dates, consider leaving it out."
+                )
         features.append(feature)
     return features
 
 
-def describe(features: Sequence[Feature], y: NDArray[np.generic], notes: ImportNotes) -> None:
+def describe(features: Sequence[Feature], notes: ImportNotes) -> None:
     worded = [feature.name for feature in features if feature.categories]
     if worded:
         notes.info.append(f"Read as categories: {listed(worded, 10)}.")
@@ -145,17 +161,9 @@ def describe(features: Sequence[Feature], y: NDArray[np.generic], notes: ImportN
             f"{counted(sum(gaps.values()), 'missing value')}, in {listed(gaps)}. A missing number "
             "becomes the median of the training rows."
         )
-    classes = len(np.unique(y))
-    for name, categories, values in features:
+    for name, categories, _ in features:
         if categories and (twins := alike(categories)):
             notes.warnings.append(f"Column {name!r} has {listed(twins)} as separate categories.")
-        if y.ndim == 1 and len(y) >= 5 * classes and len(np.unique(values[:200])) <= classes:
-            pairs = set(zip(np.nan_to_num(values, nan=-np.inf).tolist(), y.tolist(), strict=True))
-            if len(pairs) == len({value for value, _ in pairs}) == classes:
-                notes.warnings.append(
-                    f"Column {name!r} gives the label away. Leave it out, unless it will be known "
-                    "for new examples."
-                )
 
 
 def alike(names: Sequence[str]) -> list[str]:

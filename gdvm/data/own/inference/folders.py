@@ -29,7 +29,7 @@ def _children(files: Below, notes: ImportNotes) -> dict[str, Below]:
         if folders:
             found[folders[0]].append((folders[1:], file))
         else:
-            notes.skip(file.path, "not in a class's folder")
+            notes.lose(file.path, "not in a class's folder")
     return found
 
 
@@ -86,5 +86,5 @@ def placed(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
             found += _classes(classes, part, notes)
             continue
         for _, file in (entry for files in classes.values() for entry in files):
-            notes.skip(file.path, "not in a class's folder for training, validation or test")
+            notes.lose(file.path, "not in a class's folder for training, validation or test")
     return found

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import limits, vocabulary
+from gdvm.data.own import limits, spellings, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
-from gdvm.data.own.formats import numbers
+from gdvm.data.own.formats import dates, numbers, parquet, projector
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.inference import features
 from gdvm.data.own.raw_table import Column, RawTable
 
 _UNLABELLED = numbers.ERRORS | {"", "?"}
-_YES, _NO = {"1", "1.0", "true", "yes", "y", "x"}, {"0", "0.0", "-1", "false", "no", "n", ""}
+_YES = {"1", "1.0", "yes", "y", "x"} | {w for w, digit in spellings.TRUTHS.items() if digit == "1"}
+_NO = {"0", "0.0", "-1", "no", "n", ""} | (spellings.TRUTHS.keys() - _YES)
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 
 Tags = tuple[str, ...] | None
@@ -86,7 +86,7 @@ def _could_be_label(column: Column, *, named: bool = False) -> bool:
     values, rows = _values(column)
     if len(values) < 2 or (_is_quantity(values, rows) and not _separator(column)):
         return False
-    if features.are_dates(list(values)[:50]):
+    if dates.are_dates(list(values)[:50]):
         return False
     if named:
         return len(values) < rows or rows < 10 or bool(_separator(column))
@@ -95,6 +95,27 @@ def _could_be_label(column: Column, *, named: bool = False) -> bool:
             return len(values) <= max(3, rows / 4)
         return len(values) <= max(3, min(rows / 3, 30, 2 * rows**0.5))
     return len(values) <= max(3, rows / 2) or bool(_separator(column))
+
+
+def _is_mostly_empty(column: Column) -> bool:
+    if not isinstance(column.content, str):
+        return bool(np.isnan(column.content).mean() > 0.5)
+    texts = column.texts()
+    return sum(text.lower() in numbers.MISSING for text in texts) > len(texts) / 2
+
+
+def candidates(columns: Sequence[Column]) -> list[Column]:
+    """Those that may be guessed to be the label, going by what the format says of them."""
+    if metadata := [column for column in columns if column.aside == projector.METADATA]:
+        return metadata
+    columns = [column for column in columns if not column.in_vector] or columns
+    plain = [c for c in columns if not c.aside or vocabulary.label_rank(c.name) == 0]
+    if not any(column.aside == parquet.HOLDS_LISTS for column in columns):
+        return plain or list(columns)
+    likely = (c for c in plain if _is_worded(c) or vocabulary.label_rank(c.name) is not None)
+    if any(map(_could_be_label, likely)):
+        return plain
+    return [column for column in columns if column in plain or column.aside == parquet.HOLDS_LISTS]
 
 
 def _flag_block(columns: Sequence[Column]) -> list[Column]:
@@ -120,6 +141,8 @@ def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> lis
         is_weak = ranks[column] == 2 or column.name.lower() in weak
         if is_weak and column is not columns[-1] and _could_be_label(columns[-1]):
             continue  # These are as often the names of inputs.
+        if ranks[column] > 0 and _is_mostly_empty(column) and not _separator(column):
+            continue
         if ranks[column] == 0 or _could_be_label(column, named=True):
             return [column]
     return _flag_block(columns) if choices.task == "multilabel" else []
@@ -150,22 +173,30 @@ def _leads(columns: Sequence[Column]) -> bool:
 
 
 def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> list[Column]:
-    """By place: the last column, the first, or the last that could be."""
+    """By place: the last column, the first, or the last that could be.
+
+    One that would leave most rows without a label is taken only if there is no other.
+    """
     columns = [column for column in columns if not vocabulary.is_identifier(column.name)]
+    ends = dict.fromkeys([*columns[:2], *columns[-50:]])
+    sparse = list(filter(_is_mostly_empty, ends))
+    columns = [column for column in columns if column not in sparse]
     while len(columns) > 2 and _is_worded(columns[-1]) and not _could_be_label(columns[-1]):
         columns.pop()  # Remarks, which often follow the label.
     order = [*columns[-1:], *columns[:2], *reversed(columns[2:-1][-50:])]
     if len(columns) > 2 and _leads(columns):
         order[:2] = order[1], order[0]
-    if (column := next(filter(_could_be_label, order), None)) is None:
+    if (column := next(filter(_could_be_label, [*order, *reversed(sparse)]), None)) is None:
         raise Ambiguous(
             f"No column of {table.name} looks like labels: a few values that repeat. "
             f"Choose the label column from {listed(table.names, 20)}.",
             "label",
             table.names,
         )
-    place = "last" if column is columns[-1] else "first"
-    if column is columns[-1] or (column is columns[0] and not table.header):
+    if passed := [c.name for c in sparse if c is not column and _could_be_label(c)]:
+        notes.info.append(f"Too seldom filled in to be the label: {listed(passed)}.")
+    place = "last" if column in columns[-1:] else "first"
+    if column in columns[-1:] or (column in columns[:1] and not table.header):
         notes.info.append(f"The label is taken to be {column.name!r}, the {place} usable column.")
     else:
         notes.warnings.append(f"The label is taken to be {column.name!r}. Check that it is.")
@@ -224,8 +255,8 @@ def read(
         notes.warnings.append(
             f"Kept as a class: {listed(sorted(blanks))}. If no label is meant, empty those cells."
         )
-    whole = {value: re.sub(r"^(-?\d+)\.0+$", r"\1", value) for value in values}
-    meanings = {v: (whole[v] if whole[v] in values else v,) for v in values}  # 1.0 beside 1.
+    spelt = spellings.unified(text for text in texts if text in values)
+    meanings = {text: (name,) for text, name in spelt.items()}
     return Labelling([meanings.get(text) for text in texts], multilabel=False)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gdvm.data.own import splits, vocabulary
 from gdvm.data.own.choices import Choices
+from gdvm.data.own.formats import parquet
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.data.own.inference import labels
@@ -79,6 +80,7 @@ def read(
 ) -> Listing:
     dividing = {column: parts for column in table.columns if (parts := splits.parts_in(column))}
     others = [column for column in table.columns if column is not names and column not in dividing]
+    others = [column for column in others if column.aside != parquet.NAMES_FILES]
     columns = label_columns(table, names, choices)
     columns = columns or (others if len(others) == 1 else labels.guess(table, others, notes))
     labelling = labels.read(table, columns, choices, notes)
@@ -88,7 +90,7 @@ def read(
         files = index.find(written, table_path)
         if len(files) != 1:
             reason = "several images are" if files else "no image is"
-            notes.skip(table.row(row), f"{reason} called {written!r}")
+            notes.lose(table.row(row), f"{reason} called {written!r}", tags or ())
         elif tags is not None:
             part = given[row] if given else _part(table_path.with_suffix(""))
             if part is None:

@@ -34,7 +34,8 @@ class PixelLayout(NamedTuple):
 
 def white_of(low: float, high: float) -> float | None:
     """The value that stands for white, in the usual ranges."""
-    return next((top for top in (1.0, 16.0, 255.0, 65535.0) if low >= 0 and high <= top), None)
+    top = next((top for top in (1.0, 16.0, 255.0, 65535.0) if low >= 0 and high <= top), None)
+    return (images.white_for(high) or top) if top == 65535 else top
 
 
 def _likeness(a: NDArray[Any], b: NDArray[Any]) -> float:
@@ -86,8 +87,11 @@ def of_rows(features: Sequence[Feature], found: PixelLayout) -> NDArray[np.uint8
     return found.arranged(rows)
 
 
-def of_array(x: NDArray[Any], name: str) -> NDArray[np.uint8]:
-    """(n, height, width, channels), from images with their channels first, last or absent."""
+def of_array(x: NDArray[Any], name: str, deep_white: float | None = None) -> NDArray[np.uint8]:
+    """(n, height, width, channels), from images with their channels first, last or absent.
+
+    If they have more than 8 bits, `deep_white` becomes 255. By default, 65,535 does.
+    """
     limits.check("files", len(x), name)
     if x.ndim == 3:
         x = x[..., None]
@@ -101,7 +105,16 @@ def of_array(x: NDArray[Any], name: str) -> NDArray[np.uint8]:
             f"{name} has inputs of the shape {x.shape[1:]} from {low:g} to {high:g}. Give images "
             "with 1 or 3 channels from 0 to 255 or to 1, or one row of numbers for each example."
         )
+    if white > 255 or (deep_white and white > 1 and x.dtype != np.uint8):
+        white = deep_white or 65535
     return _bytes(x, white)
+
+
+def white_note(white: float) -> str:
+    return (
+        f"The images use {int(white).bit_length()} bits, so all are scaled alike, with "
+        f"{white:,.0f} as white."
+    )
 
 
 def resized(arrays: NDArray[np.uint8], **size: Any) -> list[images.ResizedImage]:

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import limits, splits, vocabulary
+from gdvm.data.own import limits, source_rows, splits, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
-from gdvm.data.own.formats import file_types, images, npz
+from gdvm.data.own.formats import file_types, images, npz, projector
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, Omitted, listed
-from gdvm.data.own.inference import features, labels, pixels
+from gdvm.data.own.inference import features, labels, losses, pixels
 from gdvm.data.own.parsed_data import ParsedData, table_fields
 from gdvm.data.own.raw_table import RawTable, stacked
 from gdvm.errors import InputError
@@ -42,9 +43,16 @@ def _chosen(files: Sequence[File], choices: Choices, notes: ImportNotes) -> list
     return chosen
 
 
+def _sources(tables: Sequence[RawTable]) -> source_rows.Cells:
+    rows = {"row": [str(number) for table in tables for number in source_rows.numbers(table)]}
+    files = {"file": [table.name for table in tables for _ in range(len(table))]}
+    return files | rows if len(tables) > 1 else rows
+
+
 def _joined(
     files: Sequence[File], choices: Choices, notes: ImportNotes
-) -> tuple[RawTable, NDArray[np.int8]]:
+) -> tuple[RawTable, NDArray[np.int8], source_rows.Cells]:
+    """With the part and the source of each row."""
     tables = [file_types.read_table(files[0], choices, notes)]
     parts = [vocabulary.TRAIN]
     for file in files[1:]:
@@ -57,27 +65,34 @@ def _joined(
             tables.append(table)
             parts.append(_part(file) or 0)
     limits.check_table(sum(map(len, tables)), len(tables[0].columns), "The data")
-    return stacked(tables), np.repeat(np.array(parts, np.int8), list(map(len, tables)))
+    owners = np.repeat(np.array(parts, np.int8), list(map(len, tables)))
+    return stacked(tables), owners, _sources(tables)
 
 
 def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes) -> ParsedData:
-    chosen = _chosen(files, choices, notes)
+    pair = projector.read(files, choices, notes)
+    chosen = files if pair else _chosen(files, choices, notes)
     if choices.sheet == str(chosen[0].path):
         choices = replace(choices, sheet=None)
-    arrays = None
-    if len(chosen) == 1 and chosen[0].suffix == ".npz":
+    arrays = white = None
+    if pair:
+        table, parts, sources = pair, np.zeros(len(pair), np.int8), _sources([pair])
+    elif len(chosen) == 1 and chosen[0].suffix == ".npz":
         name = str(chosen[0].path)
-        contents = npz.read(chosen[0].read(), name, notes)
+        contents = npz.read(chosen[0].read(), name, choices, notes)
         if contents.y is None and not (contents.x.ndim == 2 and choices.label):
             raise InputError(
                 f"{name} has no labels, or has them as Python objects. Save them as an array y "
                 "of numbers or strings: numpy.savez(file, X=X, y=y.astype(str))."
             )
         table, parts = npz.as_table(contents, name), contents.parts
-        arrays = pixels.of_array(contents.x, name) if contents.x.ndim > 2 else None
+        sources = _sources([table])
+        if contents.x.ndim > 2:
+            white = images.white_for(peak) if 255 < (peak := contents.x.max()) < 2**16 else None
+            arrays = pixels.of_array(contents.x, name, white)
     else:
-        table, parts = _joined(chosen, choices, notes)
-    if len(files) > 1:
+        table, parts, sources = _joined(chosen, choices, notes)
+    if len(files) > 1 and not pair:
         table = replace(table, sheets=tuple(str(file.path) for file in files))
     if len(table.columns) < 2 and arrays is None:
         raise InputError(
@@ -93,11 +108,11 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
             notes.left_out.append(Omitted(column.name, "says which rows are for testing"))
         else:
             usable.append(column)
-    open_to_guess = [column for column in usable if column.name not in choices.leave_out]
+    open_to_guess = labels.candidates([c for c in usable if c.name not in choices.leave_out])
     found = labels.evident(table, open_to_guess, choices) or labels.guess(
         table, open_to_guess, notes
     )
-    if not choices.label:
+    if not (choices.label or table.label):
         labels.rivals(found, open_to_guess, notes)
     label = tuple(column.name for column in found)
     inputs = {column.name for column in usable} - {*label}
@@ -105,16 +120,18 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
     if None in labelling.tags:
         labelled = np.array([tags is not None for tags in labelling.tags])
         for row in np.flatnonzero(~labelled):
-            notes.skip(table.row(int(row)), "has no label")
+            notes.lose(table.row(int(row)), "has no label")
         table, parts = table.take(np.flatnonzero(labelled)), parts[labelled]
         arrays = None if arrays is None else arrays[labelled]
+        sources = {heading: list(compress(cells, labelled)) for heading, cells in sources.items()}
         labelling = labelling._replace(tags=[tags for tags in labelling.tags if tags is not None])
     try:
         classes, y = labels.encoded(labelling, f"{table.name}, labelled by {listed(label)},")
     except Ambiguous as error:
         raise Ambiguous(str(error), error.choice, error.options or table.names) from None
     result = ParsedData(title=title, classes=classes, y=y, parts=parts, label=label, **shown)
-    result = replace(result, tasks=("multiclass", "multilabel"))
+    notes.lost += losses.among_rows(table, label, classes)
+    result = replace(result, tasks=("multiclass", "multilabel"), sources=sources, white=white)
     if arrays is None:
         columns = [column for column in table.columns if column.name in inputs]
         kept = features.read(table, columns, choices, notes)
@@ -125,10 +142,17 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
                 "If it labels images, give the folder or ZIP "
                 "that holds both them and the table."
             )
+        naming = source_rows.naming(table, {feature.name for feature in kept}, label)
+        named = source_rows.with_headings(sources, {c.name: c.texts() for c in naming})
+        result = replace(result, sources=named)
         if not (layout := pixels.layout(kept, choices.pixels)):
-            features.describe(kept, y, notes)
+            features.describe(kept, notes)
             return replace(result, features=tuple(kept))
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
         arrays, result = pixels.of_rows(kept, layout), replace(result, layout=layout)
+        white = layout.white if 255 < layout.white < 65535 else None
+        result = replace(result, white=white)
+    if white:
+        notes.info.append(pixels.white_note(white))
     pictures = pixels.resized(arrays)
     return replace(result, images=images.stacked(pictures), photos=tuple(p.large for p in pictures))

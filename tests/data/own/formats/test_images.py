@@ -1,6 +1,9 @@
 import io
+import struct
 import tarfile
 import zipfile
+import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from gdvm.data import own
+from gdvm.data import catalogue, inputs, own
 from gdvm.errors import InputError
 from tests.data.own.sample_images import pets
 
@@ -57,7 +60,7 @@ def test_clutter_is_ignored_and_every_other_unused_file_is_listed(album, saved, 
         "cat/cut.jpg": "damaged or cut short",
         "cat/page.jpg": "not an image",
         "cover.png": "not in a class's folder",
-        "dog/a.heic": "a HEIC photo; export it as JPEG",
+        "dog/a.heic": "not an image",
         "notes.pdf": "not an image or a table",
     }
 
@@ -129,3 +132,81 @@ def test_a_damaged_zip_never_gives_a_wrong_image(album, zipped, place, junk, cut
         assert str(error).endswith(".")
     else:
         assert {image.tobytes() for image in found.images} <= sound
+
+
+def test_the_encoding_of_names_in_a_zip_is_said_and_can_be_chosen(album, zipped):
+    raw = "表ソ".encode("cp932")  # Both end in the byte of a backslash.
+    content = zipped(album("cat/1.png", "QQQQ/1.png")).replace(b"QQQQ", raw)
+    assert any("--encoding" in warning for warning in own.read({"p.zip": content}).warnings)
+    assert own.read({"p.zip": content}, own.Choices(encoding="cp932")).classes == ("cat", "表ソ")
+
+
+def test_a_heic_photo_is_read_upright(album):
+    """The sample is red on the left and blue on the right, and marked as turned by a quarter."""
+    heic = (Path(__file__).parents[3] / "samples" / "turned.heic").read_bytes()
+    found = own.read(
+        {"a/IMG_1.HEIC": heic, "a/renamed.jpg": heic, "a/cut.heic": heic[:400], **album("b/1.png")}
+    )
+    assert found.counts == (2, 1)
+    assert found.images[0, :, 2, 16].argmax() == 0 and found.images[0, :, -2, 16].argmax() == 2
+    assert found.skipped == (("a/cut.heic", "damaged or cut short"),)
+
+
+def deep_colour_png(grey):
+    def chunk(content):
+        return (
+            struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+        )
+
+    rows = b"".join(b"\0" + row.repeat(3).astype(">u2").tobytes() for row in grey)
+    head = b"IHDR" + struct.pack(">IIBBBBB", *grey.shape[::-1], 16, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        map(chunk, (head, b"IDAT" + zlib.compress(rows), b"IEND"))
+    )
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14])
+@pytest.mark.parametrize("form", ["png", "tiff", "colour", "npz"])
+def test_deep_images_share_one_scale_in_training_and_prediction(saved, bits, form):
+    def files(images):
+        if form == "npz":
+            np.savez(file := io.BytesIO(), X=np.stack(images), y=np.arange(len(images)) // 5)
+            return {"d.npz": file.getvalue()}
+        save = deep_colour_png if form == "colour" else lambda image: saved(image, form)
+        return {f"{n // 5}/{n}.png": save(image) for n, image in enumerate(images)}
+
+    ramp, white = np.linspace(0, 1, 64).reshape(8, 8), 2**bits - 1
+    images = [(ramp * white * (n + 1) / 10).astype(np.uint16) for n in range(10)]
+    found = own.read(files(images))
+    assert np.abs(found.images[:, 0] - np.stack(images) * (255 / white)).max() <= 0.51
+    assert any(f"{bits} bits" in note for note in found.notes)
+    how = catalogue.preprocessing(own.keep(found, "ann"))
+    assert (inputs.read(how, files(images[:1])).x == found.images[:1]).all()
+    assert "far outside" in inputs.read(how, files([images[-1] * 4])).warnings[0]
+
+
+@pytest.mark.parametrize("form", ["folder", "zip", "upload"])
+def test_a_folder_may_hold_a_zip_for_each_class(album, zipped, tmp_path, form):
+    inner = {
+        "set/Kühe-samples.zip": zipped(album("0.png", "1.png")),
+        "set/owls.zip": zipped(album("owls/0.png")),
+    }
+    for name, content in inner.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    source = {"folder": tmp_path / "set", "zip": {"set.zip": zipped(inner)}, "upload": inner}[form]
+    found = own.read(source)
+    assert (found.title, found.classes, found.counts) == ("set", ("Kühe", "owls"), (2, 1))
+
+
+def test_an_archive_beside_its_unpacked_images_is_no_class(album, zipped):
+    files = album(*pets("pets/"))
+    found = own.read({"all.zip": zipped(files | {"pets.zip": zipped(files)})})
+    assert (found.classes, found.n_samples) == (("cat", "dog"), 6)
+
+
+@pytest.mark.parametrize("name", ["project.tm", "download"])
+def test_a_teachable_machine_project_has_its_classes(album, zipped, name):
+    files = album("Class 1-!-0.jpg", "Class 1-!-1.jpg", "Class 2-!-0.jpg")
+    found = own.read({name: zipped(files | {"manifest.json": '{"type":"image"}'})})
+    assert (found.classes, found.counts, found.skipped) == (("Class 1", "Class 2"), (2, 1), ())

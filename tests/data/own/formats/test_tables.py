@@ -72,19 +72,6 @@ def test_a_table_without_names_keeps_its_first_row(text):
     assert list(meaning(read(text)).values()) == list(MEANT.values())
 
 
-@pytest.mark.parametrize(
-    ("encoding", "words"),
-    [
-        ("cp1251", ("кошка", "собака")),
-        ("cp932", ("ねこです", "いぬです")),
-        ("cp1252", ("été", "ça")),
-    ],
-)
-def test_windows_encodings_of_other_scripts_are_recognised(encoding, words):
-    text = "a,label\n" + "".join(f"{n / 4},{words[n % 2]}\n" for n in range(30))
-    assert set(read(text.encode(encoding)).classes) == set(words)
-
-
 def test_every_format_gives_the_same_table():
     import openpyxl
     import pyarrow

@@ -94,3 +94,47 @@ def test_images_without_classes_are_refused(album):
     for names in (["1.png", "2.png"], ["train/1.png", "test/2.png"], ["cat/1.png"]):
         with pytest.raises(InputError, match="folder of its own"):
             own.read(album(*names))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "classes"),
+    [
+        ("train/{c}.{n}", ("cat", "dog")),
+        ("{c}_{n:03}", ("great_dane", "pug")),
+        ("{c} ({n})", ("Kühe", "собаки")),
+        ("{c}{n}", ("猫", "犬")),
+        ("{n}-{c}", ("cat", "dog")),
+        ("{c}_{n}_{n}", ("type1", "type2")),
+        ("{c}_{n}", ("class_1", "class_2")),
+        ("{c}_{n}", ("3", "7")),
+        ("{c}_x{n}f{n}e", ("cat", "dog")),
+        ("{c}-{n}-x{n}e", ("red-fox", "red-panda")),
+        ("{c}_{n}", ("photo", "drawing")),
+        ("img_{n}_{c}", ("cat", "dog")),
+    ],
+)
+def test_file_names_give_the_classes_where_no_folder_does(album, pattern, classes):
+    found = own.read(album(*(pattern.format(c=classes[n % 2], n=n) + ".png" for n in range(8))))
+    assert dict(zip(found.classes, found.counts, strict=True)) == dict.fromkeys(classes, 4)
+
+
+@pytest.mark.parametrize(
+    "starts",
+    [("IMG_", "DSC"), ("image", "photo "), ("train_", "test_"), ("20240101_", "20240102_")],
+)
+def test_the_names_that_cameras_give_are_no_classes(album, starts):
+    with pytest.raises(InputError, match="folder of its own"):
+        own.read(album(*(f"{starts[n % 2]}{n:04}.png" for n in range(8))))
+
+
+@pytest.mark.parametrize("lost", ["owl/1.png", "owl/1.cr2", "owl.zip"])
+def test_a_lost_class_is_the_first_warning(album, zipped, lost):
+    files = album(*(f"{kind}/{n}.png" for kind in ("cat", "dog") for n in range(10)))
+    assert not own.read({"p.zip": zipped(files | {"notes/1.txt": b"?"})}).warnings
+    (warning,) = own.read({"p.zip": zipped(files | {lost: b"?"})}).warnings
+    assert "No example of 'owl'" in warning and lost in warning
+
+
+def test_a_class_whose_listed_images_are_absent_is_warned_of(album):
+    table = b"file,label\n1.png,cat\n2.png,dog\n3.png,owl\n"
+    assert "'owl'" in own.read(album("1.png", "2.png") | {"labels.csv": table}).warnings[0]

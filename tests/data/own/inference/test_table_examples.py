@@ -133,3 +133,26 @@ def test_the_uci_tables_match_their_descriptions(name, width, counts):
     found = own.read(UCI / f"{name}.csv")
     assert found.input_shape == (width,)
     assert dict(zip(found.classes, found.counts, strict=True)) == counts
+
+
+@pytest.mark.parametrize("heading", ["Bemerkung", "status", "tags"])
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_column_that_is_mostly_empty_is_not_guessed_to_be_the_label(heading, gap):
+    rows = [
+        f"{n * 7 % 11}.5,{'uvw'[n % 3]},{['', 'late', 'ill'][n % 3] * (n < 15) or gap}"
+        for n in range(60)
+    ]
+    found = read("\n".join([f"age,Tarif,{heading}", *rows]))
+    assert (found.label, found.n_samples) == (("Tarif",), 60)
+
+
+@pytest.mark.parametrize(("unlabelled", "is_warned"), [(5, False), (6, True), (40, True)])
+def test_losing_more_than_a_tenth_is_the_first_warning(unlabelled, is_warned):
+    rows = [f"{n * 7 % 11}.5,{'uv'[n % 2] * (n >= unlabelled)}" for n in range(50)]
+    first = "".join(read("\n".join(["a,label", *rows])).warnings[:1])
+    assert first.startswith(f"{unlabelled} of 50 examples") == is_warned
+
+
+def test_a_class_whose_rows_all_misfit_is_warned_of():
+    rows = [f"{n * 7 % 11}.5,{'uv'[n % 2] if n > 2 else 'Paris, TX'}" for n in range(60)]
+    assert "No example of 'Paris'" in read("\n".join(["a,label", *rows])).warnings[0]
