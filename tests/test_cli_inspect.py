@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -48,3 +51,26 @@ def test_train_takes_a_path_and_shelves_the_run(table, store, capsys):
     assert row["accuracy"] == 1
     assert own.is_owned_by(row["recipe"]["data"], "host")
     assert Shelf(store).find("first").id == row["run_id"]
+
+
+def test_a_leak_is_the_first_thing_said_with_the_option_that_mends_it(table, capsys):
+    assert main(["inspect", table]) == 0
+    _, _, heading, warning, advice, *_ = capsys.readouterr().out.splitlines()
+    assert (heading, "'size'" in warning, advice.split(": ")[1]) == (
+        "Warnings",
+        True,
+        "--leave-out size",
+    )
+    assert main(["inspect", table, "--leave-out", "size", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["leaks"] == []
+
+
+def test_inspect_ends_quietly_when_its_reader_has_gone(table):
+    reading, writing = os.pipe()
+    os.close(reading)
+    code = "import sys, gdvm.cli; sys.exit(gdvm.cli.main())"
+    ended = subprocess.run(
+        [sys.executable, "-c", code, "inspect", table], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (ended.returncode, ended.stderr) == (0, b"")

@@ -4,8 +4,9 @@ import argparse
 import json
 import os
 import re
+import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
@@ -28,7 +29,7 @@ def add_table_flags(add: Callable[..., object]) -> None:
     """Those that settle a table which reads two ways."""
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
-    add("--encoding", metavar="NAME", help="of a text file, such as cp1250")
+    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1251")
     add("--sheet", metavar="NAME", help="one of a workbook's sheets, or of several tables")
 
 
@@ -40,7 +41,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, backbone: bool = False
     add("--label", **columns, help="its name or number; repeat it for columns of 0 and 1")
     add("--task", choices=own.TASKS)
     add("--leave-out", **columns, help="do not learn from it")
-    add("--use", **columns, help="learn from it, though it looks like an identifier")
+    add("--use", **columns, help="learn from it, though it is a date or an identifier")
     add_table_flags(add)
     add("--pixels", action=argparse.BooleanOptionalAction, help="whether each row is an image")
     if backbone:
@@ -69,10 +70,20 @@ def naming_flags() -> Iterator[None]:
         raise InputError(f"{error} The option for this is {flag}.") from None
 
 
+@contextmanager
+def piping() -> Iterator[None]:
+    """End quietly if the reader of standard output has had enough, as under `| head`."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:  # Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def holds_sequences(path: str, args: argparse.Namespace) -> bool:
-    """Any option for tables but --label says that it is a table after all."""
-    is_plain = replace(choices(args), label=()) == own.Choices()
-    return is_plain and sequences.recognises(Path(path))
+    """Any option for tables but --label and --encoding says that it is a table after all."""
+    is_plain = replace(choices(args), label=(), encoding=None) == own.Choices()
+    return is_plain and sequences.recognises(Path(path), args.encoding)
 
 
 def understand(path: str, args: argparse.Namespace) -> own.ParsedData:
@@ -96,6 +107,12 @@ def _headline(summary: dict[str, Any]) -> str:
     )
 
 
+def _leaving_out(leaks: Iterable[Iterable[str]]) -> list[str]:
+    """A line with the options that leave these columns out, if there are any."""
+    options = [f"--leave-out {shlex.quote(column)}" for columns in leaks for column in columns]
+    return [f"To do without, add: {' '.join(options)}"] if 0 < len(options) <= _MOST_LINES else []
+
+
 def _with_backbone(name: str, found: own.ParsedData, wanted: str | None) -> str:
     if wanted == "auto" and found.is_photos:
         try:
@@ -116,7 +133,9 @@ def catalogue_name(text: str, args: argparse.Namespace) -> str:
         found = understand(text, args)
         name = own.keep(found, HOST)
         label = [f"Label: {', '.join(found.label[:10])}."] * bool(found.label)
-        for line in (_headline(found.summary()), *label, *found.warnings, *found.notes):
+        warnings = [f"Warning: {warning}" for warning in found.warnings]
+        advice = _leaving_out(leak.columns for leak in found.leaks)
+        for line in (_headline(found.summary()), *warnings, *advice, *label, *found.notes):
             print(printable(line), file=sys.stderr)
         name = _with_backbone(name, found, wanted)
     elif choices(args) != own.Choices():
@@ -126,6 +145,8 @@ def catalogue_name(text: str, args: argparse.Namespace) -> str:
         )
     else:
         name = f"{text}+{wanted}" if wanted in BACKBONES else text
+        for leak in own.leaks(name) if own.is_own(name) else ():
+            print(printable(f"Warning: {leak.warning}"), file=sys.stderr)
     fetch.ensure(name)
     return name
 
@@ -141,6 +162,7 @@ def _described(summary: dict[str, Any]) -> Iterator[str]:
     counts = zip(summary["counts"], summary["classes"], strict=True)
     warnings = summary["warnings"]
     sections = {
+        "Warnings": [*warnings, *_leaving_out(summary["leaks"])],
         "Label": summary["label"],
         "Classes": [f"{count:>7,}  {name}" for count, name in counts],
         "Columns left out": ["{name}: {reason}".format(**e) for e in summary["left_out"]],
@@ -150,7 +172,6 @@ def _described(summary: dict[str, Any]) -> Iterator[str]:
             for note in summary["notes"][len(warnings) :]
             if not note.startswith(("Skipped:", "Columns left out:"))
         ],
-        "Warnings": warnings,
     }
     for heading, lines in sections.items():
         if lines:
@@ -161,13 +182,13 @@ def _described(summary: dict[str, Any]) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> int:
     if holds_sequences(args.path, args):
-        found = sequences.read(Path(args.path), args.label[-1] if args.label else None)
+        found = sequences.read(
+            Path(args.path), args.label[-1] if args.label else None, args.encoding
+        )
         summary, lines = found.summary(), found.description().splitlines()
     else:
         summary = understand(args.path, args).summary()
         lines = list(_described(summary))
-    if args.json:
-        print(json.dumps(summary, indent=2))
-    else:
-        print(*map(printable, lines), sep="\n")
+    with piping():
+        print(json.dumps(summary, indent=2) if args.json else "\n".join(map(printable, lines)))
     return 0

@@ -2,7 +2,6 @@
 
 import argparse
 import codecs
-import os
 import sys
 from pathlib import Path
 
@@ -47,15 +46,13 @@ def run(args: argparse.Namespace) -> int:
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
         (answers,), _ = client.predict([model], args.paths, choices)
     for note in answers.notes:
-        print(inspect.printable(note), file=sys.stderr)  # It may name a file.
+        kind = "Warning: " * (note in answers.warnings)
+        print(inspect.printable(kind + note), file=sys.stderr)  # It may name a file.
     content = answers.csv(latent=args.latent)
     if args.out:
         export.write(args.out, content)
         print(f"Wrote {len(answers.names):,} predictions to {args.out}.", file=sys.stderr)
         return 0
-    try:
+    with inspect.piping():
         sys.stdout.buffer.write(content.removeprefix(codecs.BOM_UTF8))
-        sys.stdout.flush()
-    except BrokenPipeError:  # As under `| head`. Python would complain again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

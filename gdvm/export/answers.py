@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from gdvm import spreadsheet
 from gdvm.analysis.separation import Floats
+from gdvm.data.own.raw_table import unique_names
+from gdvm.data.own.source_rows import Lineup
 
 
 def latent_headings(dimensions: int, *, with_sigma: bool) -> list[str]:
@@ -32,6 +34,10 @@ class Answers:
     """For a zero-shot model, per class: whether it was trained on."""
     notes: Sequence[str] = ()
     """How the inputs were read, and what was skipped."""
+    warnings: Sequence[str] = ()
+    """Those of the notes that cast doubt on some answers."""
+    lineup: Lineup | None = None
+    """All rows or images that were given, if the inputs came from files."""
 
     @property
     def best(self) -> NDArray[np.intp]:
@@ -58,7 +64,20 @@ class Answers:
         return [self.classes[k] for k in self.best]
 
     def rows(self, *, latent: bool = False) -> Iterator[list[Any]]:
-        """The headings, then a row per input."""
+        """The headings, then a row for each row or image given. A skipped one has no answer."""
+        answers = self._answers(latent=latent)
+        if self.lineup is None:
+            yield from answers
+            return
+        names, carried, notes, is_read = self.lineup
+        headings = next(answers)
+        added = unique_names(["input", "prediction", "confidence", "note", *carried])[4:]
+        yield [*headings, *added, "note"]
+        for at, name in enumerate(names):
+            cells = next(answers) if is_read[at] else [name, *[""] * (len(headings) - 1)]
+            yield [*cells, *(column[at] for column in carried.values()), notes[at]]
+
+    def _answers(self, *, latent: bool) -> Iterator[list[Any]]:
         columns: dict[str, Sequence[Any]] = {"input": self.names, "prediction": self.labels}
         if self.task == "multilabel":
             columns["prediction"] = ["; ".join(labels) for labels in columns["prediction"]]

@@ -7,7 +7,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gdvm import spreadsheet
+from gdvm.data import own
+from gdvm.data.own import datasets, source_rows, storage
+from gdvm.data.own.raw_table import unique_names
 from gdvm.export.answers import latent_headings
+from gdvm.training import examples
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
@@ -17,9 +21,21 @@ def _named(y: NDArray[Any], classes: Sequence[str]) -> list[str]:
     return ["; ".join(compress(classes, row)) if row.ndim else classes[row] for row in y]
 
 
+def _sources(recipe: Recipe) -> source_rows.Cells:
+    """For own data: each watched point's file or row, and the columns that name it."""
+    if not own.is_own(recipe.data):
+        return {}
+    rows = examples.held_out(recipe, datasets.indices(recipe.data)).x[: examples.SHOWN]
+    stored = storage.sources(recipe.data)
+    return {heading: [cells[row] for row in rows] for heading, cells in stored.items()}
+
+
 def _rows(arms: Mapping[str, tuple[Recipe, Frame]]) -> Iterator[list[Any]]:
     width = max(frame.mu.shape[1] for _, frame in arms.values())
-    yield ["variant", "point", "label", "prediction", *latent_headings(width, with_sigma=True)]
+    headings = ["variant", "point", "label", "prediction", *latent_headings(width, with_sigma=True)]
+    sources = {name: _sources(recipe) for name, (recipe, _) in arms.items()}
+    carried = list(dict.fromkeys(heading for cells in sources.values() for heading in cells))
+    yield unique_names([*headings, *carried])
     for name, (recipe, frame) in arms.items():
         held = points.of(recipe)
         labels, predicted = (
@@ -28,7 +44,8 @@ def _rows(arms: Mapping[str, tuple[Recipe, Frame]]) -> Iterator[list[Any]]:
         for i, mu in enumerate(frame.mu.tolist()):
             sigma = [] if frame.sigma is None else frame.sigma[i].tolist()
             padded = [[*values, *[""] * (width - len(values))] for values in (mu, sigma)]
-            yield [name, i, labels[i], predicted[i], *padded[0], *padded[1]]
+            source = [sources[name][key][i] if key in sources[name] else "" for key in carried]
+            yield [name, i, labels[i], predicted[i], *padded[0], *padded[1], *source]
 
 
 def as_csv(arms: Mapping[str, tuple[Recipe, Frame]]) -> bytes:

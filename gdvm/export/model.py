@@ -1,6 +1,7 @@
 """A trained model, ready for new inputs."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,8 @@ class Model:
             notes.append(f"Skipped {len(found.skipped) - _NOTED} more.")
         sigma_or_none = sigma if self.module.stochastic else None
         task, seen = self.card["task"], self.card.get("seen", ())
-        return Answers(task, self.classes, found.names, scores, mu, sigma_or_none, seen, notes)
+        answers = Answers(task, self.classes, found.names, scores, mu, sigma_or_none, seen, notes)
+        return replace(answers, warnings=found.warnings, lineup=found.lineup)
 
     def _checked(self, x: NDArray[Any]) -> NDArray[Any]:
         if x.shape[1:] != self.input_shape or not len(x):
