@@ -26,6 +26,9 @@ with shell.reported():
         is_busy = verdicts.request().running
         with st.container():
             page.heading(form, draft)
+        with st.container():
+            page.warnings(form, draft)
+        with st.container():
             page.actions(form, draft, is_busy=is_busy)
         with st.container():
             verdicts.follow(form["data"], was_busy=is_busy)

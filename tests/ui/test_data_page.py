@@ -96,3 +96,34 @@ def test_only_the_teacher_can_start_a_study(opened, asked, student, monkeypatch)
     assert not opened("studies").button
     monkeypatch.setattr(shell, "visitor", lambda: access.Visitor("host", True))
     assert [button.label for button in opened("studies").button] == ["Start"]
+
+
+def leaky():
+    rows = (f"{n * 7 % 11}.5,{'uv'[n % 2]}{n % 3},{'ab'[n % 2]}" for n in range(60))
+    return "\n".join(["size,code,class", *rows]).encode()
+
+
+def test_a_leak_is_left_out_with_one_click(opened, asked, tmp_path):
+    (path := tmp_path / "mine.csv").write_bytes(leaky())
+    app = opened("data")
+    app.text_input("data-path").input(str(path)).run()
+    assert "code" in app.warning[0].value
+    press(app, "Leave it out")
+    assert (len(app.warning), menu(app, "Left out").value) == (0, ["code"])
+
+
+def test_a_leak_in_stored_data_is_left_out_with_one_click(opened, asked):
+    app = opened("data", data=own.keep(own.read({"mine.csv": leaky()}), "host"))
+    press(app, "Leave it out")
+    assert not app.warning
+    assert "1 input each" in app.main.markdown[0].value
+
+
+def test_a_guessed_encoding_can_be_corrected(opened, asked, tmp_path):
+    (path := tmp_path / "mine.csv").write_bytes(
+        table(60).decode().replace("class", "вид").encode("cp1251")
+    )
+    app = opened("data")
+    app.text_input("data-path").input(str(path)).run()
+    menu(app, "Encoding").select("cp1251").run()
+    assert (menu(app, "Label column").value, len(app.warning)) == ("вид", 0)

@@ -73,6 +73,8 @@ class Verdict:
     """The final models' settings, by variant."""
     run: str | None = None
     """That of the final models."""
+    warnings: tuple[str, ...] = ()
+    """Of the columns that may give the label away."""
 
     def model(self, variant: str) -> str:
         if variant != LINEAR:
@@ -119,8 +121,10 @@ class Verdict:
 
     @property
     def remarks(self) -> list[str]:
-        """What else is clear, and would change a decision."""
-        found = []
+        """What else is clear, and would change a decision. Warnings of leaks come first."""
+        found = list(self.warnings)
+        if found and self.outcomes:
+            found[0] = f"These scores may not hold for new examples. {found[0]}"
         if len(losses := self.differences(BASELINE, "loss")) > 1:
             change = estimate(losses, _CAUTION * self.overlap)
             if abs(change.mean) > max(change.margin or 0, 0.005):
@@ -207,6 +211,7 @@ class Verdict:
             "verdict": answer(self.gain()),
             "sentence": self.sentence,
             "remarks": self.remarks,
+            "warnings": list(self.warnings),
             "data": self.data,
             "task": self.task,
             "n_samples": self.examples,

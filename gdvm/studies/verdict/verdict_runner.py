@@ -76,6 +76,7 @@ class VerdictRunner:
             if data.task == "multiclass"
             else None,
             obstacle=_obstacle(data),
+            warnings=tuple(leak.warning for leak in own.leaks(name)),
         )
         self.runner: Runner | None = None
         """None if the data is too little to split."""

@@ -23,8 +23,9 @@ def introduction() -> None:
     st.markdown(
         "Upload it in the sidebar, or try a sample. You see what was understood before anything "
         "is trained, and leave with a verdict and a model.\n"
-        "- **Images**: a folder or ZIP with a subfolder for each class, or images with a table of "
-        "their labels. Add a table of classes × attributes for zero-shot.\n"
+        "- **Images**: a folder or ZIP with a subfolder or ZIP for each class, or images "
+        "labelled by their file names or a table. Add a table of classes × attributes for "
+        "zero-shot.\n"
         "- **Tables**: CSV, TSV, Excel, Parquet, ARFF or NPZ, with a row for each example and a "
         "column of labels. Text columns and gaps are fine."
     )
@@ -111,6 +112,39 @@ def heading(settings: Form[Link], draft: Draft | None) -> None:
         kept, data = own.about(settings["data"]), catalogue.load(own.base(settings["data"]))
         shape, classes = data.input_shape, data.classes
         data_preview.headline(kept.title, kept.n_samples, shape, len(classes), kept.task)
+
+
+def _leave_out(settings: Form[Link], draft: Draft | None, columns: tuple[str, ...]) -> None:
+    if draft:
+        settings.edit("data", "")
+        asked = draft.choices
+        used = [column for column in asked.use if column not in columns]
+        draft.choose(leave_out=tuple(dict.fromkeys([*asked.leave_out, *columns])), use=used)
+        return
+    with shell.reported():
+        fewer = own.without(settings["data"], columns)
+        visitor = shell.visitor()
+        visitor.check_upload(own.about(settings["data"]).size, f"{settings['data']} {columns}")
+        settings.edit("data", own.keep(fewer, visitor.id))
+
+
+def warnings(settings: Form[Link], draft: Draft | None) -> None:
+    """They stand above the buttons that train. Stored data has only those of leaks."""
+    found = draft.parsed if draft else None
+    leaks = found.leaks if found else own.leaks(settings["data"])
+    of_leaks = {leak.warning for leak in leaks}
+    if others := [text for text in (found.warnings if found else ()) if text not in of_leaks]:
+        st.warning("  \n".join(map(shell.plain, others)))
+    for leak in leaks:
+        text, offer = st.columns([6, 1], vertical_alignment="center")
+        text.warning(shell.plain(leak.warning))
+        offer.button(
+            "Leave it out" if len(leak.columns) == 1 else "Leave them out",
+            f"data-leak-{leak.columns}",
+            on_click=_leave_out,
+            args=(settings, draft, leak.columns),
+            width="stretch",
+        )
 
 
 def verdict(settings: Form[Link]) -> None:

@@ -14,7 +14,7 @@ from gdvm.plots.thumbnails import png
 from gdvm.spec.link import Link
 from gdvm.spec.tasks import TASKS
 from gdvm.studies.report.tables import TextTable
-from gdvm.ui import shell
+from gdvm.ui import encodings, shell
 from gdvm.ui.data import sources
 from gdvm.ui.data.sources import Draft
 from gdvm.ui.form import Form
@@ -132,6 +132,8 @@ def controls(settings: Form[Link], draft: Draft) -> None:
             title = _QUESTIONS.get(field, field.capitalize())
             answer = edits.on("answer", lambda new: {field: new})
             st.selectbox(title, error.options, None, width=300, **answer)
+    said = [draft.error, *(found.warnings if found else ())]
+    encodings.menu(asked.encoding, said, **edits.on("encoding", lambda new: _anew(encoding=new)))
     if found is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -143,6 +145,9 @@ def controls(settings: Form[Link], draft: Draft) -> None:
         _label_and_task(edits, found, label, asked.task or found.task)
         if found.kind == "table":
             _columns_left_out(edits, asked, found, label)
+        if asked.decimal or any("decimal mark" in text for text in (*found.warnings, *found.notes)):
+            mark = edits.on("decimal", lambda new: {"decimal": "," if new else None})
+            st.toggle("Decimal commas", asked.decimal == ",", **mark)
         if found.layout or asked.pixels is not None:
             now = bool(found.layout) if asked.pixels is None else asked.pixels
             st.toggle("Rows are images", now, **edits.on("pixels", lambda new: {"pixels": new}))
@@ -188,8 +193,6 @@ def _columns_left_out(
 
 
 def show_parsed(found: own.ParsedData) -> None:
-    if found.warnings:
-        st.warning("  \n".join(map(shell.plain, found.warnings)))
     if found.kind == "images":
         _classes(found.classes, found.counts, found.thumbnails(_THUMBNAILS))
     else:

@@ -91,7 +91,8 @@ def follow(name: str, *, was_busy: bool = False) -> None:
 
 def show(verdict: Verdict) -> None:
     with st.container(key="verdict"):
-        _BOXES.get(answer(verdict.gain()), st.info)(
+        box = st.warning if verdict.warnings else _BOXES.get(answer(verdict.gain()), st.info)
+        box(
             "  \n".join(
                 [f"**{shell.plain(verdict.sentence)}**", *map(shell.plain, verdict.remarks)]
             )

@@ -1,6 +1,6 @@
 """Trying a run's models on a drawing or a file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.training.frames import Frame
-from gdvm.ui import shell
+from gdvm.ui import encodings, shell
 from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
@@ -76,6 +76,16 @@ def _ask_back(error: own.Ambiguous) -> None:
         for option in error.options:
             title, answer = shell.plain(_MARKS.get(option, option)), {error.choice: option}
             st.button(title, on_click=st.session_state[_SETTLED].update, args=(answer,))
+
+
+def _encoding_menu(key: str, messages: Iterable[object]) -> None:
+    settled, widget = st.session_state.setdefault(_SETTLED, {}), f"runs-encoding-{key}"
+
+    def change() -> None:
+        settled["encoding"] = st.session_state[widget]
+        st.session_state.pop(_RESULT, None)
+
+    encodings.menu(settled.get("encoding"), messages, key=widget, on_change=change)
 
 
 def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
@@ -157,6 +167,14 @@ def show(entry: ShelvedRun) -> None:
                     result = _predicted(run, arms, key, files) if files else None
             except own.Ambiguous as error:
                 _ask_back(error)
+            except InputError as error:
+                st.error(shell.plain(error))
+                _encoding_menu(key, [error])
+            warnings = result.answers[0].warnings if result else ()
+            if warnings:
+                st.warning("  \n".join(map(shell.plain, warnings)))
+            if result and key.startswith("upload"):
+                _encoding_menu(key, warnings)
         with view:
             _view(run, arms, result, wanted)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -173,5 +191,5 @@ def show(entry: ShelvedRun) -> None:
                 file = f"{parts.stem(run, entry.name)}-predictions.csv"
                 label = f"{name}’s predictions (CSV)"
                 st.download_button(label, answers.csv, file, "text/csv", on_click="ignore")
-        for note in result.answers[0].notes if result else ():
+        for note in result.answers[0].notes[len(result.answers[0].warnings) :] if result else ():
             st.caption(shell.plain(note))

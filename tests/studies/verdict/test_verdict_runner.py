@@ -197,3 +197,11 @@ def test_a_flag_that_would_do_nothing_is_refused(tmp_path, capsys, arguments):
     (path := tmp_path / "mine.csv").write_bytes(table(20))
     assert main(["study", *(word.format(path) for word in arguments.split())]) == 2
     assert arguments.split()[1] in capsys.readouterr().err
+
+
+def test_a_verdict_repeats_the_warning_of_a_leak(store):
+    rows = (f"{n * 7 % 11}.5,{'uv'[n % 2]},{'ab'[n % 2]}" for n in range(24))
+    name = keep("\n".join(["size,code,class", *rows]).encode())
+    verdict = reach(name, Shelf(store))
+    assert "'code' gives the label away" in verdict.remarks[0]
+    assert verdict_runner.kept(name, Shelf(store)).remarks == verdict.remarks
