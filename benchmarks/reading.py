@@ -1,5 +1,6 @@
 """Reading ten times the images or rows should take ten times the time and memory.
 
+The check for leaks should add at most a quarter to the time that a table takes to read.
 The images are those of cifar10-jpeg where it is present, and otherwise made up. `--photos` times
 200 phone-sized photos through DINOv2 instead.
 """
@@ -9,8 +10,9 @@ import os
 import subprocess
 import sys
 import time
+import timeit
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +23,7 @@ from PIL import Image
 from benchmarks.common import report
 from gdvm.data import fileio, own
 from gdvm.data.backbones import client as backbones
+from gdvm.data.own.inference import leaks
 from gdvm.data.published import locations
 from gdvm.errors import InputError
 
@@ -101,6 +104,36 @@ def _scaling(folder: Path) -> bool:
     return all(met)
 
 
+def _arrays(path: Path, rows: int, columns: int) -> Path:
+    """The quickest format to read, so the check weighs most. A fifth of the columns are flags."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, columns))
+    x[:, ::5] = x[:, ::5] > 0
+    np.savez(path, X=x, y=rng.integers(0, 5, rows))
+    return path
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    return min(timeit.repeat(work, timer=time.thread_time, number=1, repeat=5))
+
+
+def _leak_share(path: Path) -> bool:
+    found = own.read(path)
+    rows = np.arange(found.n_samples)
+    checking = _cpu_seconds(lambda: leaks.find(found.features, found.y, rows, rows))
+    reading = _cpu_seconds(lambda: own.read(path)) - checking
+    print(f"{path.name}: {reading:.3f} s of CPU to read, {checking:.3f} s to check for leaks")
+    return report("the check for leaks ÷ reading", checking / reading, most=0.25)
+
+
+def _leak_shares(folder: Path) -> bool:
+    paths = [_table(folder / f"rows-{rows}.csv", rows) for rows in (1000, 10_000, 100_000)]
+    shapes = [(10_000, 26), (1000, 2000)]
+    paths += [_arrays(folder / f"{rows}x{width}.npz", rows, width) for rows, width in shapes]
+    met = list(map(_leak_share, paths))
+    return all(met)
+
+
 def _photos() -> Iterator[tuple[str, bytes]]:
     """Of 12 megapixels, with grain enough to be as large as a phone's. Each is there 20 times."""
     rng = np.random.default_rng(0)
@@ -127,4 +160,6 @@ def _photo_times(folder: Path) -> bool:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        sys.exit(not (_photo_times if "--photos" in sys.argv else _scaling)(Path(scratch)))
+        parts = [_photo_times] if "--photos" in sys.argv else [_leak_shares, _scaling]
+        met = [part(Path(scratch)) for part in parts]
+        sys.exit(not all(met))
