@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gdvm.data.own import vocabulary
+from gdvm.data.own import spellings, vocabulary
 from gdvm.data.own.formats import parquet
 from gdvm.data.own.raw_table import Column, RawTable, unique_names
 
@@ -37,7 +37,8 @@ def naming(table: RawTable, inputs: Collection[str], label: Collection[str]) -> 
         if column is not table.columns[0]:
             return False
         texts = column.texts(100)
-        return all(map(_KEY.fullmatch, texts)) and len(set(texts)) > max(1, len(texts) / 2)
+        distinct = set(map(spellings.meaning, texts)) - {"0", "1"}
+        return all(map(_KEY.fullmatch, texts)) and len(distinct) > len(texts) / 2
 
     def is_short(column: Column) -> bool:
         texts = column.texts(100)
