@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from gdvm.analysis.projection import Settings
 from gdvm.classroom import queue
-from gdvm.errors import InputError, check_whole
+from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
@@ -171,5 +171,6 @@ def build(base_path: str) -> list[BaseRoute]:
         *recording_routes.ROUTES,
         gif_route.ROUTE,
     ]
-    api = Starlette(routes=routes, exception_handlers={InputError: _refuse, OSError: _refuse})
+    refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)
+    api = Starlette(routes=routes, exception_handlers=refusals)
     return [Mount(f"{base_path}/api", api)]
