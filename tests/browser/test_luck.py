@@ -10,8 +10,10 @@ def curves(page):
 
 
 def test_is_it_luck_draws_bands_survives_a_reload_and_ends_with_the_settings(page, server):
-    page.goto(f"{server.url}?data=moons&n_train=100&epochs=1")
-    play_to_end(page)
+    with page.expect_response("**/api/ahead?*") as ahead:
+        page.goto(f"{server.url}?data=moons&n_train=100&epochs=1")
+        play_to_end(page)
+    assert ahead.value.json() == {"more": False}  # The tests' servers work nothing ahead.
     button, words = page.get_by_role("button", name="Is it luck?"), page.locator(".luck")
     expect(words).to_be_hidden()
     button.click()

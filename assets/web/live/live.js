@@ -1,5 +1,6 @@
 // The live view in the app: a player that follows the page's settings and its sliders.
 
+import { Ahead } from "./ahead.js";
 import { readTheme } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 import { ask, ordering, POST } from "../core/network.js";
@@ -32,6 +33,7 @@ export default class LiveView extends Player {
     this.transport.node.append(this.luck.button);
     this.curves.node.before(this.luck.node);
     this.poke = new Poke(this);
+    this.ahead = new Ahead(api, () => (this.reel?.complete && !(this.next || this.change || this.unseen || document.hidden) ? this.data : null));
     this.lead = new Lead((data) => this.accept(data));
     this.listening = new AbortController();
     // A page may have several views, each with sliders of its own.
@@ -120,6 +122,7 @@ export default class LiveView extends Player {
   }
 
   describe(shown, index) {
+    this.ahead.follow();
     this.luck.follow(this.data);
     this.luck.describe(this.measure.chosen?.key);
     this.curves.bands = this.still ? null : this.luck.bandsOf(shown?.run);
@@ -141,6 +144,7 @@ export default class LiveView extends Player {
     this.shortcuts.destroy();
     this.poke.destroy();
     this.luck.destroy();
+    this.ahead.destroy();
     this.lead.drop();
     this.change = null;
     super.destroy();
