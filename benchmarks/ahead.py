@@ -18,7 +18,7 @@ from tests.harness.server import serve
 IDLE_SECONDS = 10
 STOPS = list(SETTINGS["beta"].stops)
 # No two are neighbours, so each has to be trained when it is asked for.
-FAR_STOPS = [(7, 15), (4, 18), (1, 21)]
+FAR_STOPS = [(7, 15), (4, 20)]
 
 # From the release to the arrival of the new run's first trained frame, and of its last.
 TIME_RELEASE = """() => {
@@ -44,9 +44,11 @@ class Wait(NamedTuple):
     """The share of the run's frames that were there at the release."""
 
 
-def move(page: Page, store: Store, stop: int, idle: float) -> Wait:
-    """Let the page play for `idle` seconds, at the end of which β is released at this stop."""
+def move(page: Page, store: Store, stop: int, idle: float, *, playing: bool = False) -> Wait:
+    """Release β at this stop after `idle` seconds. Without a GPU, playing takes much of a core."""
     began = time.monotonic()
+    if not playing:
+        page.evaluate("view.transport.playing = false")
     page.wait_for_timeout(1000 * max(0, idle - 1))
     drag(page, "lab-beta", stop)
     page.evaluate(TIME_RELEASE)
@@ -57,7 +59,8 @@ def move(page: Page, store: Store, stop: int, idle: float) -> Wait:
     run = store.run(page.evaluate("(view.next?.reel ?? view.reel).run.id"))
     stored = min(counts.get(arm.id, 0) / len(arm.steps) for arm in run.arms)
     print(
-        f"β {STOPS[stop]:g} after {idle:g} s: {stored:.0%} stored, "
+        f"β {STOPS[stop]:g} after {idle:g} s {'playing' if playing else 'paused'}: "
+        f"{stored:.0%} stored, "
         f"first trained frame {first:.2f} s, whole run {whole:.2f} s"
     )
     return Wait(first, whole, stored)
@@ -73,22 +76,23 @@ def main() -> int:
             while not store.arm_ids():  # The workers are not idle until they have started.
                 page.wait_for_timeout(100)
             recorded = move(page, store, STOPS.index(DEFAULTS["beta"]) + 1, IDLE_SECONDS)
-            busy, quiet = [], []
-            for while_ahead, after_it in FAR_STOPS:
+            busy, quiet, nearby = [], [], []
+            for (while_ahead, after_it), playing in zip(FAR_STOPS, (False, True), strict=True):
                 busy.append(move(page, store, while_ahead, 1.5))
                 quiet.append(move(page, store, after_it, IDLE_SECONDS))
-            live = move(page, store, FAR_STOPS[-1][1] - 1, IDLE_SECONDS)
+                nearby.append(move(page, store, after_it + 1, IDLE_SECONDS, playing=playing))
             page.close()
         listed = len(Shelf(store).entries())
-    usual = median(wait.whole for wait in quiet)
+    (live, played), usual = nearby, median(wait.whole for wait in quiet)
     first_delay = median(wait.first for wait in busy) - median(wait.first for wait in quiet)
     met = [
         report("from a live run: share of the next stop's run stored", live.stored, least=1),
         report("its wait for the whole run ÷ an untrained stop's", live.whole / usual, most=0.2),
+        report("the share stored if the page plays meanwhile", played.stored, least=1),
         report("from the recording: share stored", recorded.stored, least=1),
         report("its wait ÷ an untrained stop's", recorded.whole / usual, most=0.2),
         report("delay of a first frame by training ahead ÷ a run", first_delay / usual, most=0.05),
-        report("runs listed that nobody asked for", listed - 2 * len(FAR_STOPS) - 2, most=0),
+        report("runs listed that nobody asked for", listed - 3 * len(FAR_STOPS) - 1, most=0),
     ]
     return int(not all(met))
 

@@ -68,7 +68,7 @@ def check(
     elif (recording := link.recording(values)) and shown == recording:
         whole.append(_recorded(recording, run))
     else:
-        raise InputError("The run on screen has other settings than the controls. Reload the page.")
+        raise InputError("The run on screen has other settings than the controls. Move them back.")
     arms = [arm for seed in seeds for arm in seed]
     if retry:
         scheduler.retry(arms)
