@@ -1,6 +1,6 @@
 """Is the `live` recipe fair? Each arm's validation score at it, against that arm's own best.
 
-    python -m benchmarks.fairness [DATA ...] [--rivals]
+    python -m benchmarks.fairness [DATA ...] [--rivals] [--n-train N]
 
 Both arms try the same schedules and rates on the same seeds. Arms stay in the store that
 `GDVM_HOME` names, so the command resumes. `--rivals` also tries each rival's strengths.
@@ -67,11 +67,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", nargs="*", default=SETS)
     parser.add_argument("--rivals", action="store_true", help="on the first data set")
+    parser.add_argument("--n-train", type=int, help="default: the Lab's, 1,000")
     args, met = parser.parse_args(), []
     with Scheduler(Store()) as scheduler:
         for data in args.data:
             for variant in DEFAULT_KINDS:
-                live = Recipe(**presets.preset("live", data), variant=variant)
+                live = Recipe(**presets.preset("live", data, args.n_train), variant=variant)
                 gap = best(scheduler, live, tries(live)) - validated(scheduler, live)
                 met.append(report(f"{data}, {live.kind.name}: points below its best", gap, most=1))
         for (variant, name), values in STRENGTHS.items() if args.rivals else ():

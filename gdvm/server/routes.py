@@ -61,9 +61,13 @@ def _launched(order: Any, viewer: str, who: Visitor) -> wire.Json:
 
 
 def _lab_state(order: Any, who: Visitor) -> tuple[LabLink, Values]:
+    """The page's state, after the sliders' `changes` that the page has not heard of yet."""
     link = LabLink(who.check_data)
     try:
-        return link, link.require(order["settings"])
+        values, changes = link.require(order["settings"]), order.get("changes", {})
+        for name in changes:
+            values = link.edit(values, name, link.require(values | changes)[name])
+        return link, values
     except (KeyError, TypeError, AttributeError):
         raise InputError("The request needs the Lab’s settings.") from None
 

@@ -32,6 +32,14 @@ TUNED: dict[str, Settings] = {
 `python -m benchmarks.fairness` checks each on validation data. The other bundled sets are fair
 as they are.
 """
+_FEWEST_TO_SETTLE = 200
+
+
+def _tuned(data: str, n_train: int) -> Settings:
+    """With few examples a settling rate peaks within a few steps, and that harms the CNN most."""
+    tuned = TUNED.get(data, {})
+    is_short = "schedule" in tuned and n_train < _FEWEST_TO_SETTLE
+    return {"schedule": "constant", "learning_rate": 0.01} if is_short else tuned
 
 
 def _for_task(data: Dataset) -> Settings:
@@ -94,7 +102,7 @@ def preset(
     if name == "best":
         return settings | best(loaded, n_train)
     if name == "live":
-        return settings | _for_task(loaded) | TUNED.get(data, {})
+        return settings | _for_task(loaded) | _tuned(data, n_train)
     in_colour = loaded.is_images and loaded.input_shape[0] == 3
     return settings | PAPER[TASKS[loaded.task].paper or ("cifar10" if in_colour else "mnist")]
 

@@ -248,7 +248,7 @@ def test_the_chosen_measure_of_separation_is_shown_and_kept_in_the_link(lab, ser
     lab.get_by_label("Measure of separation").select_option("neighbours")
     expect(lab).to_have_url(re.compile("measure=neighbours"))
     lab.reload()
-    expect(lab.locator(".panel .scores").first).to_contain_text(f"separation {share:.1%}")
+    expect(lab.locator(".panel .scores").first).to_contain_text(f"neighbours {share:.1%}")
     assert shown_run(lab, server) == run
 
 

@@ -23,8 +23,8 @@ def test_a_run_that_a_student_is_refused_is_listed_for_nobody(shared):
     assert Shelf(shared.store).references() == []
 
 
-def slide(**settings):
-    order = json.dumps({"settings": settings, "after": None})
+def slide(changes=(), **settings):
+    order = json.dumps({"settings": settings, "changes": dict(changes), "after": None})
     client = TestClient(Starlette(routes=routes.build("")))
     return client.post("/api/runs", params={"order": order}, json={}).json()
 
@@ -43,3 +43,11 @@ def test_a_slider_loads_its_data_set_once(shared, monkeypatch):
     monkeypatch.setattr(catalogue, "load", lambda name: loads.append(name) or load(name))
     assert slide(data="moons", beta=5)["run"]["arms"][-1]["course"] == [[0, 5]]
     assert loads == ["moons"]
+
+
+def test_a_slider_moves_what_follows_it_as_the_page_would(shared):
+    link = LabLink()
+    moved = link.comparison(link.edit(link.require({}), "n_train", 100))
+    run = shared.store.run(slide(changes={"n_train": 100})["run"]["id"])
+    assert run.comparison == moved.resolved()
+    assert run.recipe.learning_rate < link.require({})["learning_rate"]

@@ -126,7 +126,7 @@ export class Samples {
   }
 
   testScores(test, separation) {
-    return `Test set: ${percent(test.accuracy)}, separation ${separation}, loss ${short(test.loss)}`;
+    return `Test set: ${percent(test.accuracy)}, ${separation}, loss ${short(test.loss)}`;
   }
 
   // What the Lab adds, at a frame, to the line on the colours.

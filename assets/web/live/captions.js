@@ -24,7 +24,7 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   setText(panel.footer, footer(reel.statuses[k], atEnd, samples, measure));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
   const { [samples.metric]: score, spread } = shown?.metrics ?? {};
-  setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · separation ${measure.spell(shown.metrics)}` : "");
+  setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · ${measure.spell(shown.metrics)}` : "");
   if (!shown) return setText(panel.caption, "");
   const [what, remark] = shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
   const scale = wider > 1.4 ? `axes ${short(wider, 2)}× ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;

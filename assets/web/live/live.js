@@ -49,13 +49,12 @@ export default class LiveView extends Player {
   // A slider was released: start its run now, and resolve once that is on screen.
   // If anything goes wrong, the slider's rerun of the page finds the same and says so.
   async runAhead(change) {
-    const { steer, recipe } = this.data.settings;
-    if (steer || (recipe !== "live" && change.name === "n_train")) return; // The page may move the epochs too.
+    if (this.data.settings.steer) return;
     Object.assign(this, { change, yieldUntil: performance.now() + YIELD });
     this.lead.take({ [change.name]: change.value });
     this.luck.turn(false);
     const { settings, run, viewer } = this.data;
-    const order = { settings: { ...settings, ...this.lead.ahead }, after: run.recorded ? null : run.id };
+    const order = { settings, changes: this.lead.ahead, after: run.recorded ? null : run.id };
     const data = await ask(ordering(`${this.api}/runs`, order, viewer), POST);
     if (data.error || this.change !== change) return;
     this.accept({ ...this.data, ...data });

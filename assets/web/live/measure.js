@@ -50,10 +50,18 @@ export class Measure {
     return this.choices.find(({ key }) => key === this.key) ?? this.choices[0];
   }
 
-  /** @param {Record<string, number>} metrics A frame's, or the test set's. */
+  /**
+   * As in "separation 0.36", or "cosine 0.45" for a measure other than the usual one.
+   * @param {Record<string, number>} metrics A frame's, or the test set's.
+   */
   spell(metrics) {
-    const value = this.chosen && metrics[this.chosen.metric];
-    if (value === undefined) return "–";
-    return this.chosen?.scale === "share" ? percent(value) : hundredths(value);
+    const { chosen } = this;
+    if (!chosen) return "";
+    const [value, style] = [
+      metrics[chosen.metric],
+      chosen.scale === "share" ? percent : hundredths,
+    ];
+    const name = chosen === this.choices[0] ? "separation" : chosen.label;
+    return `${name} ${value === undefined ? "–" : style(value)}`;
   }
 }
