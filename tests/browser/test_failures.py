@@ -22,22 +22,22 @@ def test_a_killed_worker_keeps_the_frames_and_trying_again_finishes(page, server
     until(lambda: len(list(server.home.glob("arms/*/frames/00000020.*"))) == 2)
     for worker in server.workers("gdvm.workers training"):
         worker.kill()
-    expect(page.locator(".notice")).to_contain_text("stopped unexpectedly")
+    expect(page.locator(".live > .notice")).to_contain_text("stopped unexpectedly")
     page.wait_for_function("window.view?.reel?.frames.length > 4")
     page.get_by_role("button", name="Try again").click()
     play_to_end(page)
-    expect(page.locator(".notice")).to_be_hidden()
+    expect(page.locator(".live > .notice")).to_be_hidden()
     assert page.evaluate("view.reel.frames.every((frame) => frame.arms.every(Boolean))")
 
 
 def test_a_diverged_loss_is_explained_and_the_app_goes_on(page, server):
     page.goto(f"{server.url}?learning_rate=10&epochs=2")
-    expect(page.locator(".notice")).to_contain_text("Lower the learning rate")
+    expect(page.locator(".live > .notice")).to_contain_text("Lower the learning rate")
     expect(page.locator(".panel footer").last).to_have_text("Stopped early: no test score.")
     page.get_by_text("Advanced", exact=True).click()
     control(page, "lab-learning_rate").locator("input").press("Home")
     play_to_end(page)
-    expect(page.locator(".notice")).to_be_hidden()
+    expect(page.locator(".live > .notice")).to_be_hidden()
 
 
 def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from gdvm.runs.store import Store
 from tests.harness import markup
-from tests.harness.browser import drag, play_to_end
+from tests.harness.browser import drag, idle, play_to_end
 from tests.harness.markup import control
 
 QUICK = "?data=blobs&n_train=300"
@@ -230,7 +230,11 @@ def test_a_rival_replaces_a_panel_and_has_settings_of_its_own(lab, server):
     expect(names).to_have_text(["CNN", "GDVM (8-D)", "GDVM"])
     rival(lab, "CNN")
     expect(names).to_have_text(["GDVM (8-D)", "GDVM"])
-    control(lab, "lab-edited").get_by_role("combobox").click()
+    idle(lab)
+    menu = control(lab, "lab-edited").get_by_role("combobox")
+    menu.scroll_into_view_if_needed()  # Scrolling later would close the menu.
+    play_to_end(lab)
+    menu.click()
     lab.get_by_role("option", name="GDVM (8-D)").click()
     control(lab, "lab-own-beta").locator("input").press("ArrowRight")
     expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])

@@ -4,9 +4,14 @@ from playwright.sync_api import expect
 
 from tests.harness.browser import drag, play_to_end
 
-
-def curves(page):
-    return page.locator(".curve canvas").nth(1).evaluate("(canvas) => canvas.toDataURL()")
+# In one call, since the view puts the bands back whenever it draws.
+WITH_AND_WITHOUT_BANDS = """() => {
+  const picture = () => view.curves.surfaces[1].canvas.toDataURL();
+  const banded = picture();
+  view.curves.bands = null;
+  view.curves.draw();
+  return [banded, picture()];
+}"""
 
 
 def test_is_it_luck_draws_bands_survives_a_reload_and_ends_with_the_settings(page, server):
@@ -19,9 +24,8 @@ def test_is_it_luck_draws_bands_survives_a_reload_and_ends_with_the_settings(pag
     button.click()
     expect(words).to_contain_text("Against CNN, GDVM’s accuracy")
     expect(page).to_have_url(re.compile("luck=true"))
-    banded, said = curves(page), words.inner_text()
-    page.evaluate("() => { view.curves.bands = null; view.curves.draw(); }")
-    assert curves(page) != banded
+    (banded, plain), said = page.evaluate(WITH_AND_WITHOUT_BANDS), words.inner_text()
+    assert plain != banded
 
     page.reload()
     expect(words).to_have_text(said, use_inner_text=True)

@@ -94,7 +94,7 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     run = page.locator(".live").get_attribute("data-run")
 
     page.goto(f"{server.url}/explore?run={run}")
-    page.get_by_role("table").filter(has_text="silhouette").wait_for()
+    page.get_by_role("table").filter(has_text="Separation").wait_for()
 
     page.goto(f"{server.url}/lessons?lesson=styled")
     page.get_by_text("This", exact=True).click()

@@ -190,7 +190,8 @@ def test_a_claim_trains_the_labs_recipe_for_each_arm_that_it_names(capsys, monke
     )
     assert command.main(["mine", "--seeds", "1"]) == 0, capsys.readouterr()
     stored = [json.loads(path.read_text()) for path in paths.home().glob("arms/*/arm.json")]
-    lab, recipes = LabLink().require({}), [Recipe.from_dict(arm["recipe"]) for arm in stored]
+    lab = LabLink().require({"n_train": 20})
+    recipes = [Recipe.from_dict(arm["recipe"]) for arm in stored]
     assert sorted((r.learning_rate, r.schedule, r.dropout) for r in recipes) == [
         (0.001, "constant", 0.5),
         (lab["learning_rate"], lab["schedule"], 0.5),

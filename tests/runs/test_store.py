@@ -138,4 +138,5 @@ def test_a_run_stored_in_format_1_opens_whole(tmp_path):
         trainer.model.load_state_dict(load_file(store.weights_path(arm)))
         mu = trainer.model.encode(torch.tensor(data.validation.x))[0].detach()
         np.testing.assert_allclose(mu, store.frame(arm, 2).mu, atol=1e-4)
-        assert trainer.test() == pytest.approx(store.outcome(arm)["test"], abs=2e-3)
+        stored, now = store.outcome(arm)["test"], trainer.test()
+        assert {name: now[name] for name in stored} == pytest.approx(stored, abs=2e-3)
