@@ -60,7 +60,7 @@ class Settings:
     seed: int = setting(0, "Seed", "Trust only what other seeds repeat.", limits=SEEDS)
 
     def __post_init__(self) -> None:
-        for name, declaration in declared(self).items():
+        for name, declaration in SETTINGS.items():
             declaration.check(name, getattr(self, name))
 
     def essential(self) -> Self:

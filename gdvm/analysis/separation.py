@@ -35,15 +35,16 @@ def _distances(points: Floats, dtype: type[np.floating[Any]]) -> Iterator[tuple[
         yield rows, np.sqrt(np.abs(block, out=block), out=block)
 
 
-def _cosine_distances(points: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Likewise for 1 − the cosine of the angle at the origin, which ignores a point's length."""
+def _distance_sums(points: Floats, members: Floats, *, cosine: bool) -> Floats:
+    """From each point, the summed distance to the other points of each group: (n, groups)."""
+    if not cosine:
+        return np.concatenate([block @ members for _, block in _distances(points, np.float32)])
+    # Σ (1 − u·v) over a group is its size less u·Σv, so no matrix of distances is needed.
     lengths = np.linalg.norm(points.astype(np.float64), axis=1, keepdims=True)
     unit = points / np.maximum(lengths, 1e-30)
-    for start in range(0, len(unit), _ROWS):
-        rows = slice(start, start + _ROWS)
-        block = np.maximum(1 - unit[rows] @ unit.T, 0).astype(np.float32)
-        np.fill_diagonal(block[:, rows], 0)
-        yield rows, block
+    to_itself = (lengths == 0) * members
+    sums = members.sum(axis=0) - unit @ (unit.T @ members) - to_itself
+    return np.where(sums > 1e-9, sums, 0)
 
 
 def silhouette(points: Floats, labels: Labels, *, cosine: bool = False) -> float:
@@ -52,8 +53,7 @@ def silhouette(points: Floats, labels: Labels, *, cosine: bool = False) -> float
     if len(counts) < 2 or coincide(points):
         return 0.0
     members = np.eye(len(counts), dtype=np.float32)[own]
-    blocks = _cosine_distances(points) if cosine else _distances(points, np.float32)
-    sums = np.concatenate([block @ members for _, block in blocks])
+    sums = _distance_sums(points, members, cosine=cosine)
     index = np.arange(len(points))
     within = sums[index, own] / np.maximum(counts[own] - 1, 1)
     sums[index, own] = np.inf
@@ -71,14 +71,11 @@ def label_silhouette(points: Floats, flags: NDArray[np.bool_], *, cosine: bool =
     flags = flags[:, (having > 1) & (having < len(flags) - 1)]
     if not flags.size or coincide(points):
         return 0.0
-    having, members, total = flags.sum(axis=0), flags.astype(np.float32), 0.0
-    for rows, block in _cosine_distances(points) if cosine else _distances(points, np.float32):
-        to_having, own = block @ members, flags[rows]
-        to_others = block.sum(axis=1, keepdims=True) - to_having
-        within = np.where(own, to_having / (having - 1), to_others / (len(flags) - having - 1))
-        between = np.where(own, to_others / (len(flags) - having), to_having / having)
-        total += ((between - within) / np.maximum(np.maximum(within, between), 1e-30)).sum()
-    return float(total / flags.size)
+    having, members = flags.sum(axis=0), np.hstack([flags, ~flags]).astype(np.float32)
+    to_having, to_others = np.hsplit(_distance_sums(points, members, cosine=cosine), 2)
+    within = np.where(flags, to_having / (having - 1), to_others / (len(flags) - having - 1))
+    between = np.where(flags, to_others / (len(flags) - having), to_having / having)
+    return float(((between - within) / np.maximum(np.maximum(within, between), 1e-30)).mean())
 
 
 def neighbours(points: Floats) -> Labels | None:

@@ -104,7 +104,7 @@ class Run:
         """A short name for the arm, for files and flags: "gdvm", or "cnn 2"."""
         return self.comparison.numbered[self.arms.index(arm)].lower()
 
-    @property
+    @cached_property
     def comparison(self) -> Comparison:
         return Comparison(tuple(arm.recipe for arm in self.arms))
 

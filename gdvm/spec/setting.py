@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, Literal
 
 from gdvm.errors import InputError, check_choice, check_number, check_whole
@@ -69,11 +70,12 @@ def setting(default: Any, *about: Any, **more: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(default, *about, **more)})
 
 
-def declared(dataclass: Any) -> dict[str, Setting]:
+@cache
+def declared(dataclass: type) -> dict[str, Setting]:
     return {each.name: each.metadata["setting"] for each in fields(dataclass)}
 
 
 def check_fields(instance: Any) -> None:
     """For a frozen dataclass's `__post_init__`: check each field, and give it its right type."""
-    for name, declaration in declared(instance).items():
+    for name, declaration in declared(instance.__class__).items():
         object.__setattr__(instance, name, declaration.check(name, getattr(instance, name)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, cycle
 from typing import Any, Self
 
@@ -110,7 +111,7 @@ class Comparison:
         others = enumerate(own[:-1])
         return [*(next(spare) if c in (*own[:k], own[-1]) else c for k, c in others), own[-1]]
 
-    @property
+    @cached_property
     def differing(self) -> list[str]:
         """The settings in which the arms differ, beyond what their kinds imply."""
 
