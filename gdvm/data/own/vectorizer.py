@@ -49,6 +49,16 @@ def width(steps: Sequence[Step]) -> int:
     return sum(max(1, len(step.get("categories", ()))) for step in steps)
 
 
+def _check_cells(rows: int, inputs: int) -> None:
+    limits.check("cells", rows * inputs, "With a column for each category, the table")
+
+
+def check_size(features: Sequence[Feature]) -> None:
+    """Refuse a table whose input vectors could be too large, whichever rows are trained on."""
+    widths = (min(len(feature.categories or ()), MOST_CATEGORIES) or 1 for feature in features)
+    _check_cells(len(features[0].values), sum(widths))
+
+
 def places(step: Step, written: Sequence[str]) -> list[int]:
     """Where each of these stands among the step's categories, or -1. 1 may stand for True."""
     exact = {name: at for at, name in enumerate(step["categories"])}
@@ -73,7 +83,7 @@ def far_rows(step: Step, values: NDArray[np.float64]) -> NDArray[np.intp]:
 def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.float32]:
     """Numbers are standardised. A category sets one input to 1; a missing or new one sets none."""
     rows = len(features[0].values)
-    limits.check("cells", rows * width(steps), "With a column for each category, the table")
+    _check_cells(rows, width(steps))
     x = np.zeros((rows, width(steps)), np.float32)
     at = 0
     for step, feature in zip(steps, features, strict=True):

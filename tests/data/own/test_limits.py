@@ -69,3 +69,14 @@ def test_an_image_with_too_many_pixels_is_skipped_unread(album):
     chunk = b"IHDR" + struct.pack(">II", 12_000, 12_000) + png[24:29]
     files["b/huge.png"] = png[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[33:]
     assert own.read(files).skipped == (("b/huge.png", "more than 120 megapixels"),)
+
+
+def test_categories_count_as_the_columns_that_they_become():
+    header = ",".join([*(f"c{k}" for k in range(100)), "label"])
+    rows = (
+        ",".join([*(f"v{(n + k) % 50}" for k in range(100)), "ab"[n % 7 < 3]]) for n in range(200)
+    )
+    table = {"t.csv": "\n".join([header, *rows]).encode()}
+    assert own.read(table, limits=own.LIMITS._replace(cells=10**6)).input_shape == (5000,)
+    with pytest.raises(InputError, match="each category, the table has 1,000,000 cells"):
+        own.read(table, limits=own.LIMITS._replace(cells=10**6 - 1))

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import limits, source_rows, splits, vocabulary
+from gdvm.data.own import limits, source_rows, splits, vectorizer, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, images, npz, projector
 from gdvm.data.own.formats.files import File
@@ -146,6 +146,7 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         named = source_rows.with_headings(sources, {c.name: c.texts() for c in naming})
         result = replace(result, sources=named)
         if not (layout := pixels.layout(kept, choices.pixels)):
+            vectorizer.check_size(kept)
             features.describe(kept, notes)
             return replace(result, features=tuple(kept))
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
