@@ -79,3 +79,7 @@ def check_table(rows: int, columns: int, where: object) -> None:
     check("rows", rows, where)
     check("columns", columns, where)
     check("cells", rows * columns, where)
+
+
+def most_rows(columns: int) -> int:
+    return min(current().rows, current().cells // columns)

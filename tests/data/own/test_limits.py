@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gdvm.data import own
+from gdvm.data.own.formats import delimited
 from gdvm.errors import InputError
 
 TABLE = ("a,b,label\n" + "".join(f"{n}.5,{n % 4},{'uvw'[n % 3]}\n" for n in range(30))).encode()
@@ -80,3 +81,31 @@ def test_categories_count_as_the_columns_that_they_become():
     assert own.read(table, limits=own.LIMITS._replace(cells=10**6)).input_shape == (5000,)
     with pytest.raises(InputError, match="each category, the table has 1,000,000 cells"):
         own.read(table, limits=own.LIMITS._replace(cells=10**6 - 1))
+
+
+@pytest.mark.parametrize("limit", [{"cells": 300_000}, {"rows": 100_000}])
+def test_a_table_far_past_a_limit_is_refused_before_its_rows_are_split(limit, monkeypatch):
+    def counted(*args, **options):
+        for row in rows(*args, **options):
+            split.append(row)
+            yield row
+
+    rows, split = delimited._rows, []
+    monkeypatch.setattr(delimited, "_rows", counted)
+    with pytest.raises(InputError, match=r"has (300,003 cells|100,001 rows) or more"):
+        own.read({"t.csv": TABLE + b"1,2,u\n" * 200_000}, limits=own.LIMITS._replace(**limit))
+    assert len(split) <= 100
+
+
+def test_empty_rows_and_the_lines_of_one_cell_do_not_count_as_rows():
+    note = "a line\n" * 10
+    rows = "".join(f'{n}.5,"{note}{n}",{"uv"[n % 2]}\n' for n in range(200))
+    table = f"a,note,label\n{rows}".encode() + b',"",\n\n' * 500
+    assert own.read({"t.csv": table}, limits=own.LIMITS._replace(rows=200)).n_samples == 200
+
+
+def test_archives_are_read_one_level_deep_and_the_limit_is_named(zipped):
+    nested = zipped({"b.zip": zipped({"t.csv": TABLE})})
+    assert own.read({"a.zip": nested}).n_samples == 30
+    with pytest.raises(InputError, match=r"b\.zip .* the limit is one level"):
+        own.read({"outer.zip": zipped({"a.zip": nested})})

@@ -1,6 +1,7 @@
 """Read CSV, TSV and other delimited text, with any separator, quote, encoding and line end."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections import Counter
@@ -92,6 +93,16 @@ def _rows(reader: Any, name: str, *, whole_lines: bool) -> Iterator[text_rows.Nu
         ) from None
 
 
+def _row_starts(raw: bytes, encoding: str, separator: str, quote: str) -> Iterator[str]:
+    """The lines that hold something and do not continue a quoted cell."""
+    file, blank = io.TextIOWrapper(io.BytesIO(raw), encoding, "replace"), f"{separator}{quote} \t\n"
+    is_quoted = False
+    while line := file.readline(_LONGEST_LINE):
+        if not is_quoted and line.strip(blank):
+            yield line
+        is_quoted ^= line.count(quote) % 2 == 1
+
+
 def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTable:
     file = charset.opened(raw, name, choices.encoding, notes.warnings.append)
     sample = list(islice(filter(str.strip, _lines(file, name, ImportNotes())), _SAMPLE_LINES))
@@ -109,7 +120,9 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
         reader = _reader(
             _lines(file, name, said), separator, quote, strict=strict, escapechar=escape
         )
-        table = text_rows.build(name, _rows(reader, name, whole_lines=not strict), choices, said)
+        rows = _rows(reader, name, whole_lines=not strict)
+        starts = _row_starts(raw, file.encoding, separator, quote)
+        table = text_rows.build(name, rows, choices, said, starts)
         notes.add(said)
         return table
 

@@ -13,7 +13,7 @@ from gdvm.errors import InputError
 def why_not(file: File) -> str:
     """For a file that is neither an image nor a table."""
     if is_archive(file):
-        return "an archive among other data; unpack it first"
+        return "an archive among other data, or nested too deeply; unpack it first"
     return kinds.BY_SUFFIX.get(file.suffix, "not an image or a table")
 
 

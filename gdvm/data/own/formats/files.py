@@ -297,4 +297,9 @@ def gathered(
             add(_unpacked(archive, context), folder)
         if not found:
             raise InputError(f"{title} has no files, apart from hidden ones. Check what is in it.")
+        if all(map(is_archive, found.values())):
+            raise InputError(
+                f"{min(found)} is an archive too deep within others: the limit is one level of "
+                "nested archives. Unpack the outer one first."
+            )
         yield title, sorted(found.values(), key=lambda file: file.path.parts)

@@ -103,8 +103,13 @@ def _headings(head: list[NumberedRow], start: header.Start, width: int, name: st
 
 
 def build(
-    name: str, lines: Iterable[NumberedRow], choices: Choices, notes: ImportNotes
+    name: str,
+    lines: Iterable[NumberedRow],
+    choices: Choices,
+    notes: ImportNotes,
+    unsplit: Iterable[str] = (),
 ) -> RawTable:
+    """`unsplit` has the same rows as plain text, in which they are far quicker to count."""
     rest = _filled(lines)
     head: list[NumberedRow] = []
     for line in islice(rest, _HEAD_ROWS):
@@ -114,6 +119,9 @@ def build(
         raise InputError(f"{name} is empty. Export it again.")
     rows = [cells for _, cells in head]
     width = _width(rows)
+    # The margin is for titles, headers and totals. `_fitting` has the exact count.
+    beyond_margin = islice(unsplit, _HEAD_ROWS, _HEAD_ROWS + limits.most_rows(width) + 1)
+    limits.check_table(sum(1 for _ in beyond_margin), width, name)
     above = "a title, a note or units above the data"
     if choices.header is not False and (deep := header_rows.find(rows, width)):
         start, headings = header.Start(deep.titles, deep.titles + deep.depth), deep.headings
