@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.data.own.limits import LIMITS
 from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
 from gdvm.server import access, services
@@ -110,6 +111,12 @@ def visitor() -> Visitor:
         st.error(str(error))
         st.stop()
         raise  # Outside a page's thread, st.stop() does nothing.
+
+
+def upload_megabytes() -> int:
+    """The most that this visitor may upload: the one figure for every uploader and caption."""
+    allowed = visitor().upload_megabytes or LIMITS.bytes // 10**6
+    return min(allowed, int(st.get_option("server.maxUploadSize")))
 
 
 def viewer() -> str:

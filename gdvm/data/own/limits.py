@@ -8,6 +8,10 @@ from typing import NamedTuple
 from gdvm.errors import InputError
 
 
+def _size(count: int) -> str:
+    return f"{count / 1e9:g} GB" if count >= 1e9 else f"{count / 1e6:g} MB"
+
+
 class Limits(NamedTuple):
     bytes: int = 2 * 10**9
     """Of an archive, or of all that is uploaded at once."""
@@ -25,9 +29,11 @@ class Limits(NamedTuple):
 
     def sentence(self) -> str:
         return (
-            f"Up to {self.bytes / 1e9:g} GB ({self.unpacked_bytes / 1e9:g} GB unpacked), "
+            f"Up to {_size(self.bytes)} in an upload. Unpacked, it may have "
+            f"{_size(self.unpacked_bytes)}, of which {_size(self.file_bytes)} in one table, "
             f"{self.files:,} images of {self.pixels / 1e6:g} megapixels, {self.rows:,} rows, "
-            f"{self.columns:,} columns and {self.classes:,} classes."
+            f"{self.columns:,} columns, {self.cells / 1e6:g} million cells, "
+            f"{self.classes:,} classes and one level of nested archives."
         )
 
 

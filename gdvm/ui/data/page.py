@@ -29,7 +29,7 @@ def introduction() -> None:
         "- **Tables**: CSV, TSV, Excel, Parquet, ARFF or NPZ, with a row for each example and a "
         "column of labels. Text columns and gaps are fine."
     )
-    st.caption(shell.plain(limits().sentence()))
+    st.caption(shell.plain(limits()._replace(bytes=shell.upload_megabytes() * 10**6).sentence()))
 
 
 def _backbone(

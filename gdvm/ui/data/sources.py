@@ -19,7 +19,6 @@ from gdvm.ui.data.samples import SAMPLES
 from gdvm.ui.form import Form
 
 _DRAFT, _ROUND, _REFUSAL = "data draft", "data round", "data refusal"
-_UPLOAD_MEGABYTES = 1000  # Uploads sit in memory. Larger data comes by its path.
 
 
 def limits() -> Limits:
@@ -130,7 +129,7 @@ def uploader(settings: Form[Link]) -> None:
     st.file_uploader(
         "A folder of images" if folder else "A table, or a ZIP of images",
         accept_multiple_files="directory" if folder else True,
-        max_upload_size=shell.visitor().upload_megabytes or _UPLOAD_MEGABYTES,
+        max_upload_size=shell.upload_megabytes(),
         key=key,
         on_change=lambda: _uploaded(settings, key),
     )

@@ -183,7 +183,7 @@ def show(entry: ShelvedRun) -> None:
                 accept_multiple_files=True,
                 key=uploader,
                 on_change=lambda: st.session_state.update({_INPUT: ("upload", None), _SETTLED: {}}),
-                max_upload_size=shell.visitor().upload_megabytes,
+                max_upload_size=shell.upload_megabytes(),
                 label_visibility="collapsed",
             )
             if result and key.startswith("upload"):
