@@ -30,6 +30,14 @@ def own_addresses() -> list[str]:
     return [str(address) for _, address in found if not address.is_loopback]
 
 
+def is_loopback(host: str | None) -> bool:
+    """Whether only this machine can reach the address. Other names are not looked up."""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
 def url(host: str, port: int, base: str, *, secure: bool = False) -> str:
     shown = f"[{host}]" if ":" in host else host
     return f"{'https' if secure else 'http'}://{shown}:{port}/{base}".rstrip("/")

@@ -1,4 +1,8 @@
-"""In a classroom, nothing is served to a browser that has not given the code or a key."""
+"""Who is served at all.
+
+In a classroom, only a browser that has given the code or a key. Otherwise only this machine, since
+every visitor is then the teacher and may name its files.
+"""
 
 import html
 import math
@@ -14,11 +18,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gdvm import paths
 from gdvm.classroom import limits
+from gdvm.classroom.address import is_loopback
 from gdvm.classroom.limits import Allowance
 from gdvm.classroom.room import URL_VARIABLE, Room
 
 NOT_JOINED = "You have not joined this class, or its code has changed. Reload the page to join."
 
+_NEEDS_A_CLASSROOM = (
+    "Without a classroom, every visitor may read this machine’s files, so GDVM Lab serves only "
+    "127.0.0.1. To let others in, run `gdvm app --classroom`."
+)
 _PASS_LIFE = 180 * 24 * 3600
 _GUESSES, _ALL_GUESSES = 30, 600  # Wrong codes in a minute: from one address, and from all.
 _LARGEST_BODY = (limits.UPLOAD_MEGABYTES + 1) * limits.MEGABYTE
@@ -35,9 +44,13 @@ def cookie_name(of: Room) -> str:
     return f"gdvm-{of.name}"
 
 
-def middleware(base_path: str) -> list[Middleware]:
-    guarded = room()
-    return [Middleware(Gate, guarded, base_path)] if guarded else []
+def middleware(base_path: str, host: str | None) -> list[Middleware]:
+    """`host` is the address that the server is set to listen on; None is every address."""
+    if guarded := room():
+        return [Middleware(Gate, guarded, base_path)]
+    if not is_loopback(host):
+        raise SystemExit(f"server.address is {host or 'not set'}. {_NEEDS_A_CLASSROOM}")
+    return [Middleware(LoopbackGate)]
 
 
 def _other_parameters(request: HTTPConnection) -> list[tuple[str, str]]:
@@ -56,6 +69,22 @@ def _form(request: HTTPConnection, message: str = "", status: int = 403) -> Resp
 
 def _refusal(message: str, status: int = 403) -> Response:
     return JSONResponse({"error": message}, status, _PRIVATE)
+
+
+class LoopbackGate:
+    """For servers that ignore Streamlit's address, such as `uvicorn app:app --host`."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        host, _ = scope.get("server") or (None, None)
+        if scope["type"] == "lifespan" or is_loopback(host):
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await _refusal(_NEEDS_A_CLASSROOM)(scope, receive, send)
 
 
 class Gate:
