@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError
+from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
 
 RUN_SIZE = 10
 """In default runs."""
 RUNS_AT_ONCE = 3
+RUNS_MEGABYTES = 300
+"""On disk, named or not."""
 UPLOAD_MEGABYTES = 20
 KEPT_MEGABYTES = 100
 VERDICT_EXAMPLES = 2000
@@ -41,8 +44,7 @@ _WORK = {
 }
 
 
-def run_size(recipe: Recipe) -> float:
-    """Roughly how many default runs a resolved recipe is worth."""
+def _training_size(recipe: Recipe) -> float:
     if recipe.network not in _WORK:
         return math.inf
     fixed, per_digit = _WORK[recipe.network]
@@ -51,14 +53,26 @@ def run_size(recipe: Recipe) -> float:
     return (fixed + per_digit * inputs / 784) * examples / (Recipe.epochs * Recipe.n_train)
 
 
+def _frames_size(recipe: Recipe) -> float:
+    """A frame's bytes grow with the dimensions, and the server's PCA of it with their square."""
+    each = recipe.latent_dim / 64 + (recipe.latent_dim / 128) ** 2
+    return each * len(frame_steps(recipe)) / len(frame_steps(Recipe()))
+
+
+def run_size(recipe: Recipe) -> float:
+    """Roughly how many default runs a resolved recipe is worth, to train or to store and show."""
+    return max(_training_size(recipe), _frames_size(recipe))
+
+
 def check_run_size(recipe: Recipe) -> None:
     size = run_size(recipe)
     if size == math.inf:
         raise InputError("This network is too large to share a machine. Choose a smaller one.")
     if size > RUN_SIZE:
+        fewer = "dimensions" if size == _frames_size(recipe) else "examples, or a smaller network"
         raise InputError(
             f"This run is about {math.ceil(size)} times the work of the default one, and the limit "
-            f"in class is {RUN_SIZE}. Choose fewer epochs or examples, or a smaller network."
+            f"in class is {RUN_SIZE}. Choose fewer epochs or {fewer}."
         )
 
 

@@ -1,10 +1,10 @@
-"""What the store takes on disk, and the cap on its runs."""
+"""What the store takes on disk, the cap on its runs, and one person's quota."""
 
 import math
 import os
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,10 +14,11 @@ from gdvm.errors import InputError, TrainingError, check_number
 from gdvm.runs import formats
 from gdvm.runs.arm import TRAINING_VERSION, Arm
 from gdvm.runs.scheduler import Scheduler
-from gdvm.runs.shelf import LOCK, shelves
+from gdvm.runs.shelf import LOCK, Reference, Shelf, shelves
 from gdvm.runs.store import Store, folder_bytes
 from gdvm.storage import files
 from gdvm.training.devices import Device
+from gdvm.training.examples import SHOWN
 
 MB = 10**6
 DEFAULT_MB, MOST_MB = 2000, 10**9
@@ -25,6 +26,7 @@ VARIABLE = "GDVM_RUNS_CAP_MB"
 
 _ON_SCREEN = 3600  # Seconds for which someone may still be looking at their latest run.
 _PAUSE = 2.0
+_WEIGHTS = 5 * MB  # Enough for the networks that train quickly.
 
 
 class Usage(NamedTuple):
@@ -63,10 +65,16 @@ def _measured(store: Store, name: str, changed: float) -> tuple[int, bool]:
     return store.arm_bytes(name), bool(store.arm(name).recipe.frames_at)
 
 
-def _sizes(store: Store) -> tuple[dict[str, int], int]:
-    """The bytes of each run's arm, and of all studies' arms together."""
+def expected_bytes(arm: Arm) -> int:
+    """About the most that it will take: μ and any σ in each frame, and the weights."""
+    numbers = len(arm.steps) * SHOWN * arm.recipe.latent_dim * (1 + arm.recipe.kind.noise)
+    return 4 * numbers + _WEIGHTS
+
+
+def _sizes(store: Store, names: Iterable[str] | None = None) -> tuple[dict[str, int], int]:
+    """The bytes of each run's arm, and of all studies' arms together. `names` picks the arms."""
     runs, studies = {}, 0
-    for name in store.arm_ids():
+    for name in store.arm_ids() if names is None else names:
         with suppress(OSError, InputError):
             changed = store.changed(name)
             # Some file systems keep times too coarsely to show a change within the same moment.
@@ -134,11 +142,44 @@ def has_room(store: Store, needed: int) -> bool:
 def enforce(store: Store, devices: Collection[Device] = ()) -> int:
     """Evict the arms used longest ago until the runs fit the cap. Returns the bytes freed."""
     sizes, _ = _sizes(store)
-    excess, freed = sum(sizes.values()) - cap_mb(store) * MB, 0
+    return _evict(store, sizes, sum(sizes.values()) - cap_mb(store) * MB, devices)
+
+
+def _arms_of(store: Store, references: Iterable[Reference]) -> set[str]:
+    names: set[str] = set()
+    for reference in references:
+        with suppress(InputError):
+            names.update(store.arms_of(reference.run))
+    return names
+
+
+def fit_quota(shelf: Shelf, wanted: Collection[Arm], quota: int) -> bool:
+    """Evict the shelf's oldest runs until the rest and the wanted arms take `quota` bytes at most.
+
+    False if its named runs and the wanted arms alone take more. An arm that others have too counts
+    only if it is one of those, and is not evicted.
+    """
+    store, references = shelf.store, shelf.references()
+    sizes, _ = _sizes(store, _arms_of(store, references))
+    for arm in wanted:
+        sizes[arm.id] = store.arm_bytes(arm.id) if store.outcome(arm) else expected_bytes(arm)
+    kept = _arms_of(store, (each for each in references if each.name)) | {a.id for a in wanted}
+    if (left := quota - sum(sizes.pop(name, 0) for name in kept)) < 0:
+        return False
+    if sum(sizes.values()) > left:
+        others = (other for other in shelves(store) if other.owner != shelf.owner)
+        shared = _arms_of(store, (each for other in others for each in other.references()))
+        sizes = {name: size for name, size in sizes.items() if name not in shared}
+        _evict(store, sizes, sum(sizes.values()) - left, {arm.device for arm in wanted})
+    return True
+
+
+def _evict(store: Store, sizes: dict[str, int], excess: float, devices: Collection[Device]) -> int:
+    """Free `excess` bytes among these arms, as far as they may go. Returns the bytes freed."""
     if excess <= 0:
         return 0
     try:
-        used, chosen, expected = _claims(store), [], 0
+        used, chosen, expected, freed = _claims(store), [], 0, 0
     except InputError:  # A run that a newer version wrote may need any arm.
         return 0
     for name in sorted(sizes, key=lambda name: used.get(name, 0)):

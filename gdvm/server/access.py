@@ -8,6 +8,7 @@ from gdvm.classroom import limits
 from gdvm.classroom.room import TEACHER, Person
 from gdvm.data import own
 from gdvm.errors import InputError
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
 from gdvm.server import gate, services
@@ -127,6 +128,22 @@ class Visitor(Person):
             raise InputError(
                 f"You have {limits.RUNS_AT_ONCE} runs in training, the limit in class. "
                 "Close one of their tabs, or wait for its end."
+            )
+        self.check_disk(arms, viewer)
+
+    def check_disk(self, arms: Sequence[Arm] = (), viewer: str = "") -> None:
+        """Make room in the quota for these arms, which replace the viewer's last, or refuse."""
+        if self.is_teacher:
+            return
+        mine = services.current().scheduler.watched_by(self.id)
+        if arms and {arm.id for arm in arms} <= {arm.id for each in mine.values() for arm in each}:
+            return  # They were counted when they began.
+        wanted = [arm for each in (mine | {viewer: list(arms)}).values() for arm in each]
+        if not disk_cap.fit_quota(self.shelf, wanted, limits.RUNS_MEGABYTES * disk_cap.MB):
+            raise InputError(
+                f"In class, everyone has {limits.RUNS_MEGABYTES} MB for runs, and this one does "
+                "not fit beside those that you have named or are training. Delete a named run, or "
+                "choose fewer dimensions or epochs."
             )
 
     def spend(self, what: str, key: Hashable) -> None:

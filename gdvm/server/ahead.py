@@ -7,24 +7,17 @@ from gdvm.server import launch, services
 from gdvm.server.access import Visitor
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import SETTINGS
-from gdvm.training.examples import SHOWN
 from gdvm.views.lab_link import LabLink
 from gdvm.workers.pool import may_work_ahead
 from gdvm.workers.queue import Priority
 
 _LARGEST = 3  # In default runs. A guess is not worth a larger arm.
-_WEIGHTS = 5 * disk_cap.MB  # Enough for the networks that are that quick.
 
 
 def neighbours(beta: float) -> list[float]:
     """The slider's next stop above and its next stop below, where it has them."""
     stops = SETTINGS["beta"].stops
     return [*[s for s in stops if s > beta][:1], *[s for s in stops if s < beta][-1:]]
-
-
-def _bytes(arm: Arm) -> int:
-    """About the most that it takes on disk: μ and σ in each frame, and the weights."""
-    return len(arm.steps) * SHOWN * arm.recipe.latent_dim * 2 * 4 + _WEIGHTS
 
 
 def _guesses(link: LabLink, values: Values) -> list[Arm]:
@@ -48,7 +41,7 @@ def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> bool:
     states = {arm: shared.scheduler.status(arm).state for arm in guesses}
     left = [arm for arm in guesses if states[arm] in ("waiting", "training")]
     is_new = not all(map(shared.store.is_training, left))
-    if is_new and not disk_cap.has_room(shared.store, sum(map(_bytes, left))):
+    if is_new and not disk_cap.has_room(shared.store, sum(map(disk_cap.expected_bytes, left))):
         left = []
     who.train_unwatched(left, viewer, Priority.IDLE)
     # The playhead waits for a t-SNE as it does for training. UMAP is too slow to guess at.

@@ -77,6 +77,7 @@ def check(
     if left and not who.is_teacher:
         for arm in left:
             limits.check_run_size(arm.recipe)
+        who.check_disk(left, f"{viewer} luck")
         who.spend("luck checks", run.id)
     who.train_unwatched(arms, f"{viewer} luck", Priority.BACKGROUND)
 

@@ -63,6 +63,7 @@ def ask(name: str, examples: int, *, features_only: bool = False) -> None:
                 f"A verdict in class takes up to {most:,} examples of this size, and there are "
                 f"{examples:,}. Upload a part of them."
             )
+    shell.visitor().check_disk()  # Its final model is a named run.
     shell.visitor().check_verdict(examples, name)
     request().ask(name, minutes=minutes, features_only=features_only)
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gdvm.classroom import limits
 from gdvm.runs import disk_cap
 from gdvm.runs.disk_cap import MB
 from gdvm.server import access, services
@@ -17,8 +18,9 @@ def _own_share() -> None:
     sizes = disk_cap.bytes_by_arm(mine.store)
     st.markdown(f"Your runs take **{page.size(sum(sizes.get(arm, 0) for arm in arms))}**.")
     st.caption(
-        "When the server runs short of room, it evicts the files of old runs that have no name. "
-        "They stay listed, and can be trained again."
+        f"You have {limits.RUNS_MEGABYTES} MB, named runs included. When you or the server run "
+        "short of room, old runs without a name lose their files. They stay listed, and can be "
+        "trained again."
     )
 
 

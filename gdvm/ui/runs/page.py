@@ -118,6 +118,8 @@ def _name_field(form: Form[Link], entry: ShelvedRun) -> None:
         with callback(form):
             if not (mine := shell.visitor().shelf).holds(entry.run.id):
                 mine.add(shell.visitor().open_run(entry.run.id))
+            if name.strip() and not entry.name:
+                shell.visitor().check_disk(entry.run.arms)
             mine.rename(entry.run.id, name)
 
     st.text_input(
