@@ -49,6 +49,7 @@ def test_the_guides_example_is_a_lesson(read):
     runs = [{"dropout": 0, "cnn.train_loss": 0.25}, {"dropout": 0.5, "cnn.train_loss": 1.5}]
     assert result.explain(runs[1], runs) == "It ended at 1.5, and at 0.25 without."
     assert result.explain(runs[1], runs[1:]) == "It ended at 1.5. Now try without dropout."
+    assert result.explain(runs[0], runs) == "Without dropout it ended at 0.25."
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
