@@ -153,6 +153,11 @@ def _request(name: str) -> _Request:
     return _Request(name, CATALOGUE[base], BACKBONES.get(backbone))
 
 
+def check_name(name: str) -> None:
+    """Raises InputError unless it names a set of the catalogue, whose files may be missing."""
+    _request(name)
+
+
 def title(name: str) -> str:
     """An unknown name is its own title."""
     try:

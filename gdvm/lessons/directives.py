@@ -7,7 +7,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
+from xml.etree import ElementTree
 
+from PIL import Image
+
+from gdvm.data import catalogue, own
 from gdvm.errors import InputError, check_choice
 from gdvm.lessons import arms, quantities
 from gdvm.lessons.formula import Formula, Sentence
@@ -90,10 +94,41 @@ def _pairs(text: str) -> dict[str, str]:
 
 
 def _settings(text: str, known: Collection[str]) -> Settings:
-    return {
+    settings = {
         name: (LAB | VIEW | MAPPING)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
+    if "data" in settings and not own.is_own(settings["data"]):
+        catalogue.check_name(settings["data"])
+    return settings
+
+
+def _is_condition(text: str) -> bool:
+    try:
+        names = Formula.parse(text).names
+    except InputError:
+        return False
+    return bool(re.search("[<>=]", text)) or bool(names and names <= NUMERIC)
+
+
+def _keywords_tidied(lines: Iterable[SourceLine], keywords: str) -> Iterator[SourceLine]:
+    """Editors add capitals and indents, and `When beta > 1:` would then be shown as prose.
+
+    A sentence that only begins with one of the `keywords` is left as it is.
+    """
+    for line in lines:
+        if found := re.fullmatch(rf"\s*({keywords})\b([^:]*):(.*)", line.text, re.IGNORECASE):
+            word, head, rest = found[1].lower(), found[2], found[3]
+            meant = {
+                "when": _is_condition(head),
+                "otherwise": not head,
+                "check": not head and _is_condition(rest),
+                "run": "=" in rest and len(head.split()) < 2,
+            }
+            if meant[word]:
+                yield SourceLine(line.number, f"{word}{head}:{rest}")
+                continue
+        yield line
 
 
 def _check_names(names: Iterable[str], known: Collection[str]) -> None:
@@ -181,7 +216,7 @@ def _result(directive: Directive) -> Result:
     if not directive.experiment:
         raise InputError("A result explains an experiment. Put a `::: try` above it in this step.")
     written: list[tuple[int, str | None, list[str]]] = []
-    for number, text in directive.body:
+    for number, text in _keywords_tidied(directive.body, "when|otherwise"):
         if case := re.fullmatch(r"(?:when ([^:]*)|otherwise):(.*)", text):
             if written and written[-1][1] is None:
                 raise FaultError(number, "The text above always applies. Move it to the end.")
@@ -209,7 +244,7 @@ def _claim(directive: Directive) -> Claim:
     runs: dict[str, Settings] = {}
     listed: arms.Arms = {}
     checks, text = [], []
-    for line in directive.body:
+    for line in _keywords_tidied(directive.body, "run|check"):
         with at(line.number):
             if run := re.fullmatch(r"run(?: ([a-z]\w*))?:(.*)", line.text):
                 if (prefix := f"{run[1]}." if run[1] else "") in runs:
@@ -248,17 +283,34 @@ def _code(directive: Directive) -> Code:
     return Code(directive.argument, source(directive.argument))
 
 
+def pictures(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if path.suffix.lower() in PICTURES)
+
+
+def _check_picture(path: Path) -> None:
+    try:
+        if path.suffix.lower() == ".svg":
+            ElementTree.fromstring(path.read_text(encoding="utf-8-sig"))
+        else:
+            with Image.open(path) as image:
+                image.load()
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        raise InputError(f"The picture {path.name} cannot be read. Save it again.") from None
+
+
 def _figure(directive: Directive) -> Figure:
     name, caption = directive.argument, markdown(directive.body)
     if name == "paths":
         return Figure(None, caption)
-    beside = {path.name: path for path in directive.folder.iterdir() if path.suffix in PICTURES}
-    if name not in beside:
+    alike = [path for path in pictures(directive.folder) if path.name.lower() == name.lower()]
+    if not alike:
         raise InputError(
             f"There is no picture {name[:60]!r} beside the lesson. Put a {', '.join(PICTURES)} "
             "file in its folder and name that, or name the diagram `paths`."
         )
-    return Figure(beside[name], caption)
+    picture = min(alike, key=lambda path: path.name != name)
+    _check_picture(picture)
+    return Figure(picture, caption)
 
 
 def _link(directive: Directive) -> LinkButton:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from gdvm import paths
 from gdvm.errors import InputError
@@ -83,6 +84,9 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
         (HEAD + "::: try\narms: dropout, gdvm\ntable: cnn.loss\n:::", 8, "gdvm.loss"),
         (HEAD + "::: try\ntable: cnn.cosine_silhouette\n:::", 7, "cnn.cosine_separation"),
         (HEAD + "::: try\nsettings: measure=angle\n:::", 7, "cosine"),
+        (HEAD + "::: try\nsettings: data=mnits\n:::", 7, "mnist-small"),
+        (HEAD + "::: claim\nSo.\nrun: data=mnits\ncheck: gain > 0\n:::", 8, "mnist-small"),
+        (HEAD + TRY + "::: result\nWhen cnn.los > 1: High.\n:::", 9, "cnn.loss"),
         (HEAD + TRY + TRY, 8, "new step"),
         (HEAD + "::: result\nText\n:::", 6, "::: try"),
         (
@@ -132,8 +136,48 @@ def test_a_number_still_leads_to_a_teachers_lesson_when_a_shipped_one_has_it_too
     assert library.load().find("8").name == "8-mine"
 
 
+def test_a_teachers_lesson_does_not_take_over_links_to_a_shipped_one():
+    (folder := paths.home() / "lessons").mkdir(parents=True)
+    (folder / "4-mine.md").write_text(HEAD)
+    assert [library.load().find(name).name for name in ("4", "4-mine")] == ["4-beta", "4-mine"]
+
+
+def test_keywords_may_have_capitals_and_prose_may_begin_with_them(read):
+    cases = "When beta > 1: High.\nWhen it is: look.\n  when augment: On.\nOtherwise: Low."
+    checks = "Check: it is so.\nRun: n_train=50\nCheck: gain > 0"
+    (step,) = read(f"{HEAD}{TRY}::: result\n{cases}\n:::\n::: claim\n{checks}\n:::").steps
+    (result,), (claim,) = step.all(Result), step.all(Claim)
+    runs = [{"beta": beta, "augment": on} for beta, on in [(2, 0), (0, 1), (0, 0)]]
+    assert [result.explain(run, runs) for run in runs] == [
+        "High.\nWhen it is: look.",
+        "On.",
+        "Low.",
+    ]
+    assert (claim.markdown, claim.runs) == ("Check: it is so.", {"": {"n_train": 50}})
+    assert [check.text for check in claim.checks] == ["gain > 0"]
+
+
+@pytest.mark.parametrize("name", ["Shot.PNG", "Shot.SVG"])
+def test_a_picture_is_found_whatever_its_capitals_and_reported_once_it_is_damaged(tmp_path, name):
+    picture = tmp_path / name
+    Image.new("L", (2, 2)).save(tmp_path / "Shot.PNG")
+    (tmp_path / "Shot.SVG").write_text('<svg xmlns="http://www.w3.org/2000/svg"></svg>')
+    figures = f"::: figure {name}\n:::\n::: figure {name.lower()}\n:::"
+    (tmp_path / "mine.md").write_text(HEAD + figures)
+    assert library.load(tmp_path).find("mine").steps[0].blocks == (Figure(picture, ""),) * 2
+    picture.write_bytes(picture.read_bytes()[:44])
+    assert f"line 6: The picture {name} cannot be read" in library.load(tmp_path).faults["mine"]
+
+
+def test_a_lesson_that_an_editor_saved_as_txt_is_reported(tmp_path):
+    for name in ("mine.md.txt", "notes.txt", "old.md.bak"):
+        (tmp_path / name).write_text(HEAD)
+    (fault,) = library.load(tmp_path).faults.values()
+    assert fault.startswith("mine.md.txt is not read") and fault.endswith("mine.md.")
+
+
 def test_code_figures_and_links_are_found_by_name(read, tmp_path):
-    (tmp_path / "chart.png").touch()
+    Image.new("L", (2, 2)).save(tmp_path / "chart.png")
     fenced = "```\n::: ask\n## Not a step\n```"
     (step,) = read(
         f"{HEAD}{fenced}\n::: code gdvm.model.gaussian.GaussianLayer\n:::\n"

@@ -80,7 +80,8 @@ def _still(block: Block, key: str) -> None:
             st.code(f"# {name}\n{source}", "python")
         case Figure(picture, caption):
             if picture:
-                st.image(picture)
+                is_svg = picture.suffix.lower() == ".svg"  # Streamlit knows only the lower case.
+                st.image(picture.read_text(encoding="utf-8-sig") if is_svg else picture)
             else:
                 _figure(key, figures.paths())
             st.caption(caption)
