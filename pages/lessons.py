@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from gdvm.lessons import library
 from gdvm.ui.lessons import page, steps
 
-found, sheet = library.load(), page.worksheet()
+found, sheet = page.lessons(), page.worksheet()
 
 with st.container():
     form = page.form(found)

@@ -51,11 +51,20 @@ def _note(text: str) -> str:
 
 def _question(question: Question, progress: LessonWork, *, revealed: bool) -> str:
     asked = f'<div class="question">{_markdown(question.markdown)}</div>'
-    answer = progress.answers.get(question.key, "")
+    answer = question.answer(progress.answers)
     if not answer.strip():
         return asked + _note("Not answered.")
     usual = _note(f"Expected: {question.usual}") if question.options and revealed else ""
     return f"{asked}<blockquote>{escape(answer)}</blockquote>{usual}"
+
+
+def _set_aside(lesson: Lesson, progress: LessonWork) -> Iterator[str]:
+    """Answers to questions, or choices of options, that the lesson no longer has."""
+    asked = (question for step in lesson.steps for question in step.all(Question))
+    shown = {question.key for question in asked if question.answer(progress.answers)}
+    if rest := [text for key, text in progress.answers.items() if key not in shown and text]:
+        yield "<h3>Answers to an earlier version of the lesson</h3>"
+        yield from (f"<blockquote>{escape(text)}</blockquote>" for text in rest)
 
 
 def _clouds(state: clouds.Clouds) -> str:
@@ -77,6 +86,7 @@ class HandIn:
             if (progress := sheet.progress(lesson.name)) != LessonWork():
                 body.append(f"<h2>{escape(lesson.heading)}</h2>")
                 body += [part for step in lesson.steps for part in self._step(step, progress)]
+                body += _set_aside(lesson, progress)
         return (
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -86,8 +96,8 @@ class HandIn:
         )
 
     def _step(self, step: Step, progress: LessonWork) -> Iterator[str]:
-        trials = progress.trials.get(step.title, [])
-        explained = step.title in progress.explained or not step.experiment
+        trials = progress.trials.get(step.key, [])
+        explained = step.key in progress.explained or not step.experiment
         alike = comparable(trials, step.experiment.controls if step.experiment else ())
         runs = [trial.values for trial in alike]
         if step.experiment or step.all(Question):

@@ -1,6 +1,6 @@
 """A lesson is steps, and a step is blocks. docs/teaching.md describes the file behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -23,11 +23,25 @@ class Question:
     markdown: str
     options: tuple[str, ...] = ()
     usual: str = ""
+    first_key: str = ""
+    first_options: tuple[str, ...] = ()
+    """The key and the options before any rewording, which `rewording.py` fills in."""
 
     @property
     def key(self) -> str:
         """An answer stays with its question, wherever in the file that is moved."""
-        return name_for(self.markdown, self.options)
+        return self.first_key or name_for(self.markdown, self.options)
+
+    def stored(self, answer: str) -> str:
+        """An option is stored in its first wording."""
+        return dict(zip(self.options, self.first_options, strict=False)).get(answer, answer)
+
+    def answer(self, stored: Mapping[str, str]) -> str:
+        """Its answer among those `stored`, in the present wording. A removed option is none."""
+        answer = stored.get(self.key, "")
+        if not self.options:
+            return answer
+        return {self.stored(option): option for option in self.options}.get(answer, "")
 
 
 @dataclass(frozen=True)
@@ -103,6 +117,12 @@ _B = TypeVar("_B", bound=Block)
 class Step:
     title: str
     blocks: tuple[Block, ...]
+    first_title: str = ""
+    """The title before any rewording, which `rewording.py` fills in."""
+
+    @property
+    def key(self) -> str:
+        return self.first_title or self.title
 
     def all(self, kind: type[_B]) -> list[_B]:
         return [block for block in self.blocks if isinstance(block, kind)]

@@ -45,7 +45,7 @@ def comparable(trials: Sequence[Attempt], controls: Collection[str]) -> list[Att
 
 @dataclass
 class LessonWork:
-    """In one lesson. Answers go by their question's key, and the rest by the step's title."""
+    """In one lesson. Answers go by their question's key, and the rest by the step's."""
 
     answers: dict[str, str] = field(default_factory=dict)
     trials: dict[str, list[Attempt]] = field(default_factory=dict)

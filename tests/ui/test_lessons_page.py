@@ -33,3 +33,16 @@ def test_a_rate_that_a_student_left_keeps_the_steps_schedule(shared, opened):
     opened("lessons", lesson="mine")
     recipes = [shared.store.arm(name).recipe for name in shared.store.arm_ids()]
     assert {(recipe.learning_rate, recipe.schedule) for recipe in recipes} == {(0.03, "settling")}
+
+
+def write_lesson(text):
+    (folder := paths.home() / "lessons").mkdir(parents=True, exist_ok=True)
+    (folder / "mine.md").write_text(f"---\nformat: 1\ntitle: Mine\n---\n## Step\n{text}")
+
+
+def test_a_prediction_stays_on_the_page_when_the_teacher_corrects_it(opened):
+    write_lesson("::: predict\nWich?\n- [x] The frist\n- [ ] The other\n:::")
+    app = opened("lessons", lesson="mine")
+    app.radio[0].set_value("The frist").run()
+    write_lesson("::: predict\nWhich?\n- [x] The first\n- [ ] The other\n:::")
+    assert opened("lessons", lesson="mine").radio[0].value == "The first"

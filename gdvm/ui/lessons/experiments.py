@@ -35,7 +35,7 @@ class StudentStep:
 
     @property
     def key(self) -> str:
-        return f"lesson-{self.lesson.key}-{name_for(self.step.title)[:6]}"
+        return f"lesson-{self.lesson.key}-{name_for(self.step.key)[:6]}"
 
     @property
     def run_key(self) -> str:
@@ -48,14 +48,14 @@ class StudentStep:
 
     @property
     def trials(self) -> list[Attempt]:
-        return self.progress.trials.get(self.step.title, [])
+        return self.progress.trials.get(self.step.key, [])
 
     @property
     def explained(self) -> bool:
-        return self.step.title in self.progress.explained
+        return self.step.key in self.progress.explained
 
     def explain(self) -> None:
-        self.sheet.explain(self.lesson.name, self.step.title)
+        self.sheet.explain(self.lesson.name, self.step.key)
 
 
 class OnScreen(NamedTuple):
@@ -100,7 +100,7 @@ def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
 
     def moved(sent: object) -> None:
         with suppress(InputError):
-            here.sheet.record(here.lesson.name, here.step.title, trial(clouds.checked(sent)))
+            here.sheet.record(here.lesson.name, here.step.key, trial(clouds.checked(sent)))
 
     state = (here.trials[-1].clouds if here.trials else None) or clouds.START
     data = {"clouds": state, "start": clouds.START, "css": figures.style()}

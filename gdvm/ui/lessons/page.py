@@ -6,8 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from gdvm.errors import InputError
+from gdvm.lessons import library
 from gdvm.lessons.lesson import Lesson, Question, Step
 from gdvm.lessons.library import Library
+from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
 from gdvm.server import services
 from gdvm.spec.link import Link
@@ -29,6 +31,19 @@ def _worksheet(root: Path, person: str) -> Worksheet:
 
 def worksheet() -> Worksheet:
     return _worksheet(services.current().store.root, shell.visitor().id)
+
+
+@st.cache_resource(show_spinner=False)
+def _wordings(root: str) -> Wordings:
+    return Wordings(Path(root))
+
+
+def lessons() -> Library:
+    """As their files are now, with the keys under which students' work is stored."""
+    found, wordings = library.load(), _wordings(str(services.current().store.root))
+    return found._replace(
+        lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
+    )
 
 
 def form(found: Library) -> Form[Link]:
@@ -92,8 +107,8 @@ def choose_lesson(form: Form[Link], found: Library) -> None:
 
 def _is_done(step: Step, progress: LessonWork) -> bool:
     questions = step.all(Question)
-    answered = all(progress.answers.get(question.key, "").strip() for question in questions)
-    return answered and (step.title in progress.explained if step.experiment else bool(questions))
+    answered = all(question.answer(progress.answers).strip() for question in questions)
+    return answered and (step.key in progress.explained if step.experiment else bool(questions))
 
 
 def choose_step(form: Form[Link], lesson: Lesson, sheet: Worksheet) -> None:
@@ -142,7 +157,7 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
     shared = services.current()
     begun = [one for one in found.lessons.values() if sheet.progress(one.name) != LessonWork()]
     questions = [(one, q) for one in begun for step in one.steps for q in step.all(Question)]
-    answered = sum(bool(sheet.progress(one.name).answers.get(q.key)) for one, q in questions)
+    answered = sum(bool(q.answer(sheet.progress(one.name).answers)) for one, q in questions)
 
     def start_again() -> None:
         sheet.clear(lesson.name)

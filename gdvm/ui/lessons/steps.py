@@ -19,6 +19,7 @@ from gdvm.lessons.lesson import (
     Text,
 )
 from gdvm.lessons.worksheet import LONGEST_ANSWER, Attempt, Worksheet, comparable
+from gdvm.storage.files import name_for
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.lessons import experiments
 from gdvm.ui.lessons.experiments import StudentStep
@@ -32,10 +33,10 @@ def _figure(key: str, html: str) -> None:
 def _question(here: StudentStep, question: Question, *, locked: bool) -> str:
     """Ask it, and return the answer so far."""
     key = f"{here.key}-{question.key}"
-    answer = here.progress.answers.get(question.key, "")
+    answer = question.answer(here.progress.answers)
 
     def keep(text: str | None) -> None:
-        here.sheet.answer(here.lesson.name, question.key, text or "")
+        here.sheet.answer(here.lesson.name, question.key, question.stored(text or ""))
 
     with st.container(border=True, key=f"box-{key}"):
         st.markdown(
@@ -48,7 +49,7 @@ def _question(here: StudentStep, question: Question, *, locked: bool) -> str:
                 question.options.index(answer) if answer else None,
                 disabled=locked and bool(answer),
                 label_visibility="collapsed",
-                **widget_sync.of(key, answer or None, keep),
+                **widget_sync.of(f"{key}-{name_for(question.options)}", answer or None, keep),
             )
         else:
             st.text_area(
@@ -95,7 +96,7 @@ def _experiment(here: StudentStep, experiment: Experiment) -> Attempt | None:
     with st.container(key=f"{here.key}-experiment-{experiment.kind}"):
         trial, watched = experiments.show(here, experiment)
     if trial:
-        here.sheet.record(here.lesson.name, here.step.title, trial)
+        here.sheet.record(here.lesson.name, here.step.key, trial)
     if trial and watched and not here.explained:
         here.explain()
         st.rerun()  # The prediction above is locked, and the step ticked off.
