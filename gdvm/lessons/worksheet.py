@@ -51,6 +51,8 @@ class LessonWork:
     trials: dict[str, list[Attempt]] = field(default_factory=dict)
     """The one that was shown last comes last."""
     explained: list[str] = field(default_factory=list)
+    controls: dict[str, Settings] = field(default_factory=dict)
+    """Where the student left them, even if that run never finished."""
 
 
 class _WorksheetRecord(TypedDict):
@@ -125,6 +127,11 @@ class Worksheet:
         with self._editing(lesson) as progress:
             others = [t for t in progress.trials.get(step, []) if not t.matches(trial)]
             progress.trials[step] = [*others, trial][-_TRIALS:]
+
+    def keep_controls(self, lesson: str, step: str, controls: Settings) -> None:
+        if self.progress(lesson).controls.get(step, {}) != controls:
+            with self._editing(lesson) as progress:
+                progress.controls[step] = controls
 
     def explain(self, lesson: str, step: str) -> None:
         if step not in self.progress(lesson).explained:

@@ -127,6 +127,18 @@ def test_attempts_under_other_defaults_are_kept_apart(tmp_path):
     assert len(sheet.progress("lesson").trials["step"]) == 3
 
 
+def test_runs_from_before_the_teacher_changed_n_train_are_not_averaged_in(store):
+    lesson, sheet = reader.read(SAMPLES / "lesson-1.md"), Worksheet(store.root, "one")
+    for n_train, dropout, loss in [(500, 0, 0.75), (100, 0, 0.25), (100, 0.5, 1.5)]:
+        values = {"dropout": dropout, "cnn.train_loss": loss}
+        attempt = Attempt({"n_train": n_train, "dropout": dropout}, values, "0" * 16)
+        sheet.record(lesson.name, "Half the units", attempt)
+    sheet.explain(lesson.name, "Half the units")
+    assert "It ended at 1.5, and at 0.25 without." in handin.HandIn(store, None).page(
+        sheet, [lesson]
+    )
+
+
 def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
     sheet = Worksheet(tmp_path, "one")
     sheet.answer("lesson", "question", "σ shrinks")

@@ -1,5 +1,6 @@
 """What a student tries in a lesson: the live view, the clouds, or maps of a latent space."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from gdvm.lessons.quantities import LAB, MAPPING, Settings
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.runs.arm import Run
 from gdvm.server import services
-from gdvm.spec.link import Link
+from gdvm.spec.link import Link, Values
 from gdvm.spec.setting import Setting
 from gdvm.storage.files import name_for
 from gdvm.ui import shell
@@ -54,6 +55,16 @@ class StudentStep:
     def explained(self) -> bool:
         return self.step.key in self.progress.explained
 
+    @property
+    def left(self) -> Settings:
+        """Where the student left the controls. Older worksheets have only the attempts."""
+        last = self.trials[-1].settings if self.trials else {}
+        return self.progress.controls.get(self.step.key, last)
+
+    def keep_controls(self, values: Values, names: Sequence[str]) -> None:
+        controls = {name: values[name] for name in names}
+        self.sheet.keep_controls(self.lesson.name, self.step.key, controls)
+
     def explain(self) -> None:
         self.sheet.explain(self.lesson.name, self.step.key)
 
@@ -65,9 +76,8 @@ class OnScreen(NamedTuple):
 
 
 def _start(here: StudentStep, experiment: Experiment) -> Settings:
-    """Where the controls begin: after a reload, where the student left them."""
-    left = here.trials[-1].settings if here.trials else {}
-    moved = {name: left[name] for name in experiment.controls if name in left}
+    """Where the controls begin: after a reload or a restart, where the student left them."""
+    moved = {name: here.left[name] for name in experiment.controls if name in here.left}
     # The lesson's settings are completed first: naming a learning rate implies a schedule, and
     # moving its slider does not.
     start = quantities.complete(lab_widgets.link(), experiment.settings)
@@ -79,6 +89,7 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
     shown = lab_view.show(here.key, start, experiment.controls)
     if not shown:
         return OnScreen()
+    here.keep_controls(shown.settings, experiment.controls)
     listed = {"arms"} & experiment.settings.keys()
     settings = {name: shown.settings[name] for name in (*LAB, *listed)}
     for trial in here.trials:  # Saves reading every frame again.
@@ -131,7 +142,9 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     shared, viewer, start = services.current(), shell.viewer(), _start(here, experiment)
     had_umap = any("umap.separation" in trial.values for trial in here.trials[-1:])
     mapping = {name: start[name] for name in MAPPING}
-    mapping["umap"] = st.session_state.setdefault(f"{here.key} umap", had_umap)
+    mapping["umap"] = st.session_state.setdefault(
+        f"{here.key} umap", here.left.get("umap", had_umap)
+    )
     form = Form(here.key, _MAPS, start=mapping)
     controls = ["umap"] * ("neighbours" in experiment.controls) + list(experiment.controls)
     with st.container(key=f"row-{here.key}"):
@@ -139,6 +152,7 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
             with column:
                 idle = name == "neighbours" and not form["umap"]
                 form.widget(name, disabled=idle)
+    here.keep_controls(form.values, controls)
     settings = {name: start[name] for name in LAB} | {name: form[name] for name in MAPPING}
     methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
     with st.spinner("Starting PyTorch…"):
