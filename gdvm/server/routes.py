@@ -20,7 +20,16 @@ from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
-from gdvm.server import ahead, gif_route, launch, luck, poke_routes, recording_routes, services
+from gdvm.server import (
+    ahead,
+    downloads,
+    gif_route,
+    launch,
+    luck,
+    poke_routes,
+    recording_routes,
+    services,
+)
 from gdvm.server.access import Visitor
 from gdvm.server.parameters import parameter
 from gdvm.spec.link import Values
@@ -174,6 +183,7 @@ def build(base_path: str) -> list[BaseRoute]:
         *poke_routes.ROUTES,
         *recording_routes.ROUTES,
         gif_route.ROUTE,
+        downloads.ROUTE,
     ]
     refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)
     api = Starlette(routes=routes, exception_handlers=refusals)

@@ -1,18 +1,11 @@
 // A player's "Save" button. The browser makes each file, so a rerun of the page cannot lose one.
 
 import { el, setText } from "../core/dom.js";
+import { download } from "../core/download.js";
 import { gifOf } from "./gif.js";
 import { Slides } from "./slide.js";
 
 const WIDTH = 1920;
-const KEPT = 600_000; // Milliseconds for which a file stays, while the browser asks where to put it.
-
-/** @param {Blob} file @param {string} name */
-function download(file, name) {
-  const href = URL.createObjectURL(file);
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT);
-}
 
 export class SaveMenu {
   /** @param {import("./snapshots.js").Player} player */

@@ -12,9 +12,10 @@ from gdvm.lessons.library import Library
 from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
 from gdvm.server import services
+from gdvm.server.downloads import Download
 from gdvm.spec.link import Link
 from gdvm.spec.setting import Setting
-from gdvm.ui import shell, widget_sync
+from gdvm.ui import download_buttons, shell, widget_sync
 from gdvm.ui.form import Form
 
 _PARAMETERS = {
@@ -159,6 +160,10 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
     questions = [(one, q) for one in begun for step in one.steps for q in step.all(Question)]
     answered = sum(bool(q.answer(sheet.progress(one.name).answers)) for one, q in questions)
 
+    def content() -> bytes:
+        page = handin.HandIn(shared.store, shared.projections).page(sheet, found.lessons.values())
+        return page.encode()
+
     def start_again() -> None:
         sheet.clear(lesson.name)
         for key in list(map(str, st.session_state)):
@@ -173,17 +178,9 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
             max_chars=LONGEST_NAME,
             **widget_sync.of("lessons-name", sheet.name, sheet.sign),
         )
-        st.download_button(
-            "Download the file",
-            lambda: handin.HandIn(shared.store, shared.projections).page(
-                sheet, found.lessons.values()
-            ),
-            handin.file_name(sheet.name),
-            "text/html",
-            on_click="ignore",
-            type="primary",
-            disabled=not (begun and sheet.name),
-        )
+        file_name, ready = handin.file_name(sheet.name), bool(begun and sheet.name)
+        download = Download("Download the file", file_name, content, disabled=not ready)
+        download_buttons.show("hand-in", download, primary=True)
         if not begun:
             st.caption("There is nothing to hand in yet.")
         elif not sheet.name:

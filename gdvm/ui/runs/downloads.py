@@ -1,7 +1,6 @@
 """A run's download buttons, and its replay."""
 
 from functools import partial
-from mimetypes import MimeTypes
 
 import streamlit as st
 
@@ -9,12 +8,11 @@ from gdvm.export import parts, summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
-from gdvm.ui import shell
+from gdvm.server.downloads import Download
+from gdvm.ui import download_buttons, shell
 
-_TYPES = MimeTypes()  # Python's own table, which no system's settings change.
 
-
-def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> None:
+def _download(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> Download:
     """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
     make = partial(services.current().exports.export, run, arm, name=entry.name)
@@ -26,24 +24,19 @@ def _button(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") 
 
     variant = run.numbered(arm).replace(" ", "")
     ending = (file or "model.zip").replace("model.", f"{variant}-model.")
-    st.download_button(
-        label,
-        content,
-        f"{parts.stem(run, entry.name)}-{ending}",
-        _TYPES.guess_type(ending)[0] or "application/octet-stream",
-        key=f"runs-download-{ending}",
-        on_click="ignore",
-        disabled=parts.obstacle(store, arm, part) is not None,
-    )
+    disabled = parts.obstacle(store, arm, part) is not None
+    return Download(label, f"{parts.stem(run, entry.name)}-{ending}", content, disabled)
 
 
 def _models(entry: ShelvedRun) -> None:
     store, reasons = services.current().store, []
     st.markdown("**Models**")
-    for arm in reversed(entry.run.arms):
-        with st.container(horizontal=True):
-            _button(f"{arm.name} model (ZIP)", entry, arm, "model")
-            _button(f"{arm.name} as ONNX", entry, arm, "onnx", "model.onnx")
+    for number, arm in enumerate(reversed(entry.run.arms)):
+        download_buttons.show(
+            f"model-{number}",
+            _download(f"{arm.name} model (ZIP)", entry, arm, "model"),
+            _download(f"{arm.name} as ONNX", entry, arm, "onnx", "model.onnx"),
+        )
         reasons.append(parts.obstacle(store, arm, "onnx"))
     for reason in dict.fromkeys(filter(None, reasons)):
         st.info(shell.plain(reason.replace("`", "")))
@@ -64,16 +57,18 @@ def buttons(entry: ShelvedRun) -> None:
             _models(entry)
         with right:
             st.markdown("**The run**")
-            with st.container(horizontal=True):
-                _button("Report (HTML)", entry, arm, "report", "report.html")
-                _button("Script (Python)", entry, arm, "script", "repeat.py")
-                _button("Latent vectors (CSV)", entry, arm, "latents", "latents.csv")
+            download_buttons.show(
+                "run",
+                _download("Report (HTML)", entry, arm, "report", "report.html"),
+                _download("Script (Python)", entry, arm, "script", "repeat.py"),
+                _download("Latent vectors (CSV)", entry, arm, "latents", "latents.csv"),
+            )
             for name, title in (("latent", "Latent spaces"), ("curves", "Curves")):
-                with st.container(horizontal=True):
-                    for kind in ("svg", "png"):
-                        _button(
-                            f"{title} ({kind.upper()})", entry, arm, "figures", f"{name}.{kind}"
-                        )
+                figures = (
+                    _download(f"{title} ({kind.upper()})", entry, arm, "figures", f"{name}.{kind}")
+                    for kind in ("svg", "png")
+                )
+                download_buttons.show(name, *figures)
             st.caption(
                 "The report is one file that replays the run offline. The script trains it again. "
                 f"The vectors and figures are of {summary.watched_on(run.recipe)}."

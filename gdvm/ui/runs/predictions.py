@@ -16,8 +16,9 @@ from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
+from gdvm.server.downloads import Download
 from gdvm.training.frames import Frame
-from gdvm.ui import encodings, shell
+from gdvm.ui import download_buttons, encodings, shell
 from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
@@ -190,6 +191,6 @@ def show(entry: ShelvedRun) -> None:
                 name, answers = arms[-1].name, result.answers[-1]
                 file = f"{parts.stem(run, entry.name)}-predictions.csv"
                 label = f"{name}’s predictions (CSV)"
-                st.download_button(label, answers.csv, file, "text/csv", on_click="ignore")
+                download_buttons.show("predictions", Download(label, file, answers.csv))
         for note in result.answers[0].notes[len(result.answers[0].warnings) :] if result else ():
             st.caption(shell.plain(note))

@@ -8,6 +8,7 @@ import streamlit as st
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.server import services
+from gdvm.server.downloads import Download
 from gdvm.spec.arms import KINDS
 from gdvm.storage.files import name_for
 from gdvm.studies.grid.results import Results, StudyTrial
@@ -17,7 +18,7 @@ from gdvm.studies.report.tables import TextTable
 from gdvm.training import devices
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
-from gdvm.ui import shell
+from gdvm.ui import download_buttons, shell
 from gdvm.views.wire import Json
 
 Behind = Sequence[tuple[Results, StudyTrial] | None]
@@ -55,14 +56,11 @@ def table(shown: TextTable, key: str) -> None:
 
 
 def downloads(shown: TextTable, records: list[Json], key: str) -> None:
-    files = {
-        "CSV": ("csv", formats.as_csv(records)),
-        "LaTeX": ("tex", formats.latex(shown).encode()),
-    }
-    with st.container(horizontal=True):
-        for label, (suffix, content) in files.items():
-            name = f"{key}.{suffix}"
-            st.download_button(f"Table ({label})", content, name, key=name, on_click="ignore")
+    download_buttons.show(
+        key,
+        Download("Table (CSV)", f"{key}.csv", lambda: formats.as_csv(records)),
+        Download("Table (LaTeX)", f"{key}.tex", lambda: formats.latex(shown).encode()),
+    )
 
 
 def heat_map(results: Results, at: Settings) -> bool:
