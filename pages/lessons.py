@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from gdvm.server import worksheets
+from gdvm.ui import shell
 from gdvm.ui.lessons import page, steps
 
-found, sheet = page.lessons(), page.worksheet()
+found, sheet = worksheets.lessons(), worksheets.of(shell.visitor())
 
 with st.container():
     form = page.form(found)

@@ -71,10 +71,10 @@ class Worksheet:
         self._lock = threading.Lock()
         self._lessons: dict[str, LessonWork] = {}
         self._saves = True
-        self.name = self.problem = ""
+        self.typed_name = self.problem = ""
         try:
             record = _FORMAT.read(self._path)
-            self.name, self._lessons = record["name"], record["lessons"]
+            self.typed_name, self._lessons = record["name"], record["lessons"]
         except (FileNotFoundError, NotADirectoryError):
             pass
         except DamagedError:
@@ -87,12 +87,17 @@ class Worksheet:
                 "They are left as they are. Hand in your new ones before the app stops."
             )
 
+    @property
+    def name(self) -> str:
+        """The field keeps `typed_name`: tidying it there would remove a space as it is typed."""
+        return " ".join(self.typed_name.split())
+
     def _save(self) -> None:
         if not self._saves:
             return
         lessons = {name: asdict(progress) for name, progress in self._lessons.items()}
         try:
-            files.write_record(self._path, {"name": self.name, "lessons": lessons})
+            files.write_record(self._path, {"name": self.typed_name, "lessons": lessons})
             self.problem = ""
         except OSError as error:
             self.problem = (
@@ -113,7 +118,7 @@ class Worksheet:
 
     def sign(self, name: str) -> None:
         with self._lock:
-            self.name = " ".join(name.split())[:LONGEST_NAME]
+            self.typed_name = name[:LONGEST_NAME]
             self._save()
 
     def answer(self, lesson: str, question: str, text: str) -> None:

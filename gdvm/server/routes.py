@@ -29,6 +29,7 @@ from gdvm.server import (
     poke_routes,
     recording_routes,
     services,
+    worksheets,
 )
 from gdvm.server.access import Visitor
 from gdvm.server.parameters import parameter
@@ -184,6 +185,7 @@ def build(base_path: str) -> list[BaseRoute]:
         *recording_routes.ROUTES,
         gif_route.ROUTE,
         downloads.ROUTE,
+        worksheets.ROUTE,
     ]
     refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)
     api = Starlette(routes=routes, exception_handlers=refusals)

@@ -144,7 +144,6 @@ def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offl
     page.goto(f"{server.url}/lessons?lesson=6&step=3")
     page.get_by_text("From one run, there is no telling").wait_for()
     page.get_by_label("Your answer").fill(answer)
-    page.get_by_label("Your answer").press("Control+Enter")
     control(page, "lessons-step-3").get_by_text("✓").wait_for()
     page.get_by_role("spinbutton").fill("1")
     page.get_by_role("spinbutton").press("Enter")

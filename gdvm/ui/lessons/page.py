@@ -1,15 +1,10 @@
 """The frame of the Lessons page: which lesson and step, whose answers, and handing them in."""
 
-from functools import cache
-from pathlib import Path
-
 import streamlit as st
 
 from gdvm.errors import InputError
-from gdvm.lessons import library
 from gdvm.lessons.lesson import Lesson, Question, Step
 from gdvm.lessons.library import Library
-from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
 from gdvm.server import services
 from gdvm.server.downloads import Download
@@ -23,28 +18,6 @@ _PARAMETERS = {
     "step": Setting(1, limits=(1, 1000)),
     "projector": Setting(False),
 }
-
-
-@cache
-def _worksheet(root: Path, person: str) -> Worksheet:
-    return Worksheet(root, person)
-
-
-def worksheet() -> Worksheet:
-    return _worksheet(services.current().store.root, shell.visitor().id)
-
-
-@st.cache_resource(show_spinner=False)
-def _wordings(root: str) -> Wordings:
-    return Wordings(Path(root))
-
-
-def lessons() -> Library:
-    """As their files are now, with the keys under which students' work is stored."""
-    found, wordings = library.load(), _wordings(str(services.current().store.root))
-    return found._replace(
-        lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
-    )
 
 
 def form(found: Library) -> Form[Link]:
@@ -174,9 +147,10 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
     with st.popover("Hand in"):
         st.text_input(
             "Your name",
-            sheet.name,
+            sheet.typed_name,
             max_chars=LONGEST_NAME,
-            **widget_sync.of("lessons-name", sheet.name, sheet.sign),
+            live=True,
+            **widget_sync.of("lessons-name", sheet.typed_name, sheet.sign),
         )
         file_name, ready = handin.file_name(sheet.name), bool(begun and sheet.name)
         download = Download("Download the file", file_name, content, disabled=not ready)
@@ -184,7 +158,7 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
         if not begun:
             st.caption("There is nothing to hand in yet.")
         elif not sheet.name:
-            st.caption("Type your name and press Enter.")
+            st.caption("Type your name.")
         else:
             st.caption(
                 f"You have answered {answered} of {len(questions)} questions in the lessons that "

@@ -52,12 +52,9 @@ def _question(here: StudentStep, question: Question, *, locked: bool) -> str:
                 **widget_sync.of(f"{key}-{name_for(question.options)}", answer or None, keep),
             )
         else:
-            st.text_area(
-                "Your answer",
-                answer,
-                max_chars=LONGEST_ANSWER,
-                label_visibility="collapsed",
-                **widget_sync.of(key, answer, keep),
+            data = {"lesson": here.lesson.name, "question": question.key, "text": answer}
+            shell.mount(
+                "pages/answer", {**data, "longest": LONGEST_ANSWER}, key, answered=lambda _: None
             )
     return answer
 

@@ -1,0 +1,79 @@
+"""Each person's worksheet, and the address at which an answer is saved while it is typed."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import TypedDict
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from gdvm.errors import InputError
+from gdvm.lessons import library
+from gdvm.lessons.lesson import Question
+from gdvm.lessons.library import Library
+from gdvm.lessons.rewording import Wordings
+from gdvm.lessons.worksheet import Worksheet
+from gdvm.server import services
+from gdvm.server.access import Visitor
+from gdvm.storage.shapes import convert
+
+_opening = threading.Lock()  # `cache` alone may give two threads an object each.
+
+
+class _Typed(TypedDict):
+    lesson: str
+    question: str
+    text: str
+
+
+@cache
+def _worksheet(root: Path, person: str) -> Worksheet:
+    return Worksheet(root, person)
+
+
+@cache
+def _wordings(root: Path) -> Wordings:
+    return Wordings(root)
+
+
+def of(who: Visitor) -> Worksheet:
+    with _opening:
+        return _worksheet(services.current().store.root, who.id)
+
+
+def lessons() -> Library:
+    """As their files are now, with the keys under which students' work is stored."""
+    with _opening:
+        wordings = _wordings(services.current().store.root)
+    found = library.load()
+    return found._replace(
+        lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
+    )
+
+
+def _save(who: Visitor, typed: _Typed) -> str:
+    """Returns what is wrong with the person's stored answers, if anything."""
+    lesson, sheet = lessons().lessons.get(typed["lesson"]), of(who)
+    asked = [question for step in lesson.steps for question in step.all(Question)] if lesson else []
+    if typed["question"] not in (question.key for question in asked if not question.options):
+        raise InputError("The lesson does not have this question now. Keep a copy of your answer.")
+    sheet.answer(typed["lesson"], typed["question"], typed["text"])
+    return sheet.problem
+
+
+async def _answer(request: Request) -> Response:
+    who = Visitor.of(request.cookies)
+    try:
+        typed: _Typed = convert(await request.json(), _Typed)
+    except (ValueError, RecursionError):
+        raise InputError("The request needs a lesson, a question and a text, in JSON.") from None
+    # Half an emoji, as a field's limit may leave, could not be written into a handed-in file.
+    typed["text"] = typed["text"].encode(errors="replace").decode()
+    return JSONResponse({"problem": await run_in_threadpool(_save, who, typed)})
+
+
+# Another site's page cannot PUT here unasked.
+ROUTE = Route("/answers", _answer, methods=["PUT"])
