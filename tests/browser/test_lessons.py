@@ -154,3 +154,31 @@ def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offl
     expect(page.locator("blockquote", has_text=answer)).to_be_visible()
     expect(page.get_by_text("Trained live:").last).to_contain_text("seed 1")
     expect(page.locator(".maps svg")).to_have_count(4)
+
+
+def test_typed_words_and_own_clouds_are_kept_and_handed_in(server, page, tmp_path):
+    (folder := server.home / "lessons").mkdir(exist_ok=True)
+    text = "## Step\n::: ask\nWhy?\n:::\n::: clouds\n:::"
+    (lesson := folder / "kept.md").write_text(f"---\nformat: 1\ntitle: Kept\n---\n{text}")
+    try:
+        page.goto(f"{server.url}/lessons?lesson=kept")
+        kl, field = page.locator(".clouds strong.kl"), page.get_by_label("Your answer")
+        expect(kl).not_to_be_empty()
+        own = kl.inner_text()
+        page.get_by_role("button", name="Train with KL").dispatch_event("click")
+        expect(kl).not_to_have_text(own)
+        page.evaluate("new Promise((done) => setTimeout(done, 2500))")  # Until training has ended.
+        with page.expect_response("**/api/answers"):
+            field.fill("A wide margin")
+        page.reload()
+        expect(field).to_have_value("A wide margin")
+        expect(kl).to_have_text(own)
+
+        page.get_by_role("button", name="Train without KL").dispatch_event("click")
+        expect(kl).not_to_have_text(own)
+        page.get_by_role("button", name="Back to my clouds").dispatch_event("click")
+        expect(kl).to_have_text(own)
+        hand_in(page, tmp_path)
+        expect(page.locator("blockquote", has_text="A wide margin")).to_be_visible()
+    finally:
+        lesson.unlink()

@@ -126,12 +126,14 @@ export default class CloudsView {
       button("Train without KL", () => this.train(0)),
       button("Train with KL", () => this.train(WEIGHT)),
       button("Reset", () => this.reset()),
+      (this.back = Object.assign(button("Back to my clouds", () => this.restore()), { hidden: true })),
     ];
     const sides = [make("span", { class: "left" }, "called A"), make("span", { class: "right" }, "called B")];
     const help = "Drag a disc to move μ and a square to change σ. Dots are draws of z, crosses the wrong ones. The dashed circle is the prior.";
+    this.notice = make("span", { class: "trained", role: "status", hidden: "" }, "Gradient descent’s clouds. Yours are kept.");
     root.className = "view clouds";
     this.style = make("style", {});
-    root.append(this.style, make("div", { class: "plane" }, this.plane, ...sides), make("div", { class: "readings" }, ...panel), make("p", { class: "help" }, help));
+    root.append(this.style, make("div", { class: "plane" }, this.plane, ...sides, this.notice), make("div", { class: "readings" }, ...panel), make("p", { class: "help" }, help));
   }
 
   // The view owns the clouds once it has them; what comes back from the page may be behind.
@@ -146,7 +148,7 @@ export default class CloudsView {
   listen(node, { cloud, by }) {
     const at = ({ clientX, clientY }) => new DOMPoint(clientX, clientY).matrixTransform(this.plane.getScreenCTM().inverse());
     node.onpointerdown = (press) => {
-      cancelAnimationFrame(this.request);
+      if (this.own) return this.restore();
       const [grip, from] = [at(press), cloud.state];
       node.setPointerCapture(press.pointerId);
       node.onpointermove = (event) => {
@@ -164,7 +166,7 @@ export default class CloudsView {
       if (!(event.key in ARROWS)) return;
       event.preventDefault();
       event.stopPropagation();
-      cancelAnimationFrame(this.request);
+      this.restore();
       by(...ARROWS[event.key].map((sign) => 0.05 * sign));
       this.draw();
     };
@@ -176,8 +178,17 @@ export default class CloudsView {
     this.draw();
   }
 
-  reset() {
+  // Training only shows what it would do: the student's clouds wait in `own`, and only they are reported.
+  restore() {
     cancelAnimationFrame(this.request);
+    this.own?.forEach((state, k) => this.clouds[k].place(state));
+    this.own = null;
+    this.back.hidden = this.notice.hidden = true;
+    this.draw();
+  }
+
+  reset() {
+    this.restore();
     this.clouds.forEach((cloud, k) => cloud.place(this.start[k]));
     this.draw();
     this.report();
@@ -185,7 +196,9 @@ export default class CloudsView {
 
   // Paced by the clock, so that it takes two seconds however slowly the browser draws.
   train(weight) {
-    cancelAnimationFrame(this.request);
+    this.restore();
+    this.own = this.clouds.map(({ state }) => state);
+    this.back.hidden = this.notice.hidden = false;
     for (const cloud of this.clouds) cloud.squares = null;
     const began = performance.now();
     let step = 0;
@@ -195,7 +208,6 @@ export default class CloudsView {
       }
       this.draw();
       if (step < STEPS) this.request = requestAnimationFrame(tick);
-      else this.report();
     };
     this.request = requestAnimationFrame(tick);
   }
@@ -210,7 +222,7 @@ export default class CloudsView {
   }
 
   report() {
-    this.send("moved", this.clouds.map(({ state }) => state));
+    this.send("moved", this.own ?? this.clouds.map(({ state }) => state));
   }
 
   destroy() {
