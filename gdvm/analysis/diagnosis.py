@@ -61,10 +61,10 @@ def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
     for loss in smooth:
         lowest = min(lowest, loss)
         risen = loss > max(lowest * (_WITHDRAWN if risen else _RAISED), lowest + _LEAST_RISE / nats)
-    around = smooth.index(lowest)
-    best = min(range(max(0, around - 2), around + 1), key=losses.__getitem__)
+    # The rise that is reported is not smoothed, so that it agrees with the curve and with tables.
+    best = losses.index(min(losses))
     if risen and history[-1]["train_loss"] < history[best].get("train_loss", 0):
-        return best, smooth[-1] / max(lowest, 1e-6) - 1
+        return best, losses[-1] / max(losses[best], 1e-6) - 1
     return None
 
 

@@ -17,7 +17,7 @@ def say(*terms, **histories):
 
 def test_a_lasting_rise_is_overfitting_since_its_lowest_point():
     sentence = say(CNN=curve(2, 0.6, 0.4, 0.5, 0.7, 0.9, 0.9))
-    assert sentence == "CNN is overfitting: its held-out loss has risen 80% since epoch 8."
+    assert sentence == "CNN is overfitting: its held-out loss has risen 125% since epoch 8."
 
 
 @pytest.mark.parametrize("odd", [0.2, 0.9])
