@@ -37,6 +37,8 @@ def opened(
             raise InputError(
                 f"{where} is not in the encoding {encoding!r}. Name another, like cp1250."
             ) from None
+    elif raw.isascii() and b"\0" not in raw:  # The detector would hold a second copy of the file.
+        encoding = "ascii"
     else:
         import chardet
 
