@@ -34,4 +34,4 @@ else:
         figures.calibration_chart(run, frames)
 with beside:
     st.subheader("KL per dimension")
-    figures.kl_chart(frames)
+    figures.kl_chart(run, frames)

@@ -67,7 +67,7 @@ def no_model(store: Store, arm: Arm) -> str | None:
         )
     outcome = store.outcome(arm)
     if outcome is None:
-        return "It is not trained to its end. Train it on the Runs page."
+        return str(store.fault(arm) or "It is not trained to its end. Train it on the Runs page.")
     if "error" in outcome:
         return f"Its training stopped early, so it has no model. {outcome['error']}"
     if not store.weights_path(arm).exists():

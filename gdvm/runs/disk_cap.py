@@ -187,7 +187,9 @@ def _evict(store: Store, sizes: dict[str, int], excess: float, devices: Collecti
             break
         with suppress(OSError, InputError):
             arm = store.arm(name)
-            idle = store.evicted(arm) is None and not store.is_training(arm)
+            idle = store.evicted(arm) is None and not (
+                store.is_training(arm) or store.is_newer(arm)
+            )
             # An arm of no run is in use for as long as a page keeps marking it.
             if idle and (name in used or not store.is_fresh(name)) and not obstacle(arm, devices):
                 chosen.append(arm)

@@ -115,6 +115,8 @@ class Scheduler(AbstractContextManager["Scheduler"]):
             return Status("done", frames, arm.steps[-1], test=outcome["test"])
         if outcome:
             return Status("diverged", frames, message=outcome["error"])
+        if self.store.is_newer(arm):
+            return Status("failed", frames, message=str(self.store.fault(arm)))
         with self.lane.lock:
             if message := self.lane.failures.get(arm.id):
                 return Status("failed", frames, message=message)

@@ -196,7 +196,7 @@ class Shelf:
             arm = self.store.arm(name)
         except (FileNotFoundError, DamagedError):
             return was_freed
-        if arm.recipe.frames_at or self.store.is_training(arm):
+        if arm.recipe.frames_at or self.store.is_training(arm) or self.store.is_newer(arm):
             return False
         return _family(arm.recipe) in families or self.store.outcome(arm) is None
 

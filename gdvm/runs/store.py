@@ -15,7 +15,7 @@ from gdvm.runs import formats
 from gdvm.runs.arm import Arm, Run
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
-from gdvm.storage.reader import DamagedError
+from gdvm.storage.reader import DamagedError, NewerFormatError, StoredFileError
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
 from gdvm.training.frames import Frame
@@ -155,11 +155,26 @@ class Store:
         files.write_arrays(self._frame_path(arm, frame.step), arrays, record)
 
     def outcome(self, arm: Arm) -> files.Record | None:
-        """{"test": metrics} or {"error": message}; None while there is training to do."""
-        if (record := formats.OUTCOME.find(self._folder(arm.id) / "outcome.json")) is None:
+        """{"test": metrics} or {"error": message}; None if it is unfinished or has a `fault`."""
+        if (record := self._outcome_in(arm, "outcome.json")) is None:
             return None
         whole = self.frame_count(arm) >= record.pop("frames", 0)
         return dict(record) if whole and record.keys() & {"test", "error"} else None
+
+    def fault(self, arm: Arm) -> StoredFileError | None:
+        """Why the arm's stored outcome cannot be used, if it has one that cannot."""
+        for name in ("outcome.json", "evicted.json"):
+            try:
+                formats.OUTCOME.read(self._folder(arm.id) / name)
+            except FileNotFoundError:
+                continue
+            except StoredFileError as error:
+                return error
+        return None
+
+    def is_newer(self, arm: Arm) -> bool:
+        """Whether a newer version wrote its outcome. Its files must then be left as they are."""
+        return isinstance(self.fault(arm), NewerFormatError)
 
     def finish(self, arm: Arm, outcome: files.Record) -> None:
         record = outcome | {"frames": self.frame_count(arm)}
@@ -205,8 +220,7 @@ class Store:
 
     def evicted(self, arm: Arm) -> files.Record | None:
         """The outcome that an evicted arm had, if any. None once it is being trained again."""
-        folder = self._folder(arm.id)
-        record = formats.OUTCOME.find(folder / "evicted.json")
+        folder, record = self._folder(arm.id), self._outcome_in(arm, "evicted.json")
         return None if record is None or (folder / "frames").exists() else dict(record)
 
     def remove_arm(self, name: str) -> None:
@@ -214,6 +228,11 @@ class Store:
 
     def weights_path(self, arm: Arm) -> Path:
         return self._folder(arm.id) / "model.safetensors"
+
+    def _outcome_in(self, arm: Arm, file: str) -> formats.OutcomeRecord | None:
+        with suppress(FileNotFoundError, StoredFileError):
+            return formats.OUTCOME.read(self._folder(arm.id) / file)
+        return None
 
     def _folder(self, name: str) -> Path:
         return self.root / "arms" / _checked(name)

@@ -52,6 +52,8 @@ class ArmTraining:
                 "Another version of GDVM Lab began this arm, so it cannot be continued. "
                 "Train its settings again in the Lab."
             )
+        if store.is_newer(arm):
+            raise InputError(str(store.fault(arm)))
         self._store, self._arm = store, arm
         store.mark_training(arm)
         self._inherit_frames()

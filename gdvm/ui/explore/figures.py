@@ -13,6 +13,7 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.server import services
 from gdvm.training import examples
 from gdvm.training.frames import Frame
+from gdvm.ui import shell
 from gdvm.ui.explore import measures
 from gdvm.ui.explore.page import Frames
 from gdvm.views import points
@@ -45,6 +46,12 @@ def _measured_on(run: Run) -> str:
     return text
 
 
+def _has_collapsed(arm: Arm, frame: Frame) -> bool:
+    with shell.reported():
+        return is_collapsed(frame.metrics, services.current().store.frame(arm, 0).metrics)
+    return False
+
+
 def score_table(run: Run, frames: Frames) -> None:
     rows = {}
     for arm, frame in frames.items():
@@ -52,7 +59,7 @@ def score_table(run: Run, frames: Frames) -> None:
         rows[name] = measures.row(held, frame)
         if run.recipe.stage == "refit" and not summary.trained_on_everything(run.recipe):
             rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
-        if is_collapsed(frame.metrics, services.current().store.frame(arm, 0).metrics):
+        if _has_collapsed(arm, frame):
             st.warning(
                 f"{name}’s latent has collapsed. The separation measures ignore scale, so they "
                 f"describe leftovers far smaller than σ; go by the {held.task.metric_title} with "
@@ -102,14 +109,19 @@ def attribute_chart(frames: Frames) -> None:
         )
 
 
-def kl_chart(frames: Frames) -> None:
+def kl_chart(run: Run, frames: Frames) -> None:
     kl = {
         arm: predictions.kl_per_dimension(frame.mu, frame.sigma)
         for arm, frame in frames.items()
         if frame.sigma is not None
     }
     if not kl:
-        st.info("This run has only a CNN, which has no σ and so no KL.")
+        if noisy := [arm.name for arm in run.arms if arm.recipe.kind.noise]:
+            st.info(
+                shell.plain(f"The KL needs a frame of {' or '.join(noisy)}, and there is none.")
+            )
+        else:
+            st.info("This run has no σ and so no KL: none of its networks draws noise.")
         return
     st.plotly_chart(figures.kl_bars(kl), config=CHART_CONFIG)
     st.caption("A dimension near zero equals the prior and carries nothing. The CNN has no KL.")

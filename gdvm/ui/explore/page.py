@@ -137,7 +137,9 @@ def frames(form: Form[Link], run: Run) -> Frames:
     found = {}
     for arm, status in zip(run.arms, statuses, strict=True):
         if status.message:
-            st.warning(shell.plain(f"{arm.name} stopped early. {status.message}"))
+            is_whole = status.state == "failed" and status.frames == len(arm.steps)
+            what = "has no test score" if is_whole else "stopped early"
+            st.warning(shell.plain(f"{arm.name} {what}. {status.message}"))
         if steps := epochs.get(arm):
             with shell.reported():
                 found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])

@@ -59,7 +59,9 @@ def _state(run: Run) -> str:
     if any(store.evicted(arm) is not None for arm in run.arms):
         return "evicted"
     statuses = map(services.current().scheduler.status, run.arms)
-    return "training" if any(status.state == "training" for status in statuses) else "unfinished"
+    if any(status.state == "training" for status in statuses):
+        return "training"
+    return "unreadable" if any(map(store.fault, run.arms)) else "unfinished"
 
 
 def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
@@ -188,6 +190,11 @@ def is_ready(form: Form[Link], run: Run) -> bool:
             scheduler.retry(run.arms)
             st.session_state[_TRAINING] = run.id
 
+    if state == "unreadable":
+        st.error(shell.plain(next(filter(None, map(scheduler.store.fault, run.arms)))))
+        if not any(map(scheduler.store.is_newer, run.arms)):
+            st.button("Train again", on_click=train)
+        return False
     with shell.reported():
         missing = [arm for arm in run.arms if scheduler.store.outcome(arm) is None]
         devices = scheduler.devices() if any(a.device.kind != "cpu" for a in missing) else ()

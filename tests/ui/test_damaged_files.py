@@ -1,0 +1,76 @@
+"""A stored file that cannot be used spoils only what rests on it, and the page says why."""
+
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from gdvm import InputError
+from gdvm.runs import disk_cap
+from gdvm.runs.scheduler import Scheduler
+from gdvm.runs.shelf import Shelf
+from gdvm.runs.training_job import ArmTraining
+from gdvm.workers.pool import Lane
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+NEWER = '{"format": 99}'
+
+
+@pytest.fixture
+def run(store, shared, monkeypatch):
+    """A finished run of a CNN and GDVM, and a real scheduler that starts no worker."""
+    shutil.copytree(SAMPLES / "format-1", store.root)
+    monkeypatch.setattr(Lane, "keep_warm", lambda _: None)
+    with Scheduler(store, 1) as scheduler:
+        shared.scheduler.status = scheduler.status
+        shared.projections = SimpleNamespace(warm=lambda: None)
+        Shelf(store).add(run := store.run("d47f75844f9340b0"))
+        yield run
+
+
+def said(alerts):
+    return " ".join(alert.value for alert in alerts).replace("\\", "").replace("\u2060", "")
+
+
+def file_of(store, arm, name):
+    return store.root / "arms" / arm.id / name
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "can_retrain"),
+    [
+        (NEWER, "outcome.json was written by a newer", False),
+        ('{"format": 1, "test": null}', "outcome.json is damaged: test is null", True),
+    ],
+)
+def test_runs_names_an_unreadable_outcome(store, run, opened, content, cause, can_retrain):
+    file_of(store, run.arms[-1], "outcome.json").write_text(content)
+    app = opened("runs", run=run.id)
+    assert cause in said(app.error)
+    assert ("Train again" in [button.label for button in app.button]) == can_retrain
+
+
+def test_an_arm_with_a_newer_outcome_is_explored_and_left_alone(store, run, opened):
+    arm = run.arms[-1]
+    (path := file_of(store, arm, "outcome.json")).write_text(NEWER)
+    app = opened("explore", run=run.id)
+    assert "GDVM has no test score" in said(app.warning) and "newer" in said(app.warning)
+    assert list(app.table[0].value.index) == ["CNN", "GDVM"]
+    with pytest.raises(InputError, match="newer"):
+        ArmTraining(store, arm)
+    store.is_fresh = lambda _: False
+    Shelf(store).remove([run.id])
+    assert store.arm_ids() == [arm.id]
+    disk_cap.set_cap_mb(store, 0)
+    disk_cap.enforce(store)
+    assert (path.read_text(), store.frame_count(arm)) == (NEWER, 3)
+
+
+@pytest.mark.parametrize(("step", "shown"), [(0, ["CNN", "GDVM"]), (2, ["CNN"])])
+def test_explore_names_a_damaged_frame_and_shows_the_rest(store, run, opened, step, shown):
+    file_of(store, run.arms[-1], f"frames/{step:08}.safetensors").write_bytes(b"cut")
+    app = opened("explore", run=run.id)
+    assert f"{step}.safetensors is damaged" in said(app.error)
+    assert list(app.table[0].value.index) == shown
+    assert ("needs a frame of GDVM" in said(app.info)) == ("GDVM" not in shown)
