@@ -14,6 +14,7 @@ with st.sidebar:
     sources.path_field(form)
     sources.samples(form)
     sources.earlier(form)
+    sources.unreadable(form)
 
 with st.container():
     if draft:

@@ -17,6 +17,7 @@ from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, Reference, Shelf, shelves
 from gdvm.runs.store import Store, folder_bytes
 from gdvm.storage import files
+from gdvm.storage.reader import StoredFileError
 from gdvm.training.devices import Device
 from gdvm.training.examples import SHOWN
 
@@ -105,10 +106,13 @@ def obstacle(arm: Arm, devices: Collection[Device]) -> str | None:
         return "Another version of GDVM Lab trained it."
     if arm.device.kind != "cpu" and arm.device.kind not in {device.kind for device in devices}:
         return f"It was trained on a device that is not here ({arm.device.label})."
-    with suppress(InputError, OSError):
+    try:
         name = arm.recipe.data
         if catalogue.is_present(name) and catalogue.load(name).fingerprint == arm.fingerprint:
             return None
+    except (InputError, OSError) as error:
+        if isinstance(error, StoredFileError):
+            return str(error)
     return "Its data set is gone or has changed."
 
 

@@ -1,16 +1,20 @@
 """A stored file that cannot be used spoils only what rests on it, and the page says why."""
 
+import json
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from gdvm import InputError
+from gdvm import InputError, Recipe
+from gdvm.data import own
+from gdvm.data.own import datasets
 from gdvm.runs import disk_cap
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.training_job import ArmTraining
+from gdvm.training.comparison import Comparison
 from gdvm.workers.pool import Lane
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -74,3 +78,21 @@ def test_explore_names_a_damaged_frame_and_shows_the_rest(store, run, opened, st
     assert f"{step}.safetensors is damaged" in said(app.error)
     assert list(app.table[0].value.index) == shown
     assert ("needs a frame of GDVM" in said(app.info)) == ("GDVM" not in shown)
+
+
+def test_a_damaged_upload_is_named_on_each_page_and_can_be_deleted(store, cpu, opened):
+    table = "x,y,kind\n" + "".join(f"{k},{k % 11},{'ab'[k % 2]}\n" for k in range(60))
+    name, sound = (own.keep(own.read({f"{t}.csv": table.encode()}), "host") for t in "ab")
+    run = store.add_run(Comparison.of(Recipe(data=name, n_train=20)), cpu)
+    path = store.root / "own" / name / "about.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"title": None}))
+    datasets._loaded._values.pop(name)  # As after a restart.
+    cause = "about.json is damaged: title is null"
+    assert cause in said(opened("lab", data=name).error)
+    assert cause in said(opened("explore", run=run.id).error)
+    assert cause in said(opened("runs", run=run.id).error)
+    assert not opened("lab").error
+    app = opened("data", data=name)
+    assert cause in said(app.main.warning) and cause in said(app.sidebar.warning)
+    assert not app.button(f"data-unreadable-{name}").click().run().exception
+    assert [each.name for each in path.parents[1].iterdir()] == [sound]

@@ -250,6 +250,18 @@ def owned_by(owner: str | None) -> list[StoredData]:
     return [kept for _, kept in sorted(found, reverse=True)]
 
 
+def faults(owner: str) -> dict[str, str]:
+    """Why each of the owner's data sets that `owned_by` leaves out does not open, by its name."""
+    found = {}
+    for path in sorted((home() / "own").glob("own-*")):
+        try:
+            if is_owned_by(path.name, owner):
+                _described(path.name)
+        except InputError as error:
+            found[path.name] = str(error)
+    return found
+
+
 def bytes_used(owner: str | None = None) -> int:
     return sum(kept.size for kept in owned_by(owner))
 

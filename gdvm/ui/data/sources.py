@@ -73,6 +73,7 @@ class Draft:
 def _check(name: str) -> None:
     if not (own.is_own(name) and own.is_owned_by(name, shell.visitor().id)):
         raise InputError("You have no such data set here. Upload it again.")
+    own.about(name)  # Says so if it is damaged.
     if name.partition("+")[0] != own.base(name) or catalogue.title(name) == name:
         raise InputError("It names no data set as it was uploaded.")
 
@@ -149,6 +150,19 @@ def path_field(settings: Form[Link]) -> None:
 
     hint = "a file or folder"
     st.text_input("Or a path on this machine", key="data-path", placeholder=hint, on_change=typed)
+
+
+def unreadable(settings: Form[Link]) -> None:
+    """Say why an earlier upload is not listed, and offer to delete it."""
+
+    def delete(name: str) -> None:
+        settings.hold()
+        verdict_runner.discard(name, shell.visitor().shelf)
+
+    for name, fault in own.faults(shell.visitor().id).items():
+        st.warning(shell.plain(fault))
+        label = "Delete it, with its runs and verdicts"
+        st.button(label, f"data-unreadable-{name}", on_click=delete, args=(name,))
 
 
 def samples(settings: Form[Link]) -> None:
