@@ -8,6 +8,7 @@ import pytest
 
 import gdvm
 from gdvm.cli import main
+from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.training import presets
 
@@ -88,6 +89,19 @@ def test_an_unusable_home_is_explained(capfd, store):
     store.root.write_text("a file")
     assert main(["train", "moons", "--variant", "cnn"]) == 1
     assert "set GDVM_HOME" in capfd.readouterr().err
+
+
+def test_training_that_cannot_be_stored_prints_no_table_and_no_link(capfd, store, monkeypatch):
+    train = Scheduler.train
+
+    def blocked(scheduler, arms, report):
+        (store.root / "arms" / arms[0].id / "frames").write_text("in the way")
+        return train(scheduler, arms, report)
+
+    monkeypatch.setattr(Scheduler, "train", blocked)
+    assert main(["train", "moons", "--variant", "cnn"]) == 1
+    out, err = capfd.readouterr()
+    assert out == "" and "Cannot write to" in err
 
 
 def test_the_command_starts_without_torch_or_streamlit():

@@ -139,6 +139,6 @@ def run(args: argparse.Namespace) -> int:
             print(f"gdvm: {arm.name}: {status.message}", file=sys.stderr)
     if args.json:
         print(json.dumps(rows, indent=2))
-    else:
+    elif any(status.test for status in statuses):
         _print_table(rows)
     return int(any(status.message for status in statuses))

@@ -203,7 +203,8 @@ def _evict(store: Store, sizes: dict[str, int], excess: float, devices: Collecti
         now = _claims(store) if chosen else {}
         for arm in chosen:
             if now.get(arm.id) == used.get(arm.id) and not store.is_training(arm):
-                store.evict(arm)
+                with suppress(OSError):  # A full disk may have no room for what it keeps.
+                    store.evict(arm)
                 freed += sizes[arm.id] - store.arm_bytes(arm.id)
     return freed
 

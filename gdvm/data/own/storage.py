@@ -134,12 +134,16 @@ def keep(understood: ParsedData, owner: str) -> str:
         if (folder(f"own-{digest.hexdigest()[:12]}") / "sources.json").read_bytes() != listing:
             digest.update(listing)
     place = folder(name := f"own-{digest.hexdigest()[:12]}")
-    with writing_to(place, InputError), _changing:
-        with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
-            np.savez(file, **arrays)  # type: ignore[arg-type]
-        write_bytes(place / "sources.json", listing)
-        write_bytes(place / "about.json", text)
-        write_bytes(_claim(name, owner), b"")
+    with writing_to(home(), InputError), _changing:
+        try:
+            with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
+                np.savez(file, **arrays)  # type: ignore[arg-type]
+            write_bytes(place / "sources.json", listing)
+            write_bytes(place / "about.json", text)
+            write_bytes(_claim(name, owner), b"")
+        finally:
+            if not any(place.glob("owners/*")):  # Nobody could delete what a failure leaves.
+                shutil.rmtree(place, ignore_errors=True)
     return name
 
 
