@@ -1,10 +1,34 @@
 """Errors whose message is written for the user, and the checks that raise them."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral, Real
+from pathlib import Path
+
+_aliases: dict[Path, str] = {}
 
 
-class InputError(ValueError):
+@contextmanager
+def hiding_folders(aliases: Mapping[Path, str]) -> Iterator[None]:
+    """Within the block, messages on every thread call each of these folders by its alias."""
+    global _aliases
+    before, _aliases = _aliases, dict(sorted(aliases.items(), reverse=True))  # Inner ones first.
+    try:
+        yield
+    finally:
+        _aliases = before
+
+
+class _ReadableError(Exception):
+    def __str__(self) -> str:
+        text = super().__str__()
+        for folder, alias in _aliases.items():
+            text = re.sub(rf"(?<![\w/]){re.escape(str(folder))}(?![\w-])", alias, text)
+        return text
+
+
+class InputError(_ReadableError, ValueError):
     """A setting or a file cannot be used. The message names the cause and the fix."""
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -12,7 +36,7 @@ class InputError(ValueError):
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 
-class TrainingError(RuntimeError):
+class TrainingError(_ReadableError, RuntimeError):
     """Training cannot go on. The message names the cause and the fix."""
 
 

@@ -12,7 +12,7 @@ from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
 from gdvm.server import gate, services
-from gdvm.storage.files import writing_to
+from gdvm.storage.files import explain, writing_to
 from gdvm.workers.queue import Priority
 
 _allowances = {what: limits.Allowance(most, 3600) for what, most in limits.PER_HOUR.items()}
@@ -27,6 +27,15 @@ def public_url() -> str | None:
     """Where students reach the app, in a classroom."""
     room = gate.room()
     return room.url if room else None
+
+
+def reason(error: Exception) -> str:
+    """What to tell a visitor. An `OSError`'s own text would name a path on the server."""
+    if not isinstance(error, OSError):
+        return str(error)
+    if in_classroom():
+        return f"The server could not use its disk: {error.strerror}. Tell the teacher."
+    return explain(error, services.current().store.root)
 
 
 class Visitor(Person):

@@ -31,7 +31,7 @@ from gdvm.server import (
     services,
     worksheets,
 )
-from gdvm.server.access import Visitor
+from gdvm.server.access import Visitor, reason
 from gdvm.server.parameters import parameter
 from gdvm.spec.link import Values
 from gdvm.views import live_maps, points, wire
@@ -166,7 +166,7 @@ def _classroom(request: Request) -> Response:
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    return JSONResponse({"error": str(error)}, status_code=400)
+    return JSONResponse({"error": reason(error)}, status_code=400)
 
 
 def build(base_path: str) -> list[BaseRoute]:

@@ -5,12 +5,15 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from gdvm.classroom.wall import Wall
-from gdvm.errors import TrainingError
+from gdvm.data import sources
+from gdvm.errors import TrainingError, hiding_folders
 from gdvm.export.client import ExportClient
+from gdvm.paths import APP_ROOT
 from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
@@ -50,12 +53,19 @@ def _warm_tsne(scheduler: Scheduler, projections: ProjectionClient) -> None:
         projections.warm(umap=False)
 
 
+def _private_folders(store: Store) -> dict[Path, str]:
+    """What a class is told in place of the server's paths, which may hold the teacher's name."""
+    data = dict.fromkeys(sources.roots()[:-1], "GDVM_DATA")
+    return {APP_ROOT: "gdvm", **data, store.root: "GDVM_HOME"}
+
+
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     store, room = Store(), gate.room()
     # The server's matrices are small, and idle BLAS threads would spin on the workers' cores.
     with (
         threadpool_limits(1),
+        hiding_folders(_private_folders(store) if room else {}),
         Scheduler(store) as scheduler,
         ProjectionClient(store) as projections,
         Lane("GIF", idle=5) as gifs,  # It starts in a moment, so it need not keep its memory.

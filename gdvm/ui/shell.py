@@ -12,10 +12,11 @@ import streamlit as st
 from gdvm.data.own.limits import LIMITS
 from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
-from gdvm.server import access, services
+from gdvm.server import access
 from gdvm.server.access import Visitor
-from gdvm.storage import files
 from gdvm.views.wire import Json
+
+reason = access.reason
 
 
 @cache
@@ -72,14 +73,6 @@ def plain(text: object) -> str:
     return re.sub(r"(?i)(\\[:@]|www(?=\\\.)|\\[-<>~](?=\\[-=>]))", "\\1\u2060", escaped)
 
 
-def reason(error: Exception) -> str:
-    if not isinstance(error, OSError):
-        return str(error)
-    if access.in_classroom():
-        return f"The server could not use its disk: {error.strerror}. Tell the teacher."
-    return files.explain(error, services.current().store.root)
-
-
 @contextmanager
 def reported() -> Iterator[None]:
     """Show what goes wrong within, and go on with the page."""
@@ -98,8 +91,10 @@ def follow(look: Callable[[], tuple[float, str] | None]) -> None:
         st.progress(*progress)
 
 
-def apologise(_: Exception) -> bool:
-    st.error("This page met an unexpected error. Reload it; the terminal has the details.")
+def apologise(error: Exception) -> bool:
+    known = isinstance(error, InputError | TrainingError | OSError)
+    advice = plain(reason(error)) if known else "Reload it; the terminal has the details."
+    st.error(f"This page met an unexpected error. {advice}")
     return True
 
 
