@@ -15,6 +15,7 @@ from typing import Any
 
 from gdvm.analysis.intervals import estimate
 from gdvm.errors import InputError
+from gdvm.lessons import syntax
 
 Values = Mapping[str, float]
 
@@ -131,7 +132,7 @@ class Formula:
         try:
             if len(text) > _LONGEST:
                 raise ValueError(text)
-            tree = ast.parse(text, mode="eval").body
+            tree = syntax.expression(text)
             return cls(text, frozenset(_names(tree)), tree)
         except (SyntaxError, ValueError, RecursionError):
             raise InputError(

@@ -7,6 +7,7 @@ import textwrap
 from functools import cache
 
 from gdvm.errors import InputError
+from gdvm.lessons import syntax
 from gdvm.paths import ASSETS, PACKAGE
 
 RELEASED_NAMES = ASSETS / "released-names.json"
@@ -39,7 +40,7 @@ def _definition(name: str) -> str:
     if len(parts) < 2 or not (path := path / f"{parts.pop(0)}.py").is_file():
         raise InputError(f"There is no {name}. Give module and function, as in {_EXAMPLE}.")
     text = path.read_text(encoding="utf-8")
-    body = ast.parse(text).body
+    body = syntax.module(text).body
     for part in parts:
         found = {n.name: n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
         if part not in found:
