@@ -1,6 +1,7 @@
 """What all sessions share, for as long as the server runs."""
 
 import gc
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -22,6 +23,8 @@ from gdvm.server import gate
 from gdvm.server.relay import Relay
 from gdvm.views.feed import Feed
 from gdvm.workers.pool import Lane
+
+_OPEN_FILES = 10_240  # The most that every macOS grants.
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,18 @@ def current() -> Services:
     return _running[-1]
 
 
+def _allow_more_open_files() -> None:
+    """macOS starts a process with 256, and each student's browser takes about seven."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def _warm_tsne(scheduler: Scheduler, projections: ProjectionClient) -> None:
     """After the training workers, which the first screen may be waiting for."""
     with suppress(TrainingError):
@@ -61,6 +76,7 @@ def _private_folders(store: Store) -> dict[Path, str]:
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    _allow_more_open_files()
     store, room = Store(), gate.room()
     # The server's matrices are small, and idle BLAS threads would spin on the workers' cores.
     with (
