@@ -67,8 +67,16 @@ def amend_url(query: str) -> None:
 
 
 def plain(text: object) -> str:
-    """Text that Streamlit shows as it is: never as Markdown, a link, a formula or an emoji."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+    """Text that Streamlit never turns into a heading, a link, a formula or an emoji.
+
+    Only what stands between two single backticks is set apart, as code.
+    """
+    parts = re.split(r"(?<!`)(`[^`|]+`)(?!`)", " ".join(str(text).split()))
+    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
     # Escapes do not stop bare addresses, :shortcodes: or "->" from being rewritten; a joiner does.
     return re.sub(r"(?i)(\\[:@]|www(?=\\\.)|\\[-<>~](?=\\[-=>]))", "\\1\u2060", escaped)
 

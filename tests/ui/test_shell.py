@@ -17,3 +17,15 @@ def test_plain_text_gives_streamlit_nothing_to_rewrite(text):
     assert REWRITTEN.search(text)
     assert not REWRITTEN.search(parsed)
     assert parsed.replace("\u2060", "") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [
+        ("Run `gdvm fetch a_b`, *now*", r"Run `gdvm fetch a_b`\, \*now\*"),
+        ("Add ``` after `a", r"Add \`\`\` after \`a"),
+        ("``[a](b)``", r"\`\`\[a\]\(b\)\`\`"),
+    ],
+)
+def test_only_a_pair_of_single_backticks_makes_code(text, markdown):
+    assert shell.plain(text) == markdown

@@ -14,6 +14,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+// The server's messages put commands between backticks.
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
 // `scale` enlarges all that is drawn on a canvas.
 export function readTheme(node) {
   const value = (name) => getComputedStyle(node).getPropertyValue(`--${name}`).trim();
@@ -78,7 +83,8 @@ export class Notice {
   }
 
   show(text, canRetry) {
-    setText(this.text, text);
+    if (text !== this.shown) this.text.replaceChildren(...withCode(text));
+    this.shown = text;
     this.node.hidden = !text;
     this.button.hidden = !canRetry;
   }

@@ -39,7 +39,7 @@ def _models(entry: ShelvedRun) -> None:
         )
         reasons.append(parts.obstacle(store, arm, "onnx"))
     for reason in dict.fromkeys(filter(None, reasons)):
-        st.info(shell.plain(reason.replace("`", "")))
+        st.info(shell.plain(reason))
     st.caption(
         "The ZIP holds the weights as safetensors, and the classes and preprocessing as JSON. "
         "Use it with `gdvm predict MODEL.zip PATH` or `gdvm.load_model`. "
