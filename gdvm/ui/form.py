@@ -4,6 +4,7 @@ Streamlit's own binding writes display labels into the URL and drops a value tha
 a slider's stops without a word. Links must last, and must never be misread.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,9 @@ from gdvm.ui import shell, widget_sync
 
 PageLink = TypeVar("PageLink", bound=Link, covariant=True)
 
+# What newsletters, social networks and search engines add to a link that passes through them.
+_TRACKING = re.compile(r"(utm_|mc_|_hs)\w+|\w+clid|igshid|_ga|_gl")
+
 
 def _went_back() -> bool:
     """Whether Back or Forward caused this rerun. Without Streamlit's word, it may have."""
@@ -27,7 +31,8 @@ def _went_back() -> bool:
 
 
 def _url() -> dict[str, list[str]]:
-    return {name: st.query_params.get_all(name) for name in st.query_params}
+    ours = (name for name in st.query_params if not _TRACKING.fullmatch(name))
+    return {name: st.query_params.get_all(name) for name in ours}
 
 
 def widget(

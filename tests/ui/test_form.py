@@ -37,3 +37,11 @@ def test_a_slider_that_the_page_has_moved_on_was_not_edited(crossed):
 
     crossed(app, train)
     assert "epoch" not in app.query_params
+
+
+def test_a_links_tracking_parameters_raise_no_warning_but_a_misspelt_setting_does():
+    app = AppTest.from_function(page, default_timeout=60)
+    app.query_params.update(size="2", utm_source="mail", fbclid="x", sise="3")
+    (warning,) = app.run().warning
+    assert "sise" in warning.value
+    assert app.number_input[0].value == 2
