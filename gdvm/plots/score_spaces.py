@@ -77,7 +77,7 @@ def _symbols(model: Components, c: int, alphabet: list[str]) -> Trace:
     return {
         "type": "heatmap",
         "z": model.means.T.round(3).tolist(),
-        "x": [f"{k}<br>{stay:.0%}" for k, stay in enumerate(model.transitions.diagonal(), 1)],
+        "x": [f"{k}: {stay:.0%}" for k, stay in enumerate(model.transitions.diagonal(), 1)],
         "y": alphabet,
         "zmin": 0,
         "zmax": max(0.5, model.means.max()),
@@ -101,7 +101,8 @@ def components(found: Showcase, chosen: int) -> go.Figure:
         n, left, right = str(c + 1) * (c > 0), (c + 0.02) / len(models), (c + 0.98) / len(models)
         if shown.kind == "symbols":
             own = [_symbols(model, c, sorted(set().union(*shown.samples)))]
-            across = {"type": "category", "showticklabels": True, "tickangle": 0}
+            across = {"type": "category", "showticklabels": True, "automargin": True}
+            across |= {"dtick": 1, "autotickangles": [0, -90]}  # Upright where columns are narrow.
             down = {"autorange": "reversed", "showticklabels": c == 0}
             axes = _BARE | across | {"tickfont": {"size": 10}}, _BARE | down
         else:

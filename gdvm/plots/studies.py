@@ -125,9 +125,16 @@ def sketches(results: Results) -> go.Figure:
     """A panel per cell, with the variants side by side."""
     columns = len({sketch.cell["variant"] for sketch in results.sketches})
     rows = -(-len(results.sketches) // columns)
-    titles = [wording.settings(sketch.cell) for sketch in results.sketches]
+    # A line for each setting, since a phone's panels are too narrow for a longer title.
+    titles = [wording.settings(sketch.cell).replace(", ", "<br>") for sketch in results.sketches]
+    above = 20 * max(len(sketch.cell) for sketch in results.sketches)
+    height = (360 + above) * rows
     figure = make_subplots(
-        rows, columns, subplot_titles=titles, horizontal_spacing=0.06, vertical_spacing=0.2 / rows
+        rows,
+        columns,
+        subplot_titles=titles,
+        horizontal_spacing=0.09,
+        vertical_spacing=(above + 50) / height,
     )
     for index, sketch in enumerate(results.sketches):
         row, column = (1 + place for place in divmod(index, columns))
@@ -142,4 +149,9 @@ def sketches(results: Results) -> go.Figure:
         figure.update_yaxes(scaleanchor=f"x{index + 1 if index else ''}", row=row, col=column)
     if results.study.picture == "tsne":  # Its coordinates mean nothing.
         figure.update_xaxes(visible=False).update_yaxes(visible=False)
-    return figure.update_layout(height=400 * rows, margin=_MARGIN, legend_itemsizing="constant")
+    return figure.update_annotations(font_size=14).update_layout(
+        height=height,
+        margin=_MARGIN | {"t": above + 5},
+        legend={"itemsizing": "constant", "orientation": "h", "yref": "container", "y": 0},
+        dragmode=False,  # A finger on a panel scrolls the page.
+    )
