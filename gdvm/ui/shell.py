@@ -56,9 +56,17 @@ def set_projector(on: bool) -> None:
     st.session_state["projector mode"] = on
 
 
-def on_phone() -> bool:
-    """A phone's sidebar covers the page, so what is watched while it moves cannot go there."""
-    return "Mobi" in st.context.headers.get("User-Agent", "")
+def is_narrow() -> bool:
+    """Whether the window is so narrow that the sidebar covers the page.
+
+    Until a view has reported the width, the user agent is a guess that spares phones a rerun.
+    """
+    guess = "Mobi" in st.context.headers.get("User-Agent", "")
+    return bool(st.session_state.get("narrow window", guess))
+
+
+def set_narrow(narrow: bool) -> None:
+    st.session_state["narrow window"] = narrow
 
 
 def amend_url(query: str) -> None:

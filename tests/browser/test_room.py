@@ -100,8 +100,7 @@ def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_
 
 
 def test_on_a_phone_beta_stands_above_the_view_and_a_recipe_moves_the_controls(browser, server):
-    phone = {"viewport": {"width": 390, "height": 844}, "user_agent": "Android Mobile"}
-    with browser.new_page(**phone) as page:
+    with browser.new_page(viewport={"width": 390, "height": 844}) as page:
         page.set_default_timeout(60_000)
         page.goto(f"{server.url}?data=moons&n_train=50&epochs=1&controls=beta,recipe,latent_dim")
         main = page.locator(markup.MAIN)

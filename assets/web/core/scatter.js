@@ -9,6 +9,7 @@ import { clamp } from "./numbers.js";
 import { paint } from "./paint.js";
 
 const REACH = 14; // Pixels within which the pointer picks a point.
+const TAP = 6; // Pixels that a press may stray and still be a click.
 const AXIS = 18;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
@@ -54,7 +55,7 @@ export class Scatter {
       onpointermove: (event) => this.move(event),
       onpointerup: () => this.release(),
       onpointercancel: () => this.abandon(),
-      onpointerleave: () => this.hover(null),
+      onpointerleave: (event) => this.leave(event),
       ondblclick: () => this.zoomTo(null),
       onkeydown: (event) => this.key(event),
     });
@@ -124,8 +125,10 @@ export class Scatter {
     if (!this.scene || event.button !== 0) return;
     this.move(event); // A finger has not hovered first.
     event.target.setPointerCapture(event.pointerId);
-    this.grip = this.surface.locate(event);
-    if (this.onLasso && !event.shiftKey) this.lasso = [this.grip];
+    const place = this.surface.locate(event);
+    if (this.onLasso && !event.shiftKey) this.lasso = [place];
+    // A finger moves a little before the browser takes it for a scroll, and a pan would fix the axes.
+    else if (event.pointerType === "mouse" || this.zoomed) this.grip = place;
   }
 
   move(event) {
@@ -145,18 +148,25 @@ export class Scatter {
 
   // The finger is scrolling the page.
   abandon() {
-    this.lasso = this.grip = null;
+    this.lasso = this.grip = this.shared.hovered = null;
     this.changed();
+  }
+
+  // A finger leaves as soon as it is lifted, so its point stays shown until the next touch.
+  leave({ pointerType }) {
+    if (pointerType !== "touch") this.hover(null);
   }
 
   release() {
     const { lasso, pixels } = this;
     this.lasso = this.grip = null;
     if (!lasso) return;
+    if (lasso.every(([x, y]) => Math.hypot(x - lasso[0][0], y - lasso[0][1]) < TAP)) {
+      this.hover(this.nearest(...lasso[0]));
+      return this.onLasso(this.shared.hovered === null ? [] : [this.shared.hovered]);
+    }
     const all = Array.from({ length: pixels.length / 2 }, (_, i) => i);
-    const caught = all.filter((i) => contains(lasso, pixels[2 * i], pixels[2 * i + 1]));
-    const clicked = this.nearest(...lasso[0]);
-    this.onLasso(caught.length || lasso.length > 3 || clicked === null ? caught : [clicked]);
+    this.onLasso(all.filter((i) => contains(lasso, pixels[2 * i], pixels[2 * i + 1])));
   }
 
   nearest(x, y) {

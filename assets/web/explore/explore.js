@@ -43,8 +43,9 @@ export default class ExploreView {
     this.gallery = el("div", { className: "gallery" });
     this.matrices = el("div", { className: "matrices" });
     const selection = el("div", { className: "selection" }, this.summary, this.clear);
+    this.chosen = el("div", { className: "chosen-points" }, selection, this.gallery);
     root.className = "view explore";
-    root.append(this.notice.node, this.colouring.node, this.panels.node, selection, this.gallery, this.matrices);
+    root.append(this.notice.node, this.colouring.node, this.panels.node, this.chosen, this.matrices);
   }
 
   update(data, send) {
@@ -120,6 +121,7 @@ export default class ExploreView {
     setText(this.summary, indices ? `${indices.length} ${description}` : hint(samples));
     this.summary.className = indices ? "" : "quiet";
     this.clear.hidden = !indices;
+    this.chosen.classList.toggle("in-sight", Boolean(button));
     this.gallery.replaceChildren(...(indices ?? []).map((i) => this.tile(i)));
     this.refresh();
   }
@@ -128,8 +130,8 @@ export default class ExploreView {
   tile(i) {
     const { samples } = this.shared;
     const verdicts = this.arms.map((arm, k) => `${arm.name}: ${samples.describe(i, this.predictions[k]).join(". ")}`);
-    const hover = (index) => () => this.panels.list[0].scatter.hover(index);
-    const common = { title: verdicts.join("\n"), onpointerenter: hover(i), onpointerleave: hover(null), "--class": samples.colour(i) };
+    const [{ scatter }] = this.panels.list;
+    const common = { title: verdicts.join("\n"), onpointerenter: () => scatter.hover(i), onpointerleave: (event) => scatter.leave(event), "--class": samples.colour(i) };
     if (!samples.sheet) return el("span", common, samples.truth(i));
     const side = samples.sheet.naturalWidth / samples.sheetColumns || 1;
     const tile = el("canvas", { ...common, width: side, height: side });

@@ -12,6 +12,7 @@ import { recordingSource, serverSource } from "../core/sources.js";
 import { Sweep } from "./sweep.js";
 
 const YIELD = 250; // Milliseconds.
+const narrow = matchMedia("(width < 768px)"); // Here Streamlit's sidebar covers the page.
 
 function bookmark(form, value) {
   try {
@@ -36,6 +37,7 @@ export default class LiveView extends Player {
     this.ahead = new Ahead(api, () => (this.reel?.complete && !(this.next || this.change || this.unseen || document.hidden) ? this.data : null));
     this.lead = new Lead((data) => this.accept(data));
     this.listening = new AbortController();
+    narrow.addEventListener("change", () => this.reportWidth(), { signal: this.listening.signal });
     // A page may have several views, each with sliders of its own.
     const listen = (type, act) => addEventListener(type, ({ detail }) => detail.form === this.data?.form && act(detail), { signal: this.listening.signal });
     listen("gdvm-setting", (change) => (change.shown = this.runAhead(change)));
@@ -75,7 +77,13 @@ export default class LiveView extends Player {
     this.luck.receive(data.settings.luck);
     this.projection.receive(data.settings.view);
     this.lead.receive(data, data.settings);
+    this.reportWidth();
     this.refresh();
+  }
+
+  // A page that places its controls by the window's width says which width it has assumed.
+  reportWidth() {
+    if (this.lead.latest?.narrow === !narrow.matches) this.send("narrow", narrow.matches);
   }
 
   accept(data) {

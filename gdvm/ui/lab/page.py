@@ -39,7 +39,7 @@ def named_controls(form: LabForm) -> list[str] | None:
 
 def row_controls(form: LabForm) -> list[str]:
     """Those that stand above the view, where there is no sidebar or it would cover the view."""
-    if not (shell.projector() or shell.on_phone()):
+    if not (shell.projector() or shell.is_narrow()):
         return []
     named = named_controls(form)
     return _FEW if named is None else named
@@ -72,7 +72,8 @@ def folded(form: LabForm) -> None:
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
     st.session_state[LAST_LABEL] = form["label"]
     named = named_controls(form)
-    view.mount(form, shown, row, ahead=named is None or "beta" in named)
+    ahead = named is None or "beta" in named
+    view.mount(form, shown, row, ahead=ahead, narrow=shell.is_narrow())
 
 
 def last_run() -> Run | None:

@@ -118,6 +118,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
         "live": go_live,
         "progress": progress,
         "projector": leave_projector,
+        "narrow": shell.set_narrow,
         "label": colour_label.keeper(form, shown.run) if shown.run else lambda _: None,
     }
     run = wire.describe(shown.run) if shown.run else recordings.outline(shown.id)["run"]

@@ -121,8 +121,8 @@ def projector_switch(form: Form[Link]) -> None:
         form.hold()
         shell.set_projector(on)
 
-    if (is_on := shell.projector()) or not shell.on_phone():
-        st.toggle("Projector", is_on, **widget_sync.of("lessons-projector", is_on, switch))
+    is_on = shell.projector()
+    st.toggle("Projector", is_on, **widget_sync.of("lessons-projector", is_on, switch))
 
 
 def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
