@@ -15,9 +15,8 @@ if shown:
     page.live_view(form, shown, row)
 
 if shell.projector():
-    with above.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        widgets.draw_row(form, row)
-        page.projector_button(form)
+    with above:
+        page.projector_bar(form, shown, row)
     st.stop()
 
 with above:

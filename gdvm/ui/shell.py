@@ -18,6 +18,8 @@ from gdvm.views.wire import Json
 
 reason = access.reason
 
+_PAGES_WITH_PROJECTOR_SWITCH = ("", "lessons")
+
 
 @cache
 def _web(name: str) -> str:
@@ -43,6 +45,8 @@ def show(pages: Sequence[st.Page]) -> None:
         session["page"] = ""  # The page before had no form. The next form must know that it left.
     session["url path"] = page.url_path
     amend_url("")
+    if projector() and page.url_path not in _PAGES_WITH_PROJECTOR_SWITCH:
+        st.button("Leave projector", key="leave-projector", on_click=set_projector, args=(False,))
     page.run()
 
 

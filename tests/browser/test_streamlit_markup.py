@@ -91,9 +91,8 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     control(page, "lab-recipe").get_by_role("combobox").wait_for()
     control(page, "lab-projector").get_by_role("button").click()
     play_to_end(page)
-    run = page.locator(".live").get_attribute("data-run")
 
-    page.goto(f"{server.url}/explore?run={run}")
+    page.get_by_role("link", name="Explore").click()
     page.get_by_role("table").filter(has_text="Separation").wait_for()
 
     page.goto(f"{server.url}/lessons?lesson=styled")

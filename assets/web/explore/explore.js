@@ -51,6 +51,7 @@ export default class ExploreView {
   update(data, send) {
     const { run, frames, settings } = data;
     Object.assign(this, { data, send, arms: run.arms.filter((arm) => arm.id in frames) });
+    this.root.classList.toggle("large", data.large);
     this.shared.theme = readTheme(this.root);
     const steps = JSON.stringify(this.arms.map((arm) => [arm.id, frames[arm.id].step]));
     const query = new URLSearchParams({ steps, settings: JSON.stringify(settings), viewer: data.viewer, drafts: 1 });

@@ -71,7 +71,13 @@ export class Player {
     return { step: reel.run.steps[Math.ceil(transport.position)], playing: transport.playing };
   }
 
-  takeOverIfReady({ reel }) {
+  // For the newest run, even if it is still training or has not taken over yet.
+  goToEnd() {
+    if (this.next) this.next.pinned = true;
+    this.transport.pin();
+  }
+
+  takeOverIfReady({ reel, pinned }) {
     const { step, playing } = this.place();
     const index = Math.max(0, reel.run.steps.findLastIndex((other) => other <= step));
     if (reel.frames.length <= index && !reel.complete) return;
@@ -84,6 +90,7 @@ export class Player {
     this.colouring.show(reel.samples);
     this.projection.show(reel.maps);
     this.transport.seek(Math.min(index, Math.max(0, reel.frames.length - 1)), playing);
+    if (pinned) this.transport.pin();
   }
 
   cover(still) {
@@ -115,6 +122,7 @@ export class Player {
     const { reel, still } = this;
     let limit = Math.min(this.hold, Math.max(0, (reel?.frames.length ?? 0) - 1));
     if (this.next) limit = Math.min(limit, Math.ceil(transport.position));
+    transport.keepUp(limit);
     if (reel) limit = Math.min(limit, reel.maps.limit(reel.frames, transport.position, now));
     const glided = still && !calm.matches ? Math.min(1, (performance.now() - this.glide.began) / GLIDE) : 1;
     this.moving = !still && !this.unseen && transport.advance(seconds, limit);

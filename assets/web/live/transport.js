@@ -45,7 +45,7 @@ function trainingState({ run, statuses, trouble, place }) {
 export class Transport {
   // `goLive` is called to train the settings of a recording.
   constructor(changed, goLive) {
-    Object.assign(this, { position: 0, playing: true, goal: 0, last: 0, atEnd: false });
+    Object.assign(this, { position: 0, playing: true, goal: 0, last: 0, atEnd: false, pinned: false });
     const act = (action) => () => (action(), changed());
     this.play = el("button", { className: "play", onclick: act(() => this.toggle()) });
     const step = label(el("button", { onclick: act(() => this.step()) }), "Step");
@@ -66,18 +66,28 @@ export class Transport {
   }
 
   seek(position, playing) {
-    Object.assign(this, { position, playing, goal: position });
+    Object.assign(this, { position, playing, goal: position, pinned: false });
+  }
+
+  // Go to the newest frame, and on to each that arrives, until the playhead is moved otherwise.
+  pin() {
+    Object.assign(this, { playing: false, pinned: true });
+  }
+
+  // `newest` is the last frame that may be shown.
+  keepUp(newest) {
+    if (this.pinned) this.position = this.goal = newest;
   }
 
   toggle() {
     if (this.atEnd) this.seek(0, true);
     // Pausing settles on a frame: what lies between two is only a blend.
-    else Object.assign(this, { playing: !this.playing, goal: Math.ceil(this.position) });
+    else Object.assign(this, { playing: !this.playing, goal: Math.ceil(this.position), pinned: false });
   }
 
   step() {
     const from = this.playing ? Math.floor(this.position) : this.goal;
-    Object.assign(this, { playing: false, goal: Math.min(from + 1, this.last) });
+    Object.assign(this, { playing: false, goal: Math.min(from + 1, this.last), pinned: false });
   }
 
   back() {

@@ -174,6 +174,7 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         "methodName": METHODS[method],
         "above2d": form["method"] == controls.AUTOMATIC,
         "label": form["label"],
+        "large": shell.projector(),
     }
     shell.mount(
         "explore/explore",

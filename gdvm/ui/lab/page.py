@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from gdvm.data import own
+from gdvm.data import catalogue, own
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.server import access
@@ -96,6 +96,18 @@ def projector_button(form: LabForm) -> None:
 
     name = "Leave projector" if shell.projector() else "Projector"
     st.button(name, key="lab-projector", on_click=switch)
+
+
+def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -> None:
+    """The data set's name, the way out, and the controls, which a narrow window puts below."""
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False)
+    if shown and "data" not in row:
+        title = shell.plain(catalogue.title(shown.recipe.data))
+        bar.markdown(f"**{title}**", width="stretch" if shell.is_narrow() else "content")
+    with st.container() if shell.is_narrow() else bar:
+        widgets.draw_row(form, row)
+    with bar:
+        projector_button(form)
 
 
 @st.dialog("Share these settings", width="medium")
