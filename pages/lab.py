@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gdvm.ui import shell
-from gdvm.ui.lab import page, view, widgets
+from gdvm.ui.lab import page, share, view, widgets
 
 # The view is sent first, since each control before it delays the answer to a slider.
 above = st.container()
@@ -30,7 +30,7 @@ with st.sidebar:
     with st.container(horizontal=True):
         page.projector_button(form)
         if named is None:
-            page.share_button(form)
+            share.button(form)
     if len(main) <= 5:  # With more controls, a small screen has no room for it.
         st.caption(
             "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "

@@ -16,7 +16,7 @@ from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
 from gdvm.spec.link import Link, Values
 from gdvm.spec.metrics import SEPARATIONS
-from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB
+from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB, MAX_EPOCHS
 from gdvm.spec.setting import Setting
 from gdvm.spec.tasks import TASKS
 from gdvm.training import devices, presets, steering
@@ -24,6 +24,8 @@ from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.training.steering import parse_course, spell_course
 from gdvm.views import recordings
+
+FROM_THE_START = -1.0
 
 PARAMETERS = {
     "live": Setting(False, hint="Train, even where there is a recording."),
@@ -50,6 +52,9 @@ PARAMETERS = {
     ),
     "course": Setting("", hint="The values that β was steered through."),
     "label": Setting("", hint="The label that multi-label points are coloured by."),
+    "playhead": Setting(
+        FROM_THE_START, hint="The epoch to open paused at.", limits=(0, MAX_EPOCHS)
+    ),
     "controls": Setting("", hint="The only controls to show, or none."),
     "projector": Setting(False, hint="Large type and few controls."),
 }
@@ -154,7 +159,7 @@ class LabLink(Link):
         after = {**values, name: value}
         if name in VIEW_ONLY:
             return after | {name: PARAMETERS[name].check(name, value)}
-        after["luck"] = False
+        after |= {"luck": False, "playhead": FROM_THE_START}
         if name == "data":
             after |= self._fit_data(values, after)
         if name in ("data", "recipe", "n_train"):

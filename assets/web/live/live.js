@@ -41,6 +41,7 @@ export default class LiveView extends Player {
     // A page may have several views, each with sliders of its own.
     const listen = (type, act) => addEventListener(type, ({ detail }) => detail.form === this.data?.form && act(detail), { signal: this.listening.signal });
     listen("gdvm-setting", (change) => (change.shown = this.runAhead(change)));
+    listen("gdvm-playhead", (asked) => (asked.place = this.placeInEpochs()));
     listen("gdvm-dragging", ({ name, value }) => {
       if (name === "beta") this.dragged = value;
       if (name === "latent_dim") this.poke.draggedDim = value;
@@ -101,10 +102,17 @@ export default class LiveView extends Player {
 
   load({ run, viewer, settings, lineage, form }, before) {
     let start = { step: 0, playing: true };
-    if (!before && bookmark(form)?.run === run.id) start = bookmark(form);
+    if (settings.playhead >= 0) start = { step: Math.round(settings.playhead * run.stepsPerEpoch), playing: false };
+    // A reload goes on where it was, but a link with another playhead has the last word.
+    if (!before && bookmark(form)?.run === run.id && bookmark(form).linked === settings.playhead) start = bookmark(form);
     // A steered run has no start of its own: it takes over wherever the playhead is by then.
     if (settings.steer && lineage === before?.lineage) start = this.next?.start;
     this.cue(run, run.recorded ? recordingSource(this.api, run) : serverSource(this.api, run, viewer), start);
+  }
+
+  placeInEpochs() {
+    const { step, playing } = this.place();
+    return { epoch: step / this.data.run.stepsPerEpoch, playing };
   }
 
   // While β is dragged, the sweep covers the run. It stays until the run of the released β is there.
@@ -137,7 +145,7 @@ export default class LiveView extends Player {
     this.poke.describe();
     const { reel, transport, data } = this;
     if (!reel || this.still) return;
-    bookmark(data.form, { run: reel.run.id, step: reel.run.steps[index], playing: transport.playing });
+    bookmark(data.form, { run: reel.run.id, step: reel.run.steps[index], playing: transport.playing, linked: data.settings.playhead });
     // A page that explains the run hears when training has ended, and when it has been watched.
     if (!data.explained || !reel.complete || this.next || reel.run.id !== this.lead.latest.run.id) return;
     const told = `${reel.run.id} ${reel.failed} ${transport.atEnd || this.watched === reel}`;

@@ -1,20 +1,18 @@
 """The parts of the Lab page."""
 
 from collections.abc import Sequence
-from urllib.parse import urlencode
 
 import streamlit as st
 
-from gdvm.data import catalogue, own
+from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
-from gdvm.server import access
 from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
 from gdvm.ui.lab import compare, view, widgets
 from gdvm.ui.lab.widgets import LabForm
-from gdvm.views.lab_link import PARAMETERS, WIDGETS, beta_is_pending, parse_controls
+from gdvm.views.lab_link import beta_is_pending, parse_controls
 
 LAST_LABEL = "last label"
 _FEW = ["beta", "latent_dim"]
@@ -108,31 +106,3 @@ def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -
         widgets.draw_row(form, row)
     with bar:
         projector_button(form)
-
-
-@st.dialog("Share these settings", width="medium")
-def _share(form: LabForm) -> None:
-    names = st.pills(
-        "Controls that the link shows. Pick none to show them all.",
-        WIDGETS,
-        selection_mode="multi",
-        format_func=lambda name: PARAMETERS[name].label,
-        key="share-controls",
-    )
-    large = st.toggle("Open in projector mode", key="share-projector")
-    query = form.query(controls=",".join(names), projector=large)
-    query |= {name: [value] for name, value in shell.visitor().join_parameters.items()}
-    address = (access.public_url() or st.context.url or "").rstrip("/")
-    link = f"{address}/?{urlencode(query, doseq=True, safe=',')}".rstrip("?")
-    st.code(link, language=None, wrap_lines=True)
-    if shell.visitor().join_parameters:
-        st.caption("The link lets whoever has it into the class, without the join code.")
-    elif access.in_classroom():
-        st.caption("Whoever has not joined the class is asked for its code first.")
-    if own.is_own(form["data"]):
-        st.caption("The data is your upload. The link opens it only for those who have it too.")
-
-
-def share_button(form: LabForm) -> None:
-    if st.button("Share", key="lab-share", on_click=form.hold):
-        _share(form)

@@ -18,7 +18,7 @@ from gdvm.ui import colour_label, shell
 from gdvm.ui.lab import widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views import history, recordings, replay, wire
-from gdvm.views.lab_link import VIEW_ONLY, WIDGETS, LabLink
+from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, WIDGETS, LabLink
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
 
     def go_live(_: object) -> None:
         form.hold()
-        form["live"] = True
+        form["live"], form["playhead"] = True, FROM_THE_START
 
     def progress(report: wire.Json) -> None:
         if report["watched"]:
