@@ -10,7 +10,7 @@ from gdvm.runs.store import Store
 from gdvm.spec.recipe import SETTINGS
 from gdvm.views import replay
 from tests.harness import markup
-from tests.harness.browser import drag, play_to_end
+from tests.harness.browser import drag, idle, play_to_end
 from tests.harness.markup import control
 
 SPREAD = "Math.max(...view.panels.list[1].scatter.scene.xy.map(Math.abs))"
@@ -61,7 +61,7 @@ def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_
     page.goto(f"{server.url}?data=blobs&n_train=300&epochs=5")
     page.get_by_role("button", name="Share").click()
     control(page, "share-controls").get_by_text("β", exact=True).click()
-    link = page.get_by_role("dialog").locator("code")
+    link = page.get_by_role("dialog").locator("code").first
     expect(link).to_contain_text("controls=beta")
     page.get_by_text("Open in projector mode").click()
     expect(link).to_contain_text("projector=true")
@@ -77,6 +77,8 @@ def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_
     last = int(live.get_attribute("data-frame"))
     page.keyboard.press("ArrowLeft")
     expect(live).to_have_attribute("data-frame", str(last - 1))
+    page.locator(".panel canvas").last.press("ArrowLeft")
+    expect(live).to_have_attribute("data-frame", str(last - 2))
     page.keyboard.press("p")
     expect(page.locator(markup.SIDEBAR).locator(".slider strong")).to_have_text(["β"])
     expect(page).not_to_have_url(re.compile("projector"))
@@ -111,3 +113,18 @@ def test_on_a_phone_beta_stands_above_the_view_and_a_recipe_moves_the_controls(b
         page.get_by_role("option", name="The paper’s").click()
         expect(main.locator(".slider .value")).to_have_text(["1", "64"])
         expect(page).to_have_url(re.compile(r"\?recipe=paper&data=moons&n_train=50&controls="))
+
+
+def test_a_shared_link_opens_at_the_playhead_and_explore_can_leave_the_projector(page, server):
+    page.goto(f"{server.url}?data=blobs&n_train=50&epochs=4&playhead=2")
+    expect(page.locator(".transport .epoch")).to_have_text("epoch 2 of 4")
+    expect(page.get_by_label("Play", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Share").click()
+    expect(page.get_by_role("dialog").locator("code").first).to_contain_text("playhead=2")
+    page.goto(f"{server.url}?data=blobs&n_train=50&epochs=4&projector=true")
+    expect(page.locator(".live.large .panel")).to_have_count(2)
+    idle(page)
+    page.get_by_role("link", name="Explore").click()
+    expect(page.locator(".explore.large")).to_be_visible()
+    control(page, "leave-projector").get_by_role("button").click()
+    expect(page.locator(".explore:not(.large)")).to_be_visible()

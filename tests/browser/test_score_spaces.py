@@ -6,6 +6,12 @@ from tests.harness import markup
 from tests.harness.browser import idle
 from tests.harness.markup import control
 
+STAND_APART = """() => {
+  const labels = document.querySelectorAll(".st-key-scores-chart-components .xtick text");
+  const boxes = [...labels].map((label) => label.getBoundingClientRect());
+  return boxes.length && boxes.slice(1).every((box, i) => box.left >= boxes[i].right - 1);
+}"""
+
 
 def test_a_walk_through_the_score_spaces_page(server, page):
     page.goto(f"{server.url}/score_spaces?model=ergodic&components=5")
@@ -31,3 +37,11 @@ def test_a_walk_through_the_score_spaces_page(server, page):
 
     page.goto(f"{server.url}/score_spaces?data=moons")
     expect(table.get_by_role("row", name="GDVM")).to_contain_text("%")
+
+
+def test_the_labels_of_eight_states_stand_apart_on_a_phone(server, page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"{server.url}/score_spaces?data=bases&components=8")
+    labels = control(page, "scores-chart-components").locator(".xtick text")
+    expect(labels).to_have_count(8)
+    page.wait_for_function(STAND_APART)

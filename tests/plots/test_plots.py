@@ -5,8 +5,9 @@ from PIL import Image
 
 from gdvm import Recipe
 from gdvm.data import catalogue
-from gdvm.plots import figures, theme, thumbnails
+from gdvm.plots import figures, studies, theme, thumbnails
 from gdvm.runs.arm import Run
+from gdvm.studies.grid.results import recorded
 from gdvm.training.comparison import Comparison
 
 
@@ -55,3 +56,8 @@ def test_unseen_classes_get_colours_of_their_own_that_suit_their_names():
         0,
     )
     assert len(set(theme.unseen_colours(["blue whale", *"abcdefghi"]))) == 10
+
+
+def test_the_titles_of_a_studys_panels_have_a_line_for_each_setting():
+    figure = studies.sketches(recorded()["figure-4-cpu"])
+    assert figure.layout.annotations[1].text == "GDVM<br>examples 1,000"
