@@ -8,7 +8,7 @@ from gdvm.views.lab_link import LabLink
 def shared_link(opened, monkeypatch, address, place=None):
     """The page after a click on Share, in a browser whose playhead is at `place`."""
 
-    def mount(view, *_, **handlers):
+    def mount(view, /, *_, **handlers):
         if view == "live/playhead":
             handlers["place"](place)
 
