@@ -1,8 +1,15 @@
 """How a job fails: always with an `InputError` or a `TrainingError`, written for the user."""
 
+import re
 import traceback
 
 from gdvm.errors import InputError, TrainingError
+
+# PyTorch's words for it. Other faults name memory too, as "an illegal memory access" does.
+_NO_MEMORY = re.compile(
+    "out of memory|not enough memory|allocate memory|alloc_failed|bad.alloc", re.IGNORECASE
+)
+_GPU_FAULT = re.compile("^(CUDA|cuDNN) error: .*")
 
 
 class KilledError(TrainingError):
@@ -19,12 +26,17 @@ def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
         return error
     if isinstance(error, OSError):
         return TrainingError(f"A file could not be read or written: {error.strerror}. Try again.")
-    if isinstance(error, MemoryError) or "memory" in str(error).lower():
+    if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
         return TrainingError(
             f"The {name} process ran out of memory. "
             "Close other programs, or choose a smaller network or less data."
         )
     traceback.print_exception(error)
+    if fault := _GPU_FAULT.match(str(error)):
+        return TrainingError(
+            f"The GPU failed ({fault[0]}). Restart GDVM Lab. "
+            "If it fails again, set GDVM_DEVICE=cpu."
+        )
     return TrainingError(
         f"The {name} process failed with {type(error).__name__}. The terminal has the details."
     )
