@@ -14,6 +14,7 @@ from gdvm.data import fileio
 from gdvm.data.sources import PublishedSource, SourceFile
 from gdvm.errors import InputError
 from gdvm.progress import Report
+from gdvm.storage import atomic
 from gdvm.storage.files import writing_to
 
 _BLOCK, _PATIENCE = 1 << 18, 30
@@ -78,7 +79,7 @@ def _download(file: SourceFile, url: str, target: Path, report: Report) -> None:
     report(f"Checking {file.name}", 0, 0)
     if _is_sound(file, partial):
         with suppress(FileNotFoundError):
-            partial.replace(target)
+            atomic.replace(partial, target)
     if not target.exists():  # Another process may have finished it.
         partial.unlink(missing_ok=True)
         what = "has the wrong checksum" if file.checksum else "is not a whole archive"
