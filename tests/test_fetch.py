@@ -1,11 +1,13 @@
 import gzip
 import hashlib
 import io
+import os
 import random
 import sys
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -48,7 +50,8 @@ def server(monkeypatch):
     server.address = f"http://127.0.0.1:{server.server_port}/"
     server.handle_error = lambda *_: None  # An interrupted client hangs up.
 
-    def only_here(request, timeout):
+    def only_here(request, timeout, context):
+        server.context = context
         assert request.full_url.startswith(server.address)
         return build_opener(ProxyHandler({})).open(request, timeout=timeout)
 
@@ -79,6 +82,21 @@ def test_a_file_is_downloaded_once_with_progress(server, capsys):
     assert "Downloading set.gz: 100%" in err
     assert (server.target.read_bytes(), server.starts) == (BODY, [0])
     assert not server.partial.exists()
+
+
+def test_a_mac_with_no_certificates_gets_some_and_keeps_any_that_it_has(
+    server, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(download, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setenv("SSL_CERT_FILE", str(own := tmp_path / "cert.pem"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "certs"))
+    assert main(["fetch", "remote"]) == 0
+    assert len(server.context.get_ca_certs()) > 50 and server.context.check_hostname
+
+    own.touch()
+    monkeypatch.setenv("SSL_CERT_FILE", str(own))
+    download.find_certificates()
+    assert os.environ["SSL_CERT_FILE"] == str(own)
 
 
 def test_loading_never_downloads(server):

@@ -2,6 +2,8 @@
 
 import os
 import re
+import ssl
+import sys
 from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
@@ -24,6 +26,17 @@ def offline() -> bool:
     return os.environ.get("GDVM_OFFLINE", "0") not in ("", "0")
 
 
+def find_certificates() -> None:
+    """python.org's build for macOS comes with none, so name certifi's.
+
+    They are named in the environment, where torchvision's downloader finds them too.
+    """
+    if sys.platform == "darwin" and not ssl.get_default_verify_paths().cafile:
+        import certifi
+
+        os.environ["SSL_CERT_FILE"] = certifi.where()
+
+
 def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
@@ -32,8 +45,10 @@ def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
     have, headers = _size(partial), {"User-Agent": f"gdvm/{gdvm.__version__}"}
     if have:
         headers["Range"] = f"bytes={have}-"
+    find_certificates()
+    context = ssl.create_default_context()  # urlopen's own may have been made before that.
     try:
-        response = urlopen(Request(url, headers=headers), timeout=_PATIENCE)
+        response = urlopen(Request(url, headers=headers), timeout=_PATIENCE, context=context)
     except HTTPError as error:
         error.close()
         if have and error.code == 416:  # There is nothing after what we have.

@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 
 from gdvm.data.backbones import Backbone
-from gdvm.data.download import offline
+from gdvm.data.download import find_certificates, offline
 from gdvm.data.photos import Pixels
 from gdvm.errors import InputError
 
@@ -40,6 +40,7 @@ def _from_torchvision(library: Any, name: str) -> Any:
         path = Path(torch.hub.get_dir(), "checkpoints", address.rpartition("/")[2])
         if not path.exists():
             raise ConnectionError(f"GDVM_OFFLINE is set, and {address} is not at {path}")
+    find_certificates()
     model = library.models.get_model(name, weights="IMAGENET1K_V1")
     if name == "alexnet":
         model.classifier = model.classifier[:5]  # Up to fc7.
