@@ -67,7 +67,8 @@ class LiveView(anywidget.AnyWidget):
         """What is being shown. `Trainer(view.recipe)` trains the same."""
         self._arms = arms
         self._scheduler, self._feed = _lab(paths.home())
-        self._device = devices.choose(self._scheduler.devices(), device)
+        comparison = Comparison.of_arms(recipe, arms)
+        self._device = devices.choose(self._scheduler.devices(), device, comparison)
         self._run = self._added(recipe, None)
         super().__init__(
             beta=recipe.beta,

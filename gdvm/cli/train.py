@@ -120,7 +120,7 @@ def run(args: argparse.Namespace) -> int:
     recipe = _recipe(inspect.catalogue_name(args.data, args), args)
     comparison, store = Comparison.of_arms(recipe, arms).resolved(), Store()
     with Scheduler(store, min(len(arms), default_workers())) as scheduler:
-        device = devices.choose(scheduler.devices(), args.device)
+        device = devices.choose(scheduler.devices(), args.device, comparison)
         with writing_to(store.root):
             run = store.add_run(comparison, device)
             _score_again(store, run)

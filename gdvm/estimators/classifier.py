@@ -113,7 +113,7 @@ class GDVMClassifier(
         few = pool.take(slice(100))
         data = Dataset(tuple(map(str, self.classes_)), pool, few, few)
         recipe, betas = self._recipe(data), self._betas(data)
-        device = devices.choose(hardware.available(), self.device)
+        device = devices.choose(hardware.available(), self.device, [recipe])
         stop_early = self.epochs is None and self.recipe == "auto"
         if len(x) < fitting.FEWEST:
             if len(betas) > 1:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import gdvm
 from gdvm.data import own
 from gdvm.export import summary
-from gdvm.runs.arm import TRAINING_VERSION, Run
+from gdvm.runs.arm import Run
 from gdvm.runs.store import Store
 from gdvm.spec.recipe import DEFAULTS
 
@@ -48,7 +48,7 @@ def source(store: Store, run: Run) -> str:
             notes.append(f"{arm.name} diverged, and is left out.")
     if own.is_own(run.recipe.data):
         notes.append("It reads your data from GDVM_HOME. Elsewhere, add the same files first.")
-    if any(arm.version != TRAINING_VERSION for arm in run.arms):
+    if any(arm.is_outdated for arm in run.arms):
         notes.append("Another version trained it, so this one will give other figures.")
 
     settings = {arm.name: asdict(arm.recipe) for arm in lasting}

@@ -34,7 +34,8 @@ class GaussianLayer(nn.Module):
     @staticmethod
     def sample(mu: Tensor, log_var: Tensor, generator: torch.Generator | None = None) -> Tensor:
         """z = μ + ε·σ with ε ~ N(0, I), so that gradients reach μ and σ."""
-        eps = torch.randn(mu.shape, generator=generator, device=mu.device, dtype=mu.dtype)
+        device = generator.device if generator else mu.device
+        eps = torch.randn(mu.shape, generator=generator, device=device, dtype=mu.dtype).to(mu)
         return mu + eps * torch.exp(0.5 * log_var)
 
     @staticmethod

@@ -15,13 +15,14 @@ class Dropout(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or self.rate == 0:
             return x
+        device = self.generator.device if self.generator else x.device
         # Drawing is the slow part on a CPU, so each 64 random bits serve four units.
-        words = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=x.device)
+        words = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=device)
         draws = words.random_(-(2**63), None, generator=self.generator).view(torch.int16)
-        mask = torch.empty_like(x)
+        mask = torch.empty_like(x, device=device)
         in_memory_order = mask.as_strided((x.numel(),), (1,))
         torch.ge(draws[: x.numel()], round(self.rate * 2**16) - 2**15, out=in_memory_order)
-        return x * mask.mul_(1 / (1 - self.rate))
+        return x * mask.mul_(1 / (1 - self.rate)).to(x.device)
 
     def extra_repr(self) -> str:
         return f"rate={self.rate}"

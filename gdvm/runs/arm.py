@@ -19,6 +19,11 @@ from gdvm.training.recipe import Recipe
 TRAINING_VERSION = 1
 
 
+def training_version(device: Device) -> int:
+    """Apple's GPU is one ahead: its arms of version 1 may have learnt from wrong gradients."""
+    return TRAINING_VERSION + (device.kind == "mps")
+
+
 @dataclass(frozen=True)
 class Arm:
     id: str
@@ -39,8 +44,14 @@ class Arm:
         data = data or catalogue.load(recipe.data)
         recipe = recipe.resolved(data)
         fingerprint, device = data.fingerprint, device.for_data(data)
-        name = name_for(recipe.to_dict(), fingerprint, device, TRAINING_VERSION)
-        return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)))
+        version = training_version(device)
+        name = name_for(recipe.to_dict(), fingerprint, device, version)
+        return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)), version)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether today's code would give another result."""
+        return self.version != training_version(self.device)
 
     @cached_property
     def _start(self) -> str:

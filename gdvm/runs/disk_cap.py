@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
 from gdvm.runs import formats
-from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, Reference, Shelf, shelves
 from gdvm.runs.store import Store, folder_bytes
@@ -102,7 +102,7 @@ def usage(store: Store) -> Usage:
 
 def obstacle(arm: Arm, devices: Collection[Device]) -> str | None:
     """Why training the arm again would not give it back, if it would not."""
-    if arm.version != TRAINING_VERSION:
+    if arm.is_outdated:
         return "Another version of GDVM Lab trained it."
     if arm.device.kind != "cpu" and arm.device.kind not in {device.kind for device in devices}:
         return f"It was trained on a device that is not here ({arm.device.label})."

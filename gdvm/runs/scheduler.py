@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from gdvm.progress import Progress
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
-from gdvm.training.devices import Device
+from gdvm.training.devices import Devices
 from gdvm.training.frames import Metrics
 from gdvm.workers.job import Job
 from gdvm.workers.pool import LEASE, Lane, default_workers
@@ -52,9 +52,10 @@ class Scheduler(AbstractContextManager["Scheduler"]):
     def __exit__(self, *_: object) -> None:
         self.lane.close()
 
-    def devices(self) -> tuple[Device, ...]:
+    def devices(self) -> Devices:
         """What the workers can train on, best first. Waits for the first of them to start."""
-        return tuple(self.lane.greeting())
+        found: Devices = self.lane.greeting()
+        return found
 
     def watch(
         self,

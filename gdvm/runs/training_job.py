@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import torch
 
 from gdvm.errors import InputError, TrainingError
-from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage import files
-from gdvm.training import hardware
-from gdvm.training.devices import Device
+from gdvm.training import devices, hardware
+from gdvm.training.devices import Devices
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 from gdvm.workers.worker import report
@@ -22,7 +22,7 @@ _CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm 
 _CHECKPOINT_SHARE = 0.02  # Large models are saved less often, to cost no more than this.
 
 
-def warm_up() -> tuple[Device, ...]:
+def warm_up() -> Devices:
     """Torch imports and prepares much on its first step. Pay for that before anyone is waiting."""
     hardware.act_as_worker()
     trainer = Trainer(Recipe(), hardware.available()[-1])
@@ -47,13 +47,15 @@ def train(store: Store, arm: Arm, turn: float = _TURN) -> Iterator[None]:
 
 class ArmTraining:
     def __init__(self, store: Store, arm: Arm) -> None:
-        if arm.version != TRAINING_VERSION:
+        if arm.is_outdated:
             raise InputError(
                 "Another version of GDVM Lab began this arm, so it cannot be continued. "
                 "Train its settings again in the Lab."
             )
         if store.is_newer(arm):
             raise InputError(str(store.fault(arm)))
+        if arm.device.kind != "cpu":  # It may have been planned under another PyTorch.
+            devices.choose(hardware.available(), arm.device.kind, [arm.recipe])
         self._store, self._arm = store, arm
         store.mark_training(arm)
         self._inherit_frames()

@@ -15,7 +15,7 @@ from gdvm.views.lab_link import LabLink, beta_is_pending
 def plan(link: LabLink, values: Values) -> Run:
     """The run of these settings on this machine. Nothing is recorded."""
     comparison, available = link.comparison(values), services.current().scheduler.devices()
-    return Run.plan(comparison, devices.choose(available, values["device"]))
+    return Run.plan(comparison, devices.choose(available, values["device"], comparison))
 
 
 def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run | None) -> Run:

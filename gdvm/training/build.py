@@ -20,8 +20,27 @@ def generator(recipe: Recipe, stream: str, device: str = "cpu") -> torch.Generat
     return torch.Generator(device).manual_seed(stream_seed(recipe.seed, stream))
 
 
+def feeder(device: Device) -> Device:
+    """Where batches are picked and augmented, and all random numbers are drawn.
+
+    For Apple's GPU that is the CPU. Before PyTorch 2.13 it lacks the `random_` of our dropout and
+    the `grid_sample` of our augmentation.
+    """
+    return device._replace(kind="cpu") if device.kind == "mps" else device
+
+
+def fed(x: Tensor, device: Device) -> Tensor:
+    """The feeder's tensor on the device.
+
+    On Apple's GPU, channels come first: batch normalisation gives wrong gradients otherwise.
+    """
+    return x.clone(memory_format=torch.contiguous_format).to("mps") if device.kind == "mps" else x
+
+
 def inputs(x: NDArray[Any], device: Device) -> Tensor:
     """Inputs as the networks take them: on the device, pixels from 0 to 1, channels last."""
+    if device != feeder(device):
+        return fed(inputs(x, feeder(device)), device)
     tensor = torch.tensor(x, device=device.kind)
     if tensor.ndim != 4:
         return tensor
@@ -63,5 +82,6 @@ def model(
     built = network(recipe, data.input_shape, outputs, masks, noise)
     assert isinstance(built.trunk, Trunk)
     built.trunk.in_bfloat16 = device.for_data(data).precision == "bfloat16"
-    built.to(device.kind, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    layout = torch.contiguous_format if device.kind == "mps" else torch.channels_last
+    built.to(device.kind, memory_format=layout)  # type: ignore[call-overload]
     return built

@@ -1,11 +1,14 @@
 """Choosing among a machine's devices. Finding them needs torch: see `hardware`."""
 
+import logging
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple, Self
 
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
+from gdvm.spec.recipe import RecipeSettings
 
 NAMES = {"cuda": "CUDA GPU", "mps": "Apple GPU", "cpu": "CPU"}
 
@@ -23,14 +26,61 @@ class Device(NamedTuple):
         return self if data.is_images else Device(self.kind, "float32")
 
 
-def choose(available: Sequence[Device], wanted: str = "auto") -> Device:
-    """The `wanted` kind of device. "auto" is `GDVM_DEVICE` if set, else the best one."""
+class Fault(NamedTuple):
+    """Why a GPU that is here must not train one network, or with no `network`, any."""
+
+    kind: str
+    reason: str
+    network: str | None = None
+
+    def __str__(self) -> str:
+        what = f" for the {self.network} network" if self.network else ""
+        return f"The {NAMES[self.kind]} is not used{what}, because {self.reason}."
+
+
+class Devices(tuple[Device, ...]):
+    """A machine's devices, best first, and what is wrong with them."""
+
+    faults: tuple[Fault, ...]
+
+    def __new__(cls, found: Iterable[Device], faults: Iterable[Fault] = ()) -> Self:
+        self = super().__new__(cls, found)
+        self.faults = tuple(faults)
+        return self
+
+
+def faults_of(available: Sequence[Device], recipes: Iterable[RecipeSettings] = ()) -> list[Fault]:
+    """The faults that bear on these recipes. With no recipes, all do."""
+    networks = {recipe.network for recipe in recipes}
+    if "auto" in networks:
+        networks |= {"small", "mlp"}
+    faults = available.faults if isinstance(available, Devices) else ()
+    return [fault for fault in faults if not networks or fault.network in (None, *networks)]
+
+
+@cache
+def _say_once(fault: Fault) -> None:
+    logging.getLogger("gdvm").warning("%s Training runs on the CPU.", fault)
+
+
+def choose(
+    available: Sequence[Device], wanted: str = "auto", recipes: Iterable[RecipeSettings] = ()
+) -> Device:
+    """The `wanted` kind of device. "auto" is `GDVM_DEVICE` if set, else the best one.
+
+    It must be able to train the networks of `recipes`, or if none are given, every network.
+    """
     source = "device"
     if wanted == "auto" and os.environ.get("GDVM_DEVICE"):
         source, wanted = "GDVM_DEVICE", os.environ["GDVM_DEVICE"]
     check_choice(source, wanted, ("auto", *NAMES))
-    for device in available:
+    faults = {fault.kind: fault for fault in faults_of(available, recipes)}
+    if wanted == "auto":
+        for fault in faults.values():
+            _say_once(fault)
+    sound = [device for device in available if device.kind not in faults]
+    for device in sound:
         if wanted in ("auto", device.kind):
             return device
-    kinds = " or ".join(device.kind for device in available)
-    raise InputError(f"PyTorch finds no {NAMES[wanted]} here. Set {source} to {kinds}.")
+    cause = faults.get(wanted) or f"PyTorch finds no {NAMES[wanted]} here."
+    raise InputError(f"{cause} Set {source} to {' or '.join(device.kind for device in sound)}.")

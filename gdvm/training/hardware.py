@@ -2,13 +2,22 @@
 
 import ctypes
 import platform
+from contextlib import suppress
 from functools import cache
 
+import numpy as np
 import torch
 
-from gdvm.training.devices import Device
+import gdvm
+from gdvm.data import cache as disk_cache
+from gdvm.errors import TrainingError
+from gdvm.model.networks import NETWORKS
+from gdvm.training.devices import Device, Devices, Fault
+from gdvm.workers.job import Job
+from gdvm.workers.pool import Lane
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_CHECK_PATIENCE = 60  # Seconds for one network. The first also waits for torch to be imported.
 
 
 def _cpu_has_bfloat16() -> bool:
@@ -18,17 +27,60 @@ def _cpu_has_bfloat16() -> bool:
     return native and torch.backends.mkldnn.is_available()
 
 
+def _cuda_fault() -> Fault | None:
+    """`is_available` is true even of a card that this build of PyTorch has no kernels for."""
+    try:
+        major, minor = torch.cuda.get_device_capability()
+        fitting = {f"sm_{major}{earlier}" for earlier in range(minor + 1)}
+        # Running a kernel takes GPU memory in every worker, so it is left for doubtful cards.
+        if not fitting & set(torch.cuda.get_arch_list()):
+            torch.ones(2, device="cuda").sum().item()
+    except RuntimeError as error:
+        words = str(error).partition("\n")[0]
+        reason = f"PyTorch {torch.__version__} cannot run on this card ({words})"
+        return Fault("cuda", f"{reason}; pytorch.org lists the other builds")
+    return None
+
+
+def _disagreement(lane: Lane, network: str) -> str:
+    job = Job("gdvm.training.self_check:disagreement", (network, Device("mps", "float32")))
+    try:
+        return str(lane.submit(job).result(_CHECK_PATIENCE))
+    except TimeoutError:
+        return "a trial step on it did not end"
+    except TrainingError:
+        return "a trial step on it crashed"
+    finally:
+        lane.withdraw(job.id)
+
+
+def _apple_faults() -> list[Fault]:
+    """From a check of each network, which is kept until PyTorch, macOS or GDVM Lab changes."""
+    key = disk_cache.key([], torch.__version__, platform.platform(), gdvm.__version__, [*NETWORKS])
+    if (kept := disk_cache.read("apple-gpu", key)) is None:
+        with Lane("self-check") as lane:  # A fault in Apple's library aborts the process.
+            kept = {"reasons": np.array([_disagreement(lane, network) for network in NETWORKS])}
+        with suppress(OSError):
+            disk_cache.write("apple-gpu", key, kept)
+    reasons = zip(NETWORKS, kept["reasons"].tolist(), strict=True)
+    return [Fault("mps", reason, network) for network, reason in reasons if reason]
+
+
 @cache
-def available() -> tuple[Device, ...]:
+def available() -> Devices:
     """The usable devices, best first, each with its fastest native precision."""
-    found = []
+    found, faults = [], []
     if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        found.append(Device("cuda", "bfloat16" if native else "float32"))
+        if fault := _cuda_fault():
+            faults.append(fault)
+        else:
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            found.append(Device("cuda", "bfloat16" if native else "float32"))
     if torch.backends.mps.is_available():
         found.append(Device("mps", "float32"))
+        faults += _apple_faults()
     found.append(Device("cpu", "bfloat16" if _cpu_has_bfloat16() else "float32"))
-    return tuple(found)
+    return Devices(found, faults)
 
 
 def act_as_worker() -> None:

@@ -39,10 +39,10 @@ class Trainer:
         self._data = data = data or catalogue.load(recipe.data)
         self.recipe = recipe = recipe.resolved(data)
         if isinstance(device, str):
-            device = devices.choose(hardware.available(), device)
-        self._device = device
+            device = devices.choose(hardware.available(), device, [recipe])
+        self._device, feeder = device, build.feeder(device)
         self._streams = {
-            name: build.generator(recipe, name, device.kind)
+            name: build.generator(recipe, name, feeder.kind)
             for name in ("order", "augment", "dropout", "noise")
         }
         self.model = build.model(
@@ -54,11 +54,11 @@ class Trainer:
         if recipe.label_smoothing:
             self._task_loss = partial(cross_entropy, label_smoothing=recipe.label_smoothing)
         x, y = examples.training_set(recipe, data)
-        self._x = build.inputs(x, device)
-        self._y = torch.tensor(self._task.targets(y), device=device.kind)
+        self._x = build.inputs(x, feeder)
+        self._y = torch.tensor(self._task.targets(y), device=feeder.kind)
         x, y = examples.held_out(recipe, data)
         self._held_out = build.inputs(x, device), y
-        self._order = torch.arange(recipe.n_train, device=device.kind)
+        self._order = torch.arange(recipe.n_train, device=feeder.kind)
         self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
         self._beta, self._rate = (torch.zeros((), device=device.kind) for _ in range(2))
         drawn_in_a_step = [self._streams[name] for name in ("augment", "dropout", "noise")]
@@ -75,7 +75,7 @@ class Trainer:
         batch = self.steps_done % recipe.steps_per_epoch
         if batch == 0:
             self._order = torch.randperm(
-                recipe.n_train, generator=self._streams["order"], device=self._device.kind
+                recipe.n_train, generator=self._streams["order"], device=self._order.device
             )
         chosen = self._order[batch * recipe.batch_size : (batch + 1) * recipe.batch_size]
         beta, rate = recipe.beta_at(self.steps_done), recipe.rate_at(self.steps_done)
@@ -93,11 +93,12 @@ class Trainer:
         x = self._x.index_select(0, rows)
         if self.recipe.augment:
             x = augment(x, self._streams["augment"], self.recipe.augmentation)
+        x, y = (build.fed(each, self._device) for each in (x, self._y.index_select(0, rows)))
         if not self.model.training:
             self.model.train()
         self.model.zero_grad()
         with self._repeatable():
-            loss = self.model.loss(x, self._y.index_select(0, rows), self._task_loss)
+            loss = self.model.loss(x, y, self._task_loss)
             loss.total.backward()
         self._optimizer.descend(rate)
         return loss.task.detach()

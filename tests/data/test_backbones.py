@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -139,6 +140,24 @@ def test_offline_torchvision_says_where_its_weights_go(monkeypatch, tmp_path):
     monkeypatch.setenv("TORCH_HOME", str(tmp_path))
     with pytest.raises(InputError, match=r"weights of GoogLeNet.*checkpoints.net\.pth"):
         networks.load(BACKBONES["googlenet"])
+
+
+@pytest.mark.parametrize(
+    ("on_gpu", "scale", "said"),
+    [
+        (lambda x: 1.001 * x, 1.001, ""),
+        (lambda x: -x, 1, "Net runs on the CPU. The GPU failed: its features differ"),
+        (Mock(side_effect=RuntimeError("no kernel image")), 1, "failed: no kernel image."),
+    ],
+)
+def test_a_backbone_leaves_a_gpu_that_fails_or_disagrees(monkeypatch, caplog, on_gpu, scale, said):
+    def extractor(_, device):
+        return lambda pixels: pixels / 1 if device == "cpu" else on_gpu(pixels / 1)
+
+    monkeypatch.setattr(networks, "_device", lambda: "cuda")
+    monkeypatch.setattr(networks, "_extractor", extractor)
+    assert networks._on_best_device(nn.Identity(), "Net")(np.ones(1)) == [scale]
+    assert said in caplog.text and bool(said) == bool(caplog.text)
 
 
 def test_dinov2_puts_like_items_together(monkeypatch):

@@ -1,9 +1,11 @@
 """Loading and running a backbone. The torchvision and Apple branches have not been run."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from copy import deepcopy
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +25,7 @@ Extractor = Callable[[Pixels], NDArray[np.float32]]
 # ImageNet's, which all four were trained with.
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _CPU_BATCH = 4  # Larger ones outgrow the processor's cache, and are slower.
+_TOLERANCE = 0.05  # CUDA rounds convolutions to ten bits.
 _FIXES = {
     "transformers": 'Install it with `pip install "transformers>=4.50"`, the extra `backbones`.',
     "torchvision": f"Install the release made for torch {torch.__version__}, "
@@ -87,8 +90,10 @@ def load(backbone: Backbone) -> Extractor:
             f"Cannot load the weights of {backbone.title} ({_brief(error)}). "
             "They are downloaded on first use: check the connection, then try again."
         ) from None
-    device = _device()
-    model = model.to(device).eval()
+    return _on_best_device(model.eval(), backbone.title)
+
+
+def _extractor(model: torch.nn.Module, device: str) -> Extractor:
     mean, deviation = torch.tensor((_MEAN, _DEVIATION), device=device)
 
     @torch.inference_mode()
@@ -102,3 +107,20 @@ def load(backbone: Backbone) -> Extractor:
         return vectors.flatten(1).float().cpu().numpy().copy()
 
     return extract
+
+
+def _on_best_device(model: torch.nn.Module, title: str) -> Extractor:
+    """On a GPU only if that gives the CPU's vector for a trial image."""
+    on_cpu = _extractor(model, "cpu")
+    if (device := _device()) == "cpu":
+        return on_cpu
+    trial = np.random.default_rng(0).integers(256, size=(1, 112, 112, 3), dtype=np.uint8)
+    right, reason = on_cpu(trial), "its features differ from the CPU’s"
+    try:
+        on_gpu = _extractor(deepcopy(model).to(device), device)
+        if np.linalg.norm(on_gpu(trial) - right) <= _TOLERANCE * np.linalg.norm(right):
+            return on_gpu
+    except RuntimeError as error:
+        reason = _brief(error)
+    logging.getLogger("gdvm").warning("%s runs on the CPU. The GPU failed: %s.", title, reason)
+    return on_cpu

@@ -74,7 +74,8 @@ class Cluster(Executor):
             for kind, precision in offers[0].items()
             if all(kind in offer for offer in offers)
         ]
-        self.device = devices.choose(common, wanted)
+        faults = (devices.Fault(*each) for survey in surveys for each in survey.get("faults", ()))
+        self.device = devices.choose(devices.Devices(common, faults), wanted)
         self._surveys = surveys
 
     @property

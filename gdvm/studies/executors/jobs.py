@@ -40,11 +40,13 @@ def _processor() -> str:
 
 def survey() -> Message:
     """The machine and its devices."""
-    gpus = torch.cuda.device_count()
+    found = hardware.available()
+    gpus = torch.cuda.device_count() if found[0].kind == "cuda" else 0
     names = {"cpu": _processor(), "mps": "Apple GPU"}
     names["cuda"] = torch.cuda.get_device_name() if gpus else ""
-    about = {"names": names, "torch": torch.__version__.partition("+")[0]}
-    return about | {"devices": hardware.available(), "gpus": gpus, "version": TRAINING_VERSION}
+    about: Message = {"names": names, "torch": torch.__version__.partition("+")[0]}
+    about |= {"devices": tuple(found), "faults": found.faults}
+    return about | {"gpus": gpus, "version": TRAINING_VERSION}
 
 
 def warm_up() -> Message:

@@ -26,7 +26,8 @@ class Local(Executor):
         self._store, self._lane = store, Lane("study training", warm_up=f"{_JOBS}:warm_up")
         try:
             self._surveys = [survey := self._lane.greeting()]
-            self.device = devices.choose(survey["devices"], device)
+            found = devices.Devices(survey["devices"], survey["faults"])
+            self.device = devices.choose(found, device)
             environments = self._environments(survey["gpus"], workers)
             self._lane.add_workers(environments[1:])
             self._width = len(environments)

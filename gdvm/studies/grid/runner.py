@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from gdvm.data import catalogue
 from gdvm.progress import Report
-from gdvm.runs.arm import TRAINING_VERSION, Arm
+from gdvm.runs.arm import Arm, training_version
 from gdvm.runs.store import Store
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
@@ -59,7 +59,9 @@ class Runner:
         self._plan, self._store, self._executor = plan, store, executor
         study, data = plan.study, catalogue.load(plan.study.data)
         device = executor.device.for_data(data)
-        self.id = files.name_for(study.to_dict(), data.fingerprint, device, TRAINING_VERSION)
+        self.id = files.name_for(
+            study.to_dict(), data.fingerprint, device, training_version(device)
+        )
         self.path = (folder or results.folder(store)) / f"{self.id}.json"
         try:
             self.results = Results.read(self.path)

@@ -10,6 +10,7 @@ from gdvm.errors import TrainingError
 from gdvm.server import services
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import CONVOLUTIONAL
+from gdvm.training.devices import Device, faults_of
 from gdvm.ui import shell
 from gdvm.ui.form import Form
 from gdvm.views import lab_link
@@ -73,10 +74,13 @@ def _network_control(form: LabForm) -> None:
 
 def _device_control(form: LabForm) -> None:
     """Offers what is here, and whatever else a link has asked for."""
-    here = {"auto", form["device"]}
+    found: Sequence[Device] = ()
     with suppress(TrainingError):  # Starting a run reports it.
-        here |= {device.kind for device in services.current().scheduler.devices()}
+        found = services.current().scheduler.devices()
+    here = {"auto", form["device"], *(device.kind for device in found)}
     form.widget("device", choices=_offered("device", here))
+    for fault in faults_of(found):
+        st.caption(shell.plain(fault))
 
 
 _FITTED: dict[str, Callable[[LabForm], None]] = {

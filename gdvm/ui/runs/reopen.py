@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gdvm.errors import InputError
-from gdvm.runs.arm import TRAINING_VERSION, Run
+from gdvm.runs.arm import Run
 from gdvm.runs.shelf import Shelf
 from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
 from gdvm.spec.recipe import IN_LAB
@@ -38,7 +38,7 @@ def _arms(run: Run) -> str:
 def lab_link(run: Run) -> dict[str, str] | None:
     """The Lab's parameters that give this run's arms, if its controls can express them."""
     recipe = run.recipe
-    if any(arm.version != TRAINING_VERSION for arm in run.arms):
+    if any(arm.is_outdated for arm in run.arms):
         return None
     link = {name: getattr(recipe, name) for name in IN_LAB}
     if recipe.beta_events:
