@@ -18,13 +18,14 @@ FILES = {
     "report": ("report.html",),
     "script": ("repeat.py",),
 }
+_ONNX = ("onnx", "onnxruntime", "onnxscript")
 
 
 def obstacle(store: Store, arm: Arm, part: str) -> str | None:
     if part in ("model", "onnx") and (reason := saved.no_model(store, arm)):
         return reason
-    if part == "onnx" and not (find_spec("onnx") and find_spec("onnxruntime")):
-        return "ONNX is an extra. Install it with `pip install onnx onnxruntime`."
+    if part == "onnx" and not all(map(find_spec, _ONNX)):
+        return f"ONNX is an extra. Install it with `pip install {' '.join(_ONNX)}`."
     return None
 
 

@@ -1,7 +1,7 @@
 """A model as ONNX, given out only once onnxruntime has agreed with PyTorch."""
 
-import io
 import json
+import logging
 import warnings
 from typing import Any
 
@@ -24,21 +24,23 @@ def convert(model: Model, x: NDArray[Any]) -> tuple[bytes, float]:
     import onnxruntime
 
     batch = build.inputs(x, Device("cpu", "float32")).contiguous()
-    buffer = io.BytesIO()
+    # It would warn that torchvision is not installed.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        # The tracing exporter needs no further package, and takes a fraction of the time.
-        torch.onnx.export(
+        program = torch.onnx.export(
             model.scorer,
-            (batch[:2],),
-            buffer,  # type: ignore[arg-type]
+            (torch.zeros(2, *model.input_shape),),  # A batch of one would fix the size at one.
             input_names=["x"],
             output_names=list(_OUTPUTS),
-            dynamic_axes={name: {0: "batch"} for name in ("x", *_OUTPUTS)},
-            opset_version=17,
-            dynamo=False,
+            dynamic_shapes=({0: "batch"},),
+            opset_version=18,
+            verbose=False,
         )
-    graph = onnx.load_from_string(buffer.getvalue())
+    assert program
+    graph = program.model_proto
+    for node in graph.graph.node:  # These hold stack traces, with this machine's paths.
+        node.ClearField("metadata_props")
     if not model.module.stochastic:  # The CNN's σ was never trained.
         del graph.graph.output[2]
     onnx.helper.set_model_props(graph, {"gdvm": json.dumps(model.card)})

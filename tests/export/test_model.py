@@ -37,7 +37,9 @@ def test_image_files_get_the_latents_of_training_with_batch_norm_too(store, trai
     assert np.allclose(answers.mu, frame.mu[:5], atol=1e-4)
     assert np.allclose(answers.sigma, frame.sigma[:5], atol=1e-4)
 
-    session = onnxruntime.InferenceSession(to_onnx.convert(model, x[5:8])[0])
+    content = to_onnx.convert(model, x[5:6])[0]
+    assert b"gaussian.py" not in content
+    session = onnxruntime.InferenceSession(content)
     scores, mu, _ = session.run(None, {"x": x[:5].astype(np.float32) / 255})
     assert np.allclose(mu, frame.mu[:5], atol=1e-4)
     assert np.allclose(scores, answers.scores, atol=1e-4)
