@@ -3,9 +3,12 @@ from types import SimpleNamespace
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from gdvm import Recipe
+from gdvm.data import own
 from gdvm.paths import APP_ROOT
 from gdvm.runs.scheduler import Status
 from gdvm.server import services
+from gdvm.training.comparison import Comparison
 from gdvm.ui import shell
 
 
@@ -68,3 +71,27 @@ def crossed():
         assert not app._run(stale).exception
 
     return cross
+
+
+@pytest.fixture
+def upload():
+    """Store one table, read with the given choices."""
+
+    def keep(**choices):
+        rows = (f"{n},{n % 7}.5,{n % 11},{'uv'[n % 3 == 0]},{'ab'[n % 5 < 2]}" for n in range(60))
+        table = "\n".join(["id,size,age,wet,class", *rows]).encode()
+        return own.keep(own.read({"plots.csv": table}, own.Choices(**choices)), "host")
+
+    return keep
+
+
+@pytest.fixture
+def recorded(store, cpu):
+    """Record a run of GDVM alone, and train nothing."""
+
+    def record(data="moons", **settings):
+        return store.add_run(
+            Comparison.of(Recipe(data=data, n_train=20, **settings), ["gdvm"]), cpu
+        )
+
+    return record

@@ -9,7 +9,7 @@ import streamlit as st
 from gdvm.export import summary
 from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CHART_CONFIG, CLASS_COLOURS
-from gdvm.runs.arm import Run
+from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
 from gdvm.spec.tasks import TASKS
@@ -18,11 +18,17 @@ from gdvm.ui import shell
 MOST = 6
 
 
+def _arm_name(arm: Arm) -> str:
+    """A final model has no test score, so its figures get rows of their own."""
+    is_flattered = summary.trained_on_everything(arm.recipe)
+    return f"{arm.name} on its training examples" if is_flattered else arm.name
+
+
 def _table(runs: dict[str, Run]) -> summary.Rows:
     store = services.current().store
     settings = summary.setting_table([run.recipe for run in runs.values()])
     rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
-    arms = [{arm.name: arm for arm in run.arms} for run in runs.values()]
+    arms = [{_arm_name(arm): arm for arm in run.arms} for run in runs.values()]
     for name in dict.fromkeys(name for each in arms for name in each):
         having = [each[name] for each in arms if name in each]
         for heading, cells in summary.score_table(store, having).items():
@@ -37,7 +43,7 @@ def _curves(runs: dict[str, Run]) -> list[go.Figure]:
         for arm, frames in summary.histories(services.current().store, run).items():
             common = {
                 "x": [frame.epoch for frame in frames],
-                "name": f"{escape(title, quote=False)}, {arm.name}",
+                "name": f"{escape(title, quote=False)}, {_arm_name(arm)}",
                 "mode": "lines",
                 "line": {"color": colour, "dash": arm.recipe.kind.dash},
             }
