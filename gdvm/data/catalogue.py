@@ -4,6 +4,7 @@ Beside the published ones there is the users' own data, under the names that `ow
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from gdvm.data import cache as disk
 from gdvm.data import composites, download, toys
 from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.own import datasets, is_own, vectorizer
+from gdvm.data.own import datasets, is_own, reading, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.photos import PhotoSet
 from gdvm.data.published import awa, cifar, idx, locations, mulan, nuswide
@@ -167,6 +168,14 @@ def title(name: str) -> str:
     except InputError:
         return name
     return f"{entry.title} through {backbone.title}" if backbone else entry.title
+
+
+def full_title(name: str) -> str:
+    """The title, and for own data how it was read, since one file can be read in several ways."""
+    with suppress(InputError):
+        if is_own(name) and (how := reading(name)):
+            return f"{title(name)} ({how})"
+    return title(name)
 
 
 def is_present(name: str) -> bool:

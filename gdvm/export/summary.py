@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from gdvm.data import own
+from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -56,7 +56,7 @@ def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
 
 def setting_table(recipes: Sequence[Recipe]) -> Rows:
     """The main settings, and any other that one of the recipes has changed."""
-    settings = [asdict(recipe) for recipe in recipes]
+    settings = [asdict(each) | {"data": catalogue.full_title(each.data)} for each in recipes]
     return {
         word(name): [show(each[name]) for each in settings]
         for name, usual in DEFAULTS.items()
@@ -68,7 +68,7 @@ def check_data(arm: Arm) -> None:
     """Labels and preprocessing come from the data set, so it must be the one trained on."""
     if points.of(arm.recipe).data.fingerprint != arm.fingerprint:
         raise InputError(
-            f"The data set {arm.recipe.data} has changed since this run. "
+            f"The data set {catalogue.title(arm.recipe.data)} has changed since this run. "
             "Put the earlier files back, or train the settings again."
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from gdvm.data import catalogue
 from gdvm.runs.arm import Run
 from gdvm.spec.link import Link
 from gdvm.ui import shell
@@ -16,7 +17,8 @@ def keeper(form: Form[Link], run: Run) -> Callable[[str], None]:
     data = points.of(run.recipe).data
     known = data.classes if data.task == "multilabel" else ()
     if form["label"] and form["label"] not in known:
-        st.warning(shell.plain(f"{run.recipe.data} has no label {form['label'][:40]!r}."))
+        title = catalogue.title(run.recipe.data)
+        st.warning(shell.plain(f"{title} has no label {form['label'][:40]!r}."))
 
     def keep(name: str) -> None:
         form.hold()

@@ -1,6 +1,7 @@
 import pytest
 
 from gdvm.data import own
+from gdvm.spec.recipe import word
 
 
 @pytest.fixture
@@ -23,3 +24,11 @@ def test_a_final_models_training_score_shares_no_row_with_a_test_score(
     rows = compared(tested, final)
     assert rows["Accuracy, GDVM"] == ["60.0%", "–"]
     assert rows["Accuracy, GDVM on its training examples"] == ["–", "99.0%"]
+
+
+def test_own_data_is_named_by_its_title_and_how_it_was_read(upload, recorded, compared):
+    rows = compared(recorded(upload(label="class")), recorded(upload(label="wet")))
+    assert rows[word("data")] == [
+        "plots (label 'class', without 'id')",
+        "plots (label 'wet', without 'id')",
+    ]

@@ -23,6 +23,7 @@ from gdvm.data.own.storage import (
     keep,
     leaks,
     owned_by,
+    reading,
     remove,
     without,
 )
@@ -68,6 +69,7 @@ __all__ = [
     "leaks",
     "owned_by",
     "read",
+    "reading",
     "remove",
     "split",
     "without",

@@ -19,6 +19,7 @@ import numpy as np
 
 from gdvm.data import cache
 from gdvm.data.own import names
+from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.attributes import Attributes
 from gdvm.data.own.inference.features import Feature
 from gdvm.data.own.inference.leaks import Leak
@@ -238,6 +239,18 @@ def about(name: str) -> StoredData:
             size += path.stat().st_size
     summary = (described[key] for key in StoredData._fields[1:-1])
     return StoredData._make([names.base(name), *summary, size])
+
+
+def reading(name: str, most: int = 3) -> str:
+    """What tells two readings of one file apart, as in "label 'class', without 'id'".
+
+    A list of more than `most` columns is cut short. Images in folders have no such words.
+    """
+    described = _described(name)
+    label, inputs = described["label"], {feature["name"] for feature in described["features"]}
+    left_out = [c for c in described["columns"] if inputs and c not in inputs and c not in label]
+    parts = {"labels" if len(label) > 1 else "label": label, "without": left_out}
+    return ", ".join(f"{word} {listed(each, most)}" for word, each in parts.items() if each)
 
 
 def is_owned_by(name: str, owner: str) -> bool:

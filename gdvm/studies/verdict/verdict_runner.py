@@ -13,7 +13,7 @@ from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
 from gdvm.progress import Report
 from gdvm.runs.arm import Arm
-from gdvm.runs.shelf import Shelf
+from gdvm.runs.shelf import Shelf, ShelvedRun
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, METHOD
 from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
@@ -145,6 +145,12 @@ def latest(name: str, shelf: Shelf) -> str | None:
     return next((path.stem for path, _ in files.newest_first(_folder(shelf, name), ".json")), None)
 
 
+def runs_on(name: str, shelf: Shelf) -> list[ShelvedRun]:
+    """The shelf's runs on any split of the upload, through any backbone."""
+    on_uploads = (entry for entry in shelf.entries() if own.is_own(entry.run.recipe.data))
+    return [entry for entry in on_uploads if own.base(entry.run.recipe.data) == own.base(name)]
+
+
 def discard(name: str, shelf: Shelf) -> None:
     """Delete one person's upload, with their verdicts on it and the runs that need it."""
     name, store = own.base(name), shelf.store
@@ -154,8 +160,7 @@ def discard(name: str, shelf: Shelf) -> None:
             results = Results.read(path)
             device = Device(*results.device)
             trained += [Arm.plan(Recipe.from_dict(t.recipe), device).id for t in results.trials]
-    uses = (entry.run for entry in shelf.entries() if own.is_own(entry.run.recipe.data))
-    shelf.remove([run.id for run in uses if own.base(run.recipe.data) == name])
+    shelf.remove([entry.run.id for entry in runs_on(name, shelf)])
     shutil.rmtree(_folder(shelf, name), ignore_errors=True)
     own.remove(name, shelf.owner)
     if not catalogue.is_present(name):  # Nobody else has uploaded the same.

@@ -206,6 +206,8 @@ def show_parsed(found: own.ParsedData) -> None:
 
 def stored(name: str) -> None:
     """An earlier upload, of which only the examples were kept."""
+    if how := own.reading(name, _COLUMNS):
+        st.write(shell.plain(f"It was read with the {how}."))
     data = catalogue.load(own.base(name))
     y = np.concatenate([data.pool.y, data.validation.y, data.test.y])
     counts = y.sum(axis=0) if y.ndim == 2 else np.bincount(y, minlength=len(data.classes))

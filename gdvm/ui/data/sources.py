@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gdvm.data import catalogue, own
+from gdvm.data.own.import_notes import counted
 from gdvm.data.own.limits import Limits
 from gdvm.errors import InputError
 from gdvm.server import access
@@ -175,12 +176,23 @@ def samples(settings: Form[Link]) -> None:
             st.button(title, on_click=show, args=(title,), width="stretch")
 
 
+def _runs_that_go(name: str) -> str:
+    runs = verdict_runner.runs_on(name, shell.visitor().shelf)
+    lines = [shell.plain(entry.name) for entry in runs if entry.name]
+    if unnamed := len(runs) - len(lines):
+        lines.append(f"{counted(unnamed, 'run')} without a name")
+    if not lines:
+        return "You have no runs on it."
+    return "\n- ".join(["These runs go too, with their models:", *lines])
+
+
 @st.dialog("Delete this data set?")
 def _confirm(settings: Form[Link], kept: own.StoredData) -> None:
     st.write(
-        f"{shell.plain(kept.title)} ({max(kept.size / 1e6, 0.1):.1f} MB) goes, with your verdicts "
-        "on it and the runs and models trained on it. Your own files and exported models stay."
+        f"**{shell.plain(catalogue.full_title(kept.name))}** goes, with your verdicts on it. It "
+        f"takes {max(kept.size / 1e6, 0.1):.1f} MB. Your own files and exported models stay."
     )
+    st.write(_runs_that_go(kept.name))
     if not st.button("Delete", type="primary", key="data-delete"):
         return
     request = verdicts.request()
@@ -210,3 +222,5 @@ def earlier(settings: Form[Link]) -> None:
             )
             if st.button("", f"data-delete-{kept.name}", "Delete", icon=":material/delete:"):
                 _confirm(settings, kept)
+        if how := own.reading(kept.name):
+            st.caption(shell.plain(how))

@@ -54,7 +54,7 @@ def method(chosen: str, run: Run) -> str:
 def settings_line(run: Run) -> str:
     """A run's main settings, and any others that are not the Lab's defaults. It loads no data."""
     recipe = run.recipe
-    main = [catalogue.title(recipe.data), f"{recipe.latent_dim}-D"]
+    main = [catalogue.full_title(recipe.data), f"{recipe.latent_dim}-D"]
     if recipe.kind.has_beta:
         betas = [f"{beta:g}" for beta in (recipe.beta, *dict(recipe.beta_events).values())]
         main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))

@@ -47,7 +47,7 @@ def _data_control(form: LabForm) -> None:
     names = [*_present(), *uploads, form["data"]]
     titles: dict[str, str] = {}
     for name in dict.fromkeys(names):
-        title = catalogue.title(name)
+        title = catalogue.full_title(name)
         # A menu tells its choices apart by their titles, and two uploads may share one.
         titles[name] = f"{title} ({name})" if title in titles.values() else title
     form.widget("data", choices=titles)
