@@ -56,6 +56,12 @@ class Wall:
                 if run.id not in self._runs:
                     self._keep([*self._runs, run.id][-_MOST_RUNS:])
 
+    def notice(self, run: Run) -> None:
+        """Someone is watching the run. If it is on the wall, its point may have changed."""
+        with self._lock:
+            if run.id in self._runs:
+                self._watched.add(run.id)
+
     def clear(self) -> None:
         with self._lock:
             self._keep([])

@@ -122,6 +122,10 @@ class Shelf:
             found += [Reference(run, "", used) for run, used in times.items() if run not in held]
         return sorted(found, key=lambda reference: -reference.used)
 
+    def latest(self) -> str | None:
+        """The id of the run that was used last."""
+        return next((reference.run for reference in self.references()), None)
+
     def entries(self, limit: int | None = None) -> list[ShelvedRun]:
         """The last used first: all named runs and `limit` others, less any that do not open."""
         references = self.references()

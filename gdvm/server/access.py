@@ -90,21 +90,14 @@ class Visitor(Person):
         self.check_run(run)
         return run
 
-    def watch(
-        self,
-        run: Run,
-        viewer: str,
-        unfinished: Sequence[Arm] | None = None,
-        *,
-        on_the_wall: bool = True,
-    ) -> None:
+    def watch(self, run: Run, viewer: str, unfinished: Sequence[Arm] | None = None) -> None:
         """Have the run trained in place of the viewer's last. `unfinished` saves a disk read."""
         shared, arms = services.current(), run.arms if unfinished is None else unfinished
         self.check_data(run.recipe.data)
         self.check_load(arms, viewer, all_unfinished=unfinished is not None)
         shared.scheduler.watch(viewer, arms, owner=self.owner)
-        if shared.wall and on_the_wall:
-            shared.wall.add(run)
+        if shared.wall:
+            shared.wall.notice(run)
 
     def train_unwatched(self, arms: Sequence[Arm], viewer: str, priority: Priority) -> None:
         """Like `watch`, for arms that need belong to no run. The caller checks the limits."""

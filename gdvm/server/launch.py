@@ -23,12 +23,16 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
     shared = services.current()
     who.check_data(values["data"])
     run = plan(link, values)
+    # A page that reruns, reloads or reconnects must not refill a wall that has been cleared.
+    is_new_choice = shared.wall and run.id != (after.id if after else who.shelf.latest())
     with writing_to(shared.store.root, InputError):
         # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
         who.watch(run, viewer)
         who.shelf.add(run)
+    if shared.wall and is_new_choice:
+        shared.wall.add(run)
     if after is None or run.id != after.id:
         shared.scheduler.retry(run.arms)
     return run

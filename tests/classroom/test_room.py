@@ -140,7 +140,7 @@ def test_an_abandoned_run_has_no_point_until_it_is_watched_again(store, cpu):
     wall.add(run)
     assert wall.points() == []
     state = "training"
-    wall.add(run)
+    wall.notice(run)
     assert [point["done"] for point in wall.points()] == [False]
     state = "done"
     assert [point["done"] for point in wall.points()] == [True]

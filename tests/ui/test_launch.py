@@ -5,6 +5,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from gdvm import InputError
+from gdvm.classroom.wall import Wall
 from gdvm.data import catalogue
 from gdvm.runs.shelf import Shelf
 from gdvm.server import routes
@@ -51,3 +52,22 @@ def test_a_slider_moves_what_follows_it_as_the_page_would(shared):
     run = shared.store.run(slide(changes={"n_train": 100})["run"]["id"])
     assert run.comparison == moved.resolved()
     assert run.recipe.learning_rate < link.require({})["learning_rate"]
+
+
+def test_a_cleared_wall_is_refilled_by_new_choices_and_not_by_open_pages(shared):
+    def on_the_wall():
+        return json.loads((shared.store.root / "wall.json").read_text())["runs"]
+
+    shared.wall = Wall(shared.store.root, shared.scheduler)
+    ann, link = Visitor("ann", False), LabLink()
+    first, second = (link.require({"data": "moons", "beta": beta}) for beta in (1, 2))
+    run = launch(link, first, ann, "tab", None)
+    assert on_the_wall() == [run.id]
+    shared.wall.clear()
+    ann.watch(run, "tab")
+    launch(link, first, ann, "tab", run)
+    launch(link, first, ann, "reloaded tab", None)
+    assert on_the_wall() == []
+    other = launch(link, second, ann, "tab", run)
+    launch(link, first, ann, "tab", other)
+    assert on_the_wall() == [other.id, run.id]
