@@ -34,6 +34,7 @@ class OutcomeRecord(TypedDict, total=False):
 
 class ReferenceRecord(TypedDict):
     name: str
+    folded: NotRequired[bool]
 
 
 class CapRecord(TypedDict):

@@ -31,6 +31,8 @@ class Reference(NamedTuple):
     name: str
     """Empty if it has none."""
     used: float
+    folded: bool = False
+    """Whether the person only passed it in the Lab or a lesson, so that lists leave it out."""
 
 
 class ShelvedRun(NamedTuple):
@@ -71,16 +73,27 @@ class Shelf:
         self.store, self.owner = store, owner
         self._folder = store.root / "shelves" / owner
 
-    def add(self, run: Run, name: str = "") -> None:
-        """Put the run on top. It takes `name`, numbered if need be, unless it has one already."""
+    def add(self, run: Run, name: str = "", *, folded: bool = False) -> None:
+        """Put the run on top. It takes `name`, numbered if need be, unless it has one already.
+
+        Only a run that is new to the shelf can be `folded`. Adding it without that unfolds it.
+        """
         with LOCK:
             if not self._path(run.id).exists():
-                self._claim(run)
+                self._claim(run, folded=folded)
+            elif not folded:
+                self.unfold(run.id)
             with suppress(OSError):  # A run that is there must open even on a full disk.
                 os.utime(self._path(run.id))
             if (name := _tidy(name)[: LONGEST_NAME - 6]) and not self.name(run.id):
                 numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
                 self.rename(run.id, next(each for each in numbered if not self._named(each)))
+
+    def unfold(self, run_id: str) -> None:
+        """Have lists show the run from now on. It keeps its place."""
+        with LOCK, suppress(OSError):
+            if is_id(run_id) and self._record(run_id).get("folded"):
+                self._write(run_id, "", self._path(run_id).stat().st_mtime)
 
     def holds(self, run_id: str) -> bool:
         if not is_id(run_id):
@@ -90,12 +103,7 @@ class Shelf:
         return self.owner == HOST and bool(self.store.arms_of(run_id)) and not self._held(run_id)
 
     def name(self, run_id: str) -> str:
-        try:
-            return formats.REFERENCE.read(self._path(run_id))["name"]
-        except FileNotFoundError:
-            return ""
-        except StoredFileError:
-            return f"Run {run_id[:6]}"  # It may have had a name, so it keeps a name's protection.
+        return self._record(run_id)["name"]
 
     def rename(self, run_id: str, name: str) -> None:
         """An empty name takes the name away."""
@@ -112,9 +120,9 @@ class Shelf:
     def references(self) -> list[Reference]:
         """The last used first."""
         found = [
-            Reference(path.stem, self.name(path.stem), stat.st_mtime)
+            Reference(path.stem, record["name"], stat.st_mtime, record.get("folded", False))
             for path, stat in files.newest_first(self._folder, ".json")
-            if is_id(path.stem)
+            if is_id(path.stem) and (record := self._record(path.stem))
         ]
         if self.owner == HOST:
             held = {path.stem for path in (self.store.root / "shelves").glob("*/*.json")}
@@ -126,9 +134,13 @@ class Shelf:
         """The id of the run that was used last."""
         return next((reference.run for reference in self.references()), None)
 
-    def entries(self, limit: int | None = None) -> list[ShelvedRun]:
-        """The last used first: all named runs and `limit` others, less any that do not open."""
-        references = self.references()
+    def entries(self, limit: int | None = None, *, folded: bool = True) -> list[ShelvedRun]:
+        """The last used first: all named runs and `limit` others, less any that do not open.
+
+        Without `folded`, a folded run is among them only if it is the one used last.
+        """
+        everything = enumerate(self.references())
+        references = [each for place, each in everything if folded or not (place and each.folded)]
         named = self._opened([each for each in references if each.name])
         others = islice(self._opened([each for each in references if not each.name]), limit)
         return sorted([*named, *others], key=lambda entry: -entry.used)
@@ -169,21 +181,28 @@ class Shelf:
                     if self._can_go(name, families, was_freed=name in freed):
                         store.remove_arm(name)
 
-    def _claim(self, run: Run) -> None:
+    def _record(self, run_id: str) -> formats.ReferenceRecord:
+        try:
+            return formats.REFERENCE.read(self._path(run_id))
+        except FileNotFoundError:
+            return {"name": ""}
+        except StoredFileError:  # It may have had a name, so it keeps a name's protection.
+            return {"name": f"Run {run_id[:6]}"}
+
+    def _claim(self, run: Run, *, folded: bool) -> None:
         if self.owner != HOST and self.store.predates_shelves(run.id):
             host = Shelf(self.store)
             if host.holds(run.id):
                 host.rename(run.id, host.name(run.id))
-        self._write(run.id, "")
+        files.write_record(self._path(run.id), {"name": "", "folded": folded})
         self.store.write_run(run)
 
-    def _write(self, run_id: str, name: str, used: float | None = None) -> None:
+    def _write(self, run_id: str, name: str, used: float) -> None:
         files.write_record(self._path(run_id), {"name": name})
-        if used is not None:
-            os.utime(self._path(run_id), (used, used))
+        os.utime(self._path(run_id), (used, used))
 
     def _opened(self, references: list[Reference]) -> Iterator[ShelvedRun]:
-        for run_id, name, used in references:
+        for run_id, name, used, _ in references:
             with suppress(InputError):
                 yield ShelvedRun(self.store.run(run_id), name, used)
 

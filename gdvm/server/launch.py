@@ -30,7 +30,7 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
         who.watch(run, viewer)
-        who.shelf.add(run)
+        who.shelf.add(run, folded=True)
     if shared.wall and is_new_choice:
         shared.wall.add(run)
     if after is None or run.id != after.id:

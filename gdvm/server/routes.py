@@ -94,6 +94,12 @@ def _ahead(order: Any, viewer: str, who: Visitor) -> wire.Json:
     return {"more": ahead.train(*_lab_state(order, who), who, viewer)}
 
 
+def _watched(run_id: Any, _viewer: str, who: Visitor) -> wire.Json:
+    """The playhead has reached the run's end."""
+    who.shelf.unfold(str(run_id))
+    return {}
+
+
 def _posted(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> Route:
     """A route that starts work. `carry_out` gets the order, the viewer and the visitor."""
 
@@ -176,6 +182,7 @@ def build(base_path: str) -> list[BaseRoute]:
         _posted("/runs", _launched),
         _posted("/luck", _luck),
         _posted("/ahead", _ahead),
+        _posted("/watched", _watched),
         Route("/runs/{run}/frames", _frames),
         Route("/runs/{run}/maps", _maps),
         Route("/runs/{run}/projections", _projections),

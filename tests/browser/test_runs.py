@@ -13,7 +13,7 @@ from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
 from gdvm.training.comparison import Comparison
 from tests.harness import markup
-from tests.harness.browser import idle
+from tests.harness.browser import idle, play_to_end
 
 
 def download(page, label):
@@ -91,8 +91,16 @@ def test_runs_are_named_compared_retrained_deleted_and_reopened(page, server, cp
     assert not Shelf(store).holds(run.id)
     assert [store.weights_path(arm).exists() for arm in run.arms] == [True, False]
 
-    page.locator(".runs tr", has_text=other.id).click()
+    page.locator(".runs").get_by_title(other.id).click()
     page.get_by_role("button", name="Train again").click()
     expect(page.get_by_role("button", name="Latent vectors")).to_be_visible()
     page.get_by_role("button", name="Open in the Lab").click()
     expect(page.locator(".live")).to_have_attribute("data-run", other.id)
+
+
+def test_a_run_is_listed_once_it_has_been_watched_to_its_end(page, server, until):
+    store = Store(server.home)
+    page.goto(f"{server.url}?data=moons&epochs=1&seed=43")
+    play_to_end(page)
+    run = page.locator(".live").get_attribute("data-run")
+    until(lambda: run in [each.run for each in Shelf(store).references() if not each.folded])

@@ -44,9 +44,14 @@ def shared(store, cpu, monkeypatch):
         scheduler=IdleScheduler(store, cpu),
         projections=SimpleNamespace(retry=lambda: None),
         wall=None,
+        views={},  # What each view was last mounted with.
     )
     monkeypatch.setattr(services, "current", lambda: made)
-    monkeypatch.setattr(shell, "mount", lambda *_, **__: None)
+
+    def mount(view, /, data, key="", **handlers):
+        made.views[view] = SimpleNamespace(data=data, **handlers)
+
+    monkeypatch.setattr(shell, "mount", mount)
     return made
 
 

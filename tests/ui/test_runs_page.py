@@ -1,6 +1,20 @@
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
 from gdvm import Recipe
 from gdvm.runs.shelf import Shelf
+from gdvm.server import routes
+from gdvm.server.access import Visitor
+from gdvm.server.launch import launch
 from gdvm.training.comparison import Comparison
+from gdvm.ui.runs import page
+from gdvm.views.lab_link import LabLink
 
 
 def test_a_name_is_tidied_or_refused_and_a_late_message_does_not_repeat_it(
@@ -21,3 +35,42 @@ def test_a_name_is_tidied_or_refused_and_a_late_message_does_not_repeat_it(
     crossed(app, next(each for each in app.button if each.label == "Delete this run").click)
     assert not app.error
     assert [each.run for each in shelf.references()] == [other.id]
+
+
+def test_runs_that_were_only_passed_are_folded_away_and_stay_reachable(store, shared, opened):
+    def slide(beta):
+        link = LabLink()
+        return launch(link, link.require({"data": "moons", "beta": beta}), teacher, "tab", None).id
+
+    def listed(**query):
+        opened("runs", **query)
+        data = shared.views["pages/runs"].data
+        return {row["id"] for row in data["rows"] if row["used"]}, data["unlisted"]
+
+    teacher, shelf = Visitor("host", True), Shelf(store)
+    runs = passed, named, watched, left, right, latest = [slide(beta) for beta in range(1, 7)]
+    os.utime(store.root / f"shelves/host/{latest}.json", (time.time() + 1,) * 2)
+    assert listed() == ({latest}, 5)
+
+    shelf.rename(named, "mine")
+    client = TestClient(Starlette(routes=routes.build("")))
+    client.post("/api/watched", params={"order": json.dumps(watched)}, json={})
+    opened("runs", run=f"{left}_{right}")
+    assert listed() == ({*runs} - {passed}, 1)
+    assert listed(all="true") == listed(run=passed) == ({*runs}, 0)
+
+
+def test_runs_of_the_release_are_listed_and_the_oldest_can_be_reached(
+    store, shared, opened, recorded, monkeypatch
+):
+    shutil.copytree(Path(__file__).parents[1] / "samples/format-1", store.root, dirs_exist_ok=True)
+
+    def listed(**query):
+        opened("runs", **query)
+        return [row["id"] for row in shared.views["pages/runs"].data["rows"]]
+
+    os.utime(store.root / "runs/d47f75844f9340b0.json", (1, 1))
+    Shelf(store).add(new := recorded())
+    assert listed() == [new.id, "d47f75844f9340b0"]
+    monkeypatch.setattr(page, "_LISTED", 1)
+    assert (listed(), listed(all="true")) == ([new.id], [new.id, "d47f75844f9340b0"])

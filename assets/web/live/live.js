@@ -146,6 +146,10 @@ export default class LiveView extends Player {
     const { reel, transport, data } = this;
     if (!reel || this.still) return;
     bookmark(data.form, { run: reel.run.id, step: reel.run.steps[index], playing: transport.playing, linked: data.settings.playhead });
+    if (transport.atEnd && !reel.run.recorded && !this.next && this.unfolded !== reel) {
+      this.unfolded = reel; // The Runs page lists what was watched to its end.
+      ask(ordering(`${this.api}/watched`, reel.run.id, data.viewer), POST);
+    }
     // A page that explains the run hears when training has ended, and when it has been watched.
     if (!data.explained || !reel.complete || this.next || reel.run.id !== this.lead.latest.run.id) return;
     const told = `${reel.run.id} ${reel.failed} ${transport.atEnd || this.watched === reel}`;

@@ -11,6 +11,7 @@ export default class RunsView {
     Object.assign(this, { root, rows: [], chosen: [], clicked: 0 });
     this.filter = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the runs", oninput: () => this.list() });
     this.count = el("span", { className: "quiet" });
+    this.fold = el("button", { onclick: () => this.send("all", !this.showsAll) });
     this.all = el("input", { type: "checkbox", ariaLabel: "Choose all that are listed" });
     this.all.onchange = () => this.pick((this.all.checked ? this.listed : this.listed.slice(0, 1)).map(({ id }) => id));
     this.body = el("tbody");
@@ -23,15 +24,19 @@ export default class RunsView {
     };
     root.className = "view runs";
     root.style.visibility = "hidden";
-    root.append(sheet, el("div", { className: "bar" }, this.filter, this.count), this.box);
+    root.append(sheet, el("div", { className: "bar" }, this.filter, this.count, this.fold), this.box);
   }
 
-  update({ rows, chosen, older }, send) {
-    Object.assign(this, { send, older });
+  update({ rows, chosen, unlisted, showsAll }, send) {
+    const recounted = unlisted !== this.unlisted || showsAll !== this.showsAll;
+    Object.assign(this, { send, unlisted, showsAll });
+    setText(this.fold, showsAll ? "Show fewer" : `Show ${unlisted} more`);
+    this.fold.title = "Runs that you only passed through, and old ones without a name";
+    this.fold.hidden = !(showsAll || unlisted);
     if (String(chosen) === String(this.chosen) || Date.now() - this.clicked > PATIENCE) Object.assign(this, { chosen, clicked: 0 });
     const same = JSON.stringify(rows) === JSON.stringify(this.rows);
     this.rows = rows;
-    if (same) this.mark();
+    if (same && !recounted) this.mark();
     else this.list();
   }
 
@@ -42,8 +47,8 @@ export default class RunsView {
     this.body.replaceChildren(...this.listed.map((row) => this.line(row)));
     const total = this.rows.length;
     const count = `${this.listed.length < total ? `${this.listed.length} of ` : ""}${total} run${total === 1 ? "" : "s"}`;
-    const older = this.older > 0 ? `, and ${this.older} older or unreadable` : "";
-    setText(this.count, `${count}${older}. Click one to use it; tick several to compare or delete them.`);
+    const unreadable = this.showsAll && this.unlisted ? `, and ${this.unlisted} unreadable` : "";
+    setText(this.count, `${count}${unreadable}. Click one to use it; tick several to compare or delete them.`);
     this.mark();
   }
 
@@ -59,7 +64,7 @@ export default class RunsView {
       "tr",
       { onclick: () => this.pick([id]) },
       el("td", { onclick: toggle }, box),
-      el("td", { className: name ? "named" : "quiet", title: `${name} ${id}`.trim() }, el("button", {}, name || id)),
+      el("td", { className: name ? "named" : "quiet", title: `${name} ${id}`.trim() }, el("button", {}, name || "Unnamed")),
       el("td", { title: settings }, settings),
       el("td", {}, ...(flattered && state ? [] : figures), el("em", {}, state === "evicted" ? "" : state)),
       el("td", {}, state === "evicted" ? el("em", {}, state) : size),

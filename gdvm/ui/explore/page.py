@@ -48,7 +48,7 @@ def form() -> Form[Link]:
 def choose_run(form: Form[Link]) -> Run | None:
     store = services.current().store
     shelf = shell.visitor().shelf
-    runs = {entry.run.id: entry.run for entry in shelf.entries(_LISTED_RUNS)}
+    runs = {entry.run.id: entry.run for entry in shelf.entries(_LISTED_RUNS, folded=False)}
     if not form["run"] and not runs:
         st.info("There is nothing to explore yet. Train a run in the Lab first.")
         return None

@@ -61,6 +61,8 @@ def show(chosen: Sequence[ShelvedRun]) -> None:
     if len(chosen) > MOST:
         st.info(f"Choose up to {MOST} runs to compare them.")
         return
+    for entry in chosen:
+        shell.visitor().shelf.unfold(entry.run.id)
     runs = {entry.name or f"run {entry.run.id[:6]}": entry.run for entry in chosen}
     left, right = st.columns(2, gap="large")
     with left:

@@ -27,7 +27,7 @@ TABS = {"try": "Try the models", "export": "Export", "replay": "Replay"}
 _LISTED = 200
 _PROBLEM, _TRAINING = "runs problem", "runs training"
 # `run` holds the ids of the chosen runs, joined by _.
-_LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS)})
+_LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS), "all": Setting(False)})
 
 
 def form() -> Form[Link]:
@@ -83,14 +83,14 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
 def choose(form: Form[Link]) -> list[ShelvedRun]:
     """Draw the list, and return the runs that are chosen in it."""
     mine = shell.visitor().shelf
-    entries = {entry.run.id: entry for entry in mine.entries(_LISTED)}
-    older = len(mine.references()) - len(entries)
+    listed = mine.entries() if form["all"] else mine.entries(_LISTED, folded=False)
+    entries = {entry.run.id: entry for entry in listed}
+    used = {reference.run: reference.used for reference in mine.references()}
     chosen = []
     for name in dict.fromkeys(filter(None, form["run"].split("_"))):
         with shell.reported():
             if name not in entries:
-                entries[name] = ShelvedRun(shell.visitor().open_run(name), "", 0)
-                older -= mine.holds(name)
+                entries[name] = ShelvedRun(shell.visitor().open_run(name), "", used.get(name, 0))
             chosen.append(entries[name])
     if not form["run"] and entries:
         chosen = [next(iter(entries.values()))]
@@ -98,7 +98,7 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
     form.publish()
     if problem := st.session_state.pop(_PROBLEM, None):
         st.error(shell.plain(problem))
-    if not entries:
+    if not (entries or used):
         st.info("You have no runs yet. Train one in the Lab, and it will be listed here.")
         return []
 
@@ -109,9 +109,10 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
     data = {
         "rows": [_row(entry, sizes) for entry in entries.values()],
         "chosen": [entry.run.id for entry in chosen],
-        "older": older,
+        "unlisted": len(used.keys() - entries.keys()),
+        "showsAll": form["all"],
     }
-    shell.mount("pages/runs", data, pick=pick)
+    shell.mount("pages/runs", data, pick=pick, all=lambda on: form.edit("all", bool(on)))
     return chosen
 
 
