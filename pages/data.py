@@ -40,3 +40,4 @@ with shell.reported():
         page.introduction()
 
 form.publish()
+shell.keep_address()

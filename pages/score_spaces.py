@@ -16,6 +16,7 @@ with st.sidebar:
         "A generative model turns each example into a vector of scores, one block per class. "
         "Block c is weighted by P(c | x), and a linear classifier reads the result."
     )
+    shell.keep_address()
 
 with st.container():
     found = page.fitted(form)

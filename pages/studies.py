@@ -8,7 +8,8 @@ stamp = launcher.stamp()
 known = page.everything()
 
 with st.container():
-    name = page.choose(known)
+    form = page.form()
+    name = page.choose(form, known)
 is_starting = page.is_starting()
 shown = None if is_starting else known.get(name)
 
@@ -25,12 +26,12 @@ with st.sidebar:
     )
 
 if shown:
-    page.charts(name, shown)
+    page.charts(form, shown)
     page.learning_curves(shown)
     page.sketches(shown)
     page.test_table(name, shown)
     page.search_table(shown)
 elif not is_starting:
-    page.beside_paper(known)
+    page.beside_paper(form, known)
 
 table_view.open_chosen()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -83,8 +83,12 @@ class Form(Generic[PageLink]):
         # A timer or a view may have sent this rerun just before the browser got our new address.
         late = url in state.setdefault("replaced", [])
         changed = url != state.get("url") and not (returned or edited or late)
-        self.from_link = changed or "values" not in state
-        if self.from_link:
+        self.from_link = changed or not (returned or "values" in state)
+        if returned:
+            # It is read again, since something that it names may have been deleted meanwhile.
+            left = self.query() if "values" in state else parse_qs(shell.addresses().get(page, ""))
+            self._begin(self.link.read(left)[0], url=state.get("url", url), problems=[])
+        elif self.from_link:
             values, problems = self.link.read(url)
             self._begin(values, url=url, replaced=[], problems=problems)
         session["page"], session["form path"] = page, session.get("url path")
@@ -150,10 +154,12 @@ class Form(Generic[PageLink]):
         """Put the state in the URL. Call it once that is whole: Back returns to each URL."""
         if not self._has_url:
             return
-        url = self.query()
+        url, addresses = self.query(), shell.addresses()
+        addresses.pop(self.page, None)  # The page that was seen last comes last.
+        addresses[self.page] = urlencode(url, doseq=True)
         if self.returned:
             # Streamlit would put them on the old page's address, which Back then returns to.
-            shell.amend_url(urlencode(url, doseq=True))
+            shell.amend_url(addresses[self.page])
             url = {}
         if url != self._state["url"]:
             self._state["replaced"] = [*self._state["replaced"][-4:], self._state["url"]]

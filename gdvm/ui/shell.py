@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from gdvm.server.access import Visitor
 from gdvm.views.wire import Json
 
 reason = access.reason
+_ADDRESSES_COOKIE = "gdvm-addresses"
 
 _PAGES_WITH_PROJECTOR_SWITCH = ("", "lessons")
 
@@ -76,6 +78,23 @@ def set_narrow(narrow: bool) -> None:
 def amend_url(query: str) -> None:
     """Have this run's views set the URL's query in place, with no entry in the history."""
     st.session_state["url query"] = query
+
+
+def addresses() -> dict[str, str]:
+    """The query that each page had last, in the order of the visits.
+
+    A reload starts a new session, so the views keep them in a cookie for it (see mount.js).
+    """
+    if "addresses" not in st.session_state:
+        kept = st.context.cookies.get(_ADDRESSES_COOKIE, "")
+        st.session_state["addresses"] = dict(parse_qsl(kept, keep_blank_values=True))
+    found: dict[str, str] = st.session_state["addresses"]
+    return found
+
+
+def keep_address() -> None:
+    """Views carry the address to the browser. A page with no view calls this after `publish`."""
+    mount("pages/anchor", {"state": "", "margin": ""})
 
 
 def plain(text: object) -> str:
@@ -167,5 +186,6 @@ def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], N
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
     data = data | {"view": view, "page": st.session_state["url path"], "viewer": viewer()}
     data["query"] = st.session_state["url query"]
+    data["cookie"] = f"{_ADDRESSES_COOKIE}={urlencode(addresses())}"
     # Given a bare dict, Streamlit imports pandas and pyarrow to look for tables in it.
     _component()(key=key, data=[data], **callbacks)

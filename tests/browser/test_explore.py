@@ -136,3 +136,17 @@ def test_a_run_of_a_diverged_cnn_alone_opens(page, explore):
 def test_umap_is_computed_in_its_worker(page, explore):
     explore("method=umap&points=20&neighbours=2", data="blobs", latent_dim=8)
     expect(page.locator(".panel .detail")).to_have_text(["UMAP of 8-D μ"] * 2, timeout=300_000)
+
+
+def test_explore_opens_at_the_labs_playhead_and_a_reload_keeps_the_lab(page, server):
+    page.goto(f"{server.url}/?data=moons&beta=1&epochs=2")
+    play_to_end(page)
+    page.get_by_label("Frame", exact=True).fill("0")
+    expect(page.locator(".live")).to_have_attribute("data-frame", "0")
+    page.get_by_role("link", name="Explore").click()
+    expect(page.locator(".explore .scores")).to_have_text(["1000 points · epoch 0"] * 2)
+    expect(page).to_have_url(re.compile("epoch=0"))
+    page.reload()
+    expect(page.locator(".explore")).to_be_visible()
+    page.get_by_role("link", name="Lab").click()
+    expect(page).to_have_url(f"{server.url}/?data=moons&beta=1&epochs=2")

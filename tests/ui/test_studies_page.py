@@ -25,3 +25,14 @@ def test_an_unfinished_study_opens_on_the_settings_that_are_trained_first(store,
     replace(sweep, complete=False).write(results.folder(store) / "0123456789abcdef.json")
     app = opened("studies", study="0123456789abcdef")
     assert [radio.value for radio in app.radio] == [100, 2]
+
+
+def test_the_link_keeps_the_slice_and_the_table_for_the_way_back(opened):
+    recorded = results.recorded()
+    (name,) = (name for name, each in recorded.items() if "latent_dim" in each.study.vary)
+    app = opened("studies", study=name)
+    before = [radio.value for radio in app.radio]
+    app.radio[0].set_value(100).run()
+    back = opened("studies", **app.query_params)
+    assert [radio.value for radio in back.radio] == [100, before[1]] != before
+    assert opened("studies", table="awa").session_state["studies-table-0"] == "AwA"

@@ -8,6 +8,16 @@ function apiRoot(page) {
   return `${location.origin}${page ? path.slice(0, path.lastIndexOf("/")) : path}/api`;
 }
 
+// The cookie hands the pages' addresses on to the session that a reload starts. All tabs share it,
+// so the tab that is about to reload writes it once more.
+let cookie = "";
+addEventListener("beforeunload", () => void (cookie && (document.cookie = cookie)));
+
+function keepAddresses(data) {
+  const latest = data.cookie && `${data.cookie}; path=${new URL(".", apiRoot(data.page)).pathname}; SameSite=Lax`;
+  if (latest && latest !== cookie) document.cookie = cookie = latest;
+}
+
 export default function ({ parentElement, data: [data], setStateValue }) {
   if (data.query && !location.search) history.replaceState(history.state, "", `?${data.query}`);
   if (!mounted.has(parentElement)) {
@@ -23,7 +33,11 @@ export default function ({ parentElement, data: [data], setStateValue }) {
   // Calls that waited for this script to load come in any order. Streamlit at once cleans up after
   // one that newer data has overtaken: its data must not be shown, and the view must stay.
   let overtaken = false;
-  view.then((shown) => overtaken || shown.update(data, send));
+  view.then((shown) => {
+    if (overtaken) return;
+    keepAddresses(data);
+    shown.update(data, send);
+  });
   return () => {
     overtaken = true;
     if (!parentElement.isConnected && mounted.delete(parentElement)) view.then((shown) => shown.destroy());

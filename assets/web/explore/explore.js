@@ -1,5 +1,6 @@
 // Explore's linked view: projections, the selected images and the tables of errors.
 
+import { bookmark } from "../core/bookmark.js";
 import { Colouring } from "../core/colouring.js";
 import { answerTables } from "./confusion.js";
 import { el, Notice, readTheme, setText } from "../core/dom.js";
@@ -50,6 +51,8 @@ export default class ExploreView {
 
   update(data, send) {
     const { run, frames, settings } = data;
+    const lab = bookmark("lab");
+    if (!this.data && lab && !lab.playing && data.idsInLab.includes(lab.run)) send("playhead", lab.step);
     Object.assign(this, { data, send, arms: run.arms.filter((arm) => arm.id in frames) });
     this.root.classList.toggle("large", data.large);
     this.shared.theme = readTheme(this.root);

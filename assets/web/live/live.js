@@ -1,6 +1,7 @@
 // The live view in the app: a player that follows the page's settings and its sliders.
 
 import { Ahead } from "./ahead.js";
+import { bookmark } from "../core/bookmark.js";
 import { readTheme } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 import { ask, ordering, POST } from "../core/network.js";
@@ -13,15 +14,6 @@ import { Sweep } from "./sweep.js";
 
 const YIELD = 250; // Milliseconds.
 const narrow = matchMedia("(width < 768px)"); // Here Streamlit's sidebar covers the page.
-
-function bookmark(form, value) {
-  try {
-    if (value) sessionStorage.setItem(`gdvm-playhead ${form}`, JSON.stringify(value));
-    return JSON.parse(sessionStorage.getItem(`gdvm-playhead ${form}`));
-  } catch {
-    return null; // Storage is blocked: a reload then plays from the start.
-  }
-}
 
 export default class LiveView extends Player {
   constructor(root, api) {

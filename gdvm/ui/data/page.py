@@ -96,6 +96,7 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
     with shell.reported():
         name = settings["data"] = (draft.keep() if draft else own.base(settings["data"])) + ending
         if watches:
+            settings.publish()  # The page is about to be left, and Back must find the data.
             _to_the_lab(name, about.n_samples)
         elif not ((verdict := verdicts.kept(name)) and verdicts.has_model(verdict)):
             verdicts.ask(name, about.n_samples)

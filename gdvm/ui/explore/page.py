@@ -18,12 +18,14 @@ from gdvm.ui.explore import controls
 from gdvm.ui.explore.controls import LATEST
 from gdvm.ui.form import Form
 from gdvm.ui.lab import page as lab
+from gdvm.ui.lab import widgets as lab_widgets
 from gdvm.views import points, wire
 from gdvm.views.feed import frames_ready
 
 Frames = dict[Arm, Frame]
 
 _LISTED_RUNS = 200
+_FROM_LAB = "explore run from the lab"
 _STAGES = {
     "search": "This run is part of a study’s search. Its points were held out from its training "
     "data, and it has no test score.",
@@ -37,11 +39,14 @@ _EVERYTHING = (
 
 
 def form() -> Form[Link]:
-    from_lab = st.session_state.get("page") == "lab" and "run" not in st.query_params
+    """Without a link, it turns to the Lab's run if the Lab was visited since this page was."""
     settings = Form("explore", controls.LINK)
-    if from_lab and (run := lab.last_run()):
+    visits = [page for page in shell.addresses() if page in ("lab", "explore")]
+    if settings.returned and visits[-1:] == ["lab"] and (run := lab.last_run()):
         settings["run"], settings["epoch"] = run.id, LATEST
-        settings["label"] = st.session_state.get(lab.LAST_LABEL, "")
+        in_lab = lab.last_settings()
+        settings["label"] = in_lab["label"]
+        st.session_state[_FROM_LAB] = [run.id, lab_widgets.link().recording(in_lab)]
     return settings
 
 
@@ -154,7 +159,17 @@ def choose_epoch(form: Form[Link], run: Run) -> None:
         form.widget("epoch", stops=epochs, shown=_nearest(form, epochs))
 
 
+def _ids_in_lab(form: Form[Link], run: Run) -> list[str]:
+    """What the Lab may have played this run as, for as long as its playhead is to be followed."""
+    ids = st.session_state.get(_FROM_LAB, [])
+    return list(filter(None, ids)) if run.id in ids and form["epoch"] == LATEST else []
+
+
 def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
+    def follow_playhead(step: int) -> None:
+        if _ids_in_lab(form, run) and step in run.steps:
+            form.edit("epoch", round(step / run.recipe.steps_per_epoch, 2))
+
     client = services.current().projections
     client.warm()
     shown = {
@@ -175,10 +190,12 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         "above2d": form["method"] == controls.AUTOMATIC,
         "label": form["label"],
         "large": shell.projector(),
+        "idsInLab": _ids_in_lab(form, run),
     }
     shell.mount(
         "explore/explore",
         data,
+        playhead=follow_playhead,
         retry=lambda _: client.retry(),
         label=colour_label.keeper(form, run),
     )

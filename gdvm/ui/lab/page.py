@@ -1,6 +1,7 @@
 """The parts of the Lab page."""
 
 from collections.abc import Sequence
+from urllib.parse import parse_qs
 
 import streamlit as st
 
@@ -8,20 +9,19 @@ from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.spec.arms import OPTIONAL_KINDS
+from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
 from gdvm.ui.lab import compare, view, widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views.lab_link import beta_is_pending, parse_controls
 
-LAST_LABEL = "last label"
 _FEW = ["beta", "latent_dim"]
 
 
 def form() -> LabForm:
     settings = widgets.make("lab")
-    linked = settings.from_link and not settings.returned
-    if linked and settings["projector"] != shell.projector():
+    if settings.from_link and settings["projector"] != shell.projector():
         shell.set_projector(settings["projector"])
         st.rerun()  # The page's frame has been drawn for the other mode.
     settings["projector"] = shell.projector()
@@ -68,20 +68,25 @@ def folded(form: LabForm) -> None:
 
 
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
-    st.session_state[LAST_LABEL] = form["label"]
     named = named_controls(form)
     ahead = named is None or "beta" in named
     view.mount(form, shown, row, ahead=ahead, narrow=shell.is_narrow())
 
 
+def last_settings() -> Values:
+    """Those that the Lab showed last, be it before a reload."""
+    if shown := view.last_shown("lab"):
+        return shown.settings
+    return widgets.link().read(parse_qs(shell.addresses().get("lab", "")))[0]
+
+
 def last_run() -> Run | None:
     """The run that the Lab showed last. A recording has no μ to explore, so it is trained now."""
-    shown = view.last_shown("lab")
-    if shown is None or shown.run:
-        return shown.run if shown else None
+    if (shown := view.last_shown("lab")) and shown.run:
+        return shown.run
     try:
-        with st.spinner("Training the recording’s settings…"):
-            return view.train(widgets.link(), shown.settings, None)
+        with st.spinner("Training the Lab’s settings…"):
+            return view.train(widgets.link(), last_settings(), None)
     except (InputError, TrainingError) as error:
         st.error(shell.plain(error))
         return None

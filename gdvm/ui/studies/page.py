@@ -1,25 +1,44 @@
 """The parts of the Studies page."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
-from gdvm.spec.link import Link
+from gdvm.spec.link import Link, Values
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
-from gdvm.spec.setting import Setting
+from gdvm.spec.setting import Setting, spell
 from gdvm.studies.grid import results
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.study import Settings, has_beta
 from gdvm.studies.report import formats, paper, slices, tables
-from gdvm.ui import shell
+from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.studies import launcher, table_view
 
 PAPER = "paper"
 
-_LINK = Link({"study": Setting(PAPER, "Show")})
+
+class _StudiesLink(Link):
+    def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
+        return super().edit(values, name, value) | ({"at": ""} if name == "study" else {})
+
+
+_LINK = _StudiesLink(
+    {
+        "study": Setting(PAPER, "Show"),
+        "table": Setting(next(iter(paper.TITLES)), choices=paper.TITLES),
+        "at": Setting("", hint="The figures’ settings, as in n_train:100;latent_dim:2."),
+    }
+)
+
+
+def form() -> Form[Link]:
+    return Form("studies", _LINK)
 
 
 def everything() -> dict[str, Results]:
@@ -28,14 +47,29 @@ def everything() -> dict[str, Results]:
     return visible | results.recorded()
 
 
-def choose(known: dict[str, Results]) -> str:
-    form = Form("studies", _LINK)
+def _spelled(at: Settings) -> str:
+    return ";".join(f"{setting}:{spell(value)}" for setting, value in at.items())
+
+
+def _chosen(form: Form[Link], shown: Results) -> Settings:
+    """The link's value of each varied setting, or else the last."""
+    linked, at = form["at"].split(";"), {}
+    for setting, values in shown.study.vary.items():
+        if len(values) > 1:
+            usual = values[-1 if shown.complete else 0]  # The first are trained first.
+            at[setting] = next((v for v in values if _spelled({setting: v}) in linked), usual)
+    return at
+
+
+def choose(form: Form[Link], known: dict[str, Results]) -> str:
     started = launcher.client().id
     if started in known and st.session_state.pop(launcher.STARTED, False):
-        form["study"] = started
+        form["study"], form["at"] = started, ""
     if form["study"] not in (PAPER, *known):
         st.warning(shell.plain(f"There is no study {form['study'][:40]} here."))
         form["study"] = PAPER
+    if (shown := known.get(form["study"])) and not shown.complete:
+        form["at"] = _spelled(_chosen(form, shown))  # The figures stay there when the study ends.
     recorded, whose = results.recorded(), "Yours" if shell.visitor().is_teacher else "The teacher’s"
     titles = {PAPER: "The paper’s tables, beside ours"} | {
         name: f"Recorded: {each.study.name}"
@@ -53,10 +87,13 @@ def is_starting() -> bool:
     return launcher.STARTED in st.session_state and launcher.client().running
 
 
-def beside_paper(known: dict[str, Results]) -> None:
+def beside_paper(form: Form[Link], known: dict[str, Results]) -> None:
     recorded = results.recorded()
     own = [each for name, each in known.items() if name not in recorded]
-    for name, tab in zip(paper.TITLES, st.tabs(list(paper.TITLES.values())), strict=True):
+    names = {title: name for name, title in paper.TITLES.items()}
+    open_now = paper.TITLES[form["table"]]
+    sync = widget_sync.of("studies-table", open_now, lambda title: form.edit("table", names[title]))
+    for name, tab in zip(paper.TITLES, st.tabs(list(names), default=open_now, **sync), strict=True):
         with tab:
             table = tables.beside_paper(name, recorded.values(), own)
             table_view.table(table, name)
@@ -83,25 +120,28 @@ def test_table(name: str, shown: Results) -> None:
     table_view.downloads(table, formats.records(shown), f"study-{name}")
 
 
-def _slice(name: str, shown: Results, across: list[str]) -> Settings:
+def _slice(form: Form[Link], shown: Results, across: list[str]) -> Settings:
     """A choice for each varied setting, unless it is the axis of the only figure."""
-    at: Settings = {}
+    at = {name: value for name, value in _chosen(form, shown).items() if [name] != across}
+
+    def change(setting: str, value: Any) -> None:
+        form.edit("at", _spelled(_chosen(form, shown) | {setting: value}))
+
     with st.container(horizontal=True, gap="large"):
-        for setting, values in shown.study.vary.items():
-            if len(values) > 1 and [setting] != across:
-                label, key = word(setting), f"{name}-{setting}"
-                index = len(values) - 1 if shown.complete else 0  # The first are trained first.
-                at[setting] = st.radio(label, values, index, show, key, horizontal=True)
+        for setting, value in at.items():
+            values = shown.study.vary[setting]
+            sync = widget_sync.of(f"{form['study']}-{setting}", value, partial(change, setting))
+            st.radio(word(setting), values, values.index(value), show, horizontal=True, **sync)
     return at
 
 
-def charts(name: str, shown: Results) -> None:
+def charts(form: Form[Link], shown: Results) -> None:
     """Each appears if the study has what it needs."""
     study, metric = shown.study, METRICS[shown.metrics[0]].title
     tried = {each: study.vary.get(each) or study.searched(each) for each in ("beta", "n_train")}
     if not (across := [each for each, values in tried.items() if len(values) > 1]):
         return
-    at, points = _slice(name, shown, across), slices.beta_points(shown)
+    at, points = _slice(form, shown, across), slices.beta_points(shown)
     columns = dict(zip(across, st.columns(len(across), gap="large"), strict=True))
     if "beta" in across and any(map(has_beta, curves := slices.by_beta(shown, at))):
         figure = figures.curves(curves, "β", f"{points} {metric}, %")

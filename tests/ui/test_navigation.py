@@ -1,0 +1,61 @@
+"""What a page shows when the user comes to it from another, also after a reload."""
+
+from urllib.parse import urlencode
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from gdvm.paths import APP_ROOT
+
+
+def clicked_page(root):
+    import runpy
+
+    import streamlit as st
+
+    runpy.run_path(f"{root}/pages/{st.session_state['clicked']}.py")
+
+
+class Tab:
+    """A browser's tab. Its cookie outlasts its session."""
+
+    def __init__(self, monkeypatch):
+        self.app, self.cookies = None, {}
+        monkeypatch.setattr(type(st.context), "cookies", self.cookies)
+
+    def load(self, page, **query):
+        self.app = AppTest.from_function(clicked_page, args=(APP_ROOT,), default_timeout=60)
+        return self.click(page, **query)
+
+    def click(self, page, **query):
+        self.app.session_state["clicked"], self.app.query_params = page, query
+        assert not self.app.run().exception
+        self.cookies["gdvm-addresses"] = urlencode(self.app.session_state["addresses"])
+        return self.app.session_state[f"{page} form"]["values"]
+
+
+@pytest.fixture
+def tab(shared, monkeypatch):
+    return Tab(monkeypatch)
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+def test_explore_shows_the_labs_run_after_a_detour(tab, recorded, reloads):
+    tab.load("lab", data="moons", beta="20")
+    in_lab, newer = tab.app.session_state["lab shown"].id, recorded()
+    (tab.load if reloads else tab.click)("runs")
+    assert tab.click("explore")["run"] == in_lab
+
+    tab.click("explore", run=newer.id)
+    (tab.load if reloads else tab.click)("runs")
+    assert tab.click("explore")["run"] == newer.id
+
+
+def test_the_lab_and_data_keep_their_choices_when_another_page_is_reloaded(tab, upload):
+    tab.load("data", data=(name := upload()))
+    tab.load("lab", data="moons", beta="20", poke="true")
+    tab.load("explore", run=tab.click("explore")["run"])
+    assert tab.click("lab").items() >= {"data": "moons", "beta": 20, "poke": True}.items()
+    assert tab.click("data")["data"] == name
+    assert tab.load("lab")["beta"] == 0.3
