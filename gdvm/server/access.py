@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import Self
 
 from gdvm.classroom import limits
@@ -89,6 +90,11 @@ class Visitor(Person):
         run = services.current().store.run(name)
         self.check_run(run)
         return run
+
+    def can_open(self, name: str) -> bool:
+        with suppress(InputError):
+            return bool(self.open_run(name))
+        return False
 
     def watch(self, run: Run, viewer: str, unfinished: Sequence[Arm] | None = None) -> None:
         """Have the run trained in place of the viewer's last. `unfinished` saves a disk read."""

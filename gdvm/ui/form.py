@@ -105,6 +105,9 @@ class Form(Generic[PageLink]):
     def __setitem__(self, name: str, value: Any) -> None:
         self._state["values"][name] = value
 
+    def reset(self) -> None:
+        self._begin(self.link.complete({}))
+
     def hold(self) -> None:
         """In a callback: make the coming rerun trust the session, not the URL."""
         self._state.update(edited=True, problems=[])

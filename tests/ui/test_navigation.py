@@ -7,6 +7,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from gdvm.paths import APP_ROOT
+from gdvm.runs.shelf import Shelf
+from gdvm.studies.verdict import verdict_runner
 
 
 def clicked_page(root):
@@ -59,3 +61,33 @@ def test_the_lab_and_data_keep_their_choices_when_another_page_is_reloaded(tab, 
     assert tab.click("lab").items() >= {"data": "moons", "beta": 20, "poke": True}.items()
     assert tab.click("data")["data"] == name
     assert tab.load("lab")["beta"] == 0.3
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+def test_a_deleted_run_does_not_come_back_with_the_lab(tab, store, reloads):
+    tab.load("lab", data="moons", beta="20")
+    (tab.load if reloads else tab.click)("runs")
+    next(each for each in tab.app.button if each.label == "Delete this run").click().run()
+    assert tab.click("explore")["run"] == ""
+    assert tab.click("lab")["data"] == "mnist-small"
+    assert Shelf(store).references() == []
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+def test_no_page_is_left_with_a_deleted_data_set(tab, store, upload, reloads):
+    tab.load("lab", data=(name := upload()))
+    assert tab.click("explore")["run"] == tab.click("runs")["run"] != ""
+    (tab.load if reloads else tab.click)("data", data=name)
+    verdict_runner.discard(name, Shelf(store))
+    for page in ("runs", "explore", "lab", "data"):
+        assert name not in tab.click(page).values()
+        assert [each.value for each in (*tab.app.error, *tab.app.warning)] == []
+    assert Shelf(store).references() == []
+
+
+def test_a_lab_whose_data_is_deleted_in_another_tab_says_so(tab, store, upload):
+    tab.load("lab", data=(name := upload()))
+    verdict_runner.discard(name, Shelf(store))
+    assert not tab.app.run().exception
+    assert "not here any more" in tab.app.error[0].value
+    assert "still shown" not in tab.app.error[0].value

@@ -41,6 +41,8 @@ _EVERYTHING = (
 def form() -> Form[Link]:
     """Without a link, it turns to the Lab's run if the Lab was visited since this page was."""
     settings = Form("explore", controls.LINK)
+    if settings.returned and not shell.visitor().can_open(settings["run"]):
+        settings["run"], settings["epoch"], settings["label"] = "", LATEST, ""
     visits = [page for page in shell.addresses() if page in ("lab", "explore")]
     if settings.returned and visits[-1:] == ["lab"] and (run := lab.last_run()):
         settings["run"], settings["epoch"] = run.id, LATEST

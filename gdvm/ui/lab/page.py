@@ -1,6 +1,7 @@
 """The parts of the Lab page."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import parse_qs
 
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
+from gdvm.server import launch
 from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
@@ -21,6 +23,9 @@ _FEW = ["beta", "latent_dim"]
 
 def form() -> LabForm:
     settings = widgets.make("lab")
+    if settings.returned and _last_run_is_deleted():  # Its settings would train it again.
+        settings.reset()
+        st.toast("The Lab’s last run has been deleted, so these are the default settings.")
     if settings.from_link and settings["projector"] != shell.projector():
         shell.set_projector(settings["projector"])
         st.rerun()  # The page's frame has been drawn for the other mode.
@@ -80,8 +85,20 @@ def last_settings() -> Values:
     return widgets.link().read(parse_qs(shell.addresses().get("lab", "")))[0]
 
 
+def _last_run_is_deleted() -> bool:
+    if shown := view.last_shown("lab"):
+        return shown.is_deleted
+    link, values = widgets.link(), last_settings()
+    with suppress(InputError, TrainingError):  # Starting the run reports these.
+        is_trained = values["live"] or not link.recording(values)
+        return is_trained and not shell.visitor().shelf.holds(launch.plan(link, values).id)
+    return False
+
+
 def last_run() -> Run | None:
     """The run that the Lab showed last. A recording has no μ to explore, so it is trained now."""
+    if _last_run_is_deleted():
+        return None
     if (shown := view.last_shown("lab")) and shown.run:
         return shown.run
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs.arm import Run
 from gdvm.server import launch, services
@@ -36,6 +37,13 @@ class Shown:
     @property
     def is_recording(self) -> bool:
         return self.run is None
+
+    @property
+    def is_deleted(self) -> bool:
+        """Whether its owner has deleted the run, or its data set is gone."""
+        if self.run is None:
+            return False
+        return not (shell.visitor().shelf.holds(self.id) and catalogue.is_present(self.recipe.data))
 
     @cached_property
     def history(self) -> history.History:
@@ -77,6 +85,8 @@ def start(form: LabForm) -> Shown | None:
     try:
         shown = _open(form.link, form.values, before.run if before else None)
     except (InputError, TrainingError) as error:
+        if before and before.is_deleted:
+            before = None
         st.error(shell.plain(f"{error} The earlier run is still shown." if before else error))
         st.button("Try again", key=f"{form.page}-again")
         return replace(before) if before else None

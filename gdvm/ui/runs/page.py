@@ -31,7 +31,10 @@ _LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS), "all": Se
 
 
 def form() -> Form[Link]:
-    return Form("runs", _LINK)
+    made = Form("runs", _LINK)
+    if made.returned:  # Runs are also deleted with their data, on another page.
+        made["run"] = "_".join(filter(shell.visitor().can_open, made["run"].split("_")))
+    return made
 
 
 def size(count: float) -> str:
