@@ -1,10 +1,14 @@
+import os
 import re
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from gdvm.data import own
+from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.studies.verdict import verdict_runner
 from tests.harness import markup
 from tests.harness.browser import drag, idle, play_to_end
 from tests.harness.markup import control
@@ -287,3 +291,41 @@ def test_the_lab_fits_a_small_screen_in_either_theme(page, server, scheme, brigh
         assert page.locator(part).evaluate(overflow) == 0
     corner = "(canvas) => canvas.getContext('2d').getImageData(1, 1, 1, 1).data[0]"
     assert (page.locator(".panel canvas").first.evaluate(corner) > 128) == bright
+
+
+@pytest.fixture
+def slow_data(server, monkeypatch):
+    """An upload whose arrays are a pipe, so that loading it waits. Call the fixture to end that."""
+    monkeypatch.setenv("GDVM_HOME", str(server.home))
+    rows = "".join(f"\n{n}.5,{n % 7}.5,{'ab'[n % 2]}" for n in range(600))
+    name = own.keep(own.read({"slow.csv": f"x,y,class{rows}".encode()}), "host")
+    arrays = server.home / "own" / name / "arrays.npz"
+    real = arrays.rename(arrays.with_name("real"))
+    os.mkfifo(arrays)
+
+    def let_it_load():
+        if real.exists():
+            pipe = os.open(arrays, os.O_RDWR)
+            real.replace(arrays)
+            os.close(pipe)
+
+    yield let_it_load
+    let_it_load()
+    verdict_runner.discard(name, Shelf(Store(server.home)))
+
+
+def test_results_never_stand_under_the_name_of_a_data_set_that_is_loading(slow_data, lab):
+    cover = "([node, opacity]) => getComputedStyle(node, '::after').opacity === opacity"
+    view = lab.locator(".live").element_handle()
+    idle(lab)
+    lab.route("**/frames?*", lambda route: route.abort())
+    control(lab, "lab-data").get_by_role("combobox").click()
+    lab.keyboard.type("slow")
+    lab.get_by_role("option", name="slow").click()
+    lab.wait_for_function(cover, arg=[view, "1"])
+    slow_data()
+    lab.wait_for_function(cover, arg=[view, "0"])
+    expect(lab.locator(".panels")).to_have_css("opacity", "0")
+    lab.unroute_all(behavior="ignoreErrors")
+    expect(lab.locator(".panels")).to_have_css("opacity", "1")
+    play_to_end(lab)

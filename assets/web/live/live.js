@@ -27,7 +27,7 @@ export default class LiveView extends Player {
     this.curves.node.before(this.luck.node);
     this.poke = new Poke(this);
     this.ahead = new Ahead(api, () => (this.reel?.complete && !(this.next || this.change || this.unseen || document.hidden) ? this.data : null));
-    this.lead = new Lead((data) => this.accept(data));
+    this.lead = new Lead((data) => (root.classList.remove("ahead"), this.accept(data)));
     this.listening = new AbortController();
     narrow.addEventListener("change", () => this.reportWidth(), { signal: this.listening.signal });
     // A page may have several views, each with sliders of its own.
@@ -47,6 +47,7 @@ export default class LiveView extends Player {
     if (this.data.settings.steer) return;
     Object.assign(this, { change, yieldUntil: performance.now() + YIELD });
     this.lead.take({ [change.name]: change.value });
+    this.root.classList.add("ahead");
     this.luck.turn(false);
     const { settings, run, viewer } = this.data;
     const order = { settings, changes: this.lead.ahead, after: run.recorded ? null : run.id };

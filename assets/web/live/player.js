@@ -147,6 +147,7 @@ export class Player {
     setText(this.queue, queueing(latest, Boolean(this.next && reel)));
     this.queue.hidden = !latest.place;
     this.root.classList.toggle("superseded", Boolean(this.next && !this.still));
+    this.root.classList.toggle("other-data", latest.run.data.name !== this.reel?.run.data.name);
     this.root.dataset.place = latest.place || "";
     transport.show(this.reel ?? latest, latest, this.still);
     this.save.update();
