@@ -118,7 +118,7 @@ def _standing(running: Mapping[str, History], terms: CurveTerms) -> str:
     if running[first][-1][metric] == running[last][-1][metric] == 0:
         return f"Neither {first} nor {last} has a hit: {score} is 0."
     lead = 100 * (running[last][-1][metric] - running[first][-1][metric])
-    if abs(lead) < 1:
+    if round(abs(lead), 1) < 1:
         return f"{first} and {last} are within a point of each other in {score}."
     few = f", on only {terms.size} examples" if terms.size < _FEW_POINTS else ""
     return f"{last if lead > 0 else first} leads by {abs(lead):.1f} points of {score}{few}."

@@ -118,3 +118,8 @@ def test_with_a_rival_the_lead_is_over_the_runner_up():
         name: curve(2, 1, 0.5, accuracy=a) for name, a in (("CNN", 0.7), ("X", 0.9), ("GDVM", 0.85))
     }
     assert say(**arms) == "X leads by 5.0 points of held-out accuracy."
+
+
+def test_a_lead_of_exactly_one_point_is_a_lead():
+    arms = {"CNN": curve(2, 1, 0.5, accuracy=0.939), "X": curve(2, 1, 0.5, accuracy=0.929)}
+    assert say(**arms) == "CNN leads by 1.0 points of held-out accuracy."

@@ -242,10 +242,12 @@ def test_a_rival_replaces_a_panel_and_has_settings_of_its_own(lab, server):
     lab.get_by_role("option", name="GDVM (8-D)").click()
     control(lab, "lab-own-beta").locator("input").press("ArrowRight")
     expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])
+    control(lab, "lab-own-beta").locator("input").press("ArrowRight")
+    expect(names).to_have_text(["GDVM (β 1, 8-D)", "GDVM"])
     lab.reload()
-    expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])
+    expect(names).to_have_text(["GDVM (β 1, 8-D)", "GDVM"])
     assert [(r.beta, r.latent_dim) for r in shown_run(lab, server).comparison] == [
-        (0.5, 8),
+        (1, 8),
         (0.3, 2),
     ]
 

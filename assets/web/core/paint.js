@@ -222,7 +222,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, axes, clouds, points, prior, inset, stars, strangers, names, tintLegend, poked, selection, hover, lasso]) {
+  for (const layer of [regions, axes, clouds, points, prior, stars, strangers, names, inset, tintLegend, poked, selection, hover, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

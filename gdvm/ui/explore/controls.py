@@ -65,7 +65,7 @@ def settings_line(run: Run) -> str:
 
 
 def title(run: Run, name: str = "") -> str:
-    kinds = "+".join(arm.recipe.kind.name for arm in run.arms)
+    kinds = "+".join(arm.name for arm in run.arms)
     return f"{name and name + ': '}{settings_line(run)}, {kinds}, {run.id[:6]}"
 
 

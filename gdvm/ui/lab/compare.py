@@ -11,6 +11,7 @@ from gdvm.spec.arm_spec import KL_SETTINGS, MOST_PANELS, OWN_SETTINGS, RIVALS, A
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.spec.recipe import SETTINGS
 from gdvm.spec.setting import Setting
+from gdvm.storage.files import name_for
 from gdvm.training.comparison import Comparison
 from gdvm.ui import form as forms
 from gdvm.ui import widget_sync
@@ -63,7 +64,10 @@ def _editor(form: LabForm, arms: list[ArmSpec], comparison: Comparison, unused: 
 
     titles = {"": "No panel"} | {str(k): name for k, name in enumerate(comparison.names)}
     picked = index if (index := st.session_state.get(_EDITED)) in titles else ""
-    forms.widget("lab-edited", Setting("", "Edit one panel", choices=titles), picked, pick)
+    # Streamlit knows a menu's choice by its title, so new names need a new menu.
+    with st.container(key="lab-edited"):
+        menu = Setting("", "Edit one panel", choices=titles)
+        forms.widget(f"lab-panels-{name_for(titles)}", menu, picked, pick)
     if not picked:
         return
     k = int(picked)
