@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from gdvm.errors import check_choice
+from gdvm.errors import InputError, check_choice, check_number
 
 # σ stays between about 3e-7 and 150, so exp() neither overflows nor underflows.
 LOG_VAR_RANGE = (-30.0, 10.0)
@@ -15,13 +15,24 @@ class GaussianLayer(nn.Module):
 
     The paper puts a ReLU on both, which reads two ways. `relu="log-variance"` rectifies μ and
     log σ², so σ ≥ 1. `relu="sigma"` rectifies μ and takes the second map, rectified, as σ.
+
+    `initial_log_var` is added to the second map's bias, so σ starts near exp(½·initial_log_var).
     """
 
-    def __init__(self, features: int, latent_dim: int, relu: str = "none") -> None:
+    def __init__(
+        self, features: int, latent_dim: int, relu: str = "none", initial_log_var: float = 0.0
+    ) -> None:
         super().__init__()
         self.relu = check_choice("relu", relu, ("none", "log-variance", "sigma"))
         self.mu = nn.Linear(features, latent_dim)
         self.log_var = nn.Linear(features, latent_dim)
+        start = check_number("initial_log_var", initial_log_var, *LOG_VAR_RANGE)
+        if start and relu != "none":
+            raise InputError(
+                f"The ReLU {relu!r} decides where σ starts. Leave out it or initial_log_var."
+            )
+        with torch.no_grad():
+            self.log_var.bias += start
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         mu, log_var = self.mu(features), self.log_var(features)

@@ -36,7 +36,8 @@ class GDVM(nn.Module):
     With `pull=True`, a model without noise keeps KL's pull on μ: its loss gains β·½‖μ‖².
 
     `beta` may be changed between steps. `generator` supplies ε; by default torch's own does.
-    `latent_relu` is the Gaussian layer's `relu`.
+    `latent_relu` is the Gaussian layer's `relu`. σ starts near 1, or near 0.05 with
+    `initial_log_var=-6`, which suits a loss that is too small to shrink σ quickly.
     """
 
     pull = False  # For a model that was pickled before it had this switch.
@@ -54,6 +55,7 @@ class GDVM(nn.Module):
         generator: torch.Generator | None = None,
         latent_relu: str = "none",
         pull: bool = False,
+        initial_log_var: float = 0.0,
     ) -> None:
         super().__init__()
         self.trunk = trunk
@@ -61,6 +63,7 @@ class GDVM(nn.Module):
             check_whole("features", features, 1, 2**31),
             check_whole("latent_dim", latent_dim, 1, 2**31),
             latent_relu,
+            initial_log_var,
         )
         self.head = head
         self.beta: float | Tensor = check_number("beta", beta, 0, 1e6)

@@ -17,7 +17,13 @@ MOST_PANELS = 4
 _SHARED = ("data", "n_train", "epochs", "batch_size", "head", "stage", "frames_at", "beta_events")
 OWN_SETTINGS = [name for name in SETTINGS if name not in (*_SHARED, "variant")]
 """Those in which an arm may differ from the others."""
-KL_SETTINGS = ("beta", "kl_reduction")
+
+
+def lacking(variant: str, setting: str) -> str | None:
+    """What an arm of this kind would need for the setting to change anything."""
+    if setting in ("beta", "kl_reduction") and not KINDS[variant].has_beta:
+        return "KL term"
+    return "σ" if setting == "initial_log_var" and not KINDS[variant].noise else None
 
 
 class ArmSpec(NamedTuple):
@@ -39,8 +45,8 @@ class ArmSpec(NamedTuple):
             if name in _SHARED:
                 raise InputError(f"All arms share {name}. Set it outside the arm {text[:60]!r}.")
             check_choice("An arm's setting", name, OWN_SETTINGS)
-            if name in KL_SETTINGS and not KINDS[variant].has_beta:
-                raise InputError(f"{variant} has no KL term, so {name} would change nothing.")
+            if missing := lacking(variant, name):
+                raise InputError(f"{variant} has no {missing}, so {name} would change nothing.")
             settings[name] = SETTINGS[name].parse(name, value)
         return cls(variant, settings)
 

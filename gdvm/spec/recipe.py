@@ -200,6 +200,15 @@ class RecipeSettings:
         limits=(0, 0.9),
         offered="more",
     )
+    initial_log_var: float = setting(
+        0.0,
+        "Initial log σ²",
+        "σ starts near 1 at 0, near 0.05 at −6.",
+        stops=(-12.0, -9.0, -6.0, -4.0, -3.0, -2.0, -1.0, 0.0, 2.0),
+        limits=(-20, 5),
+        word="initial log σ²",
+        offered="advanced",
+    )
 
 
 SETTINGS = declared(RecipeSettings)

@@ -72,6 +72,7 @@ def network(
             latent_relu=recipe.latent_relu,
         )
     networks.initialise(built, generator(recipe, "weights"))
+    torch.nn.init.constant_(built.gaussian.log_var.bias, recipe.initial_log_var)
     return built
 
 

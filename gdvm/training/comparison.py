@@ -10,7 +10,7 @@ from typing import Any, Self
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
-from gdvm.spec.arm_spec import KL_SETTINGS, ArmSpec
+from gdvm.spec.arm_spec import ArmSpec, lacking
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, SPARE_COLOURS
 from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.training.recipe import Recipe
@@ -95,7 +95,7 @@ class Comparison:
             values = {
                 k: getattr(recipe, name)
                 for k, recipe in enumerate(self)
-                if recipe.kind.has_beta or name not in KL_SETTINGS
+                if not lacking(recipe.variant, name)
             }
             usual = Counter(reversed(values.values())).most_common(1)[0][0]
             if not SETTINGS[name].default and not all(values.values()):

@@ -82,6 +82,8 @@ class Plan:
         names = {name: None for grid in self.study.search for name in grid if name != "epochs"}
         if not KINDS[cell["variant"]].has_beta:
             names.pop("beta", None)
+        if not KINDS[cell["variant"]].noise:
+            names.pop("initial_log_var", None)
         choices = {}
         for grid in self.study.search or [{}]:
             for settings in combinations(grid):

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gdvm.errors import InputError
-from gdvm.spec.arm_spec import KL_SETTINGS, MOST_PANELS, OWN_SETTINGS, RIVALS, ArmSpec, spell_arms
+from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, RIVALS, ArmSpec, lacking, spell_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS
 from gdvm.spec.recipe import SETTINGS
 from gdvm.spec.setting import Setting
@@ -83,13 +83,12 @@ def _editor(form: LabForm, arms: list[ArmSpec], comparison: Comparison, unused: 
         put(arm._replace(settings=own))
 
     def change_kind(variant: str) -> None:
-        has_beta = KINDS[variant].has_beta
-        own = {n: v for n, v in arm.settings.items() if has_beta or n not in KL_SETTINGS}
+        own = {n: v for n, v in arm.settings.items() if not lacking(variant, n)}
         put(ArmSpec(variant, own))
 
     forms.widget("lab-own-kind", _KIND, arm.variant, change_kind)
     for name in OWN_SETTINGS:
-        applies = name not in unused and (recipe.kind.has_beta or name not in KL_SETTINGS)
+        applies = name not in unused and not lacking(arm.variant, name)
         if applies and name in form.values and not SETTINGS[name].choices:
             control = replace(SETTINGS[name], quick=False, hint="")
             forms.widget(f"lab-own-{name}", control, getattr(recipe, name), partial(change, name))
