@@ -1,0 +1,165 @@
+"""The settings that are trained before a course: for its site, or for a room that must not wait.
+
+Each is a state of the Lab's link, reached as the app's controls reach it. So its comparison is
+exactly the one that the Lab or the lesson would train.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from gdvm.errors import InputError
+from gdvm.lessons import quantities
+from gdvm.lessons.lesson import Experiment, Lesson
+from gdvm.spec.arm_spec import RIVALS, ArmSpec, spell_arms
+from gdvm.spec.arms import BASELINE, METHOD
+from gdvm.spec.link import Values
+from gdvm.spec.recipe import DEFAULTS, SETTINGS
+from gdvm.training.comparison import Comparison
+from gdvm.training.recipe import Recipe
+from gdvm.views import lab_link
+from gdvm.views.lab_link import LabLink
+
+OFFERED_RIVALS = {
+    title: arm for title, arm in RIVALS.items() if arm.variant != METHOD and str(arm) != BASELINE
+}
+"""The others in "Compare with" are the CNN, which is always there, and GDVM at other settings."""
+
+# Where a lesson's control may be moved to. These include what the shipped lessons suggest.
+_TRIES: dict[str, Sequence[Any]] = {
+    "n_train": (100, 300, 1000),
+    "beta": (0.03, 3.0),
+    "latent_dim": (2, 64),
+    "epochs": (10, 40, 100),
+    "dropout": (0.0, 0.3),
+    "augment": (False, True),
+    "label_noise": (0.0, 0.2, 0.4),
+    "learning_rate": (0.003, 0.005, 0.01),
+    "seed": (0, 1, 2),
+    "weight_decay": (0.0, 0.001),
+    "label_smoothing": (0.0, 0.1),
+    "schedule": ("constant", "settling"),
+    "gsnn": (False, True),
+}
+
+
+class Choice(NamedTuple):
+    """One place of a page's controls."""
+
+    values: Values
+    """The whole state of the Lab's link."""
+    comparison: Comparison
+    """Not resolved, so it has one recipe for each panel that `values` lists."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every β at every dimension, on each data set at its usual size.
+
+    The rivals and the other sizes are had at two dimensions: 2, or else the fewest, and the most.
+    The other sizes have only the usual β, and no rivals. With `full`, nothing is left out.
+    """
+
+    data: Sequence[str] = (DEFAULTS["data"],)
+    betas: Sequence[float] = SETTINGS["beta"].stops
+    """The data set's usual β is always added."""
+    dimensions: Sequence[int] = (1, 2, 8, 64)
+    sizes: Sequence[int] = (100, 300)
+    """Besides the usual one. Those that a data set cannot have are left out for it."""
+    rivals: Sequence[str] = tuple(OFFERED_RIVALS)
+    lessons: Sequence[Lesson] = ()
+    tries: bool = True
+    """Whether a lesson's controls get a few values that the Lab's arms do not serve already."""
+    full: bool = False
+    link: LabLink = field(default_factory=LabLink, compare=False, repr=False)
+
+    @cached_property
+    def lab(self) -> list[Choice]:
+        """The first is the one that the Lab opens with."""
+        return [self._choice(self.link.require(given)) for given in self._lab_links()]
+
+    def _lab_links(self) -> Iterator[Values]:
+        usual_dimension = DEFAULTS["latent_dim"]
+        dimensions = sorted(self.dimensions, key=lambda each: (each != usual_dimension, each))
+        main = {dimensions[0], max(dimensions)}
+        for name in self.data:
+            usual = self.link.require({"data": name})
+            data = self._choice(usual).comparison.data
+            assert data
+            fewest = len(data.classes) if data.task == "multiclass" else 1
+            sizes = [size for size in self.sizes if fewest <= size <= lab_link.sizes(data)[-1]]
+            rivals = [OFFERED_RIVALS[title] for title in self.rivals]
+            if data.task != "multiclass":
+                rivals = [arm for arm in rivals if "label_smoothing" not in arm.settings]
+            for size, dimension, beta, rival in product(
+                dict.fromkeys([usual["n_train"], *sizes]),
+                dimensions,
+                dict.fromkeys([usual["beta"], *self.betas]),
+                [None, *rivals],
+            ):
+                if size == usual["n_train"]:
+                    is_had = not rival or dimension in main
+                else:
+                    is_had = not rival and dimension in main and beta == usual["beta"]
+                if is_had or self.full:
+                    arms = spell_arms(filter(None, [ArmSpec(BASELINE), rival, ArmSpec(METHOD)]))
+                    moved = {"n_train": size, "latent_dim": dimension, "beta": beta, "arms": arms}
+                    yield {"data": name, **moved}
+
+    @cached_property
+    def _lab_arms(self) -> set[Recipe]:
+        return {recipe for choice in self.lab for recipe in choice.comparison.resolved()}
+
+    def _choice(self, values: Values) -> Choice:
+        return Choice(values, self.link.comparison(values))
+
+    def step(self, experiment: Experiment, start: Values | None = None) -> list[Choice]:
+        """What a student can try in it. The first is where its controls begin.
+
+        `start` replaces some of the lesson's settings, as a student's own seed does.
+        """
+        if experiment.kind == "clouds":
+            return []
+        settings = quantities.complete(self.link, {**experiment.settings, **(start or {})})
+        first = self._choice(quantities.in_lab(settings))
+        served = self._lab_arms | {*first.comparison.resolved()}
+        controls = experiment.controls if experiment.kind == "try" else ()
+        of_lab = {
+            name: dict.fromkeys([first.values[name], *(one.values[name] for one in self.lab)])
+            for name in controls
+        }
+        combined = [dict(zip(controls, each, strict=True)) for each in product(*of_lab.values())]
+        alone = [{name: value} for name in controls if self.tries for value in _TRIES[name]]
+        found = {tuple(first.values[name] for name in controls): first}
+        for changes in (*alone, *combined):
+            values = first.values
+            for name, value in changes.items():
+                values = values if value == values[name] else self.link.edit(values, name, value)
+            choice = self._choice(values)
+            try:
+                arms = {*choice.comparison.resolved()}
+            except InputError:  # The lesson's data has fewer examples, or more classes.
+                continue
+            if changes in alone or arms <= served:
+                found.setdefault(tuple(values[name] for name in controls), choice)
+        return list(found.values())
+
+    def comparisons(self) -> list[Comparison]:
+        """Those of the Lab and of every lesson's steps, resolved, each once."""
+        steps = (step for lesson in self.lessons for step in lesson.steps)
+        tried = (one for step in steps if step.experiment for one in self.step(step.experiment))
+        return list(dict.fromkeys(one.comparison.resolved() for one in (*self.lab, *tried)))
+
+
+QUICK: dict[str, Any] = {
+    "betas": (0.001, 0.03, 0.3, 3.0),
+    "dimensions": (2, 64),
+    "sizes": (100,),
+    "rivals": ("Dropout", "Weight decay", "Label smoothing"),
+    "tries": False,
+}
+"""Where the small grid departs from `Grid()`."""
+QUICK_LESSONS = 4
+"""It has the first so many lessons."""

@@ -1,0 +1,65 @@
+"""Training a grid's arms into the store, on all the scheduler's workers."""
+
+import math
+import time
+from collections.abc import Iterable
+from uuid import uuid4
+
+from gdvm.errors import TrainingError
+from gdvm.progress import Report
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.scheduler import Scheduler
+from gdvm.storage.files import writing_to
+from gdvm.training import devices
+from gdvm.training.comparison import Comparison
+from gdvm.workers.pool import default_workers
+from gdvm.workers.queue import Priority
+
+_LOOK = 0.25  # Seconds between looks at the arms in training.
+
+
+def all_cores() -> int:
+    """How many workers a command that trains a grid should start."""
+    return default_workers(16)
+
+
+def plan(
+    scheduler: Scheduler, comparisons: Iterable[Comparison], device: str = "auto"
+) -> list[Run]:
+    """The runs that the app would make of these on this machine. Nothing is recorded."""
+    available = scheduler.devices()
+    return [Run.plan(each, devices.choose(available, device, each)) for each in comparisons]
+
+
+def train(
+    scheduler: Scheduler, arms: Iterable[Arm], report: Report, priority: Priority = Priority.NORMAL
+) -> int:
+    """Train those that have not ended, in order, and return how many those were.
+
+    It goes on from where an earlier call stopped, and `report` may raise to stop it. An arm that
+    diverges has ended. If one fails, the others are trained, and then a TrainingError says why.
+    """
+    store, viewer, wanted = scheduler.store, f"grid {uuid4().hex}", dict.fromkeys(arms)
+    waiting = [arm for arm in wanted if store.outcome(arm) is None]
+    count, failure = len(waiting), None
+    scheduler.retry(waiting)
+    # Only a few are asked for at once: looking at hundreds would take a core's time from them.
+    running: list[Arm] = []
+    try:
+        while waiting or running:
+            while waiting and len(running) < 2 * all_cores():
+                with writing_to(store.root):
+                    running.append(store.record(waiting.pop(0)))
+            scheduler.watch(viewer, running, math.inf, priority=priority)
+            report("Training", len(wanted) - len(waiting) - len(running), len(wanted))
+            time.sleep(_LOOK)
+            statuses = {arm: scheduler.status(arm) for arm in running}
+            running = [arm for arm, status in statuses.items() if not status.ended]
+            failed = (status.message for status in statuses.values() if status.state == "failed")
+            failure = failure or next(failed, None)
+    finally:
+        scheduler.watch(viewer, [], 0)
+    if failure:
+        raise TrainingError(failure)
+    report("Training", len(wanted), len(wanted))
+    return count
