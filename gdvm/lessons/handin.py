@@ -5,14 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import escape
-from typing import Any
-
-from latex2mathml.converter import convert
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from gdvm.errors import InputError
-from gdvm.lessons import clouds, figures, maps, quantities
+from gdvm.lessons import clouds, figures, maps, markup, quantities, record
 from gdvm.lessons.lesson import Experiment, Lesson, Question, Result, Step
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet, comparable
 from gdvm.paths import ASSETS
@@ -20,41 +15,17 @@ from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
 from gdvm.views import recordings, replay
 
-_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
-_STYLE = """
-body { max-width: 68rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif;
-  color: #222; background: white; overflow-wrap: break-word; }
-h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc; }
-blockquote { margin: 0.5rem 0; padding: 0.4rem 0.8rem; border-left: 4px solid #2b7bd6;
-  background: #2b7bd614; white-space: pre-wrap; }
-.question { font-weight: 600; }
-.note { color: #555; font-size: 0.9em; }
-.lesson-figure { margin: 1rem 0; }
-"""
-
-
-def _mathml(latex: str, options: dict[str, Any]) -> str:
-    try:
-        # The converter passes a < through as it is, even inside \text.
-        display = "block" if options["display_mode"] else "inline"
-        return str(convert(latex.replace("<", r"\lt "), display=display))
-    except Exception:  # Its errors share no base class, and the source still reads well.
-        return f"<code>{escape(latex)}</code>"
-
-
-_markdown = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml).render
-
 
 def _note(text: str) -> str:
     return f'<p class="note">{escape(text)}</p>'
 
 
 def _question(question: Question, progress: LessonWork, *, revealed: bool) -> str:
-    asked = f'<div class="question">{_markdown(question.markdown)}</div>'
+    asked = f'<div class="question">{markup.html(question.markdown)}</div>'
     answer = question.answer(progress.answers)
     if not answer.strip():
         return asked + _note("Not answered.")
-    usual = _note(f"Expected: {question.usual}") if question.options and revealed else ""
+    usual = _note(f"Expected: {question.usual}") if question.usual and revealed else ""
     return f"{asked}<blockquote>{escape(answer)}</blockquote>{usual}"
 
 
@@ -80,6 +51,7 @@ class HandIn:
 
     def page(self, sheet: Worksheet, lessons: Iterable[Lesson]) -> str:
         """Every lesson that has been begun. Only the lessons' own text is read as Markdown."""
+        lessons = [lesson.for_students() for lesson in lessons]
         name = escape(sheet.name or "No name given")
         body = [f"<h1>{name}</h1>", _note(f"GDVM Lab, {datetime.now():%Y-%m-%d %H:%M}")]
         for lesson in lessons:
@@ -87,12 +59,10 @@ class HandIn:
                 body.append(f"<h2>{escape(lesson.heading)}</h2>")
                 body += [part for step in lesson.steps for part in self._step(step, progress)]
                 body += _set_aside(lesson, progress)
+        kept = record.attribute(record.of(sheet, lessons))
         return (
-            '<!doctype html><html lang="en"><meta charset="utf-8">'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-            f"<title>{name}: GDVM Lab</title><style>{_STYLE}{figures.style()}</style>"
-            f"<body>{''.join(body)}</body></html>"
+            f"{markup.hand_in_head()}<title>{name}: GDVM Lab</title>"
+            f"<body {kept}>{''.join(body)}</body></html>"
         )
 
     def _step(self, step: Step, progress: LessonWork) -> Iterator[str]:
@@ -108,7 +78,7 @@ class HandIn:
             elif isinstance(block, Experiment):
                 yield self._experiment(block, trials) if trials else _note("Not tried.")
             elif isinstance(block, Result) and trials and explained:
-                yield str(_markdown(block.explain(runs[-1], runs)))
+                yield markup.html(block.explain(runs[-1], runs))
 
     def _experiment(self, experiment: Experiment, trials: list[Attempt]) -> str:
         last = trials[-1]

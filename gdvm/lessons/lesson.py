@@ -1,7 +1,7 @@
 """A lesson is steps, and a step is blocks. docs/teaching.md describes the file behind them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -23,6 +23,7 @@ class Question:
     markdown: str
     options: tuple[str, ...] = ()
     usual: str = ""
+    """The right option. Empty where it is withheld."""
     first_key: str = ""
     first_options: tuple[str, ...] = ()
     """The key and the options before any rewording, which `rewording.py` fills in."""
@@ -139,6 +140,20 @@ class Lesson:
     title: str
     minutes: int
     steps: tuple[Step, ...]
+    own_seed: bool = False
+    """Whether each student's runs start from a seed of their own, unless a step names one."""
+    withholds_answers: bool = False
+
+    def for_students(self) -> "Lesson":
+        """If answers are withheld: with no right options, and no claims, which tell them."""
+        if not self.withholds_answers:
+            return self
+
+        def told(step: Step) -> tuple[Block, ...]:
+            kept = (block for block in step.blocks if not isinstance(block, Claim))
+            return tuple(replace(b, usual="") if isinstance(b, Question) else b for b in kept)
+
+        return replace(self, steps=tuple(replace(step, blocks=told(step)) for step in self.steps))
 
     @property
     def number(self) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gdvm.errors import InputError, check_choice, check_whole
@@ -20,8 +21,8 @@ def read(path: Path) -> Lesson:
     try:
         with path.open("rb") as file:
             lines = _lines(file.read(_LARGEST + 1))
-        title, minutes, body = _header(lines)
-        return Lesson(path.stem, title, minutes, _steps(body, path.parent, len(lines)))
+        lesson, body = _header(path.stem, lines)
+        return replace(lesson, steps=_steps(body, path.parent, len(lines)))
     except FaultError as fault:
         raise InputError(f"{path.name}, line {fault.line}: {fault}") from None
     except OSError as error:
@@ -41,7 +42,15 @@ def _lines(content: bytes) -> list[SourceLine]:
     return [SourceLine(number, row.rstrip()) for number, row in enumerate(rows, 1)]
 
 
-def _header(lines: Sequence[SourceLine]) -> tuple[str, int, Sequence[SourceLine]]:
+def _is_on(given: dict[str, SourceLine], name: str, off: str, on: str) -> bool:
+    number, text = given.get(name, SourceLine(1, off))
+    if (word := text.lower().strip("\"'")) not in (off, on):
+        raise FaultError(number, f"Write `{name}: {on}` or `{name}: {off}`.")
+    return word == on
+
+
+def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, Sequence[SourceLine]]:
+    """The lesson without its steps, and the lines that hold those."""
     rules = [index for index, line in enumerate(lines) if line.text.strip() == "---"]
     if len(rules) < 2 or any(line.text for line in lines[: rules[0]]):
         raise FaultError(1, _HEADER)
@@ -50,7 +59,7 @@ def _header(lines: Sequence[SourceLine]) -> tuple[str, int, Sequence[SourceLine]
     for number, text in header:
         if (version := re.fullmatch(r"format: *(\d{1,9})", text)) and int(version[1]) > FORMAT:
             raise FaultError(number, "This format is for a newer GDVM Lab. Upgrade to open it.")
-    given = directives.fields(header, ("format", "title", "minutes"))
+    given = directives.fields(header, ("format", "title", "minutes", "seed", "answers"))
     if "title" not in given or not given["title"].text or "format" not in given:
         raise FaultError(1, _HEADER)
     if given["format"].text != str(FORMAT):
@@ -60,7 +69,9 @@ def _header(lines: Sequence[SourceLine]) -> tuple[str, int, Sequence[SourceLine]
         is_whole = re.fullmatch(r"\d{1,9}", text)
         minutes = check_whole("minutes", int(text) if is_whole else text, 0, 600)
     title = re.sub(r"""^(["'])(.+)\1$""", r"\2", given["title"].text)
-    return title, minutes, lines[rules[1] + 1 :]
+    own_seed = _is_on(given, "seed", "shared", "own")
+    withholds = _is_on(given, "answers", "shown", "withheld")
+    return Lesson(name, title, minutes, (), own_seed, withholds), lines[rules[1] + 1 :]
 
 
 def _marked(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, bool]]:

@@ -1,12 +1,13 @@
 """One person's answers and experiments, kept in `answers/<person>.json` of the store."""
 
+import secrets
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from gdvm.lessons.clouds import Clouds
 from gdvm.lessons.quantities import UNSET, Settings
@@ -15,6 +16,7 @@ from gdvm.storage.reader import DamagedError, Format, NewerFormatError
 
 LONGEST_ANSWER = 4000
 LONGEST_NAME = 100
+_SEEDS = 999_999
 _TRIALS = 20  # For one step; the oldest give way.
 
 
@@ -58,6 +60,7 @@ class LessonWork:
 class _WorksheetRecord(TypedDict):
     name: str
     lessons: dict[str, LessonWork]
+    id: NotRequired[str]
 
 
 _FORMAT = Format(_WorksheetRecord)
@@ -71,10 +74,11 @@ class Worksheet:
         self._lock = threading.Lock()
         self._lessons: dict[str, LessonWork] = {}
         self._saves = True
-        self.typed_name = self.problem = ""
+        self.typed_name = self.problem = self._id = ""
         try:
             record = _FORMAT.read(self._path)
             self.typed_name, self._lessons = record["name"], record["lessons"]
+            self._id = record.get("id", "")
         except (FileNotFoundError, NotADirectoryError):
             pass
         except DamagedError:
@@ -92,12 +96,27 @@ class Worksheet:
         """The field keeps `typed_name`: tidying it there would remove a space as it is typed."""
         return " ".join(self.typed_name.split())
 
+    @property
+    def id(self) -> str:
+        """Random. It tells namesakes apart, and a copy of a handed-in file from new work."""
+        with self._lock:
+            if not self._id:
+                self._id = secrets.token_hex(8)
+                self._save()
+            return self._id
+
+    @property
+    def seed(self) -> int:
+        """The person's own, for the lessons that ask for one."""
+        return 1 + int(files.name_for(self.id), 16) % _SEEDS
+
     def _save(self) -> None:
         if not self._saves:
             return
         lessons = {name: asdict(progress) for name, progress in self._lessons.items()}
+        record = {"name": self.typed_name, "id": self._id, "lessons": lessons}
         try:
-            files.write_record(self._path, {"name": self.typed_name, "lessons": lessons})
+            files.write_record(self._path, record)
             self.problem = ""
         except OSError as error:
             self.problem = (

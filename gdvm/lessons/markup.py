@@ -1,0 +1,54 @@
+"""A lesson's Markdown and LaTeX as HTML, and the frame of a handed-in file."""
+
+from html import escape
+from typing import Any
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from gdvm.lessons import figures
+
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+_STYLE = """
+body { max-width: 68rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif;
+  color: #222; background: white; overflow-wrap: break-word; }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc; }
+blockquote { margin: 0.5rem 0; padding: 0.4rem 0.8rem; border-left: 4px solid #2b7bd6;
+  background: #2b7bd614; white-space: pre-wrap; }
+.question { font-weight: 600; }
+.note { color: #555; font-size: 0.9em; }
+.lesson-figure { margin: 1rem 0; }
+"""
+
+
+def _mathml(latex: str, options: dict[str, Any]) -> str:
+    try:
+        # The converter passes a < through as it is, even inside \text.
+        display = "block" if options["display_mode"] else "inline"
+        return str(convert(latex.replace("<", r"\lt "), display=display))
+    except Exception:  # Its errors share no base class, and the source still reads well.
+        return f"<code>{escape(latex)}</code>"
+
+
+_PARSER = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml)
+
+
+def html(markdown: str) -> str:
+    """As paragraphs, with formulas in MathML. HTML in the source is shown as text."""
+    return str(_PARSER.render(markdown))
+
+
+def inline(markdown: str) -> str:
+    """The same for a few words, such as an option."""
+    return str(_PARSER.renderInline(markdown))
+
+
+def hand_in_head() -> str:
+    """All that a handed-in file has before its title."""
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f"<style>{_STYLE}{figures.style()}</style>"
+    )

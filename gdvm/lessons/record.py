@@ -1,0 +1,128 @@
+"""A student's work as data that explains itself. Each handed-in file carries it.
+
+It stands in an attribute of the file's body, as percent-encoded JSON. That is plain ASCII, and
+outlasts a browser's "Save as", which may drop scripts or change the encoding.
+"""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any, TypedDict
+from urllib.parse import quote
+
+from gdvm.lessons import arms, quantities
+from gdvm.lessons.lesson import Experiment, Lesson, Question, Step
+from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
+from gdvm.storage.reader import Format
+
+ATTRIBUTE = "data-gdvm-record"
+
+
+class QuestionRecord(TypedDict):
+    text: str
+    options: list[str]
+    """Empty for a question that is answered in the student's own words."""
+    answer: str
+    right: str
+    """The right option, if the student has been shown it."""
+
+
+class RunRecord(TypedDict):
+    settings: dict[str, Any]
+    results: dict[str, float]
+    """By their titles."""
+
+
+class StepRecord(TypedDict):
+    title: str
+    questions: list[QuestionRecord]
+    controls: list[str]
+    """The settings that the student could change."""
+    run: RunRecord | None
+    """The one that was shown last."""
+
+
+class LessonRecord(TypedDict):
+    name: str
+    title: str
+    seed: int | None
+    """The student's own, if the lesson gives one."""
+    steps: list[StepRecord]
+
+
+class Record(TypedDict):
+    name: str
+    worksheet: str
+    """Random, and the same in every file that one student hands in from one place."""
+    time: str
+    lessons: list[LessonRecord]
+
+
+def _check(record: Record) -> None:
+    datetime.fromisoformat(record["time"])
+
+
+FORMAT = Format(Record, "Ask the student to download it again.", _check)
+
+
+def run(experiment: Experiment, trial: Attempt) -> RunRecord:
+    """With the figures of the step's table and plot, or else each arm's score and loss."""
+    titles = quantities.TITLES | quantities.of_arms(experiment.possible_arms)
+    usual = {
+        "try": ("accuracy", "micro_f1", "loss"),
+        "clouds": quantities.OF_CLOUDS,
+        "maps": quantities.OF_MAPS,
+    }
+    shown, results = arms.shown(experiment.arms, trial.settings), {}
+    for name in (*experiment.table, *experiment.plot) or usual[experiment.kind]:
+        of_each = name in quantities.OF_EACH_ARM
+        for full in [f"{arm}.{name}" for arm in shown] if of_each else [name]:
+            if full in trial.values and full in titles:
+                results[titles[full]] = trial.values[full] * (100 if full == "gain" else 1)
+    return {"settings": dict(trial.settings), "results": results}
+
+
+def _step(step: Step, progress: LessonWork) -> StepRecord:
+    experiment, trials = step.experiment, progress.trials.get(step.key, [])
+    questions: list[QuestionRecord] = []
+    for question in step.all(Question):
+        answer = question.answer(progress.answers)
+        is_shown = answer and (step.key in progress.explained or not experiment)
+        questions.append(
+            {
+                "text": question.markdown,
+                "options": list(question.options),
+                "answer": answer,
+                "right": question.usual if is_shown else "",
+            }
+        )
+    return {
+        "title": step.title,
+        "questions": questions,
+        "controls": list(experiment.controls) if experiment else [],
+        "run": run(experiment, trials[-1]) if experiment and trials else None,
+    }
+
+
+def of_lesson(lesson: Lesson, progress: LessonWork, seed: int | None = None) -> LessonRecord:
+    steps = [_step(step, progress) for step in lesson.steps]
+    return {"name": lesson.name, "title": lesson.heading, "seed": seed, "steps": steps}
+
+
+def of(sheet: Worksheet, lessons: Iterable[Lesson]) -> Record:
+    """Every lesson that has been begun."""
+    return {
+        "name": sheet.name,
+        "worksheet": sheet.id,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "lessons": [
+            of_lesson(lesson, progress, sheet.seed if lesson.own_seed else None)
+            for lesson in lessons
+            if (progress := sheet.progress(lesson.name)) != LessonWork()
+        ],
+    }
+
+
+def attribute(record: Record) -> str:
+    text = json.dumps({"format": FORMAT.version, **record}, separators=(",", ":"))
+    return f'{ATTRIBUTE}="{quote(text)}"'
