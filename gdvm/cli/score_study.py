@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from gdvm.cli import inspect
 from gdvm.cli.progress import ProgressBar
-from gdvm.errors import InputError, check_whole
+from gdvm.errors import InputError, TrainingError, check_whole
 
 if TYPE_CHECKING:
     from gdvm.studies.report.tables import TextTable
@@ -63,8 +63,9 @@ def run(
     args: argparse.Namespace,
 ) -> tuple["TextTable", list[dict[str, Any]], Callable[[Path], None]]:
     """The results as a table and as records, and a function that writes every split's."""
+    from gdvm.runs.store import Store
     from gdvm.storage.files import write_record
-    from gdvm.studies.scorespace import results, tables
+    from gdvm.studies.scorespace import kept, results, tables
 
     source = _source(args)
     for note in source.notes:
@@ -74,9 +75,9 @@ def run(
         found = results.run(
             source, lambda k, share: bar.show_step("Fitting", int(100 * (k - 1 + share)), total)
         )
-    print(
-        "These results are not on the Studies page; --results FILE, --csv or --latex saves them.\n"
-        f"The same command shows them again without fitting, from {results.folder()}.",
-        file=sys.stderr,
-    )
+    try:
+        where = f"Study {kept.add(Store(), found)} is on the Studies page of `gdvm app`."
+    except TrainingError as error:
+        where = f"This study is not on the Studies page. {error}"
+    print(where, file=sys.stderr)
     return tables.of_study(found), tables.records(found), partial(write_record, record=found)

@@ -7,8 +7,9 @@ import pytest
 from gdvm import InputError, cli
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sequences.generated import generate
+from gdvm.runs.store import Store
 from gdvm.scorespace.settings import ModelSettings
-from gdvm.studies.scorespace import protocol, showcase_job, sources, splits, tables
+from gdvm.studies.scorespace import kept, protocol, showcase_job, sources, splits, tables
 from gdvm.studies.scorespace.results import read as read_results
 from gdvm.studies.scorespace.splits import Examples
 from scripts import build_score_spaces
@@ -71,8 +72,8 @@ def test_a_test_file_is_matched_by_class_name_and_its_copies_leave_training(tmp_
     (train := tmp_path / "a.txt").write_text("a,AAAACC\nb,CCCCAA\nc,ACACAC\n")
     (test := tmp_path / "b.txt").write_text("c,ACACAC\nz,CACACA\nb,CCCCUA\n")
     source = sources.of_sequences(train, test)
-    ((kept, tested),) = source.splits
-    assert (kept.samples, tested.y.tolist()) == (["AAAACC", "CCCCAA"], [2, -1, 1])
+    ((left, tested),) = source.splits
+    assert (left.samples, tested.y.tolist()) == (["AAAACC", "CCCCAA"], [2, -1, 1])
     assert source.notes[-2].endswith("so ignored: U.")
     assert source.notes[-1].endswith("always wrong: z.")
     with pytest.raises(InputError, match="also in"):
@@ -84,9 +85,10 @@ def test_the_command_studies_strings_and_resumes(tmp_path, capsys, monkeypatch, 
     command = ["study", str(train), "--test", str(test), "--json"]
     assert cli.main([*command, "--results", str(tmp_path / "r.json")]) == 0
     printed = capsys.readouterr()
-    assert "not on the Studies page" in printed.err
-    assert str(tmp_path / "home" / "cache" / "score-spaces") in printed.err
     first = json.loads(printed.out)
+    ((name, stored),) = kept.stored(Store()).items()
+    assert f"Study {name} is on the Studies page" in printed.err
+    assert tables.records(stored) == first
     assert (len(first), first[0]["method"]) == (19, "MAP")
     assert first[0]["mean"] > 60
     assert tables.records(read_results(tmp_path / "r.json")) == first

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from gdvm import paths
 from gdvm.data.sequences.labelled import content
@@ -14,6 +14,7 @@ from gdvm.storage import files
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.studies.scorespace import protocol
+from gdvm.studies.scorespace.kept import FORMAT, SplitRecord
 from gdvm.studies.scorespace.sources import Source
 from gdvm.studies.scorespace.splits import Examples
 
@@ -23,26 +24,13 @@ FIELDS = ("model", "use", "map", "temperature", "alpha", "validation", "accuracy
 _CODE = 1  # Raise it with any change to the models, the spaces or the protocol.
 
 
-class _SplitRecord(TypedDict):
-    n_train: int
-    n_test: int
-    models: list[list[Any]]
-    rows: dict[str, list[Any]]
-
-
 class _CachedSplit(TypedDict):
-    split: _SplitRecord
-
-
-class _ResultsRecord(TypedDict):
-    title: str
-    fields: list[str]
-    splits: list[_SplitRecord]
+    split: SplitRecord
 
 
 def read(path: Path) -> Record:
     """Read what `gdvm study --results` wrote."""
-    return dict(Format(_ResultsRecord, "Run the study again to rebuild it.").read(path))
+    return dict(FORMAT.read(path))
 
 
 def folder() -> Path:
