@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 SUMMARY = "find out whether GDVM helps on your data, or rerun a table of the paper"
 
-_OUTPUTS = {"csv": "the table", "latex": "the table", "results": "every seed's figures, as JSON"}
+_OUTPUTS = {
+    "csv": "the table",
+    "latex": "the table",
+    "results": "every seed's figures, as JSON; a study resumes from those that the file has",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -115,7 +119,7 @@ def _list(args: argparse.Namespace) -> int:
 
 def _study(args: argparse.Namespace) -> int:
     from gdvm.runs.store import Store
-    from gdvm.studies.grid import library
+    from gdvm.studies.grid import library, resume
     from gdvm.studies.grid.plan import Plan
     from gdvm.studies.grid.runner import Runner
     from gdvm.studies.report import formats, tables
@@ -128,10 +132,17 @@ def _study(args: argparse.Namespace) -> int:
         raise InputError(f"{error} `--data NAME` runs the study on another data set.") from None
     plan, store = Plan(study), Store()
     with _executor(args, store, study.data) as executor, ProgressBar() as bar:
-        _announce(args, runner := Runner(plan, store, executor))
+        earlier = args.results and resume.read(args.results)
+        _announce(args, runner := Runner(plan, store, executor, earlier=earlier))
+        if taken := runner.earlier.taken:
+            print(f"Taken from {args.results}, and not trained again: {taken}.", file=sys.stderr)
         if args.estimate:
             return 0
-        results = runner.run(bar.show)
+        copy = args.results
+        if copy and copy.exists() and not (earlier and resume.covers(runner.results, earlier)):
+            print(f"{copy} holds other results. It is replaced at the end.", file=sys.stderr)
+            copy = None
+        results = runner.run(bar.show, copy)
     table, records = tables.of_study(results), formats.records(results)
     _write(args, table, records, results.write)
     if args.json:

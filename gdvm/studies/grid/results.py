@@ -65,6 +65,10 @@ class Results:
     trials: list[StudyTrial] = field(default_factory=list)
     sketches: list[Sketch] = field(default_factory=list)
     complete: bool = False
+    version: int = 1
+    """That of the training code."""
+    fingerprint: str = ""
+    """That of the data. Older files lack it."""
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -74,6 +78,9 @@ class Results:
     def of(self, cell: Settings, *, final: bool) -> list[StudyTrial]:
         found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
         return sorted(found, key=lambda trial: trial.seed)
+
+    def sketch(self, cell: Settings) -> Sketch | None:
+        return next((each for each in self.sketches if each.cell == cell), None)
 
     def write(self, path: Path) -> None:
         files.write_record(path, asdict(self))

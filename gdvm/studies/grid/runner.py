@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -14,7 +15,7 @@ from gdvm.runs.store import Store
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor, Message
-from gdvm.studies.grid import results, sketches
+from gdvm.studies.grid import results, resume, sketches
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.frames import frame_steps
@@ -53,9 +54,17 @@ class Agenda(Protocol):
 
 class Runner:
     def __init__(
-        self, plan: Agenda, store: Store, executor: Executor, folder: Path | None = None
+        self,
+        plan: Agenda,
+        store: Store,
+        executor: Executor,
+        folder: Path | None = None,
+        earlier: Results | None = None,
     ) -> None:
-        """The results are kept in `folder`; by default, where the Studies page finds them."""
+        """The results are kept in `folder`; by default, where the Studies page finds them.
+
+        A trial that the `earlier` results have is not trained again.
+        """
         self._plan, self._store, self._executor = plan, store, executor
         study, data = plan.study, catalogue.load(plan.study.data)
         device = executor.device.for_data(data)
@@ -68,12 +77,18 @@ class Runner:
         except (FileNotFoundError, NotADirectoryError, DamagedError):
             hardware = executor.hardware(device.precision)
             self.results = Results(study, data.task, list(data.classes), device, hardware)
+        self.results.version, self.results.fingerprint = training_version(device), data.fingerprint
+        self.earlier = resume.Earlier(earlier or replace(self.results, trials=[]), self.results)
         self._inputs = math.prod(data.input_shape)
         self._timings: dict[tuple[object, ...], Message] = {}
         self._orders: dict[str, tuple[str, Message, int]] = {}
         self._in_hand: dict[str, StudyTrial] = {}
         self._open: list[tuple[StudyTrial, bool]] = []
         self._replan()
+        if earlier and self.earlier.taken:
+            used_here = self._open or len(self.results.trials) > self.earlier.taken
+            machines = [earlier.hardware] + [self.results.hardware] * bool(used_here)
+            self.results.hardware = "; ".join(sorted(set("; ".join(machines).split("; "))))
 
     def estimate(self) -> TimeEstimate:
         """Time a few steps of each network that is still to train."""
@@ -85,8 +100,11 @@ class Runner:
                     self._timings[_kind(trial)] = answered[1]
         return self._estimate(1.0)
 
-    def run(self, report: Report = lambda *_: None) -> Results:
-        """`report` is called a few times a second. It may raise, to stop the study."""
+    def run(self, report: Report = lambda *_: None, copy: Path | None = None) -> Results:
+        """`report` is called a few times a second. It may raise, to stop the study.
+
+        The results so far are written to `copy` too, for as long as that is possible.
+        """
         self.estimate()
         began = saved = time.monotonic()
         spent, unsaved = 0.0, True
@@ -94,31 +112,40 @@ class Runner:
             while self._open:
                 self._submit()
                 if unsaved and (time.monotonic() - saved > _SAVE_EVERY or saved == began):
-                    self._save()
+                    self._save(copy)
                     saved, unsaved = time.monotonic(), False
                 if answered := self._executor.answer(patience=0.25):
                     name, answer = answered
                     spent += self._cost(self._in_hand[name])
                     self._record(name, answer)
+                    self._sketch()
                     unsaved = True
                 # The estimate is corrected by how it has held so far.
                 in_hand = sum(map(self._cost_done, self._in_hand.values()))
                 expected = (spent + in_hand) / max(1, self._executor.width)
                 self._estimate((time.monotonic() - began + 10) / (expected + 10)).tell(report)
-            if self._plan.study.picture != "none" and not self.results.complete:
-                estimate = self._estimate(1.0)
-                self.results.sketches = sketches.draw(
-                    self.results, self._store, lambda: estimate.tell(report)
-                )
+            self._sketch()
             self.results.complete = True
         finally:
-            self._save()
+            self._save(copy)
         return self.results
 
-    def _save(self) -> None:
+    def _sketch(self) -> None:
+        """Draw each cell as soon as it can be: a resumed study may not have its arm."""
+        found = self.results
+        for trial in found.trials:
+            if sketches.is_pictured(found.study, trial) and not found.sketch(trial.cell):
+                found.sketches.append(sketches.draw(found, trial, self._store))
+
+    def _save(self, copy: Path | None) -> None:
+        cells = self.results.study.cells()
+        self.results.sketches.sort(key=lambda sketch: cells.index(sketch.cell))
         self.results.trials.sort(key=lambda t: (t.final, repr(t.cell), t.seed, repr(t.choice)))
         with files.writing_to(self._store.root):
             self.results.write(self.path)
+        if copy:
+            with suppress(OSError):  # The store has them, so training goes on.
+                files.write_bytes(copy, self.path.read_bytes())
 
     def _order(self, trial: StudyTrial) -> tuple[str, Message, int]:
         """Its name, the order and its number of frames. Trials of one name are trained once."""
@@ -131,13 +158,14 @@ class Runner:
         return self._orders[known]
 
     def _replan(self) -> None:
-        """List what is open, after taking in all that the store's finished arms can answer."""
+        """List what is open, after taking in all that has been trained before."""
         seen = {trial.key for trial, certain in self._open if certain}
         while True:
             self._open = list(self._plan.open_trials(self.results))
             new = [trial for trial, certain in self._open if certain and trial.key not in seen]
             seen |= {trial.key for trial in new}
-            if not (found := [done for trial in new if (done := self._from_store(trial))]):
+            known = (self.earlier.take(trial) or self._from_store(trial) for trial in new)
+            if not (found := list(filter(None, known))):
                 return
             self.results.trials += found
 

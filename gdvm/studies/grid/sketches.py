@@ -1,42 +1,39 @@
-"""Pictures of a finished study's latent spaces, as in the paper's figures."""
+"""Pictures of a study's latent spaces, as in the paper's figures."""
 
-import time
-from collections.abc import Callable
-
-from gdvm.analysis.projection import Settings
-from gdvm.errors import TrainingError
+from gdvm.analysis.diagnosis import is_collapsed
+from gdvm.analysis.projection import Settings, project
+from gdvm.analysis.separation import Floats
 from gdvm.runs.arm import Arm
-from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
-from gdvm.studies.grid.results import Results, Sketch
-from gdvm.studies.grid.study import LINEAR
+from gdvm.studies.grid.results import Results, Sketch, StudyTrial
+from gdvm.studies.grid.study import LINEAR, Study
 from gdvm.training import examples
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 
 
-def draw(results: Results, store: Store, on_wait: Callable[[], None]) -> list[Sketch]:
-    firsts = [
-        trial
-        for cell in results.study.cells()
-        for trial in results.of(cell, final=True)[:1]
-        if trial.test and cell["variant"] != LINEAR
-    ]
-    arms = [Arm.plan(Recipe.from_dict(trial.recipe), Device(*results.device)) for trial in firsts]
-    frames, settings = [(arm, arm.steps[-1]) for arm in arms], Settings(results.study.picture)
-    with ProjectionClient(store) as client:
-        while True:
-            projections = client.request("study", frames, settings)
-            if message := next((each.message for each in projections if each.message), None):
-                raise TrainingError(message)
-            if len(pictures := [each.picture for each in projections if each.picture]) == len(arms):
-                break
-            on_wait()
-            time.sleep(0.2)
-    sketches = []
-    for trial, arm, picture in zip(firsts, arms, pictures, strict=True):
-        x, y = ([float(f"{value:.4g}") for value in axis] for axis in picture.xy.T)
-        labels = examples.shown(arm.recipe).y.tolist()
-        note = "t-SNE of μ." if picture.kind == "map" else ""
-        sketches.append(Sketch(trial.cell, x, y, labels, f"{note} {picture.note}".strip()))
-    return sketches
+def is_pictured(study: Study, trial: StudyTrial) -> bool:
+    is_network = trial.cell["variant"] != LINEAR
+    return study.picture != "none" and is_network and trial.seed == 0 and bool(trial.test)
+
+
+def _tsne(points: Floats, settings: Settings, _report: object) -> tuple[Floats, str]:
+    """scikit-learn's, and not Explore's openTSNE, which a GPU server may lack."""
+    from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
+
+    perplexity = min(settings.perplexity, (len(points) - 1) // 3)
+    with threadpool_limits(1):  # The other cores are training.
+        return TSNE(perplexity=perplexity, random_state=settings.seed).fit_transform(points), ""
+
+
+def draw(results: Results, trial: StudyTrial, store: Store) -> Sketch:
+    """The trial's arm must be in the store."""
+    arm = Arm.plan(Recipe.from_dict(trial.recipe), Device(*results.device))
+    frame, untrained = store.frame(arm, arm.steps[-1]), store.frame(arm, 0)
+    collapsed = is_collapsed(frame.metrics, untrained.metrics)
+    settings = Settings(results.study.picture)
+    picture = project(frame.mu, settings, _tsne, lambda *_: None, collapsed=collapsed)
+    x, y = ([float(f"{value:.4g}") for value in axis] for axis in picture.xy.T)
+    note = "t-SNE of μ." if picture.kind == "map" else picture.note
+    return Sketch(trial.cell, x, y, examples.shown(arm.recipe).y.tolist(), note)

@@ -56,7 +56,7 @@ class Study:
         search = self.search if isinstance(self.search, list) else [self.search]
         checked = {
             "variants": [variant for variant in known if variant in asked],
-            "settings": {k: _value(k, v) for k, v in _table("settings", self.settings).items()},
+            "settings": {k: _fixed(k, v) for k, v in _table("settings", self.settings).items()},
             "vary": _grid("vary", self.vary),
             "search": [grid for each in search if (grid := _grid("search", each))],
         }
@@ -137,6 +137,15 @@ def _value(name: str, value: object) -> Any:
         return ALL
     checked = getattr(Recipe.from_dict({name: value}), name)
     return list(checked) if isinstance(checked, tuple) else checked
+
+
+def _fixed(name: str, value: object) -> Any:
+    if isinstance(value, list) and name != "frames_at":
+        raise InputError(
+            f"{name} is a list, and [settings] takes one value. Move it under [vary] for a row "
+            "with each value."
+        )
+    return _value(name, value)
 
 
 def _grid(where: str, table: object) -> Grid:

@@ -47,7 +47,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tiny, encoding, newline):
         ("{}search.beta = [nan]", "beta must be a number"),
         ("{}search.n_train = [10, 20]", r"under \[vary\]"),
         ("{}search.beta = 1\nvary.beta = 2", "Keep one"),
-        ("{}settings.beta = [1, 2]", "beta must be a number"),
+        ("{}settings.beta = [1, 2]", r"beta is a list.*under \[vary\]"),
         ("{}search = [{ epochs = 1 }, { epochs = 2 }]", "different epochs"),
         ("{}vary = 3", "must be a table"),
         ("{}vary.seed = [1]", "must be one of"),
