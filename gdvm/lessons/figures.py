@@ -119,16 +119,20 @@ def _axis(values: Sequence[float]) -> tuple[list[float], Callable[[float], float
     return ticks, lambda value: (value - ticks[0]) / (ticks[-1] - ticks[0])
 
 
-def plot(experiment: Experiment, trials: Sequence[Attempt]) -> str:
-    """A point for each of the student's runs or arms, named by its controls."""
+def plot(experiment: Experiment, trials: Sequence[Attempt], span: Sequence[Attempt] = ()) -> str:
+    """A point for each of the student's runs or arms, named by its controls.
+
+    The axes also make room for the runs in `span`.
+    """
     alike, titles = comparable(trials, experiment.controls), _titles(experiment)
     rows = _rows(experiment, alike, experiment.plot, alike[-1]) if alike else []
     shown = [row for row in rows if row.known.keys() >= set(experiment.plot)]
     if not experiment.plot or not shown:
         return ""
     across, up = experiment.plot
+    spanned = [*shown, *_rows(experiment, span, experiment.plot, alike[-1])]
     (x_ticks, x_share), (y_ticks, y_share) = (
-        _axis([row.known[name] for row in shown]) for name in experiment.plot
+        _axis([row.known[name] for row in spanned if name in row.known]) for name in experiment.plot
     )
 
     def x(value: float) -> int:

@@ -1,7 +1,7 @@
 """Stored frames, projected to the plane and captioned for the live view."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +15,7 @@ from gdvm.data import own
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
-from gdvm.training.frames import Frame
+from gdvm.training.frames import Frame, Metrics
 from gdvm.views import points, wire
 
 _BATCH = 8  # Frames per answer. The first answer has just two, to be drawn the sooner.
@@ -76,6 +76,26 @@ def _kl_weights(arm: Arm) -> list[float]:
     return [arm.recipe.beta_at(step) / divisor for step in arm.steps]
 
 
+def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range) -> list[str]:
+    """What is said above these frames. `metrics` has those of each arm's frames, by its name."""
+    epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
+    weights = {arm.name: _kl_weights(arm) for arm in run.arms if arm.recipe.kind.has_beta}
+    held = points.of(run.recipe)
+    terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
+    terms = terms._replace(size=len(held.shown.y))
+    if own.is_everything(run.recipe.data):
+        terms = terms._replace(points="training")
+    return [
+        diagnose(
+            {name: history[: index + 1] for name, history in metrics.items()},
+            epochs[: index + 1],
+            {name: each[: index + 1] for name, each in weights.items()},
+            terms,
+        )
+        for index in indices
+    ]
+
+
 def frames_ready(statuses: Sequence[Status]) -> int:
     """Arms play in step, but one that has stopped does not hold up the others."""
     running = [status.frames for status in statuses if not status.ended]
@@ -112,22 +132,11 @@ class Feed:
             for arm, status in zip(run.arms, statuses, strict=True)
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}
-        epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
-        weights = {arm.name: _kl_weights(arm) for arm in run.arms if arm.recipe.kind.has_beta}
-        held = points.of(run.recipe)
-        terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
-        terms = terms._replace(size=len(held.shown.y))
-        if own.is_everything(run.recipe.data):
-            terms = terms._replace(points="training")
+        indices = range(start, stop)
         return [
             {
                 "arms": [track[index] if index < len(track) else None for track in tracks.values()],
-                "sentence": diagnose(
-                    {name: history[: index + 1] for name, history in metrics.items()},
-                    epochs[: index + 1],
-                    {name: each[: index + 1] for name, each in weights.items()},
-                    terms,
-                ),
+                "sentence": sentence,
             }
-            for index in range(start, stop)
+            for index, sentence in zip(indices, sentences(run, metrics, indices), strict=True)
         ]

@@ -99,17 +99,22 @@ def _status(store: Store, arm: Arm) -> Status:
     return Status("diverged", frames, message=outcome["error"])
 
 
-def sheet(recipe: Recipe) -> str | None:
-    """The thumbnails of a run's points as a data: address. Feature vectors have none."""
+def sheet_file(recipe: Recipe) -> tuple[str, bytes] | None:
+    """The thumbnails of a run's points, as "png" or "jpeg". Feature vectors have none."""
     held = points.of(recipe)
     if not thumbnails.can_show(held.shown.x):
         return None
-    kind, content = "png", held.sheet
-    if len(content) > _LARGEST_PNG:
-        buffer = io.BytesIO()
-        Image.open(io.BytesIO(content)).save(buffer, "JPEG", quality=80)
-        kind, content = "jpeg", buffer.getvalue()
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    if len(held.sheet) <= _LARGEST_PNG:
+        return "png", held.sheet
+    buffer = io.BytesIO()
+    Image.open(io.BytesIO(held.sheet)).save(buffer, "JPEG", quality=80)
+    return "jpeg", buffer.getvalue()
+
+
+def sheet(recipe: Recipe) -> str | None:
+    """The same as a data: address."""
+    found = sheet_file(recipe)
+    return f"data:image/{found[0]};base64,{base64.b64encode(found[1]).decode()}" if found else None
 
 
 def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = False) -> wire.Json:
