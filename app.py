@@ -2,21 +2,34 @@
 
 import streamlit as st
 
+from gdvm.classroom.pages import TITLES
 from gdvm.server import access, gate, routes, services
 from gdvm.ui import shell
 
+_ICONS = {
+    "lab": "science",
+    "explore": "travel_explore",
+    "lessons": "school",
+    "studies": "table_chart",
+    "data": "upload_file",
+    "runs": "history",
+    "score_spaces": "timeline",
+}
+
 
 def main() -> None:
+    who = shell.visitor()
     pages = [
-        st.Page("pages/lab.py", title="Lab", icon=":material/science:", default=True),
-        st.Page("pages/explore.py", title="Explore", icon=":material/travel_explore:"),
-        st.Page("pages/lessons.py", title="Lessons", icon=":material/school:"),
-        st.Page("pages/studies.py", title="Studies", icon=":material/table_chart:"),
-        st.Page("pages/data.py", title="Data", icon=":material/upload_file:"),
-        st.Page("pages/runs.py", title="Runs", icon=":material/history:"),
-        st.Page("pages/score_spaces.py", title="Score spaces", icon=":material/timeline:"),
+        st.Page(
+            f"pages/{name}.py",
+            title=title,
+            icon=f":material/{_ICONS[name]}:",
+            default=name == "lab",
+            visibility="visible" if who.sees(name) else "hidden",
+        )
+        for name, title in TITLES.items()
     ]
-    if access.in_classroom() and shell.visitor().is_teacher:
+    if access.in_classroom() and who.is_teacher:
         pages.append(st.Page("pages/classroom.py", title="Classroom", icon=":material/groups:"))
     shell.show(pages)
 

@@ -8,6 +8,17 @@ from collections.abc import Iterable, Sequence
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 # Labels such as -1, +1 and a bare + or - are common, harmless, and must come back as written.
 _HARMLESS = re.compile(r"[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?|\++|-+", re.ASCII)
+# What a spreadsheet turns into a number, a date, a time or a truth value.
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_CONVERTED = re.compile(
+    rf"(?i)true|false|(?=\D*\d)([\d\s.,:/%()$€£+-]|(?<=\d)e|(?<=[\d ])[ap]m|{_MONTH})++"
+)
+_UNCHANGED = re.compile(r"-?(0|[1-9]\d{0,10})", re.ASCII)
+
+
+def verbatim(text: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would change it: 007 to 7, 1/2 to a date."""
+    return f"'{text}" if _CONVERTED.fullmatch(text) and not _UNCHANGED.fullmatch(text) else text
 
 
 def _cell(value: object, digits: int) -> object:

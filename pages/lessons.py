@@ -17,6 +17,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     page.choose_lesson(form, found)
     page.hand_in(found, lesson, sheet)
     page.projector_switch(form)
+    page.in_class(form, found, lesson, sheet)
 page.choose_step(form, lesson, sheet)
 
 with st.container(key="lesson-step"), st.container(key=f"step-{lesson.key}-{form['step']}"):

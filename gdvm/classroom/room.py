@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 from typing import NamedTuple
 
+from gdvm.classroom.pages import OpenPages
 from gdvm.errors import InputError
 from gdvm.runs.shelf import HOST
 from gdvm.storage import files
@@ -27,6 +28,8 @@ class Person(NamedTuple):
 
 
 TEACHER = Person(HOST, True)
+STUDENT = "student-"
+"""What a student's id begins with."""
 
 
 class Keys(NamedTuple):
@@ -68,6 +71,7 @@ class Room:
             self.keys = _FORMAT.read(self._path)
         except (FileNotFoundError, NotADirectoryError):
             self._keep(_new_keys())
+        self.pages = OpenPages(self.folder)
 
     @property
     def code(self) -> str:
@@ -85,6 +89,11 @@ class Room:
     def name(self) -> str:
         """Tells this room from another on the same host, since cookies ignore the port."""
         return self._signature("name")[:8]
+
+    @property
+    def cohort(self) -> str:
+        """Stands for the class that has the present code."""
+        return self._signature(f"cohort.{self.keys.link}")[:8]
 
     def renew(self, *, teacher_too: bool = False) -> None:
         """Make a new code and link. Every student has to join again."""
@@ -107,7 +116,7 @@ class Room:
             return earlier_pass
         name, _, proofs = earlier_pass.partition(".")
         known = name != HOST and _same(proofs.partition(".")[0], self._signature(name))
-        return self._pass(name if known else f"student-{secrets.token_hex(6)}")
+        return self._pass(name if known else STUDENT + secrets.token_hex(6))
 
     def holder(self, shown: str) -> Person | None:
         """Whose pass this is, if it is valid today."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
-from gdvm.cli import app, export, fetch, inspect, predict, study, train
+from gdvm.cli import app, export, fetch, grade, inspect, predict, study, train
 from gdvm.errors import InputError, TrainingError
 
 # Each has SUMMARY, configure(parser) and run(args), which returns the exit status.
@@ -19,6 +19,7 @@ _COMMANDS = {
     "predict": predict,
     "export": export,
     "fetch": fetch,
+    "grade": grade,
 }
 
 

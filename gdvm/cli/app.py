@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import runpy
 import socket
 import sys
@@ -12,7 +13,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from gdvm import paths
-from gdvm.classroom import address
+from gdvm.classroom import address, pages
 from gdvm.classroom.room import URL_VARIABLE, Room
 from gdvm.errors import InputError, check_whole
 from gdvm.workers.pool import default_workers
@@ -37,6 +38,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     room.add_argument(
         "--new-code", action="store_true", help="replace the join code and the teacher's key"
     )
+    room.add_argument(
+        "--pages",
+        metavar="LIST",
+        help=f"those that students see from now on: all, or some of {','.join(pages.TITLES)}",
+    )
 
 
 def _is_listening(host: str, port: int) -> bool:
@@ -53,7 +59,7 @@ def _open_when_up(host: str, port: int, url: str) -> None:
 
 def _listening_address(args: argparse.Namespace) -> str:
     if not args.classroom:
-        for flag in ("address", "public_url", "new_code"):
+        for flag in ("address", "public_url", "new_code", "pages"):
             if getattr(args, flag):
                 raise InputError(f"--{flag.replace('_', '-')} needs --classroom.")
         return _LOOPBACK
@@ -103,6 +109,9 @@ def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, lis
         raise InputError("This machine is on no network. Join one, or give --public-url.")
     urls = [public] if public else [address.url(each, port, base, secure=secure) for each in hosts]
     room = Room(paths.home(), urls[0])
+    if args.pages:
+        names = re.findall(r"[^,\s]+", args.pages.lower().replace("-", "_"))
+        room.pages.choose(pages.TITLES if names == ["all"] else names)
     if args.new_code:
         room.renew(teacher_too=True)
     os.environ[URL_VARIABLE] = room.url

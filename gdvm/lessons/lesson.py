@@ -156,6 +156,14 @@ class Lesson:
         return replace(self, steps=tuple(replace(step, blocks=told(step)) for step in self.steps))
 
     @property
+    def predictions(self) -> list[tuple[int, Question]]:
+        """Each with the number of its step."""
+        steps = enumerate(self.steps, 1)
+        return [
+            (number, one) for number, step in steps for one in step.all(Question) if one.options
+        ]
+
+    @property
     def number(self) -> str:
         """What the file's name begins with, as in `4-beta`; it may have none."""
         first = self.name.partition("-")[0]

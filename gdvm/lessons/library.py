@@ -22,6 +22,15 @@ class Library(NamedTuple):
     faults: dict[str, str]
     """Why each file that does not open does not, by the name that its lesson would have."""
 
+    @property
+    def titles(self) -> dict[str, str]:
+        """By name, for a menu. No two are alike."""
+        titles: dict[str, str] = {}
+        for name, lesson in self.lessons.items():
+            title = lesson.heading + f" ({lesson.minutes} min)" * bool(lesson.minutes)
+            titles[name] = f"{title} ({name})" if title in titles.values() else title
+        return titles
+
     def find(self, name: str) -> Lesson:
         """By its file's name, or by its number alone."""
         if name in self.lessons:
@@ -50,7 +59,7 @@ def _stamp(path: Path) -> object:
     return path.name, stat.st_mtime_ns, stat.st_size
 
 
-def _order(name: str) -> tuple[float, str]:
+def order(name: str) -> tuple[float, str]:
     number = re.match(r"\d+", name)
     return float(number[0] if number else "inf"), name
 
@@ -67,7 +76,7 @@ def load(*folders: Path) -> Library:
             library.faults[meant[1]] = (
                 f"{path.name} is not read as a lesson. Save it as plain text named {meant[1]}.md."
             )
-    for name in sorted(files, key=_order):
+    for name in sorted(files, key=order):
         try:
             library.lessons[name] = _read(files[name], (_stamp(files[name]), pictures))
         except InputError as error:

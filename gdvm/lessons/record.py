@@ -59,7 +59,7 @@ class Record(TypedDict):
 
 
 def _check(record: Record) -> None:
-    datetime.fromisoformat(record["time"])
+    datetime.fromisoformat(record["time"]).astimezone()
 
 
 FORMAT = Format(Record, "Ask the student to download it again.", _check)
@@ -82,7 +82,7 @@ def run(experiment: Experiment, trial: Attempt) -> RunRecord:
     return {"settings": dict(trial.settings), "results": results}
 
 
-def _step(step: Step, progress: LessonWork) -> StepRecord:
+def of_step(step: Step, progress: LessonWork) -> StepRecord:
     experiment, trials = step.experiment, progress.trials.get(step.key, [])
     questions: list[QuestionRecord] = []
     for question in step.all(Question):
@@ -105,7 +105,7 @@ def _step(step: Step, progress: LessonWork) -> StepRecord:
 
 
 def of_lesson(lesson: Lesson, progress: LessonWork, seed: int | None = None) -> LessonRecord:
-    steps = [_step(step, progress) for step in lesson.steps]
+    steps = [of_step(step, progress) for step in lesson.steps]
     return {"name": lesson.name, "title": lesson.heading, "seed": seed, "steps": steps}
 
 

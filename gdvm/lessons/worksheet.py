@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
@@ -55,12 +56,16 @@ class LessonWork:
     explained: list[str] = field(default_factory=list)
     controls: dict[str, Settings] = field(default_factory=dict)
     """Where the student left them, even if that run never finished."""
+    settled: list[str] = field(default_factory=list)
+    """The predictions that became final when the teacher revealed their answer."""
 
 
 class _WorksheetRecord(TypedDict):
     name: str
     lessons: dict[str, LessonWork]
     id: NotRequired[str]
+    cohort: NotRequired[str]
+    reached: NotRequired[dict[str, list[str]]]
 
 
 _FORMAT = Format(_WorksheetRecord)
@@ -74,11 +79,15 @@ class Worksheet:
         self._lock = threading.Lock()
         self._lessons: dict[str, LessonWork] = {}
         self._saves = True
-        self.typed_name = self.problem = self._id = ""
+        self.typed_name = self.problem = self._id = self.cohort = ""
+        self.reached: dict[str, list[str]] = {}
+        self.changed = datetime.now(UTC)
         try:
             record = _FORMAT.read(self._path)
             self.typed_name, self._lessons = record["name"], record["lessons"]
-            self._id = record.get("id", "")
+            self._id, self.cohort = record.get("id", ""), record.get("cohort", "")
+            self.reached = record.get("reached", {})
+            self.changed = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except DamagedError:
@@ -114,7 +123,8 @@ class Worksheet:
         if not self._saves:
             return
         lessons = {name: asdict(progress) for name, progress in self._lessons.items()}
-        record = {"name": self.typed_name, "id": self._id, "lessons": lessons}
+        record: dict[str, object] = {"name": self.typed_name, "id": self._id, "lessons": lessons}
+        record |= {"cohort": self.cohort, "reached": self.reached}
         try:
             files.write_record(self._path, record)
             self.problem = ""
@@ -132,7 +142,7 @@ class Worksheet:
         with self._lock:
             yield (edited := deepcopy(self.progress(lesson)))
             if edited != self.progress(lesson):
-                self._lessons[lesson] = edited
+                self._lessons[lesson], self.changed = edited, datetime.now(UTC)
                 self._save()
 
     def sign(self, name: str) -> None:
@@ -143,6 +153,20 @@ class Worksheet:
     def answer(self, lesson: str, question: str, text: str) -> None:
         with self._editing(lesson) as progress:
             progress.answers[question] = text[:LONGEST_ANSWER]
+
+    def settle(self, lesson: str, question: str) -> None:
+        """Make the answer final, if there is one."""
+        with self._editing(lesson) as progress:
+            if progress.answers.get(question) and question not in progress.settled:
+                progress.settled.append(question)
+
+    def reach(self, lesson: str, step: str, cohort: str) -> None:
+        """The student, who belongs to this class, has the step on screen."""
+        with self._lock:
+            if step not in (steps := self.reached.get(lesson, [])) or cohort != self.cohort:
+                self.reached = self.reached | {lesson: [*dict.fromkeys([*steps, step])]}
+                self.cohort = cohort
+                self._save()
 
     def record(self, lesson: str, step: str, trial: Attempt) -> None:
         """It takes the place of an earlier trial with the same settings."""

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
-from gdvm.classroom import limits
+from gdvm.classroom import limits, pages
 from gdvm.classroom.room import TEACHER, Person
 from gdvm.data import own
 from gdvm.errors import InputError
@@ -37,6 +37,11 @@ def reason(error: Exception) -> str:
     if in_classroom():
         return f"The server could not use its disk: {error.strerror}. Tell the teacher."
     return explain(error, services.current().store.root)
+
+
+def students_see(page: str) -> bool:
+    room = gate.room()
+    return room is None or page in room.pages.names
 
 
 class Visitor(Person):
@@ -72,13 +77,17 @@ class Visitor(Person):
         if not self.is_teacher:
             raise InputError(f"In class, only the teacher can {action}.")
 
+    def sees(self, page: str) -> bool:
+        return self.is_teacher or students_see(page)
+
     def may_use(self, data: str) -> bool:
         """An upload is for those who made it."""
         return self.is_teacher or not own.is_own(data) or own.is_owned_by(data, self.id)
 
     def check_data(self, data: str) -> None:
         if not self.may_use(data):
-            raise InputError("You have no such data set here. Upload it on the Data page.")
+            fix = "Upload it on the Data page." if self.sees("data") else "Choose another."
+            raise InputError(f"You have no such data set here. {fix}")
 
     def check_run(self, run: Run) -> None:
         """Equal settings give equal ids, so a run is the person's once they have asked for it."""
@@ -165,6 +174,8 @@ class Visitor(Person):
     def check_upload(self, size: int, key: Hashable) -> None:
         if self.is_teacher:
             return
+        if not self.sees("data"):
+            raise InputError(pages.closed("data"))
         if size > limits.UPLOAD_MEGABYTES * limits.MEGABYTE:
             raise InputError(
                 f"This upload has {math.ceil(size / limits.MEGABYTE)} MB, and the limit in class "

@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gdvm import paths
-from gdvm.classroom import limits
+from gdvm.classroom import limits, pages
 from gdvm.classroom.address import is_loopback
 from gdvm.classroom.limits import Allowance
 from gdvm.classroom.room import URL_VARIABLE, Room
@@ -32,6 +32,13 @@ _PASS_LIFE = 180 * 24 * 3600
 _GUESSES, _ALL_GUESSES = 30, 600  # Wrong codes in a minute: from one address, and from all.
 _LARGEST_BODY = (limits.UPLOAD_MEGABYTES + 1) * limits.MEGABYTE
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+_COOKIE_CHECK = "joined"
+# The addresses that take work or data, with the pages that use each.
+_USED_BY = {
+    "PUT /_stcore/upload_file/": ("data", "runs"),
+    "PUT /api/answers": ("lessons",),
+    **dict.fromkeys(("POST /api/runs", "POST /api/luck", "POST /api/ahead"), ("lab", "lessons")),
+}
 
 
 @cache
@@ -54,17 +61,28 @@ def middleware(base_path: str, host: str | None) -> list[Middleware]:
 
 
 def _other_parameters(request: HTTPConnection) -> list[tuple[str, str]]:
-    return [pair for pair in request.query_params.multi_items() if pair[0] != "join"]
+    pairs = request.query_params.multi_items()
+    return [pair for pair in pairs if pair[0] not in ("join", _COOKIE_CHECK)]
 
 
-def _form(request: HTTPConnection, message: str = "", status: int = 403) -> Response:
-    """It asks for the same address again, so that a link to a lesson still leads there."""
+def _wants_page(request: HTTPConnection) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def _form(request: HTTPConnection, message: str = "", status: int = 403, key: str = "") -> Response:
+    """It asks for the same address again, so that a link to a lesson still leads there.
+
+    With the `key`, which the browser gave without keeping its cookie, it only offers a new tab.
+    """
+    query = urlencode(_other_parameters(request) + [("join", key)] * bool(key))
     kept = "".join(
         f'<input type="hidden" name="{html.escape(name)}" value="{html.escape(value)}">'
         for name, value in _other_parameters(request)
     )
     page = Template((paths.ASSETS / "web" / "pages" / "join.html").read_text(encoding="utf-8"))
-    return HTMLResponse(page.substitute(kept=kept, message=message), status, _PRIVATE)
+    state = "no-cookie" if key else "asking"
+    filled = page.substitute(kept=kept, message=message, query=html.escape(query), state=state)
+    return HTMLResponse(filled, status, _PRIVATE)
 
 
 def _refusal(message: str, status: int = 403) -> Response:
@@ -120,9 +138,14 @@ class Gate:
             return self._join(request, shown)
         who = self._room.holder(shown)
         if who is None:
-            is_page = "text/html" in request.headers.get("accept", "")
-            return _form(request) if is_page else _refusal(NOT_JOINED)
-        return None if who.is_teacher else self._weigh(request, who.id)
+            return _form(request) if _wants_page(request) else _refusal(NOT_JOINED)
+        if who.is_teacher:
+            return None
+        asked = f"{method} {path.removeprefix(self._base)}"
+        for address, users in _USED_BY.items():
+            if asked.startswith(address) and set(users).isdisjoint(self._room.pages.names):
+                return _refusal(pages.closed(users[0]))
+        return self._weigh(request, who.id)
 
     def _weigh(self, request: HTTPConnection, student: str) -> Response | None:
         """Streamlit holds uploads in memory, and its widget limits each file but not their sum."""
@@ -146,10 +169,15 @@ class Gate:
             self._guesses.spend(address, object())
             self._all_guesses.spend("", object())
             return _form(request, "That is not this class’s code. Check it, and try again.")
+        onward = _other_parameters(request)
+        # A browser first shows that it keeps the cookie. In another site's frame it does not.
+        if _wants_page(request) and not self._room.holder(shown):
+            if _COOKIE_CHECK in request.query_params:
+                return _form(request, key=given)
+            onward += [("join", given), (_COOKIE_CHECK, "1")]
         # A relative address holds behind any proxy, and cannot lead to another site.
         page = quote(request.scope["path"].rpartition("/")[2], safe="")
-        query = urlencode(_other_parameters(request))
-        answer = RedirectResponse(f"./{page}?{query}".removesuffix("?"), 303, _PRIVATE)
+        answer = RedirectResponse(f"./{page}?{urlencode(onward)}".removesuffix("?"), 303, _PRIVATE)
         secure = request.scope["scheme"] == "https"
         path = self._base or "/"
         answer.set_cookie(

@@ -29,6 +29,7 @@ from gdvm.server import (
     poke_routes,
     recording_routes,
     services,
+    votes,
     worksheets,
 )
 from gdvm.server.access import Visitor, reason
@@ -193,6 +194,7 @@ def build(base_path: str) -> list[BaseRoute]:
         gif_route.ROUTE,
         downloads.ROUTE,
         worksheets.ROUTE,
+        votes.ROUTE,
     ]
     refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)
     api = Starlette(routes=routes, exception_handlers=refusals)

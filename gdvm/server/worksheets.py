@@ -1,4 +1,4 @@
-"""Each person's worksheet, and the address at which an answer is saved while it is typed."""
+"""Each person's worksheet, the class's gradebook, and the address that saves what is typed."""
 
 import threading
 from functools import cache
@@ -10,8 +10,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gdvm.classroom.room import STUDENT
 from gdvm.errors import InputError
-from gdvm.lessons import library
+from gdvm.lessons import library, record
+from gdvm.lessons.gradebook import Entry, csv, students
 from gdvm.lessons.lesson import Question
 from gdvm.lessons.library import Library
 from gdvm.lessons.rewording import Wordings
@@ -21,6 +23,7 @@ from gdvm.server.access import Visitor
 from gdvm.storage.shapes import convert
 
 _opening = threading.Lock()  # `cache` alone may give two threads an object each.
+_TROUBLE = "This student’s stored answers could not be read or saved, so some may be missing."
 
 
 class _Typed(TypedDict):
@@ -44,6 +47,11 @@ def of(who: Visitor) -> Worksheet:
         return _worksheet(services.current().store.root, who.id)
 
 
+def of_students() -> list[Worksheet]:
+    files = (services.current().store.root / "answers").glob(f"{STUDENT}*.json")
+    return [of(Visitor(path.stem, False)) for path in sorted(files)]
+
+
 def lessons() -> Library:
     """As their files are now, with the keys under which students' work is stored."""
     with _opening:
@@ -52,6 +60,17 @@ def lessons() -> Library:
     return found._replace(
         lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
     )
+
+
+def gradebook() -> bytes:
+    """Of every student who has given a name or an answer. Offer it to the teacher alone."""
+    known, entries = list(lessons().lessons.values()), []
+    for sheet in of_students():
+        work = record.of(sheet, known)
+        work["time"] = sheet.changed.isoformat()
+        if work["name"] or work["lessons"] or sheet.problem:
+            entries.append(Entry(work, notes=[_TROUBLE] * bool(sheet.problem)))
+    return csv(students(entries), known)
 
 
 def _save(who: Visitor, typed: _Typed) -> str:

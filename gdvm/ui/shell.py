@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
+from gdvm.classroom.pages import closed
 from gdvm.data.own.limits import LIMITS
 from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
@@ -49,7 +50,14 @@ def show(pages: Sequence[st.Page]) -> None:
     amend_url("")
     if projector() and page.url_path not in _PAGES_WITH_PROJECTOR_SWITCH:
         st.button("Leave projector", key="leave-projector", on_click=set_projector, args=(False,))
-    page.run()
+    if page.visibility == "visible":
+        page.run()
+        return
+    first = next(each for each in pages if each.visibility == "visible")
+    if not page.url_path and not st.query_params:  # The join link leads here.
+        st.switch_page(first)
+    st.info(f"{closed(page.url_path or 'lab')} Anything that you stored on it is kept.")
+    st.page_link(first, label=f"Go to {first.title}")
 
 
 def projector() -> bool:

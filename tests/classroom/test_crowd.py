@@ -13,6 +13,7 @@ import psutil
 import pytest
 from streamlit.proto.Alert_pb2 import Alert
 
+from gdvm.classroom import pages
 from gdvm.classroom.room import Room
 from gdvm.runs.shelf import Shelf
 from tests.harness.server import ONE_WORKER, serve
@@ -64,6 +65,7 @@ def sees_no_server_path(student, store):
 @pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's limits on another process.")
 def test_every_page_opens_on_a_cold_server_and_after_a_restart(store):
     shutil.copytree(Path(__file__).parents[1] / "samples" / "format-1", store.root)
+    Room(store.root, "").pages.choose(pages.TITLES)
     with serve(store.root, AS_ON_A_MAC, env=ONE_WORKER) as server, ExitStack() as stack:
         soft, hard = server.process.rlimit(psutil.RLIMIT_NOFILE)
         assert soft in (10_240, hard)

@@ -61,6 +61,29 @@ def test_a_link_asks_for_the_code_and_then_leads_where_it_pointed(browser, room)
     )
 
 
+def test_a_browser_that_drops_the_cookie_is_offered_a_new_tab(browser, room):
+    framed, query = browser(), {"lesson": "2", "join": room.keys.link}
+    sent_on = framed.get("/gdvm/lessons", params=query, headers=PAGE, follow_redirects=False)
+    framed.cookies.clear()
+    page = framed.get(f"/gdvm/{sent_on.headers['location']}", headers=PAGE).text
+    assert f'href="?lesson=2&amp;join={room.keys.link}" target="_blank"' in page
+    kept = browser().get("/gdvm/lessons", params=query, headers=PAGE)
+    assert (kept.text, str(kept.url)) == ("inside", "http://testserver/gdvm/lessons?lesson=2")
+
+
+def test_the_routes_of_closed_pages_are_closed_and_the_choice_is_kept(browser, room, tmp_path):
+    student, teacher = browser(room.code), browser(room.keys.teacher)
+    assert student.post("/gdvm/api/runs").text == student.put("/gdvm/api/answers").text == "inside"
+    room.pages.choose(["runs", "explore"])
+    assert "not opened the Lab page" in student.post("/gdvm/api/runs").json()["error"]
+    assert "not opened the Lessons page" in student.put("/gdvm/api/answers").json()["error"]
+    assert teacher.post("/gdvm/api/runs").text == "inside"
+    for wrong in ([], ["labs"]):
+        with pytest.raises(InputError):
+            room.pages.choose(wrong)
+    assert Room(tmp_path, "").pages.names == ["explore", "runs"]
+
+
 def test_the_websocket_is_for_the_rooms_own_pages(browser, room):
     student, path = browser(room.code), "/gdvm/_stcore/stream"
     for origin in ("http://testserver", "https://lab.example.edu"):
@@ -86,6 +109,8 @@ def test_a_students_uploads_are_limited_one_by_one_and_together(browser, room):
         return client.put("/gdvm/_stcore/upload_file/a/b", headers=size).status_code
 
     student = browser(room.code)
+    assert upload(student, 1) == 403
+    room.pages.choose(["data"])
     assert [upload(student, size) for size in (22, 20, 20, 20, 20)] == [413, 200, 200, 200, 429]
     assert upload(browser(room.code), 20) == upload(browser(room.keys.teacher), 500) == 200
 

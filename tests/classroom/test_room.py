@@ -144,3 +144,10 @@ def test_an_abandoned_run_has_no_point_until_it_is_watched_again(store, cpu):
     assert [point["done"] for point in wall.points()] == [False]
     state = "done"
     assert [point["done"] for point in wall.points()] == [True]
+
+
+def test_a_stored_choice_of_pages_opens(tmp_path):
+    assert Room(tmp_path, "").pages.names == ["lab", "explore", "lessons"]
+    sample = Path(__file__).parents[1] / "samples" / "classroom-pages-1.json"
+    shutil.copy(sample, tmp_path / "classroom" / "pages.json")
+    assert Room(tmp_path, "").pages.names == ["lab", "lessons", "data"]

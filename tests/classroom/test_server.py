@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from gdvm import Trainer
+from gdvm.classroom import pages
 from gdvm.classroom.room import Room
 from gdvm.data import own
 from gdvm.runs.store import Store
@@ -68,6 +69,7 @@ def waits_in_turn_within_limits(ann, bob, teacher):
 def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server(tmp_path, until):
     store, table = Store(), tmp_path / "secret.csv"
     table.write_text("x,y,kind\n" + "".join(f"{k},{k % 7},secret{k % 2}\n" for k in range(60)))
+    Room(store.root, "").pages.choose(pages.TITLES)
     with serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
         room = Room(store.root, server.url)
         keys = (room.keys.code, room.keys.link, room.keys.teacher)

@@ -1,5 +1,11 @@
+import pytest
+
 from gdvm import paths
+from gdvm.classroom.votes import Topic, Votes
 from gdvm.lessons.worksheet import Attempt, Worksheet
+from gdvm.server import votes, worksheets
+from gdvm.server.access import Visitor
+from gdvm.ui import shell
 
 
 def test_a_maps_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
@@ -56,3 +62,72 @@ def test_a_new_session_takes_up_the_run_that_was_still_training(shared, opened):
     assert opened("lessons", lesson="mine").number_input[0].value == 7
     assert {arm.recipe.seed for arm in watched} == {7}
     assert Worksheet(shared.store.root, "host").progress("mine").controls == {"Step": {"seed": 7}}
+
+
+PREDICTION = "::: predict\nWhich?\n- [x] This\n- [ ] That\n:::\n"
+
+
+@pytest.fixture
+def student(shared, monkeypatch):
+    """Ann's worksheet. She is the visitor, in a room with no vote yet."""
+    who, room = Visitor("student-ann", False), Votes()
+    monkeypatch.setattr(shell, "visitor", lambda: who)
+    monkeypatch.setattr(votes, "current", lambda: room)
+    (sheet := worksheets.of(who)).sign("Ann")
+    return sheet
+
+
+def topic():
+    ((_, question),) = worksheets.lessons().find("mine").predictions
+    return Topic("mine", question.key)
+
+
+def test_a_voter_waits_for_the_answer_unless_they_choose_to_go_on(shared, opened, student):
+    write_lesson(f"{PREDICTION}Onwards")
+    votes.current().start(topic())
+    app = opened("lessons", lesson="mine").radio[0].set_value("That").run()
+    assert "Your vote is in" in app.info[0].value and not app.radio[0].disabled
+    (download,) = app.session_state["offers"].downloads.values()
+    assert b"That" in download.make() and b"Expected" not in download.make()
+    next(each for each in app.button if each.label == "Go on without waiting").click().run()
+    assert "The answer: **This**" in app.info[0].value and app.radio[0].disabled
+
+
+def test_a_prediction_is_final_once_revealed_even_on_a_page_that_has_not_heard(opened, student):
+    write_lesson(f"{PREDICTION}::: clouds\n:::")
+    app = opened("lessons", lesson="mine").radio[0].set_value("That").run()
+    votes.current().start(topic())
+    assert not app.run().info  # She had answered before the vote, so she is not held.
+    votes.current().reveal(topic(), votes.voters())
+    app.radio[0].set_value("This").run()
+    assert (app.radio[0].value, app.radio[0].disabled) == ("That", True)
+
+
+def test_the_tally_keeps_the_answer_until_it_is_revealed_and_a_new_code_starts_afresh(
+    opened, student, monkeypatch
+):
+    write_lesson(PREDICTION)
+    opened("lessons", lesson="mine").radio[0].set_value("That").run()
+    lesson, room = worksheets.lessons().find("mine"), votes.current()
+
+    def tally():
+        counted = room.tally(lesson, lesson.predictions[0][1], votes.voters())
+        return counted["counts"], counted["right"]
+
+    assert tally() == ([0, 1], None)
+    room.reveal(topic(), [])
+    assert tally() == ([0, 1], 0)
+    monkeypatch.setattr(votes, "cohort", lambda: "another")
+    assert tally()[0] == [0, 0] and b"Ann" in worksheets.gradebook()
+
+
+def test_homework_trains_a_seed_of_ones_own_and_tells_no_answer(shared, opened, student):
+    claim = "::: claim\nIt is this.\ncheck: cnn.loss > 0\n:::"
+    write_lesson(f"{PREDICTION}::: try\nsettings: data=moons\n:::\n{claim}")
+    path = paths.home() / "lessons" / "mine.md"
+    path.write_text(path.read_text().replace("title", "seed: own\nanswers: withheld\ntitle"))
+    student.explain("mine", "Step")
+    app = opened("lessons", lesson="mine").radio[0].set_value("This").run()
+    assert not (app.success or app.info) and "It is this" not in str([*app.markdown.values])
+    seeds = {shared.store.arm(name).recipe.seed for name in shared.store.arm_ids()}
+    assert seeds == {Worksheet(shared.store.root, "student-ann").seed} != {0}

@@ -1,13 +1,30 @@
 """The parts of the teacher's page."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import streamlit as st
 
+from gdvm.classroom.pages import TITLES
 from gdvm.classroom.room import Room
+from gdvm.classroom.votes import Topic
 from gdvm.plots import theme
-from gdvm.server import gate, services
-from gdvm.ui import shell
+from gdvm.server import gate, services, votes, worksheets
+from gdvm.server.downloads import Download
+from gdvm.spec.link import Link
+from gdvm.spec.setting import Setting
+from gdvm.ui import download_buttons, shell, widget_sync
+from gdvm.ui.classroom import votes as teachers_votes
+from gdvm.ui.form import Form
+
+_VIEWS = {"wall": "Wall", "votes": "Votes"}
+_LINK = Link(
+    {
+        "show": Setting("wall", choices=_VIEWS),
+        "lesson": Setting(""),
+        "question": Setting(1, limits=(1, 1000)),
+    }
+)
 
 
 def teachers_room() -> Room:
@@ -33,14 +50,88 @@ def view(room: Room) -> None:
     shell.mount("pages/classroom", data | colours | {"qr": _qr_code(room.join_link)})
 
 
-def controls(room: Room) -> None:
-    wall = services.current().wall
-    assert wall
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        st.button("Clear the wall", on_click=wall.clear, help="The runs themselves are kept.")
+def form() -> Form[Link]:
+    return Form("classroom", _LINK)
+
+
+def controls(room: Room, form: Form[Link]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Show",
+            _VIEWS,
+            default=form["show"],
+            required=True,
+            format_func=_VIEWS.__getitem__,
+            label_visibility="collapsed",
+            **widget_sync.of("classroom-show", form["show"], partial(form.edit, "show")),
+        )
+        st.space("stretch")
+        with st.popover("Gradebook"):
+            st.write("A row for each student, with their predictions, words and results.")
+            download = Download("Download the gradebook", "gradebook.csv", worksheets.gradebook)
+            download_buttons.show("gradebook", download, primary=True)
+        with st.popover("Students’ pages"):
+            _choose_pages(room)
+        if form["show"] == "wall" and (wall := services.current().wall):
+            st.button("Clear the wall", on_click=wall.clear, help="The runs themselves are kept.")
         with st.popover("New code"):
-            st.write("Everyone has to join again, with the new code. They keep their runs.")
+            st.write(
+                "Everyone has to join again, with the new code. They keep their runs and answers. "
+                "The votes count only those who come back, so a new class starts from none."
+            )
             if st.button("Make a new code", type="primary"):
                 with shell.reported():
                     room.renew()
                     st.rerun()
+
+
+def _choose_pages(room: Room) -> None:
+    def switch(page: str, on: bool) -> None:
+        with shell.reported():
+            room.pages.choose({*room.pages.names, page} if on else {*room.pages.names} - {page})
+
+    for page, title in TITLES.items():
+        is_open = page in room.pages.names
+        synced = widget_sync.of(f"classroom-page-{page}", is_open, partial(switch, page))
+        st.checkbox(title, is_open, disabled=room.pages.names == [page], **synced)
+    st.caption("What students stored on a closed page is kept.")
+
+
+def vote(form: Form[Link]) -> None:
+    """Without a link, it turns to the vote that is open."""
+    found, topic = worksheets.lessons(), votes.current().open
+    lessons = found.lessons
+    if not lessons:
+        st.info("No lesson opens. The Lessons page says why.")
+        return
+    if not form["lesson"] and topic and topic.lesson in lessons:
+        keys = [question.key for _, question in lessons[topic.lesson].predictions]
+        form["lesson"] = topic.lesson
+        form["question"] = keys.index(topic.question) + 1 if topic.question in keys else 1
+    form.publish()
+    lesson = lessons.get(form["lesson"]) or next(iter(lessons.values()))
+    asked = dict(enumerate(lesson.predictions, 1))
+    number = form["question"] if form["question"] in asked else 1
+
+    def turn(name: str, to: int = 1) -> None:
+        form.edit("lesson", name)
+        form.edit("question", to)
+
+    def title(one: int) -> str:
+        step = asked[one][0]
+        before = sum(other == step for other, _ in lesson.predictions[:one])
+        return f"Step {step}: {lesson.steps[step - 1].title}" + f" ({before})" * (before > 1)
+
+    menu: dict[str, Any] = {"label_visibility": "collapsed", "filter_mode": None, "width": 400}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        titles = found.titles
+        synced = widget_sync.of("classroom-lesson", lesson.name, turn)
+        index = list(titles).index(lesson.name)
+        st.selectbox("Lesson", titles, index, titles.__getitem__, **menu, **synced)
+        if asked:
+            key = f"classroom-question-{lesson.key}"
+            synced = widget_sync.of(key, number, partial(turn, lesson.name))
+            st.selectbox("Question", asked, number - 1, title, **menu, **synced)
+            teachers_votes.buttons(Topic(lesson.name, asked[number][1].key), "classroom-vote")
+    question = asked[number][1] if asked else None
+    teachers_votes.bars(lesson, question, "classroom-bars", whole_page=True)

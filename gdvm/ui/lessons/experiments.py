@@ -56,6 +56,13 @@ class StudentStep:
         return self.step.key in self.progress.explained
 
     @property
+    def own_seed(self) -> int | None:
+        """None unless the lesson gives one, and the step trains without naming a seed."""
+        experiment = self.step.experiment
+        trains = experiment and experiment.kind != "clouds" and "seed" not in experiment.settings
+        return self.sheet.seed if self.lesson.own_seed and trains else None
+
+    @property
     def left(self) -> Settings:
         """Where the student left the controls. Older worksheets have only the attempts."""
         last = self.trials[-1].settings if self.trials else {}
@@ -80,7 +87,8 @@ def _start(here: StudentStep, experiment: Experiment) -> Settings:
     moved = {name: here.left[name] for name in experiment.controls if name in here.left}
     # The lesson's settings are completed first: naming a learning rate implies a schedule, and
     # moving its slider does not.
-    start = quantities.complete(lab_widgets.link(), experiment.settings)
+    seed = {} if here.own_seed is None else {"seed": here.own_seed}
+    start = quantities.complete(lab_widgets.link(), experiment.settings | seed)
     return start | dict(st.session_state.setdefault(f"{here.key} start", moved))
 
 

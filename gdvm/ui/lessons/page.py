@@ -1,12 +1,14 @@
 """The frame of the Lessons page: which lesson and step, whose answers, and handing them in."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from gdvm.errors import InputError
 from gdvm.lessons.lesson import Lesson, Question, Step
 from gdvm.lessons.library import Library
 from gdvm.lessons.worksheet import LONGEST_NAME, LessonWork, Worksheet
-from gdvm.server import services
+from gdvm.server import services, votes
 from gdvm.server.downloads import Download
 from gdvm.spec.link import Link
 from gdvm.spec.setting import Setting
@@ -49,6 +51,7 @@ def place(form: Form[Link], found: Library) -> tuple[Lesson, Step]:
     form["step"] = min(form["step"], len(lesson.steps))
     form.publish()
     shell.mount("pages/anchor", {"state": f"{lesson.name} {form['step']}", "margin": "100vh"})
+    lesson = lesson.for_students()
     return lesson, lesson.steps[form["step"] - 1]
 
 
@@ -57,16 +60,27 @@ def _go(form: Form[Link], lesson: str, step: int) -> None:
     form["lesson"], form["step"] = lesson, step
 
 
+def in_class(form: Form[Link], found: Library, lesson: Lesson, sheet: Worksheet) -> None:
+    """Count a student at this step, remind them who reads, and show the way to an open vote."""
+    if shell.visitor().is_teacher:
+        return
+    sheet.reach(lesson.name, lesson.steps[form["step"] - 1].key, votes.cohort())
+    if sheet.name:
+        st.caption(f"You are {shell.plain(sheet.name)}. Your teacher sees your answers.")
+    if not (topic := votes.current().open) or not (voted := found.lessons.get(topic.lesson)):
+        return
+    for step, question in voted.predictions:
+        if question.key == topic.question and (voted.name, step) != (lesson.name, form["step"]):
+            to = (form, voted.name, step)
+            st.button("Go to the class’s vote", "lessons-to-vote", on_click=_go, args=to)
+
+
 def _current(form: Form[Link], found: Library) -> str:
     return str(form["lesson"] or next(iter(found.lessons)))
 
 
 def choose_lesson(form: Form[Link], found: Library) -> None:
-    titles: dict[str, str] = {}
-    for name, lesson in found.lessons.items():
-        title = lesson.heading + f" ({lesson.minutes} min)" * bool(lesson.minutes)
-        titles[name] = f"{title} ({name})" if title in titles.values() else title
-    current = _current(form, found)
+    titles, current = found.titles, _current(form, found)
     st.selectbox(
         "Lesson",
         titles,
@@ -128,14 +142,18 @@ def projector_switch(form: Form[Link]) -> None:
 def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
     from gdvm.lessons import handin  # Its Markdown and MathML libraries are for this page alone.
 
-    shared = services.current()
+    shared, who = services.current(), shell.visitor()
     begun = [one for one in found.lessons.values() if sheet.progress(one.name) != LessonWork()]
     questions = [(one, q) for one in begun for step in one.steps for q in step.all(Question)]
     answered = sum(bool(q.answer(sheet.progress(one.name).answers)) for one, q in questions)
 
     def content() -> bytes:
-        page = handin.HandIn(shared.store, shared.projections).page(sheet, found.lessons.values())
-        return page.encode()
+        lessons, room = dict(found.lessons), votes.current()
+        if room.open and room.holds(room.open, who.id) and (voted := lessons.get(room.open.lesson)):
+            lessons[voted.name] = replace(voted, withholds_answers=True)
+        return (
+            handin.HandIn(shared.store, shared.projections).page(sheet, lessons.values()).encode()
+        )
 
     def start_again() -> None:
         sheet.clear(lesson.name)

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from gdvm.classroom import pages
 from gdvm.lessons import figures
 from gdvm.lessons.lesson import (
     Block,
@@ -18,53 +19,16 @@ from gdvm.lessons.lesson import (
     Step,
     Text,
 )
-from gdvm.lessons.worksheet import LONGEST_ANSWER, Attempt, Worksheet, comparable
-from gdvm.storage.files import name_for
-from gdvm.ui import shell, widget_sync
-from gdvm.ui.lessons import experiments
+from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
+from gdvm.server import access
+from gdvm.ui import shell
+from gdvm.ui.lessons import experiments, questions
 from gdvm.ui.lessons.experiments import StudentStep
 
 
 def _figure(key: str, html: str) -> None:
     if html:
         shell.mount("pages/figure", {"html": html, "css": figures.style()}, key)
-
-
-def _question(here: StudentStep, question: Question, *, locked: bool) -> str:
-    """Ask it, and return the answer so far."""
-    key = f"{here.key}-{question.key}"
-    answer = question.answer(here.progress.answers)
-
-    def keep(text: str | None) -> None:
-        here.sheet.answer(here.lesson.name, question.key, question.stored(text or ""))
-
-    with st.container(border=True, key=f"box-{key}"):
-        st.markdown(
-            f"**{'Predict' if question.options else 'In your words'}.** {question.markdown}"
-        )
-        if question.options:
-            st.radio(
-                "Your prediction",
-                question.options,
-                question.options.index(answer) if answer else None,
-                disabled=locked and bool(answer),
-                label_visibility="collapsed",
-                **widget_sync.of(f"{key}-{name_for(question.options)}", answer or None, keep),
-            )
-        else:
-            data = {"lesson": here.lesson.name, "question": question.key, "text": answer}
-            shell.mount(
-                "pages/answer", {**data, "longest": LONGEST_ANSWER}, key, answered=lambda _: None
-            )
-    return answer
-
-
-def _reveal(question: Question, answer: str, *, tried: bool) -> None:
-    if answer == question.usual:
-        st.success(f"You predicted rightly: **{question.usual}**")
-    else:
-        usual = "What usually happens" if tried else "The answer"
-        st.info(f"You predicted: {answer}  \n{usual}: **{question.usual}**")
 
 
 def _still(block: Block, key: str) -> None:
@@ -85,11 +49,20 @@ def _still(block: Block, key: str) -> None:
             st.caption(caption)
         case LinkButton(page, query, label):
             address = "./" + ("" if page == "lab" else page) + f"?{urlencode(query)}" * bool(query)
-            st.link_button(label, address)
+            st.link_button(label, address, disabled=not shell.visitor().sees(page))
+            if not shell.visitor().sees(page):
+                st.caption(pages.closed(page))
+            elif not access.students_see(page):
+                title = pages.TITLES[page]
+                st.caption(
+                    f"Students cannot follow this link. Open {title} to them on the Classroom page."
+                )
 
 
 def _experiment(here: StudentStep, experiment: Experiment) -> Attempt | None:
     """Show it, and offer the explanation. Returns the finished try that is on screen, if any."""
+    if (seed := here.own_seed) is not None:
+        st.caption(f"Your own seed is {seed}, so your run differs from everyone else’s.")
     with st.container(key=f"{here.key}-experiment-{experiment.kind}"):
         trial, watched = experiments.show(here, experiment)
     if trial:
@@ -111,31 +84,47 @@ def _runs(here: StudentStep, experiment: Experiment) -> None:
                 _figure(f"{here.key}-runs-{number}", drawn[number])
 
 
+def _question(here: StudentStep, index: int, unrevealed: list[tuple[Question, str]]) -> bool:
+    """Ask the one at this place in the step. Returns whether the step goes on."""
+    question = here.step.blocks[index]
+    assert isinstance(question, Question)
+    waits = any(isinstance(later, Experiment) for later in here.step.blocks[index:])
+    voting, settled = questions.is_voting(here, question), question.key in here.progress.settled
+    locked = settled or (not voting and (here.explained or not waits))
+    answer = questions.ask(here, question, locked=locked)
+    if not question.options:
+        return True
+    if waits:  # The run plays at once, so it is brought into view.
+        mark = {"state": bool(answer) and not voting, "margin": "4rem"}
+        shell.mount("pages/anchor", mark, f"{here.key}-{index}")
+    if voting and (answer or shell.visitor().is_teacher):
+        questions.wait_for_answer(here, question)
+    elif not answer:
+        st.caption("Choose one to go on. A wrong guess costs nothing.")
+    elif waits and not settled:
+        unrevealed.append((question, answer))
+    else:
+        questions.reveal(question, answer, tried=waits)
+    return bool(answer) and not voting
+
+
 def show(lesson: Lesson, step: Step, sheet: Worksheet) -> None:
     here, trial = StudentStep(lesson, step, sheet), None
     unrevealed: list[tuple[Question, str]] = []
+    is_nameless = not (sheet.name or shell.visitor().is_teacher)
     for index, block in enumerate(step.blocks):
+        if is_nameless and isinstance(block, Question | Experiment):
+            questions.ask_name(sheet)
+            return
         if isinstance(block, Question):
-            waits = any(isinstance(later, Experiment) for later in step.blocks[index:])
-            answer = _question(here, block, locked=here.explained or not waits)
-            if not block.options:
-                continue
-            if waits:  # The run plays at once, so it is brought into view.
-                mark = {"state": bool(answer), "margin": "4rem"}
-                shell.mount("pages/anchor", mark, f"{here.key}-{index}")
-            if not answer:
-                st.caption("Choose one to go on. A wrong guess costs nothing.")
+            if not _question(here, index, unrevealed):
                 return
-            if waits:
-                unrevealed.append((block, answer))
-            else:
-                _reveal(block, answer, tried=False)
         elif isinstance(block, Experiment):
             trial = _experiment(here, block)
             if not here.explained:
                 return
             for question, answer in unrevealed:
-                _reveal(question, answer, tried=True)
+                questions.reveal(question, answer, tried=True)
             _runs(here, block)
             with st.container():
                 if not trial:

@@ -303,3 +303,30 @@ def gathered(
                 "nested archives. Unpack the outer one first."
             )
         yield title, sorted(found.values(), key=lambda file: file.path.parts)
+
+
+def every_file(source: Source, notes: ImportNotes) -> Iterator[File]:
+    """Unlike `gathered`, it opens every archive, and skips one that is faulty.
+
+    A file can be read only until the next is asked for.
+    """
+
+    def opened(file: File, folder: PurePosixPath, depth: int) -> Iterator[File]:
+        if not (depth and is_archive(file)):
+            yield file
+            return
+        with ExitStack() as stack:
+            try:
+                for inner in _unpacked(file, _Context(notes, None, stack)):
+                    path = folder / inner.path
+                    yield from opened(inner._replace(path=path), path, depth - 1)
+            except InputError as error:
+                notes.skip(file.path, str(error))
+
+    context = _Context(notes, None, ExitStack())
+    for item in _given(source, context):
+        if isinstance(item, File):
+            yield from opened(item, PurePosixPath(), 2)
+        else:
+            for file in sorted(_walk(item, context), key=lambda file: file.path):
+                yield from opened(file, file.path, 2)

@@ -1,0 +1,54 @@
+"""`gdvm grade`."""
+
+import argparse
+from itertools import chain, count
+from pathlib import Path
+
+from gdvm.cli import export, inspect
+from gdvm.errors import InputError
+
+SUMMARY = "make a gradebook, as CSV, from the files that students handed in"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="FOLDER", type=Path, help="or a ZIP; subfolders and ZIPs within are read")
+    add("--out", "-o", type=Path, metavar="FILE", help="default: gradebook.csv in the folder")
+
+
+def _free_path(folder: Path, content: bytes) -> Path:
+    """An earlier gradebook may have the teacher's marks in it."""
+    names = chain(["gradebook.csv"], (f"gradebook-{number}.csv" for number in count(2)))
+    paths = (folder / name for name in names)
+    return next(p for p in paths if not p.exists() or (p.is_file() and p.read_bytes() == content))
+
+
+def _say(text: str) -> None:
+    print(inspect.printable(text).encode(errors="replace").decode())
+
+
+def run(args: argparse.Namespace) -> int:
+    from gdvm.data.own.import_notes import counted
+    from gdvm.lessons import collect, gradebook, library
+
+    source = args.folder.expanduser()
+    if args.out and args.out.suffix.lower() in (".xlsx", ".xls", ".ods", ".html", ".htm", ".zip"):
+        raise InputError(f"The gradebook is CSV. Write --out {args.out.with_suffix('.csv')}.")
+    lessons = list(library.load().lessons.values())
+    entries, left_out = collect.read(source, lessons)
+    for name, reason in left_out:
+        _say(f"Not read: {name}: {reason}")
+    if not entries:
+        raise InputError(f"{source} holds no hand-in. Their names end in gdvm-lessons.html.")
+    students = gradebook.students(entries)
+    for student in students:
+        if student.notes:
+            _say(f"{student.name} ({', '.join(student.files)}): {' '.join(student.notes)}")
+    content = gradebook.csv(students, lessons)
+    out = args.out or _free_path(source if source.is_dir() else source.parent, content)
+    export.write(out, content)
+    _say(
+        f"Wrote {counted(len(students), 'student')} from {counted(len(entries), 'file')} to {out}."
+        + f" Not read: {len(left_out)}." * bool(left_out)
+    )
+    return 0

@@ -1,0 +1,171 @@
+"""Reading a folder of handed-in files, as a teacher gets them from a course site or by mail."""
+
+import email
+import plistlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from gdvm.data import charset
+from gdvm.data.own.formats.files import Unreadable, every_file
+from gdvm.data.own.import_notes import ImportNotes, Omitted
+from gdvm.errors import InputError
+from gdvm.lessons import markup, record
+from gdvm.lessons.gradebook import NO_NAME, Entry, tidy
+from gdvm.lessons.lesson import Lesson, Question
+from gdvm.lessons.record import LessonRecord, QuestionRecord, Record
+from gdvm.lessons.worksheet import LessonWork
+from gdvm.storage.files import name_for
+
+_ASK = "Ask for the file that “Hand in” downloads."
+_NO_RECORD = (
+    "An earlier GDVM Lab made this file, so only its answers are read. For the results too, ask "
+    "the student to download it again."
+)
+_EDITED = "The page has been edited or cut short. This row is what was downloaded."
+_DATED = re.compile(r"GDVM Lab, (\d{4}-\d\d-\d\d \d\d:\d\d)")
+
+
+class _Part(NamedTuple):
+    kind: str
+    text: str
+
+
+class _Page(HTMLParser):
+    """A handed-in file's record, and its headings, questions, answers and notes in their order."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.record: str | None = None
+        self.parts: list[_Part] = []
+        self.is_whole = False
+        self._tag = self._kind = self._text = ""
+        self.feed(text)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        self.record = self.record or given.get(record.ATTRIBUTE)
+        kind = given.get("class") if tag in ("div", "p") else tag
+        if not self._tag and kind in ("title", "h1", "h2", "h3", "question", "blockquote", "note"):
+            self._tag, self._kind, self._text = tag, kind, ""
+
+    def handle_data(self, data: str) -> None:
+        if self._tag:
+            self._text += data
+
+    def handle_endtag(self, tag: str) -> None:
+        self.is_whole |= tag == "html"
+        if tag == self._tag:
+            self.parts.append(_Part(self._kind, self._text))
+            self._tag = ""
+
+    def texts(self, kind: str) -> list[str]:
+        return [tidy(part.text) for part in self.parts if part.kind == kind]
+
+
+def _html(raw: bytes) -> bytes:
+    """The page itself, if a browser saved it as one file: Safari's web archive, or MHTML."""
+    if raw.startswith(b"bplist"):
+        with suppress(ValueError, LookupError, TypeError):
+            return bytes(plistlib.loads(raw)["WebMainResource"]["WebResourceData"])
+    elif re.search(rb"(?im)^MIME-Version:", raw[:4000]):
+        for part in email.message_from_bytes(raw).walk():
+            content = part.get_payload(decode=True)
+            if part.get_content_type() == "text/html" and isinstance(content, bytes):
+                return content
+    return raw
+
+
+def _letters(html: str) -> str:
+    """A text as it reads, whatever wrapped or typeset it."""
+    return "".join("".join(_Page(f"<h1>{html}</h1>").texts("h1")).split())
+
+
+def _recognise(read: LessonRecord, lessons: Sequence[Lesson]) -> None:
+    """Give it the name, and its questions the Markdown, that a newer file would have."""
+    if not (lesson := next((one for one in lessons if one.heading == read["title"]), None)):
+        return
+    read["name"] = lesson.name
+    asked = {_letters(markup.html(q.markdown)): q for s in lesson.steps for q in s.all(Question)}
+    for step in read["steps"]:
+        for one in step["questions"]:
+            if known := asked.get("".join(one["text"].split())):
+                one["text"] = known.markdown
+                if one["answer"] in known.options:
+                    one["options"] = list(known.options)
+    # The page leaves out the steps that ask nothing, and the columns count them.
+    for number, known_step in enumerate(lesson.steps):
+        if not (known_step.experiment or known_step.all(Question)):
+            read["steps"].insert(number, record.of_step(known_step, LessonWork()))
+
+
+def _from_page(page: _Page, time: str, lessons: Sequence[Lesson]) -> Record:
+    """For the files that were made before they carried a record."""
+    found: list[LessonRecord] = []
+    asked: QuestionRecord | None = None
+    for kind, text in page.parts:
+        if kind == "h2":
+            found.append({"name": tidy(text), "title": tidy(text), "seed": None, "steps": []})
+        elif kind == "h3" and found:
+            steps, asked = found[-1]["steps"], None
+            steps.append({"title": tidy(text), "questions": [], "controls": [], "run": None})
+        elif kind == "question" and found and found[-1]["steps"]:
+            asked = {"text": tidy(text), "options": [], "answer": "", "right": ""}
+            found[-1]["steps"][-1]["questions"].append(asked)
+        elif kind == "blockquote" and asked:
+            asked["answer"] = text
+        elif kind == "note" and asked and tidy(text).startswith("Expected: "):
+            asked["right"], asked["answer"] = tidy(text)[10:], tidy(asked["answer"])
+            asked["options"] = [asked["right"], asked["answer"]]
+    for lesson in found:
+        _recognise(lesson, lessons)
+    name = page.texts("h1")[0]
+    return {"name": name, "worksheet": name_for(name, found), "time": time, "lessons": found}
+
+
+def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
+    content = _html(raw)
+    text = ""
+    if b"GDVM Lab" in content[:200_000].replace(b"\0", b""):  # Spares decoding a film.
+        text = charset.opened(content, "It", None, lambda _: None).read()
+    try:
+        page = _Page(text)
+    except AssertionError:  # How Python's parser refuses a malformed declaration.
+        page = _Page("")
+    names = page.texts("h1")
+    if page.record:
+        entry = Entry(record.FORMAT.parse(unquote(page.record), "Its record"), [name])
+        if names and names[0] not in (entry.name, NO_NAME):
+            entry.notes.append(f"The page of {name} has been renamed to {names[0]}.")
+        elif not set(entry.written) <= set(page.texts("blockquote")):
+            entry.notes.append(_EDITED)
+        return entry
+    is_ours = any(title.endswith(": GDVM Lab") for title in page.texts("title"))
+    if is_ours and not page.is_whole:
+        raise InputError("It is cut short. Ask the student to send it again.")
+    for dated in filter(None, map(_DATED.fullmatch, page.texts("note") if names else [])):
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(dated[1]).astimezone().isoformat()
+            return Entry(_from_page(page, time, lessons), [name], [_NO_RECORD])
+    raise InputError(f"It is {'not a hand-in' if raw else 'empty'}. {_ASK}")
+
+
+def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Entry], list[Omitted]]:
+    """What a folder, an archive or one file holds, and why each other file is left out.
+
+    The teacher's `lessons` put the answers of older files into the same columns as the rest.
+    """
+    notes, entries = ImportNotes(), []
+    for file in every_file(source, notes):
+        if re.fullmatch(r"gradebook(-\d+)?\.csv", file.path.name):
+            continue
+        try:
+            entries.append(_entry(str(file.path), file.read(), lessons))
+        except InputError as error:
+            notes.skip(file.path, error.reason if isinstance(error, Unreadable) else str(error))
+    return entries, sorted(notes.skipped)

@@ -1,0 +1,142 @@
+"""A teacher at the projector, and students on their own browsers."""
+
+import csv
+import io
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from gdvm import cli
+from gdvm.classroom.room import Room
+from tests.harness.server import ONE_WORKER, serve
+from tests.harness.student import CLASSROOM, RefusedError, Student
+
+LESSON = """---
+format: 1
+title: Voting
+---
+## Guess
+::: predict
+Which is $2^2$?
+- [ ] Three
+- [x] Four
+:::
+Now say why.
+::: ask
+Why?
+:::
+## Further
+::: link runs
+Your runs
+:::
+"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("home") / "lessons").mkdir()
+    (folder / "vote.md").write_text(LESSON)
+    with serve(folder.parent, CLASSROOM, env=ONE_WORKER) as started:
+        yield started
+
+
+@pytest.fixture
+def room(server):
+    return Room(server.home, server.url)
+
+
+@pytest.fixture
+def phone(browser):
+    with browser.new_context(viewport={"width": 390, "height": 844}) as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return download.value.path()
+
+
+def table(path):
+    rows = csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))
+    return [{k: v for k, v in row.items() if k not in ("time", "files")} for row in rows]
+
+
+def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_path):
+    page.goto(f"{room.teacher_link()}&show=votes&lesson=vote")
+    button(page, "Start the vote").click()
+    button(page, "End the vote").wait_for()
+
+    phone.goto(f"{server.url}/lessons?lesson=vote&step=2&join={room.keys.link}")
+    phone.get_by_text("has not opened the Runs page").wait_for()
+    button(phone, "Go to the class’s vote").click()
+    phone.get_by_text("Your teacher sees your answers and results").wait_for()
+    phone.get_by_label("Name or student number").fill("007")
+    button(phone, "Go on").click()
+    figures = page.locator(".options .figure")
+    for option, bars in {"Four": ["0 · 0%", "1 · 100%"], "Three": ["1 · 100%", "0 · 0%"]}.items():
+        phone.get_by_text(option).click()
+        expect(figures).to_have_text(bars)
+    phone.get_by_text("Your vote is in").wait_for()
+    expect(phone.get_by_text("Now say why")).to_have_count(0)
+    expect(page.locator(".mark:visible")).to_have_count(0)
+    with Student(server.url, room.keys.link) as other:
+        other.open("lessons", lesson="vote")
+        with pytest.raises(RefusedError, match="only the teacher"):
+            other.ask("votes", lesson="vote")
+    expect(page.locator(".steps .figure")).to_have_text(["2", "1"])
+    expect(page.locator(".turnout")).to_have_text("Votes: 1 of 2 students")
+
+    button(page, "Reveal the answer").click()
+    expect(page.locator(".options .right .label")).to_have_text("Four")
+    phone.get_by_text("You predicted: Three").wait_for()
+    expect(phone.get_by_role("radio", name="Four")).to_be_disabled()
+    phone.get_by_label("Your answer").fill("=2*2")
+    button(phone, "✓ Guess").wait_for()
+
+    button(page, "Gradebook").click()
+    (row,) = table(downloaded(page, "Download the gradebook"))
+    assert list(row.values()) == ["'007", "", "2", "0", "Three", "'=2*2"]
+    button(phone, "Hand in").click()
+    handed_in, again = downloaded(phone, "Download the file"), tmp_path / "again.csv"
+    assert cli.main(["grade", str(handed_in), "--out", str(again)]) == 0
+    assert table(again) == [row]
+
+
+def test_the_teacher_opens_and_closes_pages(server, room, page, until):
+    def seen(name):
+        with Student(server.url, room.keys.link) as student:
+            return student.open(name)
+
+    assert "has not opened the Data page" in seen("data").alerts[0]
+    page.goto(room.teacher_link())
+    button(page, "Students’ pages").click()
+    for title in ("Data", "Lab"):
+        page.get_by_role("dialog").get_by_text(title, exact=True).click()
+    until(lambda: Room(server.home, "").pages.names == ["explore", "lessons", "data"])
+    assert "Does GDVM help" in str(seen("data").elements)
+    assert "live" not in seen("").views
+
+
+def test_a_frame_in_another_site_offers_a_tab_that_joins(server, room, phone, tmp_path):
+    link = f"{server.url}/lessons?lesson=vote&join={room.keys.link}"
+    (tmp_path / "index.html").write_text(f'<iframe width=370 height=600 src="{link}"></iframe>')
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as course:
+        Thread(target=course.serve_forever, daemon=True).start()
+        phone.goto(f"http://localhost:{course.server_port}/")
+        course.shutdown()
+    frame = phone.frame_locator("iframe")
+    expect(frame.get_by_text("cannot run inside another site")).to_be_visible()
+    with phone.context.expect_page() as opened:
+        frame.get_by_role("link", name="Open in a new tab").click()
+    opened.value.get_by_label("Name or student number").wait_for()
+    assert opened.value.url == f"{server.url}/lessons?lesson=vote"
