@@ -1,7 +1,7 @@
 """Score spaces for scikit-learn."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,14 +17,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gdvm.errors import InputError, check_choice, check_number
+from gdvm.scorespace import validation
 from gdvm.scorespace.batch import UNSEEN, Batch, Floats, Indices
 from gdvm.scorespace.inputs import Encoder, kind_of
 from gdvm.scorespace.linear import ridge
 from gdvm.scorespace.maps import width
 from gdvm.scorespace.settings import MAPS, TOPOLOGIES, USES, ModelSettings
-from gdvm.scorespace.spaces import Blocks, Models, check_size
+from gdvm.scorespace.spaces import MOST_NUMBERS, Blocks, Models, check_size
 
 _MOST_FOR_FULL = 20
+_VALIDATION_ROUNDS = 10  # Of EM. Later rounds cost as much, and change little.
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +37,7 @@ class _SpaceParameters:
     _: KW_ONLY
     score_map: str = "fs"
     labels: str = "weighted"
-    n_components: int = 3
+    n_components: int | str = 3
     covariance_type: str = "auto"
     reg_covar: float = 0.03
     topology: str = "ergodic"
@@ -63,13 +65,15 @@ class ScoreSpace(
     score_map : "fs", "fess", "pd" or "ss"
     labels : "weighted", "concatenated", "none" or "top"
         How the classes are used. Only "none" needs no y, and "top" needs `score_map="fs"`.
-    n_components : int
-        Components or states of each model.
+    n_components : int or "auto"
+        Components or states of each model. "auto" takes the number with which a linear classifier
+        does best in a cross-validation on the training data, so it needs y.
     covariance_type : "auto", "diag" or "full"
         "auto" is "full" up to 20 features.
     reg_covar : float
         Added to each variance, as a share of that feature's variance in the training data.
-    topology : "ergodic" or "left-to-right"
+    topology : "ergodic", "left-to-right" or "auto"
+        Of an HMM. "auto" is chosen like `n_components`, and together with it.
     emission : "auto", "gaussian" or "discrete"
         "auto" is "discrete" for strings. Choose it yourself if whole numbers stand for symbols.
     temperature : float
@@ -84,6 +88,8 @@ class ScoreSpace(
     ----------
     classes_ : the labels, unless `labels="none"`.
     models_ : the fitted model of each class, or the one of all, over standardised features.
+    topology_, n_components_ : as given, or as chosen. A mixture's topology is None.
+    trials_ : (topology, n_components, accuracy, squared_error) of each validated candidate.
     """
 
     normalize: bool = True
@@ -112,11 +118,15 @@ class ScoreSpace(
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = self.labels != "none"
+        tags.target_tags.required = self.labels != "none" or self._chooses
         return tags
 
-    def _fit(self, X: Any, y: Any) -> list[Floats]:
-        """The space of the training data."""
+    @property
+    def _chooses(self) -> bool:
+        return any(isinstance(v, str) and v == "auto" for v in (self.topology, self.n_components))
+
+    def _fit(self, X: Any, y: Any, alpha: float = 1.0) -> list[Floats]:
+        """The space of the training data. `alpha` is the penalty that validation uses."""
         self._check_parameters()
         # If this fit fails, the last one's models must not meet this one's encoder.
         for name in ("models_", "classes_", "n_features_in_", "feature_names_in_"):
@@ -128,10 +138,9 @@ class ScoreSpace(
         codes = np.zeros(len(batch), np.intp)
         if self.labels != "none":
             self.classes_, codes = _classes(self, y, len(batch))
-        settings = self._settings(batch)
-        if self.labels == "top":
-            check_size(len(batch) * len(self.classes_) ** 2 * width(batch, settings))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
+        settings, self.trials_ = self._chosen(batch, codes, y, alpha, seed)
+        self.topology_, self.n_components_ = settings.topology, settings.n_components
         self._models, blocks = Models.fit(
             batch, codes, settings, [self.score_map], seed, self.normalize
         )
@@ -148,7 +157,11 @@ class ScoreSpace(
         check_choice("score_map", self.score_map, MAPS)
         check_choice("labels", self.labels, USES)
         check_choice("covariance_type", self.covariance_type, ("auto", "diag", "full"))
-        check_choice("topology", self.topology, TOPOLOGIES)
+        check_choice("topology", self.topology, (*TOPOLOGIES, "auto"))
+        if isinstance(self.n_components, str) and self.n_components != "auto":
+            raise InputError(
+                f'n_components must be a whole number or "auto"; got {self.n_components!r}.'
+            )
         check_choice("emission", self.emission, ("auto", "gaussian", "discrete"))
         check_number("temperature", self.temperature, 1e-3, 1e6)
         if self.labels == "top" and self.score_map != "fs":
@@ -162,15 +175,45 @@ class ScoreSpace(
             raise InputError("X holds symbols, not numbers. Use emission='discrete'.")
         return "numbers" if kind == "vectors" and self.model == "hmm" else kind
 
-    def _settings(self, batch: Batch) -> ModelSettings:
-        mixture = self.model == "gmm" or self._kind == "vectors"
-        covariance = self.covariance_type
+    def _candidates(self, batch: Batch) -> list[ModelSettings]:
+        structures = TOPOLOGIES if self.topology == "auto" else [self.topology]
+        if self.model == "gmm" or self._kind == "vectors":
+            structures = ["gmm"]
+        covariance, size = self.covariance_type, self.n_components
         if covariance == "auto":
             covariance = "full" if batch.values[0].size <= _MOST_FOR_FULL else "diag"
-        structure = "gmm" if mixture else self.topology
-        return ModelSettings(
-            structure, self.n_components, covariance, self.reg_covar, self.max_iter
-        )
+        return [
+            ModelSettings(structure, k, covariance, self.reg_covar, self.max_iter)
+            for structure in structures
+            for k in (validation.sizes(structure, batch) if isinstance(size, str) else [size])
+        ]
+
+    def _chosen(
+        self, batch: Batch, codes: Indices, y: Any, alpha: float, seed: int
+    ) -> tuple[ModelSettings, list[validation.Trial]]:
+        """`codes` says which model each sample belongs to. Without labels, all share one."""
+        candidates = self._candidates(batch)
+        copies = len(batch) * int(codes.max() + 1) ** (2 if self.labels == "top" else 1)
+        check_size(copies * min(width(batch, each) for each in candidates))
+        candidates = [each for each in candidates if copies * width(batch, each) <= MOST_NUMBERS]
+        if len(candidates) == 1:
+            return candidates[0], []
+        if y is None:
+            raise InputError(
+                'ScoreSpace requires y to be passed, but the target y is None. "auto" chooses by '
+                "the labels, so pass y, or set n_components and topology."
+            )
+        truth = _classes(self, y, len(batch))[1]
+
+        def classify(settings: ModelSettings, known: Indices, held: Indices) -> Floats:
+            brief = replace(settings, max_iter=min(settings.max_iter, _VALIDATION_ROUNDS))
+            maps = [self.score_map]
+            models, seen = Models.fit(batch.take(known), codes[known], brief, maps, seed)
+            (linear,) = ridge(self._space(seen), truth[known], [alpha])
+            return linear(self._space(models.blocks(batch.take(held))))
+
+        trials = validation.trials(candidates, batch, truth, classify, seed)
+        return candidates[validation.best(trials) if trials else 0], trials
 
     def _validated(self, X: Any, reset: bool) -> Any:
         if self._kind == "vectors":
@@ -203,6 +246,7 @@ class ScoreSpaceClassifier(_SpaceParameters, ClassifierMixin, BaseEstimator):  #
     ----------
     classes_ : the labels.
     space_ : the fitted `ScoreSpace`. `space_.posterior(X)` gives the MAP baseline.
+    topology_, n_components_, trials_ : as in `ScoreSpace`.
     """
 
     alpha: float = 1.0
@@ -213,10 +257,12 @@ class ScoreSpaceClassifier(_SpaceParameters, ClassifierMixin, BaseEstimator):  #
         parameters = self.get_params()
         alpha = check_number("alpha", parameters.pop("alpha"), 1e-6, 1e12)
         transformer = ScoreSpace(**parameters)
-        space = transformer._fit(X, y)
+        space = transformer._fit(X, y, alpha)
         self.classes_, codes = _classes(self, y, len(space[0]))
         (self._linear,) = ridge(space, codes, [alpha])
         self.space_, self.n_iter_ = transformer, transformer.n_iter_
+        self.topology_, self.n_components_ = transformer.topology_, transformer.n_components_
+        self.trials_ = transformer.trials_
         return self
 
     @property

@@ -26,5 +26,9 @@ class ModelSettings:
         check_whole("max_iter", self.max_iter, 1, 100_000)
 
     @property
+    def topology(self) -> str | None:
+        return None if self.structure == "gmm" else self.structure
+
+    @property
     def full(self) -> bool:
         return self.covariance_type == "full"

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdvm.data.sampling import stratified_order
 from gdvm.data.sequences.labelled import content
-from gdvm.scorespace.batch import Indices
+from gdvm.scorespace import validation
+from gdvm.scorespace.batch import Floats, Indices
 
 TEST_SHARE = 0.2
 
@@ -45,20 +45,8 @@ def without_copies(train: Examples, test: Examples) -> Examples:
     return train.take(np.flatnonzero([content(x) not in tested for x in train.samples]))
 
 
-def _places(examples: Examples, seed: int) -> Any:
-    """A place in [0, 1) for each example, shared by copies and even within each class.
-
-    The first of each class gets -1, so that every training set has every class.
-    """
-    seen: dict[str | bytes, int] = {}
-    group = np.array([seen.setdefault(content(x), len(seen)) for x in examples.samples])
-    labels = examples.y[np.unique(group, return_index=True)[1]]
-    order = stratified_order(labels, np.random.default_rng(seed))
-    places = (np.argsort(order) + 0.5) / len(order)
-    for label in np.unique(examples.y):
-        own = group[examples.y == label]
-        places[own[places[own].argmin()]] = -1
-    return places[group]
+def _places(examples: Examples, seed: int) -> Floats:
+    return validation.places(map(content, examples.samples), examples.y, seed)
 
 
 def _parted(examples: Examples, chosen: Any) -> tuple[Examples, Examples]:
