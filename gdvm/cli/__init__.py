@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
-from gdvm.cli import app, export, fetch, grade, inspect, predict, study, train
+from gdvm.cli import app, export, fetch, grade, inspect, predict, publish, study, train
 from gdvm.errors import InputError, TrainingError
 
 # Each has SUMMARY, configure(parser) and run(args), which returns the exit status.
@@ -18,6 +18,7 @@ _COMMANDS = {
     "inspect": inspect,
     "predict": predict,
     "export": export,
+    "publish": publish,
     "fetch": fetch,
     "grade": grade,
 }

@@ -1,0 +1,114 @@
+// What a site has, as gdvm/publish writes it, and fetching its files.
+
+/**
+ * @typedef {Record<string, string>} Place Where each control stands, as a link spells it.
+ *
+ * @typedef {object} Control
+ * @property {string} name
+ * @property {string} label
+ * @property {string} hint
+ * @property {boolean} slider
+ * @property {[string, string][]} options Each value, with its title.
+ *
+ * @typedef {{ settings: Record<string, unknown>, results: Record<string, number> }} RunRecord
+ *
+ * @typedef {object} Choice One recorded place of a page's controls.
+ * @property {Place} place
+ * @property {string} file
+ * @property {string} key This and the rest are for a lesson. A run that diverged has only the key.
+ * @property {string} [settings]
+ * @property {RunRecord} [record]
+ * @property {string} [table]
+ * @property {string} [plot]
+ *
+ * @typedef {{ controls: Control[], choices: Choice[] }} Offer The first choice is the opening one.
+ * @typedef {{ view?: string, measure?: string, label?: string }} ViewSettings
+ *
+ * @typedef {{ kind: "html", html: string }} Prose
+ * @typedef {{ text: string, stored: string, html: string }} Option
+ * @typedef {{ kind: "question", key: string, html: string, options: Option[], right: string }} Question
+ * @typedef {Offer & { kind: "try" | "maps", view: ViewSettings, needsApp: boolean }} Experiment
+ * @typedef {{ kind: "clouds", arrangements: [string, number[][]][], titles: Place }} Clouds
+ * @typedef {{ kind: "result", texts: string[], said: number[][], overAll: boolean[] }} Result
+ * @typedef {Prose | Question | Experiment | Clouds | Result} Block
+ * @typedef {{ key: string, title: string, blocks: Block[] }} Step
+ *
+ * @typedef {object} Lesson
+ * @property {Step[]} steps
+ * @property {{ seed: number | null, steps: any[] }} record Blank. See gdvm/lessons/record.py.
+ *
+ * @typedef {object} Listed A lesson, before its file has been fetched.
+ * @property {string} name
+ * @property {string} key
+ * @property {string} number
+ * @property {string} heading
+ * @property {number} minutes
+ * @property {string[]} files One for each seed that it deals.
+ *
+ * @typedef {object} Course
+ * @property {string} title
+ * @property {Offer} lab
+ * @property {string[]} appOnly The parameters of the app's links that mean nothing here.
+ * @property {Listed[]} lessons
+ * @property {string[]} credits
+ * @property {string} handInHead
+ * @property {{ answer: number, name: number }} longest
+ */
+
+const KEPT = 40; // Files held in memory. The browser's cache has the rest.
+
+/** @type {Map<string, Promise<any>>} */
+const kept = new Map();
+
+/** A server that sets Content-Encoding has had the file unzipped already. @param {string} name */
+async function fetchJson(name) {
+  const response = await fetch(`files/${name}`);
+  if (!response.ok) throw new Error("missing");
+  const content = await response.blob();
+  const [first] = new Uint8Array(await content.slice(0, 1).arrayBuffer());
+  const stream = content.stream();
+  const plain = first === 0x1f ? stream.pipeThrough(new DecompressionStream("gzip")) : stream;
+  return new Response(plain).json();
+}
+
+/** @param {string} name @returns {Promise<any>} */
+export function load(name) {
+  const file = kept.get(name) ?? fetchJson(name);
+  kept.delete(name);
+  kept.set(name, file);
+  for (const old of [...kept.keys()].slice(0, -KEPT)) kept.delete(old);
+  file.catch(() => kept.delete(name));
+  return file;
+}
+
+/** What to tell the reader when `load` has failed. @param {unknown} error */
+export function whyNotLoaded(error) {
+  if (location.protocol === "file:") {
+    return "A browser does not fetch recordings from a folder. Open this site from a web server.";
+  }
+  return error instanceof Error && error.message === "missing"
+    ? "A file of this site is missing. If the course has just been updated, reload the page."
+    : "A file of this site could not be loaded. Check your connection.";
+}
+
+/** A comparison's file and those of its arms, as the bundle of core/sources.js. @param {string} name */
+export async function loadBundle(name) {
+  const { run, points, arms, sentences } = await load(name);
+  const [{ data, sheet }, ...packed] = await Promise.all([points, ...arms].map(load));
+  return {
+    run: { ...run, data },
+    statuses: packed.map((arm) => arm.status),
+    frames: sentences.map((/** @type {string} */ sentence, /** @type {number} */ index) => ({
+      sentence,
+      arms: packed.map((arm) => arm.frames[index] ?? null),
+    })),
+    maps: { tsne: packed.map((arm) => arm.tsne) },
+    sheet: sheet && `files/${sheet}`,
+  };
+}
+
+/** The same student always gets the same seed. @param {Listed} listed @param {string} id */
+export function loadLesson({ files }, id) {
+  const file = files[Number.parseInt(id.slice(0, 8), 16) % files.length];
+  return /** @type {Promise<Lesson>} */ (load(file));
+}

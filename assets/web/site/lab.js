@@ -1,0 +1,70 @@
+// The front page: the Lab, playing.
+
+import { el } from "../core/dom.js";
+import { addressOf, given, keepInAddress } from "./address.js";
+import { Controls } from "./controls.js";
+import { Viewer } from "./viewer.js";
+
+/** @import { Course } from "./course.js" */
+
+const ABOUT =
+  "A GDVM is a classifier with one Gaussian hidden layer, z = μ + ε·σ, and β·KL added to its loss. " +
+  "Each point is a held-out example, at its μ.";
+const HONEST =
+  "This page replays real training runs, recorded beforehand. " +
+  "The GDVM Lab app trains any other settings.";
+
+export class LabPage {
+  /** @param {Course} course */
+  constructor(course) {
+    const { lab, lessons, credits } = course;
+    const { playhead, controls: named = "" } = given(["playhead", "controls"]);
+    this.title = "Lab";
+    this.named = named;
+    const changed = () => keepInAddress(this.state);
+    this.viewer = new Viewer(given(["view", "measure", "label"]), { changed });
+    this.controls = new Controls(
+      lab,
+      given(lab.controls.map(({ name }) => name)),
+      ({ file }) => {
+        missed.hidden = true;
+        changed();
+        this.viewer.play(file);
+      },
+      (choice) => this.viewer.preview(choice?.file),
+    );
+    this.controls.showOnly(({ name, options }) =>
+      named ? named.split(",").includes(name) : options.length > 1,
+    );
+    const missed = this.controls.missedNote(Object.keys(given(course.appOnly)));
+    const href = lessons.length ? addressOf({ lesson: lessons[0].name }) : "";
+    const data = lab.controls[0].options;
+    const honest = data.length > 1 ? HONEST : `${data[0][1]}. ${HONEST}`;
+    const about = el(
+      "div",
+      { className: "about" },
+      el("p", {}, ABOUT),
+      el("a", { className: "button primary", href, hidden: !href }, "Start the lessons"),
+      el("p", { className: "hint" }, credits.join(" ")),
+    );
+    const stage = el("div", { className: "lab-stage" }, missed, this.viewer.node);
+    const said = el("p", { className: "honest" }, honest);
+    this.node = el("main", { className: "lab" }, said, this.controls.node, stage, about);
+    const epoch = playhead && Number(playhead) >= 0 ? Number(playhead) : undefined;
+    this.viewer.play(this.controls.settled.choice.file, epoch);
+  }
+
+  get state() {
+    return { ...this.controls.settled.moved, ...this.viewer.settings, controls: this.named };
+  }
+
+  /** A link that is shared also opens where the playhead was paused. */
+  get shared() {
+    return { ...this.state, playhead: this.viewer.pausedAt };
+  }
+
+  destroy() {
+    this.controls.destroy();
+    this.viewer.destroy();
+  }
+}

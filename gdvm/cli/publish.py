@@ -1,0 +1,74 @@
+"""`gdvm publish`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gdvm.cli import grid_flags
+from gdvm.cli.inspect import printable
+from gdvm.cli.progress import ProgressBar
+from gdvm.data import catalogue, own
+from gdvm.errors import InputError
+from gdvm.runs.store import Store
+from gdvm.training import devices
+
+if TYPE_CHECKING:
+    from gdvm.publish.site import Site
+
+SUMMARY = "write the Lab and the lessons as a static site"
+
+_ANSWERS = ("include", "omit")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="FOLDER", type=Path, help="a new or empty folder, or an earlier site")
+    add("--title", default="GDVM Lab", help="the course's name (default: %(default)s)")
+    add("--own-images", choices=_ANSWERS, help="whether your data's images go in (default: ask)")
+    add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
+    grid_flags.configure(parser)
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _includes_own_images(site: "Site", answer: str | None) -> bool:
+    """Tell the teacher what of theirs goes into the site, and ask about their data's images."""
+    if site.pictures:
+        _say(f"The lessons' pictures go into the site: {', '.join(p.name for p in site.pictures)}.")
+    for name in filter(own.is_own, site.data):
+        _say(
+            f"The site will show the name of {catalogue.title(name)}, the names of its classes, "
+            "and the labels of its held-out examples."
+        )
+    if not (titles := " and ".join(map(catalogue.title, site.own_images))):
+        return False
+    notice = (
+        f"The site can also hold small pictures of the held-out examples of {titles}. "
+        "Anyone who can open the site could then see and copy them."
+    )
+    if answer is None and not sys.stdin.isatty():
+        raise InputError(f"{notice} Add --own-images include, or --own-images omit.")
+    _say(notice)
+    while answer not in _ANSWERS:
+        print("Type include or omit: ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            raise InputError("No answer was given, so nothing was published.")
+        answer = line.strip().lower()
+    _say("They are included." if answer == "include" else "They are left out.")
+    return answer == "include"
+
+
+def run(args: argparse.Namespace) -> int:
+    from gdvm.publish.site import Site  # Its Markdown and MathML libraries are slow to import.
+
+    folder = args.folder.expanduser()
+    site = Site(folder, grid_flags.chosen(args), Store())
+    own_images = _includes_own_images(site, args.own_images)
+    with ProgressBar() as bar:
+        size = site.build(args.title, bar.show_step, own_images=own_images, device=args.device)
+    print(f"The site is in {folder} ({size / 1e6:.1f} MB). Copy that folder to any web server.")
+    print(f'To look at it first: python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+    return 0

@@ -1,0 +1,1 @@
+"""A course as a static site: the Lab and the lessons, replayed from files."""

@@ -1,0 +1,71 @@
+"""A small file for each comparison: what describes it, its sentences, and its arms' files."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from gdvm.data import own
+from gdvm.publish import arm_files
+from gdvm.publish.folder import SiteFolder
+from gdvm.runs.arm import Run
+from gdvm.training.comparison import Comparison
+from gdvm.training.recipe import Recipe
+from gdvm.views import feed, replay, wire
+from gdvm.views.history import History
+
+
+class Published(NamedTuple):
+    file: str
+    history: History
+
+
+class ComparisonFiles:
+    """Plan all comparisons, make the files of the `missing` arms, and then `publish` each."""
+
+    def __init__(
+        self, folder: SiteFolder, comparisons: Iterable[Comparison], *, own_images: bool
+    ) -> None:
+        self._folder, self._own_images = folder, own_images
+        resolved = dict.fromkeys(each.resolved() for each in comparisons)
+        self._runs = {each: Run.plan(each, arm_files.ANY_DEVICE) for each in resolved}
+        arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
+        self._paths = {recipe: folder.reserve(arm_files.name(arm)) for recipe, arm in arms.items()}
+        self._figures: dict[Recipe, arm_files.Figures] = {}
+        self._points: dict[str, str] = {}
+        self._published = cache(self._write)
+
+    def missing(self) -> dict[Recipe, Path]:
+        for recipe, path in self._paths.items():
+            if recipe not in self._figures and (figures := arm_files.read(path)):
+                self._figures[recipe] = figures
+        return {recipe: path for recipe, path in self._paths.items() if recipe not in self._figures}
+
+    def publish(self, comparison: Comparison) -> Published:
+        return self._published(comparison.resolved())
+
+    def _write(self, comparison: Comparison) -> Published:
+        run = self._runs[comparison]
+        figures = {arm.name: self._figures[arm.recipe] for arm in run.arms}
+        metrics = {name: each.metrics for name, each in figures.items()}
+        count = max(map(len, metrics.values()))
+        described = wire.describe(run) | {"recorded": True, "device": ""}
+        content = {
+            "points": self._points_file(run.recipe, described.pop("data")),
+            "run": described,
+            "arms": [self._paths[arm.recipe].name for arm in run.arms],
+            "sentences": feed.sentences(run, metrics, range(count)),
+        }
+        epochs = [step / run.recipe.steps_per_epoch for step in run.steps[:count]]
+        tests = {name: each.test for name, each in figures.items() if each.test}
+        history = History(epochs, metrics, tests, finished=True)
+        return Published(self._folder.add_json("run", content), history)
+
+    def _points_file(self, recipe: Recipe, data: wire.Json) -> str:
+        """The held-out points' labels and the name of their images, which many runs share."""
+        if (key := f"{data['key']} {recipe.head}") not in self._points:
+            is_shown = self._own_images or not own.is_own(recipe.data)
+            found = replay.sheet_file(recipe) if is_shown else None
+            sheet = self._folder.add("images", found[1], found[0]) if found else None
+            self._points[key] = self._folder.add_json("points", {"data": data, "sheet": sheet})
+        return self._points[key]

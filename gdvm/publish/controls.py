@@ -1,0 +1,42 @@
+"""A page's controls, in the form that assets/web/site/controls.js reads."""
+
+from collections.abc import Mapping, Sequence
+
+from gdvm.data import catalogue
+from gdvm.lessons import quantities
+from gdvm.lessons.grid import OFFERED_RIVALS
+from gdvm.spec.arm_spec import parse_arms
+from gdvm.spec.link import Values
+from gdvm.spec.setting import Setting, spell
+from gdvm.views import wire
+
+
+def _title(name: str, setting: Setting, value: object) -> str:
+    if name == "data":
+        return catalogue.full_title(str(value))
+    if name == "arms":
+        arms = parse_arms(str(value))
+        return next(
+            (title for title, arm in OFFERED_RIVALS.items() if arm in arms), "The CNN alone"
+        )
+    return setting.choices[str(value)] if setting.choices else quantities.spell(name, value)
+
+
+def describe(settings: Mapping[str, Setting], states: Sequence[Values]) -> list[wire.Json]:
+    """Each control, with the values that it has among `states`, as a link spells them."""
+    described = []
+    for name, setting in settings.items():
+        values = list(dict.fromkeys(state[name] for state in states))
+        is_slider = type(setting.default) in (int, float)
+        options = [
+            [spell(value), _title(name, setting, value)]
+            for value in (sorted(values) if is_slider else values)
+        ]
+        about = {"name": name, "label": setting.label, "hint": setting.hint}
+        described.append(about | {"slider": is_slider, "options": options})
+    return described
+
+
+def place(names: Sequence[str], state: Values) -> dict[str, str]:
+    """Where these controls stand in that state."""
+    return {name: spell(state[name]) for name in names}

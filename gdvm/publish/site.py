@@ -1,0 +1,122 @@
+"""From a grid to a finished site. docs/publishing.md describes what it holds."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gdvm.data import catalogue, own
+from gdvm.lessons import markup
+from gdvm.lessons.grid import Grid
+from gdvm.lessons.lesson import Figure
+from gdvm.lessons.rewording import Wordings
+from gdvm.lessons.worksheet import LONGEST_ANSWER, LONGEST_NAME
+from gdvm.plots import thumbnails
+from gdvm.progress import Report
+from gdvm.publish import arm_files, computing, controls, experiments, lessons, page
+from gdvm.publish.comparisons import ComparisonFiles
+from gdvm.publish.folder import SiteFolder
+from gdvm.runs.store import Store
+from gdvm.storage.files import name_for
+from gdvm.views import wire
+from gdvm.views.lab_link import PARAMETERS
+
+_LAB_CONTROLS = {
+    **{name: PARAMETERS[name] for name in ("data", "beta", "latent_dim", "n_train")},
+    "arms": replace(PARAMETERS["arms"], label="Compare with", hint="A third panel, for a rival."),
+}
+_OF_THE_VIEW = ("view", "measure", "label", "playhead", "controls", "live", "projector")
+# The licences of these images ask for it. Each stands for the data sets whose names begin so.
+_CREDITS = {
+    "mnist": "MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
+    "fashion": "Fashion-MNIST is © 2017 Zalando SE (MIT licence).",
+}
+
+
+class Site:
+    """Making one checks the folder and the lessons. Nothing is trained or written until `build`."""
+
+    def __init__(self, root: Path, grid: Grid, store: Store) -> None:
+        self._folder, self._grid, self._store = SiteFolder(root), grid, store
+        # Students' answers outlast a reworded question, as they do in the app.
+        keyed = map(Wordings(store.root / "sites").keyed, grid.lessons)
+        self._editions = {lesson.name: list(lessons.editions(grid, lesson)) for lesson in keyed}
+        editions = [edition for each in self._editions.values() for edition in each]
+        tried = [one for each in editions for _, step in each.of_kind("try") for one in step]
+        self._played = [*grid.lab, *tried]
+        self._requests = dict.fromkeys(
+            request
+            for edition in editions
+            for experiment, (start,) in edition.of_kind("maps")
+            for _, request in experiments.map_requests(experiment, start)
+        )
+
+    @property
+    def data(self) -> list[str]:
+        """The data sets whose points are in it."""
+        played = (choice.values["data"] for choice in self._played)
+        return list(dict.fromkeys([*played, *(each.recipe.data for each in self._requests)]))
+
+    @property
+    def own_images(self) -> list[str]:
+        """Those of the teacher's own data sets whose points can be shown as pictures."""
+        played = dict.fromkeys(choice.values["data"] for choice in self._played)
+        theirs = filter(own.is_own, played)
+        return [name for name in theirs if thumbnails.can_show(catalogue.load(name).pool.x)]
+
+    @property
+    def pictures(self) -> list[Path]:
+        """Those that the lessons show."""
+        steps = (step for lesson in self._grid.lessons for step in lesson.steps)
+        return sorted({one.picture for step in steps for one in step.all(Figure) if one.picture})
+
+    def build(self, title: str, report: Report, *, own_images: bool, device: str = "auto") -> int:
+        """Returns the site's size in bytes."""
+        folder, grid = self._folder, self._grid
+        played = (choice.comparison for choice in self._played)
+        comparisons = ComparisonFiles(folder, played, own_images=own_images)
+        folder.claim()
+        missing = comparisons.missing()
+        for recipe in arm_files.from_recordings(missing):
+            del missing[recipe]
+        maps = computing.compute(self._store, missing, self._requests, device, report)
+        comparisons.missing()
+        for done, choice in enumerate(self._played, 1):
+            comparisons.publish(choice.comparison)
+            report("Writing", done, len(self._played))
+        lesson_files = lessons.LessonFiles(grid, folder, comparisons, maps)
+        course = {
+            "title": title,
+            "lab": self._lab(comparisons),
+            "appOnly": [name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *_OF_THE_VIEW)],
+            "lessons": [
+                {
+                    "name": lesson.name,
+                    "key": name_for(lesson.name),
+                    "number": lesson.number,
+                    "heading": lesson.heading,
+                    "minutes": lesson.minutes,
+                    "files": list(map(lesson_files.publish, self._editions[lesson.name])),
+                }
+                for lesson in grid.lessons
+            ],
+            "credits": [
+                credit
+                for start, credit in _CREDITS.items()
+                if any(name.startswith(start) for name in self.data)
+            ],
+            "handInHead": markup.hand_in_head(),
+            "longest": {"answer": LONGEST_ANSWER, "name": LONGEST_NAME},
+        }
+        return folder.finish(page.html(course))
+
+    def _lab(self, comparisons: ComparisonFiles) -> wire.Json:
+        lab = self._grid.lab
+        return {
+            "controls": controls.describe(_LAB_CONTROLS, [choice.values for choice in lab]),
+            "choices": [
+                {
+                    "place": controls.place(list(_LAB_CONTROLS), choice.values),
+                    "file": comparisons.publish(choice.comparison).file,
+                }
+                for choice in lab
+            ],
+        }
