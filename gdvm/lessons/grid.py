@@ -43,6 +43,8 @@ _TRIES: dict[str, Sequence[Any]] = {
     "schedule": ("constant", "settling"),
     "gsnn": (False, True),
 }
+# With a seed of the student's own, the Lab's arms serve no β.
+_OWN_TRIES = _TRIES | {"beta": (0.0, 0.001, 0.03, 1.0, 3.0, 100.0)}
 
 
 class Choice(NamedTuple):
@@ -115,14 +117,15 @@ class Grid:
     def _choice(self, values: Values) -> Choice:
         return Choice(values, self.link.comparison(values))
 
-    def step(self, experiment: Experiment, start: Values | None = None) -> list[Choice]:
+    def step(self, experiment: Experiment, seed: int | None = None) -> list[Choice]:
         """What a student can try in it. The first is where its controls begin.
 
-        `start` replaces some of the lesson's settings, as a student's own seed does.
+        `seed` is the student's own, which counts unless the step names one.
         """
         if experiment.kind == "clouds":
             return []
-        settings = quantities.complete(self.link, {**experiment.settings, **(start or {})})
+        own = {} if seed is None else {"seed": seed}
+        settings = quantities.complete(self.link, own | experiment.settings)
         first = self._choice(quantities.in_lab(settings))
         served = self._lab_arms | {*first.comparison.resolved()}
         controls = experiment.controls if experiment.kind == "try" else ()
@@ -131,7 +134,8 @@ class Grid:
             for name in controls
         }
         combined = [dict(zip(controls, each, strict=True)) for each in product(*of_lab.values())]
-        alone = [{name: value} for name in controls if self.tries for value in _TRIES[name]]
+        tries = _OWN_TRIES if seed is not None else _TRIES
+        alone = [{name: value} for name in controls if self.tries for value in tries[name]]
         found = {tuple(first.values[name] for name in controls): first}
         for changes in (*alone, *combined):
             values = first.values

@@ -23,7 +23,7 @@ from gdvm.lessons.lesson import (
 )
 from gdvm.lessons.maps import Maps
 from gdvm.lessons.worksheet import LessonWork
-from gdvm.publish import experiments
+from gdvm.publish import controls, experiments
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.experiments import MapRequest
 from gdvm.publish.folder import SiteFolder
@@ -54,9 +54,8 @@ def editions(grid: Grid, lesson: Lesson) -> Iterator[Edition]:
         choices = {}
         for step in lesson.steps:
             if experiment := step.experiment:
-                is_dealt = seed is not None and "seed" not in experiment.settings
                 try:
-                    choices[step.key] = grid.step(experiment, {"seed": seed} if is_dealt else {})
+                    choices[step.key] = grid.step(experiment, seed)
                 except InputError as error:
                     raise InputError(f"{lesson.name}.md, step “{step.title}”: {error}") from None
         yield Edition(lesson.for_students(), seed, choices)
@@ -142,7 +141,7 @@ class LessonFiles:
         label, lab = escape(link.label), self._grid.link
         if link.page == "lab":
             asked, problems = lab.read({name: [text] for name, text in link.query.items()})
-            free = {name: asked[name] for name in ("view", "measure", "playhead", "controls")}
+            free = {name: asked[name] for name in controls.OF_THE_VIEW}
             if not problems and any({**one.values, **free} == asked for one in self._grid.lab):
                 address = escape(f"?{urlencode(link.query)}")
                 return f'<p><a class="button" href="{address}" target="_blank">{label}</a></p>'

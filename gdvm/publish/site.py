@@ -23,7 +23,6 @@ _LAB_CONTROLS = {
     **{name: PARAMETERS[name] for name in ("data", "beta", "latent_dim", "n_train")},
     "arms": replace(PARAMETERS["arms"], label="Compare with", hint="A third panel, for a rival."),
 }
-_OF_THE_VIEW = ("view", "measure", "label", "playhead", "controls", "live", "projector")
 # The licences of these images ask for it. Each stands for the data sets whose names begin so.
 _CREDITS = {
     "mnist": "MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
@@ -32,7 +31,7 @@ _CREDITS = {
 
 
 class Site:
-    """Making one checks the folder and the lessons. Nothing is trained or written until `build`."""
+    """Making one checks the folder and the lessons. Only `build` trains, or writes there."""
 
     def __init__(self, root: Path, grid: Grid, store: Store) -> None:
         self._folder, self._grid, self._store = SiteFolder(root), grid, store
@@ -86,7 +85,9 @@ class Site:
         course = {
             "title": title,
             "lab": self._lab(comparisons),
-            "appOnly": [name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *_OF_THE_VIEW)],
+            "appOnly": [
+                name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *controls.OF_THE_VIEW)
+            ],
             "lessons": [
                 {
                     "name": lesson.name,

@@ -24,7 +24,7 @@ export function addressOf(state) {
 /** Settings leave no entry in the history, so Back leads to the page before. @param {Place} state */
 export function keepInAddress(state) {
   try {
-    history.replaceState(null, "", addressOf(state));
+    if (addressOf(state) !== location.href) history.replaceState(null, "", addressOf(state));
   } catch {
     // Safari refuses after a hundred changes in ten seconds, as under a held arrow key.
   }

@@ -59,7 +59,6 @@ export class Answers {
     const id = bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
     /** @type {Sheet} */
     this.sheet = { format: FORMAT, id, name: "", lessons: {} };
-    this.edit();
   }
 
   /** Another tab or frame may have written meanwhile. */

@@ -18,6 +18,11 @@ import { Viewer } from "./viewer.js";
  * @property {() => void} redraw
  */
 
+const RECORDED = {
+  try: "These are real runs, recorded beforehand. A setting that is not offered here needs the app.",
+  maps: "These maps were computed beforehand, so there is nothing to switch on or to wait for.",
+};
+
 const note = (/** @type {string} */ text, hidden = false) =>
   el("p", { className: "needs-app", hidden }, text);
 
@@ -27,12 +32,7 @@ class MapsViewer {
     /** @type {any} */
     this.notice = new Notice(() => this.play(this.file));
     this.figure = el("div");
-    const ready = el(
-      "p",
-      { className: "hint" },
-      "These maps were computed beforehand, so there is nothing to switch on or wait for.",
-    );
-    this.node = el("div", { className: "viewer" }, this.notice.node, this.figure, ready);
+    this.node = el("div", { className: "viewer" }, this.notice.node, this.figure);
   }
 
   /** @param {string} file */
@@ -79,7 +79,8 @@ export class RunsExperiment {
       !block.needsApp,
     );
     this.diverged = note("This run diverged, so there is nothing to explain. Try other settings.");
-    const parts = [missed, this.controls.node, this.viewer.node, lacks, this.diverged];
+    const recorded = el("p", { className: "hint" }, RECORDED[block.kind]);
+    const parts = [missed, this.controls.node, this.viewer.node, recorded, lacks, this.diverged];
     this.node = el("div", { className: "experiment" }, ...parts);
     this.figures = el("div", { className: "runs-figures" });
   }
@@ -94,15 +95,14 @@ export class RunsExperiment {
     const playing = this.viewer.play(choice.file);
     this.desk.redraw();
     await playing;
-    await this.shown(choice);
+    if (choice === this.controls.settled.choice) this.keepOnceShown(choice);
   }
 
   /** After a failure to load, that waits for "Try again". @param {Choice} choice */
-  async shown({ key, record }) {
+  keepOnceShown({ key, record }) {
     this.watcher?.disconnect();
-    const isThere = () => !this.viewer.node.ariaBusy && this.controls.settled.choice.key === key;
     const keep = () => {
-      if (!isThere()) return;
+      if (this.viewer.node.ariaBusy || this.controls.settled.choice.key !== key) return;
       this.watcher?.disconnect();
       const others = (/** @type {StepWork} */ { tried }) => tried.filter((one) => one !== key);
       this.desk.edit((work) => ({ tried: [...others(work), key], run: record ?? work.run }));

@@ -8,7 +8,7 @@ import { Viewer } from "./viewer.js";
 /** @import { Course } from "./course.js" */
 
 const ABOUT =
-  "A GDVM is a classifier with one Gaussian hidden layer, z = μ + ε·σ, and β·KL added to its loss. " +
+  "A GDVM is a classifier with one Gaussian hidden layer, z\u00a0=\u00a0μ\u00a0+\u00a0ε·σ, and β·KL added to its loss. " +
   "Each point is a held-out example, at its μ.";
 const HONEST =
   "This page replays real training runs, recorded beforehand. " +

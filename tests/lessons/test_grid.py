@@ -1,0 +1,67 @@
+import argparse
+
+import pytest
+
+from gdvm.cli import grid_flags
+from gdvm.errors import InputError
+from gdvm.lessons import library
+from gdvm.lessons.grid import Grid
+from gdvm.spec.recipe import SETTINGS
+from gdvm.views.lab_link import LabLink
+
+LESSONS = library.load(library.SHIPPED).lessons
+
+
+def chosen(*flags):
+    parser = argparse.ArgumentParser()
+    grid_flags.configure(parser)
+    return grid_flags.chosen(parser.parse_args(flags))
+
+
+@pytest.fixture(scope="module")
+def grid():
+    return Grid(lessons=list(LESSONS.values()))
+
+
+def test_the_default_grid_has_every_beta_at_four_dimensions_and_opens_as_the_lab_does(grid):
+    had = {(one.values["latent_dim"], one.values["beta"]) for one in grid.lab}
+    assert had == {(d, beta) for d in (1, 2, 8, 64) for beta in SETTINGS["beta"].stops}
+    assert grid.lab[0].values == LabLink().require({})
+
+
+def test_it_has_the_comparison_that_the_labs_sliders_lead_to(grid):
+    link = LabLink()
+    values = link.edit(link.edit(link.require({}), "latent_dim", 64), "n_train", 100)
+    assert values["learning_rate"] != link.require({})["learning_rate"]
+    assert link.comparison(values).resolved() in grid.comparisons()
+
+
+def test_a_step_offers_what_its_text_suggests_and_begins_at_its_own_settings(grid):
+    experiment = LESSONS["5-where-it-helps"].steps[-1].experiment
+    assert [one.values["learning_rate"] for one in grid.step(experiment)] == [0.01, 0.003, 0.005]
+    assert {one.values["seed"] for one in grid.step(experiment, seed=7)} == {7}
+
+
+def test_flags_replace_parts_of_the_quick_grid():
+    grid = chosen("--quick", "--betas", "1, 2", "--rivals", "weight-decay", "--lessons", "4,4-beta")
+    assert {one.values["beta"] for one in grid.lab} == {0.3, 1, 2}
+    assert {one.values["arms"] for one in grid.lab} == {
+        "cnn,gdvm",
+        "cnn,cnn:weight_decay=0.001,gdvm",
+    }
+    assert [lesson.name for lesson in grid.lessons] == ["4-beta"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--betas", "0;1"), "--betas must be a number"),
+        (("--dimensions", "none"), "at least one"),
+        (("--sizes", "99999"), "more examples than the data has"),
+        (("--rivals", "svm"), "--rivals"),
+        (("--lessons", "99"), "does not name one lesson"),
+    ],
+)
+def test_a_bad_flag_is_named(flags, message):
+    with pytest.raises(InputError, match=message):
+        chosen("--quick", *flags)

@@ -1,0 +1,90 @@
+"""These sites are made of shipped recordings alone, so nothing is trained."""
+
+import gzip
+import json
+import re
+
+import pytest
+
+from gdvm.cli import main
+from gdvm.lessons import library
+from gdvm.lessons.formula import Sentence
+from gdvm.lessons.lesson import Result
+from gdvm.publish import computing, experiments
+
+BARE = ("--quick", "--betas", "none", "--dimensions", "2", "--sizes", "none", "--rivals", "none")
+
+
+def publish(folder, lessons="none", *flags):
+    return main(["publish", str(folder), *BARE, "--lessons", lessons, *flags])
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def lesson_of(folder):
+    (path,) = folder.glob("files/lesson-*")
+    return json.loads(gzip.decompress(path.read_bytes()))
+
+
+def test_a_folder_that_is_not_a_site_is_left_alone(tmp_path, capsys):
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "index.html").write_text("mine")
+    assert publish(folder) == publish(folder / "index.html") == 2
+    assert "is not a site" in capsys.readouterr().err
+    assert contents(folder) == {"index.html": b"mine"}
+
+
+def test_publishing_again_mends_the_site_and_removes_only_its_own_stale_files(
+    tmp_path, monkeypatch
+):
+    folder = tmp_path / "site"
+    assert publish(folder) == 0
+    bare = contents(folder)
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(computing, "compute", stop)
+        assert publish(folder, "none", "--betas", "0.001") == 130
+    assert contents(folder).items() > bare.items()
+
+    (folder / "files" / "notes.pdf").write_bytes(b"mine")
+    damaged = next(name for name in bare if name.startswith("arm-"))
+    (folder / "files" / damaged).write_bytes(bare[damaged][:100])
+    assert publish(folder) == 0
+    assert contents(folder) == bare | {"notes.pdf": b"mine"}
+
+
+def test_a_reworded_question_keeps_its_key_and_a_title_stays_text(tmp_path):
+    text = (library.SHIPPED / "7-score-spaces.md").read_text(encoding="utf-8")
+    (lessons := tmp_path / "home" / "lessons").mkdir(parents=True)
+    folder, asked = tmp_path / "site", []
+    for wording in (text, text.replace("You have 300 recordings", "You own 300 recordings")):
+        (lessons / "mine.md").write_text(wording, encoding="utf-8")
+        assert publish(folder, "mine", "--title", "</script><b>") == 0
+        asked.append(lesson_of(folder)["steps"][-1]["blocks"][-1])
+    assert "You own 300" in asked[1]["html"]
+    assert asked[0]["key"] == asked[1]["key"]
+    assert len(re.findall("</script>", (folder / "index.html").read_text("utf-8"))) == 2
+
+
+def test_a_figure_over_runs_covers_those_tried_or_says_that_it_covers_all():
+    result = Result(((None, Sentence.parse("{{ beta }} of {{ mean(beta) }}")),))
+    few = experiments.result_block(result, [{"beta": 1}, {"beta": 2}, {"beta": 6}])
+    said = [few["texts"][few["said"][2][tried]] for tried in (0b100, 0b110, 0b111)]
+    assert said == [f"<p>6 of {mean}</p>\n" for mean in (6, 4, 3)]
+    assert not any(few["overAll"])
+    many = experiments.result_block(result, [{"beta": beta} for beta in range(1, 10)])
+    assert many["texts"][many["said"][0][0]] == "<p>1 of 5</p>\n"
+    assert many["overAll"][0]
+
+
+@pytest.mark.parametrize("mark", ['{"format": 2}', "{"])
+def test_a_site_of_a_newer_version_or_with_a_damaged_mark_is_refused(tmp_path, mark):
+    (folder := tmp_path / "site").mkdir()
+    (folder / "gdvm-site.json").write_text(mark)
+    assert publish(folder) == 2
+    assert contents(folder) == {"gdvm-site.json": mark.encode()}
