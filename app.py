@@ -29,6 +29,8 @@ def main() -> None:
         )
         for name, title in TITLES.items()
     ]
+    if who.is_teacher:  # A watched loop runs on the server's own machine.
+        pages.append(st.Page("pages/watch.py", title="Watch", icon=":material/visibility:"))
     if access.in_classroom() and who.is_teacher:
         pages.append(st.Page("pages/classroom.py", title="Classroom", icon=":material/groups:"))
     shell.show(pages)

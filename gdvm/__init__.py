@@ -7,11 +7,13 @@ if TYPE_CHECKING:
     from gdvm.errors import InputError, TrainingError
     from gdvm.estimators.classifier import GDVMClassifier
     from gdvm.export.model import load_model
+    from gdvm.model.convert import kl_loss, with_gaussian_layer
     from gdvm.model.gaussian import GaussianLayer
     from gdvm.model.gdvm import GDVM
     from gdvm.scorespace.estimators import ScoreSpace, ScoreSpaceClassifier
     from gdvm.training.recipe import Recipe
     from gdvm.training.trainer import Trainer
+    from gdvm.watching.watcher import watch
 
 __version__ = "0.2.0"
 __all__ = [
@@ -24,7 +26,10 @@ __all__ = [
     "ScoreSpaceClassifier",
     "Trainer",
     "TrainingError",
+    "kl_loss",
     "load_model",
+    "watch",
+    "with_gaussian_layer",
 ]
 
 # Resolved on first use, so that the command and the web server start without torch.
@@ -38,7 +43,10 @@ _MODULES = {
     "ScoreSpaceClassifier": "scorespace.estimators",
     "Trainer": "training.trainer",
     "TrainingError": "errors",
+    "kl_loss": "model.convert",
     "load_model": "export.model",
+    "watch": "watching.watcher",
+    "with_gaussian_layer": "model.convert",
 }
 
 

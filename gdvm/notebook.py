@@ -1,5 +1,7 @@
 """The Lab's live view in a Jupyter cell. Frames travel over the kernel's own channel."""
 
+import threading
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,11 +18,13 @@ except ImportError as error:
     ) from error
 
 from gdvm import paths
-from gdvm.errors import InputError, check_whole
-from gdvm.runs.arm import Run
+from gdvm.analysis.projection import METHODS
+from gdvm.errors import InputError, check_choice, check_whole
+from gdvm.runs import side_by_side
+from gdvm.runs.arm import Arm, Run
 from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
-from gdvm.runs.scheduler import Scheduler
+from gdvm.runs.scheduler import Scheduler, Status
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.spec.arm_spec import ArmSpec, parse_arms
@@ -33,7 +37,14 @@ from gdvm.training.recipe import Recipe
 from gdvm.views import live_maps, replay, script, wire
 from gdvm.views.feed import Feed
 
-__all__ = ["live"]
+__all__ = ["live", "show"]
+
+_PAUSE = 0.3  # Seconds between two looks at a watched run.
+
+
+@cache
+def _store(home: Path) -> Store:
+    return Store(home)
 
 
 @cache
@@ -149,3 +160,108 @@ def live(
     panels = parse_arms(arms if isinstance(arms, str) else ",".join(arms))
     Comparison.of_arms(recipe, panels).resolved()  # Report a mistake before any worker is started.
     return LiveView(recipe, panels, device, check_whole("height", height, 400, 4000))
+
+
+class WatchedView(anywidget.AnyWidget):
+    """Watched networks, side by side. `projection` follows the view's menu, and can be set.
+
+    The kernel answers nothing while the user's loop runs, so a thread sends all that the view will
+    need. Each answer becomes an entry of the widget's state, which the browser keeps.
+    """
+
+    _esm = script.linked("live/watched_widget.js")
+
+    projection = traitlets.Enum(tuple(METHODS), "tsne").tag(sync=True)
+    _height = traitlets.Int().tag(sync=True)
+    _sheet = traitlets.Unicode(allow_none=True).tag(sync=True)
+    _described = traitlets.Dict().tag(sync=True)
+    _sent = traitlets.Int().tag(sync=True)
+    _trouble = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, store: Store, run: Run, projection: str, height: int) -> None:
+        self._store, self._feed, self._run_id = store, Feed(store), run.id
+        self._answers: dict[str, wire.Json] = {}
+        self._topics: dict[str, list[wire.Json]] = {name: [] for name in ("frames", *METHODS)}
+        self._sending = threading.Lock()
+        super().__init__(
+            projection=projection,
+            _height=height,
+            _sheet=replay.sheet(run.recipe),
+            _described=wire.describe(run),
+        )
+        self.observe(self._start, "projection")
+        self.on_msg(self._retry)
+        self._start()
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> wire.Json:
+        if isinstance(key, str) and key in self._answers:
+            return {key: self._answers[key]}
+        state: wire.Json = super().get_state(key, drop_defaults)
+        return state | self._answers if key is None else state
+
+    def _retry(self, *_: object) -> None:
+        _projections(self._store).retry()
+        self._start()
+
+    def _start(self, *_: object) -> None:
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def _follow(self) -> None:
+        with self._sending:
+            try:
+                while self.comm and (pause := self._send_news()) is not None:
+                    time.sleep(pause)
+            except (InputError, OSError) as error:
+                self._trouble = str(error)
+                self._sent += 1
+
+    def _send_news(self) -> float | None:
+        """Returns the seconds until the next look, or None once all has been sent."""
+        store, method = self._store, self.projection
+        run = store.run(self._run_id)
+        statuses = [_status(store, arm) for arm in run.arms]
+        start = sum(len(sent["frames"]) for sent in self._topics["frames"])
+        answer = self._feed.answer(run, statuses, start)
+        self._send_answer("frames", answer, "statuses", is_news=bool(answer["frames"]))
+        maps: wire.Json = {"complete": True, "more": False, "message": None}
+        if method != "pca":
+            earlier = [sent["arms"] for sent in self._topics[method]]
+            starts = [sum(len(arms[k]) for arms in earlier) for k in range(len(run.arms))]
+            maps = live_maps.answer(_projections(store), run, method, starts, self.model_id)
+            self._send_answer(method, maps, "message", is_news=any(maps["arms"]))
+        if answer["complete"] and (maps["complete"] or maps["message"]):
+            return None
+        return 0 if answer["frames"] or maps["more"] else _PAUSE
+
+    def _send_answer(self, topic: str, answer: wire.Json, state: str, *, is_news: bool) -> None:
+        """Without news, it is sent only if its entry `state` has changed, or it is the last."""
+        sent = self._topics[topic]
+        if sent and not is_news and all(answer[k] == sent[-1][k] for k in (state, "complete")):
+            return
+        self._answers[key := f"_{topic}{len(sent)}"] = answer
+        sent.append(answer)
+        self.send_state(key)
+        self._sent += 1
+
+
+def _status(store: Store, arm: Arm) -> Status:
+    outcome, frames = store.outcome(arm), store.frame_count(arm)
+    if outcome is None:
+        return Status("waiting", frames)
+    return Status(
+        "diverged" if "error" in outcome else "done", frames, message=outcome.get("error")
+    )
+
+
+def show(*runs: str, projection: str = "tsne", height: int = 600) -> WatchedView:
+    """The view of runs that `gdvm.watch` has recorded or is recording, by their names or ids.
+
+    Several go side by side. `projection` is "tsne", "umap" or "pca".
+    """
+    if not runs:
+        raise InputError('Name a watched run, as in show("mine").')
+    check_choice("projection", projection, METHODS)
+    shelf = Shelf(_store(paths.home()))
+    with writing_to(shelf.store.root, InputError):
+        run = side_by_side.join(shelf, [arm for name in runs for arm in shelf.find(name).arms])
+    return WatchedView(shelf.store, run, projection, check_whole("height", height, 400, 4000))

@@ -18,7 +18,7 @@ if len(chosen) > 1:
     with shell.reported():
         compare.show(chosen)
 elif chosen and page.is_ready(form, chosen[0].run):
-    match page.tab(form):
+    match page.tab(form, chosen[0].run):
         case "try":
             predictions.show(chosen[0])
         case "export":

@@ -1,8 +1,9 @@
 from contextlib import ExitStack
 
 import pytest
+import torch
 
-from gdvm import InputError, Trainer, notebook
+from gdvm import InputError, Trainer, notebook, watch
 from gdvm.runs import disk_cap
 from gdvm.runs.disk_cap import Keeper
 from gdvm.views.feed import Feed
@@ -92,3 +93,24 @@ def test_the_cap_evicts_a_run_that_the_sliders_have_left(scheduler, until, monke
         (shown,) = scheduler.store.run(played(view, until)[0]["id"]).arms
         until(lambda: scheduler.store.evicted(left))
         assert scheduler.store.outcome(shown)
+
+
+def test_a_watched_run_reaches_its_cell_unasked_while_the_loop_runs(until):
+    model, points = torch.nn.Linear(3, 2), (torch.rand(30, 3), torch.arange(30) % 2)
+
+    def sent(topic):
+        state = view.get_state()
+        return [state[f"_{topic}{n}"] for n in range(state["_sent"]) if f"_{topic}{n}" in state]
+
+    with watch(model, points, "mine") as watcher:
+        view = notebook.show("mine")
+        with notebook._projections(view._store):
+            for count in (2, 3):
+                watcher.frame(rate=count)
+                until(lambda n=count: sum(len(each["arms"][0]) for each in sent("tsne")) == n)
+            frames = [frame["arms"][0] for each in sent("frames") for frame in each["frames"]]
+            assert [frame["metrics"].get("figure:rate") for frame in frames] == [None, 2, 3]
+            assert not any(each["complete"] for each in (*sent("frames"), *sent("tsne")))
+            watcher.close()
+            until(lambda: sent("frames")[-1]["complete"] and sent("tsne")[-1]["complete"])
+    view.close()

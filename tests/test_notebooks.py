@@ -1,4 +1,6 @@
+import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -24,9 +26,10 @@ for dim in (2, 16):
     assert plain[1] - decayed[1] > 0.5 * (plain[1] - gdvm[1])
 """,
     "2-your-own-network.ipynb": """
-assert models["β = 30"].loss(x[validation], y[validation]).kl < 0.1
-assert torch.equal(restored.predict(x[test]), from_mu)
-assert score(best, test)[1] > 0.85 and right.float().mean() > 0.85 and accuracy > 0.85
+assert unchanged and (first.name, second.name) == ("plain", "Gaussian")
+assert abs(score(models["β = 30"], validation)[0] - 2.3) < 0.05
+assert score(restored, test) == score(variational, test)
+assert score(models[chosen], test)[1] > 0.85 and right.float().mean() > 0.85
 """,
 }
 
@@ -48,4 +51,27 @@ def test_a_notebook_is_stored_clean_runs_and_shows_what_its_text_says(path, tmp_
     widgets = [
         o for o in outputs if "application/vnd.jupyter.widget-view+json" in o.get("data", ())
     ]
-    assert len(widgets) == sum("live(" in cell.source for cell in book.cells)
+    assert len(widgets) == sum(
+        "live(" in cell.source or "gdvm.watch(" in cell.source for cell in book.cells
+    )
+
+
+def test_the_install_cell_installs_the_readers_own_copy_and_never_a_name(tmp_path, monkeypatch):
+    (text,) = {nbformat.read(path, 4).cells[1].source for path in FOLDER.glob("*.ipynb")}
+    code = text.replace("from importlib.util import find_spec", "")
+
+    def installed(source, missing="gdvm"):
+        asked = []
+        names = {"asked": asked, "find_spec": lambda name: name != missing and find_spec(name)}
+        filled = code.replace('SOURCE = ""', f"SOURCE = {source!r}")
+        exec(re.sub(r"%pip install --quiet (.*)", r"asked.append(f'\1')", filled), names)
+        return asked
+
+    monkeypatch.chdir(FOLDER)
+    assert installed("") == [f'"{FOLDER.parent}"']
+    monkeypatch.chdir(tmp_path)
+    assert installed("", missing="") == []
+    assert installed(str(FOLDER.parent)) == [f'"{FOLDER.parent}"']
+    for source in ("", "gdvm"):
+        with pytest.raises(SystemExit, match="Set SOURCE"):
+            installed(source)

@@ -1,5 +1,6 @@
 """A line on what a comparison's validation curves show so far."""
 
+import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
@@ -63,7 +64,7 @@ def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
         risen = loss > max(lowest * (_WITHDRAWN if risen else _RAISED), lowest + _LEAST_RISE / nats)
     # The rise that is reported is not smoothed, so that it agrees with the curve and with tables.
     best = losses.index(min(losses))
-    if risen and history[-1]["train_loss"] < history[best].get("train_loss", 0):
+    if risen and history[-1].get("train_loss", math.inf) < history[best].get("train_loss", 0):
         return best, losses[-1] / max(losses[best], 1e-6) - 1
     return None
 
@@ -170,3 +171,25 @@ def diagnose(
     )
     first_two = [finding for finding in findings if finding][:2]
     return " ".join([*first_two, "" if findings[0] else _disagreement(running, terms)]).strip()
+
+
+def diagnose_watched(
+    histories: Mapping[str, History],
+    epochs: Sequence[float],
+    kl_weights: Mapping[str, Sequence[float]],
+    terms: CurveTerms = _MULTI_CLASS,
+) -> str:
+    """Like `diagnose`, for networks that may have been trained before, and may stand alone."""
+    metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
+    if epochs[-1] == 0:
+        scores = (f"{each[0][metric]:.1%} in {name}" for name, each in histories.items() if each)
+        return f"Before the loop, {score} is {' and '.join(scores)}."
+    if finding := diagnose(histories, epochs, kl_weights, terms):
+        return finding
+    name, history = max(histories.items(), key=lambda item: len(item[1]))
+    first, now = history[0], history[-1]
+    separation = f"{first['silhouette']:.2f} to {now['silhouette']:.2f}".replace("-", "−")
+    return (
+        f"In {name}, {score} has gone from {first[metric]:.1%} to {now[metric]:.1%}, "
+        f"and separation from {separation}."
+    )

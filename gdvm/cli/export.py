@@ -38,7 +38,7 @@ def write(path: Path, content: bytes) -> None:
 
 def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
     """Train those of the run's arms that were evicted or left unfinished."""
-    if not (missing := [arm for arm in arms if store.outcome(arm) is None]):
+    if not (missing := [arm for arm in arms if not (arm.is_watched or store.outcome(arm))]):
         return
     with Scheduler(store, min(len(missing), default_workers())) as scheduler:
         disk_cap.check_trainable(missing, scheduler.devices())
@@ -61,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
     if isinstance(found := saved.locate(store, args.run, args.variant), Path):
         raise InputError(f"{found} is a path. Name a run by its id or its name.")
     chosen, arm = found
+    if args.only is None:
+        wanted = parts.offered(arm)
     name = Shelf(store).name(chosen.id)
     out = args.out or Path(parts.stem(chosen, name))
     as_zip = out.suffix.lower() == ".zip"

@@ -1,9 +1,10 @@
 """A run's figures for print, drawn by matplotlib so that no browser is needed."""
 
 import io
+import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
@@ -20,7 +21,8 @@ from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.export import summary
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
-from gdvm.spec.metrics import shown_in
+from gdvm.runs.watched import FIGURE
+from gdvm.spec.metrics import Metric, shown_in
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
@@ -28,6 +30,7 @@ from gdvm.views import points
 _SHAPES = "o^sDv"
 _CLOUDS = 60
 _MOST_NAMED = 20
+_IN_A_ROW = 5
 _CURVES = {name: metric for name, metric in shown_in("report").items() if metric.chart}
 
 
@@ -102,6 +105,13 @@ def _panel(axes: Axes, frame: Frame, groups: Sequence[_Group]) -> None:
     axes.set_aspect("equal", adjustable="datalim")
 
 
+def _legend(figure: Figure, names: Mapping[Line2D, str], **options: Any) -> None:
+    legend = figure.legend(list(names), ["-"] * len(names), frameon=False, **options)
+    for text, name in zip(legend.get_texts(), names.values(), strict=True):
+        # Set afterwards, since matplotlib reads $ as a formula and hides what begins with _.
+        text.set(text=name, parse_math=False)
+
+
 def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
     """A panel per arm: μ of the watched points, some of their σ, and the prior's unit circle."""
     figure = Figure((4.2 * len(arms) + 1.5, 4.6), dpi=200, layout="constrained")
@@ -114,35 +124,40 @@ def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
             f"{name}{beta}, epoch {frame.epoch:.4g}\n{held.task.metric_title} "
             f"{frame.metrics[held.task.metric]:.1%} on {summary.watched_on(recipe)}",
             fontsize=11,
+            parse_math=False,
         )
     if any(frame.mu.shape[1] > 1 for _, frame in arms.values()):
         key = f"Dashed: the prior’s unit circle. Ellipses: σ of the first {_CLOUDS} points."
         figure.supxlabel(f"{key} Each panel has its own scale.", fontsize=9)
     if len(groups) <= _MOST_NAMED:
         marks = [Line2D([], [], color=g.colour, marker=g.shape, linestyle="") for g in groups]
-        legend = figure.legend(marks, ["-"] * len(marks), loc="outside right center", frameon=False)
-        for text, (name, *_) in zip(legend.get_texts(), groups, strict=True):
-            # Set afterwards, since matplotlib reads $ as a formula and hides what begins with _.
-            text.set(text=name if len(name) <= 24 else f"{name[:23]}…", parse_math=False)
+        names = [name if len(name) <= 24 else f"{name[:23]}…" for name, *_ in groups]
+        _legend(figure, dict(zip(marks, names, strict=True)), loc="outside right center")
     return figure
 
 
 def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
-    names = [m for m in _CURVES if any(m in frames[0].metrics for frames in histories.values())]
-    figure = Figure((2.9 * len(names), 3.1), dpi=200, layout="constrained")
-    for axes, metric in zip(figure.subplots(1, len(names)), names, strict=True):
+    keys = dict.fromkeys(key for frames in histories.values() for f in frames for key in f.metrics)
+    charts = {name: metric for name, metric in _CURVES.items() if name in keys}
+    charts |= {key: Metric(key.removeprefix(FIGURE), "g") for key in keys if key.startswith(FIGURE)}
+    rows = math.ceil(len(charts) / _IN_A_ROW)
+    columns = math.ceil(len(charts) / rows)
+    figure = Figure((2.9 * columns, 0.6 + 2.5 * rows), dpi=200, layout="constrained")
+    for place, (metric, chart) in enumerate(charts.items(), 1):
+        axes = figure.add_subplot(rows, columns, place)
         for arm, frames in histories.items():
             for key, dashes in ((metric, "-"), (f"train_{metric}", ":")):
                 if found := [(f.epoch, f.metrics[key]) for f in frames if key in f.metrics]:
                     label = arm.name if key == metric else f"{arm.name}, training batches"
                     axes.plot(*np.array(found).T, dashes, c=arm.colour, label=label)
-        axes.set(xlabel="epoch", title=_CURVES[metric].title)
+        axes.set_xlabel("epoch")
+        axes.set_title(chart.title, parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
-        if _CURVES[metric].style.endswith("%"):
+        if chart.style.endswith("%"):
             axes.yaxis.set_major_formatter("{x:.0%}")
-    marks, labels = figure.axes[0].get_legend_handles_labels()
+    names = {line: str(line.get_label()) for line in figure.axes[0].lines}
     title = f"Solid lines are on {watched_on}."
-    figure.legend(marks, labels, loc="outside lower center", ncols=6, frameon=False, title=title)
+    _legend(figure, names, loc="outside lower center", ncols=6, title=title)
     return figure
 
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from importlib.util import find_spec
 
-from gdvm.export import saved
+from gdvm.export import saved, summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 
@@ -21,7 +21,13 @@ FILES = {
 _ONNX = ("onnx", "onnxruntime", "onnxscript")
 
 
+def offered(arm: Arm) -> list[str]:
+    return ["latents", "figures", "report"] if arm.is_watched else list(FILES)
+
+
 def obstacle(store: Store, arm: Arm, part: str) -> str | None:
+    if part not in offered(arm):
+        return summary.NOT_OURS
     if part in ("model", "onnx") and (reason := saved.no_model(store, arm)):
         return reason
     if part == "onnx" and not all(map(find_spec, _ONNX)):

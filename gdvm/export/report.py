@@ -27,15 +27,27 @@ def _table(names: Sequence[str], rows: summary.Rows) -> str:
 
 def replays(store: Store, run: Run, height: int = 560) -> str:
     """The arms side by side, or one after another if they differ in length."""
-    together = all(arm.steps == run.steps for arm in run.arms)
-    runs = (
-        [run] if together else [Run(arm.id, (arm,)) for arm in run.arms if store.frame_count(arm)]
-    )
+    apart = [Run(arm.id, (arm,)) for arm in run.arms if store.frame_count(arm)]
+    runs = [run] if run.is_in_step else apart
     return "<br>".join(replay.html(replay.bundle(store, each), height=height) for each in runs)
 
 
+def _origin(store: Store, run: Run) -> tuple[str, str, str]:
+    """A title, a line on how the run came about, and the markup that says how to repeat it."""
+    version = f"gdvm {gdvm.__version__}"
+    if run.is_watched:
+        about = f"Watched in its own training loop. Run {run.id}, {version}."
+        return " and ".join(run.comparison.numbered), about, ""
+    data = catalogue.title(run.recipe.data)
+    about = (
+        f"{data}. Run {run.id}, {run.arms[0].device.label}, {version}. GDVM is the CNN with one "
+        "Gaussian layer, z = μ + ε·σ, and β·KL added to its loss."
+    )
+    return data, about, f"<h2>To repeat it</h2>\n<pre>{escape(script.source(store, run))}</pre>"
+
+
 def page(store: Store, run: Run, name: str = "") -> str:
-    names, data = [arm.name for arm in run.arms], catalogue.title(run.recipe.data)
+    names, (title, about, repeat) = [arm.name for arm in run.arms], _origin(store, run)
     picture = figures.encoded(figures.latent_spaces(summary.last_frames(store, run)), "svg")
     remarks = [
         f"{arm.name} stopped early. {outcome['error']}"
@@ -45,15 +57,15 @@ def page(store: Store, run: Run, name: str = "") -> str:
     if not (flattered := summary.trained_on_everything(run.recipe)):
         remarks.append("This is one seed. A study shows whether a difference is more than chance.")
     texts = {
-        "title": name or data,
-        "about": f"{data}. Run {run.id}, {run.arms[0].device.label}, gdvm {gdvm.__version__}.",
+        "title": name or title,
+        "about": about,
         "caveat": summary.FLATTERED if flattered else "",
         "scored_on": summary.scored_on(run.recipe),
         "remarks": " ".join(remarks),
-        "script": script.source(store, run),
     }
     return Template((ASSETS / "report.html").read_text(encoding="utf-8")).substitute(
         {key: escape(text) for key, text in texts.items()},
+        repeat=repeat,
         replay=replays(store, run),
         scores=_table(names, summary.score_table(store, run.arms)),
         settings=_table(names, summary.setting_table([a.recipe for a in run.arms])),

@@ -60,6 +60,8 @@ class Saved(NamedTuple):
 
 def no_model(store: Store, arm: Arm) -> str | None:
     """Why the arm has no weights, if it has none."""
+    if arm.is_watched:
+        return summary.NOT_OURS
     if arm.recipe.frames_at:
         return (
             "A study’s runs keep no weights, since hundreds would fill the disk. "

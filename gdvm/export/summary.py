@@ -1,12 +1,14 @@
 """A run in words and figures, as the Runs page and the exported files give them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
+from gdvm.runs.watched import Watched
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import DEFAULTS, show, word
 from gdvm.training.frames import Frame, Metrics
@@ -17,6 +19,7 @@ Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
 FLATTERED = "This final model was fitted to every example, so the figures here flatter it."
+NOT_OURS = "Your own loop trained it, so GDVM Lab has neither its weights nor its recipe."
 _ALWAYS = ("data", "n_train", "beta", "latent_dim", "epochs", "network", "learning_rate", "seed")
 
 
@@ -26,6 +29,8 @@ def trained_on_everything(recipe: Recipe) -> bool:
 
 
 def scored_on(recipe: Recipe) -> str:
+    if isinstance(recipe, Watched):
+        return "held-out examples"
     return "training examples" if trained_on_everything(recipe) else "test examples"
 
 
@@ -35,7 +40,13 @@ def watched_on(recipe: Recipe) -> str:
 
 
 def scores(store: Store, arm: Arm) -> Metrics:
-    """Its final figures, which outlast an eviction. Empty if it has none."""
+    """Its final figures, which outlast an eviction. Empty if it has none.
+
+    A watched arm has no test set, so they are those of its last frame.
+    """
+    if arm.is_watched:
+        with suppress(InputError, OSError):  # Opening the run reports these.
+            return store.frame(arm, arm.steps[-1]).metrics
     return dict((store.outcome(arm) or store.evicted(arm) or {}).get("test", {}))
 
 
@@ -56,12 +67,27 @@ def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
 
 def setting_table(recipes: Sequence[Recipe]) -> Rows:
     """The main settings, and any other that one of the recipes has changed."""
-    settings = [asdict(each) | {"data": catalogue.full_title(each.data)} for each in recipes]
-    return {
-        word(name): [show(each[name]) for each in settings]
+    ours = [asdict(recipe) for recipe in recipes if not isinstance(recipe, Watched)]
+    names = [
+        name
         for name, usual in DEFAULTS.items()
-        if name != "variant" and (name in _ALWAYS or any(each[name] != usual for each in settings))
-    }
+        if name != "variant" and (name in _ALWAYS or any(each[name] != usual for each in ours))
+    ]
+
+    def column(recipe: Recipe) -> dict[str, object]:
+        if isinstance(recipe, Watched):
+            width = recipe.latent_dim
+            return {
+                word("network"): recipe.module,
+                "layer": recipe.layer,
+                word("latent_dim"): width,
+            }
+        settings = asdict(recipe) | {"data": catalogue.full_title(recipe.data)}
+        return {word(name): settings[name] for name in names}
+
+    columns = list(map(column, recipes))
+    headings = dict.fromkeys(heading for each in columns for heading in each)
+    return {heading: [show(each.get(heading, "–")) for each in columns] for heading in headings}
 
 
 def check_data(arm: Arm) -> None:

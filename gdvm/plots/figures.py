@@ -39,7 +39,7 @@ def reliability(curves: Mapping[Arm, Calibration], *, of_labels: bool = False) -
             x=curve.confidence,
             y=curve.accuracy,
             customdata=curve.sizes,
-            name=arm.name,
+            name=escape(arm.name, quote=False),
             mode="lines+markers",
             line={"color": arm.colour},
             marker={"size": 5 + 16 * np.sqrt(curve.sizes / curve.sizes.sum())},
@@ -58,7 +58,7 @@ def kl_bars(kl: Mapping[Arm, Floats]) -> go.Figure:
             x=np.arange(1, len(values) + 1),
             y=values[order],
             customdata=order + 1,
-            name=arm.name,
+            name=escape(arm.name, quote=False),
             marker={"color": arm.colour},
             hovertemplate="dimension %{customdata}: %{y:.3g} nats",
         )

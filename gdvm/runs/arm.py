@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
-from gdvm.runs.formats import ArmRecord
+from gdvm.runs.formats import ArmRecord, WatchedRecord
+from gdvm.runs.watched import Watched
 from gdvm.storage.files import Record, name_for
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
@@ -47,6 +49,27 @@ class Arm:
         version = training_version(device)
         name = name_for(recipe.to_dict(), fingerprint, device, version)
         return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)), version)
+
+    @classmethod
+    def watched(cls, folder: Path, record: WatchedRecord, frames: int) -> Self:
+        """A watched arm as it stands. Read it from the store again to see later frames."""
+        recipe = Watched(
+            data=record["data"],
+            latent_dim=record["latent_dim"],
+            title=record["title"],
+            module=record["module"],
+            layer=record["layer"],
+            noise=record["noise"],
+            frames_per_epoch=record["frames_per_epoch"],
+            folder=folder,
+        )
+        measured_on, steps = Device("cpu", "float32"), tuple(range(max(frames, 1)))
+        return cls(folder.name, recipe, measured_on, record["fingerprint"], steps)
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether someone's own loop trains it. We then have no weights, and cannot train it."""
+        return isinstance(self.recipe, Watched)
 
     @property
     def is_outdated(self) -> bool:
@@ -126,4 +149,15 @@ class Run:
 
     @property
     def steps(self) -> tuple[int, ...]:
+        if self.is_watched:
+            return max((arm.steps for arm in self.arms), key=len)
         return self.arms[-1].steps
+
+    @property
+    def is_watched(self) -> bool:
+        return self.arms[-1].is_watched
+
+    @property
+    def is_in_step(self) -> bool:
+        """Whether its arms can be played together. A watched arm may end before the others."""
+        return self.is_watched or all(arm.steps == self.steps for arm in self.arms)

@@ -102,6 +102,8 @@ def usage(store: Store) -> Usage:
 
 def obstacle(arm: Arm, devices: Collection[Device]) -> str | None:
     """Why training the arm again would not give it back, if it would not."""
+    if arm.is_watched:
+        return "Your own loop trained it."
     if arm.is_outdated:
         return "Another version of GDVM Lab trained it."
     if arm.device.kind != "cpu" and arm.device.kind not in {device.kind for device in devices}:

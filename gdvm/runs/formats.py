@@ -21,6 +21,21 @@ class ArmRecord(TypedDict):
     parent: str | None
 
 
+class WatchedRecord(TypedDict):
+    title: str
+    module: str
+    layer: str
+    latent_dim: int
+    noise: bool
+    frames_per_epoch: int
+    data: str
+    fingerprint: str
+
+
+class PointsRecord(TypedDict):
+    classes: tuple[str, ...]
+
+
 class FrameRecord(TypedDict):
     epoch: float
     metrics: Metrics
@@ -41,11 +56,20 @@ class CapRecord(TypedDict):
     mb: float
 
 
+def _check_watched(record: WatchedRecord) -> None:
+    if min(record["latent_dim"], record["frames_per_epoch"]) < 1:
+        raise ValueError("latent_dim and frames_per_epoch must be at least 1")
+
+
 _RETRAIN = "Train the same settings again to rebuild it."
+_REWATCH = "Delete the run on the Runs page, and watch your loop again."
 
 RUN = Format(RunRecord, _RETRAIN)
 ARM = Format(ArmRecord, _RETRAIN)
 FRAME = Format(FrameRecord, _RETRAIN, arrays=("mu", "weight", "bias"))
+WATCHED = Format(WatchedRecord, _REWATCH, _check_watched)
+POINTS = Format(PointsRecord, _REWATCH, arrays=("x", "y"))
+WATCHED_FRAME = Format(FrameRecord, _REWATCH, arrays=(*FRAME.arrays, "outputs"))
 OUTCOME = Format(OutcomeRecord, _RETRAIN)
 REFERENCE = Format(ReferenceRecord, "Name the run again.")
 CAP = Format(CapRecord, "Set the cap again on the Runs page.")

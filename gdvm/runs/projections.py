@@ -100,7 +100,8 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         found, missing, complete = [], [], True
         for arm in arms:
             found.append(live_maps.read(store, arm, method) if live_maps.needs_maps(arm) else [])
-            if not live_maps.needs_maps(arm) or len(found[-1]) == len(arm.steps):
+            is_whole = len(found[-1]) == len(arm.steps) and not arm.is_watched  # That may grow.
+            if not live_maps.needs_maps(arm) or is_whole:
                 continue
             complete &= store.outcome(arm) is not None
             if len(found[-1]) < store.frame_count(arm):

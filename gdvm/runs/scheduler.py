@@ -70,6 +70,7 @@ class Scheduler(AbstractContextManager["Scheduler"]):
             jobs = [
                 Job(f"{_JOBS}:train", (self.store, arm), arm.id, arm.device.kind != "cpu")
                 for arm in arms
+                if not arm.is_watched
                 if arm.id in self.lane.wanted or self.store.outcome(arm) is None
             ]
             self.lane.request(viewer, jobs, lease, owner, priority)

@@ -85,9 +85,14 @@ class Shelf:
                 self.unfold(run.id)
             with suppress(OSError):  # A run that is there must open even on a full disk.
                 os.utime(self._path(run.id))
-            if (name := _tidy(name)[: LONGEST_NAME - 6]) and not self.name(run.id):
-                numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
-                self.rename(run.id, next(each for each in numbered if not self._named(each)))
+            if _tidy(name) and not self.name(run.id):
+                self.rename(run.id, self.free_name(name))
+
+    def free_name(self, name: str) -> str:
+        """The name, with a number after it if a run has it already."""
+        name = _tidy(name)[: LONGEST_NAME - 6].rstrip()
+        numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
+        return next(each for each in numbered if not self._named(each))
 
     def unfold(self, run_id: str) -> None:
         """Have lists show the run from now on. It keeps its place."""
@@ -219,6 +224,8 @@ class Shelf:
             arm = self.store.arm(name)
         except (FileNotFoundError, DamagedError):
             return was_freed
+        if arm.is_watched:  # Its loop, if that still runs, stops writing.
+            return was_freed and not self.store.is_newer(arm)
         if arm.recipe.frames_at or self.store.is_training(arm) or self.store.is_newer(arm):
             return False
         return _family(arm.recipe) in families or self.store.outcome(arm) is None

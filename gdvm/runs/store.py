@@ -2,16 +2,19 @@
 
 import os
 import re
+import secrets
 import shutil
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from gdvm import paths
+from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
-from gdvm.runs import formats
+from gdvm.runs import formats, watched
 from gdvm.runs.arm import Arm, Run
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
@@ -23,6 +26,7 @@ from gdvm.training.recipe import Recipe
 
 _MB = 2**20
 _QUIET = 60  # Seconds without a sign of life, after which an arm is no longer in training.
+_KILLED = "Its loop was killed, or has fallen silent. These are the frames up to then."
 
 
 def is_id(name: str) -> bool:
@@ -43,6 +47,7 @@ class Store:
         self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
         self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
         self.live_maps = Cache(self.root / "cache" / "live-maps", 100 * _MB)
+        self._measures = Cache(self.root / "cache" / "measures", _MB)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is sent the store opens the same folder."""
@@ -68,6 +73,13 @@ class Store:
             files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
             return arm
 
+    def add_watched(self, record: formats.WatchedRecord, points: Dataset) -> Arm:
+        """Record an arm that someone's own loop trains. No two loops share one."""
+        folder, (x, y) = self._folder(secrets.token_hex(8)), points.validation
+        files.write_arrays(folder / watched.POINTS, {"x": x, "y": y}, {"classes": points.classes})
+        files.write_record(folder / watched.RECORD, record)
+        return self.arm(folder.name)
+
     def join(self, arms: Sequence[Arm]) -> Run:
         """Record a run of stored arms that are watched on the same points."""
         run, names = Run.of(arms), [arm.id for arm in arms]
@@ -82,7 +94,7 @@ class Store:
     def write_run(self, run: Run) -> None:
         """Record the run, and any of its arms that was deleted since it was planned."""
         for arm in run.arms:
-            if not (path := self._folder(arm.id) / "arm.json").exists():
+            if not (arm.is_watched or (path := self._folder(arm.id) / "arm.json").exists()):
                 files.write_record(path, arm.to_record())
         record = {"arms": [arm.id for arm in run.arms], "shelves": True}
         files.write_record(self._run_path(run.id), record)
@@ -95,6 +107,12 @@ class Store:
         """When each run was last asked for, by its id."""
         found = files.newest_first(self.root / "runs", ".json")
         return {path.stem: stat.st_mtime for path, stat in found if is_id(path.stem)}
+
+    def runs_changed(self) -> float:
+        """When a run was last added or removed."""
+        with suppress(OSError):
+            return (self.root / "runs").stat().st_mtime
+        return 0.0
 
     def arms_of(self, name: str) -> list[str]:
         """The ids alone, which is quicker than `run`. A damaged run has none."""
@@ -116,7 +134,12 @@ class Store:
 
     def arm(self, name: str) -> Arm:
         path = self._folder(name) / "arm.json"
-        record = formats.ARM.read(path)
+        try:
+            record = formats.ARM.read(path)
+        except FileNotFoundError:
+            about, there = formats.WATCHED.read(path.with_name(watched.RECORD)), self._frames(name)
+            frames = next(step for step in count() if _frame_name(step) not in there)
+            return Arm.watched(path.parent, about, frames)
         identity = record["recipe"], record["fingerprint"], record["device"], record["version"]
         if files.name_for(*identity) != name:
             raise formats.ARM.damaged(path, "its settings are not those that were trained")
@@ -124,42 +147,47 @@ class Store:
 
     def frame_count(self, arm: Arm) -> int:
         """How many frames are there, counting from the first without a gap."""
-        try:
-            there = set(os.listdir(self._folder(arm.id) / "frames"))  # noqa: PTH208 (much quicker)
-        except OSError:
-            return 0
+        there = self._frames(arm.id)
         missing = (i for i, step in enumerate(arm.steps) if _frame_name(step) not in there)
         return next(missing, len(arm.steps))
 
     def frame(self, arm: Arm, step: int) -> Frame:
-        """Read a frame. A damaged one is removed, so that training the arm rebuilds it."""
+        """Read a frame. A damaged one is removed if training the arm can rebuild it."""
         path = self._frame_path(arm, step)
+        if arm.is_watched:
+            return self._measured(arm, _frame(step, *formats.WATCHED_FRAME.read_safetensors(path)))
         try:
-            arrays, record = formats.FRAME.read_safetensors(path)
+            return _frame(step, *formats.FRAME.read_safetensors(path))
         except DamagedError:
             path.unlink(missing_ok=True)
             raise
-        mu, sigma, weight, bias = (
-            arrays["mu"],
-            arrays.get("sigma"),
-            arrays["weight"],
-            arrays["bias"],
-        )
-        return Frame(step, record["epoch"], record["metrics"], mu, sigma, weight, bias)
+
+    def _measured(self, arm: Arm, frame: Frame) -> Frame:
+        key = f"{arm.id}-{frame.step}"
+        if cached := self._measures.get(key):
+            return replace(frame, metrics=frame.metrics | cached[1])
+        measures = watched.measure(frame, self._folder(arm.id))
+        with suppress(OSError):
+            self._measures.put(key, {}, measures)
+        return replace(frame, metrics=frame.metrics | measures)
 
     def add_frame(self, arm: Arm, frame: Frame) -> None:
         arrays = {"mu": frame.mu, "weight": frame.weight, "bias": frame.bias}
         if frame.sigma is not None:
             arrays["sigma"] = frame.sigma
+        if frame.given_outputs is not None:
+            arrays["outputs"] = frame.given_outputs
         record = {"epoch": frame.epoch, "metrics": frame.metrics}
         files.write_arrays(self._frame_path(arm, frame.step), arrays, record)
 
     def outcome(self, arm: Arm) -> files.Record | None:
         """{"test": metrics} or {"error": message}; None if it is unfinished or has a `fault`."""
-        if (record := self._outcome_in(arm, "outcome.json")) is None:
-            return None
-        whole = self.frame_count(arm) >= record.pop("frames", 0)
-        return dict(record) if whole and record.keys() & {"test", "error"} else None
+        record = self._outcome_in(arm, "outcome.json") or {}
+        if record.keys() & {"test", "error"} and self.frame_count(arm) >= record.pop("frames", 0):
+            return dict(record)
+        if arm.is_watched and not (self.is_fresh(arm.id, watched.SILENCE) or self.is_newer(arm)):
+            return {"error": _KILLED}
+        return None
 
     def fault(self, arm: Arm) -> StoredFileError | None:
         """Why the arm's stored outcome cannot be used, if it has one that cannot."""
@@ -193,10 +221,10 @@ class Store:
     def is_training(self, arm: Arm) -> bool:
         return self.outcome(arm) is None and self.evicted(arm) is None and self.is_fresh(arm.id)
 
-    def is_fresh(self, name: str) -> bool:
+    def is_fresh(self, name: str, seconds: float = _QUIET) -> bool:
         """Whether the arm has changed, or been marked as training, a moment ago."""
         with suppress(FileNotFoundError):
-            return time.time() - self.changed(name) < _QUIET
+            return time.time() - self.changed(name) < seconds
         return False
 
     def changed(self, name: str) -> float:
@@ -206,6 +234,9 @@ class Store:
 
     def arm_ids(self) -> list[str]:
         return [path.name for path in (self.root / "arms").glob("*") if is_id(path.name)]
+
+    def has_arm(self, name: str) -> bool:
+        return self._folder(name).exists()
 
     def arm_bytes(self, name: str) -> int:
         return folder_bytes(self._folder(name))
@@ -234,6 +265,12 @@ class Store:
             return formats.OUTCOME.read(self._folder(arm.id) / file)
         return None
 
+    def _frames(self, name: str) -> set[str]:
+        try:
+            return set(os.listdir(self._folder(name) / "frames"))  # noqa: PTH208 (much quicker)
+        except OSError:
+            return set()
+
     def _folder(self, name: str) -> Path:
         return self.root / "arms" / _checked(name)
 
@@ -242,6 +279,12 @@ class Store:
 
     def _frame_path(self, arm: Arm, step: int) -> Path:
         return self._folder(arm.id) / "frames" / _frame_name(step)
+
+
+def _frame(step: int, arrays: files.Arrays, record: formats.FrameRecord) -> Frame:
+    mu, sigma, weight, bias = arrays["mu"], arrays.get("sigma"), arrays["weight"], arrays["bias"]
+    epoch, metrics = record["epoch"], record["metrics"]
+    return Frame(step, epoch, metrics, mu, sigma, weight, bias, arrays.get("outputs"))
 
 
 def _frame_name(step: int) -> str:

@@ -49,6 +49,8 @@ class Channel:
         now = time.monotonic()
         if not self._stale and now - self.looked < _FRESH:
             return
+        if self.run.is_watched:  # Its loop adds frames.
+            self.run = self._scheduler.store.run(self.run.id)
         statuses = [self._scheduler.status(arm) for arm in self.run.arms]
         if not any(status.frames or status.place for status in statuses):
             self._scheduler.store.run(self.run.id)  # Says so if the run has been deleted.

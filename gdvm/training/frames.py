@@ -10,6 +10,8 @@ from gdvm.training.recipe import Recipe
 Array = NDArray[np.float32]
 Metrics = dict[str, float]
 
+ACTIVE_VARIANCE = 0.01  # A dimension whose μ varies less than this across inputs is unused.
+
 # (up to epoch, epochs between frames): dense while the points move fast, sparse afterwards.
 _SPACING = ((1, 0.2), (3, 0.5), (12, 1), (60, 2), (200, 5), (500, 10), (10**9, 50))
 
@@ -26,6 +28,18 @@ class Frame:
     weight: Array
     """With `bias`, the head as one map: outputs = z·weightᵀ + bias."""
     bias: Array
+    given_outputs: Array | None = None
+    """A watched network's own. Where no linear map gives them from μ, `weight` has no rows."""
+
+    @property
+    def has_head(self) -> bool:
+        return len(self.weight) > 0
+
+    @property
+    def outputs(self) -> Array:
+        if self.given_outputs is not None:
+            return self.given_outputs
+        return self.mu @ self.weight.T + self.bias
 
 
 def frame_steps(recipe: Recipe) -> list[int]:

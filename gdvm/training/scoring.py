@@ -15,10 +15,9 @@ from gdvm.model.layers import UnitReLU
 from gdvm.model.losses import LOSSES
 from gdvm.model.networks import fold
 from gdvm.training.examples import SHOWN
-from gdvm.training.frames import Array, Metrics
+from gdvm.training.frames import ACTIVE_VARIANCE, Array, Metrics
 
 _CHUNK = 250
-_ACTIVE_VARIANCE = 0.01  # A dimension whose μ varies less than this across inputs is unused.
 _SEPARATED = 2000  # The silhouette's cost grows with the square of the points.
 
 
@@ -61,6 +60,6 @@ def score(
             "kl": float(GaussianLayer.kl(mu, log_var).sum(dim=1).mean()),
             "sigma": float(torch.exp(0.5 * log_var).numpy().mean()),
             f"sampled_{task.metric}": scores(z)[task.metric],
-            "active_dims": int((mu.var(dim=0) > _ACTIVE_VARIANCE).sum()),
+            "active_dims": int((mu.var(dim=0) > ACTIVE_VARIANCE).sum()),
         }
     return metrics, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()

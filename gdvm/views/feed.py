@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from gdvm.analysis import predictions
-from gdvm.analysis.diagnosis import CurveTerms, diagnose
+from gdvm.analysis.diagnosis import CurveTerms, diagnose, diagnose_watched
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
@@ -25,7 +26,7 @@ _TRACKS = 96  # About 1 MB each.
 def _draw_vectors(vectors: Floats, frame: Frame, axes: Floats, rectified: bool) -> wire.Json:
     """A star for each unseen class's vector, and the regions among them where those are exact."""
     if rectified:  # Its best place may lie at infinity, so the best of the points stands in.
-        closeness = predictions.attributes(points.outputs(frame), rectified=True) @ vectors.T
+        closeness = predictions.attributes(frame.outputs, rectified=True) @ vectors.T
         return {"stars": wire.floats(frame.mu[closeness.argmax(axis=0)] @ axes)}
     stars = predictions.places(vectors, frame.mu, axes, frame.weight, frame.bias)
     drawn = {"stars": wire.floats(stars)}
@@ -43,11 +44,12 @@ class _Track:
         self._drawn: list[wire.Json] = []
         self._previous: Floats | None = None
 
-    def first(self, count: int) -> list[wire.Json]:
+    def at(self, steps: Sequence[int]) -> list[wire.Json]:
+        """`steps` are the arm's first few."""
         with self._lock:
-            for step in self._arm.steps[len(self._drawn) : count]:
+            for step in steps[len(self._drawn) :]:
                 self._drawn.append(self._draw(self._store.frame(self._arm, step)))
-            return self._drawn[:count]
+            return self._drawn[: len(steps)]
 
     def _draw(self, frame: Frame) -> wire.Json:
         dimensions, task = frame.mu.shape[1], self._held.task
@@ -57,7 +59,7 @@ class _Track:
         axes: Floats = np.eye(dimensions, 2)
         if dimensions > 2:
             axes, drawn["share"] = principal_plane(frame.mu, self._previous)
-        elif not isinstance(task, ZeroShot):
+        elif frame.has_head and not isinstance(task, ZeroShot):
             drawn["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
         if isinstance(task, ZeroShot):
             drawn |= _draw_vectors(task.vectors[self._held.unseen], frame, axes, task.rectified)
@@ -70,8 +72,10 @@ class _Track:
         return drawn
 
 
-def _kl_weights(arm: Arm) -> list[float]:
-    """The weight of the summed KL in the loss, at each frame."""
+def _kl_weights(arm: Arm, history: Sequence[Metrics]) -> list[float]:
+    """The weight of the summed KL in the loss, at each frame. Empty if the loss has no KL."""
+    if not arm.recipe.kind.has_beta:  # A watched arm's frames bring their own.
+        return [metrics["kl_weight"] for metrics in history if "kl_weight" in metrics]
     divisor = arm.recipe.latent_dim if arm.recipe.kl_reduction == "mean" else 1
     return [arm.recipe.beta_at(step) / divisor for step in arm.steps]
 
@@ -79,17 +83,18 @@ def _kl_weights(arm: Arm) -> list[float]:
 def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range) -> list[str]:
     """What is said above these frames. `metrics` has those of each arm's frames, by its name."""
     epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
-    weights = {arm.name: _kl_weights(arm) for arm in run.arms if arm.recipe.kind.has_beta}
+    weights = {arm.name: _kl_weights(arm, metrics[arm.name]) for arm in run.arms}
     held = points.of(run.recipe)
     terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
     terms = terms._replace(size=len(held.shown.y))
     if own.is_everything(run.recipe.data):
         terms = terms._replace(points="training")
+    sentence = diagnose_watched if run.is_watched else diagnose
     return [
-        diagnose(
+        sentence(
             {name: history[: index + 1] for name, history in metrics.items()},
             epochs[: index + 1],
-            {name: each[: index + 1] for name, each in weights.items()},
+            {name: each[: index + 1] for name, each in weights.items() if each},
             terms,
         )
         for index in indices
@@ -104,12 +109,15 @@ def frames_ready(statuses: Sequence[Status]) -> int:
 
 class Feed:
     def __init__(self, store: Store) -> None:
-        self._track = lru_cache(_TRACKS)(lambda arm: _Track(store, arm))
+        self._tracks = lru_cache(_TRACKS)(lambda arm: _Track(store, arm))
+
+    def _track(self, arm: Arm) -> _Track:
+        return self._tracks(replace(arm, steps=()))  # A watched arm keeps its track as it grows.
 
     def last_axes(self, arm: Arm) -> Floats:
         """Those of the plane in which a finished arm's last frame is drawn."""
         track = self._track(arm)
-        track.first(len(arm.steps))
+        track.at(arm.steps)
         return track.axes
 
     def answer(self, run: Run, statuses: Sequence[Status], start: int) -> wire.Json:
@@ -128,7 +136,7 @@ class Feed:
         if stop <= start:
             return []
         tracks = {
-            arm.name: self._track(arm).first(min(stop, status.frames))
+            arm.name: self._track(arm).at(arm.steps[: min(stop, status.frames)])
             for arm, status in zip(run.arms, statuses, strict=True)
         }
         metrics = {name: [drawn["metrics"] for drawn in track] for name, track in tracks.items()}

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.analysis.separation import Floats, Labels
+from gdvm.analysis.separation import Labels
 from gdvm.analysis.tasks import Task
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
 from gdvm.plots import thumbnails
+from gdvm.runs import watched
 from gdvm.training import examples
 from gdvm.training.frames import Frame, Metrics
 from gdvm.training.recipe import Recipe
@@ -34,14 +36,14 @@ class Points:
         return thumbnails.sheet(self.shown.x)
 
     def predicted(self, frame: Frame) -> NDArray[Any]:
-        return self.task.decide(outputs(frame), self.shown.y)
+        return self.task.decide(frame.outputs, self.shown.y)
 
     def levels(self, frame: Frame) -> dict[str, list[int]]:
         """What the points can be coloured by, as small whole numbers.
 
         Confidence is in twentieths, and the mean of σ over the dimensions in tenths of its log.
         """
-        found = {"confidence": 20 * self.task.confidence(outputs(frame), self.shown.y)}
+        found = {"confidence": 20 * self.task.confidence(frame.outputs, self.shown.y)}
         if frame.sigma is not None:
             found["sigma"] = 10 * np.log(np.maximum(frame.sigma.mean(axis=1), 1e-9))
         return {name: np.rint(values).astype(int).tolist() for name, values in found.items()}
@@ -52,11 +54,7 @@ class Points:
             return frame.metrics
         graded = self.task.graded(self.shown.y)
         mu, y = frame.mu[graded], self.shown.y[graded]
-        return frame.metrics | self.task.measures(mu, outputs(frame)[graded], y)
-
-
-def outputs(frame: Frame) -> Floats:
-    return frame.mu @ frame.weight.T + frame.bias
+        return frame.metrics | self.task.measures(mu, frame.outputs[graded], y)
 
 
 def identity(recipe: Recipe) -> tuple[str, str, int, int]:
@@ -67,7 +65,15 @@ def identity(recipe: Recipe) -> tuple[str, str, int, int]:
 
 def of(recipe: Recipe) -> Points:
     """Raises InputError if the data set's files are missing."""
+    if isinstance(recipe, watched.Watched):
+        return _stored(recipe.folder)
     return _points(*identity(recipe), recipe.head)
+
+
+@lru_cache(16)
+def _stored(folder: Path) -> Points:
+    data, task = watched.held_out(folder)
+    return Points(data, data.validation, task)
 
 
 @lru_cache(16)

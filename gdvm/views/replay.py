@@ -119,7 +119,7 @@ def sheet(recipe: Recipe) -> str | None:
 
 def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = False) -> wire.Json:
     """The run's frames so far. With `end_only`, the last alone has points and a sentence."""
-    if any(arm.steps != run.steps for arm in run.arms):
+    if not run.is_in_step:
         raise InputError("This run’s arms differ in length, so they cannot be played in step.")
     statuses, feed = [_status(store, arm) for arm in run.arms], Feed(store)
     drawn: list[wire.Json] = []

@@ -10,6 +10,7 @@ from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
+from gdvm.runs.watched import FIGURE, Watched
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
@@ -55,6 +56,8 @@ def _samples(recipe: Recipe) -> Json:
 def _detail(arm: Arm, own: Json, task: str) -> str | None:
     """What stands beside the arm's name. None is its β, which the view follows as it is steered."""
     recipe = arm.recipe
+    if isinstance(recipe, Watched):
+        return recipe.layer
     if own and "(" not in arm.name:  # Its own settings were too many for a name.
         return ", ".join(phrases(own))
     if recipe.kind.has_beta:
@@ -91,10 +94,25 @@ def _charts(task: str) -> list[Json]:
     return list(charts.values())
 
 
+def _of_watched(run: Run, described: Json) -> Json:
+    """What differs for a watched run. assets/web/live/growth.js keeps its length up to date."""
+    noise, charts = any(arm.recipe.kind.noise for arm in run.arms), described["charts"]
+    if not noise:
+        charts = [chart for chart in charts if not METRICS[chart["metric"]].needs_sigma]
+        charts = [c | {"aside": ""} if c["dashed"].startswith("sampled") else c for c in charts]
+    return {
+        "watched": {"noise": noise, "figurePrefix": FIGURE},
+        "charts": charts,
+        "epochs": round(run.steps[-1] / run.recipe.steps_per_epoch, 2),
+        "device": "Your loop",
+        "data": described["data"] | {"title": " and ".join(run.comparison.numbered)},
+    }
+
+
 def describe(run: Run) -> Json:
     """What holds for every frame of a run."""
     recipe, samples = run.recipe, _samples(run.recipe)
-    return {
+    described = {
         "id": run.id,
         "arms": _arms(run, samples["task"]),
         "charts": _charts(samples["task"]),
@@ -106,3 +124,4 @@ def describe(run: Run) -> Json:
         "device": run.arms[0].device.label,
         "data": samples,
     }
+    return described | _of_watched(run, described) if run.is_watched else described

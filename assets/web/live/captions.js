@@ -1,6 +1,7 @@
 // The words around the Lab's scatters.
 
 import { el, setText } from "../core/dom.js";
+import { loopFooter } from "./growth.js";
 import { percent, short } from "../core/numbers.js";
 import { projectionCaption, projectionKey } from "./projection.js";
 
@@ -21,7 +22,7 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   const shown = reel.arm(k, index);
   setText(panel.detail, detail(run.arms[k], run.steps[index]));
   const atEnd = index === run.steps.length - 1;
-  setText(panel.footer, footer(reel.statuses[k], atEnd, samples, measure));
+  setText(panel.footer, run.watched ? loopFooter(run, reel.statuses[k], index) : footer(reel.statuses[k], atEnd, samples, measure));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
   const { [samples.metric]: score, spread } = shown?.metrics ?? {};
   setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · ${measure.spell(shown.metrics)}` : "");
@@ -35,9 +36,9 @@ export function key({ run, samples, maps }, scrolls) {
   const arms = run.arms.map((arm) => el("span", { "--arm": arm.colour }, el("i"), arm.name));
   const strip = run.arms.every((arm) => arm.latentDim === 1);
   const planes = [
-    `${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${samples.clouded.length} points`,
+    ...(run.watched?.noise === false ? [] : [`${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${samples.clouded.length} points`]),
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
-    ...(maps.inUse ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
+    ...(maps.inUse || (run.watched && arms.length === 1) ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
     ...samples.legend(maps.inUse ? { ...run, latentDim: 2 } : run),
   ];
   const parts = [...(maps.everywhere ? [] : planes), ...(maps.inUse ? [projectionKey(maps)] : [])];

@@ -23,7 +23,7 @@ function drawChart(surface, chart, { reel, index, theme, bands }) {
   const shaded = bandsUpTo(bands, chart.metric, index);
   const [low, high] = range([...lines.flatMap((line) => line.points.map(([, value]) => value)), ...shaded.flat(2)], chart.least);
   const [right, bottom] = [surface.width - RIGHT, surface.height - BOTTOM];
-  const x = (step) => LEFT + (step / run.steps.at(-1)) * (right - LEFT);
+  const x = (step) => LEFT + (step / (run.steps.at(-1) || 1)) * (right - LEFT);
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
 
   Object.assign(context, { font: `11px ${theme.font}`, textAlign: "right", textBaseline: "middle" });
@@ -89,7 +89,7 @@ export class Curves {
 
   draw(shown = this.shown) {
     if (!shown) return;
-    if (shown.reel !== this.shown?.reel) this.show(shown.reel.run.charts);
+    if (shown.reel !== this.shown?.reel || shown.reel.run.watched) this.show(shown.reel.run.charts);
     this.shown = shown = { ...shown, bands: this.bands };
     this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart.choices ? { ...chart, ...this.measure.chosen } : chart, shown));
   }

@@ -1,5 +1,6 @@
 // A run's frames, as they arrive from its source.
 
+import { grown } from "./growth.js";
 import { Maps } from "./maps.js";
 import { floats } from "../core/network.js";
 import { roundUp } from "../core/numbers.js";
@@ -32,6 +33,7 @@ export class Reel {
   receive({ frames, statuses, complete }) {
     const resumed = this.statuses.some((old, k) => old.state === "failed" && statuses[k].state !== "failed");
     Object.assign(this, { statuses, complete });
+    if (this.run.watched) this.run = grown(this.run, frames, statuses);
     if (resumed) {
       // Frames from which a failed arm was missing are fetched again.
       const gap = this.frames.findIndex((frame) => frame.arms.some((arm, k) => !arm && !statuses[k].message));

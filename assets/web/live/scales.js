@@ -26,6 +26,15 @@ export const SCALES = {
     ...linear,
     range: (values) => [Math.min(-0.2, ...values), Math.max(...values) > 0.6 ? 1 : 0.6],
   },
+  // For a figure of someone's own loop, which may have any sign and size.
+  free: {
+    ...linear,
+    range: (values) => {
+      const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
+      const room = 0.1 * (high - low > 0.02 * Math.abs(high) ? high - low : Math.abs(high) || 1);
+      return [low - room, high + room];
+    },
+  },
   log: {
     warp: power,
     range: (values) => [

@@ -1,6 +1,7 @@
 // The playhead and its controls. A position is a frame's index, fractional while gliding.
 
 import { el, setText } from "../core/dom.js";
+import { loopState } from "./growth.js";
 import { short } from "../core/numbers.js";
 
 const FRAMES_PER_SECOND = 2.2; // The default run then takes about 15 seconds.
@@ -32,6 +33,7 @@ function trainingState({ run, statuses, trouble, place }) {
   const running = statuses.filter((status) => ["waiting", "training"].includes(status.state));
   if (trouble) return [0, "not training"];
   if (!statuses.length) return [0, "starting"];
+  if (run.watched) return [0, loopState(statuses)];
   if (!running.length) {
     const stopped = statuses.some((status) => status.message);
     return [Math.min(...statuses.map(reached)), stopped ? "stopped" : "trained"];
@@ -120,7 +122,7 @@ export class Transport {
     setText(this.epoch, epoch);
     const [share, state] = trainingState(training);
     setText(this.state, `${training.run.device} · ${state}`);
-    this.progress.value = share;
+    Object.assign(this.progress, { value: share, hidden: Boolean(training.run.watched) });
     this.training.hidden = Boolean(still || training.run.recorded);
     this.recorded.hidden = !this.training.hidden;
     setText(this.badge, still ? "Recorded sweep: let go to train live" : "Recording");

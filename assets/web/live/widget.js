@@ -1,7 +1,7 @@
 // The live view in a Jupyter cell, as an anywidget module. gdvm/notebook.py is the other end.
 
 import { el } from "../core/dom.js";
-import { embed } from "./embed.js";
+import { embedInCell } from "./cell.js";
 import Slider from "./slider.js";
 
 const LABELS = { beta: "β", latent_dim: "Latent dimension" };
@@ -54,15 +54,7 @@ function addSlider(row, model, name) {
 }
 
 function render({ model, el: element }) {
-  // The view tells light from dark by the text's colour, which JupyterLab leaves black for widgets.
-  element.style.color = "var(--jp-content-font-color1, inherit)";
-  const player = embed(element, { height: model.get("_height") });
-  // JupyterLab would take the arrow keys for itself. To it, the shadow's host is what has the focus.
-  const { host } = player.root.getRootNode();
-  host.dataset.lmSuppressShortcuts = "";
-  // It also hides the page while it changes theme, so the transition that `embed` waits for never runs.
-  const theme = new MutationObserver(() => host.dispatchEvent(new Event("transitionend")));
-  theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  const { player, destroy } = embedInCell(element, model.get("_height"));
   const row = el("div", { style: "display: flex; gap: 24px; padding: 0 4px" });
   player.root.prepend(row);
   const sliders = Object.keys(LABELS).map((name) => addSlider(row, model, name));
@@ -72,8 +64,8 @@ function render({ model, el: element }) {
   model.on("msg:custom", ({ refused }) => refused && (player.next?.reel ?? player.reel).report(refused));
   play();
   return () => {
-    theme.disconnect();
-    for (const part of [player, ...sliders]) part.destroy();
+    destroy();
+    for (const slider of sliders) slider.destroy();
   };
 }
 

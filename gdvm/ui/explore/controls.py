@@ -7,6 +7,7 @@ from gdvm.analysis import projection
 from gdvm.data import catalogue
 from gdvm.runs import live_maps
 from gdvm.runs.arm import Run
+from gdvm.runs.watched import Watched
 from gdvm.spec.link import Link, Values
 from gdvm.spec.recipe import DEFAULTS, MAX_EPOCHS, phrases, show, word
 from gdvm.spec.setting import Setting
@@ -53,6 +54,9 @@ def method(chosen: str, run: Run) -> str:
 
 def settings_line(run: Run) -> str:
     """A run's main settings, and any others that are not the Lab's defaults. It loads no data."""
+    if watched := [recipe for recipe in run.comparison if isinstance(recipe, Watched)]:
+        networks = dict.fromkeys(f"{each.module}, {each.latent_dim}-D" for each in watched)
+        return f"Watched: {' and '.join(networks)}"
     recipe = run.recipe
     main = [catalogue.full_title(recipe.data), f"{recipe.latent_dim}-D"]
     if recipe.kind.has_beta:

@@ -41,7 +41,7 @@ def _measured_on(run: Run) -> str:
         f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
         "picture."
     )
-    if (total := len(examples.held_out(run.recipe).y)) > len(held.shown.y):
+    if not run.is_watched and (total := len(examples.held_out(run.recipe).y)) > len(held.shown.y):
         text += f" The scores, the loss and the silhouette draw on all {total:,} held out."
     return text
 
@@ -61,12 +61,14 @@ def score_table(run: Run, frames: Frames) -> None:
             rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
         if _has_collapsed(arm, frame):
             st.warning(
-                f"{name}’s latent has collapsed. The separation measures ignore scale, so they "
-                f"describe leftovers far smaller than σ; go by the {held.task.metric_title} with "
-                "z drawn."
+                f"{shell.plain(name)}’s latent has collapsed. The separation measures ignore "
+                "scale, so they describe leftovers far smaller than σ; go by the "
+                f"{held.task.metric_title} with z drawn."
             )
     headings = max(rows.values(), key=len)
-    st.table({h: {name: row.get(h, "–") for name, row in rows.items()} for h in headings})
+    st.table(
+        {h: {shell.plain(name): row.get(h, "–") for name, row in rows.items()} for h in headings}
+    )
     st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run.recipe).task.name]}")
 
 
@@ -75,7 +77,7 @@ def calibration_chart(run: Run, frames: Frames) -> None:
     curves = {
         arm: curve
         for arm, frame in frames.items()
-        if (curve := held.task.calibration(points.outputs(frame), held.shown.y))
+        if (curve := held.task.calibration(frame.outputs, held.shown.y))
     }
     of_labels = isinstance(held.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
@@ -95,7 +97,7 @@ def attribute_chart(frames: Frames) -> None:
         assert isinstance(task, ZeroShot)
         for arm, frame in frames.items():
             if arm.recipe.head == recipe.head:
-                found = predictions.attributes(points.outputs(frame), rectified=task.rectified)
+                found = predictions.attributes(frame.outputs, rectified=task.rectified)
                 means[arm.name] = np.array([found[held.shown.y == k].mean(0) for k in held.unseen])
         classes = [held.data.classes[k] for k in held.unseen]
         figure = figures.attribute_map(
@@ -124,4 +126,5 @@ def kl_chart(run: Run, frames: Frames) -> None:
             st.info("This run has no σ and so no KL: none of its networks draws noise.")
         return
     st.plotly_chart(figures.kl_bars(kl), config=CHART_CONFIG)
-    st.caption("A dimension near zero equals the prior and carries nothing. The CNN has no KL.")
+    plain = "A plain layer" if run.is_watched else "The CNN"
+    st.caption(f"A dimension near zero equals the prior and carries nothing. {plain} has no KL.")

@@ -22,6 +22,8 @@ NOTES = {
 
 def _margin(held: Points, frame: Frame) -> float | None:
     task, y = held.task, held.shown.y
+    if not frame.has_head:
+        return None
     if isinstance(task, MultiLabel):
         return separation.label_margin(frame.mu, y, frame.weight, frame.bias)
     if not isinstance(task, ZeroShot):

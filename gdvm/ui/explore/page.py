@@ -139,7 +139,11 @@ def frames(form: Form[Link], run: Run) -> Frames:
     """Each arm's frame nearest to the chosen epoch; by default, its own last."""
     statuses = _statuses(run)
     epochs = _epochs(run, statuses)
-    if not all(status.ended for status in statuses):
+    if run.is_watched and not all(status.ended for status in statuses):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("Your loop is still running.", width="content")
+            st.button("Show the newest frame", on_click=form.edit, args=("epoch", LATEST))
+    elif not all(status.ended for status in statuses):
         shell.follow(lambda: _progress(run, has_frames=bool(epochs)))
     found = {}
     for arm, status in zip(run.arms, statuses, strict=True):

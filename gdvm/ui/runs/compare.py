@@ -18,8 +18,10 @@ from gdvm.ui import shell
 MOST = 6
 
 
-def _arm_name(arm: Arm) -> str:
-    """A final model has no test score, so its figures get rows of their own."""
+def _arm_name(run: Run, arm: Arm) -> str:
+    """A final model and a watched one have no test score, so they get rows of their own."""
+    if arm.is_watched:
+        return f"{arm.name}, held out" if len(run.arms) > 1 else "held out"
     is_flattered = summary.trained_on_everything(arm.recipe)
     return f"{arm.name} on its training examples" if is_flattered else arm.name
 
@@ -28,7 +30,7 @@ def _table(runs: dict[str, Run]) -> summary.Rows:
     store = services.current().store
     settings = summary.setting_table([run.recipe for run in runs.values()])
     rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
-    arms = [{_arm_name(arm): arm for arm in run.arms} for run in runs.values()]
+    arms = [{_arm_name(run, arm): arm for arm in run.arms} for run in runs.values()]
     for name in dict.fromkeys(name for each in arms for name in each):
         having = [each[name] for each in arms if name in each]
         for heading, cells in summary.score_table(store, having).items():
@@ -43,7 +45,7 @@ def _curves(runs: dict[str, Run]) -> list[go.Figure]:
         for arm, frames in summary.histories(services.current().store, run).items():
             common = {
                 "x": [frame.epoch for frame in frames],
-                "name": f"{escape(title, quote=False)}, {_arm_name(arm)}",
+                "name": escape(f"{title}, {_arm_name(run, arm)}", quote=False),
                 "mode": "lines",
                 "line": {"color": colour, "dash": arm.recipe.kind.dash},
             }

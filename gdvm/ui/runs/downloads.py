@@ -11,6 +11,12 @@ from gdvm.server import services
 from gdvm.server.downloads import Download
 from gdvm.ui import download_buttons, shell
 
+_OF_THE_RUN = {
+    "report": "Report (HTML)",
+    "script": "Script (Python)",
+    "latents": "Latent vectors (CSV)",
+}
+
 
 def _download(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> Download:
     """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
@@ -52,17 +58,18 @@ def buttons(entry: ShelvedRun) -> None:
     with shell.reported():
         summary.check_data(arm)
         shell.visitor().spend("computations", ("export", run.id))
-        left, right = st.columns(2, gap="large")
-        with left:
-            _models(entry)
-        with right:
+        offered, (left, right) = parts.offered(arm), st.columns(2, gap="large")
+        if "model" in offered:
+            with left:
+                _models(entry)
+        with right if "model" in offered else left:
             st.markdown("**The run**")
-            download_buttons.show(
-                "run",
-                _download("Report (HTML)", entry, arm, "report", "report.html"),
-                _download("Script (Python)", entry, arm, "script", "repeat.py"),
-                _download("Latent vectors (CSV)", entry, arm, "latents", "latents.csv"),
+            downloads = (
+                _download(label, entry, arm, part, *parts.FILES[part])
+                for part, label in _OF_THE_RUN.items()
+                if part in offered
             )
+            download_buttons.show("run", *downloads)
             for name, title in (("latent", "Latent spaces"), ("curves", "Curves")):
                 figures = (
                     _download(f"{title} ({kind.upper()})", entry, arm, "figures", f"{name}.{kind}")
@@ -70,13 +77,14 @@ def buttons(entry: ShelvedRun) -> None:
                 )
                 download_buttons.show(name, *figures)
             st.caption(
-                "The report is one file that replays the run offline. The script trains it again. "
-                f"The vectors and figures are of {summary.watched_on(run.recipe)}."
+                "The report is one file that replays the run offline. "
+                + "The script trains it again. " * ("script" in offered)
+                + f"The vectors and figures are of {summary.watched_on(run.recipe)}."
             )
 
 
 @st.cache_data(max_entries=4, show_spinner="Preparing the replay…")
-def _replay(name: str, _run: Run) -> str:
+def _replay(name: str, frames: list[int], _run: Run) -> str:
     return services.current().exports.export(_run, _run.arms[-1], "replay.html")[0].decode()
 
 
@@ -87,4 +95,5 @@ def replay(run: Run) -> None:
             st.info(summary.FLATTERED)
         scheme = "dark" if st.context.theme.type == "dark" else "light"
         start = f'<!doctype html><html style="color-scheme: {scheme}"><body style="margin: 0">'
-        st.iframe(start + _replay(run.id, run), height="content")
+        frames = [len(arm.steps) for arm in run.arms]  # A watched run may have grown.
+        st.iframe(start + _replay(run.id, frames, run), height="content")

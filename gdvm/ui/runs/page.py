@@ -58,7 +58,10 @@ def _state(run: Run) -> str:
     store = services.current().store
     outcomes = [store.outcome(arm) for arm in run.arms]
     if None not in outcomes:
-        return "diverged" if any("error" in (outcome or {}) for outcome in outcomes) else ""
+        early = "stopped" if run.is_watched else "diverged"
+        return early if any("error" in (outcome or {}) for outcome in outcomes) else ""
+    if run.is_watched:
+        return "training"
     if any(store.evicted(arm) is not None for arm in run.arms):
         return "evicted"
     statuses = map(services.current().scheduler.status, run.arms)
@@ -70,12 +73,16 @@ def _state(run: Run) -> str:
 def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     store, run = services.current().store, entry.run
     figures = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
+    names = {arm: arm.name for arm in run.arms}
+    if run.is_watched:  # The column is headed "Test score".
+        first, *others = run.comparison.numbered
+        names = dict(zip(run.arms, [f"held out: {first}", *others], strict=True))
     of_study = all(arm.recipe.frames_at for arm in run.arms)
     return {
         "id": run.id,
         "name": entry.name,
         "settings": explore_controls.settings_line(run),
-        "scores": [(arm.name, arm.colour, f) for arm, f in figures.items() if f],
+        "scores": [(names[arm], arm.colour, f) for arm, f in figures.items() if f],
         "flattered": summary.trained_on_everything(run.recipe),
         "state": _state(run),
         "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
@@ -178,9 +185,12 @@ def _progress(run: Run) -> tuple[float, str] | None:
 
 
 def is_ready(form: Form[Link], run: Run) -> bool:
-    """Whether the run has ended. If not, offer to train it, and follow that."""
+    """Whether the run has ended. If not, offer to train it, and follow that.
+
+    A watched run is ready as far as its loop has come.
+    """
     scheduler, state = services.current().scheduler, _state(run)
-    if state in ("", "diverged"):
+    if state in ("", "diverged") or run.is_watched:
         st.session_state.pop(_TRAINING, None)
         return True
     failure = next((s.message for s in map(scheduler.status, run.arms) if s.state == "failed"), "")
@@ -210,14 +220,16 @@ def is_ready(form: Form[Link], run: Run) -> bool:
     return False
 
 
-def tab(form: Form[Link]) -> str:
+def tab(form: Form[Link], run: Run) -> str:
+    offered = [name for name in TABS if name != "try" or not run.is_watched]
+    shown = str(form["tab"]) if form["tab"] in offered else offered[0]
     st.segmented_control(
         "What to do with the run",
-        TABS,
+        offered,
         format_func=TABS.__getitem__,
         required=True,
-        default=form["tab"],
+        default=shown,
         label_visibility="collapsed",
-        **widget_sync.of("runs-tab", form["tab"], partial(form.edit, "tab")),
+        **widget_sync.of("runs-tab", shown, partial(form.edit, "tab")),
     )
-    return str(form["tab"])
+    return shown

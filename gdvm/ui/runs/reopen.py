@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gdvm.errors import InputError
+from gdvm.runs import side_by_side as together
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import Shelf
 from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
@@ -53,11 +54,18 @@ def lab_link(run: Run) -> dict[str, str] | None:
     return None
 
 
-def links(run: Run) -> None:
+def _to_the_lab(run: Run) -> None:
     link = lab_link(run)
     why_not = "The Lab’s controls cannot give these settings. Replay plays the run here."
     if st.button("Open in the Lab", disabled=link is None, help=None if link else why_not):
         st.switch_page("pages/lab.py", query_params=link)
+
+
+def links(run: Run) -> None:
+    if not run.is_watched:
+        _to_the_lab(run)
+    elif st.button("Open in Watch"):
+        st.switch_page("pages/watch.py", query_params={"run": run.id})
     if st.button("Open in Explore"):
         st.switch_page("pages/explore.py", query_params={"run": run.id})
 
@@ -65,7 +73,13 @@ def links(run: Run) -> None:
 def side_by_side(shelf: Shelf, runs: Sequence[Run]) -> None:
     """A button that makes one run of each run's last arm."""
     arms = list(dict.fromkeys(run.arms[-1] for run in runs))
-    possible = len(arms) <= MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
+    if all(run.is_watched for run in runs):
+        why_not = together.obstacle(arms)
+        if st.button("Watch side by side", disabled=bool(why_not), help=why_not):
+            st.switch_page("pages/watch.py", query_params={"run": together.join(shelf, arms).id})
+        possible = not why_not
+    else:
+        possible = len(arms) <= MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
     why_not = f"Explore takes up to {MOST_PANELS} runs, all on the same held-out points."
     if st.button("Compare in Explore", disabled=not possible, help=None if possible else why_not):
         shelf.add(joined := shelf.store.join(arms))

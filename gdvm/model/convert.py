@@ -1,0 +1,96 @@
+"""A Gaussian layer and a head in place of any classifier's last linear layer."""
+
+from copy import deepcopy
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from gdvm.errors import InputError, check_choice, check_number, check_whole
+from gdvm.model.gaussian import GaussianLayer
+
+
+class GaussianHead(nn.Module):
+    """features → N(μ, σ²) → z → outputs, with z = μ in evaluation mode.
+
+    It keeps the KL of its last batch for `kl_loss`. `beta` may be changed between steps.
+    """
+
+    def __init__(self, gaussian: GaussianLayer, outputs: int, beta: float) -> None:
+        super().__init__()
+        self.gaussian = gaussian
+        self.head = nn.Linear(gaussian.mu.out_features, outputs)
+        self.beta = check_number("beta", beta, 0, 1e6)
+        self.kl: Tensor | None = None
+        """In nats per example and dimension."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        mu, log_var = self.gaussian(features)
+        wide = torch.promote_types(mu.dtype, torch.float32)  # KL overflows in half precision.
+        self.kl = self.gaussian.kl(mu.to(wide), log_var.to(wide)).mean()
+        z = self.gaussian.sample(mu, log_var).to(mu.dtype) if self.training else mu
+        outputs: Tensor = self.head(z)
+        return outputs
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A tensor that is part of a graph cannot be copied."""
+        return {**super().__getstate__(), "kl": None}
+
+
+def _last(linears: dict[str, nn.Linear]) -> str:
+    """The last that the network declares, unless its widths suggest that it feeds another."""
+    *_, (name, last) = linears.items()
+    read = {linear.in_features for linear in linears.values()}
+    for other, linear in linears.items():
+        if linear.in_features == last.out_features and linear.out_features not in read:
+            raise InputError(
+                f"Either {name!r} or {other!r} may be the layer that gives the classes' scores. "
+                "Name it with layer=."
+            )
+    return name
+
+
+def with_gaussian_layer(
+    model: nn.Module,
+    latent_dim: int = 16,
+    beta: float = 0.3,
+    *,
+    layer: str | None = None,
+    initial_log_var: float = 0.0,
+) -> nn.Module:
+    """A copy of the classifier whose last `nn.Linear` has become a Gaussian layer and a head.
+
+    The trunk keeps its trained weights, and `forward` stays the classifier's own. `layer` names
+    another linear layer. Make the optimiser afterwards, and add `kl_loss(copy)` to the loss.
+    `initial_log_var` is the Gaussian layer's.
+    """
+    if any(isinstance(module, GaussianLayer) for module in model.modules()):
+        raise InputError("This network has a Gaussian layer already. Pass the plain one.")
+    linears = {name: each for name, each in model.named_modules() if isinstance(each, nn.Linear)}
+    if not linears:
+        raise InputError("This network has no nn.Linear to replace. Wrap it in gdvm.GDVM instead.")
+    name = _last(linears) if layer is None else check_choice("layer", layer, linears)
+    old = linears[name]
+    if not old.in_features:
+        raise InputError(f"The layer {name!r} is lazy. Run one batch through the network first.")
+    latent_dim = check_whole("latent_dim", latent_dim, 1, 2**31)
+    gaussian = GaussianLayer(old.in_features, latent_dim, initial_log_var=initial_log_var)
+    new = GaussianHead(gaussian, old.out_features, beta)
+    # Wherever the network refers to the old layer, its copy refers to the new one.
+    return deepcopy(model, {id(old): new.to(old.weight).train(old.training)})
+
+
+def kl_loss(model: nn.Module) -> Tensor:
+    """β·KL of the last batch, for a network from `with_gaussian_layer`. Add it to the loss.
+
+    As in `GDVM`, KL is averaged over the batch and the latent dimensions.
+    """
+    head = next((each for each in model.modules() if isinstance(each, GaussianHead)), None)
+    if head is None:
+        raise InputError(
+            "kl_loss needs the network that gdvm.with_gaussian_layer returned. "
+            "For a gdvm.GDVM, use model.loss(x, y).total."
+        )
+    if head.kl is None:
+        raise InputError("No batch has passed the Gaussian layer. Call kl_loss after model(x).")
+    return head.beta * head.kl

@@ -1,0 +1,32 @@
+"""Watched networks side by side, as one run."""
+
+from collections.abc import Sequence
+
+from gdvm.errors import InputError
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.shelf import Shelf
+from gdvm.spec.arm_spec import MOST_PANELS
+
+
+def obstacle(arms: Sequence[Arm]) -> str | None:
+    """Why these arms cannot share a picture, if they cannot."""
+    if not all(arm.is_watched for arm in arms):
+        return "Only runs of `gdvm.watch` go side by side here. Name one of those."
+    if len(arms) > MOST_PANELS:
+        return f"Up to {MOST_PANELS} networks go side by side. Choose fewer."
+    if len({arm.recipe.data for arm in arms}) > 1:
+        return (
+            "These networks were watched on different points. Give each the same held-out inputs "
+            "and labels, in the same order and with the same transforms."
+        )
+    if len({arm.recipe.steps_per_epoch for arm in arms}) > 1:
+        return "These networks differ in frames_per_epoch. Watch each with the same."
+    return None
+
+
+def join(shelf: Shelf, arms: Sequence[Arm]) -> Run:
+    arms = list({arm.id: arm for arm in arms}.values())
+    if reason := obstacle(arms):
+        raise InputError(reason)
+    shelf.add(run := shelf.store.join(arms))
+    return run

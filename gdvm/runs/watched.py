@@ -1,0 +1,106 @@
+"""Arms that someone's own loop trains. `gdvm.watch` writes their frames, and the views read them.
+
+The loop only writes what the network gave. Whoever reads a frame first measures it.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from gdvm.analysis import predictions
+from gdvm.analysis.separation import Floats, spread
+from gdvm.analysis.tasks import MultiClass, MultiLabel, Task
+from gdvm.data.dataset import Dataset, Split
+from gdvm.runs import formats
+from gdvm.spec.arms import BASELINE, KINDS, METHOD, Kind
+from gdvm.training.frames import ACTIVE_VARIANCE, Frame, Metrics
+from gdvm.training.recipe import Recipe
+
+RECORD, POINTS = "watched.json", "points.safetensors"
+
+FIGURE = "figure:"
+"""Among a frame's metrics, this stands before the name of each figure that the loop gave."""
+
+HEARTBEAT, SILENCE = 2.0, 15.0
+"""Seconds between a running loop's signs of life, and without one until it counts as killed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watched(Recipe):
+    """Stands in for the recipe of a watched arm, so that the views can treat it like any other.
+
+    Of a recipe's settings, only `data` and `latent_dim` are known. `data` is a hash of the points.
+    A step is one frame.
+    """
+
+    stage: str = "watched"
+    title: str
+    module: str
+    """The name of the network's class."""
+    layer: str
+    noise: bool
+    frames_per_epoch: int
+    folder: Path
+
+    def __post_init__(self) -> None:
+        """The limits of a recipe are for networks that we train."""
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[METHOD if self.noise else BASELINE]._replace(name=self.title, has_beta=False)
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return self.frames_per_epoch
+
+
+def as_dataset(classes: tuple[str, ...], points: Split) -> Dataset:
+    """The points as the validation part of a data set that has no other."""
+    return Dataset(classes, points.take(slice(0)), points, points.take(slice(0)))
+
+
+@lru_cache(16)
+def held_out(folder: Path) -> tuple[Dataset, Task]:
+    """An arm's points, with their thumbnails for inputs."""
+    path = folder / POINTS
+    try:
+        arrays, record = formats.POINTS.read_safetensors(path)
+    except FileNotFoundError:
+        raise formats.POINTS.damaged(path, "it is missing") from None
+    x, y = arrays["x"], arrays["y"]
+    if x.ndim < 2 or x.shape[:1] != y.shape[:1] or not np.all(y < len(record["classes"])):
+        raise formats.POINTS.damaged(path, "its labels do not fit its images and classes")
+    task = MultiLabel() if y.ndim == 2 else MultiClass()
+    return as_dataset(record["classes"], Split(x, y)), task
+
+
+def _log_loss(outputs: Floats, y: np.ndarray) -> float:
+    outputs = outputs.astype(np.float64)
+    if y.ndim == 2:
+        return float(np.logaddexp(0, np.where(y, -outputs, outputs)).mean())
+    return float((np.logaddexp.reduce(outputs, axis=1) - outputs[np.arange(len(y)), y]).mean())
+
+
+def measure(frame: Frame, folder: Path) -> Metrics:
+    """What gdvm/training/scoring.py gives for our own networks, from arrays alone."""
+    data, task = held_out(folder)
+    mu, sigma, outputs, y = frame.mu, frame.sigma, frame.outputs, data.validation.y
+    metrics = task.scores(task.decide(outputs, y), y) | task.measures(mu, outputs, y)
+    metrics |= {
+        "loss": _log_loss(outputs, y),
+        "silhouette": task.separation(mu, y),
+        "spread": spread(mu),
+    }
+    if sigma is None:
+        return metrics
+    if frame.has_head:
+        z = mu + sigma * np.random.default_rng(0).standard_normal(mu.shape)
+        drawn = task.decide(z @ frame.weight.T + frame.bias, y)
+        metrics[f"sampled_{task.metric}"] = task.scores(drawn, y)[task.metric]
+    return metrics | {
+        "kl": float(predictions.kl_per_dimension(mu, sigma).sum()),
+        "sigma": float(sigma.mean()),
+        "active_dims": int((mu.var(axis=0) > ACTIVE_VARIANCE).sum()),
+    }

@@ -1,0 +1,82 @@
+"""Which part of a batch is the network's input, and which part the labels."""
+
+from collections.abc import Callable, Iterator, Mapping
+from inspect import signature
+from typing import Any, NamedTuple
+
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from gdvm.errors import InputError
+
+Split = Callable[[Any], tuple[Any, Any]]
+"""From a batch to (inputs, labels)."""
+
+HINT = "Say how to read a batch, as in split=lambda batch: (batch[0], batch[-1])."
+_LABELS = ("label", "labels", "y", "target", "targets")
+_INPUTS = ("x", "input", "inputs", "image", "images", "img", "pixel_values", "features")
+
+
+class Inputs(NamedTuple):
+    """The arguments of one forward pass."""
+
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    @classmethod
+    def of(cls, inputs: Any) -> "Inputs":
+        if isinstance(inputs, Mapping):
+            return cls((), dict(inputs))
+        return cls(tuple(inputs) if type(inputs) in (tuple, list) else (inputs,), {})
+
+
+def tensors(value: Any) -> Iterator[Tensor]:
+    if isinstance(value, Tensor):
+        yield value
+    elif isinstance(value, Mapping | tuple | list):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from tensors(part)
+
+
+def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """The same structure, with each tensor converted."""
+    if isinstance(value, Tensor):
+        return convert(value)
+    if isinstance(value, PackedSequence):
+        return value.to(convert(value.data))
+    if isinstance(value, Mapping):
+        return {key: converted(part, convert) for key, part in value.items()}
+    if type(value) in (tuple, list):
+        return type(value)(converted(part, convert) for part in value)
+    return value
+
+
+def usual_split(model: nn.Module) -> Split:
+    """For (inputs, labels, anything else), and for dictionaries with the usual keys."""
+    parameters = signature(model.forward).parameters
+    positional = (p for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD)
+    required = sum(parameter.default is parameter.empty for parameter in positional)
+
+    def chosen(entries: Mapping[str, Any]) -> Any:
+        if by_name := {key: value for key, value in entries.items() if key in parameters}:
+            return by_name
+        keys = [key for key in entries if key in _INPUTS] or list(entries)
+        if len(keys) != 1:
+            raise InputError(f"It is unclear which of {keys} is the network’s input. {HINT}")
+        return entries[keys[0]]
+
+    def split(batch: Any) -> tuple[Any, Any]:
+        if isinstance(batch, Mapping):
+            if len(keys := [key for key in batch if key in _LABELS]) != 1:
+                raise InputError(f"It is unclear which of {list(batch)} holds the labels. {HINT}")
+            return chosen({k: v for k, v in batch.items() if k not in keys}), batch[keys[0]]
+        if not isinstance(batch, tuple | list) or len(batch) < 2:
+            raise InputError(f"held_out must give inputs and labels, but gave one thing. {HINT}")
+        if required > 1 and len(batch) > 2:
+            raise InputError(
+                f"The network takes {required} inputs, and it is unclear which of a batch’s "
+                f"{len(batch)} items they are. Say so, as in split=lambda b: ((b[0], b[1]), b[2])."
+            )
+        return chosen(batch[0]) if isinstance(batch[0], Mapping) else batch[0], batch[1]
+
+    return split

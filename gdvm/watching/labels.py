@@ -1,0 +1,63 @@
+"""From labels as someone keeps them to the network's outputs that they stand for."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdvm.errors import InputError
+
+_FIX = "Pass classes=[…], with the label of each output in order."
+
+
+def plain(labels: NDArray[Any]) -> NDArray[Any]:
+    """One number or name per input, or for multi-label data a row of flags."""
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    is_numeric = labels.dtype.kind in "biuf"
+    if labels.ndim == 2:
+        if is_numeric and labels.min() >= 0 and np.allclose(labels.sum(axis=1), 1, atol=0.01):
+            return np.asarray(labels.argmax(axis=1))
+        if is_numeric and np.isin(labels, (0, 1)).all():
+            return labels.astype(bool)
+    elif not is_numeric:
+        return labels
+    elif np.isfinite(labels).all() and (labels == np.round(labels.astype(float))).all():
+        return labels.astype(np.int64)
+    raise InputError(
+        "The labels must be whole numbers, names, one-hot rows or rows of 0 and 1, and none may "
+        "be missing. Only a classifier can be watched."
+    )
+
+
+def _some(values: Sequence[Any]) -> str:
+    return ", ".join(map(repr, values[:12])) + ", …" * (len(values) > 12)
+
+
+def indexed(
+    labels: NDArray[Any], outputs: int, classes: Sequence[Any] | None
+) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """The `plain` labels as indices of outputs, or as flags, and the name of each output."""
+    found, places = np.unique(labels, return_inverse=True)
+    values, known = found.tolist(), list(range(outputs) if classes is None else classes)
+    if len(known) != outputs:
+        raise InputError(f"There are {len(known)} classes, but {outputs} outputs. {_FIX}")
+    if labels.ndim == 2:
+        if labels.shape[1] != outputs:
+            raise InputError(f"An input has {labels.shape[1]} labels, but {outputs} outputs.")
+        return labels, tuple(map(str, known))
+    if set(values) <= set(known):
+        labels = np.array([known.index(value) for value in values])[places]
+    elif not set(values) <= set(range(outputs)):
+        is_text = labels.dtype.kind not in "iu"
+        if len(values) != outputs or (is_text and classes is not None):
+            raise InputError(
+                f"The labels are {_some(values)}, which do not fit the network’s {outputs} "
+                f"classes. {_FIX}"
+            )
+        guess = f"The network’s outputs are taken to stand for {_some(values)}, in that order."
+        warnings.warn(f"{guess} {_FIX}", stacklevel=3)
+        labels, known = places, values if classes is None else known
+    return labels.astype(np.int64), tuple(map(str, known))

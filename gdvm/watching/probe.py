@@ -1,0 +1,257 @@
+"""Reading one layer of someone's network, and its outputs, with hooks that last for one pass."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DataParallel, DistributedDataParallel
+
+from gdvm.errors import InputError, TrainingError
+from gdvm.model.gaussian import GaussianLayer
+from gdvm.training.frames import Array
+from gdvm.watching.batches import HINT, Inputs, converted
+from gdvm.watching.sample import Sample
+from gdvm.watching.undisturbed import evaluating
+
+_LARGEST_NORM = 1e12  # Beyond this, squared distances overflow.
+_WIDEST = 8192
+_MOST_REGIONS = 100  # A head of more classes is not stored: its margins would take gigabytes.
+
+Calls = dict[nn.Module, tuple[Any, Any]]
+"""The first input and the output of each module's last call, in the order of those calls."""
+
+
+class Reading(NamedTuple):
+    """As in a `Frame`."""
+
+    mu: Array
+    sigma: Array | None
+    weight: Array
+    bias: Array
+    outputs: Array
+
+
+def unwrapped(model: Any) -> nn.Module:
+    """The network itself. Hooks would recompile a compiled one, and a parallel one would wait."""
+    if not isinstance(model, nn.Module):
+        raise InputError(f"model must be a torch.nn.Module; got a {type(model).__name__}.")
+    if isinstance(model, DataParallel | DistributedDataParallel):
+        return unwrapped(model.module)
+    inner = dict(model.named_children()).get("_orig_mod")
+    return model if inner is None else unwrapped(inner)
+
+
+def _flat(value: Any) -> Any:
+    """(batch, features, 1, 1), as a pooling layer gives it, becomes (batch, features)."""
+    if isinstance(value, Tensor) and value.ndim > 2 and value.shape[2:].numel() == 1:
+        return value.flatten(1)
+    return value
+
+
+def _kept(value: Any) -> Any:
+    """Safe from later changes in place. Of a sequence or an image, only the shape is of use."""
+    if not isinstance(value := _flat(value), Tensor):
+        return value
+    return value.clone() if value.ndim <= 2 else value.to("meta")
+
+
+def _is_rows(value: Any, count: int) -> bool:
+    return isinstance(value, Tensor) and value.ndim == 2 and len(value) == count
+
+
+def _told(value: Any) -> str:
+    return (
+        f"shape {tuple(value.shape)}" if isinstance(value, Tensor) else f"a {type(value).__name__}"
+    )
+
+
+def _scores(returned: Any, count: int, classes: int) -> Tensor:
+    """Among what a network returns, the narrowest that has a column for each class."""
+    parts = getattr(returned, "logits", returned)
+    if isinstance(parts, Mapping):
+        parts = parts["logits"] if "logits" in parts else list(parts.values())
+    found = [
+        part[:, None] if part.ndim == 1 else part
+        for part in map(_flat, parts if isinstance(parts, tuple | list) else [parts])
+        if isinstance(part, Tensor) and part.is_floating_point() and part.shape[:1] == (count,)
+    ]
+    if not (rows := [part for part in found if part.ndim == 2]):
+        raise InputError(
+            f"The network gave {_told(parts)} for {count} inputs, not (batch, classes). "
+            "Watch a classifier that gives one row of scores for each input."
+        )
+    best: Tensor = min(rows, key=lambda part: (max(part.shape[1], 2) < classes, part.shape[1]))
+    return best
+
+
+def _same(one: Tensor, other: Any) -> bool:
+    """Up to the rounding of the coarser of the two."""
+    if not isinstance(other, Tensor) or one.shape != other.shape:
+        return False
+    error = 4 * max(torch.finfo(each.dtype).eps for each in (one, other))
+    return torch.allclose(one.cpu().double(), other.cpu().double(), rtol=error, atol=error / 100)
+
+
+def _follows_from(scores: Tensor, logits: Any) -> bool:
+    if not isinstance(logits, Tensor) or logits.shape != scores.shape:
+        return False
+    links = (logits, logits.softmax(1), logits.log_softmax(1), logits.sigmoid())
+    return any(_same(scores, each) for each in links)
+
+
+def _array(parts: list[Tensor]) -> Array:
+    return (parts[0] if len(parts) == 1 else torch.cat(parts)).float().cpu().numpy()
+
+
+class Probe:
+    """One pass over the first batch finds the layer. `classes` is how many the labels have."""
+
+    def __init__(
+        self, model: nn.Module, layer: str | nn.Module | None, sample: Sample, classes: int
+    ) -> None:
+        self._model, self._sample, self._classes = model, sample, classes
+        names: dict[nn.Module, str] = {module: name for name, module in model.named_modules()}
+        if any(map(nn.parameter.is_lazy, model.parameters())):
+            raise InputError("The network has lazy layers. Run one batch through it first.")
+        asked = None if layer is None else self._find(layer)
+        hooked: list[nn.Module] = [
+            m for m in names if m == asked or isinstance(m, nn.Linear | GaussianLayer)
+        ]
+        count = sample.sizes[0]
+        try:
+            with self._listening(hooked) as calls:
+                returned = self._run(sample.batches[0])
+        except Exception as error:
+            raise InputError(
+                f"The network failed on a batch of held_out: {error}. Give held_out in the form "
+                f"that your loop gives the network. {HINT}"
+            ) from error
+        scores = _scores(returned, count, classes)
+        linears = [module for module in reversed(calls) if isinstance(module, nn.Linear)]
+        gaussians = [module for module in reversed(calls) if isinstance(module, GaussianLayer)]
+        self._last = next((m for m in linears if _follows_from(scores, calls[m][1])), None)
+        """The linear layer that gives the logits, if one does."""
+        choices = (m for m in (asked, *gaussians, self._last, *linears) if m is not None)
+        if (tapped := next(choices, None)) is None:
+            raise InputError(f"The network ran no nn.Linear. {self._choices()}")
+        self._tapped = tapped
+        self._reads_input = asked is None and not gaussians
+        name = names[tapped]
+        self.layer = f"{'input' if self._reads_input else 'output'} of " + (
+            f"layer {name}" if name.isdecimal() else name or "the network"
+        )
+        self._owner = model.get_submodule(name.rpartition(".")[0])
+        self.noise = isinstance(tapped, GaussianLayer) and getattr(self._owner, "stochastic", True)
+        mu = self._latent(calls, count)[0]
+        if isinstance(tapped, GaussianLayer):
+            self.layer = "Gaussian layer"
+        self._has_head = (
+            self._last is not None
+            and self._last.out_features <= _MOST_REGIONS
+            and _same(mu, calls[self._last][0])
+        )
+        self._are_shares = self._last is None and bool(
+            scores.min() >= 0 and (scores.float().sum(1) - 1).abs().max() < 0.01
+        )
+
+    @property
+    def kl_weight(self) -> float | None:
+        """The weight of the summed KL in the loss, where the Gaussian layer's owner tells it."""
+        owner, layer = self._owner, self._tapped
+        if not (self.noise and isinstance(layer, GaussianLayer) and hasattr(owner, "beta")):
+            return None
+        is_summed = getattr(owner, "kl_reduction", "mean") == "sum"
+        return torch.as_tensor(owner.beta).item() / (1 if is_summed else layer.mu.out_features)
+
+    def read(self) -> Reading:
+        latents, outputs = [], []
+        with self._listening({self._tapped, self._last or self._tapped}) as calls:
+            for batch, count in zip(self._sample.batches, self._sample.sizes, strict=True):
+                calls.clear()
+                returned = self._run(batch)
+                latents.append(self._latent(calls, count))
+                outputs.append(self._logits(calls, returned, count))
+            mu, logits = _array([each[0] for each in latents]), _array(outputs)
+            sigma = (
+                _array([(each[1].float() / 2).exp() for each in latents]) if self.noise else None
+            )
+            weight, bias = self._head(logits.shape[1], mu.shape[1])
+        for what, values in ((self.layer, mu), ("σ", sigma), ("network’s output", logits)):
+            if values is not None and not torch.from_numpy(values).norm().item() < _LARGEST_NORM:
+                raise TrainingError(
+                    f"The {what} has NaN or enormous values on the held-out points. Check the "
+                    "inputs for NaN, and lower the learning rate if training has diverged."
+                )
+        return Reading(mu, sigma, weight, bias, logits)
+
+    def _find(self, layer: str | nn.Module) -> nn.Module:
+        modules: dict[str, nn.Module] = dict(self._model.named_modules(remove_duplicate=False))
+        for name, module in modules.items():
+            if layer in (name, module):
+                return module
+        raise InputError(f"The network has no layer {layer!r}. {self._choices()}")
+
+    def _choices(self) -> str:
+        names = ", ".join(repr(name) for name, _ in self._model.named_modules() if name)
+        return f"Name one that gives (batch, features) with layer=. Its layers are {names}."
+
+    @contextmanager
+    def _listening(self, modules: Iterable[nn.Module]) -> Iterator[Calls]:
+        calls: Calls = {}
+
+        def hear(module: nn.Module, args: tuple[Any, ...], output: Any) -> None:
+            calls.pop(module, None)
+            calls[module] = _kept(args[0]) if args else None, _kept(output)
+
+        # The user may have moved the network since the last frame.
+        weights = (each for each in self._model.parameters() if each.is_floating_point())
+        self._like = next(weights, torch.zeros(0))
+        with evaluating(list(self._model.modules()), self._like.device):
+            hooks = [module.register_forward_hook(hear) for module in modules]
+            try:
+                yield calls
+            finally:
+                for hook in hooks:
+                    hook.remove()
+
+    def _run(self, batch: Inputs) -> Any:
+        def placed(x: Tensor) -> Tensor:
+            """A copy, since the network may change its input in place."""
+            dtype = self._like.dtype if x.is_floating_point() else x.dtype
+            return x.to(self._like.device, dtype, copy=True)
+
+        return self._model(*converted(batch.args, placed), **converted(batch.kwargs, placed))
+
+    def _latent(self, calls: Calls, count: int) -> tuple[Tensor, ...]:
+        """μ, and for a Gaussian layer log σ²."""
+        if self._tapped not in calls:
+            raise InputError(f"The {self.layer} is not computed in evaluation. {self._choices()}")
+        value = calls[self._tapped][0 if self._reads_input else 1]
+        parts = value if isinstance(self._tapped, GaussianLayer) else (value,)
+        if not _is_rows(parts[0], count):
+            raise InputError(
+                f"The {self.layer} is {_told(parts[0]).replace('shape', 'of shape')} for {count} "
+                f"inputs, not (batch, features). {self._choices()}"
+            )
+        if parts[0].shape[1] > _WIDEST:
+            raise InputError(
+                f"The {self.layer} has {parts[0].shape[1]:,} features, and up to {_WIDEST:,} can "
+                f"be watched. {self._choices()}"
+            )
+        return tuple(parts)
+
+    def _logits(self, calls: Calls, returned: Any, count: int) -> Tensor:
+        if self._last in calls:
+            logits: Tensor = calls[self._last][1]
+            return logits
+        scores = _scores(returned, count, self._classes).float()
+        return scores.clamp(min=1e-30).log() if self._are_shares else scores.clone()
+
+    def _head(self, outputs: int, features: int) -> tuple[Array, Array]:
+        if self._last is None or not self._has_head:
+            return torch.zeros(0, features).numpy(), torch.zeros(0).numpy()
+        weight, bias = self._last.weight, self._last.bias
+        bias = torch.zeros(outputs) if bias is None else bias
+        return _array([weight.clone()]), _array([bias.clone()])

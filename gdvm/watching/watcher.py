@@ -1,0 +1,200 @@
+"""`gdvm.watch`, and the watcher that it returns."""
+
+import atexit
+import math
+import sys
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from gdvm.analysis.projection import METHODS
+from gdvm.data.dataset import Split
+from gdvm.errors import InputError, TrainingError, check_choice, check_whole
+from gdvm.runs import formats, side_by_side, watched
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.shelf import Shelf
+from gdvm.runs.store import Store
+from gdvm.storage.files import name_for, writing_to
+from gdvm.training.frames import Frame, Metrics
+from gdvm.watching import batches, labels, sample
+from gdvm.watching.probe import Probe, Reading, unwrapped
+from gdvm.watching.recorder import Recorder
+from gdvm.watching.undisturbed import same_random_streams
+
+# After a pass of this many seconds, the loop waits a tenth as long for the frame to be written.
+_WORTH_WAITING = 0.01
+
+
+def _with_two_classes(reading: Reading) -> Reading:
+    """One output is the second class's logit, against 0 for the first."""
+    if reading.outputs.shape[1] > 1:
+        return reading
+    weight, bias, outputs = reading.weight, reading.bias, reading.outputs
+    return reading._replace(
+        weight=np.concatenate([0 * weight, weight]),
+        bias=np.concatenate([0 * bias, bias]),
+        outputs=np.hstack([0 * outputs, outputs]),
+    )
+
+
+def _curves(figures: dict[str, Any]) -> Metrics:
+    found = {}
+    for name, figure in figures.items():
+        try:
+            value = float(figure.detach() if isinstance(figure, Tensor) else figure)
+        except (TypeError, ValueError, RuntimeError):
+            raise InputError(
+                f"The figure {name!r} must be one number, such as a mean; got {figure!r:.60}."
+            ) from None
+        if math.isfinite(value):
+            found[name if name == "train_loss" else watched.FIGURE + name] = value
+        else:
+            warnings.warn(f"The figure {name!r} is {value}, so its curve skips it.", stacklevel=3)
+    return found
+
+
+class Watcher(AbstractContextManager["Watcher"]):
+    """Takes a network's frames. `gdvm.watch` makes one."""
+
+    def __init__(self, probe: Probe, first: Reading, shelf: Shelf, arm: Arm) -> None:
+        self._probe, self._per_epoch, self._step = probe, arm.recipe.steps_per_epoch, 0
+        shelf.store.add_frame(arm, self._frame(first, {}))
+        shelf.add(run := Run.of([arm]), arm.recipe.kind.name)
+        self.name, self.run_id = shelf.name(run.id), run.id
+        """What the app and `gdvm export` know the run by."""
+        self._recorder: Recorder | None = Recorder(shelf.store, arm)
+        atexit.register(self.close)
+
+    def frame(self, /, **figures: Any) -> None:
+        """Take a frame of the network as it stands. Each figure becomes a curve."""
+        if self._recorder is None:
+            raise InputError(f"The watcher of “{self.name}” has ended. Call gdvm.watch again.")
+        if self._recorder.has_stopped:
+            return
+        metrics, began = _curves(figures), time.perf_counter()
+        try:
+            reading = _with_two_classes(self._probe.read())
+        except TrainingError as error:
+            self._end({"error": str(error)})
+            raise
+        took = time.perf_counter() - began
+        written = self._recorder.add(self._frame(reading, metrics))
+        if took > _WORTH_WAITING:
+            written.wait(took / 10)
+
+    def close(self, error: BaseException | None = None) -> None:
+        """End the run, with the `error` that stopped the loop. A `with` block does this itself."""
+        if error is None or isinstance(error, SystemExit):
+            self._end({"test": {}})
+        elif isinstance(error, KeyboardInterrupt):
+            self._end({"error": "Its loop was interrupted."})
+        else:
+            self._end({"error": f"Its loop raised {type(error).__name__}: {error!s:.300}"})
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        self.close(error)
+
+    def _frame(self, reading: Reading, metrics: Metrics) -> Frame:
+        if (kl_weight := self._probe.kl_weight) is not None:
+            metrics["kl_weight"] = kl_weight
+        step, self._step = self._step, self._step + 1
+        return Frame(step, step / self._per_epoch, metrics, *reading)
+
+    def _end(self, outcome: dict[str, Any]) -> None:
+        recorder, self._recorder = self._recorder, None
+        if recorder:
+            atexit.unregister(self.close)
+            recorder.finish(outcome)
+
+
+def _show(run: Run, name: str, projection: str) -> None:
+    """In a notebook, the live view. Elsewhere, a line that says where to find it."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    hint = ""
+    if hasattr(shell, "kernel"):
+        try:
+            from IPython.display import display
+
+            from gdvm import notebook
+        except ImportError as error:
+            hint = f" {error}"
+        else:
+            display(notebook.show(run.id, projection=projection))
+            return
+    print(f'Watching "{name}". Start `gdvm app`, and open /watch?run={run.id}{hint}', flush=True)
+
+
+def watch(
+    model: nn.Module,
+    held_out: Any,
+    name: str = "",
+    *,
+    layer: str | nn.Module | None = None,
+    classes: Sequence[Any] | None = None,
+    beside: str | Watcher | Sequence[str | Watcher] = (),
+    split: batches.Split | None = None,
+    batch_size: int | None = None,
+    frames_per_epoch: int = 1,
+    projection: str = "tsne",
+    show: bool = True,
+) -> Watcher:
+    """Follow a classifier's latent space while your own loop trains it.
+
+        with gdvm.watch(model, held_out, name="mine") as watcher:
+            for epoch in range(epochs):
+                ...
+                watcher.frame(train_loss=loss)
+
+    `held_out` is (x, y), a Dataset or a DataLoader, of which up to 1,000 examples are used. The
+    first frame is taken at once. Watching changes neither the network nor any random stream.
+
+    The latent space is the input of the last `nn.Linear`, or a Gaussian layer's μ and σ, or the
+    output of `layer`. `classes` gives the label or the name of each output. `beside` names earlier
+    runs on the same points, to be shown next to this one. `split` turns a batch of an unusual form
+    into (inputs, labels). A notebook's view opens with `projection`, unless `show` is false.
+    """
+    model, shelf = unwrapped(model), Shelf(Store())
+    check_choice("projection", projection, METHODS)
+    if batch_size is not None:
+        check_whole("batch_size", batch_size, 1, 10**9)
+    given = [beside] if isinstance(beside, str | Watcher) else beside
+    runs = (shelf.find(each.run_id if isinstance(each, Watcher) else each) for each in given)
+    others = [arm for run in runs for arm in run.arms]
+
+    points = sample.draw(held_out, split or batches.usual_split(model), batch_size)
+    y = labels.plain(points.labels)
+    probe = Probe(model, layer, points, len(np.unique(y)) if y.ndim == 1 else y.shape[1])
+    first = _with_two_classes(probe.read())
+    outputs = first.outputs.shape[1]
+    if classes is None and len(found := sample.class_names(held_out) or ()) == outputs:
+        classes = found
+    y, names = labels.indexed(y, outputs, classes)
+    data = watched.as_dataset(names, Split(points.thumbnails(), y))
+    module = type(model).__name__
+    record = formats.WatchedRecord(
+        title=shelf.free_name(str(name)) or shelf.free_name(module),
+        module=module,
+        layer=probe.layer,
+        latent_dim=first.mu.shape[1],
+        noise=bool(probe.noise),
+        frames_per_epoch=check_whole("frames_per_epoch", frames_per_epoch, 1, 10**6),
+        data=f"watched-{name_for(points.digests, y.tolist(), outputs)}",
+        fingerprint=data.fingerprint,
+    )
+    if reason := side_by_side.obstacle([*others, Arm.watched(Path(), record, 1)]):
+        raise InputError(reason)
+
+    with writing_to(shelf.store.root, InputError):
+        arm = shelf.store.add_watched(record, data)
+        watcher = Watcher(probe, first, shelf, arm)
+        run = side_by_side.join(shelf, [*others, arm])
+    if show:
+        with same_random_streams():  # A library may draw from them as it is imported.
+            _show(run, watcher.name, projection)
+    return watcher
