@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from gdvm.ui.studies import launcher, page, table_view
+from gdvm.ui.studies import claims_view, launcher, page, score_space_view, table_view
 
 stamp = launcher.stamp()
-known = page.everything()
+known, score_spaces = page.everything(), score_space_view.everything()
 
 with st.container():
     form = page.form()
-    name = page.choose(form, known)
+    name = page.choose(form, known, score_spaces)
 is_starting = page.is_starting()
 shown = None if is_starting else known.get(name)
 
@@ -17,6 +17,8 @@ with st.container():
     launcher.follow(name, stamp, unfinished=bool(shown and not shown.complete))
     if shown:
         page.unfinished_notice(name, shown)
+    elif name == page.PAPER:
+        page.mention_unfinished(form, known)
 
 with st.sidebar:
     launcher.controls()
@@ -31,7 +33,9 @@ if shown:
     page.sketches(shown)
     page.test_table(name, shown)
     page.search_table(shown)
+elif name in score_spaces and not is_starting:
+    score_space_view.show(name, score_spaces[name])
 elif not is_starting:
-    page.beside_paper(form, known)
+    claims_view.show(form, list(page.own(known).values()))
 
 table_view.open_chosen()

@@ -1,8 +1,8 @@
-"""Rewrite the tables and figures of docs/results.md from assets/results.
+"""Rewrite the findings, tables and figures of docs/results.md from assets/results.
 
     python -m scripts.build_results
 
-A table stands between `<!-- KIND NAME -->` and `<!-- end -->`. The figures need Chromium.
+Each stands between `<!-- KIND NAME -->` and `<!-- end -->`. The figures need Chromium.
 """
 
 import re
@@ -12,30 +12,45 @@ import plotly.graph_objects as go
 from gdvm.paths import APP_ROOT
 from gdvm.plots import studies as figures
 from gdvm.studies.grid.results import recorded
-from gdvm.studies.report import formats, tables
+from gdvm.studies.report import claims, formats, paper, tables, wording
 
 DOCS = APP_ROOT / "docs"
 
 
+def _block(kind: str, name: str) -> str:
+    studies = recorded().values()
+    match kind:
+        case "claims":
+            return formats.markdown(claims.overview(studies))
+        case "finding":
+            found = {rival: claims.finding(name, studies, rival) for rival in ("cnn", "gsnn")}
+            return "\n".join(
+                f"- Against {wording.variant(rival)}: **{word}**. {evidence} That rests on {basis}."
+                for rival, (word, evidence, basis) in found.items()
+            )
+        case "figure":
+            drawn = paper.figure_3(studies)
+            image = "\n\n![t-SNE of the latent spaces on CIFAR-10](figure-3.png)" * bool(drawn)
+            return paper.about_figure_3(drawn) + image
+        case "paper":
+            return formats.markdown(tables.beside_paper(name, studies))
+    table = {"study": tables.of_study, "search": tables.of_search}[kind]
+    return formats.markdown(table(recorded()[name]))
+
+
 def with_tables(text: str) -> str:
     def fill(block: re.Match[str]) -> str:
-        kind, name = block.groups()
-        if kind == "paper":
-            table = tables.beside_paper(name, recorded().values())
-        else:
-            table = {"study": tables.of_study, "search": tables.of_search}[kind](recorded()[name])
-        return f"<!-- {kind} {name} -->\n{formats.markdown(table)}\n<!-- end -->"
+        return f"<!-- {block[1]} {block[2]} -->\n{_block(*block.groups())}\n<!-- end -->"
 
     return re.sub(r"<!-- (\w+) (\S+) -->.*?<!-- end -->", fill, text, flags=re.DOTALL)
 
 
 def _pictures() -> dict[str, go.Figure]:
-    cifar = [each for name, each in recorded().items() if re.fullmatch("cifar10.*-cpu", name)]
-    return {
-        "figure-3": figures.sketches(recorded()["cifar10-cpu"]),
-        "figure-4": figures.sketches(recorded()["figure-4-cpu"]),
-        "cifar10-curves": figures.learning(cifar, "validation accuracy, %"),
+    drawn = {
+        "figure-3": paper.figure_3(recorded().values()),
+        "figure-4": recorded()["figure-4-cpu"],
     }
+    return {name: figures.sketches(study) for name, study in drawn.items() if study}
 
 
 def main() -> None:

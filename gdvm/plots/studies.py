@@ -1,8 +1,9 @@
 """A study's figures."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from plotly.subplots import make_subplots
@@ -10,7 +11,7 @@ from plotly.subplots import make_subplots
 from gdvm.analysis.intervals import Estimate
 from gdvm.plots.graph_objects import go
 from gdvm.plots.theme import CLASS_COLOURS, GUIDE
-from gdvm.spec.arms import BASELINE, KINDS
+from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import DEFAULTS, show
 from gdvm.studies.grid.results import Results
@@ -55,15 +56,22 @@ def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = 
     for variant, points in (published or {}).items():
         name = f"{wording.variant(variant)}, paper"
         figure.add_trace(_line(variant, points, name=name, line_dash="dot", marker_symbol="x"))
+    axis: dict[str, Any]
     ticks = {"tickvals": xs, "ticktext": [show(x) for x in xs]}
+    if isinstance(xs[0], str | bool):  # Nothing lies between two choices, so no line joins them.
+        figure.for_each_trace(lambda trace: trace.update(x=list(map(show, trace.x))))
+        figure.update_traces(mode="markers").update_layout(scattermode="group", scattergap=0.7)
+        axis = {"type": "category", "categoryarray": ticks["ticktext"]}
+    elif xs[0] > 0:
+        axis = {"type": "log", **ticks}
+    else:  # A logarithmic axis has no place for 0.
+        axis = {"type": "category", "categoryarray": xs, **ticks}
     return figure.update_layout(
         height=320,
         margin=_MARGIN,
         legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
         showlegend=True,
-        # A logarithmic axis has no place for 0.
-        xaxis={"title": x_title, **ticks}
-        | ({"type": "log"} if xs[0] > 0 else {"type": "category", "categoryarray": xs}),
+        xaxis={"title": x_title, **axis},
         yaxis={"title": y_title, "autorangeoptions": {"clipmin": -1, "clipmax": 101}},
     )
 
@@ -89,6 +97,27 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
             )
     axes = {"xaxis_title": "epoch", "yaxis_title": y_title}
     return figure.update_layout(height=360, margin=_MARGIN, legend_itemwidth=45, **axes)
+
+
+def score_spaces(records: Sequence[Mapping[str, Any]]) -> go.Figure:
+    """Each method's test accuracy with its standard error. The first is MAP."""
+    colour = KINDS[METHOD].colour
+    figure = go.Figure().add_scatter(
+        x=[each["mean"] for each in records],
+        y=[each["method"].replace("posterior-", "") for each in records],
+        error_x={"array": [each["standard_error"] for each in records], "color": colour},
+        mode="markers",
+        marker={"color": colour, "size": 8},
+        hovertemplate="%{x:.1f}%<extra></extra>",
+    )
+    figure.add_vline(records[0]["mean"], line={"color": GUIDE, "dash": "dot"})
+    return figure.update_layout(
+        height=460,
+        margin=_MARGIN,
+        xaxis_title="test accuracy, %",
+        yaxis={"autorange": "reversed", "dtick": 1},
+        dragmode=False,
+    )
 
 
 def gains(verdict: Verdict) -> go.Figure:

@@ -16,21 +16,29 @@ search.beta = [0.1, 100]
 """
 
 
-def upload(page, content):
+def choose_own(page):
     control(page, "preset").get_by_role("combobox").click()
-    page.keyboard.type("My own")
-    page.get_by_role("option", name="My own TOML file").click()
+    page.get_by_role("option", name="My own study").click()
+
+
+def upload(page, content):
+    choose_own(page)
     file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": content}
     page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_label("Or edit this template")).to_have_count(0)
+    idle(page)
 
 
-def test_the_papers_figures_stand_beside_ours_or_say_not_run(page, server):
+def test_the_page_opens_on_the_claims_and_nus_wide_leads_to_its_stand_ins(page, server):
     page.goto(f"{server.url}/studies")
+    expect(page.get_by_text(re.compile(r"^Rests on \d+ of the paper’s"))).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
     row = page.get_by_role("row").filter(has_text="90.56 ± 1.30")
     expect(row).to_contain_text(re.compile(r"GDVM.*\d\d\.\d\d ± .*\(\w\)"))
-    expect(page.get_by_text("3 of 10 seeds").first).to_be_visible()
     page.get_by_role("tab", name="NUS-WIDE LITE").click()
-    expect(page.get_by_role("row").filter(has_text="62.38")).to_contain_text("not run")
+    expect(page.get_by_role("row").filter(has_text="62.38")).to_be_visible()
+    page.get_by_role("button", name="Scene").click()
+    expect(page).to_have_url(re.compile("study=multilabel-scene"))
 
 
 def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
@@ -41,7 +49,7 @@ def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
     expect(table.get_by_role("button")).to_have_count(8, timeout=180_000)
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
     expect(page.get_by_label("Show")).to_have_value(re.compile(r"Yours, \w{6}: \*Mine\* <b>"))
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
     idle(page)
 
     with page.expect_download() as download:
@@ -60,14 +68,21 @@ def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
     expect(page.locator(".panel .detail")).to_have_text(["1-D μ"] * 2)
 
 
-def test_a_stopped_study_can_be_resumed(page, server):
+def test_a_study_is_timed_first_and_once_stopped_can_be_resumed_or_deleted(page, server):
     page.goto(f"{server.url}/studies")
     upload(page, b'data = "moons"\nsettings.epochs = 2000')
+    expect(page.get_by_text(re.compile("^10 runs: about"))).to_be_visible(timeout=120_000)
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text(re.compile("0 of 10 runs done, about"))).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Resume")).to_be_enabled()
     assert server.workers("gdvm.workers study training") == []
+    address = page.url
+    page.get_by_role("button", name="Delete…").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_label("Show")).to_have_value("The paper’s claims")
+    page.goto(address)
+    expect(page.get_by_text("There is no study")).to_be_visible()
 
 
 def test_a_bad_file_is_explained(page, server):

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from gdvm.studies.grid import results
+from gdvm.studies.scorespace import kept
 from gdvm.ui.studies import launcher, page
 
 
@@ -36,3 +37,28 @@ def test_the_link_keeps_the_slice_and_the_table_for_the_way_back(opened):
     back = opened("studies", **app.query_params)
     assert [radio.value for radio in back.radio] == [100, before[1]] != before
     assert opened("studies", table="awa").session_state["studies-table-0"] == "AwA"
+
+
+def test_an_unfinished_study_is_mentioned_on_arrival_and_opens(store, opened):
+    study = replace(results.recorded()["beta-sweep-quick"], complete=False)
+    study.write(results.folder(store) / "0123456789abcdef.json")
+    app = opened("studies")
+    assert "has not finished" in app.info[0].value
+    app.button("open-0123456789abcdef").click().run()
+    assert {"Resume", "Delete…"} < {button.label for button in app.button}
+    assert len(app.get("plotly_chart")) == 3  # Over β, the examples and the dimension.
+
+
+def test_a_link_to_a_preset_without_results_opens_its_claim(opened):
+    app = opened("studies", study="cifar10-readings-cpu")
+    assert "has no recorded results" in app.info[0].value
+    assert (list(app.warning), app.session_state["studies-table-0"]) == ([], "CIFAR-10")
+
+
+def test_a_stored_score_space_study_is_shown_and_a_damaged_one_is_left_out(store, opened, shared):
+    study = next(iter(kept.recorded().values()))
+    name, damaged = kept.add(store, study), kept.add(store, study | {"splits": []})
+    app = opened("studies", study=name)
+    assert shared.views["pages/studies"].data["rows"][0][0] == {"text": "MAP"}
+    assert "Delete…" in [button.label for button in app.button]
+    assert opened("studies", study=damaged).warning

@@ -12,6 +12,25 @@ from gdvm.studies.grid.study import Settings, Study
 _FOLDER = ASSETS / "studies"
 _LARGEST = 2**20
 
+TEMPLATE = """\
+title = "My study"
+data = "fashion-small"
+variants = ["cnn", "gdvm"]
+seeds = 3
+
+# The same in every run
+[settings]
+epochs = 20
+
+# A row for each value
+[vary]
+n_train = [100, 300]
+
+# Chosen by validation
+[search]
+beta = [0.1, 1]
+"""
+
 
 def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))

@@ -111,7 +111,7 @@ def _as_last_written(path: Path, _stamp: tuple[int, ...]) -> Results:
     return Results.read(path)
 
 
-def stored(store: Store, limit: int = 50) -> dict[str, Results]:
+def stored(store: Store, limit: int | None = 50) -> dict[str, Results]:
     """The store's studies by id, newest first, less any that do not open. Do not change them."""
     found = {}
     for path, stat in files.newest_first(folder(store), ".json")[:limit]:

@@ -1,12 +1,14 @@
 """Tables as plain text, Markdown, CSV and LaTeX."""
 
-import re
+from collections.abc import Iterable
 from typing import Any
 
 from gdvm import spreadsheet
 from gdvm.analysis.intervals import verdict
 from gdvm.studies.grid.results import Results
-from gdvm.studies.report import paper, summary
+from gdvm.studies.report import cases, paper, summary
+from gdvm.studies.report.paper import Published
+from gdvm.studies.report.summary import Row
 from gdvm.studies.report.tables import TextTable
 
 _LATEX = {
@@ -66,45 +68,61 @@ def latex(table: TextTable) -> str:
     )
 
 
+def _figures(row: Row, figure: Published | None) -> dict[str, Any]:
+    score, gain = row.score, row.gain
+    low, high = (gain and gain.ends) or (None, None)
+    return {
+        "chosen": row.trials[0].choice if row.trials else None,
+        "seeds": score.size if score else 0,
+        "diverged": row.diverged,
+        "error": row.error,
+        "mean": score and score.mean,
+        "deviation": score and score.deviation,
+        "difference": gain and gain.mean,
+        "low": low,
+        "high": high,
+        "verdict": gain and verdict(gain),
+        "loss": row.mean("loss"),
+        "silhouette": row.mean("silhouette"),
+        "paper_mean": figure and figure.mean,
+        "paper_deviation": figure and figure.deviation,
+    }
+
+
 def records(results: Results) -> list[dict[str, Any]]:
     """One per cell and metric, with numbers as numbers. Scores are in percent."""
-    study, found = results.study, []
+    study = results.study
     departures = "; ".join(paper.departures(study))
-    for row in summary.rows(results):
-        score, gain = row.score, row.gain
-        low, high = (gain and gain.ends) or (None, None)
-        figure = paper.figure_for(results, row.cell, row.metric)
-        found.append(
-            {"study": study.name, "data": study.data, **row.cell, "metric": row.metric}
-            | {
-                "chosen": row.trials[0].choice if row.trials else None,
-                "seeds": score.size if score else 0,
-                "diverged": row.diverged,
-                "error": row.error,
-                "mean": score and score.mean,
-                "deviation": score and score.deviation,
-                "difference": gain and gain.mean,
-                "low": low,
-                "high": high,
-                "verdict": gain and verdict(gain),
-                "loss": row.mean("loss"),
-                "silhouette": row.mean("silhouette"),
-                "paper_mean": figure and figure.mean,
-                "paper_deviation": figure and figure.deviation,
-                "departures": departures,
-            }
-        )
-    return found
+    return [
+        {"study": study.name, "data": study.data, **row.cell, "metric": row.metric}
+        | _figures(row, paper.figure_for(results, row.cell, row.metric))
+        | {"departures": departures}
+        for row in summary.rows(results)
+    ]
 
 
-def as_shown(table: TextTable) -> list[dict[str, Any]]:
-    """A table's rows, with each mark of a note replaced by the note."""
-    notes = dict(note.split(" ", 1) for note in table.notes)
-
-    def spelt(words: str) -> str:
-        return re.sub(r"\(\w+\)$", lambda mark: notes.get(mark[0], mark[0]), words)
-
-    return [{name: spelt(words) for name, words in row.items()} for row in table.rows]
+def paper_records(
+    table: str, studies: Iterable[Results], own: Iterable[Results] = ()
+) -> list[dict[str, Any]]:
+    """The rows of `tables.beside_paper`, with the columns of `records`."""
+    return [
+        {
+            "study": results and results.study.name,
+            "data": results and results.study.data,
+            "variant": figure.variant,
+            "n_train": figure.n_train,
+            "with_dropout": figure.dropout,
+            "varied": variation,
+            "metric": figure.metric,
+        }
+        | _figures(row or Row({}, figure.metric, [], None, None, None), figure)
+        | {
+            "departures": results and "; ".join(paper.departures(results.study)),
+            "hardware": results and results.hardware,
+            "run_here": is_own,
+        }
+        for figure, variation, results, row, is_own in cases.cells(table, studies, own)
+    ]
 
 
 def _field(value: Any) -> Any:

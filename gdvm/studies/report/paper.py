@@ -1,12 +1,15 @@
 """The paper's published figures, and how a study departs from the protocol behind them."""
 
+import math
 import tomllib
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
+from gdvm.analysis.intervals import Estimate
 from gdvm.data import catalogue
 from gdvm.paths import ASSETS
-from gdvm.spec.arms import KINDS
+from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.recipe import DEFAULTS, word
 from gdvm.studies.grid import library
 from gdvm.studies.grid.results import Results
@@ -15,6 +18,21 @@ from gdvm.studies.report import wording
 from gdvm.training.presets import PAPER
 
 TITLES = {"mnist": "MNIST", "cifar10": "CIFAR-10", "nuswide": "NUS-WIDE LITE", "awa": "AwA"}
+CITATION = (
+    "Yeh, Tsai and Wang, “Generative-Discriminative Variational Model for Visual Recognition”, "
+    "2017, [arXiv:1706.02295](https://arxiv.org/abs/1706.02295)"
+)
+UNSTABLE_RATE = (
+    "The paper’s learning rate, 0.05, is unstable on our JPEG copy of CIFAR-10: with 5,000 "
+    "examples, both networks peak by epoch 50 and then get worse."
+)
+# The catalogue's copies of each table's images, through any features.
+_DATA = {
+    "mnist": ("mnist",),
+    "cifar10": ("cifar10", "cifar10-jpeg"),
+    "nuswide": ("nuswide-lite",),
+    "awa": ("awa1", "awa2", "awa-surf"),
+}
 
 
 class Published(NamedTuple):
@@ -54,8 +72,51 @@ def figure_for(results: Results, cell: Settings, metric: str) -> Published | Non
 
 
 @cache
-def _protocol(table: str) -> Study:
+def protocol(table: str) -> Study:
     return library.load(f"table-{table}")
+
+
+def is_rerun(study: Study, table: str) -> bool:
+    """Whether it belongs in the paper's table. A quick form on other data does not."""
+    return study.paper == table and study.data.partition("+")[0] in _DATA[table]
+
+
+def _estimate(mean: float, deviations: list[float], runs: int) -> Estimate:
+    """Student's interval for one mean, or for the difference of two independent ones."""
+    from scipy.special import stdtrit
+
+    deviation = math.hypot(*deviations)
+    margin = float(stdtrit(len(deviations) * (runs - 1), 0.975)) * deviation / math.sqrt(runs)
+    return Estimate(mean, deviation, margin, runs)
+
+
+def score(table: str, figure: Published) -> Estimate:
+    return _estimate(figure.mean, [figure.deviation], protocol(table).seeds)
+
+
+def gain(table: str, figures: Mapping[str, Published]) -> Estimate:
+    """GDVM's over the CNN. The paper does not give the runs, so they cannot be paired."""
+    method, baseline = figures[METHOD], figures[BASELINE]
+    deviations = [method.deviation, baseline.deviation]
+    return _estimate(method.mean - baseline.mean, deviations, protocol(table).seeds)
+
+
+def figure_3(studies: Iterable[Results]) -> Results | None:
+    """The study of CIFAR-10 with the most t-SNE panels, if any has them."""
+    on_cifar = (each for each in studies if each.study.data in _DATA["cifar10"])
+    drawn = (each for each in on_cifar if each.sketches and each.study.picture == "tsne")
+    return max(drawn, key=lambda each: (len(each.sketches), each.study.seeds), default=None)
+
+
+def about_figure_3(drawn: Results | None) -> str:
+    """Its caption, or why it is missing."""
+    if drawn is None:
+        return (
+            "The paper’s figure 3, a t-SNE of the CNN’s and GDVM’s latent spaces, is not shown: no "
+            "recorded study of CIFAR-10 has pictures yet. The presets `cifar10-5000-gpu` and "
+            "`cifar10-5000-cpu` draw it, at the learning rate that validation chooses."
+        )
+    return f"The paper’s figure 3, from “{drawn.study.name}”. {wording.sketches(drawn)}"
 
 
 def _base(study: Study) -> Settings:
@@ -73,13 +134,13 @@ def departures(study: Study) -> list[str]:
     found = [study.note] if study.note else []
     if study.paper == "none":
         return found
-    protocol = _protocol(study.paper)
-    if study.data != protocol.data:
+    theirs = protocol(study.paper)
+    if study.data != theirs.data:
         found.append(f"data: {catalogue.title(study.data)}")
     if study.recipe == "best":  # Its settings depend on the data, which is not at hand.
         found.append("the best recipe in place of the paper’s")
-    if study.seeds != protocol.seeds:
-        found.append(f"{study.seeds} of {protocol.seeds} seeds")
+    if study.seeds != theirs.seeds:
+        found.append(f"{study.seeds} of {theirs.seeds} seeds")
     if study.search and study.tuning_seeds not in (None, study.seeds):
         found.append(f"settings chosen on {study.tuning_seeds} of the seeds")
     if study.validation == "fixed":
@@ -87,8 +148,8 @@ def departures(study: Study) -> list[str]:
     stated = {*study.settings, *study.vary, *(name for grid in study.search for name in grid)}
     known = stated if study.recipe == "best" else DEFAULTS.keys()
     for name in sorted(known - {"n_train", "frames_at", "beta_events"}):
-        ours, theirs = _tried(study, name), _tried(protocol, name)
-        if ours != theirs and not (name in protocol.vary and set(ours) <= set(theirs)):
-            spelt = word(name), wording.values(ours), wording.values(theirs)
+        ours, usual = _tried(study, name), _tried(theirs, name)
+        if ours != usual and not (name in theirs.vary and set(ours) <= set(usual)):
+            spelt = word(name), wording.values(ours), wording.values(usual)
             found.append("{} {} in place of {}".format(*spelt))
     return found

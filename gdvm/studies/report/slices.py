@@ -66,22 +66,21 @@ def by_beta_and_dimension(results: Results, at: Settings) -> dict[tuple[Any, ...
     return _spots(results, at, "beta", "latent_dim")
 
 
-def by_size(results: Results, at: Settings) -> Curves:
-    """On test points."""
+def by_setting(results: Results, at: Settings, name: str) -> Curves:
+    """Over a varied setting, on test points."""
     curves: Curves = {}
-    cells = _cells(results, at, "n_train")
+    cells = _cells(results, at, name)
     for row in summary.rows(results):
         if row.cell in cells and row.metric == results.metrics[0] and row.score:
-            size = row.cell["n_train"]
-            size = row.trials[0].recipe["n_train"] if size == ALL else size
-            curves.setdefault(row.cell["variant"], {})[size] = row.score
+            value = row.trials[0].recipe[name] if row.cell[name] == ALL else row.cell[name]
+            curves.setdefault(row.cell["variant"], {})[value] = row.score
     return curves
 
 
 def published_by_size(results: Results, at: Settings) -> Curves:
     curves: Curves = {}
     for cell in _cells(results, at, "n_train"):
-        if figure := paper.figure_for(results, cell, results.metrics[0]):
-            score = Estimate(figure.mean, None, None, 1)
+        if (figure := paper.figure_for(results, cell, results.metrics[0])) and figure.n_train:
+            score = paper.score(results.study.paper, figure)
             curves.setdefault(cell["variant"], {})[figure.n_train] = score
     return curves

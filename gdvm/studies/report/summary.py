@@ -35,16 +35,22 @@ def _by_seed(trials: list[StudyTrial], metric: str) -> dict[int, float]:
     return {trial.seed: 100 * trial.test[metric] for trial in trials if trial.test}
 
 
+def paired(trials: list[StudyTrial], others: list[StudyTrial], metric: str) -> Estimate | None:
+    """The gain of `trials` over `others`, in the seeds that both have a score for."""
+    own, theirs = _by_seed(trials, metric), _by_seed(others, metric)
+    gains = [own[seed] - theirs[seed] for seed in own if seed in theirs]
+    return estimate(gains) if gains else None
+
+
 def rows(results: Results) -> list[Row]:
     found = []
     for metric in results.metrics:
         for cell in results.study.cells():
             trials = results.of(cell, final=True)
             own = _by_seed(trials, metric)
-            baseline = _by_seed(results.of(cell | {"variant": BASELINE}, final=True), metric)
-            gains = [own[seed] - baseline[seed] for seed in own if seed in baseline]
+            baseline = results.of(cell | {"variant": BASELINE}, final=True)
             score = estimate(list(own.values())) if own else None
-            gain = estimate(gains) if gains and cell["variant"] != BASELINE else None
+            gain = paired(trials, baseline, metric) if cell["variant"] != BASELINE else None
             searched = results.of(cell, final=False)
             blamed = trials or ([] if selection.candidates(searched) else searched)
             error = next((trial.error for trial in blamed if trial.error), None)

@@ -9,7 +9,7 @@ from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, StudyTrial
-from gdvm.studies.report import paper, summary, wording
+from gdvm.studies.report import cases, paper, summary, wording
 from gdvm.studies.report.summary import Row
 
 NOT_RUN = "not run"
@@ -94,47 +94,33 @@ def of_search(results: Results) -> TextTable:
 def _note(results: Results, *, is_own: bool) -> str:
     study = results.study
     name = [f"“{study.name}”, on {study.data}"] if is_own else []
-    return "; ".join([*name, *paper.departures(study)])
+    return "; ".join([*name, *paper.departures(study), f"trained on {results.hardware}"])
 
 
 def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -> TextTable:
-    """Every published figure of one table, with whatever these studies have for it.
+    """Every published figure of one table, with what these studies have for it.
 
-    The user's `own` come last, and are named.
+    The user's `own` are named.
     """
-    ours = [
-        (each, summary.rows(each), _note(each, is_own=is_own), is_own)
-        for is_own, group in ((False, studies), (True, own))
-        for each in group
-        if each.study.paper == table
-    ]
     lines: list[dict[str, str]] = []
     behind: list[tuple[Results, StudyTrial] | None] = []
     notes: list[str] = []
-    for figure in paper.published(table):
+    for figure, variation, results, row, is_own in cases.cells(table, studies, own):
         line = {
             "metric": METRICS[figure.metric].title * (figure.metric != "accuracy"),
             "examples": show(figure.n_train or ""),
             "dropout": "" if figure.dropout is None else show(figure.dropout),
-            "variant": wording.variant(figure.variant),
+            **_cell(variation | {"variant": figure.variant}),
             "paper": _published(figure),
+            "test, %": NOT_RUN,
         }
-        found = [
-            (results, row, note, is_own)
-            for results, rows, note, is_own in ours
-            for row in rows
-            if (row.trials or row.error) and figure.matches(results, row.cell, row.metric)
-        ]
-        for results, row, note, is_own in found:
-            notes += [note] if note and note not in notes else []
-            rest = {k: v for k, v in row.cell.items() if k not in ("variant", "n_train", "dropout")}
-            marks = [wording.settings(rest), note and _mark(notes.index(note))]
-            about = {"departures": " ".join(filter(None, marks)), "study": "run here" * is_own}
-            lines.append(line | _ours(row) | about)
-            behind.append((results, row.trials[0]) if row.trials else None)
-        if not found:
-            lines.append(line | {"test, %": NOT_RUN})
-            behind.append(None)
+        if results and row:
+            if (note := _note(results, is_own=is_own)) not in notes:
+                notes.append(note)
+            mark = _mark(notes.index(note))
+            line |= _ours(row) | {"departures": mark, "study": "run here" * is_own}
+        lines.append(line)
+        behind.append((results, row.trials[0]) if results and row and row.trials else None)
     notes = [f"{_mark(index)} {note}." for index, note in enumerate(notes)]
     return TextTable(
         f"{paper.TITLES[table]}, beside the paper", _without_empty_columns(lines), notes, behind

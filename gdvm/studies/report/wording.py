@@ -6,6 +6,7 @@ from typing import Any
 from gdvm.analysis.intervals import Estimate
 from gdvm.spec.arms import KINDS
 from gdvm.spec.recipe import show, word
+from gdvm.studies.grid.results import Results
 
 
 def values(of: Iterable[Any]) -> str:
@@ -28,6 +29,13 @@ def gain(of: Estimate | None, digits: int = 2) -> str:
         return ""
     mean, *ends = (signed(each, f"+.{digits}f") for each in (of.mean, *(of.ends or ())))
     return f"{mean} [{', '.join(ends)}]" if ends else mean
+
+
+def sketches(results: Results) -> str:
+    """The caption of a study's pictures."""
+    points = "test" if results.study.validation == "split" else "validation"
+    notes = " ".join(dict.fromkeys(sketch.note for sketch in results.sketches))
+    return f"The first seed’s {points} points. {notes}"
 
 
 def variant(name: str) -> str:

@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from gdvm.data import catalogue
 from gdvm.server import services
+from gdvm.server.downloads import Download
 from gdvm.storage import files
 from gdvm.studies.grid import library, results
 from gdvm.studies.grid.client import StudyClient
+from gdvm.studies.grid.runner import duration
 from gdvm.studies.grid.study import Study
-from gdvm.ui import shell
+from gdvm.ui import download_buttons, shell, widget_sync
+from gdvm.workers.failure import WithdrawnError
+from gdvm.workers.pool import JobFuture
 
 STARTED = "started a study"
-_OWN = "My own TOML file"
+_OWN = "My own study"
+_TEXT = "own study"
 
 
 @cache
@@ -29,6 +35,56 @@ def start(study: Study) -> None:
         st.rerun()
 
 
+@cache
+def _titles() -> dict[str, str]:
+    """The paper's own come first."""
+    titles = {name: library.load(name).name for name in library.names()}
+    ordered = sorted(titles, key=lambda name: (not name.startswith("table-"), titles[name]))
+    return {_OWN: _OWN} | {name: titles[name] for name in ordered}
+
+
+def _own_study() -> Study:
+    if file := st.file_uploader("Upload a TOML file", "toml", max_upload_size=1):
+        return library.parse(file.getvalue())
+    # Streamlit forgets a widget's value once the widget has left the page.
+    text = st.session_state.setdefault(_TEXT, library.TEMPLATE)
+    sync = widget_sync.of("study-text", text, lambda new: st.session_state.update({_TEXT: new}))
+    text = st.text_area("Or edit this template", text, height=260, **sync)
+    download_buttons.show("template", Download("Save as a file", "study.toml", text.encode))
+    return library.parse(text.encode())
+
+
+def _chosen() -> Study | None:
+    titles, hint = _titles(), "Choose a study"
+    name = st.selectbox("Preset", titles, None, titles.__getitem__, "preset", placeholder=hint)
+    if name is None:
+        return None
+    if name == _OWN:
+        return _own_study()
+    quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
+    st.caption(f"`gdvm study {name}{' --quick' * quick}`")
+    return library.load(name, quick=quick)
+
+
+@st.fragment(run_every=1)
+def _await(estimate: JobFuture) -> None:
+    if estimate.done() and not isinstance(estimate.exception(), WithdrawnError):
+        st.rerun()
+    # Withdrawn, it would take turns for ever with the study that another tab has chosen.
+    st.caption("Not timed." if estimate.done() else "Timing a few steps, for an estimate…")
+
+
+def _time(study: Study) -> None:
+    if not (estimate := client().estimates.of(study)).done():
+        _await(estimate)
+    elif error := estimate.exception():
+        st.warning(shell.plain(error))
+    else:
+        done, total, seconds, _ = estimate.result()
+        stored = f", of which {done:,} are stored" * bool(done)
+        st.write(f"{total:,} runs{stored}" + f": **{duration(seconds)}**" * (done < total) + ".")
+
+
 def controls() -> None:
     st.subheader("Run a study")
     if not shell.visitor().is_teacher:
@@ -36,18 +92,17 @@ def controls() -> None:
             "In class, only the teacher can. The Data page gives a verdict on your own data."
         )
         return
-    name = st.selectbox("Preset", [*library.names(), _OWN], key="preset")
+    study = None
     with shell.reported():
-        if name != _OWN:
-            quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
-            study = library.load(name, quick=quick)
-        elif file := st.file_uploader("Study", "toml", max_upload_size=1):
-            study = library.parse(file.getvalue())
-        else:
-            return
-        st.caption(shell.plain(f"{study.name}: {study.data}, seeds 0 to {study.seeds - 1}."))
-        if st.button("Start", type="primary", disabled=client().running, width="stretch"):
-            start(study)
+        study = _chosen()
+    if study:
+        data = catalogue.title(study.data)
+        st.caption(shell.plain(f"{study.name}. Data: {data}. Seeds: {study.seeds}."))
+        if not client().running and study != client().study:
+            _time(study)
+    is_off = client().running or not study
+    if st.button("Start", type="primary", disabled=is_off, width="stretch") and study:
+        start(study)
 
 
 class Stamp(NamedTuple):

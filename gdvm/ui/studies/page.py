@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.errors import InputError
 from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
@@ -12,10 +13,12 @@ from gdvm.spec.link import Link, Values
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
 from gdvm.spec.setting import Setting, spell
-from gdvm.studies.grid import results
+from gdvm.storage.files import Record
+from gdvm.studies.grid import deletion, library, results
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.study import Settings, has_beta
-from gdvm.studies.report import formats, paper, slices, tables
+from gdvm.studies.report import formats, paper, slices, tables, wording
+from gdvm.studies.scorespace import kept
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.studies import launcher, table_view
@@ -61,25 +64,67 @@ def _chosen(form: Form[Link], shown: Results) -> Settings:
     return at
 
 
-def choose(form: Form[Link], known: dict[str, Results]) -> str:
+def own(known: dict[str, Results]) -> dict[str, Results]:
+    return {name: each for name, each in known.items() if name not in results.recorded()}
+
+
+def _is_recorded(name: str) -> bool:
+    return name in results.recorded() or name in kept.recorded()
+
+
+def _leave_missing(form: Form[Link]) -> None:
+    """A link may name a preset whose results were recorded once, and are no longer."""
+    if (name := form["study"]) in library.names():
+        study = library.load(name)
+        st.info(shell.plain(f"“{study.name}” has no recorded results. Run `gdvm study {name}`."))
+        if study.paper in paper.TITLES:
+            form["table"] = study.paper
+    else:
+        st.warning(shell.plain(f"There is no study {name[:40]} here."))
+    form["study"] = PAPER
+
+
+@st.dialog("Delete this study?")
+def _confirm_deletion(form: Form[Link], name: str, title: str) -> None:
+    st.write(
+        f"**{shell.plain(title)}** goes, with the trained models that no other study or run needs."
+    )
+    if not st.button("Delete", "study-delete", type="primary"):
+        return
+    with shell.reported():
+        shell.visitor().check_teacher("delete a study")
+        client, store = launcher.client(), services.current().store
+        if client.running and client.id == name:
+            raise InputError("It is still running. Stop it first.")
+        deletion.delete(store, name)
+        kept.delete(store, name)
+        client.estimates.forget()
+        form.edit("study", PAPER)
+        st.rerun()
+
+
+def choose(form: Form[Link], known: dict[str, Results], score_spaces: dict[str, Record]) -> str:
+    names = {name: each.study.name for name, each in known.items()}
+    names |= {name: f"Score spaces on {each['title']}" for name, each in score_spaces.items()}
     started = launcher.client().id
     if started in known and st.session_state.pop(launcher.STARTED, False):
         form["study"], form["at"] = started, ""
-    if form["study"] not in (PAPER, *known):
-        st.warning(shell.plain(f"There is no study {form['study'][:40]} here."))
-        form["study"] = PAPER
+    if form["study"] not in (PAPER, *names):
+        _leave_missing(form)
     if (shown := known.get(form["study"])) and not shown.complete:
         form["at"] = _spelled(_chosen(form, shown))  # The figures stay there when the study ends.
-    recorded, whose = results.recorded(), "Yours" if shell.visitor().is_teacher else "The teacher’s"
-    titles = {PAPER: "The paper’s tables, beside ours"} | {
-        name: f"Recorded: {each.study.name}"
-        if name in recorded
-        else f"{whose}, {name[:6]}: {each.study.name}"
-        for name, each in known.items()
+    is_teacher, name = shell.visitor().is_teacher, str(form["study"])
+    whose = "Yours" if is_teacher else "The teacher’s"
+    titles = {PAPER: "The paper’s claims"} | {
+        each: f"{'Recorded' if _is_recorded(each) else f'{whose}, {each[:6]}'}: {names[each]}"
+        for each in sorted(names, key=_is_recorded)
     }
-    form.widget("study", choices=titles)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form.widget("study", choices=titles)
+        if is_teacher and name in names and not _is_recorded(name) and st.button("Delete…"):
+            _confirm_deletion(form, name, names[name])
     form.publish()
-    return str(form["study"])
+    return name
 
 
 def is_starting() -> bool:
@@ -87,24 +132,23 @@ def is_starting() -> bool:
     return launcher.STARTED in st.session_state and launcher.client().running
 
 
-def beside_paper(form: Form[Link], known: dict[str, Results]) -> None:
-    recorded = results.recorded()
-    own = [each for name, each in known.items() if name not in recorded]
-    names = {title: name for name, title in paper.TITLES.items()}
-    open_now = paper.TITLES[form["table"]]
-    sync = widget_sync.of("studies-table", open_now, lambda title: form.edit("table", names[title]))
-    for name, tab in zip(paper.TITLES, st.tabs(list(names), default=open_now, **sync), strict=True):
-        with tab:
-            table = tables.beside_paper(name, recorded.values(), own)
-            table_view.table(table, name)
-            table_view.downloads(table, formats.as_shown(table), f"paper-{name}")
+def mention_unfinished(form: Form[Link], known: dict[str, Results]) -> None:
+    """The teacher's latest unfinished studies, other than one that is running."""
+    client = launcher.client()
+    if not shell.visitor().is_teacher or (client.running and client.id is None):
+        return
+    unfinished = [name for name, each in own(known).items() if not each.complete]
+    for name in [name for name in unfinished if not (client.running and client.id == name)][:3]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(shell.plain(f"Your study “{known[name].study.name}” has not finished."))
+            st.button("Open it", f"open-{name}", on_click=form.edit, args=("study", name))
 
 
 def unfinished_notice(name: str, shown: Results) -> None:
     client = launcher.client()
     if shown.complete or (client.running and client.id in (name, None)):
         return
-    if not shell.visitor().is_teacher:
+    if _is_recorded(name) or not shell.visitor().is_teacher:
         st.write("This study has not finished.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -135,25 +179,37 @@ def _slice(form: Form[Link], shown: Results, across: list[str]) -> Settings:
     return at
 
 
+def _beta_chart(shown: Results, at: Settings, metric: str) -> None:
+    if any(map(has_beta, curves := slices.by_beta(shown, at))):
+        figure = figures.curves(curves, "β", f"{slices.beta_points(shown)} {metric}, %")
+        st.plotly_chart(figure, config=CHART_CONFIG)
+        st.caption("Bars and bands are 95% intervals over seeds, if several ran.")
+    elif not shown.complete:
+        st.caption("The curve over β comes once GDVM has run with these settings.")
+
+
+def _setting_chart(shown: Results, at: Settings, metric: str, name: str) -> None:
+    if curves := slices.by_setting(shown, at, name):
+        published = slices.published_by_size(shown, at) if name == "n_train" else None
+        figure = figures.curves(curves, word(name), f"test {metric}, %", published)
+        st.plotly_chart(figure, config=CHART_CONFIG)
+        st.caption("At the chosen settings, with 95% intervals over seeds.")
+
+
 def charts(form: Form[Link], shown: Results) -> None:
-    """Each appears if the study has what it needs."""
+    """One over β if it takes several values, and one over each other varied setting."""
     study, metric = shown.study, METRICS[shown.metrics[0]].title
-    tried = {each: study.vary.get(each) or study.searched(each) for each in ("beta", "n_train")}
+    tried = {"beta": study.searched("beta")} | study.vary
     if not (across := [each for each, values in tried.items() if len(values) > 1]):
         return
     at, points = _slice(form, shown, across), slices.beta_points(shown)
-    columns = dict(zip(across, st.columns(len(across), gap="large"), strict=True))
-    if "beta" in across and any(map(has_beta, curves := slices.by_beta(shown, at))):
-        figure = figures.curves(curves, "β", f"{points} {metric}, %")
-        columns["beta"].plotly_chart(figure, config=CHART_CONFIG)
-        columns["beta"].caption("Bars and bands are 95% intervals over seeds, if several ran.")
-    elif "beta" in across and not shown.complete:
-        columns["beta"].caption("The curve over β comes once GDVM has run with these settings.")
-    if "n_train" in across and (curves := slices.by_size(shown, at)):
-        published = slices.published_by_size(shown, at)
-        figure = figures.curves(curves, "training examples", f"test {metric}, %", published)
-        columns["n_train"].plotly_chart(figure, config=CHART_CONFIG)
-        columns["n_train"].caption("At the chosen settings, with 95% intervals over seeds.")
+    for pair in (across[start : start + 2] for start in range(0, len(across), 2)):
+        for name, column in zip(pair, st.columns(min(2, len(across)), gap="large"), strict=False):
+            with column:
+                if name == "beta":
+                    _beta_chart(shown, at, metric)
+                else:
+                    _setting_chart(shown, at, metric, name)
     if table_view.heat_map(shown, at):
         st.caption(
             f"{points.capitalize()} {metric} in percent, shaded by rank. A cell opens its run."
@@ -169,9 +225,7 @@ def learning_curves(shown: Results) -> None:
 def sketches(shown: Results) -> None:
     if shown.sketches:
         st.plotly_chart(figures.sketches(shown), config=CHART_CONFIG)
-        points = "test" if shown.study.validation == "split" else "validation"
-        notes = " ".join(dict.fromkeys(sketch.note for sketch in shown.sketches))
-        st.caption(shell.plain(f"The first seed’s {points} points. {notes}"))
+        st.caption(shell.plain(wording.sketches(shown)))
 
 
 def search_table(shown: Results) -> None:

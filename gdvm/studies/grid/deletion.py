@@ -1,0 +1,39 @@
+"""Deleting a stored study, with the trained arms that nothing else needs."""
+
+from contextlib import suppress
+
+from gdvm.errors import InputError
+from gdvm.runs.arm import Arm
+from gdvm.runs.shelf import LOCK
+from gdvm.runs.store import Store
+from gdvm.storage.files import name_for
+from gdvm.studies.grid import results
+from gdvm.studies.grid.plan import Plan
+from gdvm.studies.grid.results import Results
+
+
+def _trainings(study: Results) -> set[str]:
+    """Its trials by recipe and device, with those that may have been stopped halfway."""
+    trials = list(study.trials)
+    if not study.complete:
+        with suppress(InputError):  # Its data may be gone.
+            trials += [trial for trial, _ in Plan(study.study).open_trials(study)]
+    return {name_for(trial.recipe, study.device) for trial in trials}
+
+
+def _training(arm: Arm) -> str:
+    return name_for(arm.recipe.to_dict(), arm.device)
+
+
+def delete(store: Store, name: str) -> None:
+    studies = results.stored(store, limit=None)
+    if name not in studies:
+        return
+    unneeded = _trainings(studies.pop(name)).difference(*map(_trainings, studies.values()))
+    with LOCK:
+        in_runs = {arm for run in store.run_times() for arm in store.arms_of(run)}
+        (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
+        for each in set(store.arm_ids()) - in_runs:
+            with suppress(InputError, OSError):
+                if _training(arm := store.arm(each)) in unneeded and not store.is_newer(arm):
+                    store.remove_arm(each)

@@ -1,0 +1,99 @@
+"""What the Studies page opens on: the paper's claims, and what we found."""
+
+from functools import cache
+
+import streamlit as st
+
+from gdvm.analysis.intervals import verdict
+from gdvm.data import catalogue
+from gdvm.plots import claims as claim_figures
+from gdvm.plots import studies as figures
+from gdvm.plots.theme import CHART_CONFIG
+from gdvm.spec.arms import BASELINE, METHOD
+from gdvm.spec.link import Link
+from gdvm.spec.metrics import METRICS
+from gdvm.studies.grid.results import Results, recorded
+from gdvm.studies.report import cases, claims, formats, paper, summary, tables, wording
+from gdvm.ui import shell, widget_sync
+from gdvm.ui.form import Form
+from gdvm.ui.studies import table_view
+
+_COLOURS = {claims.HOLDS: "green", claims.IN_PART: "orange", claims.NOT_SEEN: "red"}
+_VARIANTS = (
+    "The **CNN** has no noise in z. **GSNN**, a Gaussian stochastic neural network (Sohn et al., "
+    "2015), has GDVM’s noise but no KL term, so its σ is free to shrink. It shows what noise alone "
+    "does."
+)
+
+
+@cache
+def _finding(table: str, rival: str = BASELINE) -> claims.Finding:
+    return claims.finding(table, recorded().values(), rival)
+
+
+def _badge(finding: claims.Finding) -> str:
+    return f":{_COLOURS.get(finding.word, 'gray')}-badge[{finding.word}]"
+
+
+def _cards() -> None:
+    columns = st.columns(len(claims.CLAIMS), border=True)
+    for column, (table, claim) in zip(columns, claims.CLAIMS.items(), strict=True):
+        column.markdown(f"**{paper.TITLES[table]}** {_badge(_finding(table))}  \n{claim}")
+        column.caption(shell.plain(f"Rests on {_finding(table).basis}."))
+
+
+def _stand_ins(form: Form[Link]) -> None:
+    st.write("These multi-label sets were run in its place. They are not in the paper.")
+    for name, study in recorded().items():
+        if study.task != "multilabel":
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            title = catalogue.title(study.study.data)
+            st.button(title, f"open-{name}", on_click=form.edit, args=("study", name))
+            row = next((r for r in summary.rows(study) if r.cell["variant"] == METHOD), None)
+            if row and row.gain:
+                gain = f"{wording.gain(row.gain)}, {verdict(row.gain)}"
+                st.write(shell.plain(f"GDVM’s gain in {METRICS[row.metric].title}: {gain}."))
+
+
+def _figure_3() -> None:
+    st.subheader("Figure 3")
+    if study := paper.figure_3(recorded().values()):
+        st.plotly_chart(figures.sketches(study), config=CHART_CONFIG)
+    st.caption(shell.plain(paper.about_figure_3(study)))
+
+
+def _claim(form: Form[Link], table: str, own: list[Results]) -> None:
+    studies, finding = recorded().values(), _finding(table)
+    st.markdown(f"{_badge(finding)} {shell.plain(finding.evidence)}")
+    if finding.word != claims.NOT_RUN:
+        second = _finding(table, "gsnn")
+        words = shell.plain(f"{second.evidence} That rests on {second.basis}.")
+        st.caption(f"Against GSNN: {_badge(second)} {words}")
+    elif table == "nuswide":
+        _stand_ins(form)
+    figure = claim_figures.beside_paper(table, cases.of_table(table, studies))
+    st.plotly_chart(figure, config=CHART_CONFIG)
+    st.caption(
+        "Hollow marks are the paper’s, and filled ones ours. Bars are 95% intervals. The paper’s "
+        f"come from its deviations over {paper.protocol(table).seeds} runs, and are not paired."
+    )
+    shown = tables.beside_paper(table, studies, own)
+    table_view.table(shown, table)
+    table_view.downloads(shown, formats.paper_records(table, studies, own), f"paper-{table}")
+    if table == "cifar10":
+        st.write(paper.UNSTABLE_RATE)
+        _figure_3()
+
+
+def show(form: Form[Link], own: list[Results]) -> None:
+    st.markdown(f"**Do the paper’s claims hold?** We reran {paper.CITATION}. {_VARIANTS}")
+    _cards()
+    with st.expander("How a finding is reached"):
+        st.write(claims.RULE)
+    names = {title: name for name, title in paper.TITLES.items()}
+    open_now = paper.TITLES[form["table"]]
+    sync = widget_sync.of("studies-table", open_now, lambda title: form.edit("table", names[title]))
+    tabs = dict(zip(paper.TITLES, st.tabs(list(names), default=open_now, **sync), strict=True))
+    with tabs[form["table"]]:
+        _claim(form, form["table"], own)

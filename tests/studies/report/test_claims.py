@@ -1,0 +1,121 @@
+"""The findings, and the paper's tables behind them, on made-up results."""
+
+import csv
+import io
+from dataclasses import replace
+from itertools import product
+
+import pytest
+from scipy import stats
+
+from gdvm.plots.claims import beside_paper
+from gdvm.studies.grid import library
+from gdvm.studies.grid.results import Sketch
+from gdvm.studies.report import cases, claims, formats, paper, tables
+from scripts import build_results
+
+CNN = [0.80, 0.85, 0.90]
+GDVM = {
+    "+": [0.83, 0.881, 0.93],  # Clearly ahead,
+    "?": [0.90, 0.84, 0.89],  # ahead, but not clearly,
+    "~": [0.70, 0.86, 0.91],  # behind, but not clearly,
+    "-": [0.77, 0.821, 0.87],  # and clearly behind.
+}
+CASES = list(product([500, 1000, 2000, 4000], [0.0, 0.5]))
+
+
+@pytest.fixture
+def mnist(made_up):
+    def make(accuracies, case=CASES[0], **keys):
+        cell = dict(zip(("n_train", "dropout"), case, strict=True))
+        about = {"paper": "mnist", "recipe": "paper", "data": "mnist"}
+        return made_up(accuracies, cell, **(about | keys))
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "word"),
+    [
+        ("+++++???", "holds"),
+        ("++++????", "holds in part"),
+        ("+++++++~", "holds in part"),
+        ("+++++++", "holds in part"),
+        ("++-", "holds in part"),
+        ("+-", "not seen"),
+        ("????????", "not seen"),
+        ("", "could not be run"),
+    ],
+)
+def test_a_finding_follows_the_stated_rule_and_counts_its_cells(mnist, outcomes, word):
+    studies = [
+        mnist({"cnn": CNN, "gdvm": GDVM[each]}, case)
+        for each, case in zip(outcomes, CASES, strict=False)
+    ]
+    finding = claims.finding("mnist", studies)
+    assert finding.word == word
+    assert finding.basis.startswith(f"{2 * len(outcomes)} of the paper’s 16 cells")
+
+
+def test_one_seed_is_no_evidence(mnist):
+    assert claims.finding("mnist", [mnist({"cnn": [0.1], "gdvm": [0.9]})]).word == claims.NOT_RUN
+
+
+def test_a_case_takes_the_study_with_the_most_seeds_whatever_it_shows(mnist):
+    few = mnist({"cnn": CNN, "gdvm": GDVM["+"]})
+    many = mnist({"cnn": CNN * 2, "gdvm": GDVM["-"] * 2})
+    for studies in ([few, many], [many, few]):
+        assert claims.finding("mnist", studies).word == "not seen"
+        assert len(tables.beside_paper("mnist", studies).rows) == 24
+
+
+def test_studies_are_paired_with_each_other_only_under_one_protocol(mnist):
+    both = mnist({"cnn": CNN, "gdvm": GDVM["+"]})
+    alike, longer = (
+        mnist({"gsnn": CNN}, title="Later"),
+        mnist({"gsnn": CNN}, settings={"epochs": 9}),
+    )
+    assert claims.finding("mnist", [both, alike], "gsnn").word == "holds in part"
+    assert formats.paper_records("mnist", [both, alike])[1]["difference"] == 0
+    assert claims.finding("mnist", [both, longer], "gsnn").word == "could not be run"
+
+
+@pytest.mark.parametrize("table", ["mnist", "nuswide", "awa"])
+def test_a_quick_form_on_other_data_enters_no_table(made_up, table):
+    quick = library.load(f"table-{table}", quick=True)
+    assert not paper.is_rerun(quick, table)
+    assert paper.is_rerun(library.load(f"table-{table}"), table)
+    if table == "awa":
+        dyed = replace(made_up({"cnn": CNN[:2], "gdvm": CNN[:2]}), study=quick)
+        rows = tables.beside_paper(table, [dyed], [dyed]).rows
+        assert [row["test, %"] for row in rows] == ["not run"] * 3
+
+
+def test_the_papers_csv_has_a_number_in_each_column(mnist):
+    study = mnist({"cnn": CNN, "gdvm": GDVM["+"]}, (1000, 0.0))
+    text = formats.as_csv(formats.paper_records("mnist", [study])).decode("utf-8-sig")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    low, high = stats.ttest_rel(GDVM["+"], CNN).confidence_interval()
+    names = ("n_train", "paper_mean", "paper_deviation", "mean", "difference", "low", "high")
+    expected = [1000, 93.90, 0.93, 88.0333, 3.0333, 100 * low, 100 * high]
+    assert [float(rows[8][name]) for name in names] == pytest.approx(expected, abs=1e-3)
+    assert (len(rows), rows[0]["paper_mean"], rows[0]["mean"]) == (24, "86.03", "")
+
+
+def test_the_chart_has_the_papers_gain_and_ours_with_their_intervals(mnist):
+    found = cases.of_table("mnist", [mnist({"cnn": CNN, "gdvm": GDVM["+"]})])
+    *_, theirs, ours = beside_paper("mnist", found).data
+    t = stats.ttest_ind_from_stats(89.75, 1.70, 10, 86.03, 0.99, 10).statistic
+    assert (len(theirs.y), theirs.y[0]) == (8, pytest.approx(3.72))
+    assert theirs.error_y.array[0] == pytest.approx(3.72 / t * stats.t.ppf(0.975, 18))
+    assert ours.y == pytest.approx([3.0333], abs=1e-3)
+
+
+def test_the_manual_shows_figure_3_once_a_study_has_drawn_it(made_up, monkeypatch):
+    study = made_up({"cnn": CNN}, data="cifar10-jpeg", picture="tsne", title="Drawn")
+    monkeypatch.setattr(build_results, "recorded", lambda: {"any": study})
+    block = "<!-- figure 3 --><!-- end -->"
+    assert "is not shown" in build_results.with_tables(block)
+    study.sketches.append(Sketch({"variant": "cnn"}, [0.0], [0.0], [0], "t-SNE of μ."))
+    assert "from “Drawn”" in (text := build_results.with_tables(block))
+    assert "(figure-3.png)" in text
