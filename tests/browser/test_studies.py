@@ -17,8 +17,8 @@ search.beta = [0.1, 100]
 
 
 def choose_own(page):
-    control(page, "preset").get_by_role("combobox").click()
-    page.get_by_role("option", name="My own study").click()
+    page.get_by_role("button", name="Choose a study").click()
+    page.get_by_role("menuitem", name="My own study").click()
 
 
 def upload(page, content):
@@ -80,7 +80,10 @@ def test_a_study_is_timed_first_and_once_stopped_can_be_resumed_or_deleted(page,
     address = page.url
     page.get_by_role("button", name="Delete…").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Do the paper’s claims hold?")).to_be_visible()
+    idle(page)
     expect(page.get_by_label("Show")).to_have_value("The paper’s claims")
+    expect(page.get_by_text("There is no study")).to_have_count(0)
     page.goto(address)
     expect(page.get_by_text("There is no study")).to_be_visible()
 

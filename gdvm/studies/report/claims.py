@@ -65,7 +65,7 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
         return Finding(word, OBSTACLES.get(table, f"No study pairs GDVM with {name}."), basis)
     theirs = [case.figures[METHOD].mean - case.figures[rival].mean for case, _ in counted]
     evidence = (
-        f"In {len(gains)} case{'s' * (len(gains) > 1)}, GDVM’s gain over {name} is "
+        f"We ran {len(gains)} case{'s' * (len(gains) > 1)}. GDVM’s gain over {name} is "
         f"{_span(gains)} points, where the paper has {_span(theirs)}. It is clearly ahead in "
         f"{ahead or 'none'}, and clearly behind in {behind or 'none'}."
     )

@@ -19,7 +19,7 @@ from gdvm.workers.pool import JobFuture
 
 STARTED = "started a study"
 _OWN = "My own study"
-_TEXT = "own study"
+_CHOSEN, _TEXT = "chosen preset", "own study"
 
 
 @cache
@@ -55,9 +55,11 @@ def _own_study() -> Study:
 
 
 def _chosen() -> Study | None:
-    titles, hint = _titles(), "Choose a study"
-    name = st.selectbox("Preset", titles, None, titles.__getitem__, "preset", placeholder=hint)
-    if name is None:
+    # A select box would cut the titles off at the sidebar's width.
+    label, title = "Choose a study", _titles().__getitem__
+    if new := st.menu_button(label, _titles(), key="preset", width="stretch", format_func=title):
+        st.session_state[_CHOSEN] = new
+    if (name := st.session_state.get(_CHOSEN)) is None:
         return None
     if name == _OWN:
         return _own_study()
@@ -97,7 +99,7 @@ def controls() -> None:
         study = _chosen()
     if study:
         data = catalogue.title(study.data)
-        st.caption(shell.plain(f"{study.name}. Data: {data}. Seeds: {study.seeds}."))
+        st.caption(shell.plain(f"{study.name}: {data}, seeds 0 to {study.seeds - 1}."))
         if not client().running and study != client().study:
             _time(study)
     is_off = client().running or not study

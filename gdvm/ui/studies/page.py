@@ -96,10 +96,10 @@ def _confirm_deletion(form: Form[Link], name: str, title: str) -> None:
         client, store = launcher.client(), services.current().store
         if client.running and client.id == name:
             raise InputError("It is still running. Stop it first.")
+        form.edit("study", PAPER)  # First, since a timer may rerun the page once the file is gone.
         deletion.delete(store, name)
         kept.delete(store, name)
         client.estimates.forget()
-        form.edit("study", PAPER)
         st.rerun()
 
 
@@ -109,8 +109,9 @@ def choose(form: Form[Link], known: dict[str, Results], score_spaces: dict[str, 
     started = launcher.client().id
     if started in known and st.session_state.pop(launcher.STARTED, False):
         form["study"], form["at"] = started, ""
-    if form["study"] not in (PAPER, *names):
-        _leave_missing(form)
+    with st.container():  # Always there, so that the menu keeps its place.
+        if form["study"] not in (PAPER, *names):
+            _leave_missing(form)
     if (shown := known.get(form["study"])) and not shown.complete:
         form["at"] = _spelled(_chosen(form, shown))  # The figures stay there when the study ends.
     is_teacher, name = shell.visitor().is_teacher, str(form["study"])
