@@ -18,6 +18,7 @@ from gdvm.workers.queue import Priority
 
 _JOBS = "gdvm.runs.training_job"
 _SEATS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
+_PREVIEW_FRAMES = 4
 
 
 class Status(NamedTuple):
@@ -36,6 +37,12 @@ class Status(NamedTuple):
         return self.state not in ("waiting", "training")
 
 
+def preview_step(arm: Arm) -> int:
+    """By this step the arm has shown a few frames of motion, at the β that was chosen last."""
+    steered_at = max((step for step, _ in arm.recipe.beta_events), default=0)
+    return max([step for step in arm.steps if step > steered_at][:_PREVIEW_FRAMES], default=0)
+
+
 def _arm(job: Job) -> Arm:
     arm: Arm = job.args[1]
     return arm
@@ -45,8 +52,14 @@ class Scheduler(AbstractContextManager["Scheduler"]):
     """Trains the arms that someone watches, in warm workers. Safe to share among threads."""
 
     def __init__(self, store: Store, workers: int | None = None) -> None:
-        self.store, workers = store, workers or default_workers()
-        self.lane = Lane("training", workers, seats=_SEATS_PER_WORKER, warm_up=f"{_JOBS}:warm_up")
+        self.store, self.workers = store, workers or default_workers()
+        self.lane = Lane(
+            "training",
+            self.workers,
+            seats=_SEATS_PER_WORKER,
+            preview_seats=_SEATS_PER_WORKER - 1,  # A worker finishes one student's arm at a time.
+            warm_up=f"{_JOBS}:warm_up",
+        )
         self.lane.keep_warm()
 
     def __exit__(self, *_: object) -> None:
@@ -68,12 +81,16 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         """Train these arms in place of the viewer's earlier ones, as in `Lane.request`."""
         with self.lane.lock:
             jobs = [
-                Job(f"{_JOBS}:train", (self.store, arm), arm.id, arm.device.kind != "cpu")
+                self.lane.wanted.get(arm.id) or self._job(arm)
                 for arm in arms
                 if not arm.is_watched
                 if arm.id in self.lane.wanted or self.store.outcome(arm) is None
             ]
             self.lane.request(viewer, jobs, lease, owner, priority)
+
+    def _job(self, arm: Arm) -> Job:
+        on_gpu = arm.device.kind != "cpu"
+        return Job(f"{_JOBS}:train", (self.store, arm), arm.id, on_gpu, preview_step(arm))
 
     def watched(self) -> dict[tuple[str, str], list[Arm]]:
         """The arms still to train for each (owner, viewer), in the order of the queue."""

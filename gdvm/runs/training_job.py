@@ -9,6 +9,7 @@ import torch
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
+from gdvm.runs.scheduler import preview_step
 from gdvm.runs.store import Store
 from gdvm.storage import files
 from gdvm.training import devices, hardware
@@ -93,8 +94,9 @@ class ArmTraining:
         if self._todo:
             self._store.add_frame(self._arm, trainer.frame())
             del self._todo[0]
-            # The last state lets a run be lengthened, which a study's never is.
-            if self._until_checkpoint <= 0 or not (self._todo or trainer.recipe.frames_at):
+            # After its preview an arm may have to wait, and after its end it may be lengthened.
+            may_go_on_later = not self._todo or target == preview_step(self._arm)
+            if self._until_checkpoint <= 0 or (may_go_on_later and not trainer.recipe.frames_at):
                 self._checkpoint()
             return False
         if not trainer.recipe.frames_at:  # A study's hundreds of models would fill the disk.

@@ -19,3 +19,5 @@ class Job:
     id: str = field(default_factory=lambda: uuid4().hex)
     """Jobs with the same id run once, however many people ask for them."""
     on_gpu: bool = False
+    preview: int = 0
+    """Until it has reported this much as done, it need not wait for those asked for earlier."""

@@ -83,6 +83,7 @@ class Lane(AbstractContextManager["Lane"]):
 
     A worker starts when it is first given a job, calls `warm_up` (named like a job's function),
     holds about `seats` jobs at once, and is stopped after `idle` seconds without one.
+    `JobQueue.call` describes the `preview_seats` among them.
     """
 
     def __init__(
@@ -91,13 +92,16 @@ class Lane(AbstractContextManager["Lane"]):
         workers: int = 1,
         *,
         seats: int = 1,
+        preview_seats: int = 0,
         warm_up: str = "",
         idle: float = math.inf,
         env: Mapping[str, str] = ONE_THREAD,
     ) -> None:
         self._name, self._seats, self._arguments = name, seats, (name, warm_up, str(idle))
+        self._preview_seats = preview_seats
         self._slots = [_Slot(env) for _ in range(workers)]
         self._stays_warm = False
+        self._priority = Priority.NORMAL
         self._greetings: list[Any] = []
         self._futures: dict[str, JobFuture] = {}
         self.listeners: list[Callable[[Job, Progress | None], None]] = []
@@ -171,14 +175,22 @@ class Lane(AbstractContextManager["Lane"]):
         Owners take turns, and each has viewers of their own. The nameless one goes first.
         """
         with self.lock:
-            is_new = self.queue.ask(owner, viewer, jobs, time.monotonic() + lease, priority)
-            POOL.plan(only_if_due=not is_new)
+            now = time.monotonic()
+            # One more viewer of a run changes nothing, and a plan's cost grows with the viewers.
+            only_joins = (
+                priority == self._priority == Priority.NORMAL
+                and all(job.id in self.wanted and job.id not in self.places for job in jobs)
+                and viewer not in self.queue.requests_of(owner, now)
+                and bool(jobs)
+            )
+            is_new = self.queue.ask(owner, viewer, jobs, now + lease, priority)
+            POOL.plan(only_if_due=only_joins or not is_new)
 
     def retry(self, names: Iterable[str]) -> None:
         with self.lock:
-            for name in list(names):
-                self.failures.pop(name, None)
-            POOL.plan()
+            if failed := self.failures.keys() & set(names):
+                self.failures = {k: why for k, why in self.failures.items() if k not in failed}
+                POOL.plan()
 
     def submit(self, job: Job) -> JobFuture:
         """Run the job once, after those submitted before it."""
@@ -210,10 +222,11 @@ class Lane(AbstractContextManager["Lane"]):
 
     def assign(self, now: float, priority: Priority) -> None:
         """Spread the jobs whose turn it is evenly over the workers, moving as few as possible."""
-        is_watched = priority == Priority.NORMAL
+        self._priority, is_watched = priority, priority == Priority.NORMAL
         # Jobs that nobody watches need not move in step, and one at a time ends the first sooner.
-        seats = (self._seats if is_watched else 1) * len(self._slots)
-        wanted, places = self.queue.call(now, seats, self.failures, priority)
+        each = (self._seats, self._preview_seats) if is_watched else (1, 0)
+        seats, preview_seats = (count * len(self._slots) for count in each)
+        wanted, places = self.queue.call(now, seats, self.failures, priority, preview_seats)
         if not is_watched:
             wanted, places = {name: job for name, job in wanted.items() if name not in places}, {}
         seated = wanted.keys() - places.keys()
@@ -264,6 +277,7 @@ class Lane(AbstractContextManager["Lane"]):
 
     def _receive(self, child: Child, message: tuple[str, str, Any]) -> None:
         event, name, value = message
+        is_news = event != "progress"
         calls: list[Callable[[], None]] = []
         with self.lock:
             if not (slot := next((slot for slot in self._slots if slot.child is child), None)):
@@ -279,6 +293,9 @@ class Lane(AbstractContextManager["Lane"]):
                     self._child(slot)
             elif event == "progress" and name in slot.jobs:
                 self.progress[name] = value
+                if 0 < self.wanted[name].preview <= value.done and name not in self.queue.previewed:
+                    self.queue.previewed.add(name)
+                    is_news = True
                 if name in self._futures:
                     self._futures[name].progress = value
                 calls = [partial(listener, self.wanted[name], value) for listener in self.listeners]
@@ -286,7 +303,7 @@ class Lane(AbstractContextManager["Lane"]):
                 calls = self._end(name, None, value)
             elif event == "failed" and name in slot.jobs:
                 calls = self._end(name, value)
-            POOL.plan(only_if_due=event == "progress")
+            POOL.plan(only_if_due=not is_news)
         for call in calls:
             call()
 

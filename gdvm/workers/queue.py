@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from itertools import chain, zip_longest
+from itertools import count, zip_longest
 from typing import NamedTuple
 
+from gdvm.spec.arm_spec import MOST_PANELS
 from gdvm.workers.job import Job
 
-TURN = 30.0  # Seconds for which someone keeps their seats while others wait.
-_GROUP = 3  # The arms of a comparison play in step, so a request's jobs are seated in threes.
+TURN = 60.0  # Seconds for which someone keeps their seats while others wait.
 
 
 class Priority(IntEnum):
@@ -26,6 +26,15 @@ class _Request(NamedTuple):
     until: float
     jobs: list[Job]
     priority: Priority
+    asked: int
+    """Requests are numbered as they come. Renewing one keeps its number."""
+
+
+class _Group(NamedTuple):
+    """Jobs that are seated together, since the panels of a comparison play in step."""
+
+    asked: int
+    jobs: list[Job]
 
 
 @dataclass
@@ -33,12 +42,13 @@ class _Person:
     requests: dict[str, _Request] = field(default_factory=dict)
     seated_since: float | None = None
 
-    def groups(self, priority: Priority, failed: Container[str]) -> Iterator[list[Job]]:
-        size = _GROUP if priority == Priority.NORMAL else 1
+    def groups(self, priority: Priority, failed: Container[str]) -> Iterator[_Group]:
+        size = MOST_PANELS if priority == Priority.NORMAL else 1
         for request in self.requests.values():
             if request.priority == priority:
                 jobs = [job for job in request.jobs if job.id not in failed]
-                yield from (jobs[start : start + size] for start in range(0, len(jobs), size))
+                for start in range(0, len(jobs), size):
+                    yield _Group(request.asked, jobs[start : start + size])
 
 
 class JobQueue:
@@ -50,6 +60,9 @@ class JobQueue:
 
     def __init__(self) -> None:
         self._people: dict[str, _Person] = {}
+        self._numbers = count()
+        self.previewed: set[str] = set()
+        """The jobs that have come as far as their `preview`."""
 
     def ask(
         self,
@@ -65,9 +78,11 @@ class JobQueue:
             # Work in the background holds no place in the queue.
             self._people[owner], person.seated_since = self._people.pop(owner), None
         requests = person.requests
-        before = requests.get(viewer, _Request(until, [], priority))
-        requests[viewer] = _Request(until, list(jobs), priority)
-        return before.priority != priority or [j.id for j in before.jobs] != [j.id for j in jobs]
+        before = requests.get(viewer, _Request(until, [], priority, 0))
+        is_new = before.priority != priority or [j.id for j in before.jobs] != [j.id for j in jobs]
+        asked = next(self._numbers) if is_new else before.asked
+        requests[viewer] = _Request(until, list(jobs), priority, asked)
+        return is_new
 
     def forget(self, name: str) -> None:
         """Take a job that has ended out of every request."""
@@ -80,7 +95,7 @@ class JobQueue:
         requests = self._people[owner].requests if owner in self._people else {}
         return {
             viewer: list(jobs)
-            for viewer, (until, jobs, priority) in requests.items()
+            for viewer, (until, jobs, priority, _) in requests.items()
             if jobs and until > now and priority == Priority.NORMAL
         }
 
@@ -96,7 +111,7 @@ class JobQueue:
         return {
             priority
             for person in self._people.values()
-            for until, jobs, priority in person.requests.values()
+            for until, jobs, priority, _ in person.requests.values()
             if until > now and any(job.id not in failed for job in jobs)
         }
 
@@ -106,8 +121,49 @@ class JobQueue:
         seats: int,
         failed: Container[str] = (),
         priority: Priority = Priority.NORMAL,
+        preview_seats: int = 0,
     ) -> tuple[dict[str, Job], dict[str, int]]:
-        """All jobs of this priority, in order, and the places of those that have to wait."""
+        """All jobs of this priority, in order, and the places of those that have to wait.
+
+        Only the nameless owner may fill all `seats`. For the others, `preview_seats` of them are
+        kept for jobs that have not shown their preview. The fewer are left, the sooner runs end.
+        """
+        self._move_on(now, failed, priority)
+        groups = {who: list(self._people[who].groups(priority, failed)) for who in self._order()}
+        wanted: dict[str, Job] = {}
+        places: dict[str, int] = {}
+        waiting: list[_Group] = []
+        taken = 0
+        for groups_of_a_round in zip_longest(*groups.values(), fillvalue=_Group(0, [])):
+            for owner, group in zip(groups, groups_of_a_round, strict=True):
+                if not (new := {job.id: job for job in group.jobs if job.id not in wanted}):
+                    continue
+                is_full = len(wanted) - len(places) >= seats
+                if is_full or (owner and taken >= seats - preview_seats):
+                    waiting.append(group)
+                    places |= dict.fromkeys(new, len(waiting))
+                elif owner:
+                    taken += len(new)
+                wanted |= new
+
+        for owner, person in self._people.items():
+            if not groups[owner] or any(job.id in places for job in groups[owner][0].jobs):
+                person.seated_since = None
+            elif person.seated_since is None:
+                person.seated_since = now
+
+        # By the time of asking, or those in front could keep these seats by moving a slider.
+        self.previewed &= wanted.keys()
+        for _, jobs in sorted(waiting, key=lambda group: group.asked):
+            if preview_seats <= 0:
+                break
+            for job in jobs:
+                if job.preview and job.id not in self.previewed and places.pop(job.id, None):
+                    preview_seats -= 1
+        return wanted, places
+
+    def _move_on(self, now: float, failed: Container[str], priority: Priority) -> None:
+        """Drop the requests that have lapsed, and end the turns that have lasted too long."""
         for owner, person in list(self._people.items()):
             person.requests = {k: r for k, r in person.requests.items() if r.jobs and r.until > now}
             if not person.requests:
@@ -118,24 +174,6 @@ class JobQueue:
                 if person.seated_since is not None and now - person.seated_since > TURN:
                     person.seated_since = None
                     self._people[owner] = self._people.pop(owner)
-
-        groups = {who: list(self._people[who].groups(priority, failed)) for who in self._order()}
-        wanted: dict[str, Job] = {}
-        places: dict[str, int] = {}
-        place = 0
-        for group in chain.from_iterable(zip_longest(*groups.values(), fillvalue=[])):
-            new = {job.id: job for job in group if job.id not in wanted}
-            if new and len(wanted) >= seats:
-                place += 1
-                places |= dict.fromkeys(new, place)
-            wanted |= new
-
-        for owner, person in self._people.items():
-            if not groups[owner] or any(job.id in places for job in groups[owner][0]):
-                person.seated_since = None
-            elif person.seated_since is None:
-                person.seated_since = now
-        return wanted, places
 
     def _order(self) -> list[str]:
         return sorted(self._people, key=bool)

@@ -50,7 +50,7 @@ def keeps_to_their_own(ann, bob, upload):
     assert "classroom" not in bob.open("classroom").views
 
 
-def waits_in_turn_within_limits(ann, bob, teacher):
+def waits_in_turn_within_limits(ann, bob, teacher, until):
     view, anns = (student.open(**QUICK).views["live"] for student in (bob, ann))
     last(bob.follow(view))
     with pytest.raises(RefusedError, match=r"about 15 times.*limit in class is 10"):
@@ -59,8 +59,16 @@ def waits_in_turn_within_limits(ann, bob, teacher):
     with pytest.raises(RefusedError, match="3 runs in training"):
         bob.slide(view, **LONG, seed=3)
     ann.slide(anns | {"viewer": "0"}, **LONG, seed=4)
-    assert [row["place"] for row in teacher.ask("classroom")["queue"]] == [0, 0, 1, 2]
-    assert [status["place"] for status in next(bob.follow(tabs[2]))["statuses"]] == [2, 2]
+
+    def all_but_the_first_wait():
+        ann.slide(anns | {"viewer": "0"}, **LONG, seed=4)  # Asking keeps a run in the queue.
+        for tab in tabs:
+            next(bob.follow(tab))
+        return [row["place"] for row in teacher.ask("classroom")["queue"]] == [0, 1, 2, 3]
+
+    until(all_but_the_first_wait)
+    statuses = next(bob.follow(tabs[2]))["statuses"]
+    assert [(each["place"], each["frames"] >= 5) for each in statuses] == [(3, True)] * 2
     for student, tab in [*((bob, tab) for tab in tabs), (ann, view | {"viewer": "0"})]:
         student.slide(view | {"viewer": tab["viewer"]})
     return view
@@ -76,7 +84,7 @@ def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server
         ann, bob, teacher = (stack.enter_context(Student(server.url, key)) for key in keys)
         upload = own.keep(own.read(table), room.holder(ann.cookie.partition("=")[2]).id)
         keeps_to_their_own(ann, bob, upload)
-        finished = waits_in_turn_within_limits(ann, bob, teacher)
+        finished = waits_in_turn_within_limits(ann, bob, teacher, until)
 
         (worker,) = server.workers("gdvm.workers training")
         cut = bob.slide(finished, n_train=1000, epochs=100)

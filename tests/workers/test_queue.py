@@ -6,7 +6,7 @@ FOREVER = 1e9
 
 
 def jobs(*names):
-    return [SimpleNamespace(id=name) for name in names]
+    return [SimpleNamespace(id=name, preview=1) for name in names]
 
 
 def queue_of(*requests):
@@ -26,7 +26,7 @@ def test_people_are_seated_as_they_came_and_a_shared_arm_takes_one_seat():
 
 
 def test_a_comparisons_arms_are_seated_together():
-    assert queue_of(("a", "x"), ("b", "pqr"), ("c", "st")).call(0, seats=2)[1] == {"s": 1, "t": 1}
+    assert queue_of(("a", "x"), ("b", "pqru"), ("c", "st")).call(0, seats=2)[1] == {"s": 1, "t": 1}
 
 
 def test_everyones_first_run_comes_before_anyones_second():
@@ -80,3 +80,47 @@ def test_work_in_the_background_is_seated_job_by_job_and_holds_no_place():
     queue.ask("early", "tab", jobs("y"), FOREVER)
     assert queue.call(1, seats=1)[1] == {"y": 1}
     assert queue.priorities(1, failed={"x", "y"}) == {Priority.BACKGROUND}
+
+
+def seated(queue, now=0):
+    """On two workers of the training lane."""
+    wanted, places = queue.call(now, seats=8, preview_seats=6)
+    return [name for name in wanted if name not in places]
+
+
+def test_a_class_sees_motion_first_and_then_finishes_in_the_order_asked():
+    names = [f"s{k}" for k in range(30)]
+    queue = queue_of(*((name, ["cnn", name]) for name in names))
+    done, ended, previews_ended = dict.fromkeys(["cnn", *names], 0.0), {}, {}
+    now, tick, work = 0.0, 0.05, 10
+    while running := seated(queue, now):
+        now += tick
+        for name in running:
+            done[name] += tick * min(1, 2 / len(running))
+            if done[name] >= work / 20:
+                queue.previewed.add(name)
+                previews_ended.setdefault(name, now)
+            if done[name] >= work:
+                queue.forget(name)
+                ended[name] = now
+    assert max(previews_ended.values()) < min(ended.values())
+    assert [ended[name] for name in names] == sorted(ended[name] for name in names)
+    bare = 31 * work / 2
+    assert ended["s15"] < 0.65 * bare and ended["s29"] < 1.05 * bare
+
+
+def test_a_new_setting_is_previewed_at_once_but_not_before_those_who_asked_earlier():
+    queue = queue_of(*((name, name) for name in "abcdefghi"))
+    assert seated(queue) == list("abcdefgh")
+    queue.ask("c", "tab 2", jobs("x"), FOREVER)
+    assert seated(queue) == list("abdefghi")
+    queue.previewed |= set("defghi")
+    assert seated(queue) == list("abx")
+    queue.previewed.add("x")
+    assert queue.call(0, seats=8, preview_seats=6)[1]["x"] == 1
+
+
+def test_the_teachers_panels_all_train_and_leave_the_class_its_seats():
+    queue = queue_of(("a", "x"), ("b", "y"), ("c", "z"), ("", "pqrs"))
+    queue.previewed |= set("xyzpqrs")
+    assert seated(queue) == list("pqrsxy")

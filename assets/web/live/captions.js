@@ -49,7 +49,7 @@ export function key({ run, samples, maps }, scrolls) {
 // `earlier` says that the picture is still that of the run before.
 export function queueing({ place }, earlier) {
   if (!place) return "";
-  return `The server is busy. Your run is number ${place} in the queue, and trains as soon as its turn comes.${earlier ? " The picture is still the earlier one." : ""}`;
+  return `The server is busy. Your run is number ${place} in the queue, and trains to its end when its turn comes.${earlier ? " The picture is still the earlier one." : ""}`;
 }
 
 // Arms that stopped for the same reason share a sentence.
