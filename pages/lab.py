@@ -2,37 +2,42 @@
 
 import streamlit as st
 
+from gdvm.server import services
 from gdvm.ui import shell
 from gdvm.ui.lab import page, share, view, widgets
 
+turns = services.current().turns
+
 # The view is sent first, since each control before it delays the answer to a slider.
-above = st.container()
-with st.container():
-    form = page.form()
-    shown = view.start(form)
-row, named = page.row_controls(form), page.named_controls(form)
-if shown:
-    page.live_view(form, shown, row)
+with turns.take():
+    above = st.container()
+    with st.container():
+        form = page.form()
+        shown = view.start(form)
+    row, named = page.row_controls(form), page.named_controls(form)
+    if shown:
+        page.live_view(form, shown, row)
 
-if shell.projector():
+with turns.take(patience=10):
+    if shell.projector():
+        with above:
+            page.projector_bar(form, shown, row)
+        st.stop()
+
     with above:
-        page.projector_bar(form, shown, row)
-    st.stop()
+        widgets.draw_row(form, row)
 
-with above:
-    widgets.draw_row(form, row)
-
-with st.sidebar:
-    main = page.offered(form, "sidebar") if named is None else named
-    widgets.draw(form, *(name for name in main if name not in row))
-    if named is None:
-        page.folded(form)
-    with st.container(horizontal=True):
-        page.projector_button(form)
+    with st.sidebar:
+        main = page.offered(form, "sidebar") if named is None else named
+        widgets.draw(form, *(name for name in main if name not in row))
         if named is None:
-            share.button(form)
-    if len(main) <= 5:  # With more controls, a small screen has no room for it.
-        st.caption(
-            "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its loss. "
-            "Each point is the μ of an example that neither was trained on."
-        )
+            page.folded(form)
+        with st.container(horizontal=True):
+            page.projector_button(form)
+            if named is None:
+                share.button(form)
+        if len(main) <= 5:  # With more controls, a small screen has no room for it.
+            st.caption(
+                "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its "
+                "loss. Each point is the μ of an example that neither was trained on."
+            )

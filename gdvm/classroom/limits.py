@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from gdvm.data import catalogue
@@ -59,6 +60,7 @@ def _frames_size(recipe: Recipe) -> float:
     return each * len(frame_steps(recipe)) / len(frame_steps(Recipe()))
 
 
+@lru_cache(256)  # Each request for frames checks it.
 def run_size(recipe: Recipe) -> float:
     """Roughly how many default runs a resolved recipe is worth, to train or to store and show."""
     return max(_training_size(recipe), _frames_size(recipe))

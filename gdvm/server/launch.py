@@ -6,16 +6,21 @@ from gdvm.server import services
 from gdvm.server.access import Visitor
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
+from gdvm.storage.cache import MemoryCache
 from gdvm.storage.files import name_for, writing_to
 from gdvm.training import devices
 from gdvm.views import wire
 from gdvm.views.lab_link import LabLink, beta_is_pending
 
+_plans: MemoryCache[Run] = MemoryCache(64, lambda _: 1)  # A crowd asks for the same few runs.
+
 
 def plan(link: LabLink, values: Values) -> Run:
     """The run of these settings on this machine. Nothing is recorded."""
     comparison, available = link.comparison(values), services.current().scheduler.devices()
-    return Run.plan(comparison, devices.choose(available, values["device"], comparison))
+    device = devices.choose(available, values["device"], comparison)
+    key = repr((comparison.recipes, comparison.data and comparison.data.fingerprint, device))
+    return _plans.get(key, lambda: Run.plan(comparison, device))
 
 
 def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run | None) -> Run:
@@ -29,10 +34,12 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
         # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
-        who.watch(run, viewer)
+        shared.scheduler.watch(viewer, run.arms, owner=who.owner)
         who.shelf.add(run, folded=True)
     if shared.wall and is_new_choice:
         shared.wall.add(run)
+    elif shared.wall:
+        shared.wall.notice(run)
     if after is None or run.id != after.id:
         shared.scheduler.retry(run.arms)
     return run

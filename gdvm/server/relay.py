@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
@@ -17,8 +18,8 @@ _IDLE = 10.0  # Seconds after which a run that nobody asks for is dropped.
 _CHANNELS = 96  # About 2 MB each.
 _FIRST_BATCH, _BATCH = 2, 8
 _CROWD = 16
-_PACE = 0.005  # Seconds that each open request of a crowd adds to the others: 200 answers a second.
-_LONGEST_PAUSE = 2.0  # A batch takes longer to play, and a lease to lapse.
+_PACE = 0.02  # Seconds that each open request of a crowd adds to the others: 50 answers a second.
+_LONGEST_PAUSE = 3.0  # A batch takes longer to play, and a lease to lapse.
 
 
 def _encoded(value: object) -> bytes:
@@ -95,8 +96,10 @@ class Channel:
 
 
 class Relay:
-    def __init__(self, scheduler: Scheduler, feed: Feed) -> None:
-        self._scheduler, self._feed = scheduler, feed
+    def __init__(
+        self, scheduler: Scheduler, feed: Feed, pages_waiting: Callable[[], int] = lambda: 0
+    ) -> None:
+        self._scheduler, self._feed, self._pages_waiting = scheduler, feed, pages_waiting
         self._loop = asyncio.get_running_loop()
         self._channels: dict[str, Channel] = {}
         self._open = 0
@@ -114,11 +117,14 @@ class Relay:
     async def frames(self, channel: Channel, start: int) -> bytes:
         """The JSON answer, as soon as there is a frame from `start` or a moment has passed."""
         # A crowd gets its frames a few at a time, so that pages still get the processor.
-        pause = min(self._open * _PACE, _LONGEST_PAUSE) if self._open > _CROWD else 0
+        crowd = self._open + self._pages_waiting()
+        pause = min(crowd * _PACE, _LONGEST_PAUSE) if crowd > _CROWD else 0
         deadline = time.monotonic() + max(_LONGEST_WAIT, pause)
+        is_short = start and not channel.ended and channel.ready < start + _BATCH
+        can_play_on = start >= _BATCH and self._pages_waiting()
         self._open += 1
         try:
-            if pause and start and not channel.ended and channel.ready < start + _BATCH:
+            if pause and (is_short or can_play_on):
                 await asyncio.sleep(pause)
                 channel.look()
             while channel.ready <= start and not channel.ended and time.monotonic() < deadline:

@@ -3,7 +3,6 @@
 They serve the app's own scripts and are no public interface.
 """
 
-import mimetypes
 from collections.abc import Callable
 from typing import Any
 
@@ -12,12 +11,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from gdvm.analysis.projection import Settings
 from gdvm.classroom import queue
 from gdvm.errors import InputError, TrainingError, check_whole
-from gdvm.paths import ASSETS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
 from gdvm.server import (
@@ -28,6 +25,7 @@ from gdvm.server import (
     luck,
     poke_routes,
     recording_routes,
+    scripts,
     services,
     votes,
     worksheets,
@@ -40,13 +38,6 @@ from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
 _FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
-
-
-class _Scripts(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "no-cache"  # An upgrade must not meet old scripts.
-        return response
 
 
 def _fresh(content: wire.Json) -> Response:
@@ -177,9 +168,8 @@ def _refuse(_: Request, error: Exception) -> Response:
 
 
 def build(base_path: str) -> list[BaseRoute]:
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
     routes = [
-        Mount("/web", _Scripts(directory=ASSETS / "web")),
+        *scripts.routes(),
         _posted("/runs", _launched),
         _posted("/luck", _luck),
         _posted("/ahead", _ahead),

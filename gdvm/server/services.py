@@ -21,6 +21,7 @@ from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.server import gate
 from gdvm.server.relay import Relay
+from gdvm.server.turns import Turns
 from gdvm.views.feed import Feed
 from gdvm.workers.pool import Lane
 
@@ -40,6 +41,7 @@ class Services:
     exports: ExportClient
     predictions: ExportClient
     """It has a worker of its own, so that a long export holds up nobody's drawing."""
+    turns: Turns
 
 
 _running: list[Services] = []
@@ -88,11 +90,14 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         ExportClient(store) as exports,
         ExportClient(store, "prediction") as predictions,
         Keeper(scheduler),
+        Turns() as turns,
     ):
         feed, wall = Feed(store), Wall(room.folder, scheduler) if room else None
-        relay = Relay(scheduler, feed)
+        relay = Relay(scheduler, feed, turns.waiting)
         _running.append(
-            Services(store, scheduler, projections, gifs, feed, relay, wall, exports, predictions)
+            Services(
+                store, scheduler, projections, gifs, feed, relay, wall, exports, predictions, turns
+            )
         )
         threading.Thread(target=_warm_tsne, args=(scheduler, projections), daemon=True).start()
         gc.freeze()  # A full collection over the libraries' objects would stall every page.

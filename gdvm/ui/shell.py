@@ -14,7 +14,7 @@ from gdvm.classroom.pages import closed
 from gdvm.data.own.limits import LIMITS
 from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
-from gdvm.server import access
+from gdvm.server import access, scripts
 from gdvm.server.access import Visitor
 from gdvm.views.wire import Json
 
@@ -193,7 +193,7 @@ def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], N
 
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
     data = data | {"view": view, "page": st.session_state["url path"], "viewer": viewer()}
-    data["query"] = st.session_state["url query"]
+    data["query"], data["scripts"] = st.session_state["url query"], scripts.folder()
     data["cookie"] = f"{_ADDRESSES_COOKIE}={urlencode(addresses())}"
     # Given a bare dict, Streamlit imports pandas and pyarrow to look for tables in it.
     _component()(key=key, data=[data], **callbacks)

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -44,6 +45,7 @@ def shared(store, cpu, monkeypatch):
         scheduler=IdleScheduler(store, cpu),
         projections=SimpleNamespace(retry=lambda: None),
         wall=None,
+        turns=SimpleNamespace(take=lambda **_: nullcontext()),
         views={},  # What each view was last mounted with.
     )
     monkeypatch.setattr(services, "current", lambda: made)

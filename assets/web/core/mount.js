@@ -23,7 +23,7 @@ export default function ({ parentElement, data: [data], setStateValue }) {
   if (!mounted.has(parentElement)) {
     const api = apiRoot(data.page);
     const root = parentElement.appendChild(document.createElement("div"));
-    const view = import(`${api}/web/${data.view}.js`).then((module) => new module.default(root, api));
+    const view = import(`${api}/${data.scripts}/${data.view}.js`).then((module) => new module.default(root, api));
     view.catch(() => (root.textContent = "The view could not be loaded. Reload the page."));
     mounted.set(parentElement, view);
   }
