@@ -1,34 +1,46 @@
-"""A class on one server: `python -m benchmarks.classroom [betas] [link] [crowd]`.
+"""A class on one server: `python -m benchmarks.classroom [betas] [prepared] [link] [crowd]`.
 
 The students run on the server's cores too, which real ones would not.
 """
 
 import argparse
+import os
+import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import psutil
 
 from benchmarks.common import report
 from gdvm.classroom.room import Keys, Room
+from gdvm.cli import grid_flags
 from gdvm.training.recipe import Recipe
+from gdvm.workers.pool import ONE_THREAD, default_workers
 from tests.harness.browser import chromium, new_page
 from tests.harness.markup import control
-from tests.harness.server import Server, serve
+from tests.harness.server import ROOT, Server, serve
 from tests.harness.student import CLASSROOM, Json, Student
 
 _RUSH = 10.0  # Seconds within which everyone starts.
 _FINISHED = {"live": "true", "epochs": 1}  # A rerun of this page trains nothing.
+_MOVING = 4  # Frames: the untrained one, and three more.
+_PREPARED = (
+    *("--lessons", "none", "--sizes", "none", "--dimensions", "2,8"),
+    *("--betas", "0.03,0.1,0.3,1", "--rivals", "dropout,weight_decay,label_smoothing"),
+)
 _ANSWERED = """(before) => {
   const { place, run, frames } = view.root.dataset;
   return Number(place) > 0 || (run !== before && view.data.run.id === run && frames > 0);
@@ -52,8 +64,22 @@ class Lab(NamedTuple):
 class Visit(NamedTuple):
     answered: float
     """Seconds to a first frame or a place in the queue."""
+    moving: float
     finished: float
     page: float
+
+
+@contextmanager
+def _lab(checkout: Path = ROOT) -> Iterator[Lab]:
+    env = {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": "1" * (checkout != ROOT)}
+    with (
+        TemporaryDirectory() as home,
+        serve(Path(home), CLASSROOM, cwd=checkout, env=env) as server,
+    ):
+        lab = Lab(server, Room(server.home, server.url).keys)
+        with Student(server.url, lab.keys.teacher) as teacher:  # They come before the class does.
+            list(teacher.follow(teacher.open(**_FINISHED).views["live"]))
+        yield lab
 
 
 def _probe(url: str, key: str, pipe: Connection) -> None:
@@ -62,7 +88,8 @@ def _probe(url: str, key: str, pipe: Connection) -> None:
         student.open(**_FINISHED)
         pipe.send("ready")
         times = []
-        while not pipe.poll(0.2):
+        # Often in the rush, and seldom after it, since each look takes time from the training.
+        while not pipe.poll(0.2 if not times or time.time() - times[0][0] < _RUSH else 2):
             times.append((time.time(), student.open(**_FINISHED).seconds))
     pipe.send(times)
 
@@ -101,21 +128,31 @@ def _observed(lab: Lab) -> Iterator[dict[str, Any]]:
 def _visit(student: Student, view: Json | None, at: float, **settings: Any) -> Visit:
     """Move a slider of the `view`, or without one open a link, and watch the run to its end."""
     time.sleep(max(0, at - time.time()))
-    began, answered = time.perf_counter(), None
+    began, answered, moving = time.perf_counter(), None, None
+    mounted: Future[Json] = Future()
+
+    def mount(name: str, data: Json) -> None:
+        if name == "live" and not mounted.done():
+            mounted.set_result(data)
+
     with ThreadPoolExecutor(1) as pool:
         view = student.slide(view, **settings) if view else None
-        rerun = pool.submit(student.open, live="true", **settings)
-        view = view or rerun.result().views["live"]
+        rerun = pool.submit(student.open, "", mount, **settings | {"live": "true"})
+        if not view:
+            wait([mounted, rerun], return_when=FIRST_COMPLETED)
+            view = mounted.result() if mounted.done() else rerun.result().views["live"]
         for answer in student.follow(view):
+            if moving is None and answer["received"] >= _MOVING:
+                moving = time.perf_counter() - began
             if answered is None and (
                 answer["received"] or any(status["place"] for status in answer["statuses"])
             ):
                 answered = time.perf_counter() - began
     done = all(status["state"] == "done" for status in answer["statuses"])
     whole = answer["received"] == len(view["run"]["steps"])
-    if answered is None or not (done and whole) or rerun.result().alerts:
+    if answered is None or moving is None or not (done and whole) or rerun.result().alerts:
         raise RuntimeError(f"{rerun.result().alerts} {answer['statuses']}")
-    return Visit(answered, time.perf_counter() - began, rerun.result().seconds)
+    return Visit(answered, moving, time.perf_counter() - began, rerun.result().seconds)
 
 
 @contextmanager
@@ -163,9 +200,72 @@ def _browser_memory() -> int:
     return total
 
 
+def _bare_seconds(recipes: Sequence[Recipe]) -> list[float]:
+    """Each arm's steps alone: on one thread of an idle machine, with no frame, score or file."""
+    from gdvm import Trainer
+
+    Trainer(Recipe()).step()  # The workers have paid for a first step too.
+    seconds = []
+    for recipe in recipes:
+        began, trainer = time.perf_counter(), Trainer(recipe, "cpu")
+        while not trainer.finished:
+            trainer.step()
+        seconds.append(time.perf_counter() - began)
+    return seconds
+
+
+def _bare(betas: Sequence[float], epochs: int) -> float:
+    """The class's CNN and GDVMs ÷ the cores. β changes no step's work, so three stand for all."""
+    recipe = Recipe(epochs=epochs)
+    some = [replace(recipe, beta=beta) for beta in (betas[0], betas[len(betas) // 2], betas[-1])]
+    with patch.dict(os.environ, ONE_THREAD), get_context("spawn").Pool(1) as pool:
+        cnn, *gdvms = pool.apply(_bare_seconds, ([recipe.as_variant("cnn"), *some],))
+    arms, cores = len(betas) + 1, default_workers()
+    bare = (cnn + float(np.mean(gdvms)) * len(betas)) / cores
+    print(f"bare: {np.mean(gdvms):.1f} s an arm, {bare:.0f} s for {arms} arms on {cores} cores")
+    return bare
+
+
+def prepared(lab: Lab, args: argparse.Namespace) -> list[bool]:
+    parser = argparse.ArgumentParser()
+    grid_flags.configure(parser)
+    grid = grid_flags.chosen(parser.parse_args(_PREPARED))
+    links = [grid.link.write(choice.values) for choice in grid.lab][: args.students]
+    print(f"\n`gdvm prepare`, then {len(links)} students, each on a setting of their own")
+    began, env = time.perf_counter(), os.environ | {"GDVM_HOME": str(lab.server.home)}
+    subprocess.run([sys.executable, "-m", "gdvm", "prepare", *_PREPARED], env=env, check=True)
+    print(f"preparing took {time.perf_counter() - began:.0f} s")
+
+    def results() -> dict[Path, float]:
+        patterns = ("arms/*/frames/*", "arms/*/outcome.json", "cache/live-maps/*")
+        found = (path for pattern in patterns for path in lab.server.home.glob(pattern))
+        return {path: path.stat().st_mtime for path in found}
+
+    with _seated(lab, len(links)) as students:
+        before, start = results(), time.time()
+
+        def visit(k: int) -> Visit:
+            student, link = students[k][0], {name: text for name, (text,) in links[k].items()}
+            seen = _visit(student, None, start + _RUSH * k / len(links), **link)
+            view = student.open(**link | {"live": "true"}).views["live"]
+            route, starts = f"runs/{view['run']['id']}/maps", [10**5] * len(view["run"]["arms"])
+            if not student.ask(route, "GET", method="tsne", starts=starts)["complete"]:
+                raise RuntimeError(f"The live t-SNE of {link} is not there.")
+            return seen
+
+        visits, clean = _together([partial(visit, k) for k in range(len(links))])
+    print(f"the longest wait for a whole run: {max(visit.finished for visit in visits):.1f} s")
+    return [
+        clean,
+        report("frames and maps computed", len(results().items() - before.items()), most=0),
+    ]
+
+
 def betas(lab: Lab, args: argparse.Namespace) -> list[bool]:
     print(f"\n{args.students} students, each with a β of their own; one is a real browser")
     idle, count = _idle_response(lab), args.students - 1
+    chosen = [float(f"{0.0011 * 4000 ** (k / count):.4g}") for k in range(count)]
+    bare = _bare([*chosen, Recipe.beta], args.epochs)
     with _seated(lab, count) as students, chromium() as browser:
         page = new_page(browser)
         faults: list[object] = []
@@ -181,15 +281,17 @@ def betas(lab: Lab, args: argparse.Namespace) -> list[bool]:
             slider.press("ArrowRight")
             page.wait_for_function(_ANSWERED, arg=before, timeout=600_000, polling=50)
             answered = time.perf_counter() - began
+            moved = f"!view.next && view.reel.frames.length >= {_MOVING}"
+            page.wait_for_function(moved, timeout=600_000, polling=200)
+            moving = time.perf_counter() - began
             ended = "!view.next && view.reel.complete && !view.reel.failed"
             page.wait_for_function(ended, timeout=600_000, polling=500)
             print(f"in the browser: a frame or a place after {answered:.2f} s")
-            return [Visit(answered, time.perf_counter() - began, 0)]
+            return [Visit(answered, moving, time.perf_counter() - began, 0)]
 
         def visit(k: int) -> Callable[[], Visit]:
-            beta = float(f"{0.0011 * 4000 ** (k / count):.4g}")
             at = start + _RUSH * k / count
-            return lambda: _visit(*students[k], at, beta=beta, epochs=args.epochs)
+            return lambda: _visit(*students[k], at, beta=chosen[k], epochs=args.epochs)
 
         with _observed(lab) as seen:
             start = time.time()
@@ -198,10 +300,13 @@ def betas(lab: Lab, args: argparse.Namespace) -> list[bool]:
     rush = [seconds for when, seconds in seen["pages"] if when < start + _RUSH]
     finished = [visit.finished for visit in visits]
     print(f"runs ended after {np.median(finished):.0f} s (median) and {max(finished):.0f} s (last)")
+    print(f"everyone had seen motion after {max(visit.moving for visit in visits):.1f} s")
     print(f"server and workers {seen['memory'] / 1e9:.2f} GB, browser {browsing / 1e9:.2f} GB")
     return [
         clean,
         report("script errors in the browser", len(faults), most=0),
+        report("the median student's time / bare", float(np.median(finished)) / bare, most=1),
+        report("the last student's time / bare", max(finished) / bare, most=1.7),
         report("longest wait for a frame or a place, s", max(v.answered for v in visits), most=3),
         report("p95 page response / idle", _p95([s for _, s in seen["pages"]]) / idle, most=5),
         report("the same, in the first ten seconds", _p95(rush) / idle, most=5),
@@ -235,35 +340,50 @@ def link(lab: Lab, args: argparse.Namespace) -> list[bool]:
     ]
 
 
+def _crowd(lab: Lab, args: argparse.Namespace) -> tuple[float, list[bool]]:
+    with _seated(lab, args.viewers) as students, _observed(lab) as seen:
+        cpu = lab.cpu(workers=False)
+        visits, clean = _on_one_link(students, _RUSH, seed=3, epochs=2 * args.epochs)
+        cpu = lab.cpu(workers=False) - cpu
+    first, moving, last, page = (_p95(column) for column in zip(*visits, strict=True))
+    print(f"p95: first frame {first:.2f} s, motion {moving:.2f} s, all frames {last:.1f} s")
+    print(f"p95: the page with all its controls {page:.2f} s")
+    print(f"the server's CPU time: {1000 * cpu / args.viewers:.0f} ms a viewer")
+    return first, [clean, report("peak memory, GB", seen["memory"] / 1e9, most=3)]
+
+
 def crowd(lab: Lab, args: argparse.Namespace) -> list[bool]:
     print(f"\n{args.viewers} viewers of one run, who open its link within {_RUSH:.0f} s")
-    idle = _idle_response(lab)
-    with _seated(lab, args.viewers) as students, _observed(lab) as seen:
-        cpu, began = lab.cpu(workers=False), time.perf_counter()
-        visits, clean = _on_one_link(students, _RUSH, seed=3, epochs=2 * args.epochs)
-        load = (lab.cpu(workers=False) - cpu) / (time.perf_counter() - began)
-    print(f"first frame: p95 {_p95([visit.answered for visit in visits]):.2f} s")
-    print(f"all frames: p95 {_p95([visit.finished for visit in visits]):.1f} s")
-    print(f"p95 page response / idle: {_p95([s for _, s in seen['pages']]) / idle:.1f}")
-    print(f"the server kept {load:.2f} of a core busy")
-    return [clean, report("peak memory, GB", seen["memory"] / 1e9, most=3)]
+    first, met = _crowd(lab, args)
+    if args.release:
+        print(f"\nthe same with {args.release}")
+        with _lab(args.release.resolve()) as released:
+            before, _ = _crowd(released, args)
+        met.append(
+            report("p95 time to the first frame / the release's", first / before, most=1 / 3)
+        )
+    return met
 
 
 def main() -> int:
-    scenes = {scene.__name__: scene for scene in (betas, link, crowd)}
+    # `prepared` leaves arms behind that `betas` has to train.
+    scenes = {scene.__name__: scene for scene in (betas, prepared, link, crowd)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", help=f"of {', '.join(scenes)}; default: all")
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--viewers", type=int, default=300)
     parser.add_argument("--epochs", type=int, default=Recipe.epochs)
+    parser.add_argument(
+        "--release", type=Path, help="a checkout of 5e9b1f1, to compare `crowd` with"
+    )
     args = parser.parse_args()
     if set(args.scenes) - scenes.keys() or min(args.students, args.viewers) < 2:
         parser.error(f"choose among {', '.join(scenes)}, with two people or more")
-    with TemporaryDirectory() as home, serve(Path(home), CLASSROOM) as server:
-        lab = Lab(server, Room(server.home, server.url).keys)
-        with Student(server.url, lab.keys.teacher) as teacher:  # They come before the class does.
-            list(teacher.follow(teacher.open(**_FINISHED).views["live"]))
-        met = [each for name in args.scenes or scenes for each in scenes[name](lab, args)]
+    if args.release and not (args.release / "app.py").is_file():
+        parser.error(f"--release must be a checkout of GDVM Lab; {args.release} has no app.py")
+    with _lab() as lab:
+        chosen = (scene for name, scene in scenes.items() if name in (args.scenes or scenes))
+        met = [each for scene in chosen for each in scene(lab, args)]
     return 0 if all(met) else 1
 
 

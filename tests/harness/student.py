@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from http.client import HTTPConnection
 from typing import Any, NamedTuple, Self
@@ -73,21 +73,26 @@ class Student:
             self.cookie = response.headers["Set-Cookie"].partition(";")[0]
         return body
 
-    def ask(self, path: str, method: str = "GET", **parameters: object) -> Json:
+    def ask(self, path: str, method: str = "GET", /, **parameters: object) -> Json:
         query = urlencode(
             {k: v if isinstance(v, str) else json.dumps(v) for k, v in parameters.items()}
         )
         answer: Json = json.loads(self.request(method, f"/api/{path}?{query}"))
         return answer
 
-    def open(self, page: str = "", /, **query: object) -> Shown:
-        """Have the page run, with this query in its address."""
+    def open(
+        self, page: str = "", mount: Callable[[str, Json], None] | None = None, /, **query: object
+    ) -> Shown:
+        """Have the page run, with this query in its address.
+
+        `mount` gets each view's name and data on their arrival, which is when a browser starts it.
+        """
         if self._socket is None:
             self._socket = self._open.enter_context(self._connect())
         order = BackMsg()
         order.rerun_script.page_name, order.rerun_script.query_string = page, urlencode(query)
         order.rerun_script.cached_message_hashes.extend(self._cached)
-        began, elements = time.perf_counter(), []
+        began, elements, views = time.perf_counter(), [], {}
         self._socket.send(order.SerializeToString())
         while True:
             message = ForwardMsg.FromString(self._socket.recv(_PATIENCE, decode=False))
@@ -96,14 +101,16 @@ class Student:
             message = self._cached[message.ref_hash] if message.ref_hash else message
             if message.delta.HasField("new_element"):
                 elements.append(message.delta.new_element)
+                if sent := elements[-1].bidi_component.json:
+                    (data,) = json.loads(sent)
+                    views[name := data["view"].rpartition("/")[2]] = data
+                    if mount:
+                        mount(name, data)
             if message.HasField("script_finished"):
                 if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                     break
-                elements.clear()
-        seconds = time.perf_counter() - began
-        sent = (each.bidi_component.json for each in elements if each.bidi_component.json)
-        views = {data["view"].rpartition("/")[2]: data for (data,) in map(json.loads, sent)}
-        return Shown(seconds, views, elements)
+                elements, views = [], {}
+        return Shown(time.perf_counter() - began, views, elements)
 
     def slide(self, view: Json, **changes: object) -> Json:
         """Start a run as a released slider does, ahead of the page's rerun."""
