@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
-from gdvm.cli import app, export, fetch, grade, inspect, predict, publish, study, train
+from gdvm.cli import app, export, fetch, grade, inspect, predict, prepare, publish, study, train
 from gdvm.errors import InputError, TrainingError
 
 # Each has SUMMARY, configure(parser) and run(args), which returns the exit status.
@@ -20,6 +20,7 @@ _COMMANDS = {
     "export": export,
     "publish": publish,
     "fetch": fetch,
+    "prepare": prepare,
     "grade": grade,
 }
 

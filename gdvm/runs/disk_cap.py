@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
-from gdvm.runs import formats
+from gdvm.runs import formats, prepared
 from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, Reference, Shelf, shelves
@@ -126,7 +126,7 @@ def check_trainable(arms: Collection[Arm], devices: Collection[Device]) -> None:
 
 def _claims(store: Store) -> dict[str, float]:
     """When each arm was last used by anyone; infinite for those that must stay."""
-    used: dict[str, float] = {}
+    used = dict.fromkeys(prepared.arm_ids(store), math.inf)
     for shelf in shelves(store):
         for place, reference in enumerate(shelf.references()):
             watched = place == 0 and time.time() - reference.used < _ON_SCREEN
@@ -163,11 +163,12 @@ def fit_quota(shelf: Shelf, wanted: Collection[Arm], quota: int) -> bool:
     """Evict the shelf's oldest runs until the rest and the wanted arms take `quota` bytes at most.
 
     False if its named runs and the wanted arms alone take more. An arm that others have too counts
-    only if it is one of those, and is not evicted.
+    only if it is one of those, and is not evicted. A prepared arm never counts.
     """
     store, references = shelf.store, shelf.references()
-    sizes, _ = _sizes(store, _arms_of(store, references))
-    for arm in wanted:
+    mine = _arms_of(store, references)
+    sizes, _ = _sizes(store, (name for name in mine if not prepared.holds(store, name)))
+    for arm in (arm for arm in wanted if not prepared.holds(store, arm.id)):
         sizes[arm.id] = store.arm_bytes(arm.id) if store.outcome(arm) else expected_bytes(arm)
     kept = _arms_of(store, (each for each in references if each.name)) | {a.id for a in wanted}
     if (left := quota - sum(sizes.pop(name, 0) for name in kept)) < 0:

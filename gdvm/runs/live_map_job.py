@@ -23,6 +23,13 @@ def follow(store: Store, arm: Arm, method: str) -> Iterator[None]:
         yield
 
 
+def prepare(store: Store, arm: Arm) -> Iterator[None]:
+    """The job that keeps a finished arm's t-SNE with what is prepared."""
+    yield from follow(store, arm, "tsne")
+    with writing_to(store.root):
+        live_maps.write(store, arm, "tsne", live_maps.read(store, arm, "tsne"), is_prepared=True)
+
+
 def complete(store: Store, run: Run, method: str) -> None:
     """Map all the run's frames in this process."""
     for arm in filter(live_maps.needs_maps, run.arms):

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdvm.analysis.separation import Floats
 from gdvm.errors import InputError
+from gdvm.runs import prepared
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
@@ -27,7 +28,8 @@ def key(arm: Arm, method: str) -> str:
 
 
 def _own(store: Store, arm: Arm, method: str) -> Maps:
-    arrays, _ = store.live_maps.get(key(arm, method)) or ({}, {})
+    name = key(arm, method)
+    arrays, _ = prepared.maps(store).get(name) or store.live_maps.get(name) or ({}, {})
     names = takewhile(arrays.__contains__, map(str, arm.steps))
     return [arrays[name] if arrays[name].size else None for name in names]
 
@@ -46,9 +48,9 @@ def read(store: Store, arm: Arm, method: str) -> Maps:
     return maps
 
 
-def write(store: Store, arm: Arm, method: str, maps: Maps) -> None:
+def write(store: Store, arm: Arm, method: str, maps: Maps, *, is_prepared: bool = False) -> None:
     arrays = {
         str(step): np.zeros(0, np.float32) if xy is None else xy
         for step, xy in zip(arm.steps, maps, strict=False)
     }
-    store.live_maps.put(key(arm, method), arrays, {})
+    (prepared.maps(store) if is_prepared else store.live_maps).put(key(arm, method), arrays, {})

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gdvm.errors import InputError
-from gdvm.runs import formats
+from gdvm.runs import formats, prepared
 from gdvm.runs.arm import Run
 from gdvm.runs.store import Store, is_id
 from gdvm.storage import files
@@ -137,7 +137,10 @@ class Shelf:
 
     def latest(self) -> str | None:
         """The id of the run that was used last."""
-        return next((reference.run for reference in self.references()), None)
+        if self.owner == HOST:
+            return next((reference.run for reference in self.references()), None)
+        names = (path.stem for path, _ in files.newest_first(self._folder, ".json"))
+        return next(filter(is_id, names), None)
 
     def entries(self, limit: int | None = None, *, folded: bool = True) -> list[ShelvedRun]:
         """The last used first: all named runs and `limit` others, less any that do not open.
@@ -167,7 +170,7 @@ class Shelf:
         return self.store.run(begun[0])
 
     def remove(self, run_ids: Collection[str]) -> None:
-        """Drop these references, and the files that nobody else and no study needs."""
+        """Drop these references, and the files that nobody else, no study and no class needs."""
         store = self.store
         with LOCK:
             freed: set[str] = set()
@@ -182,7 +185,7 @@ class Shelf:
                     families.add(_family(store.arm(name).recipe))
             with suppress(InputError):  # What a newer version wrote may need any of them.
                 needed = {name for run_id in store.run_times() for name in store.arms_of(run_id)}
-                for name in set(store.arm_ids()) - needed:
+                for name in set(store.arm_ids()) - needed - prepared.arm_ids(store):
                     if self._can_go(name, families, was_freed=name in freed):
                         store.remove_arm(name)
 

@@ -17,7 +17,7 @@ _ENTRY = Format(files.Record)
 class Cache:
     """Arrays on disk. The oldest go first, and an entry that cannot be read counts as absent."""
 
-    def __init__(self, folder: Path, limit: int) -> None:
+    def __init__(self, folder: Path, limit: float) -> None:
         self._folder = folder
         self._limit = limit
 

@@ -14,6 +14,7 @@ from gdvm.server.downloads import Download
 from gdvm.spec.link import Link
 from gdvm.spec.setting import Setting
 from gdvm.ui import download_buttons, shell, widget_sync
+from gdvm.ui.classroom import prepare
 from gdvm.ui.classroom import votes as teachers_votes
 from gdvm.ui.form import Form
 
@@ -66,6 +67,7 @@ def controls(room: Room, form: Form[Link]) -> None:
             **widget_sync.of("classroom-show", form["show"], partial(form.edit, "show")),
         )
         st.space("stretch")
+        prepare.button()
         with st.popover("Gradebook"):
             st.write("A row for each student, with their predictions, words and results.")
             download = Download("Download the gradebook", "gradebook.csv", worksheets.gradebook)

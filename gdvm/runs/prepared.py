@@ -1,0 +1,36 @@
+"""The arms that were trained before class, and their live maps. Nothing evicts or deletes them."""
+
+import math
+import shutil
+from collections.abc import Iterable
+
+from gdvm.runs.arm import Arm
+from gdvm.runs.store import Store, is_id
+from gdvm.storage import files
+from gdvm.storage.cache import Cache
+
+_FOLDER = "prepared"
+
+
+def arm_ids(store: Store) -> set[str]:
+    """Some may not be trained yet."""
+    return {path.stem for path in (store.root / _FOLDER).glob("*.json") if is_id(path.stem)}
+
+
+def holds(store: Store, name: str) -> bool:
+    return (store.root / _FOLDER / f"{name}.json").exists()
+
+
+def add(store: Store, arms: Iterable[Arm]) -> None:
+    for arm in arms:
+        files.write_record(store.root / _FOLDER / f"{arm.id}.json", {})
+
+
+def maps(store: Store) -> Cache:
+    """Apart from the others, which a term's use would push out of their cache."""
+    return Cache(store.root / _FOLDER / "live-maps", math.inf)
+
+
+def forget(store: Store) -> None:
+    """The arms stay until the cap needs their room."""
+    shutil.rmtree(store.root / _FOLDER, ignore_errors=True)

@@ -1,0 +1,62 @@
+"""The teacher's button that trains the usual settings before class."""
+
+import streamlit as st
+
+from gdvm.classroom.preparation import Preparation, Stock
+from gdvm.lessons import library
+from gdvm.lessons.grid import QUICK, QUICK_LESSONS, Grid
+from gdvm.runs import prepared
+from gdvm.server import services
+from gdvm.ui import shell
+
+_PREPARATION = Preparation()
+
+
+def _start(*, quick: bool) -> None:
+    lessons = list(library.load().lessons.values())
+    grid = Grid(lessons=lessons[:QUICK_LESSONS], **QUICK) if quick else Grid(lessons=lessons)
+    _PREPARATION.start(services.current().scheduler, grid)
+
+
+def _look() -> tuple[float, str] | None:
+    if (progress := _PREPARATION.progress) is None:
+        return None
+    counted = f": {progress.done} of {progress.total}" if progress.total else "…"
+    paused = ". Paused while others train." if services.current().scheduler.watched() else ""
+    return progress.share, f"{progress.text}{counted}{paused}"
+
+
+def _offer() -> None:
+    store = services.current().store
+    st.write(
+        "Train the usual settings now, and students who choose them wait for nothing. "
+        "This goes on when you leave the page, and gives way to anyone’s run."
+    )
+    if _PREPARATION.failure:
+        st.error(shell.plain(_PREPARATION.failure))
+    with st.container(horizontal=True):
+        st.button("Prepare all", type="primary", on_click=_start, kwargs={"quick": False})
+        st.button("Prepare a few", on_click=_start, kwargs={"quick": True})
+    st.caption(
+        "All: every β at 1, 2, 8 and 64 dimensions, the rivals, and every lesson. "
+        f"A few: {len(QUICK['betas'])} βs at 2 and 64, and the first {QUICK_LESSONS} lessons."
+    )
+    stock = Stock.of(store)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(str(stock), width="stretch")
+        if stock.asked:
+            hint = "The networks stay until the cap on runs needs their room."
+            st.button("Forget them", on_click=prepared.forget, args=(store,), help=hint)
+
+
+def button() -> None:
+    """Only the teacher's page may call this."""
+    is_running = _PREPARATION.progress is not None
+    name = "Preparing…" if is_running else "Prepare"
+    with (popover := st.popover(name, key="classroom-prepare", on_change="rerun")):
+        if is_running:
+            shell.follow(_look)
+            st.button("Stop preparing", on_click=_PREPARATION.stop)
+        elif popover.open:  # Counting what is prepared reads a file of each network.
+            with shell.reported():
+                _offer()
