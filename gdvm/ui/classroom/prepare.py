@@ -10,19 +10,21 @@ from gdvm.server import services
 from gdvm.ui import shell
 
 _PREPARATION = Preparation()
+_FOLLOWED = "follows the preparation"
 
 
 def _start(*, quick: bool) -> None:
     lessons = list(library.load().lessons.values())
     grid = Grid(lessons=lessons[:QUICK_LESSONS], **QUICK) if quick else Grid(lessons=lessons)
     _PREPARATION.start(services.current().scheduler, grid)
+    st.session_state[_FOLLOWED] = True
 
 
 def _look() -> tuple[float, str] | None:
     if (progress := _PREPARATION.progress) is None:
         return None
     counted = f": {progress.done} of {progress.total}" if progress.total else "…"
-    paused = ". Paused while others train." if services.current().scheduler.watched() else ""
+    paused = ", paused for others’ runs" if services.current().scheduler.watched() else ""
     return progress.share, f"{progress.text}{counted}{paused}"
 
 
@@ -50,13 +52,17 @@ def _offer() -> None:
 
 
 def button() -> None:
-    """Only the teacher's page may call this."""
-    is_running = _PREPARATION.progress is not None
-    name = "Preparing…" if is_running else "Prepare"
-    with (popover := st.popover(name, key="classroom-prepare", on_change="rerun")):
-        if is_running:
+    """While it prepares, its progress stands in its place. Only the teacher's page may call it."""
+    if _PREPARATION.progress is not None:
+        st.session_state[_FOLLOWED] = True
+        with st.container(width=300):
             shell.follow(_look)
-            st.button("Stop preparing", on_click=_PREPARATION.stop)
-        elif popover.open:  # Counting what is prepared reads a file of each network.
-            with shell.reported():
+        st.button("Stop preparing", on_click=_PREPARATION.stop)
+        return
+    with shell.reported():
+        if st.session_state.pop(_FOLLOWED, False):
+            outcome = _PREPARATION.failure or Stock.of(services.current().store)
+            st.toast(shell.plain(outcome), duration="long")
+        with (popover := st.popover("Prepare", key="classroom-prepare", on_change="rerun")):
+            if popover.open:  # Counting what is prepared reads a file of each network.
                 _offer()
