@@ -32,7 +32,7 @@ class GaussianLayer(nn.Module):
                 f"The ReLU {relu!r} decides where σ starts. Leave out it or initial_log_var."
             )
         with torch.no_grad():
-            self.log_var.bias += start
+            self.log_var.bias.add_(start)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         mu, log_var = self.mu(features), self.log_var(features)

@@ -100,7 +100,7 @@ class Recipe(RecipeSettings):
             changes |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
         if not KINDS[variant].noise and self.latent_relu == "sigma":  # Only μ's ReLU is left.
             changes["latent_relu"] = "log-variance"
-        # A ReLU on log σ² keeps σ at 1 or more, and one on σ starts it near 0 already.
+        # A ReLU on log σ² keeps σ at 1 or more, and with one on σ no layer gives log σ².
         if not KINDS[variant].noise or self.latent_relu != "none":
             changes["initial_log_var"] = 0.0
         return replace(self, variant=variant, **changes)
