@@ -18,6 +18,7 @@ from gdvm.cli.progress import ProgressBar
 from gdvm.errors import InputError, TrainingError, check_number, check_whole
 from gdvm.paths import APP_ROOT
 from gdvm.runs.store import Store
+from gdvm.studies.executors.base import Executor
 from gdvm.studies.executors.local import Local
 from gdvm.studies.grid import library, resume
 from gdvm.studies.grid.plan import Plan
@@ -51,7 +52,7 @@ def _check_device(device: str) -> None:
             raise TrainingError(f"`{command}` failed. Mend that, or go on with --no-tests.")
 
 
-def _run(source: str, earlier: Results | None, out: Path, executor: Local, end: float) -> None:
+def _run(source: str, earlier: Results | None, out: Path, executor: Executor, end: float) -> None:
     study, path, bar = library.load(source), out / _file(source), ProgressBar()
 
     def report(text: str, done: int, total: int) -> None:
