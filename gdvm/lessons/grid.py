@@ -40,6 +40,7 @@ _TRIES: dict[str, Sequence[Any]] = {
     "seed": (0, 1, 2),
     "weight_decay": (0.0, 0.001),
     "label_smoothing": (0.0, 0.1),
+    "initial_log_var": (0.0, -6.0),
     "schedule": ("constant", "settling"),
     "gsnn": (False, True),
 }

@@ -4,8 +4,9 @@ import pytest
 
 from gdvm.cli import grid_flags
 from gdvm.errors import InputError
-from gdvm.lessons import library
+from gdvm.lessons import library, quantities
 from gdvm.lessons.grid import Grid
+from gdvm.lessons.lesson import Experiment
 from gdvm.spec.recipe import SETTINGS
 from gdvm.views.lab_link import LabLink
 
@@ -40,6 +41,11 @@ def test_a_step_offers_what_its_text_suggests_and_begins_at_its_own_settings(gri
     experiment = LESSONS["5-where-it-helps"].steps[-1].experiment
     assert [one.values["learning_rate"] for one in grid.step(experiment)] == [0.01, 0.003, 0.005]
     assert {one.values["seed"] for one in grid.step(experiment, seed=7)} == {7}
+
+
+@pytest.mark.parametrize("name", [name for name in quantities.LAB if name != "data"])
+def test_every_control_that_a_lesson_can_have_gets_somewhere_to_go(grid, name):
+    assert len(grid.step(Experiment("try", controls=(name,)))) > 1
 
 
 def test_flags_replace_parts_of_the_quick_grid():
