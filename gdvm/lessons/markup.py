@@ -1,5 +1,6 @@
 """A lesson's Markdown and LaTeX as HTML, and the frame of a handed-in file."""
 
+import re
 from html import escape
 from typing import Any
 
@@ -26,7 +27,9 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     try:
         # The converter passes a < through as it is, even inside \text.
         display = "block" if options["display_mode"] else "inline"
-        return str(convert(latex.replace("<", r"\lt "), display=display))
+        mathml = convert(latex.replace("<", r"\lt "), display=display)
+        # As an identifier, log would run into its argument.
+        return re.sub("<mi>(log|ln|exp)</mi>", r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
     except Exception:  # Its errors share no base class, and the source still reads well.
         return f"<code>{escape(latex)}</code>"
 

@@ -6,9 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from gdvm.lessons import library
 from gdvm.publish.folder import DATA, writing
-from gdvm.runs import live_map_job
-from gdvm.runs.arm import Arm, Run
-from gdvm.runs.store import Store
+from gdvm.runs.arm import Arm
 from gdvm.storage import files
 from gdvm.storage.reader import Format
 from gdvm.training.devices import Device
@@ -60,7 +58,8 @@ def read(path: Path) -> Figures | None:
     return Figures([frame["metrics"] for frame in found["frames"]], found["status"]["test"])
 
 
-def _write(bundle: wire.Json, k: int, path: Path) -> None:
+def write(bundle: wire.Json, k: int, path: Path) -> None:
+    """The file of the bundle's arm k."""
     frames = [
         {part: value for part, value in arm.items() if part not in _ONLY_FOR_POKING}
         for frame in bundle["frames"]
@@ -70,13 +69,6 @@ def _write(bundle: wire.Json, k: int, path: Path) -> None:
     content = {"status": bundle["statuses"][k], "frames": frames, "tsne": maps[k] if maps else []}
     with writing(path.parent):
         files.write_bytes(path, replay.compressed({"format": replay.FORMAT, **content}))
-
-
-def from_store(store: Store, arm: Arm, path: Path) -> None:
-    """The job: compute a trained arm's live t-SNE, and write its file."""
-    run = Run.of([arm])
-    live_map_job.complete(store, run, "tsne")
-    _write(replay.bundle(store, run, images=False), 0, path)
 
 
 def from_recordings(wanted: Mapping[Recipe, Path]) -> Iterator[Recipe]:
@@ -89,5 +81,5 @@ def from_recordings(wanted: Mapping[Recipe, Path]) -> Iterator[Recipe]:
             bundle = recordings.read(recordings.path(recording))
             for k, recipe in enumerate(recipes):
                 if recipe in left:
-                    _write(bundle, k, left.pop(recipe))
+                    write(bundle, k, left.pop(recipe))
                     yield recipe

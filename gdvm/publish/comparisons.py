@@ -49,7 +49,7 @@ class ComparisonFiles:
         figures = {arm.name: self._figures[arm.recipe] for arm in run.arms}
         metrics = {name: each.metrics for name, each in figures.items()}
         count = max(map(len, metrics.values()))
-        described = wire.describe(run) | {"recorded": True, "device": ""}
+        described: wire.Json = wire.describe(run) | {"recorded": True, "device": ""}
         content = {
             "points": self._points_file(run.recipe, described.pop("data")),
             "run": described,

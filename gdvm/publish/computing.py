@@ -19,7 +19,7 @@ from gdvm.training.recipe import Recipe
 from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane
 
-_PACK = "gdvm.publish.arm_files:from_store"
+_PACK = "gdvm.publish.packing_job:pack"
 _LOOK = 0.5  # Seconds.
 _MAPS_AT_ONCE = 4
 

@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +82,13 @@ def test_a_figure_over_runs_covers_those_tried_or_says_that_it_covers_all():
     many = experiments.result_block(result, [{"beta": beta} for beta in range(1, 10)])
     assert many["texts"][many["said"][0][0]] == "<p>1 of 5</p>\n"
     assert many["overAll"][0]
+
+
+def test_a_site_of_format_1_can_be_published_into(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "samples" / "site-1", tmp_path / "site")
+    (folder / "index.html").write_text("earlier")
+    assert publish(folder) == 0
+    assert "MNIST digits" in (folder / "index.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("mark", ['{"format": 2}', "{"])

@@ -9,7 +9,7 @@ import { Viewer } from "./viewer.js";
 
 const ABOUT =
   "A GDVM is a classifier with one Gaussian hidden layer, z\u00a0=\u00a0μ\u00a0+\u00a0ε·σ, and β·KL added to its loss. " +
-  "Each point is a held-out example, at its μ.";
+  "Each point is a held-out example, at its\u00a0μ.";
 const HONEST =
   "This page replays real training runs, recorded beforehand. " +
   "The GDVM Lab app trains any other settings.";
