@@ -22,6 +22,7 @@ from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane
 from gdvm.workers.queue import Priority
 
+_MAPPING = "Computing the live t-SNE"
 _LOOK = 0.25  # Seconds between looks at the workers.
 
 
@@ -76,10 +77,12 @@ def _map(store: Store, arms: Sequence[Arm], workers: int, report: Report) -> Non
         lane.request("maps", jobs, math.inf, priority=Priority.IDLE)
         while len(ended) < len(jobs):
             lane.request("look", [])  # Nothing else tells the pool when others' leases lapse.
-            report("Computing the live t-SNE", len(ended), len(jobs))
+            report(_MAPPING, len(ended), len(jobs))
             time.sleep(_LOOK)
         if failure := next(iter(lane.failures.values()), None):
             raise TrainingError(failure)
+    if jobs:
+        report(_MAPPING, len(jobs), len(jobs))
 
 
 def prepare(scheduler: Scheduler, grid: Grid, report: Report) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from gdvm.runs.scheduler import Scheduler, Status
 from gdvm.views.feed import Feed, frames_ready
 
 _LONGEST_WAIT = 0.5  # A browser has six connections per host, so no request holds one for long.
+_WAIT_IN_QUEUE = 2.0  # A queued run has little news, and each answer takes time from training.
 _FRESH = 0.25  # Seconds for which a look at the disk holds, unless a worker reports.
 _IDLE = 10.0  # Seconds after which a run that nobody asks for is dropped.
 _CHANNELS = 96  # About 2 MB each.
@@ -119,7 +120,8 @@ class Relay:
         # A crowd gets its frames a few at a time, so that pages still get the processor.
         crowd = self._open + self._pages_waiting()
         pause = min(crowd * _PACE, _LONGEST_PAUSE) if crowd > _CROWD else 0
-        deadline = time.monotonic() + max(_LONGEST_WAIT, pause)
+        is_queued = start and any(status.place for status in channel.statuses)
+        deadline = time.monotonic() + max(_WAIT_IN_QUEUE if is_queued else _LONGEST_WAIT, pause)
         is_short = start and not channel.ended and channel.ready < start + _BATCH
         can_play_on = start >= _BATCH and self._pages_waiting()
         self._open += 1
