@@ -43,7 +43,7 @@ def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
     if isinstance(value, Tensor):
         return convert(value)
     if isinstance(value, PackedSequence):
-        return value.to(convert(value.data))
+        return value.to(convert(value.data), copy=True)
     if isinstance(value, Mapping):
         return {key: converted(part, convert) for key, part in value.items()}
     if type(value) in (tuple, list):

@@ -11,7 +11,7 @@ from torch.nn.parallel import DataParallel, DistributedDataParallel
 from gdvm.errors import InputError, TrainingError
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.training.frames import Array
-from gdvm.watching.batches import HINT, Inputs, converted
+from gdvm.watching.batches import HINT, Inputs, converted, tensors
 from gdvm.watching.sample import Sample
 from gdvm.watching.undisturbed import evaluating
 
@@ -51,10 +51,9 @@ def _flat(value: Any) -> Any:
 
 
 def _kept(value: Any) -> Any:
-    """Safe from later changes in place. Of a sequence or an image, only the shape is of use."""
-    if not isinstance(value := _flat(value), Tensor):
-        return value
-    return value.clone() if value.ndim <= 2 else value.to("meta")
+    """Of a sequence or an image, only the shape is of use, for a message."""
+    value = _flat(value)
+    return value.to("meta") if isinstance(value, Tensor) and value.ndim > 2 else value
 
 
 def _is_rows(value: Any, count: int) -> bool:
@@ -122,12 +121,15 @@ class Probe:
         count = sample.sizes[0]
         try:
             with self._listening(hooked) as calls:
-                returned = self._run(sample.batches[0])
+                first = self._placed(sample.batches[0], copy=True)
+                returned = model(*first.args, **first.kwargs)
         except Exception as error:
             raise InputError(
                 f"The network failed on a batch of held_out: {error}. Give held_out in the form "
                 f"that your loop gives the network. {HINT}"
             ) from error
+        unused = self._placed(sample.batches[0], copy=False)
+        self._alters_input = not all(map(torch.equal, tensors(first), tensors(unused)))
         scores = _scores(returned, count, classes)
         linears = [module for module in reversed(calls) if isinstance(module, nn.Linear)]
         gaussians = [module for module in reversed(calls) if isinstance(module, GaussianLayer)]
@@ -170,7 +172,8 @@ class Probe:
         with self._listening({self._tapped, self._last or self._tapped}) as calls:
             for batch, count in zip(self._sample.batches, self._sample.sizes, strict=True):
                 calls.clear()
-                returned = self._run(batch)
+                args, kwargs = self._placed(batch, copy=self._alters_input)
+                returned = self._model(*args, **kwargs)
                 latents.append(self._latent(calls, count))
                 outputs.append(self._logits(calls, returned, count))
             mu, logits = _array([each[0] for each in latents]), _array(outputs)
@@ -203,7 +206,8 @@ class Probe:
 
         def hear(module: nn.Module, args: tuple[Any, ...], output: Any) -> None:
             calls.pop(module, None)
-            calls[module] = _kept(args[0]) if args else None, _kept(output)
+            # A later layer may change the output in place. Backpropagation protects the input.
+            calls[module] = _kept(args[0]) if args else None, converted(_kept(output), torch.clone)
 
         # The user may have moved the network since the last frame.
         weights = (each for each in self._model.parameters() if each.is_floating_point())
@@ -216,13 +220,14 @@ class Probe:
                 for hook in hooks:
                     hook.remove()
 
-    def _run(self, batch: Inputs) -> Any:
-        def placed(x: Tensor) -> Tensor:
-            """A copy, since the network may change its input in place."""
-            dtype = self._like.dtype if x.is_floating_point() else x.dtype
-            return x.to(self._like.device, dtype, copy=True)
+    def _placed(self, batch: Inputs, *, copy: bool) -> Inputs:
+        """On the network's device, and in its precision."""
 
-        return self._model(*converted(batch.args, placed), **converted(batch.kwargs, placed))
+        def placed(x: Tensor) -> Tensor:
+            dtype = self._like.dtype if x.is_floating_point() else x.dtype
+            return x.to(self._like.device, dtype, copy=copy)
+
+        return Inputs(converted(batch.args, placed), converted(batch.kwargs, placed))
 
     def _latent(self, calls: Calls, count: int) -> tuple[Tensor, ...]:
         """μ, and for a Gaussian layer log σ²."""

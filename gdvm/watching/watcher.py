@@ -27,8 +27,9 @@ from gdvm.watching.probe import Probe, Reading, unwrapped
 from gdvm.watching.recorder import Recorder
 from gdvm.watching.undisturbed import same_random_streams
 
-# After a pass of this many seconds, the loop waits a tenth as long for the frame to be written.
-_WORTH_WAITING = 0.01
+# After a pass of this many seconds, the loop waits up to a twentieth as long for its frame to be
+# written, so that a kill seldom loses one.
+_WORTH_WAITING = 0.02
 
 
 def _with_two_classes(reading: Reading) -> Reading:
@@ -86,7 +87,7 @@ class Watcher(AbstractContextManager["Watcher"]):
         took = time.perf_counter() - began
         written = self._recorder.add(self._frame(reading, metrics))
         if took > _WORTH_WAITING:
-            written.wait(took / 10)
+            written.wait(took / 20)
 
     def close(self, error: BaseException | None = None) -> None:
         """End the run, with the `error` that stopped the loop. A `with` block does this itself."""
