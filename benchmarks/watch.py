@@ -48,6 +48,7 @@ def convolutional() -> nn.Module:
 
 
 NETWORKS: dict[str, Callable[[], nn.Module]] = {
+    "dense, 16 features": lambda: dense(16),
     "dense, 64 features": lambda: dense(64),
     "dense, 512 features": lambda: dense(512),
     "dense, 2,048 features": lambda: dense(2048),
