@@ -42,8 +42,9 @@ def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
     """The same structure, with each tensor converted."""
     if isinstance(value, Tensor):
         return convert(value)
-    if isinstance(value, PackedSequence):
-        return value.to(convert(value.data), copy=True)
+    if isinstance(value, PackedSequence):  # Its batch sizes stay on the CPU.
+        data = convert(value.data)
+        return value.to(data.device)._replace(data=data)
     if isinstance(value, Mapping):
         return {key: converted(part, convert) for key, part in value.items()}
     if type(value) in (tuple, list):
