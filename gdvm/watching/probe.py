@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.jit import ScriptModule
 from torch.nn.parallel import DataParallel, DistributedDataParallel
 
 from gdvm.errors import InputError, TrainingError
@@ -37,6 +38,8 @@ def unwrapped(model: Any) -> nn.Module:
     """The network itself. Hooks would recompile a compiled one, and a parallel one would wait."""
     if not isinstance(model, nn.Module):
         raise InputError(f"model must be a torch.nn.Module; got a {type(model).__name__}.")
+    if isinstance(model, ScriptModule):
+        raise InputError("TorchScript hides a network’s layers. Watch it before you script it.")
     if isinstance(model, DataParallel | DistributedDataParallel):
         return unwrapped(model.module)
     inner = dict(model.named_children()).get("_orig_mod")
@@ -50,14 +53,24 @@ def _flat(value: Any) -> Any:
     return value
 
 
-def _kept(value: Any) -> Any:
+def _kept(value: Tensor) -> Tensor:
     """Of a sequence or an image, only the shape is of use, for a message."""
+    if value.is_nested:  # As within a transformer that is given a padding mask.
+        value = torch.nested.to_padded_tensor(value, 0)
     value = _flat(value)
-    return value.to("meta") if isinstance(value, Tensor) and value.ndim > 2 else value
+    return value.to("meta") if value.ndim > 2 else value
 
 
 def _is_rows(value: Any, count: int) -> bool:
     return isinstance(value, Tensor) and value.ndim == 2 and len(value) == count
+
+
+def _fits(value: Any, count: int) -> bool:
+    return _is_rows(value, count) and value.shape[1] <= _WIDEST
+
+
+def _parts(module: nn.Module, value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(module, GaussianLayer) else (value,)
 
 
 def _told(value: Any) -> str:
@@ -114,23 +127,25 @@ class Probe:
         names: dict[nn.Module, str] = {module: name for name, module in model.named_modules()}
         if any(map(nn.parameter.is_lazy, model.parameters())):
             raise InputError("The network has lazy layers. Run one batch through it first.")
-        asked = None if layer is None else self._find(layer)
-        hooked: list[nn.Module] = [
-            m for m in names if m == asked or isinstance(m, nn.Linear | GaussianLayer)
-        ]
         count = sample.sizes[0]
         try:
-            with self._listening(hooked) as calls:
+            with self._listening(m for m in names if not isinstance(m, ScriptModule)) as calls:
                 first = self._placed(sample.batches[0], copy=True)
                 returned = model(*first.args, **first.kwargs)
         except Exception as error:
             raise InputError(
-                f"The network failed on a batch of held_out: {error}. Give held_out in the form "
-                f"that your loop gives the network. {HINT}"
+                f"The network failed on a batch of held_out: {str(error).rstrip('.')}. Give "
+                f"held_out in the form that your loop gives the network. {HINT}"
             ) from error
         unused = self._placed(sample.batches[0], copy=False)
         self._alters_input = not all(map(torch.equal, tensors(first), tensors(unused)))
         scores = _scores(returned, count, classes)
+        self._fitting = [
+            name
+            for module, name in names.items()
+            if name and module in calls and _fits(_parts(module, calls[module][1])[0], count)
+        ]
+        asked = None if layer is None else self._find(layer)
         linears = [module for module in reversed(calls) if isinstance(module, nn.Linear)]
         gaussians = [module for module in reversed(calls) if isinstance(module, GaussianLayer)]
         self._last = next((m for m in linears if _follows_from(scores, calls[m][1])), None)
@@ -197,8 +212,9 @@ class Probe:
         raise InputError(f"The network has no layer {layer!r}. {self._choices()}")
 
     def _choices(self) -> str:
-        names = ", ".join(repr(name) for name, _ in self._model.named_modules() if name)
-        return f"Name one that gives (batch, features) with layer=. Its layers are {names}."
+        names = ", ".join(map(repr, self._fitting))
+        found = f"With layer=, name one that gives (batch, features): {names}. " if names else ""
+        return f"{found}To watch other features, pass them through an nn.Identity and name that."
 
     @contextmanager
     def _listening(self, modules: Iterable[nn.Module]) -> Iterator[Calls]:
@@ -207,7 +223,8 @@ class Probe:
         def hear(module: nn.Module, args: tuple[Any, ...], output: Any) -> None:
             calls.pop(module, None)
             # A later layer may change the output in place. Backpropagation protects the input.
-            calls[module] = _kept(args[0]) if args else None, converted(_kept(output), torch.clone)
+            first = converted(args[0], _kept) if args else None
+            calls[module] = first, converted(output, lambda tensor: _kept(tensor).clone())
 
         # The user may have moved the network since the last frame.
         weights = (each for each in self._model.parameters() if each.is_floating_point())
@@ -234,7 +251,7 @@ class Probe:
         if self._tapped not in calls:
             raise InputError(f"The {self.layer} is not computed in evaluation. {self._choices()}")
         value = calls[self._tapped][0 if self._reads_input else 1]
-        parts = value if isinstance(self._tapped, GaussianLayer) else (value,)
+        parts = _parts(self._tapped, value)
         if not _is_rows(parts[0], count):
             raise InputError(
                 f"The {self.layer} is {_told(parts[0]).replace('shape', 'of shape')} for {count} "
@@ -245,7 +262,7 @@ class Probe:
                 f"The {self.layer} has {parts[0].shape[1]:,} features, and up to {_WIDEST:,} can "
                 f"be watched. {self._choices()}"
             )
-        return tuple(parts)
+        return parts
 
     def _logits(self, calls: Calls, returned: Any, count: int) -> Tensor:
         if self._last in calls:

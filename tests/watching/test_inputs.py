@@ -176,14 +176,15 @@ def test_a_gdvm_gives_its_mu_and_sigma(network, held_out, first):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda x, y: {"layer": "fc"}, "no layer 'fc'.* Its layers are '0', '1', '2', '3'"),
+        (lambda x, y: {"layer": "fc"}, r"no layer 'fc'.*features\): '0', '1', '2', '3'\."),
         (
             lambda x, y: {"model": nn.Sequential(nn.Linear(8, 4), nn.Flatten()), "layer": "0"},
-            r"of shape \(200, 1, 8, 4\) for 200 inputs, not \(batch, features\)",
+            r"of shape \(200, 1, 8, 4\) for 200 inputs, not \(batch, features\).*: '1'\. To watch",
         ),
         (lambda x, y: {"model": nn.Linear(8, 10)}, r"not \(batch, classes\)"),
         (lambda x, y: {"model": nn.Sequential(nn.Flatten())}, "ran no nn.Linear"),
         (lambda x, y: {"model": nn.LazyLinear(10)}, "lazy"),
+        (lambda x, y: {"model": torch.jit.trace(nn.Linear(8, 10), x)}, "before you script it"),
         (lambda x, y: {"model": print}, "must be a torch.nn.Module"),
         (lambda x, y: {"held_out": x}, r"must be \(x, y\), a Dataset or a DataLoader"),
         (lambda x, y: {"held_out": (x, y[:9])}, "200 inputs and 9 labels"),
@@ -196,6 +197,7 @@ def test_a_gdvm_gives_its_mu_and_sigma(network, held_out, first):
         (lambda x, y: {"beside": "nobody"}, "no run with the id or name"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:`torch.jit.trace")
 def test_a_mistake_is_named_and_nothing_is_stored(network, held_out, store, change, message):
     with pytest.raises(InputError, match=message):
         gdvm.watch(**{"model": network(), "held_out": held_out} | change(*held_out))

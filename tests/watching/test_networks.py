@@ -60,6 +60,25 @@ def test_a_recurrent_network_learns_with_and_without_the_gaussian_layer(store, f
     assert sorted(len(store.arms_of(run)) for run in store.run_times()) == [1, 1, 2]
 
 
+class Attending(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed, self.out = nn.Embedding(4, 8), nn.Linear(8, 3)
+        self.encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, batch_first=True), 1)
+
+    def forward(self, tokens):
+        return self.out(self.encoder(self.embed(tokens), src_key_padding_mask=tokens == 0)[:, 0])
+
+
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+def test_a_transformer_with_a_padding_mask_is_watched(frames):
+    torch.manual_seed(0)
+    tokens = pad_sequence([torch.randint(1, 4, (3 + n % 5,)) for n in range(30)], batch_first=True)
+    with gdvm.watch(model := Attending(), (tokens, tokens[:, 0] - 1)) as watcher:
+        outputs = model.eval()(tokens[np.random.default_rng(0).permutation(30)])
+        np.testing.assert_allclose(frames(watcher)[0].outputs, outputs.detach(), atol=1e-5)
+
+
 def test_a_pretrained_resnet_is_watched_while_it_is_fine_tuned(digits, store, frames):
     transformers = pytest.importorskip("transformers", reason="The extra `backbones` is missing.")
     try:
