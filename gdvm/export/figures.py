@@ -127,8 +127,10 @@ def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
             parse_math=False,
         )
     if any(frame.mu.shape[1] > 1 for _, frame in arms.values()):
-        key = f"Dashed: the prior’s unit circle. Ellipses: σ of the first {_CLOUDS} points."
-        figure.supxlabel(f"{key} Each panel has its own scale.", fontsize=9)
+        key = "Dashed: the prior’s unit circle."
+        if any(frame.sigma is not None for _, frame in arms.values()):
+            key += f" Ellipses: σ of the first {_CLOUDS} points."
+        figure.supxlabel(key + " Each panel has its own scale." * (len(arms) > 1), fontsize=9)
     if len(groups) <= _MOST_NAMED:
         marks = [Line2D([], [], color=g.colour, marker=g.shape, linestyle="") for g in groups]
         names = [name if len(name) <= 24 else f"{name[:23]}…" for name, *_ in groups]
@@ -144,7 +146,7 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
     columns = math.ceil(len(charts) / rows)
     figure = Figure((2.9 * columns, 0.6 + 2.5 * rows), dpi=200, layout="constrained")
     for place, (metric, chart) in enumerate(charts.items(), 1):
-        axes = figure.add_subplot(rows, columns, place)
+        axes = figure.add_subplot(rows, columns, place, sharex=next(iter(figure.axes), None))
         for arm, frames in histories.items():
             for key, dashes in ((metric, "-"), (f"train_{metric}", ":")):
                 if found := [(f.epoch, f.metrics[key]) for f in frames if key in f.metrics]:
@@ -155,7 +157,8 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
         if chart.style.endswith("%"):
             axes.yaxis.set_major_formatter("{x:.0%}")
-    names = {line: str(line.get_label()) for line in figure.axes[0].lines}
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+    names = {line: name for name, line in lines.items()}
     title = f"Solid lines are on {watched_on}."
     _legend(figure, names, loc="outside lower center", ncols=6, title=title)
     return figure

@@ -135,7 +135,7 @@ def test_a_full_disk_ends_the_watching_but_not_the_loop(network, held_out, train
 def test_it_is_exported_without_a_model(network, held_out, store, tmp_path, capsys, until):
     name = "_$x^$ <b>"
     with gdvm.watch(model := network(2), held_out, name) as watcher:
-        watcher.frame(**{name: -3, "self": 1})
+        watcher.frame(**{name: -3, "self": 1, "train_loss": 2})
         until(lambda: len(store.run(watcher.run_id).steps) == 2)
         # An export takes the frames so far.
         assert cli.main(["export", name, "--out", str(tmp_path / "out")]) == 0
@@ -150,6 +150,8 @@ def test_it_is_exported_without_a_model(network, held_out, store, tmp_path, caps
     report = written["report.html"].read_text("utf-8")
     assert "<b>" not in report and "input of layer 3" in report and "To repeat it" not in report
     assert written["curves.svg"].read_text("utf-8").count(">_$x^$ &lt;b&gt;<") == 2
+    assert "&gt;, training batches<" in written["curves.svg"].read_text("utf-8")
+    assert "Ellipses" not in written["latent.svg"].read_text("utf-8")
     for command in (["export", name, "--only", "script"], ["predict", name, str(tmp_path)]):
         assert cli.main(command) != 0
         assert "neither its weights nor its recipe" in capsys.readouterr().err
