@@ -188,7 +188,7 @@ def diagnose_watched(
         return finding
     name, history = max(histories.items(), key=lambda item: len(item[1]))
     first, now = history[0], history[-1]
-    separation = f"{first['silhouette']:.2f} to {now['silhouette']:.2f}".replace("-", "−")
+    separation = f"{first['silhouette']:z.2f} to {now['silhouette']:z.2f}".replace("-", "−")
     return (
         f"In {name}, {score} has gone from {first[metric]:.1%} to {now[metric]:.1%}, "
         f"and separation from {separation}."

@@ -46,12 +46,21 @@ def test_a_new_run_takes_the_screen_and_another_can_join_it(opened, shared, watc
     assert shown(shared) == ["second", "first"] and not app.exception
 
 
+def test_a_run_that_another_page_opens_again_comes_before_a_newer_one(opened, shared, watch):
+    app = opened("watch", run=watch("first").run_id)
+    app.session_state["page"] = "runs"
+    watch("second")
+    app.run()
+    assert shown(shared) == ["first"]
+
+
 def test_a_run_with_a_recipe_is_not_shown_there(opened, recorded):
     assert "was not watched in a loop" in opened("watch", run=recorded().id).error[0].value
 
 
 def test_explore_opens_it_while_its_loop_runs(opened, watch):
     app = opened("explore", run=watch("*mine*", layer="0").run_id)
+    assert any(box.options[-1].startswith("*mine* (watched), ") for box in app.selectbox)
     assert "Show the newest frame" in [button.label for button in app.button]
     assert app.table[0].value["Margin"].tolist() == ["–"]
     assert not app.error and not app.warning

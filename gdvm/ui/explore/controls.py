@@ -69,6 +69,8 @@ def settings_line(run: Run) -> str:
 
 
 def title(run: Run, name: str = "") -> str:
+    if run.is_watched:
+        return f"{name or ' and '.join(run.comparison.numbered)} (watched), {run.id[:6]}"
     kinds = "+".join(arm.name for arm in run.arms)
     return f"{name and name + ': '}{settings_line(run)}, {kinds}, {run.id[:6]}"
 

@@ -36,6 +36,8 @@ def _measured_on(run: Run) -> str:
     kind = "test" if stage == "refit" else "validation"
     if stage == "refit" and summary.trained_on_everything(run.recipe):
         kind = "training"
+    if run.is_watched:
+        kind = "held-out"
     among = f" of the {len(held.unseen)} unseen classes only," if is_zero_shot(run) else ""
     text = (
         f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "

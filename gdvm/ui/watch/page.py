@@ -30,6 +30,8 @@ with gdvm.watch(model, held_out, name="mine") as watcher:
 
 
 def form() -> Form[Link]:
+    if st.session_state.get("page") != "watch" and st.query_params.get("run"):
+        st.session_state.pop(_KNOWN, None)  # The run that was asked for comes before newer ones.
     made = Form("watch", _LINK)
     if made.returned and not shell.visitor().can_open(made["run"]):
         made["run"] = ""
