@@ -3,6 +3,9 @@ from playwright.sync_api import expect
 
 import gdvm
 
+LONG = "with a Gaussian layer of two dimensions, and more epochs"
+NOTHING_STICKS_OUT = "(nodes) => nodes.every((node) => node.scrollWidth <= node.clientWidth)"
+
 
 def test_the_page_follows_a_loop_from_its_first_frame_to_its_end(page, server, monkeypatch):
     monkeypatch.setenv("GDVM_HOME", str(server.home))
@@ -22,11 +25,12 @@ def test_the_page_follows_a_loop_from_its_first_frame_to_its_end(page, server, m
         ["Loss", "Accuracy", "Separation", "<b>rate</b>"]
     )
 
-    with gdvm.watch(gdvm.with_gaussian_layer(model, 2), points, "Gaussian", beside=first) as other:
+    with gdvm.watch(gdvm.with_gaussian_layer(model, 2), points, LONG, beside=first) as other:
         for _ in range(3):
             other.frame()
-    expect(view.locator("header strong")).to_have_text(["<i>mine</i> (3-D)", "Gaussian"])
+    expect(view.locator("header strong")).to_have_text(["<i>mine</i> (3-D)", LONG])
     expect(view.locator(".epoch")).to_have_text("epoch 3 of 3")
+    assert view.locator("header").evaluate_all(NOTHING_STICKS_OUT)
     view.get_by_label("Frame").fill("1")
     expect(view.locator(".epoch")).to_have_text("epoch 1 of 3")
     page.reload()
