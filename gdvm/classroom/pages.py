@@ -18,6 +18,8 @@ TITLES = {
     "score_spaces": "Score spaces",
 }
 _USUAL = ("lab", "explore", "lessons")
+OPENED_BY_LESSONS = ("score_spaces",)
+"""Pages that are a lesson's experiment. A student who has reached a link to one can follow it."""
 
 
 class _PagesRecord(TypedDict):

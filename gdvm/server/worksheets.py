@@ -10,11 +10,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gdvm.classroom.pages import OPENED_BY_LESSONS
 from gdvm.classroom.room import STUDENT
 from gdvm.errors import InputError
 from gdvm.lessons import library, record
 from gdvm.lessons.gradebook import Entry, csv, students
-from gdvm.lessons.lesson import Question
+from gdvm.lessons.lesson import LinkButton, Question
 from gdvm.lessons.library import Library
 from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import Worksheet
@@ -59,6 +60,21 @@ def lessons() -> Library:
     found = library.load()
     return found._replace(
         lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
+    )
+
+
+def may_open(who: Visitor, page: str) -> bool:
+    """Whether the page is in the person's menu, or a lesson has sent them there."""
+    if who.sees(page):
+        return True
+    if page not in OPENED_BY_LESSONS or not who.sees("lessons"):
+        return False
+    return any(
+        link.page == page
+        for lesson in lessons().lessons.values()
+        for step in lesson.steps
+        if step.key in of(who).reached.get(lesson.name, [])
+        for link in step.all(LinkButton)
     )
 
 

@@ -14,7 +14,7 @@ from gdvm.classroom.pages import closed
 from gdvm.data.own.limits import LIMITS
 from gdvm.errors import InputError, TrainingError
 from gdvm.paths import ASSETS
-from gdvm.server import access, scripts
+from gdvm.server import access, scripts, worksheets
 from gdvm.server.access import Visitor
 from gdvm.views.wire import Json
 
@@ -50,7 +50,7 @@ def show(pages: Sequence[st.Page]) -> None:
     amend_url("")
     if projector() and page.url_path not in _PAGES_WITH_PROJECTOR_SWITCH:
         st.button("Leave projector", key="leave-projector", on_click=set_projector, args=(False,))
-    if page.visibility == "visible":
+    if page.visibility == "visible" or worksheets.may_open(visitor(), page.url_path or "lab"):
         page.run()
         return
     first = next(each for each in pages if each.visibility == "visible")

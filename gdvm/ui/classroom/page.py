@@ -96,7 +96,10 @@ def _choose_pages(room: Room) -> None:
         is_open = page in room.pages.names
         synced = widget_sync.of(f"classroom-page-{page}", is_open, partial(switch, page))
         st.checkbox(title, is_open, disabled=room.pages.names == [page], **synced)
-    st.caption("What students stored on a closed page is kept.")
+    st.caption(
+        "What students stored on a closed page is kept.  \n"
+        "Lesson 7’s links open Score spaces even if it is closed."
+    )
 
 
 def vote(form: Form[Link]) -> None:

@@ -20,7 +20,7 @@ from gdvm.lessons.lesson import (
     Text,
 )
 from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
-from gdvm.server import access
+from gdvm.server import access, worksheets
 from gdvm.ui import shell
 from gdvm.ui.lessons import experiments, questions
 from gdvm.ui.lessons.experiments import StudentStep
@@ -49,10 +49,11 @@ def _still(block: Block, key: str) -> None:
             st.caption(caption)
         case LinkButton(page, query, label):
             address = "./" + ("" if page == "lab" else page) + f"?{urlencode(query)}" * bool(query)
-            st.link_button(label, address, disabled=not shell.visitor().sees(page))
-            if not shell.visitor().sees(page):
+            is_closed = not worksheets.may_open(shell.visitor(), page)
+            st.link_button(label, address, disabled=is_closed)
+            if is_closed:
                 st.caption(pages.closed(page))
-            elif not access.students_see(page):
+            elif not (access.students_see(page) or page in pages.OPENED_BY_LESSONS):
                 title = pages.TITLES[page]
                 st.caption(
                     f"Students cannot follow this link. Open {title} to them on the Classroom page."
