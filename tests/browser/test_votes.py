@@ -111,6 +111,16 @@ def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_pa
     assert table(again) == [row]
 
 
+def test_a_lesson_opens_the_page_of_its_experiment(server, room):
+    with Student(server.url, room.keys.link) as student:
+        student.open("lessons", lesson="6")
+        assert "has not opened the Score spaces" in student.open("score_spaces").alerts[0]
+        student.open("lessons", lesson="vote", step=2)
+        assert "has not opened the Runs" in student.open("runs").alerts[0]
+        student.open("lessons", lesson="7")
+        assert "The models alone" in str(student.open("score_spaces", components=1).elements)
+
+
 def test_the_teacher_opens_and_closes_pages(server, room, page, until):
     def seen(name):
         with Student(server.url, room.keys.link) as student:
@@ -138,5 +148,10 @@ def test_a_frame_in_another_site_offers_a_tab_that_joins(server, room, phone, tm
     expect(frame.get_by_text("cannot run inside another site")).to_be_visible()
     with phone.context.expect_page() as opened:
         frame.get_by_role("link", name="Open in a new tab").click()
-    opened.value.get_by_label("Name or student number").wait_for()
-    assert opened.value.url == f"{server.url}/lessons?lesson=vote"
+    (tab := opened.value).get_by_label("Name or student number").fill("Ada")
+    assert tab.url == f"{server.url}/lessons?lesson=vote"
+
+    button(tab, "Go on").click()
+    tab.get_by_text("Four").click()
+    expect(tab.get_by_role("radio", name="Four")).to_be_disabled()
+    expect(tab.get_by_role("radio", name="Four")).to_be_checked()

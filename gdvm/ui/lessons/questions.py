@@ -55,13 +55,16 @@ def ask(here: StudentStep, question: Question, *, locked: bool) -> str:
                 "pages/answer", {**data, "longest": LONGEST_ANSWER}, key, answered=lambda _: None
             )
         elif not (who.is_teacher and is_voting(here, question)):  # Their page is projected.
+            # A widget that its own click disables shows no choice, so locking makes a new one.
+            disabled = locked and bool(answer)
+            name = f"{key}-{name_for(question.options, disabled)}"
             st.radio(
                 "Your prediction",
                 question.options,
                 question.options.index(answer) if answer else None,
-                disabled=locked and bool(answer),
+                disabled=disabled,
                 label_visibility="collapsed",
-                **widget_sync.of(f"{key}-{name_for(question.options)}", answer or None, keep),
+                **widget_sync.of(name, answer or None, keep),
             )
     if question.options and who.is_teacher and access.in_classroom():
         teachers_votes.in_lesson(here.lesson, question, key)
