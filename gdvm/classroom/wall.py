@@ -13,6 +13,7 @@ from gdvm.spec.arms import BASELINE
 from gdvm.spec.recipe import phrases
 from gdvm.storage import files
 from gdvm.storage.reader import Format, StoredFileError
+from gdvm.training import presets
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
 from gdvm.views.wire import Json
@@ -25,10 +26,13 @@ class _WallRecord(TypedDict):
 
 
 def describe(recipe: Recipe) -> str:
-    """The settings other than β and the seed. Runs that share them can be compared."""
+    """The sizes, and what else is not as the Lab sets it, apart from β and the seed.
+
+    Runs that share it can be compared.
+    """
     if own.is_own(recipe.data):
         return "Own data"  # The page is projected, and an upload's name is private.
-    usual = Recipe(data=recipe.data, n_train=recipe.n_train).resolved().to_dict()
+    usual = Recipe(**presets.preset("live", recipe.data, recipe.n_train)).resolved().to_dict()
     said = ("variant", "beta", "beta_events", "seed", "latent_dim")
     others = {n: v for n, v in recipe.to_dict().items() if n not in said and v != usual.get(n)}
     sizes = [f"{recipe.n_train:,} examples", f"{recipe.latent_dim}-D"]

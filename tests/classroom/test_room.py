@@ -14,6 +14,7 @@ from gdvm.classroom.wall import Wall, describe
 from gdvm.cli import main
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
+from gdvm.training import presets
 from gdvm.training.comparison import Comparison
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -79,9 +80,13 @@ def test_a_stored_room_its_passes_and_its_wall_still_open(tmp_path):
 
 
 def test_the_wall_groups_runs_by_all_but_beta_and_seed():
-    assert describe(Recipe(beta=5, seed=2).resolved()) == "MNIST digits, 1,000 examples, 2-D"
-    other = Recipe(latent_dim=64, augment=True, label_noise=0.4).resolved()
-    assert describe(other) == "MNIST digits, 1,000 examples, 64-D, augmentation, label noise 0.4"
+    def in_lab(**changes):
+        return describe(Recipe(**presets.preset("live", "mnist-small") | changes).resolved())
+
+    assert in_lab(beta=5, seed=2) == "MNIST digits, 1,000 examples, 2-D"
+    other = in_lab(latent_dim=64, augment=True, label_noise=0.4)
+    assert other == "MNIST digits, 1,000 examples, 64-D, augmentation, label noise 0.4"
+    assert in_lab(learning_rate=0.003) == "MNIST digits, 1,000 examples, 2-D, learning rate 0.003"
 
 
 def test_the_size_of_a_run_counts_examples_epochs_and_the_network():
