@@ -203,7 +203,9 @@ def _browser_memory() -> int:
 def _bare_seconds(recipes: Sequence[Recipe]) -> list[float]:
     """Each arm's steps alone: on one thread of an idle machine, with no frame, score or file."""
     from gdvm import Trainer
+    from gdvm.training import hardware
 
+    hardware.act_as_worker()  # Slower steps than a worker's would flatter the class.
     Trainer(Recipe()).step()  # The workers have paid for a first step too.
     seconds = []
     for recipe in recipes:
