@@ -31,7 +31,7 @@ def upload(page, content):
 
 def test_the_page_opens_on_the_claims_and_nus_wide_leads_to_its_stand_ins(page, server):
     page.goto(f"{server.url}/studies")
-    expect(page.get_by_text(re.compile(r"^Rests on \d+ of the paper’s"))).to_have_count(4)
+    expect(page.get_by_text(re.compile(r"^Rests on \d+ of the paper’s"))).to_have_count(3)
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
     row = page.get_by_role("row").filter(has_text="90.56 ± 1.30")
     expect(row).to_contain_text(re.compile(r"GDVM.*\d\d\.\d\d ± .*\(\w\)"))
@@ -55,7 +55,7 @@ def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert {row["chosen"] for row in rows} == {"", "beta=0.1"}
+    assert {(row["chosen"], row["chosen_beta"]) for row in rows} == {("", ""), ("beta=0.1", "0.1")}
     expect(table.get_by_role("button").last).to_contain_text(f"{float(rows[-1]['mean']):.2f}")
 
     heat = control(page, "heat").get_by_role("button")

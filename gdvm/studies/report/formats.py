@@ -131,7 +131,14 @@ def _field(value: Any) -> Any:
     return value
 
 
-def as_csv(rows: list[dict[str, Any]]) -> bytes:
-    names = list(rows[0])
+def _spread(row: dict[str, Any]) -> dict[str, Any]:
+    """Each chosen or varied setting also gets a column of its own, such as `chosen_beta`."""
+    groups = {name: value for name, value in row.items() if isinstance(value, dict)}
+    return row | {f"{name}_{k}": v for name, group in groups.items() for k, v in group.items()}
+
+
+def as_csv(records: list[dict[str, Any]]) -> bytes:
+    rows = list(map(_spread, records))
+    names = list(dict.fromkeys(name for row in rows for name in row))
     lines = ([_field(row.get(name)) for name in names] for row in rows)
     return spreadsheet.encoded([names, *lines], digits=6)
