@@ -73,6 +73,7 @@ def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = 
         showlegend=True,
         xaxis={"title": x_title, **axis},
         yaxis={"title": y_title, "autorangeoptions": {"clipmin": -1, "clipmax": 101}},
+        dragmode=False,  # A finger on the chart scrolls the page.
     )
 
 

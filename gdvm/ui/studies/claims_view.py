@@ -39,7 +39,8 @@ def _cards() -> None:
     columns = st.columns(len(claims.CLAIMS), border=True)
     for column, (table, claim) in zip(columns, claims.CLAIMS.items(), strict=True):
         column.markdown(f"**{paper.TITLES[table]}** {_badge(_finding(table))}  \n{claim}")
-        column.caption(shell.plain(f"Rests on {_finding(table).basis}."))
+        word, evidence, basis = _finding(table)
+        column.caption(shell.plain(evidence if word == claims.NOT_RUN else f"Rests on {basis}."))
 
 
 def _stand_ins(form: Form[Link]) -> None:
@@ -68,7 +69,8 @@ def _claim(form: Form[Link], table: str, own: list[Results]) -> None:
     st.markdown(f"{_badge(finding)} {shell.plain(finding.evidence)}")
     if finding.word != claims.NOT_RUN:
         second = _finding(table, "gsnn")
-        words = shell.plain(f"{second.evidence} That rests on {second.basis}.")
+        basis = f" That rests on {second.basis}." * (second.word != claims.NOT_RUN)
+        words = shell.plain(second.evidence + basis)
         st.caption(f"Against GSNN: {_badge(second)} {words}")
     elif table == "nuswide":
         _stand_ins(form)
