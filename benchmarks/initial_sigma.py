@@ -8,6 +8,7 @@ Every start gets the same seeds. No test example is scored.
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import torch
@@ -36,16 +37,16 @@ def validated(recipe: Recipe) -> Scores:
     return metrics[examples.task(recipe).metric], metrics["loss"]
 
 
-def lab(data: str, start: float, seed: int) -> Scores:
-    return validated(Recipe(**presets.preset("live", data), initial_log_var=start, seed=seed))
+def named(recipe: str, data: str, start: float, seed: int) -> Scores:
+    return validated(Recipe(**presets.preset(recipe, data) | {"initial_log_var": start}, seed=seed))
 
 
 def verdict(data: str, start: float, seed: int) -> Scores:
     """At the middle one of its three values of β."""
     study = splits.design(data)
     settings = study.settings | splits.choices(study, "gdvm")[1]
-    settings["n_train"] = examples.capacity(catalogue.load(data))
-    return validated(Recipe(data=data, initial_log_var=start, seed=seed, **settings))
+    settings |= {"n_train": examples.capacity(catalogue.load(data)), "initial_log_var": start}
+    return validated(Recipe(data=data, seed=seed, **settings))
 
 
 def estimator(data: str, start: float, seed: int) -> Scores:
@@ -66,7 +67,8 @@ def estimator(data: str, start: float, seed: int) -> Scores:
 
 _BY_TASK = ["fashion-dyed", "awa-surf", "fashion-shelves", "scene", "mnist-small"]
 USES: dict[str, tuple[Callable[[str, float, int], Scores], list[str]]] = {
-    "lab": (lab, _BY_TASK),
+    "lab": (partial(named, "live"), _BY_TASK),
+    "best": (partial(named, "best"), ["awa-surf"]),
     "verdict": (verdict, _BY_TASK),
     "estimator": (estimator, ["wine", "breast_cancer", "digits", "scene"]),
 }

@@ -13,6 +13,8 @@ class TaskSpec(NamedTuple):
     """What to call the task's loss."""
     beta: float | None = None
     """β for a loss that is smaller than a cross-entropy, so that KL weighs about the same."""
+    initial_log_var: float = 0.0
+    """Where σ starts in a verdict and under `best`. The Lab's networks do best from 0."""
     paper: str = ""
     """The paper's table for this task. Multi-class data has two, chosen by its colours."""
     points: str = "held-out"
@@ -37,6 +39,7 @@ TASKS = {
         ("accuracy",),
         "squared distance",
         beta=0.03,
+        initial_log_var=-3.0,
         paper="awa",
         points="unseen-class",
         plain_network="CMT",

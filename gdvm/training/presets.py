@@ -46,6 +46,10 @@ def _for_task(data: Dataset) -> Settings:
     return {"beta": beta} if (beta := TASKS[data.task].beta) else {}
 
 
+def sigma_start(data: Dataset) -> Settings:
+    return {"initial_log_var": start} if (start := TASKS[data.task].initial_log_var) else {}
+
+
 def _paper(network: str, optimizer: str, rate: float, **others: Any) -> Settings:
     return {"network": network, "optimizer": optimizer, "learning_rate": rate} | {
         "latent_relu": "log-variance",
@@ -84,7 +88,8 @@ def best(data: Dataset, n_train: int) -> Settings:
     kind = "vectors" if not data.is_images else "colour" if data.input_shape[0] == 3 else "grey"
     examples, settings = _BEST[kind]
     epochs = round(settings["epochs"] * (examples / max(n_train, 100)) ** (2 / 3))
-    return settings | {"epochs": min(max(epochs, 5), MAX_EPOCHS)} | _for_task(data)
+    epochs = min(max(epochs, 5), MAX_EPOCHS)
+    return settings | {"epochs": epochs} | _for_task(data) | sigma_start(data)
 
 
 def preset(

@@ -9,6 +9,8 @@ from gdvm.spec.arm_spec import parse_arms
 from gdvm.studies.grid import library
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results
+from gdvm.studies.verdict import splits
+from gdvm.training import presets
 from gdvm.training.comparison import Comparison
 
 
@@ -70,3 +72,10 @@ def test_a_study_searches_the_start_only_where_there_is_a_sigma():
     choices = [choice for choice, _ in choices_and_recipes(toml)]
     assert choices[:2] == [{"dropout": 0}, {"dropout": 0.5}]
     assert [choice["initial_log_var"] for choice in choices[2:]] == [0, 0, -6, -6]
+
+
+@pytest.mark.parametrize(("data", "start"), [("fashion-dyed", -3), ("fashion-shelves", 0)])
+def test_only_zero_shot_starts_lower_and_not_in_the_lab(data, start):
+    verdict = splits.design(data).settings | {"data": data, "n_train": 100}
+    uses = verdict, presets.preset("best", data), presets.preset("live", data)
+    assert [Recipe(**settings).initial_log_var for settings in uses] == [start, start, 0]

@@ -13,6 +13,7 @@ from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
 from gdvm.training.examples import capacity
+from gdvm.training.presets import sigma_start
 from gdvm.training.recipe import Recipe
 
 _PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
@@ -37,6 +38,7 @@ def design(name: str) -> Study:
         "schedule": "one-cycle",
         "batch_size": batch,
         "epochs": max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(count / batch))),
+        **sigma_start(data),
     }
     if data.is_images:
         settings |= {"network": "small", "dropout": 0.3}
