@@ -160,7 +160,7 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
     names = {line: name for name, line in lines.items()}
     title = f"Solid lines are on {watched_on}."
-    _legend(figure, names, loc="outside lower center", ncols=6, title=title)
+    _legend(figure, names, loc="outside lower center", ncols=columns, title=title)
     return figure
 
 

@@ -57,8 +57,8 @@ def _kept(value: Tensor) -> Tensor:
     """Of a sequence or an image, only the shape is of use, for a message."""
     if value.is_nested:  # As within a transformer that is given a padding mask.
         value = torch.nested.to_padded_tensor(value, 0)
-    value = _flat(value)
-    return value.to("meta") if value.ndim > 2 else value
+    flat: Tensor = _flat(value)
+    return flat.to("meta") if flat.ndim > 2 else flat
 
 
 def _is_rows(value: Any, count: int) -> bool:
