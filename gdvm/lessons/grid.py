@@ -136,6 +136,8 @@ class Grid:
         }
         combined = [dict(zip(controls, each, strict=True)) for each in product(*of_lab.values())]
         tries = _OWN_TRIES if seed is not None else _TRIES
+        if len(first.comparison.recipes) <= 2:  # Of only three seeds, one network may win all.
+            tries = tries | {"seed": range(5)}
         alone = [{name: value} for name in controls if self.tries for value in tries[name]]
         found = {tuple(first.values[name] for name in controls): first}
         for changes in (*alone, *combined):
@@ -159,7 +161,7 @@ class Grid:
 
 
 QUICK: dict[str, Any] = {
-    "betas": (0.001, 0.03, 0.3, 3.0),
+    "betas": (0.0, 0.001, 0.03, 0.3, 1.0, 3.0, 100.0),  # Those that its lessons ask for.
     "dimensions": (2, 64),
     "sizes": (100,),
     "rivals": ("Dropout", "Weight decay", "Label smoothing"),

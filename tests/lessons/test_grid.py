@@ -7,6 +7,9 @@ from gdvm.errors import InputError
 from gdvm.lessons import library, quantities
 from gdvm.lessons.grid import Grid
 from gdvm.lessons.lesson import Experiment
+from gdvm.publish.arm_files import ANY_DEVICE
+from gdvm.runs import disk_cap
+from gdvm.runs.arm import Run
 from gdvm.spec.recipe import SETTINGS
 from gdvm.views.lab_link import LabLink
 
@@ -46,6 +49,23 @@ def test_a_step_offers_what_its_text_suggests_and_begins_at_its_own_settings(gri
 @pytest.mark.parametrize("name", [name for name in quantities.LAB if name != "data"])
 def test_every_control_that_a_lesson_can_have_gets_somewhere_to_go(grid, name):
     assert len(grid.step(Experiment("try", controls=(name,)))) > 1
+
+
+def test_a_pair_of_networks_can_be_tried_on_five_seeds(grid):
+    experiment = LESSONS["6-pictures-and-seeds"].steps[-1].experiment
+    assert [one.values["seed"] for one in grid.step(experiment)] == [0, 1, 2, 3, 4]
+
+
+def test_the_default_grid_can_be_prepared_within_the_default_cap(grid):
+    arms = {arm for each in grid.comparisons() for arm in Run.plan(each, ANY_DEVICE).arms}
+    assert sum(map(disk_cap.expected_bytes, arms)) <= disk_cap.DEFAULT_MB * disk_cap.MB
+
+
+def test_the_quick_grid_has_the_betas_that_its_lessons_ask_for():
+    grid = chosen("--quick")
+    noise, trade, collapse = LESSONS["3-noise-alone"].steps[-1], *LESSONS["4-beta"].steps[1:]
+    for step, asked in ((noise, {0}), (trade, {0.001, 0.03, 1, 3}), (collapse, {3, 100})):
+        assert asked <= {one.values["beta"] for one in grid.step(step.experiment)}
 
 
 def test_flags_replace_parts_of_the_quick_grid():
