@@ -11,7 +11,8 @@ SET_UP = """async () => {
   await import("/api/web/spy.js");
   const parentElement = document.body.appendChild(document.createElement("div"));
   const setStateValue = (name, state) => sent.push(state);
-  const call = (name) => mount({ parentElement, data: [{ view: "spy", scripts: "web", name }], setStateValue });
+  const call = (name) =>
+    mount({ parentElement, data: [{ view: "spy", scripts: "web", name }], setStateValue });
   Object.assign(window, { log: [], sent: [], parentElement, call });
 }"""
 
