@@ -110,7 +110,7 @@ def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
         "controls": controls.describe(declared, [outcome.settings for outcome in outcomes]),
         "choices": [_choice(experiment, outcome, attempts) for outcome in outcomes],
         "view": view,
-        "needsApp": any(experiment.settings.get(name) for name in _IN_THE_APP_ONLY),
+        "needsApp": view["view"] == "umap" or any(map(experiment.settings.get, _IN_THE_APP_ONLY)),
     }
 
 

@@ -143,11 +143,9 @@ def test_the_lab_plays_and_a_new_beta_fetches_one_arm(page, site, hosted):
 
 def test_it_plays_where_the_server_unzips_and_says_what_a_link_lacks(page, site, root):
     with host(root, marks_gzip=True) as other:
-        page.goto(f"{other.url}/ml%20101/gdvm/index.html?beta=0.002&epochs=9&playhead=40")
+        page.goto(f"{other.url}/ml%20101/gdvm/index.html?beta=0.002&epochs=9&view=umap&playhead=40")
         shows(page, "β = 0.001")
-        expect(
-            page.get_by_text("no recording of what the link asks for (β, epochs)")
-        ).to_be_visible()
+        expect(page.get_by_text("what the link asks for (β, epochs, UMAP)")).to_be_visible()
         expect(page.locator("footer.final")).to_have_count(2)
 
 
@@ -208,10 +206,12 @@ def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
     page.evaluate("localStorage.clear()")
 
 
-def test_a_step_works_in_a_frame_whose_storage_is_blocked(page, site, root, hosted):
+def test_a_step_works_in_a_sandboxed_frame_whose_storage_is_blocked(page, site, root, hosted):
     page.goto(f"{site}?lesson=2&step=2")
     page.get_by_role("button", name="Share").click()
-    (root / "slide.html").write_text(page.get_by_label("For your own page").input_value())
+    sandbox = 'sandbox="allow-scripts allow-same-origin allow-downloads allow-popups"'
+    html = page.get_by_label("For your own page").input_value()
+    (root / "slide.html").write_text(html.replace("<iframe", f"<iframe {sandbox}"), "utf-8")
     page.add_init_script(
         "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('no') }})"
     )
@@ -225,6 +225,12 @@ def test_a_step_works_in_a_frame_whose_storage_is_blocked(page, site, root, host
     expect(frame.get_by_text("distance is dear")).to_be_visible()
     frame.get_by_role("button", name="Back to my clouds").click()
     expect(frame.get_by_text("Your clouds err")).to_be_visible()
+    frame.get_by_role("button", name="Hand in", exact=True).click()
+    frame.get_by_label("Your name").fill("Bo")
+    expect(frame.get_by_role("button", name="Download the file")).to_be_enabled()
+    with page.expect_download() as download:
+        frame.get_by_label("Your name").press("Enter")
+    assert download.value.suggested_filename == "Bo-gdvm-lessons.html"
 
 
 def test_own_images_go_in_only_if_the_teacher_agrees(

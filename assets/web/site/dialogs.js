@@ -67,7 +67,8 @@ export async function openHandIn(course, answers, listed, erased) {
   };
   const about = { value: answers.sheet.name, maxLength: course.longest.name, autofocus: true };
   const input = el("input", { ...about, oninput });
-  const onsubmit = (/** @type {Event} */ event) => {
+  // A sandboxed frame never submits a form, but Enter still clicks its button.
+  button.onclick = (/** @type {Event} */ event) => {
     event.preventDefault();
     if (handIn) download(new Blob([handIn.html], { type: "text/html" }), handIn.fileName);
   };
@@ -82,7 +83,7 @@ export async function openHandIn(course, answers, listed, erased) {
     el("summary", {}, "Start this lesson again"),
     el("button", { onclick: erase }, "Erase my answers and runs in this lesson"),
   );
-  const form = el("form", { onsubmit }, field("Your name", input), button, status);
+  const form = el("form", {}, field("Your name", input), button, status);
   const dialog = open("Hand in", form, again);
   try {
     handIn = await HandIn.of(course, answers);

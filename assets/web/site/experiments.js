@@ -75,12 +75,12 @@ export class RunsExperiment {
     );
     const missed = this.controls.missedNote();
     const lacks = note(
-      "Poking the model and “Is it luck?” need the GDVM Lab app.",
+      "Poking the model, the live UMAP and “Is it luck?” need the GDVM Lab app.",
       !block.needsApp,
     );
     this.diverged = note("This run diverged, so there is nothing to explain. Try other settings.");
     const recorded = el("p", { className: "hint" }, RECORDED[block.kind]);
-    const parts = [missed, this.controls.node, this.viewer.node, recorded, lacks, this.diverged];
+    const parts = [missed, recorded, this.controls.node, this.viewer.node, lacks, this.diverged];
     this.node = el("div", { className: "experiment" }, ...parts);
     this.figures = el("div", { className: "runs-figures" });
   }

@@ -22,7 +22,8 @@ export class LabPage {
     this.title = "Lab";
     this.named = named;
     const changed = () => keepInAddress(this.state);
-    this.viewer = new Viewer(given(["view", "measure", "label"]), { changed });
+    const view = given(["view", "measure", "label"]);
+    this.viewer = new Viewer(view, { changed });
     this.controls = new Controls(
       lab,
       given(lab.controls.map(({ name }) => name)),
@@ -36,7 +37,8 @@ export class LabPage {
     this.controls.showOnly(({ name, options }) =>
       named ? named.split(",").includes(name) : options.length > 1,
     );
-    const missed = this.controls.missedNote(Object.keys(given(course.appOnly)));
+    const umap = view.view === "umap" ? ["UMAP"] : [];
+    const missed = this.controls.missedNote([...Object.keys(given(course.appOnly)), ...umap]);
     const href = lessons.length ? addressOf({ lesson: lessons[0].name }) : "";
     const data = lab.controls[0].options;
     const honest = data.length > 1 ? HONEST : `${data[0][1]}. ${HONEST}`;
