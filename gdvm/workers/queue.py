@@ -158,7 +158,7 @@ class JobQueue:
             if preview_seats <= 0:
                 break
             for job in jobs:
-                if job.preview and job.id not in self.previewed and places.pop(job.id, None):
+                if job.preview and job.id not in self.previewed and places.pop(job.id, 0):
                     preview_seats -= 1
         return wanted, places
 
