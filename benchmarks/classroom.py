@@ -87,7 +87,7 @@ def _probe(url: str, key: str, pipe: Connection) -> None:
     with Student(url, key) as student:
         student.open(**_FINISHED)
         pipe.send("ready")
-        times = []
+        times: list[tuple[float, float]] = []
         # Often in the rush, and seldom after it, since each look takes time from the training.
         while not pipe.poll(0.2 if not times or time.time() - times[0][0] < _RUSH else 2):
             times.append((time.time(), student.open(**_FINISHED).seconds))
@@ -139,7 +139,8 @@ def _visit(student: Student, view: Json | None, at: float, **settings: Any) -> V
         view = student.slide(view, **settings) if view else None
         rerun = pool.submit(student.open, "", mount, **settings | {"live": "true"})
         if not view:
-            wait([mounted, rerun], return_when=FIRST_COMPLETED)
+            either: list[Future[Any]] = [mounted, rerun]
+            wait(either, return_when=FIRST_COMPLETED)
             view = mounted.result() if mounted.done() else rerun.result().views["live"]
         for answer in student.follow(view):
             if moving is None and answer["received"] >= _MOVING:

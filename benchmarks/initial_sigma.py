@@ -38,7 +38,8 @@ def validated(recipe: Recipe) -> Scores:
 
 
 def named(recipe: str, data: str, start: float, seed: int) -> Scores:
-    return validated(Recipe(**presets.preset(recipe, data) | {"initial_log_var": start}, seed=seed))
+    usual = Recipe(**presets.preset(recipe, data))
+    return validated(replace(usual, initial_log_var=start, seed=seed))
 
 
 def verdict(data: str, start: float, seed: int) -> Scores:
