@@ -1,14 +1,16 @@
 """The flags by which a teacher chooses the lessons, the data and the grid to train beforehand."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gdvm.cli import inspect
 from gdvm.errors import InputError, check_choice
-from gdvm.lessons import library
-from gdvm.lessons.grid import OFFERED_RIVALS, QUICK, QUICK_LESSONS, Grid
-from gdvm.lessons.lesson import Lesson
+from gdvm.spec.arm_spec import OFFERED_RIVALS
 from gdvm.spec.recipe import SETTINGS
+
+if TYPE_CHECKING:
+    from gdvm.lessons.grid import Grid
+    from gdvm.lessons.lesson import Lesson
 
 _RIVALS = {title.lower().replace(" ", "_"): title for title in OFFERED_RIVALS}
 _NUMBERS = {"betas": "beta", "dimensions": "latent_dim", "sizes": "n_train"}
@@ -37,7 +39,10 @@ def _items(text: str, flag: str) -> list[str]:
     return [] if items == ["none"] else list(dict.fromkeys(items))
 
 
-def _lessons(args: argparse.Namespace) -> list[Lesson]:
+def _lessons(args: argparse.Namespace) -> list["Lesson"]:
+    from gdvm.lessons import library
+    from gdvm.lessons.grid import QUICK_LESSONS
+
     found = library.load()
     if args.lessons is not None:
         chosen = (found.find(name) for name in _items(args.lessons, "lessons"))
@@ -47,8 +52,10 @@ def _lessons(args: argparse.Namespace) -> list[Lesson]:
     return list(found.lessons.values())[: QUICK_LESSONS if args.quick else None]
 
 
-def chosen(args: argparse.Namespace) -> Grid:
+def chosen(args: argparse.Namespace) -> "Grid":
     """Files that `--data` names are read and kept, as for `gdvm train`."""
+    from gdvm.lessons.grid import QUICK, Grid
+
     given: dict[str, Any] = {"lessons": _lessons(args), "full": args.full}
     for flag, name in _NUMBERS.items():
         if (text := getattr(args, flag)) is not None:

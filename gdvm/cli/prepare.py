@@ -2,10 +2,8 @@
 
 import argparse
 
-from gdvm.classroom.preparation import Stock, prepare
 from gdvm.cli import grid_flags
 from gdvm.cli.progress import ProgressBar
-from gdvm.lessons.grid_training import all_cores
 from gdvm.runs import disk_cap, prepared
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
@@ -21,6 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from gdvm.classroom.preparation import Stock, prepare
+    from gdvm.lessons.grid_training import all_cores
+
     store = Store()
     if args.forget:
         prepared.forget(store)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from gdvm.errors import InputError
 from gdvm.lessons import quantities
 from gdvm.lessons.lesson import Experiment, Lesson
-from gdvm.spec.arm_spec import RIVALS, ArmSpec, spell_arms
+from gdvm.spec.arm_spec import OFFERED_RIVALS, ArmSpec, spell_arms
 from gdvm.spec.arms import BASELINE, METHOD
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import DEFAULTS, SETTINGS
@@ -21,11 +21,6 @@ from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import lab_link
 from gdvm.views.lab_link import LabLink
-
-OFFERED_RIVALS = {
-    title: arm for title, arm in RIVALS.items() if arm.variant != METHOD and str(arm) != BASELINE
-}
-"""The others in "Compare with" are the CNN, which is always there, and GDVM at other settings."""
 
 # Where a lesson's control may be moved to. These include what the shipped lessons suggest.
 _TRIES: dict[str, Sequence[Any]] = {

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gdvm.data import catalogue
 from gdvm.lessons import quantities
-from gdvm.lessons.grid import OFFERED_RIVALS
-from gdvm.spec.arm_spec import parse_arms
+from gdvm.spec.arm_spec import OFFERED_RIVALS, parse_arms
 from gdvm.spec.link import Values
 from gdvm.spec.setting import Setting, spell
 from gdvm.views import wire

@@ -77,3 +77,8 @@ RIVALS = {
     "Another dimension": ArmSpec(METHOD, {"latent_dim": 8}),
 }
 """What "Compare with" offers. `python -m benchmarks.fairness --rivals` chose the strengths."""
+
+OFFERED_RIVALS = {
+    title: arm for title, arm in RIVALS.items() if arm.variant != METHOD and str(arm) != BASELINE
+}
+"""What a site or a prepared class offers: not the CNN, which is always there, nor a second GDVM."""

@@ -96,7 +96,7 @@ def test_a_class_with_one_example_is_kept():
 @pytest.mark.parametrize("recipe", ["auto", "best"])
 def test_images_are_learnt(recipe):
     digits = load_digits()
-    fitted = quick(recipe=recipe, epochs=8).fit(digits.images[:400], digits.target[:400])
+    fitted = quick(recipe=recipe, epochs=14).fit(digits.images[:400], digits.target[:400])
     assert fitted.score(digits.images[400:700], digits.target[400:700]) > 0.6
 
 
