@@ -11,6 +11,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from gdvm.lessons import figures
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+# As an identifier, log would run into its argument. The converter does not know \arg.
+_OPERATORS = re.compile(r"<mi>\\?(log|ln|exp|arg)</mi>")
 _STYLE = """
 body { max-width: 68rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif;
   color: #222; background: white; overflow-wrap: break-word; }
@@ -28,8 +30,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         # The converter passes a < through as it is, even inside \text.
         display = "block" if options["display_mode"] else "inline"
         mathml = convert(latex.replace("<", r"\lt "), display=display)
-        # As an identifier, log would run into its argument.
-        return re.sub("<mi>(log|ln|exp)</mi>", r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
+        return _OPERATORS.sub(r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
     except Exception:  # Its errors share no base class, and the source still reads well.
         return f"<code>{escape(latex)}</code>"
 
