@@ -14,8 +14,8 @@ from tests.harness.browser import chromium, new_page
 from tests.harness.server import ROOT, serve
 
 TARGET = ROOT / "docs" / "lab.gif"
-WIDTH, PICTURES, SECONDS = 720, 33, 5
-LARGEST = 1_000_000  # Bytes.
+WIDTH, PICTURES, SECONDS = 680, 25, 5
+LARGEST = 750_000  # Bytes.
 
 DRAW = """async ([modules, count, width]) => {
   const { Slides } = await import(`${modules}/slide.js`);

@@ -5,9 +5,11 @@
 Each stands between `<!-- KIND NAME -->` and `<!-- end -->`. The figures need Chromium.
 """
 
+import io
 import re
 
 import plotly.graph_objects as go
+from PIL import Image
 
 from gdvm.paths import APP_ROOT
 from gdvm.plots import studies as figures
@@ -63,7 +65,8 @@ def main() -> None:
         for name, figure in _pictures().items():
             figure.update_layout(template="simple_white", width=960)
             page.set_content(figure.to_html(config={"staticPlot": True}))
-            page.locator(".svg-container").screenshot(path=DOCS / f"{name}.png")
+            picture = Image.open(io.BytesIO(page.locator(".svg-container").screenshot()))
+            picture.convert("RGB").quantize().save(DOCS / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
