@@ -21,10 +21,10 @@ CLAIMS = {
 HOLDS, IN_PART, NOT_SEEN, NOT_RUN = "holds", "holds in part", "not seen", "could not be run"
 RULE = (
     "GDVM is clearly ahead in a case, such as 500 examples without dropout, if the 95% interval "
-    "of its gain, paired by seed, lies above zero. A claim holds if we ran all the paper’s cases, "
-    "and GDVM is ahead in each and clearly so in more than half. It holds in part if GDVM is "
-    "clearly ahead more often than clearly behind. Otherwise it is not seen. It could not be run "
-    "if no case has two seeds. Only the recorded studies count."
+    "of its gain, paired by seed, lies above zero. A claim holds if we ran all the paper’s cases "
+    "on its data, and GDVM is ahead in each and clearly so in more than half. It holds in part if "
+    "GDVM is clearly ahead more often than clearly behind. Otherwise it is not seen. It could not "
+    "be run if no case has two seeds. Only the recorded studies count."
 )
 OBSTACLES = {"nuswide": "NUS-WIDE LITE was not run, because we have its labels but not its images."}
 """Why a table has no results, for as long as it has none."""
@@ -60,7 +60,7 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
 
     gains, verdicts = [gain.mean for _, gain in counted], [verdict(gain) for _, gain in counted]
     ahead, behind = verdicts.count("better"), verdicts.count("worse")
-    word = _word(gains, ahead, behind, is_whole=ran == published)
+    word = _word(gains, ahead, behind, is_whole=ran == published and not data)
     if not counted:
         return Finding(word, OBSTACLES.get(table, f"No study pairs GDVM with {name}."), basis)
     theirs = [case.figures[METHOD].mean - case.figures[rival].mean for case, _ in counted]

@@ -57,6 +57,15 @@ def test_a_finding_follows_the_stated_rule_and_counts_its_cells(mnist, outcomes,
     assert finding.basis.startswith(f"{2 * len(outcomes)} of the paper’s 16 cells")
 
 
+def test_a_claim_holds_only_in_part_on_other_data(mnist):
+    studies = [mnist({"cnn": CNN, "gdvm": GDVM["+"]}, case) for case in CASES]
+    for each in studies:
+        each.study = replace(each.study, data="mnist+dinov2-small")
+    finding = claims.finding("mnist", studies)
+    assert finding.word == "holds in part"
+    assert finding.basis.startswith("16 of the paper’s 16 cells for GDVM and CNN, on other data")
+
+
 def test_one_seed_is_no_evidence(mnist):
     assert claims.finding("mnist", [mnist({"cnn": [0.1], "gdvm": [0.9]})]).word == claims.NOT_RUN
 
