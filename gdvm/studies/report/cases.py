@@ -87,9 +87,19 @@ def of_table(table: str, studies: Iterable[Results]) -> list[Case]:
     ]
 
 
+def _unpaired(figure: Published, variation: Settings, rows: list[tuple[Results, Row]]) -> Cell:
+    """A variant that its case's study lacks is taken from another, and so has no gain."""
+    wanted = variation | {"variant": figure.variant}
+    for results, row in reversed(rows):
+        if wanted.items() <= row.cell.items() and figure.matches(results, row.cell, row.metric):
+            return Cell(figure, variation, results, row._replace(gain=None))
+    return Cell(figure, variation)
+
+
 def cells(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -> Iterator[Cell]:
     """Every published figure. In each case, the user's `own` studies follow the others."""
-    recorded, own_rows = of_table(table, studies), [_rows(table, [each]) for each in own]
+    studies, own_rows = list(studies), [_rows(table, [each]) for each in own]
+    recorded, recorded_rows = of_table(table, studies), _rows(table, studies)
     for figures in _published(table):
         cases = [(case, False) for case in recorded if case.figures == figures]
         cases += [(case, True) for rows in own_rows for case in _cases(figures, rows)]
@@ -100,4 +110,4 @@ def cells(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -
                     row = row._replace(gain=case.gain(variant))
                     yield Cell(figure, case.variation, results, row, is_own)
                 elif not is_own:
-                    yield Cell(figure, case.variation)
+                    yield _unpaired(figure, case.variation, recorded_rows)

@@ -87,6 +87,8 @@ def test_studies_are_paired_with_each_other_only_under_one_protocol(mnist):
     assert claims.finding("mnist", [both, alike], "gsnn").word == "holds in part"
     assert formats.paper_records("mnist", [both, alike])[1]["difference"] == 0
     assert claims.finding("mnist", [both, longer], "gsnn").word == "could not be run"
+    unpaired = formats.paper_records("mnist", [both, longer])[1]
+    assert (unpaired["mean"], unpaired["difference"]) == (pytest.approx(85), None)
 
 
 @pytest.mark.parametrize("table", ["mnist", "nuswide", "awa"])
