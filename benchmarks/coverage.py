@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from benchmarks.common import report
 from gdvm.analysis.intervals import estimate
 from gdvm.data.sampling import stratified_order
-from gdvm.studies.verdict.result import answer, paired
+from gdvm.studies.verdict.result import answer, cautious_gain
 
 Array = NDArray[Any]
 Learner = Callable[[Array, Array, Array], Array]
@@ -50,7 +50,8 @@ def claims(
             test, train = order[:cut], order[cut:]
             right = [np.mean(learner(x[train], y[train], x[test]) == y[test]) for x in views]
             gains.append(100 * float(right[0] - right[1]))
-        corrected += answer(paired(gains, cut / (examples - cut), examples)) in ("helps", "hurts")
+        gain = cautious_gain(gains, cut / (examples - cut), examples)
+        corrected += answer(gain) in ("helps", "hurts")
         plain += answer(estimate(gains)) in ("helps", "hurts")
     return corrected / repeats, plain / repeats
 

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import stats
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -27,6 +26,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from benchmarks.common import report
 from gdvm import GDVMClassifier
+from gdvm.analysis.intervals import from_summary
 
 FOLDS = 5
 
@@ -84,8 +84,8 @@ def scores(x: Array, y: Array, train: Array, test: Array, seed: int) -> list[tup
 def margin(differences: Array) -> float:
     """Half a 95% interval for the mean of (tables, folds), allowing for the folds' overlap."""
     tables, folds = differences.shape
-    variances = differences.var(axis=1, ddof=1) * (1 / folds + 1 / (FOLDS - 1))
-    return float(stats.t.ppf(0.975, tables * (folds - 1)) * np.sqrt(variances.sum()) / tables)
+    deviations = (differences.std(axis=1, ddof=1) / tables).tolist()
+    return from_summary(differences.mean(), deviations, folds, 1 / (FOLDS - 1)).margin or 0.0
 
 
 def show(name: str, means: Array) -> None:

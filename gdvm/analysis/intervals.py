@@ -1,7 +1,7 @@
-"""Means over seeds, and how far they can be trusted."""
+"""Student's 95% intervals for means over seeds or splits, and for paired differences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -9,19 +9,23 @@ from typing import NamedTuple
 class Estimate(NamedTuple):
     mean: float
     deviation: float | None
-    """The sample standard deviation. One value has none, and no interval either."""
+    """The sample standard deviation. A single value has none, and no interval either."""
     margin: float | None
-    """Half the width of Student's 95% interval for the mean."""
+    """Half the width of the 95% interval for the mean."""
     size: int
 
     @property
     def ends(self) -> tuple[float, float] | None:
-        """Those of the interval."""
+        """The lower and upper end of the interval."""
         return None if self.margin is None else (self.mean - self.margin, self.mean + self.margin)
 
 
-def estimate(values: Sequence[float], overlap: float = 0.0) -> Estimate:
-    """For a paired comparison, pass the differences.
+def from_summary(
+    mean: float, deviations: Sequence[float], size: int, overlap: float = 0.0
+) -> Estimate:
+    """The interval for one sample's mean, or for a sum or difference of independent ones.
+
+    Each sample has `size` values and one of the `deviations`.
 
     Values from repeated splits of one data set are not independent. For them, `overlap` is the
     number of test examples over that of training examples, and the mean's variance is taken as
@@ -29,15 +33,35 @@ def estimate(values: Sequence[float], overlap: float = 0.0) -> Estimate:
     """
     from scipy.special import stdtrit
 
+    deviation = math.hypot(*deviations)
+    standard_error = deviation * math.sqrt(1 / size + overlap)
+    degrees_of_freedom = len(deviations) * (size - 1)
+    margin = float(stdtrit(degrees_of_freedom, 0.975)) * standard_error
+    return Estimate(mean, deviation, margin, size)
+
+
+def estimate(values: Sequence[float], overlap: float = 0.0) -> Estimate:
+    """The mean of `values` with its interval. `from_summary` explains `overlap`."""
     if len(values) < 2:
         return Estimate(values[0], None, None, 1)
-    deviation = stdev(values)
-    error = deviation * math.sqrt(1 / len(values) + overlap)
-    margin = float(stdtrit(len(values) - 1, 0.975)) * error
-    return Estimate(fmean(values), deviation, margin, len(values))
+    return from_summary(fmean(values), [stdev(values)], len(values), overlap)
+
+
+def differences(ours: Mapping[int, float], theirs: Mapping[int, float]) -> list[float]:
+    """Our score minus theirs, for each seed or split that both sides have a score for."""
+    return [ours[key] - theirs[key] for key in ours if key in theirs]
+
+
+def paired(
+    ours: Mapping[int, float], theirs: Mapping[int, float], overlap: float = 0.0
+) -> Estimate | None:
+    """The mean of the `differences` with its interval, or None if there is no pair."""
+    gains = differences(ours, theirs)
+    return estimate(gains, overlap) if gains else None
 
 
 def verdict(difference: Estimate) -> str:
+    """Whether a difference in which more is better lies clear of zero, in words."""
     if difference.margin is None:
         return "one seed cannot tell"
     if abs(difference.mean) <= difference.margin + 1e-12:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gdvm.analysis.intervals import Estimate, estimate, verdict
+from gdvm.analysis.intervals import Estimate, differences, estimate, verdict
 from gdvm.data import own
 from gdvm.runs.arm import Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
@@ -60,8 +60,7 @@ def _digits(found: Estimate, metric: str) -> int:
 
 def _difference(seeds: Sequence[Seed], k: int, metric: str) -> Line:
     """The last arm less arm k, seed by seed."""
-    ours, theirs = _finals(seeds, -1, metric), _finals(seeds, k, metric)
-    gains = [ours[number] - theirs[number] for number in ours if number in theirs]
+    gains = differences(_finals(seeds, -1, metric), _finals(seeds, k, metric))
     if len(gains) < 2:
         return ["has ", "too few seeds to tell"]
     if not any(gains):

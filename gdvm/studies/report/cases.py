@@ -26,7 +26,7 @@ class Case(NamedTuple):
         if variant == over or not {variant, over} <= self.ours.keys():
             return None
         row, other = self.ours[variant][1], self.ours[over][1]
-        return summary.paired(row.trials, other.trials, row.metric)
+        return summary.gain_over(row.trials, other.trials, row.metric)
 
 
 class Cell(NamedTuple):

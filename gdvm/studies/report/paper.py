@@ -1,12 +1,11 @@
 """The paper's published figures, and how a study departs from the protocol behind them."""
 
-import math
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from gdvm.analysis.intervals import Estimate
+from gdvm.analysis.intervals import Estimate, from_summary
 from gdvm.data import catalogue
 from gdvm.paths import ASSETS
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
@@ -81,24 +80,15 @@ def is_rerun(study: Study, table: str) -> bool:
     return study.paper == table and study.data.partition("+")[0] in _DATA[table]
 
 
-def _estimate(mean: float, deviations: list[float], runs: int) -> Estimate:
-    """Student's interval for one mean, or for the difference of two independent ones."""
-    from scipy.special import stdtrit
-
-    deviation = math.hypot(*deviations)
-    margin = float(stdtrit(len(deviations) * (runs - 1), 0.975)) * deviation / math.sqrt(runs)
-    return Estimate(mean, deviation, margin, runs)
-
-
 def score(table: str, figure: Published) -> Estimate:
-    return _estimate(figure.mean, [figure.deviation], protocol(table).seeds)
+    return from_summary(figure.mean, [figure.deviation], protocol(table).seeds)
 
 
 def gain(table: str, figures: Mapping[str, Published]) -> Estimate:
     """GDVM's over the CNN. The paper does not give the runs, so they cannot be paired."""
     method, baseline = figures[METHOD], figures[BASELINE]
     deviations = [method.deviation, baseline.deviation]
-    return _estimate(method.mean - baseline.mean, deviations, protocol(table).seeds)
+    return from_summary(method.mean - baseline.mean, deviations, protocol(table).seeds)
 
 
 def figure_3(studies: Iterable[Results]) -> Results | None:

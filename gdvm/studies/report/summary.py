@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.analysis.intervals import Estimate, estimate, paired
 from gdvm.spec.arms import BASELINE
 from gdvm.studies.grid import selection
 from gdvm.studies.grid.results import Results, StudyTrial
@@ -35,11 +35,9 @@ def _by_seed(trials: list[StudyTrial], metric: str) -> dict[int, float]:
     return {trial.seed: 100 * trial.test[metric] for trial in trials if trial.test}
 
 
-def paired(trials: list[StudyTrial], others: list[StudyTrial], metric: str) -> Estimate | None:
+def gain_over(trials: list[StudyTrial], others: list[StudyTrial], metric: str) -> Estimate | None:
     """The gain of `trials` over `others`, in the seeds that both have a score for."""
-    own, theirs = _by_seed(trials, metric), _by_seed(others, metric)
-    gains = [own[seed] - theirs[seed] for seed in own if seed in theirs]
-    return estimate(gains) if gains else None
+    return paired(_by_seed(trials, metric), _by_seed(others, metric))
 
 
 def rows(results: Results) -> list[Row]:
@@ -50,7 +48,7 @@ def rows(results: Results) -> list[Row]:
             own = _by_seed(trials, metric)
             baseline = results.of(cell | {"variant": BASELINE}, final=True)
             score = estimate(list(own.values())) if own else None
-            gain = paired(trials, baseline, metric) if cell["variant"] != BASELINE else None
+            gain = gain_over(trials, baseline, metric) if cell["variant"] != BASELINE else None
             searched = results.of(cell, final=False)
             blamed = trials or ([] if selection.candidates(searched) else searched)
             error = next((trial.error for trial in blamed if trial.error), None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, Self
 
-from gdvm.analysis.intervals import Estimate, estimate
+from gdvm.analysis.intervals import Estimate, differences, estimate
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.metrics import METRICS
 from gdvm.storage import files
@@ -34,14 +34,14 @@ class SplitScore(NamedTuple):
     loss: float
 
 
-def paired(differences: Sequence[float], overlap: float, examples: int) -> Estimate:
+def cautious_gain(gains: Sequence[float], overlap: float, examples: int) -> Estimate:
     """A difference in points, with an interval that allows for the overlap of the splits.
 
     It is never narrower than three examples each way. Models that agree on all n examples have
     no spread, and may still disagree on 3/n of new ones.
     """
-    found = estimate(differences, _CAUTION * overlap)
-    return found._replace(margin=max(found.margin or 0.0, 300 / examples))
+    gain = estimate(gains, _CAUTION * overlap)
+    return gain._replace(margin=max(gain.margin or 0.0, 300 / examples))
 
 
 def answer(gain: Estimate | None) -> str:
@@ -91,11 +91,11 @@ class Verdict:
             {each.split: getattr(each, figure) for each in self.outcomes.get(variant, ())}
             for variant in (METHOD, other)
         )
-        return [ours[split] - theirs[split] for split in ours if split in theirs]
+        return differences(ours, theirs)
 
     def gain(self, other: str = BASELINE) -> Estimate | None:
-        differences = self.differences(other)
-        return paired(differences, self.overlap, self.examples) if len(differences) > 1 else None
+        gains = self.differences(other)
+        return cautious_gain(gains, self.overlap, self.examples) if len(gains) > 1 else None
 
     @property
     def sentence(self) -> str:
