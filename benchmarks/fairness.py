@@ -1,21 +1,28 @@
 """Is the `live` recipe fair? Each arm's validation score at it, against that arm's own best.
 
-    python -m benchmarks.fairness [DATA ...] [--rivals] [--n-train N]
+    python -m benchmarks.fairness [DATA ...] [--rivals | --weights] [--n-train N]
 
 Both arms try the same schedules and rates on the same seeds. Arms stay in the store that
 `GDVM_HOME` names, so the command resumes. `--rivals` also tries each rival's strengths.
+
+`--weights` chooses each data set's KL weight, β ÷ d, instead. A weight's score is GDVM's validation
+score, averaged over 2, 8 and 64 dimensions. The task's usual weight stays unless the best one beats
+it by more than a standard error of the paired difference over the seeds.
 """
 
 import argparse
+import math
 from collections.abc import Iterable
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 from benchmarks.common import report
+from gdvm.data import catalogue
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.spec.arms import DEFAULT_KINDS
+from gdvm.spec.tasks import TASKS
 from gdvm.training import devices, examples, presets
 from gdvm.training.recipe import Recipe
 
@@ -31,10 +38,12 @@ STRENGTHS = {
     ("gdvm", "beta"): (0.1, 0.3, 1.0),
     ("gdvm", "latent_dim"): (4, 8, 64),
 }
+DIMENSIONS = (2, 8, 64)
+WEIGHTS = (0.0015, 0.005, 0.015, 0.05, 0.15, 0.5)
 
 
-def validated(scheduler: Scheduler, recipe: Recipe) -> float:
-    """The mean score in percent at the last epoch. A seed that diverges scores 0."""
+def seed_scores(scheduler: Scheduler, recipe: Recipe) -> list[float]:
+    """Each seed's validation score in percent at the last epoch. A seed that diverges scores 0."""
     store, device = scheduler.store, devices.choose(scheduler.devices(), "cpu")
     last_only = replace(recipe, frames_at=(recipe.epochs,))
     arms = [store.add_arm(replace(last_only, seed=seed), device) for seed in SEEDS]
@@ -44,7 +53,34 @@ def validated(scheduler: Scheduler, recipe: Recipe) -> float:
             raise SystemExit(status.message)
         metrics = store.frame(arm, arm.steps[-1]).metrics if status.state == "done" else {}
         scores.append(100 * metrics.get(examples.task(recipe).metric, 0))
-    return fmean(scores)
+    return scores
+
+
+def validated(scheduler: Scheduler, recipe: Recipe) -> float:
+    return fmean(seed_scores(scheduler, recipe))
+
+
+def weight_scores(scheduler: Scheduler, live: Recipe, weight: float) -> list[float]:
+    """Each seed's validation score at this KL weight, averaged over the dimensions."""
+    recipes = [replace(live, latent_dim=d, beta=round(weight * d, 6)) for d in DIMENSIONS]
+    by_dimension = [seed_scores(scheduler, recipe) for recipe in recipes]
+    means = ", ".join(f"{fmean(scores):.1f}" for scores in by_dimension)
+    print(f"  {live.data}, weight {weight:g}, in {DIMENSIONS} dimensions: {means}", flush=True)
+    return [fmean(scores) for scores in zip(*by_dimension, strict=True)]
+
+
+def choose_weight(scheduler: Scheduler, live: Recipe) -> float:
+    """Try the task's usual weight, the two weights below it and the one above it."""
+    usual = (TASKS[catalogue.load(live.data).task].beta or Recipe.beta) / Recipe.latent_dim
+    at = WEIGHTS.index(usual)
+    scores = {weight: weight_scores(scheduler, live, weight) for weight in WEIGHTS[at - 2 : at + 2]}
+    highest = max(scores, key=lambda weight: fmean(scores[weight]))
+    gains = [new - old for new, old in zip(scores[highest], scores[usual], strict=True)]
+    standard_error = stdev(gains) / math.sqrt(len(gains))
+    chosen = highest if fmean(gains) > standard_error else usual
+    means = ", ".join(f"{weight:g}: {fmean(scores[weight]):.2f}" for weight in scores)
+    print(f"{live.data}: {means}; best gain {fmean(gains):.2f} ± {standard_error:.2f}: {chosen:g}")
+    return chosen
 
 
 def tries(live: Recipe) -> list[dict[str, Any]]:
@@ -67,10 +103,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", nargs="*", default=SETS)
     parser.add_argument("--rivals", action="store_true", help="on the first data set")
+    parser.add_argument("--weights", action="store_true", help="choose the KL weights instead")
     parser.add_argument("--n-train", type=int, help="default: the Lab's, 1,000")
     args, met = parser.parse_args(), []
     with Scheduler(Store()) as scheduler:
         for data in args.data:
+            if args.weights:
+                live = Recipe(**presets.preset("live", data, args.n_train))
+                chosen = choose_weight(scheduler, live)
+                met.append(math.isclose(chosen, live.beta / live.latent_dim))
+                continue
             for variant in DEFAULT_KINDS:
                 live = Recipe(**presets.preset("live", data, args.n_train), variant=variant)
                 gap = best(scheduler, live, tries(live)) - validated(scheduler, live)
