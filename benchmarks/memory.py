@@ -38,7 +38,7 @@ def main() -> int:
         page.get_by_role("button", name="Is it luck?").click()
         page.locator(".luck strong").first.wait_for()
         after("four more seeds")
-        page.get_by_role("button", name="Poke").click()
+        page.get_by_role("button", name="Test an input").click()
         page.wait_for_function("view.poke.reply.answer?.arms", polling=250)
         after("poking")
         page.get_by_label("Projection").select_option("umap")

@@ -1,6 +1,6 @@
-"""The figures that are measured on a model, by their names in frames and in JSON.
+"""The metrics that are measured on a model, by their names in frames and in JSON.
 
-gdvm/training/scoring.py computes them. One that does not apply to an arm is missing from it.
+gdvm/training/scoring.py computes them. An arm lacks those that do not apply to it.
 """
 
 from collections.abc import Collection
@@ -23,7 +23,7 @@ class Chart(NamedTuple):
 
 class Metric(NamedTuple):
     title: str
-    """As it stands in a sentence."""
+    """The metric's name within a sentence, such as "task loss"."""
     style: str
     places: Collection[Place] = ("command", "report", "explore", "lessons")
     chart: Chart | None = None
@@ -43,10 +43,10 @@ def capitalised(title: str) -> str:
 
 METRICS = {
     "accuracy": Metric(
-        "accuracy", ".1%", chart=Chart("Accuracy", "dashed: z drawn", "share", "sampled_accuracy")
+        "accuracy", ".1%", chart=Chart("Accuracy", "dashed: z sampled", "share", "sampled_accuracy")
     ),
     "micro_f1": Metric(
-        "micro-F1", ".1%", chart=Chart("Micro-F1", "dashed: z drawn", "share", "sampled_micro_f1")
+        "micro-F1", ".1%", chart=Chart("Micro-F1", "dashed: z sampled", "share", "sampled_micro_f1")
     ),
     "macro_f1": Metric("macro-F1", ".1%"),
     "loss": Metric(
@@ -72,15 +72,15 @@ METRICS = {
         "mean σ",
         ".3g",
         ["command", "lessons"],
-        Chart("Mean σ", "the prior’s is 1", "positive", least=1.2),
+        Chart("Mean σ", "(prior: 1)", "positive", least=1.2),
         needs_sigma=True,
     ),
     "active_dims": Metric("active dimensions", ".0f", needs_sigma=True),
     "sampled_accuracy": Metric(
-        "accuracy with z drawn", ".1%", ["command", "explore", "lessons"], needs_sigma=True
+        "accuracy with z sampled", ".1%", ["command", "explore", "lessons"], needs_sigma=True
     ),
     "sampled_micro_f1": Metric(
-        "micro-F1 with z drawn", ".1%", ["command", "explore", "lessons"], needs_sigma=True
+        "micro-F1 with z sampled", ".1%", ["command", "explore", "lessons"], needs_sigma=True
     ),
 }
 
@@ -90,7 +90,7 @@ class Separation(NamedTuple):
 
     label: str
     metric: str
-    """Its name, with {} for that of the task's score."""
+    """The name of the metric, with {} standing for the name of the task's score."""
     scale: str
     clear: float
     """The least difference between two arms that a sentence mentions."""

@@ -39,8 +39,8 @@ PARAMETERS = {
     "measure": Setting(
         next(iter(SEPARATIONS)), choices={key: each.label for key, each in SEPARATIONS.items()}
     ),
-    "poke": Setting(False, hint="Open the controls that poke the model."),
-    "strangers": Setting(False, hint="While poking, show inputs of another set."),
+    "poke": Setting(False, hint="Open “Test an input”."),
+    "strangers": Setting(False, hint="In “Test an input”, show unfamiliar inputs."),
     "colour": Setting(
         "class",
         choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},

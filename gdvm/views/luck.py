@@ -106,7 +106,7 @@ def _note(run: Run, seeds: Sequence[Seed]) -> str:
     figures = "training" if own.is_everything(run.recipe.data) else "validation"
     paired = "paired " * (len(run.arms) > 1)
     sentences = [
-        f"Final {figures} figures of {len(seeds)} seeds, with {paired}95% intervals.",
+        f"Final {figures} scores of {len(seeds)} seeds, with {paired}95% intervals.",
         "Bands span the seeds.",
     ]
     if seeds[0].recorded:
@@ -116,7 +116,7 @@ def _note(run: Run, seeds: Sequence[Seed]) -> str:
             which = (
                 f"seeds {', '.join(lost)}, which are" if lost[1:] else f"seed {lost[0]}, which is"
             )
-            sentences.append(f"{arm.name} diverged at {which} left out of its figures.")
+            sentences.append(f"{arm.name} diverged at {which} left out of its scores.")
     return " ".join(sentences)
 
 

@@ -71,7 +71,7 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     page.goto(f"{server.url}?live=true")
     play_to_end(page)
     expect(page.locator(".sentence")).to_contain_text("CNN is overfitting")
-    expect(page.locator(".caption").first).to_contain_text("× GDVM’s")
+    expect(page.locator(".caption").first).to_contain_text("times GDVM’s")
     run, cnn, gdvm, picture = shown_run(page, server), latents(page, 0), points(page), ink(page)
     mu = Store(server.home).frame(run.arms[1], 400).mu
     assert np.corrcoef(gdvm[:, 0], mu[:, 0])[0, 1] > 0.9999

@@ -21,10 +21,10 @@ def drawn(page):
     return np.array(page.evaluate(f"{SCENES}.map(({{ xy }}) => [xy[{at}], xy[{at} + 1]])"))
 
 
-def test_the_opening_recording_answers_an_example_a_drawing_and_strangers(page, server):
+def test_the_opening_recording_answers_an_example_a_drawing_and_unfamiliar_inputs(page, server):
     page.goto(server.url)
     page.locator(".panel").first.wait_for()
-    page.get_by_role("button", name="Poke").click()
+    page.get_by_role("button", name="Test an input").click()
     before, answers = landed(page), page.locator(".answer")
     expect(page.locator(".answers")).to_contain_text("The networks of epoch 40 answer.")
     expect(answers).to_contain_text(["CNN: 6 (", "GDVM: 6 ("])
@@ -38,8 +38,8 @@ def test_the_opening_recording_answers_an_example_a_drawing_and_strangers(page, 
     page.mouse.move(pad["x"] + 68, pad["y"] + 130, steps=3)
     page.mouse.up()
     expect(answers).to_contain_text(["CNN: 1 (", "GDVM: 1 ("])
-    page.get_by_label("Show strangers").check()
-    expect(page.locator(".answers")).to_contain_text("Strangers: clothes")
+    page.get_by_label("Show unfamiliar inputs").check()
+    expect(page.locator(".answers")).to_contain_text("Unfamiliar inputs: clothes")
     page.get_by_label("Colours").select_option("error")
     expect(page).to_have_url(re.compile(r"\?poke=true&strangers=true&colour=error$"))
     page.wait_for_function(f"{SCENES}[0].tint")

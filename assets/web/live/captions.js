@@ -28,7 +28,7 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · ${measure.spell(shown.metrics)}` : "");
   if (!shown) return setText(panel.caption, "");
   const [what, remark] = shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
-  const scale = wider > 1.4 ? `axes ${short(wider, 2)}× ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
+  const scale = wider > 1.4 ? `scale ${short(wider, 2)} times ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
   setText(panel.caption, `${what} · ${remark || scale}`);
 }
 

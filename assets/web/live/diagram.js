@@ -75,7 +75,7 @@ export class Diagram {
   draw({ inputShape, convolutional, outputs }, latentDim) {
     const input = inputShape.slice(-2).join("×");
     const trunk = convolutional ? "convolutions" : "dense";
-    const story = `An input of ${input} goes through a trunk (${trunk}) to μ and σ, then to a z of width ${latentDim}, then through the head to ${outputs} outputs.`;
+    const story = `An input of ${input} goes through an encoder (${trunk}) to μ and σ, then to a z of width ${latentDim}, then through the head to ${outputs} outputs.`;
     if (story === this.drawn) return;
     this.drawn = story;
     const neck = heightOf(latentDim);
@@ -96,7 +96,7 @@ export class Diagram {
       label(154, sigma + 11, "σ"),
       label(20, 104, "input"),
       label(20, 118, input),
-      label(82, 104, "trunk"),
+      label(82, 104, "encoder"),
       label(82, 118, trunk),
       label(184, 104, "z"),
       label(184, 118, `${latentDim}-D`),

@@ -1,4 +1,4 @@
-// "Poke": has a run's final networks answer a new input, and marks that in the live view's scenes.
+// "Test an input": has a run's final networks answer a new input, and marks that in the live view's scenes.
 
 import { el, setText } from "../core/dom.js";
 import { place } from "../core/landings.js";
@@ -275,7 +275,7 @@ export class Poke {
       sections.push({ heading, texts: texts(reply.arms, answerInWords) });
     }
     if (visit) {
-      const heading = `Strangers: ${visit.title} (held-out examples in brackets)`;
+      const heading = `Unfamiliar inputs: ${visit.title} (held-out examples in brackets)`;
       sections.push({ heading, texts: texts(visit.arms, visitInWords) });
     }
     return sections;

@@ -1,4 +1,4 @@
-// The controls of "Poke", which take the place of the curves while they are open.
+// The controls of "Test an input", which take the place of the curves while they are open.
 
 import { el, setText } from "../core/dom.js";
 import { TINTS } from "../core/tints.js";
@@ -49,7 +49,11 @@ class Range {
 export class PokeControls {
   /** @param {Actions} actions */
   constructor({ draw, nextExample, alter, goToEnd, choose }) {
-    this.button = el("button", { title: "Try your own input, or change the colours" }, "Poke");
+    this.button = el(
+      "button",
+      { title: "Try your own input, or change the colours" },
+      "Test an input",
+    );
     this.button.onclick = () => choose("poke", this.node.hidden);
     this.pad = new Pad(() => {}, draw, draw);
     this.clear = el("button", { onclick: () => this.pad.clear() }, "Clear");
@@ -72,7 +76,7 @@ export class PokeControls {
       el("p", {}, next, this.clear),
       this.rotation.node,
       this.noise.node,
-      el("label", {}, this.strangers, "Show strangers"),
+      el("label", {}, this.strangers, "Show unfamiliar inputs"),
       this.colour,
     );
     this.status = el("span");

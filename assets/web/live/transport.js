@@ -60,7 +60,7 @@ export class Transport {
     this.state = el("span");
     this.progress = el("progress", { max: 1, value: 0, ariaLabel: "Training" });
     this.training = el("div", { className: "training quiet" }, this.state, this.progress);
-    this.badge = el("strong", { title: "Trained beforehand with these settings. A live run’s figures can differ a little." });
+    this.badge = el("strong", { title: "Trained beforehand with these settings. A live run’s numbers can differ a little." });
     this.live = el("button", { onclick: goLive }, "Train it live");
     this.recorded = el("div", { className: "recorded", hidden: true }, this.badge, this.live);
     const controls = [label(this.play, "Pause"), step, restart, this.speed, this.scrubber, this.epoch, this.training, this.recorded];

@@ -117,7 +117,7 @@ export default class TrialView {
       const landing = this.data.result?.landings[k][index];
       panel.from = panel.place ?? [0, 0];
       setText(panel.scores, (panel.scores.title = landing?.label ?? ""));
-      setText(panel.detail, !landing ? "" : landing.covariance ? "a cloud: μ, and draws of z" : "a point: μ");
+      setText(panel.detail, !landing ? "" : landing.covariance ? "q(z|x): μ, and samples of z" : "a point: μ");
       setText(panel.caption, landing?.remark ?? panel.about);
       const bar = ([name, score]) => [
         el("span", { title: name }, name),

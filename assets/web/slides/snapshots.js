@@ -51,7 +51,7 @@ function snapshot(player) {
     panels.list.some((/** @type {any} */ { scatter }) => scatter.scene?.[part]);
   const notes = [
     words(notice.text, colouring.text, ...entries),
-    drawn("strangers") && "Rings and images: strangers",
+    drawn("strangers") && "Rings and images: unfamiliar inputs",
     measure.chosen && `Separation: ${measure.chosen.label}`,
   ];
   return {

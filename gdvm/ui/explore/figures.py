@@ -65,7 +65,7 @@ def score_table(run: Run, frames: Frames) -> None:
             st.warning(
                 f"{shell.plain(name)}’s latent has collapsed. The separation measures ignore "
                 "scale, so they describe leftovers far smaller than σ; go by the "
-                f"{held.task.metric_title} with z drawn."
+                f"{held.task.metric_title} with z sampled."
             )
     headings = max(rows.values(), key=len)
     st.table(
