@@ -12,7 +12,7 @@ from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.lessons import library
 from gdvm.lessons.claims import Checker
 from gdvm.lessons.formula import number
-from gdvm.lessons.lesson import Claim, Lesson
+from gdvm.lessons.lesson import Claim, Code, Lesson
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
@@ -24,6 +24,19 @@ def _chosen(names: Sequence[str]) -> list[Lesson]:
     if found.faults and not names:
         raise InputError("\n".join(found.faults.values()))
     return [found.find(name) for name in names or found.lessons]
+
+
+def _check_code_names(lessons: Sequence[Lesson]) -> None:
+    """A lesson with an unknown name in `::: code` opens, so its author is told here."""
+    faults = [
+        f"{lesson.name}.md, {code.fault}"
+        for lesson in lessons
+        for step in lesson.steps
+        for code in step.all(Code)
+        if code.fault
+    ]
+    if faults:
+        raise InputError("\n".join(faults))
 
 
 def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
@@ -49,6 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser.parse_args(arguments)
     try:
         seeds, lessons = check_whole("--seeds", args.seeds, 0, 1000), _chosen(args.lessons)
+        _check_code_names(lessons)
         claims = [(one, c) for one in lessons for step in one.steps for c in step.all(Claim)]
         if not seeds or not claims:
             print(f"The files are in order. Claims, not checked: {len(claims)}.")

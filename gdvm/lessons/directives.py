@@ -17,7 +17,7 @@ from gdvm.lessons import arms, quantities
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
 from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, VIEW, Settings
-from gdvm.lessons.source import source
+from gdvm.lessons.source import UnknownNameError, source
 from gdvm.spec.arm_spec import MOST_PANELS, spell_arms
 from gdvm.spec.arms import OPTIONAL_KINDS
 
@@ -280,7 +280,12 @@ def _no_body(directive: Directive) -> None:
 
 def _code(directive: Directive) -> Code:
     _no_body(directive)
-    return Code(directive.argument, source(directive.argument))
+    try:
+        return Code(directive.argument, source(directive.argument))
+    except UnknownNameError as error:
+        # An upgrade may have renamed it, and that must not close the lesson to a class.
+        notice = "# This version of GDVM Lab has no code of this name."
+        return Code(directive.argument, notice, fault=f"line {directive.line}: {error}")
 
 
 def pictures(folder: Path) -> list[Path]:

@@ -94,6 +94,8 @@ class Claim:
 class Code:
     name: str
     source: str
+    fault: str = ""
+    """For the author, if the name is unknown: the line and the fix. `source` is then a notice."""
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,6 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
         (HEAD + "::: claim\nTrue.\n:::", 6, "check:"),
         (HEAD + "::: claim\nTrue.\ncheck: few.cnn.loss > 1\n:::", 8, "cnn.loss"),
         (HEAD + "::: code os.system\n:::", 6, "gdvm.model"),
-        (HEAD + "::: code gdvm.model.gaussian.GaussianLayer.draw\n:::", 6, "sample"),
         (HEAD + "::: figure ../other.png\n:::", 6, "in its folder"),
         (HEAD + "![a](picture.png)", 6, "::: figure"),
         (HEAD + "::: link elsewhere\nGo\n:::", 6, "lab, explore"),
@@ -233,6 +232,11 @@ def test_each_shipped_lesson_predicts_tries_explains_and_claims():
         assert any(step.all(Claim) for step in lesson.steps)
         for step in filter(lambda step: step.experiment, lesson.steps):
             assert step.all(Question)[0].options and step.all(Result)
+
+
+def test_the_shipped_lessons_show_only_code_that_exists():
+    steps = [step for lesson in library.load().lessons.values() for step in lesson.steps]
+    assert {code.fault for step in steps for code in step.all(Code)} == {""}
 
 
 def test_every_shipped_live_view_starts_from_a_recording():

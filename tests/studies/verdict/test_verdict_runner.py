@@ -19,8 +19,8 @@ from gdvm.studies.grid import library, results
 from gdvm.studies.verdict import client, splits, verdict_runner
 from gdvm.training import examples
 from gdvm.training.devices import Device
-from tests.release.commands import keys
-from tests.release.surface import sample
+from tests.harness.command import keys
+from tests.harness.samples import sample
 
 
 class Here(Executor):
@@ -70,7 +70,7 @@ def test_the_command_gives_a_verdict_and_a_model_of_every_example(tmp_path, stor
     (path := tmp_path / "mine.csv").write_bytes(table(80))
     assert main(["study", str(path), "--label", "labels", "--json"]) == 0
     verdict = json.loads(capsys.readouterr().out)
-    assert set(sample("verdict-keys.json")) <= keys(verdict)
+    assert set(sample("commands/verdict-keys.json")) <= keys(verdict)
     assert [(m["variant"], m["splits"], m["mean"] > 90) for m in verdict["models"]] == [
         (variant, 2, True) for variant in ("gdvm", "cnn", "linear")
     ]

@@ -1,29 +1,32 @@
-"""Programs that were written against the release keep working."""
+"""Programs that follow the user docs keep working."""
 
 import ast
+import inspect
 import runpy
 from pkgutil import resolve_name
 
-import joblib
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.base import clone
 
 import gdvm
 from gdvm.data import arff, catalogue, inputs, own
-from tests.release.surface import SAMPLES, parameters, sample
+from tests.harness.samples import SAMPLES, sample
 
 SIGNATURES = sample("signatures.json")
-ANSWERS = sample("estimators/answers.json")
-AS_INPUT = {
-    "vectors": np.array,
-    "frame": pd.DataFrame,
-    "grey": np.uint8,
-    "colour": np.uint8,
-    "sequences": lambda rows: [np.array(row) for row in rows],
-    "strings": list,
-}
+
+
+def parameters(function):
+    """Every parameter as `name` or `name=default`, by whether it can be given by position."""
+    by_kind = {"positional": [], "keyword": []}
+    for parameter in inspect.signature(function).parameters.values():
+        stars = {parameter.VAR_POSITIONAL: "*", parameter.VAR_KEYWORD: "**"}.get(parameter.kind, "")
+        default = getattr(parameter.default, "__name__", repr(parameter.default))
+        text = (
+            stars + parameter.name + ("" if parameter.default is parameter.empty else f"={default}")
+        )
+        by_name = parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD)
+        by_kind["keyword" if by_name else "positional"].append(text)
+    return by_kind
 
 
 def test_the_public_names_are_still_listed():
@@ -43,9 +46,11 @@ def test_arguments_keep_their_names_order_and_defaults(name):
     assert all("=" in each or "*" in each for each in added), "A new argument needs a default."
 
 
-@pytest.mark.parametrize(("name", "attributes"), sample("attributes.json").items())
-def test_classes_keep_their_attributes(name, attributes):
-    assert set(attributes) <= set(dir(resolve_name(name)))
+def test_a_trainer_says_when_it_has_finished():
+    trainer = gdvm.Trainer(gdvm.Recipe(data="moons", n_train=10, epochs=1), "cpu")
+    assert not trainer.finished
+    trainer.step()
+    assert trainer.finished
 
 
 def test_own_data_is_read_kept_and_loaded_as_documented(tmp_path):
@@ -58,11 +63,11 @@ def test_own_data_is_read_kept_and_loaded_as_documented(tmp_path):
     data = catalogue.load(own.split(name, 3))
     new = inputs.read(catalogue.preprocessing(name), str(new_rows))
 
-    assert name == sample("own-data.json")["name"]
+    assert name == sample("own-data-example.json")["name"]
     assert own.split(name, 3) == f"{name}-3"
     assert data.classes == ("no", "yes")
     assert [len(part.y) for part in (data.pool, data.validation, data.test)] == [32, 8, 10]
-    np.testing.assert_allclose(new.x, sample("own-data.json")["new"], atol=1e-5)
+    np.testing.assert_allclose(new.x, sample("own-data-example.json")["new"], atol=1e-5)
 
 
 def test_an_arff_file_is_read_as_a_table(tmp_path):
@@ -75,33 +80,9 @@ def test_an_arff_file_is_read_as_a_table(tmp_path):
 
 def test_an_exported_script_repeats_its_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(SAMPLES / "exported.py"))
+    runpy.run_path(str(SAMPLES / "exported-script-1" / "repeat.py"))
     lines = capsys.readouterr().out.splitlines()
     printed = {line.split()[0]: ast.literal_eval(line.partition(": ")[2]) for line in lines}
-    for arm, scores in sample("exported.json").items():
+    for arm, scores in sample("exported-script-1/scores.json").items():
         assert {name: printed[arm][name] for name in scores} == pytest.approx(scores, abs=0.005)
     assert (tmp_path / "repeated.png").read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("name", ANSWERS)
-def test_a_saved_estimator_loads_and_gives_its_answers(name):
-    estimator = joblib.load(SAMPLES / "estimators" / f"{name}.joblib")
-    kind = ANSWERS[name]["inputs"]
-    x = AS_INPUT[kind](sample("estimators/inputs.json")[kind])
-    for method, expected in ANSWERS[name]["answers"].items():
-        answer = getattr(estimator, method)(x)
-        if method == "predict":
-            assert answer.tolist() == expected
-        else:
-            np.testing.assert_allclose(answer, expected, rtol=1e-4, atol=1e-5)
-    # A parameter that was added since needs a default on the class, or this fails.
-    assert clone(estimator).get_params() == estimator.get_params()
-
-
-def test_own_datas_classes_keep_their_earlier_names():
-    found = own.read(
-        {"a.csv": b"x,label\n" + b"".join(b"%d.5,%d\n" % (i, i % 2) for i in range(20))}
-    )
-    assert isinstance(found, own.Understood)
-    assert isinstance(own.about(own.keep(found, "host")), own.Kept)

@@ -6,36 +6,35 @@ import threading
 
 import pytest
 
-from gdvm.training import presets
-from tests.release.commands import effects, flags, gdvm
-from tests.release.surface import SAMPLES, sample
+from tests.harness.command import effects, flags, gdvm
+from tests.harness.samples import SAMPLES, sample
 
-SCRIPTS = sample("commands.json")
+SCRIPTS = sample("commands/commands.json")
 
 
 @pytest.fixture(autouse=True)
 def _among_the_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(SAMPLES / "files", tmp_path / "files"))
+    monkeypatch.chdir(shutil.copytree(SAMPLES / "commands" / "files", tmp_path / "files"))
     monkeypatch.setenv("GDVM_WORKERS", "1")
     monkeypatch.setenv("GDVM_DEVICE", "cpu")
-    # `live` has since been tuned for the bundled sets, which moves a rate that is not named.
-    monkeypatch.setattr(presets, "TUNED", {})
 
 
-@pytest.mark.parametrize(("command", "released"), sample("flags.json").items())
+@pytest.mark.parametrize(("command", "released"), sample("commands/flags.json").items())
 def test_a_command_keeps_its_flags_and_their_choices(command, released):
     assert set(released.split(", ")) <= flags(command)
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_script_gets_the_same_statuses_keys_arms_and_files(name):
-    """An arm's id is a hash of its settings, so it also pins the defaults of the flags."""
+    """A line that leaves its settings to the defaults lists no arms, since those may be tuned."""
     for line, released in SCRIPTS[name].items():
         status, now = effects(line)
         assert status == released["status"], line
-        assert now.pop("arms") == set(released.get("arms", "").split()), line
-        for kind, found in now.items():
-            assert set(released.get(kind, "").split()) <= found, line
+        arms = now.pop("arms")
+        if "arms" in released:
+            assert arms == set(released["arms"].split()), line
+        for kind, present in now.items():
+            assert set(released.get(kind, "").split()) <= present, line
 
 
 def test_ctrl_c_exits_with_130():

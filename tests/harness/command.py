@@ -24,10 +24,10 @@ def gdvm(line):
 def flags(command):
     """Each flag that the command's help lists, and each `--flag choice`."""
     options = " ".join(re.findall(r"(?m)^  (-\S+(?: \S+)*)", gdvm(f"{command} --help")[1]))
-    found = set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", options))
+    listed = set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", options))
     for flag, choices in re.findall(r"(--[\w-]+) \{(.*?)\}", options):
-        found |= {f"{flag} {choice}" for choice in choices.split(",")}
-    return found
+        listed |= {f"{flag} {choice}" for choice in choices.split(",")}
+    return listed
 
 
 def keys(value, path=""):

@@ -2,14 +2,12 @@
 
 import shutil
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.harness.samples import SAMPLES, stored_run
 from tests.harness.server import serve
 from tests.harness.student import CLASSROOM, Student
-from tests.release.surface import SAMPLES, stored_run
 
-_STORED = Path(__file__).parents[1] / "samples"
 TEACHERS_KEY = "sample-teacher"
 
 
@@ -17,8 +15,8 @@ TEACHERS_KEY = "sample-teacher"
 def classroom(home):
     """A server under a path prefix, on a store with an old room, run, study, upload and lesson."""
     for name, folder in {"format-1": ".", "classroom-1": ".", "own-1": "own"}.items():
-        shutil.copytree(_STORED / name, home / folder, dirs_exist_ok=True)
-    shutil.copytree(SAMPLES / "lessons", home / "lessons")
+        shutil.copytree(SAMPLES / name, home / folder, dirs_exist_ok=True)
+    shutil.copytree(SAMPLES / "teachers-lessons-1", home / "lessons")
     env = {"GDVM_WORKERS": "1", "GDVM_DEVICE": "cpu"}
     with serve(home, CLASSROOM, prefix="gdvm", env=env) as server:
         yield server

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.harness.links import classroom, visit
+from tests.harness.samples import sample
 from tests.harness.student import Student
-from tests.release.pages import classroom, visit
-from tests.release.surface import sample
 
 LINKS = sample("links.json")
 

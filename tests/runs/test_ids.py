@@ -6,13 +6,13 @@ from gdvm import Recipe
 from gdvm.runs.store import Store
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
-from tests.release.surface import sample, stored_run
+from tests.harness.samples import sample, stored_run
 
-IDS = sample("ids.json")
+IDS = sample("ids-1.json")
 
 
 def add_run(settings, variants, device):
-    """The id of a new run. No released call stores one without training it."""
+    """Store a run without training it, and return its id."""
     return Store().add_run(Comparison.of(Recipe(**settings), variants), Device(*device)).id
 
 
