@@ -1,4 +1,4 @@
-"""A Gaussian layer and a head in place of any classifier's last linear layer."""
+"""Replace any classifier's last linear layer with a Gaussian layer and a head."""
 
 from copy import deepcopy
 from typing import Any
@@ -26,8 +26,8 @@ class GaussianHead(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         mu, log_var = self.gaussian(features)
-        wide = torch.promote_types(mu.dtype, torch.float32)  # KL overflows in half precision.
-        self.kl = self.gaussian.kl(mu.to(wide), log_var.to(wide)).mean()
+        dtype = torch.promote_types(mu.dtype, torch.float32)  # KL overflows in half precision.
+        self.kl = self.gaussian.kl(mu.to(dtype), log_var.to(dtype)).mean()
         z = self.gaussian.sample(mu, log_var).to(mu.dtype) if self.training else mu
         outputs: Tensor = self.head(z)
         return outputs
@@ -38,11 +38,11 @@ class GaussianHead(nn.Module):
 
 
 def _last(linears: dict[str, nn.Linear]) -> str:
-    """The last that the network declares, unless its widths suggest that it feeds another."""
+    """Name the last linear layer, or raise if the widths suggest that it feeds another one."""
     *_, (name, last) = linears.items()
-    read = {linear.in_features for linear in linears.values()}
+    input_widths = {linear.in_features for linear in linears.values()}
     for other, linear in linears.items():
-        if linear.in_features == last.out_features and linear.out_features not in read:
+        if linear.in_features == last.out_features and linear.out_features not in input_widths:
             raise InputError(
                 f"Either {name!r} or {other!r} may be the layer that gives the classes' scores. "
                 "Name it with layer=."
@@ -66,7 +66,7 @@ def with_gaussian_layer(
     """
     if any(isinstance(module, GaussianLayer) for module in model.modules()):
         raise InputError("This network has a Gaussian layer already. Pass the plain one.")
-    linears = {name: each for name, each in model.named_modules() if isinstance(each, nn.Linear)}
+    linears = {key: part for key, part in model.named_modules() if isinstance(part, nn.Linear)}
     if not linears:
         raise InputError("This network has no nn.Linear to replace. Wrap it in gdvm.GDVM instead.")
     name = _last(linears) if layer is None else check_choice("layer", layer, linears)
@@ -85,7 +85,7 @@ def kl_loss(model: nn.Module) -> Tensor:
 
     As in `GDVM`, KL is averaged over the batch and the latent dimensions.
     """
-    head = next((each for each in model.modules() if isinstance(each, GaussianHead)), None)
+    head = next((part for part in model.modules() if isinstance(part, GaussianHead)), None)
     if head is None:
         raise InputError(
             "kl_loss needs the network that gdvm.with_gaussian_layer returned. "

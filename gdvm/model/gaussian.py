@@ -1,4 +1,4 @@
-"""The Gaussian layer: features in, N(μ, σ²) out."""
+"""The Gaussian layer, which turns features into the distribution N(μ, σ²) of z."""
 
 import torch
 from torch import Tensor, nn

@@ -1,4 +1,4 @@
-"""The whole method: x → trunk → N(μ, σ²) → z → head."""
+"""The model, x → trunk → N(μ, σ²) → z → head, and the methods that train it."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -10,13 +10,80 @@ from torch.nn.functional import cross_entropy
 from gdvm.errors import InputError, check_choice, check_number, check_whole
 from gdvm.model.gaussian import GaussianLayer
 
+TaskLoss = Callable[[Tensor, Tensor], Tensor]
+"""Takes the head's outputs and the targets, and returns the mean loss of the batch."""
+
 
 class Loss(NamedTuple):
     total: Tensor
-    """task + β·KL: the one to minimise."""
+    """The loss to minimise: the task's loss plus the method's penalty."""
     task: Tensor
     kl: Tensor
     """In nats per example, summed over the latent dimensions."""
+
+
+class Method(nn.Module):
+    """A way to train the model: a loss, and any weights that only this loss needs.
+
+    A method is a submodule of its model, so its weights are trained and saved with the rest.
+    """
+
+    stochastic = False
+    """Whether the head sees z = μ + ε·σ in training. Otherwise z = μ, and σ is never trained."""
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+        raise NotImplementedError
+
+
+class CNNMethod(Method):
+    """The plain classifier, with no noise and no KL."""
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+        mu, _ = model.encode(x)
+        task_loss = task(model.head(mu), y)
+        return Loss(task_loss, task_loss, torch.zeros_like(task_loss))
+
+
+class GSNNMethod(Method):
+    """Noise without KL. The KL is reported, but nothing stops σ from shrinking."""
+
+    stochastic = True
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+        mu, log_var = model.encode(x)
+        task_loss = task(model.head(model.sample(mu, log_var)), y)
+        return Loss(task_loss, task_loss, model.kl(mu, log_var))
+
+
+class PullMethod(Method):
+    """KL without noise. With σ fixed at 1, all that is left of KL is ½‖μ‖²."""
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+        mu, _ = model.encode(x)
+        task_loss = task(model.head(mu), y)
+        kl = model.kl(mu, torch.zeros_like(mu))
+        return Loss(task_loss + model.kl_weight * kl, task_loss, kl)
+
+
+class GDVMMethod(Method):
+    """Noise and KL: task(head(μ + ε·σ), y) + β·KL."""
+
+    stochastic = True
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+        mu, log_var = model.encode(x)
+        task_loss = task(model.head(model.sample(mu, log_var)), y)
+        kl = model.kl(mu, log_var)
+        return Loss(task_loss + model.kl_weight * kl, task_loss, kl)
+
+
+METHODS: dict[str, type[Method]] = {
+    "cnn": CNNMethod,
+    "gsnn": GSNNMethod,
+    "pull": PullMethod,
+    "gdvm": GDVMMethod,
+}
+"""The method that trains each kind of arm in gdvm/spec/arms.py."""
 
 
 def _softmax(outputs: Tensor) -> Tensor:
@@ -27,20 +94,17 @@ class GDVM(nn.Module):
     """A Gaussian layer between any trunk and any head.
 
     The trunk maps x to (batch, features); the head predicts from (batch, latent_dim).
-    Two switches give the paper's three variants:
+    `method` decides the loss. If it is left out, these arguments choose one:
 
-        CNN    stochastic=False          z = μ, and β is not used
-        GSNN   stochastic=True, beta=0   z = μ + ε·σ
-        GDVM   stochastic=True, beta>0   z = μ + ε·σ, and the loss gains β·KL
-
-    With `pull=True`, a model without noise keeps KL's pull on μ: its loss gains β·½‖μ‖².
+        CNN    stochastic=False              z = μ, and β is not used
+        Pull   stochastic=False, pull=True   z = μ, and the loss gains β·½‖μ‖²
+        GSNN   beta=0                        z = μ + ε·σ
+        GDVM   beta>0                        z = μ + ε·σ, and the loss gains β·KL
 
     `beta` may be changed between steps. `generator` supplies ε; by default torch's own does.
     `latent_relu` is the Gaussian layer's `relu`. σ starts near 1, or near 0.05 with
     `initial_log_var=-6`, which suits a loss that is too small to shrink σ quickly.
     """
-
-    pull = False  # For a model that was pickled before it had this switch.
 
     def __init__(
         self,
@@ -56,6 +120,7 @@ class GDVM(nn.Module):
         latent_relu: str = "none",
         pull: bool = False,
         initial_log_var: float = 0.0,
+        method: Method | None = None,
     ) -> None:
         super().__init__()
         self.trunk = trunk
@@ -67,9 +132,24 @@ class GDVM(nn.Module):
         )
         self.head = head
         self.beta: float | Tensor = check_number("beta", beta, 0, 1e6)
-        self.stochastic, self.pull = stochastic, pull
         self.kl_reduction = check_choice("kl_reduction", kl_reduction, ("mean", "sum"))
         self.generator = generator
+        if method is None:
+            # At β = 0, GDVMMethod trains as a GSNN does, and β can still be raised later.
+            method = GDVMMethod() if stochastic else PullMethod() if pull else CNNMethod()
+        elif pull or not stochastic:
+            raise InputError("Give either `method`, or `stochastic` and `pull`, but not both.")
+        self.method = method
+
+    @property
+    def stochastic(self) -> bool:
+        return self.method.stochastic
+
+    @property
+    def kl_weight(self) -> float | Tensor:
+        """The weight of one nat in the loss: β ÷ latent_dim, or β if KL is summed."""
+        latent_dim = self.gaussian.mu.out_features
+        return self.beta / latent_dim if self.kl_reduction == "mean" else self.beta
 
     def encode(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """μ(x) and log σ²(x), each (batch, latent_dim)."""
@@ -82,42 +162,40 @@ class GDVM(nn.Module):
         mu, log_var = self.gaussian(features)
         return mu, log_var
 
-    def _decode(self, mu: Tensor, log_var: Tensor, *, draw: bool) -> Tensor:
-        z = self.gaussian.sample(mu, log_var, self.generator) if draw and self.stochastic else mu
+    def sample(self, mu: Tensor, log_var: Tensor) -> Tensor:
+        """z = μ + ε·σ in training mode, and μ in evaluation mode."""
+        return self.gaussian.sample(mu, log_var, self.generator) if self.training else mu
+
+    def kl(self, mu: Tensor, log_var: Tensor) -> Tensor:
+        """KL to the prior in nats, summed over the dimensions and averaged over the batch."""
+        return self.gaussian.kl(mu, log_var).sum(dim=1).mean()
+
+    def _decode(self, mu: Tensor, log_var: Tensor, *, sample: bool) -> Tensor:
+        z = self.gaussian.sample(mu, log_var, self.generator) if sample and self.stochastic else mu
         outputs: Tensor = self.head(z)
         return outputs
 
     def forward(self, x: Tensor) -> Tensor:
-        """The head's outputs: at a draw of z in training mode, at μ in evaluation mode."""
-        return self._decode(*self.encode(x), draw=self.training)
+        """The head's outputs: at a sample of z in training mode, and at μ in evaluation mode."""
+        return self._decode(*self.encode(x), sample=self.training)
 
-    def loss(
-        self, x: Tensor, y: Tensor, task: Callable[[Tensor, Tensor], Tensor] = cross_entropy
-    ) -> Loss:
-        """task(head(z), y) + β·KL, averaged over the batch."""
-        mu, log_var = self.encode(x)
-        task_loss = task(self._decode(mu, log_var, draw=self.training), y)
-        if not self.stochastic:
-            if not self.pull:
-                return Loss(task_loss, task_loss, torch.zeros_like(task_loss))
-            log_var = torch.zeros_like(log_var)  # At σ = 1, all that is left of KL is ½μ².
-        kl = self.gaussian.kl(mu, log_var).sum(dim=1).mean()
-        weight = self.beta / mu.shape[1] if self.kl_reduction == "mean" else self.beta
-        return Loss(task_loss + weight * kl, task_loss, kl)
+    def loss(self, x: Tensor, y: Tensor, task: TaskLoss = cross_entropy) -> Loss:
+        """The method's loss on a batch. For a GDVM it is task(head(z), y) + β·KL."""
+        return self.method.loss(self, x, y, task)
 
     @torch.no_grad()
     def predict(
         self, x: Tensor, draws: int = 0, link: Callable[[Tensor], Tensor] = _softmax
     ) -> Tensor:
-        """link(head(μ)), or its mean over `draws` draws of z. Dropout is off either way."""
+        """link(head(μ)), or its mean over `draws` samples of z. Dropout is off either way."""
         check_whole("draws", draws, 0, 10**6)
         modes = {module: module.training for module in self.modules()}
         self.eval()
         try:
             mu, log_var = self.encode(x)
-            total = link(self._decode(mu, log_var, draw=draws > 0))
+            total = link(self._decode(mu, log_var, sample=draws > 0))
             for _ in range(draws - 1):
-                total = total + link(self._decode(mu, log_var, draw=True))
+                total = total + link(self._decode(mu, log_var, sample=True))
             return total / max(draws, 1)
         finally:
             for module, training in modes.items():

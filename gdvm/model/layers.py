@@ -1,11 +1,11 @@
-"""Building blocks that keep the arms of a comparison paired, and fast."""
+"""The layers that the named networks need beyond those of torch.nn."""
 
 import torch
 from torch import Tensor, nn
 
 
 class Dropout(nn.Module):
-    """Dropout with a generator of its own, so that drawing ε cannot shift the masks."""
+    """Dropout with a generator of its own, so that sampling ε does not change the masks."""
 
     def __init__(self, rate: float, generator: torch.Generator | None) -> None:
         super().__init__()
@@ -16,12 +16,12 @@ class Dropout(nn.Module):
         if not self.training or self.rate == 0:
             return x
         device = self.generator.device if self.generator else x.device
-        # Drawing is the slow part on a CPU, so each 64 random bits serve four units.
+        # Random numbers are the slow part on a CPU, so each 64-bit word serves four units.
         words = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=device)
-        draws = words.random_(-(2**63), None, generator=self.generator).view(torch.int16)
+        randoms = words.random_(-(2**63), None, generator=self.generator).view(torch.int16)
         mask = torch.empty_like(x, device=device)
         in_memory_order = mask.as_strided((x.numel(),), (1,))
-        torch.ge(draws[: x.numel()], round(self.rate * 2**16) - 2**15, out=in_memory_order)
+        torch.ge(randoms[: x.numel()], round(self.rate * 2**16) - 2**15, out=in_memory_order)
         return x * mask.mul_(1 / (1 - self.rate)).to(x.device)
 
     def extra_repr(self) -> str:
@@ -36,12 +36,15 @@ class FlattenPixels(nn.Module):
 
 
 class BatchNorm(nn.BatchNorm2d):
-    """Batch normalisation that bears a last batch of one example, with one pixel left of it."""
+    """Batch normalisation that uses its running statistics if a batch has one value per channel.
+
+    That happens when an epoch's last batch is one example, pooled down to one pixel.
+    """
 
     def forward(self, input: Tensor) -> Tensor:
-        learning = self.training and input.numel() > self.num_features
+        use_batch = self.training and input.numel() > self.num_features
         statistics = self.running_mean, self.running_var
-        return nn.functional.batch_norm(input, *statistics, self.weight, self.bias, learning, 0.3)
+        return nn.functional.batch_norm(input, *statistics, self.weight, self.bias, use_batch, 0.3)
 
 
 class Whitening(nn.Module):

@@ -34,7 +34,7 @@ def _dense(*widths: int) -> list[nn.Module]:
 
 
 def small(shape: Shape, dropout: NewDropout) -> Trunk:
-    """Two strided convolutions and a dense layer: quick enough to watch."""
+    """Two strided convolutions and a dense layer, which train in seconds."""
     channels, height, width = shape
     return Trunk(
         nn.Conv2d(channels, 16, 5, stride=2, padding=2),
@@ -58,7 +58,7 @@ def wide(shape: Shape, dropout: NewDropout) -> Trunk:
 
 
 def paper_mnist(shape: Shape, dropout: NewDropout) -> Trunk:
-    """Its only dropout is in the head."""
+    """The paper's MNIST trunk. That network's only dropout is in the head."""
     channels, height, width = shape
     return Trunk(
         nn.ZeroPad2d((0, 1, 0, 1)),
@@ -129,12 +129,12 @@ def best_colour(shape: Shape, dropout: NewDropout) -> Trunk:
 
 
 def paper_nuswide(shape: Shape, dropout: NewDropout) -> Trunk:
-    """For AlexNet's 4,096 features. It has no dropout."""
+    """The paper's NUS-WIDE trunk, for AlexNet's 4,096 features. It has no dropout."""
     return Trunk(nn.Flatten(), *_dense(math.prod(shape), 4096, 4096, 1024))
 
 
 def paper_awa(shape: Shape, dropout: NewDropout) -> Trunk:
-    """For GoogLeNet's 1,024 features. It has no dropout."""
+    """The paper's AwA trunk, for GoogLeNet's 1,024 features. It has no dropout."""
     return Trunk(nn.Flatten(), *_dense(math.prod(shape), 1024, 512))
 
 
@@ -181,7 +181,7 @@ def fold(head: nn.Module, latent_dim: int, device: torch.device) -> tuple[Tensor
 
 @torch.no_grad()
 def initialise(model: nn.Module, generator: torch.Generator) -> None:
-    """Glorot weights and zero biases, drawn from `generator` alone."""
+    """Glorot weights and zero biases, sampled from `generator` alone."""
     for layer in model.modules():
         if isinstance(layer, nn.Linear | nn.Conv2d):
             nn.init.xavier_uniform_(layer.weight, generator=generator)

@@ -9,12 +9,12 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-_POINTS = (0.0, 1.0, -1.0, 0.5, -2.0, 2.0)  # And infinity. More would round too coarsely.
+_POINTS = (0.0, 1.0, -1.0, 0.5, -2.0, 2.0)  # Infinity is one more. Further points round badly.
 _SIDES = range(7, 17)  # On larger images the transforms cost more than they save.
 
 
 def _powers(points: int, count: int) -> Tensor:
-    """Evaluates a polynomial with `count` coefficients at that many points."""
+    """The matrix that evaluates a polynomial with `count` coefficients at `points` points."""
     finite = torch.linalg.vander(torch.tensor(_POINTS[: points - 1]).double(), N=count)
     return torch.cat([finite, torch.eye(count, dtype=torch.float64)[-1:]])
 
@@ -54,14 +54,15 @@ def convolve(x: Tensor, weight: Tensor) -> Tensor:
 
 
 class Conv3x3(nn.Conv2d):
-    """Keeps the image's size. It learns by `convolve` where that is faster: float32 on a CPU."""
+    """A size-keeping convolution. It trains through `convolve` in float32 on a CPU, for speed."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs, 3, padding=1)
 
     def forward(self, input: Tensor) -> Tensor:
-        suits = self.training and input.is_cpu and not torch.is_autocast_enabled("cpu")
-        if not (suits and self.out_channels >= 64 and input.shape[2] == input.shape[3] in _SIDES):
+        is_faster = self.training and input.is_cpu and not torch.is_autocast_enabled("cpu")
+        has_suitable_size = input.shape[2] == input.shape[3] in _SIDES
+        if not (is_faster and self.out_channels >= 64 and has_suitable_size):
             return super().forward(input)
         output = convolve(input, self.weight)
         return output if self.bias is None else output + self.bias[:, None, None]

@@ -15,10 +15,10 @@ from gdvm.storage import files
 from gdvm.training import devices, hardware
 from gdvm.training.devices import Devices
 from gdvm.training.recipe import Recipe
-from gdvm.training.trainer import Trainer
+from gdvm.training.trainer import STATE_VERSION, Trainer
 from gdvm.workers.worker import report
 
-_TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody watches now.
+_TURN = 0.04  # Seconds; also the longest that a new arm waits for one that nobody follows any more.
 _CHECKPOINT_GAP = 0.6  # Seconds of training; about the most that a steered arm has to repeat.
 _CHECKPOINT_SHARE = 0.02  # Large models are saved less often, to cost no more than this.
 
@@ -121,16 +121,17 @@ class ArmTraining:
     def _restore(self) -> None:
         latest = self._todo[0] if self._todo else self._arm.steps[-1]
         for step in reversed(self._arm.steps):
-            if 0 < step <= latest and (
-                found := self._store.checkpoints.get(self._arm.history(step))
-            ):
-                self.trainer.load_state_dict({k: torch.tensor(v) for k, v in found[0].items()})
+            if 0 < step <= latest and (entry := self._store.checkpoints.get(self._key(step))):
+                self.trainer.load_state_dict({k: torch.tensor(v) for k, v in entry[0].items()})
                 return
+
+    def _key(self, step: int) -> str:
+        return f"{self._arm.history(step)}-{STATE_VERSION}"
 
     def _checkpoint(self) -> None:
         began = time.perf_counter()
         state = {name: value.numpy() for name, value in self.trainer.state_dict().items()}
         with suppress(OSError):  # Without it, resuming only takes longer.
-            self._store.checkpoints.put(self._arm.history(self.trainer.steps_done), state, {})
+            self._store.checkpoints.put(self._key(self.trainer.steps_done), state, {})
         cost = time.perf_counter() - began
         self._until_checkpoint = max(_CHECKPOINT_GAP, cost / _CHECKPOINT_SHARE)

@@ -1,4 +1,4 @@
-"""The parts a recipe describes: random streams, inputs and the model."""
+"""Build the random streams, the input tensors and the model that a recipe describes."""
 
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gdvm.data.dataset import Dataset
 from gdvm.model import networks
-from gdvm.model.gdvm import GDVM
+from gdvm.model.gdvm import GDVM, METHODS
 from gdvm.model.layers import Dropout, Trunk
 from gdvm.training.devices import Device
 from gdvm.training.examples import stream_seed
@@ -20,8 +20,8 @@ def generator(recipe: Recipe, stream: str, device: str = "cpu") -> torch.Generat
     return torch.Generator(device).manual_seed(stream_seed(recipe.seed, stream))
 
 
-def feeder(device: Device) -> Device:
-    """Where batches are picked and augmented, and all random numbers are drawn.
+def batch_device(device: Device) -> Device:
+    """The device on which batches are picked and augmented, and random numbers are sampled.
 
     For Apple's GPU that is the CPU. Before PyTorch 2.13 it lacks the `random_` of our dropout and
     the `grid_sample` of our augmentation.
@@ -29,8 +29,8 @@ def feeder(device: Device) -> Device:
     return device._replace(kind="cpu") if device.kind == "mps" else device
 
 
-def fed(x: Tensor, device: Device) -> Tensor:
-    """The feeder's tensor on the device.
+def to_device(x: Tensor, device: Device) -> Tensor:
+    """Move a batch from `batch_device` to the device that trains.
 
     On Apple's GPU, channels come first: batch normalisation gives wrong gradients otherwise.
     """
@@ -39,8 +39,8 @@ def fed(x: Tensor, device: Device) -> Tensor:
 
 def inputs(x: NDArray[Any], device: Device) -> Tensor:
     """Inputs as the networks take them: on the device, pixels from 0 to 1, channels last."""
-    if device != feeder(device):
-        return fed(inputs(x, feeder(device)), device)
+    if device != batch_device(device):
+        return to_device(inputs(x, batch_device(device)), device)
     tensor = torch.tensor(x, device=device.kind)
     if tensor.ndim != 4:
         return tensor
@@ -57,7 +57,7 @@ def network(
     """A resolved recipe's model on the CPU, with its initial weights."""
     dropout = partial(Dropout, recipe.dropout, masks)
     parts = networks.NETWORKS[recipe.network]
-    # Layers draw default weights from the global generator; leave it as the caller had it.
+    # Layers sample default weights from the global generator; leave it as the caller had it.
     with torch.random.fork_rng(devices=[]):
         built = GDVM(
             parts.trunk(input_shape, dropout),
@@ -65,8 +65,7 @@ def network(
             features=parts.features,
             latent_dim=recipe.latent_dim,
             beta=recipe.beta,
-            stochastic=recipe.kind.noise,
-            pull=recipe.kind.has_beta and not recipe.kind.noise,
+            method=METHODS[recipe.variant](),
             kl_reduction=recipe.kl_reduction,
             generator=noise,
             latent_relu=recipe.latent_relu,

@@ -24,6 +24,9 @@ from gdvm.training.scoring import score
 # A loss that only an exploding model reaches; a cross-entropy at chance is log(classes).
 _DIVERGED_LOSS = 1e9
 
+STATE_VERSION = 1
+"""Part of a checkpoint's name. Raise it when the entries of `Trainer.state_dict` change."""
+
 
 class Trainer:
     """Carries out a recipe, one step at a time.
@@ -40,9 +43,9 @@ class Trainer:
         self.recipe = recipe = recipe.resolved(data)
         if isinstance(device, str):
             device = devices.choose(hardware.available(), device, [recipe])
-        self._device, feeder = device, build.feeder(device)
+        self._device, batch_device = device, build.batch_device(device)
         self._streams = {
-            name: build.generator(recipe, name, feeder.kind)
+            name: build.generator(recipe, name, batch_device.kind)
             for name in ("order", "augment", "dropout", "noise")
         }
         self.model = build.model(
@@ -54,15 +57,15 @@ class Trainer:
         if recipe.label_smoothing:
             self._task_loss = partial(cross_entropy, label_smoothing=recipe.label_smoothing)
         x, y = examples.training_set(recipe, data)
-        self._x = build.inputs(x, feeder)
-        self._y = torch.tensor(self._task.targets(y), device=feeder.kind)
+        self._x = build.inputs(x, batch_device)
+        self._y = torch.tensor(self._task.targets(y), device=batch_device.kind)
         x, y = examples.held_out(recipe, data)
         self._held_out = build.inputs(x, device), y
-        self._order = torch.arange(recipe.n_train, device=feeder.kind)
+        self._order = torch.arange(recipe.n_train, device=batch_device.kind)
         self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
         self._beta, self._rate = (torch.zeros((), device=device.kind) for _ in range(2))
-        drawn_in_a_step = [self._streams[name] for name in ("augment", "dropout", "noise")]
-        self._graphs = Graphs(drawn_in_a_step) if device.kind == "cuda" else None
+        used_in_a_step = [self._streams[name] for name in ("augment", "dropout", "noise")]
+        self._graphs = Graphs(used_in_a_step) if device.kind == "cuda" else None
         self.steps_done = 0
 
     @property
@@ -79,7 +82,7 @@ class Trainer:
             )
         chosen = self._order[batch * recipe.batch_size : (batch + 1) * recipe.batch_size]
         beta, rate = recipe.beta_at(self.steps_done), recipe.rate_at(self.steps_done)
-        if self._graphs:  # A recorded step sees only what changes in place.
+        if self._graphs:  # A captured step sees only tensors that change in place.
             self.model.beta = self._beta.fill_(beta)
             learn = partial(self._learn, rate=self._rate.fill_(rate))
             self._losses[batch] = self._graphs.take(learn, chosen)
@@ -93,7 +96,8 @@ class Trainer:
         x = self._x.index_select(0, rows)
         if self.recipe.augment:
             x = augment(x, self._streams["augment"], self.recipe.augmentation)
-        x, y = (build.fed(each, self._device) for each in (x, self._y.index_select(0, rows)))
+        x = build.to_device(x, self._device)
+        y = build.to_device(self._y.index_select(0, rows), self._device)
         if not self.model.training:
             self.model.train()
         self.model.zero_grad()
@@ -104,7 +108,7 @@ class Trainer:
         return loss.task.detach()
 
     def frame(self) -> Frame:
-        """The model as it stands, on the held-out points."""
+        """Score the model as it stands on the held-out points."""
         with self._repeatable():
             metrics, mu, sigma, weight, bias = score(self.model, self._task, *self._held_out)
         if self.steps_done:
@@ -143,7 +147,7 @@ class Trainer:
         }
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        """Go on from a state that a recipe with the same history so far has reached."""
+        """Resume from the `state_dict` of a trainer whose recipe was the same up to that step."""
 
         def under(prefix: str) -> dict[str, Tensor]:
             return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
@@ -151,10 +155,7 @@ class Trainer:
         self.model.load_state_dict(under("model/"))
         saved = under("optimizer/")
         for name, value in self._optimizer.state.items():
-            if name in saved:
-                value.copy_(saved[name])
-            else:  # Older checkpoints have no state for a weight that never had a gradient.
-                value.zero_()
+            value.copy_(saved[name])
         for name, value in under("stream/").items():
             self._streams[name].set_state(value)
         self._order.copy_(state["order"])

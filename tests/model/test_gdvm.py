@@ -8,6 +8,8 @@ from torch import nn
 from torch.distributions import Normal, kl_divergence
 
 from gdvm import GDVM, GaussianLayer, InputError
+from gdvm.model.gdvm import METHODS, GSNNMethod, Loss, Method
+from gdvm.spec.arms import KINDS
 
 X = torch.randn(6, 5, generator=torch.Generator().manual_seed(0))
 Y = torch.tensor([0, 1, 2, 0, 1, 2])
@@ -25,13 +27,13 @@ def test_kl_equals_that_of_torch_distributions(mu, log_var):
     torch.testing.assert_close(GaussianLayer.kl(mu, log_var), expected)
 
 
-def test_draws_have_sigma_and_not_the_variance_as_their_deviation():
+def test_samples_have_sigma_and_not_the_variance_as_their_deviation():
     mu, log_var = torch.full((20_000, 1), 2.0), torch.full((20_000, 1), np.log(9.0))
     z = GaussianLayer.sample(mu, log_var, torch.Generator().manual_seed(0))
     assert stats.kstest(z.ravel(), stats.norm(2, 3).cdf).pvalue > 0.01
 
 
-def test_gradients_pass_through_a_draw():
+def test_gradients_pass_through_a_sample():
     # E[z²] = μ² + σ², whose derivatives in μ and log σ² are 2μ and σ².
     mu, log_var = torch.tensor(1.5, requires_grad=True), torch.tensor(0.7, requires_grad=True)
     generator = torch.Generator().manual_seed(0)
@@ -41,7 +43,7 @@ def test_gradients_pass_through_a_draw():
 
 
 @pytest.mark.parametrize(("reduction", "divisor"), [("mean", 4), ("sum", 1)])
-def test_the_loss_is_cross_entropy_at_a_draw_plus_beta_times_kl(reduction, divisor):
+def test_the_loss_is_cross_entropy_at_a_sample_plus_beta_times_kl(reduction, divisor):
     model = make(beta=0.7, kl_reduction=reduction, generator=torch.Generator().manual_seed(3))
     mu, log_var = (part.detach() for part in model.encode(X))
     sigma = (log_var / 2).exp()
@@ -58,8 +60,9 @@ def test_the_cnn_is_a_plain_network_whatever_beta_is():
     assert torch.equal(model.loss(X, Y).total, nn.functional.cross_entropy(plain(X), Y))
 
 
-def test_gsnn_draws_z_but_pays_no_kl():
-    model = make(beta=0)
+@pytest.mark.parametrize("options", [{"beta": 0}, {"beta": 5, "method": GSNNMethod()}])
+def test_gsnn_samples_z_but_pays_no_kl(options):
+    model = make(**options)
     loss = model.loss(X, Y)
     assert loss.kl > 0
     assert loss.total == loss.task
@@ -104,3 +107,42 @@ def test_the_pull_is_kls_term_on_mu_without_any_noise():
     mu = model.encode(x)[0]
     expected = nn.functional.cross_entropy(model.head(mu), y) + 2 * 0.5 * mu.square().mean()
     torch.testing.assert_close(model.loss(x, y).total, expected)
+
+
+def test_beta_can_be_raised_from_zero():
+    model = make(beta=0).eval()
+    model.beta = 2
+    loss = model.loss(X, Y)
+    torch.testing.assert_close(loss.total, loss.task + 2 / 4 * loss.kl)
+
+
+@pytest.mark.parametrize("variant", KINDS)
+def test_each_kind_of_arm_describes_its_method(variant):
+    low, high = (make(beta=beta, method=METHODS[variant]()) for beta in (0.1, 10))
+    is_noisy = not torch.equal(low.loss(X, Y).task, low.loss(X, Y).task)
+    follows_beta = not torch.equal(low.eval().loss(X, Y).total, high.eval().loss(X, Y).total)
+    assert (is_noisy, follows_beta) == (KINDS[variant].noise, KINDS[variant].has_beta)
+    assert low.stochastic == is_noisy
+
+
+class Centres(Method):
+    def __init__(self):
+        super().__init__()
+        self.centres = nn.Parameter(torch.zeros(3, 4))
+
+    def loss(self, model, x, y, task):
+        mu, _ = model.encode(x)
+        task_loss = task(model.head(mu), y)
+        return Loss(task_loss + (mu - self.centres[y]).square().mean(), task_loss, torch.zeros(()))
+
+
+def test_a_methods_own_weights_are_trained_and_saved_with_the_model():
+    model = make(method=Centres())
+    model.loss(X, Y).total.backward()
+    torch.optim.SGD(model.parameters(), lr=1).step()
+    assert model.state_dict()["method.centres"].abs().min() > 0
+
+
+def test_a_method_and_the_switches_that_choose_one_are_refused_together():
+    with pytest.raises(InputError, match="not both"):
+        make(method=GSNNMethod(), stochastic=False)

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, Subset, SubsetRandomSampler, TensorData
 
 import gdvm
 from gdvm import InputError, TrainingError
+from gdvm.model.gdvm import CNNMethod
 from gdvm.views import points
 
 WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -169,7 +170,7 @@ def test_a_gdvm_gives_its_mu_and_sigma(network, held_out, first):
     np.testing.assert_allclose(frame.sigma, (log_var / 2).exp().detach(), atol=1e-6)
     assert frame.metrics["kl"] == pytest.approx(model.loss(*held_out).kl.item(), rel=1e-4)
     assert frame.metrics["kl_weight"] == pytest.approx(0.2)
-    model.stochastic = False
+    model.method = CNNMethod()
     assert first(model, held_out).frame.sigma is None
 
 
