@@ -32,7 +32,7 @@ class InputError(_ReadableError, ValueError):
     """A setting or a file cannot be used. The message names the cause and the fix."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Arrive from a worker unchanged. By default, a subclass would build its message twice."""
+        """Pickle without calling `__init__`, in which a subclass would build its message again."""
         return type(self).__new__, (type(self), *self.args), vars(self)
 
 

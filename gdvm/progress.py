@@ -1,4 +1,4 @@
-"""How slow work says how far it has come, to a page or to the command's progress bar."""
+"""Progress reports from slow work, for a page or for the command's progress bar."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ class Progress(NamedTuple):
     done: int = 0
     total: int = 0
     detail: Any = None
-    """Whatever else this kind of job has to show meanwhile, such as a t-SNE's map so far."""
+    """Whatever else this kind of job has to show meanwhile, such as a t-SNE's points so far."""
 
     @property
     def share(self) -> float:

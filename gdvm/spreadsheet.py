@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens without running any of it."""
+"""Write CSV in which a spreadsheet takes no text for a formula."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _UNCHANGED = re.compile(r"-?(0|[1-9]\d{0,10})", re.ASCII)
 
 
 def verbatim(text: str) -> str:
-    """With an apostrophe before it, if a spreadsheet would change it: 007 to 7, 1/2 to a date."""
+    """Put an apostrophe before text that a spreadsheet would change, such as 007 or 1/2."""
     return f"'{text}" if _CONVERTED.fullmatch(text) and not _UNCHANGED.fullmatch(text) else text
 
 
@@ -30,7 +30,7 @@ def _cell(value: object, digits: int) -> object:
 
 
 def encoded(rows: Iterable[Sequence[object]], digits: int = 7) -> bytes:
-    """With a byte-order mark, by which Excel knows UTF-8."""
+    """The rows as CSV, with the byte-order mark by which Excel recognises UTF-8."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows([_cell(value, digits) for value in row] for row in rows)
     return buffer.getvalue().encode("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""A line on what a comparison's validation curves show so far."""
+"""The sentence that says what a comparison's validation curves show so far."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -69,7 +69,7 @@ def overfitting(history: History, nats: float = 1) -> tuple[int, float] | None:
     return None
 
 
-def _emptiness(
+def _collapse_finding(
     running: Mapping[str, History], kl_weights: Mapping[str, Sequence[float]], nats: float
 ) -> str:
     with_kl = {name: running[name] for name in reversed([*running]) if name in kl_weights}
@@ -87,30 +87,32 @@ def _emptiness(
     return ""
 
 
-def _overfitters(running: Mapping[str, History], epochs: Sequence[float], terms: CurveTerms) -> str:
-    found = {
+def _overfitting_finding(
+    running: Mapping[str, History], epochs: Sequence[float], terms: CurveTerms
+) -> str:
+    overfitting_arms = {
         name: finding
         for name, history in running.items()
         if (finding := overfitting(history, terms.nats))
     }
-    if len(found) > 1:
-        rises = ", ".join(f"{rise:.0%} in {name}" for name, (_, rise) in found.items())
+    if len(overfitting_arms) > 1:
+        rises = ", ".join(f"{rise:.0%} in {name}" for name, (_, rise) in overfitting_arms.items())
         return f"Overfitting: {terms.points} loss has risen {rises}."
     return "".join(
         f"{name} is overfitting: its {terms.points} loss has risen {rise:.0%} "
         f"since epoch {epochs[best]:g}."
-        for name, (best, rise) in found.items()
+        for name, (best, rise) in overfitting_arms.items()
     )
 
 
-def _vanishing(running: Mapping[str, History]) -> str:
+def _sigma_finding(running: Mapping[str, History]) -> str:
     for name, history in running.items():
         if (sigma := history[-1].get("sigma", 1)) < _VANISHED_SIGMA:
             return f"{name}’s σ has shrunk to {sigma:.1g}, so it acts like the CNN."
     return ""
 
 
-def _standing(running: Mapping[str, History], terms: CurveTerms) -> str:
+def _lead_finding(running: Mapping[str, History], terms: CurveTerms) -> str:
     if len(running) < 2:
         return ""
     metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
@@ -125,7 +127,7 @@ def _standing(running: Mapping[str, History], terms: CurveTerms) -> str:
     return f"{last if lead > 0 else first} leads by {abs(lead):.1f} points of {score}{few}."
 
 
-def _disagreement(running: Mapping[str, History], terms: CurveTerms) -> str:
+def _separation_finding(running: Mapping[str, History], terms: CurveTerms) -> str:
     """Says so if the measures of separation do not all favour the same arm."""
     leaders: dict[str | None, list[str]] = {}
     for measure in SEPARATIONS.values():
@@ -139,9 +141,9 @@ def _disagreement(running: Mapping[str, History], terms: CurveTerms) -> str:
     if len(leaders) < 2:
         return ""
     level = leaders.pop(None, None)
-    found = (f"{name} separates best by {' and '.join(by)}" for name, by in leaders.items())
+    leads = (f"{name} separates best by {' and '.join(by)}" for name, by in leaders.items())
     rest = f"; by {' and '.join(level)} there is no clear lead" if level else ""
-    return f"{'; '.join(found)}{rest}."
+    return f"{'; '.join(leads)}{rest}."
 
 
 def diagnose(
@@ -160,17 +162,19 @@ def diagnose(
             return "Untrained: the networks have their initial weights."
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
-    standing = _standing(running, terms)
+    lead = _lead_finding(running, terms)
     if epochs[-1] < _SETTLED_EPOCH:
-        return standing
+        return lead
     findings = (
-        _emptiness(running, kl_weights, terms.nats),
-        _overfitters(running, epochs, terms),
-        _vanishing(running),
-        standing,
+        _collapse_finding(running, kl_weights, terms.nats),
+        _overfitting_finding(running, epochs, terms),
+        _sigma_finding(running),
+        lead,
     )
     first_two = [finding for finding in findings if finding][:2]
-    return " ".join([*first_two, "" if findings[0] else _disagreement(running, terms)]).strip()
+    return " ".join(
+        [*first_two, "" if findings[0] else _separation_finding(running, terms)]
+    ).strip()
 
 
 def diagnose_watched(
@@ -182,7 +186,7 @@ def diagnose_watched(
     """Like `diagnose`, for networks that may have been trained before, and may stand alone."""
     metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
     if epochs[-1] == 0:
-        scores = (f"{each[0][metric]:.1%} in {name}" for name, each in histories.items() if each)
+        scores = (f"{past[0][metric]:.1%} in {name}" for name, past in histories.items() if past)
         return f"Before the loop, {score} is {' and '.join(scores)}."
     if finding := diagnose(histories, epochs, kl_weights, terms):
         return finding

@@ -16,7 +16,7 @@ THETA = 0.8  # Coarser than the usual 0.5: quicker, and no less trustworthy (ben
 
 
 def embed(points: Floats, settings: Settings, report: Report) -> tuple[Floats, str]:
-    """A two-dimensional map of distinct points, and a note on any setting that had to give."""
+    """Project distinct points to two dimensions. The note names any setting that was lowered."""
     return (_tsne if settings.method == "tsne" else _umap)(points, settings, report)
 
 

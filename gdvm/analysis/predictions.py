@@ -1,4 +1,4 @@
-"""What a folded head makes of latent points: probabilities, errors and calibration."""
+"""Probabilities, calibration and predicted attributes, from a linear head's outputs."""
 
 from typing import NamedTuple
 
@@ -22,19 +22,19 @@ class Calibration(NamedTuple):
 
 
 def softmax(outputs: Floats) -> Floats:
-    odds = np.exp(outputs - outputs.max(axis=1, keepdims=True), dtype=np.float64)
-    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
-    return shares
+    exponentials = np.exp(outputs - outputs.max(axis=1, keepdims=True), dtype=np.float64)
+    probabilities: Floats = exponentials / exponentials.sum(axis=1, keepdims=True)
+    return probabilities
 
 
-def calibration(shares: Floats, labels: Labels, bins: int = 10) -> Calibration:
-    return _binned(shares.max(axis=1), shares.argmax(axis=1) == labels, bins)
+def calibration(probabilities: Floats, labels: Labels, bins: int = 10) -> Calibration:
+    return _binned(probabilities.max(axis=1), probabilities.argmax(axis=1) == labels, bins)
 
 
 def label_calibration(outputs: Floats, flags: NDArray[np.bool_], bins: int = 10) -> Calibration:
-    """Over every pair of a point and a label: its probability against how often it is there."""
-    chances = 0.5 + 0.5 * np.tanh(outputs.astype(np.float64) / 2)  # A sigmoid that cannot overflow.
-    return _binned(chances.ravel(), flags.ravel(), bins)
+    """Multi-label calibration, which counts every pair of a point and a label."""
+    sigmoid = 0.5 + 0.5 * np.tanh(outputs.astype(np.float64) / 2)  # This form cannot overflow.
+    return _binned(sigmoid.ravel(), flags.ravel(), bins)
 
 
 def _binned(confidence: Floats, right: NDArray[np.bool_], bins: int) -> Calibration:
@@ -49,8 +49,8 @@ def attributes(outputs: Floats, *, rectified: bool) -> Floats:
     """What a zero-shot head predicts. The paper's ends in a ReLU and unit length."""
     if not rectified:
         return outputs
-    kept = np.maximum(outputs, 0)
-    unit: Floats = kept / np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-12)
+    positive = np.maximum(outputs, 0)
+    unit: Floats = positive / np.maximum(np.linalg.norm(positive, axis=1, keepdims=True), 1e-12)
     return unit
 
 
@@ -61,8 +61,8 @@ def places(vectors: Floats, points: Floats, axes: Floats, weight: Floats, bias: 
     """
     centre = points.mean(axis=0, dtype=np.float64)
     moves = np.linalg.lstsq(weight @ axes, (vectors - weight @ centre - bias).T, rcond=1e-6)[0]
-    found: Floats = centre @ axes + moves.T
-    return found
+    nearest: Floats = centre @ axes + moves.T
+    return nearest
 
 
 def kl_per_dimension(mu: Floats, sigma: Floats) -> Floats:

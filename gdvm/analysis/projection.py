@@ -1,4 +1,4 @@
-"""What to draw for a latent space: the method asked for, or why something plainer is shown."""
+"""Project a latent space to two dimensions, with a plainer picture where t-SNE would mislead."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ class Settings:
             declaration.check(name, getattr(self, name))
 
     def essential(self) -> Self:
-        """The same, with the other methods' settings at their defaults."""
+        """These settings, with those that only other projections use reset to their defaults."""
         own = OWN_SETTINGS[self.method]
         return type(self)(self.method, self.points, **{name: getattr(self, name) for name in own})
 
@@ -76,14 +76,14 @@ class Picture(NamedTuple):
     kind: str
     """"plane": true distances. "strip": one dimension, in x. "map": t-SNE or UMAP.
 
-    "draft": a map that is still moving.
+    "draft": a t-SNE or UMAP that is still moving.
     """
     xy: Floats
     note: str = ""
 
 
 Report = Callable[[float, Floats | None], None]
-"""Hears the share that is done, and the map so far if the method has one to show."""
+"""Takes the share that is done, and the points so far if the projection has any to show."""
 Embed = Callable[[Floats, Settings, Report], tuple[Floats, str]]
 
 
@@ -106,8 +106,8 @@ def project(
     mu, name = mu[: settings.points], METHODS[settings.method]
     if collapsed or coincide(mu):
         why = "The latent has collapsed" if collapsed else "All these points are identical"
-        magnified = f"; {name} would blow up what is left into false clusters"
-        return _plain(mu, f"{why}, so μ is drawn at true scale{magnified * (name != 'PCA')}.")
+        risk = "" if name == "PCA" else f"; {name} would blow up what is left into false clusters"
+        return _plain(mu, f"{why}, so μ is drawn at true scale{risk}.")
     if mu.shape[1] == 1:
         return _plain(mu, "One dimension needs no projection: this is μ, in a strip per class.")
     if settings.method == "pca":

@@ -24,7 +24,7 @@ def coincide(points: Floats) -> bool:
 
 def _distances(points: Floats, dtype: type[np.floating[Any]]) -> Iterator[tuple[slice, Floats]]:
     """Blocks of rows of the distance matrix, in units of the points' spread."""
-    # Centring and scaling keep |a|² + |b|² − 2a·b accurate for a tiny or distant cloud.
+    # Centring and scaling keep |a|² + |b|² − 2a·b accurate for close or distant points.
     unit = ((points - points.mean(axis=0, dtype=np.float64)) / spread(points)).astype(dtype)
     norms, ones = np.square(unit).sum(axis=1, keepdims=True), np.ones((len(unit), 1), dtype)
     left, right = np.hstack([-2 * unit, norms, ones]), np.hstack([unit, ones, norms]).T
@@ -49,17 +49,17 @@ def _distance_sums(points: Floats, members: Floats, *, cosine: bool) -> Floats:
 
 def silhouette(points: Floats, labels: Labels, *, cosine: bool = False) -> float:
     """The mean silhouette, from −1 to 1. It is 0 for a single class or coinciding points."""
-    _, own, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    _, group, counts = np.unique(labels, return_inverse=True, return_counts=True)
     if len(counts) < 2 or coincide(points):
         return 0.0
-    members = np.eye(len(counts), dtype=np.float32)[own]
+    members = np.eye(len(counts), dtype=np.float32)[group]
     sums = _distance_sums(points, members, cosine=cosine)
     index = np.arange(len(points))
-    within = sums[index, own] / np.maximum(counts[own] - 1, 1)
-    sums[index, own] = np.inf
+    within = sums[index, group] / np.maximum(counts[group] - 1, 1)
+    sums[index, group] = np.inf
     between = (sums / counts).min(axis=1)
     scores = (between - within) / np.maximum(np.maximum(within, between), 1e-30)
-    return float(np.where(counts[own] > 1, scores, 0).mean())
+    return float(np.where(counts[group] > 1, scores, 0).mean())
 
 
 def label_silhouette(points: Floats, flags: NDArray[np.bool_], *, cosine: bool = False) -> float:

@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 
 
 def f1_per_label(predicted: Flags, y: Flags) -> Floats:
-    """A label that never occurs and is never predicted scores 0."""
+    """The F1 score of each label. A label that never occurs and is never predicted scores 0."""
     f1: Floats = 2 * (predicted & y).sum(0) / np.maximum(predicted.sum(0) + y.sum(0), 1)
     return f1
 
@@ -61,17 +61,17 @@ class MultiClass:
         return silhouette(points, y, cosine=cosine)
 
     def calibration(self, outputs: Floats, y: NDArray[Any]) -> Calibration | None:
-        """None if the outputs are not probabilities."""
+        """The calibration curve, or None if the outputs do not give probabilities."""
         return predictions.calibration(predictions.softmax(outputs), y)
 
     def measures(self, points: Floats, outputs: Floats, y: NDArray[Any]) -> dict[str, float]:
         """The separation of graded points by cosine and by neighbours, and their calibration."""
-        found = {"cosine_silhouette": self.separation(points, y, cosine=True)}
+        metrics = {"cosine_silhouette": self.separation(points, y, cosine=True)}
         if (nearest := neighbours(points)) is not None:
-            found[f"knn_{self.metric}"] = self.scores(y[nearest], y)[self.metric]
+            metrics[f"knn_{self.metric}"] = self.scores(y[nearest], y)[self.metric]
         if curve := self.calibration(outputs, y):
-            found["calibration_error"] = curve.error
-        return found
+            metrics["calibration_error"] = curve.error
+        return metrics
 
 
 class MultiLabel(MultiClass):
@@ -108,13 +108,13 @@ class ZeroShot(MultiClass):
     vectors: Floats
     """(classes, attributes), each of unit length."""
     seen: Flags
-    """Per class: whether training examples are drawn from it."""
+    """For each class, whether it has training examples."""
     rectified: bool
     """Whether the head ends in the paper's ReLU."""
 
     @classmethod
     def describing(cls, attributes: Floats, seen: Flags, *, rectified: bool) -> "ZeroShot":
-        """A linear head learns attributes centred on the seen classes; a ReLU head cannot."""
+        """Make the task from class attributes. For a linear head they are centred first."""
         vectors = attributes if rectified else attributes - attributes[seen].mean(axis=0)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return cls((vectors / np.maximum(lengths, 1e-12)).astype(np.float32), seen, rectified)

@@ -16,11 +16,11 @@ MOST_PANELS = 4
 # Arms play in step on the same points, and are scored alike.
 _SHARED = ("data", "n_train", "epochs", "batch_size", "head", "stage", "frames_at", "beta_events")
 OWN_SETTINGS = [name for name in SETTINGS if name not in (*_SHARED, "variant")]
-"""Those in which an arm may differ from the others."""
+"""The settings in which an arm may differ from the other arms."""
 
 
 def lacking(variant: str, setting: str) -> str | None:
-    """What an arm of this kind would need for the setting to change anything."""
+    """Name the part that this kind of arm lacks, if the setting has no effect without it."""
     if setting in ("beta", "kl_reduction") and not KINDS[variant].has_beta:
         return "KL term"
     return "σ" if setting == "initial_log_var" and not KINDS[variant].noise else None
@@ -55,7 +55,7 @@ class ArmSpec(NamedTuple):
 
 
 def parse_arms(text: str) -> list[ArmSpec]:
-    """Arms with commas between them, as many as the live view has panels."""
+    """Read a comma-separated list of arms, of at most one for each panel."""
     arms = [ArmSpec.parse(part) for part in text.split(",")]
     if len(arms) > MOST_PANELS:
         raise InputError(f"arms may list up to {MOST_PANELS}; got {len(arms)}. Leave some out.")
@@ -76,9 +76,9 @@ RIVALS = {
     "Another β": ArmSpec(METHOD, {"beta": 0.1}),
     "Another dimension": ArmSpec(METHOD, {"latent_dim": 8}),
 }
-"""What "Compare with" offers. `python -m benchmarks.fairness --rivals` chose the strengths."""
+"""The arms that "Compare with" offers. `benchmarks.fairness --rivals` chose the strengths."""
 
 OFFERED_RIVALS = {
     title: arm for title, arm in RIVALS.items() if arm.variant != METHOD and str(arm) != BASELINE
 }
-"""What a site or a prepared class offers: not the CNN, which is always there, nor a second GDVM."""
+"""The rivals on a site or in a prepared class. The CNN and a second GDVM are not among them."""

@@ -1,4 +1,7 @@
-"""The kinds of arm that a comparison can hold. A recipe's `variant` names one."""
+"""The kinds of arm that a comparison can hold. A recipe's `variant` names one.
+
+This table describes them for code that has no torch. Their methods are in gdvm/model/gdvm.py.
+"""
 
 from typing import NamedTuple
 
@@ -9,9 +12,9 @@ class Kind(NamedTuple):
     colour: str
     """The colours differ in hue and in lightness, and show on white and on black."""
     dash: str
-    """Its line in a chart where colour is taken."""
+    """The line style in charts where colour shows something else."""
     noise: bool
-    """Whether z is drawn around μ in training. Only then is there a σ."""
+    """Whether z is sampled around μ in training. Only then is there a σ."""
     has_beta: bool
     """Whether the loss has a KL term."""
 
@@ -28,7 +31,7 @@ KINDS = {
 BASELINE, METHOD = DEFAULT_KINDS = ("cnn", "gdvm")
 """A gain is the method's score less the baseline's."""
 OPTIONAL_KINDS = ("gsnn",)
-"""Those that a switch of their own name adds, in links and lessons."""
+"""The kinds that a link or a lesson can add with a switch, as in gsnn=true."""
 
 SPARE_COLOURS = ("#b05fd6", "#d9485f", "#8a6d3b")
-"""For arms whose kind's colour is taken by another arm of the comparison."""
+"""Colours for arms whose kind's colour is taken by another arm of the comparison."""

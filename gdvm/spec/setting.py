@@ -16,7 +16,7 @@ _SWITCH |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 @dataclass(frozen=True)
 class Setting:
-    """Its widget is a slider if it has `stops`, a menu if it has `choices`; else as its type."""
+    """One setting. Its widget is a slider if it has `stops`, and a menu if it has `choices`."""
 
     default: Any
     label: str = ""
@@ -30,7 +30,7 @@ class Setting:
     offered: Literal["sidebar", "more", "advanced", "command", "python"] = "python"
     """Where a recipe's setting is offered. Each place includes those after it."""
     quick: bool = False
-    """For a slider: reach the live view ahead of Streamlit's rerun (see slider.js)."""
+    """Whether its slider tells the live view before Streamlit reruns (see slider.js)."""
 
     def check(self, name: str, value: Any) -> Any:
         """The value, in the type of the default. Raises InputError if it cannot be used."""
@@ -65,17 +65,17 @@ def spell(value: Any) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def setting(default: Any, *about: Any, **more: Any) -> Any:
+def setting(default: Any, *args: Any, **kwargs: Any) -> Any:
     """A dataclass field that carries its declaration. The arguments are those of `Setting`."""
-    return field(default=default, metadata={"setting": Setting(default, *about, **more)})
+    return field(default=default, metadata={"setting": Setting(default, *args, **kwargs)})
 
 
 @cache
 def declared(dataclass: type) -> dict[str, Setting]:
-    return {each.name: each.metadata["setting"] for each in fields(dataclass)}
+    return {member.name: member.metadata["setting"] for member in fields(dataclass)}
 
 
 def check_fields(instance: Any) -> None:
-    """For a frozen dataclass's `__post_init__`: check each field, and give it its right type."""
+    """Check each field of a frozen dataclass and convert it to its type, in `__post_init__`."""
     for name, declaration in declared(instance.__class__).items():
         object.__setattr__(instance, name, declaration.check(name, getattr(instance, name)))

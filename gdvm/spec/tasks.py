@@ -12,7 +12,7 @@ class TaskSpec(NamedTuple):
     loss: str
     """What to call the task's loss."""
     beta: float | None = None
-    """β for a loss that is smaller than a cross-entropy, so that KL weighs about the same."""
+    """The default β, if the loss is smaller than a cross-entropy and so needs a smaller one."""
     initial_log_var: float = 0.0
     """Where σ starts in a verdict and under `best`. The Lab's networks do best from 0."""
     paper: str = ""

@@ -8,7 +8,7 @@ from torch.nn.functional import affine_grid, grid_sample, interpolate
 
 TURN = math.radians(12)
 ZOOM = 0.1
-SHIFT = 0.15  # Of half the image's side: two pixels in 28.
+SHIFT = 0.15  # As a share of half the image's side, which is two pixels in 28.
 JITTER = 0.1
 
 STRETCH = 0.15
@@ -25,7 +25,7 @@ def augment(x: Tensor, generator: torch.Generator, kind: str = "affine") -> Tens
     """Distort each image in the named way; add Gaussian jitter to each vector."""
     if x.ndim != 4:
         return x + JITTER * torch.randn(x.shape, generator=generator, device=x.device)
-    return _KINDS[kind](x, generator).contiguous(memory_format=torch.channels_last)
+    return _DISTORTIONS[kind](x, generator).contiguous(memory_format=torch.channels_last)
 
 
 def _uniform(count: int, x: Tensor, generator: torch.Generator) -> Tensor:
@@ -46,7 +46,7 @@ def _affine(x: Tensor, generator: torch.Generator) -> Tensor:
 
 
 def _elastic(x: Tensor, generator: torch.Generator) -> Tensor:
-    """Turn, stretch, shear, shift and bend, as one hand differs from another."""
+    """Turn, stretch, shear, shift and bend, as handwriting varies from one writer to the next."""
     turn, wide, tall, shear, dx, dy = _uniform(6, x, generator)
     cos, sin = (TURN * turn).cos(), (TURN * turn).sin()
     wide, tall = 1 + STRETCH * wide, 1 + STRETCH * tall
@@ -61,14 +61,14 @@ def _photo(x: Tensor, generator: torch.Generator) -> Tensor:
     flip, dx, dy, *others = _uniform(8, x, generator)
     zero, one = torch.zeros_like(flip), torch.ones_like(flip)
     grid = _grid(x, one.copysign(flip), zero, SLIDE * dx, zero, one, SLIDE * dy)
-    # Whole pixels, for interpolation would blur the training images and not the others.
+    # Shift by whole pixels, because interpolation would blur only the training images.
     x = grid_sample(x, grid, "nearest", "reflection", align_corners=False)
-    bright, contrast, colour, across, down = (each.view(-1, 1, 1, 1) for each in others)
+    bright, contrast, colour, across, down = (value.view(-1, 1, 1, 1) for value in others)
     x = x.lerp(x.mean(dim=1, keepdim=True), 2 * LIGHT * colour)
     x = (x - 0.5) * (1 + 2 * LIGHT * contrast) + LIGHT * bright
     rows, columns = (torch.linspace(-1, 1, side, device=x.device) for side in x.shape[2:])
-    kept: Tensor = ((rows[:, None] - down).abs() >= CUT) | ((columns - across).abs() >= CUT)
-    return x * kept + 0.5
+    is_kept: Tensor = ((rows[:, None] - down).abs() >= CUT) | ((columns - across).abs() >= CUT)
+    return x * is_kept + 0.5
 
 
-_KINDS = {"affine": _affine, "elastic": _elastic, "photo": _photo}
+_DISTORTIONS = {"affine": _affine, "elastic": _elastic, "photo": _photo}

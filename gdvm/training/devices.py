@@ -1,4 +1,4 @@
-"""Choosing among a machine's devices. Finding them needs torch: see `hardware`."""
+"""Choosing among a machine's devices. Listing them needs torch, so `hardware` does that."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ class Device(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Why a GPU that is here must not train one network, or with no `network`, any."""
+    """The reason why a GPU must not train a network. If `network` is None, it must train none."""
 
     kind: str
     reason: str
@@ -43,14 +43,14 @@ class Devices(tuple[Device, ...]):
 
     faults: tuple[Fault, ...]
 
-    def __new__(cls, found: Iterable[Device], faults: Iterable[Fault] = ()) -> Self:
-        self = super().__new__(cls, found)
+    def __new__(cls, devices: Iterable[Device], faults: Iterable[Fault] = ()) -> Self:
+        self = super().__new__(cls, devices)
         self.faults = tuple(faults)
         return self
 
 
 def faults_of(available: Sequence[Device], recipes: Iterable[RecipeSettings] = ()) -> list[Fault]:
-    """The faults that bear on these recipes. With no recipes, all do."""
+    """The faults that bear on these recipes. If no recipes are given, all faults count."""
     networks = {recipe.network for recipe in recipes}
     if "auto" in networks:
         networks |= {"small", "mlp"}
@@ -59,7 +59,7 @@ def faults_of(available: Sequence[Device], recipes: Iterable[RecipeSettings] = (
 
 
 @cache
-def _say_once(fault: Fault) -> None:
+def _warn_once(fault: Fault) -> None:
     logging.getLogger("gdvm").warning("%s Training runs on the CPU.", fault)
 
 
@@ -77,10 +77,10 @@ def choose(
     faults = {fault.kind: fault for fault in faults_of(available, recipes)}
     if wanted == "auto":
         for fault in faults.values():
-            _say_once(fault)
-    sound = [device for device in available if device.kind not in faults]
-    for device in sound:
+            _warn_once(fault)
+    usable = [device for device in available if device.kind not in faults]
+    for device in usable:
         if wanted in ("auto", device.kind):
             return device
     cause = faults.get(wanted) or f"PyTorch finds no {NAMES[wanted]} here."
-    raise InputError(f"{cause} Set {source} to {' or '.join(device.kind for device in sound)}.")
+    raise InputError(f"{cause} Set {source} to {' or '.join(device.kind for device in usable)}.")

@@ -1,4 +1,4 @@
-"""Which examples a recipe trains on, is watched on and is tested on. Needs no torch."""
+"""Which examples a recipe is trained, validated and tested on. This needs no torch."""
 
 from typing import NamedTuple
 
@@ -39,39 +39,39 @@ def _rng(seed: int, stream: str) -> np.random.Generator:
     return np.random.default_rng(stream_seed(seed, stream))
 
 
-class _Draw(NamedTuple):
+class _Selection(NamedTuple):
     source: Split
     usable: Rows
     """The rows of `source` that may be trained on, in the order in which they are taken."""
     withheld: Rows
-    """Those of the classes that a zero-shot search validates on."""
+    """The rows of the classes that a zero-shot search holds out for validation."""
 
 
-def _draw(data: Dataset, stage: str, seed: int) -> _Draw:
+def _select(data: Dataset, stage: str, seed: int) -> _Selection:
     source = data.pool if stage == "live" else data.whole
     order = stratified_order(source.y, _rng(seed, "subset"))
     if stage != "search" or data.task != "zeroshot":
-        return _Draw(source, order, order[:0])
+        return _Selection(source, order, order[:0])
     classes = _rng(seed, "classes").permutation(np.unique(source.y))
     withheld = np.isin(source.y[order], classes[: max(2, round(HELD_OUT_SHARE * len(classes)))])
-    return _Draw(source, order[~withheld], order[withheld])
+    return _Selection(source, order[~withheld], order[withheld])
 
 
 def capacity(data: Dataset, stage: str = "live", seed: int = 0) -> int:
-    """The largest n_train."""
+    """The largest n_train that this data set allows at this stage."""
     if stage == "live":
         return len(data.pool.y)
     count = len(data.pool.y) + len(data.validation.y)
     if stage == "refit":
         return count
     if data.task == "zeroshot":
-        return len(_draw(data, stage, seed).usable)
+        return len(_select(data, stage, seed).usable)
     return round(count * (1 - HELD_OUT_SHARE))
 
 
 def training_set(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
     data = data or catalogue.load(recipe.data)
-    source, usable, _ = _draw(data, recipe.stage, recipe.seed)
+    source, usable, _ = _select(data, recipe.stage, recipe.seed)
     x, y = source.take(usable[: recipe.n_train])
     rng = _rng(recipe.seed, "labels")
     if data.task != "zeroshot":
@@ -89,7 +89,7 @@ def held_out(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
         return data.validation
     if recipe.stage == "refit":
         return data.test.take(slice(SHOWN))
-    source, usable, withheld = _draw(data, recipe.stage, recipe.seed)
+    source, usable, withheld = _select(data, recipe.stage, recipe.seed)
     if data.task == "zeroshot":
         return source.take(withheld)
     x, y = source.take(usable[recipe.n_train : round(recipe.n_train / (1 - HELD_OUT_SHARE))])
@@ -99,7 +99,7 @@ def held_out(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
 
 
 def shown(recipe: RecipeSettings) -> Split:
-    """The points behind the rows of a frame's μ."""
+    """The held-out examples whose μ a frame stores, in the same order."""
     return held_out(recipe).take(slice(SHOWN))
 
 
@@ -107,6 +107,6 @@ def task(recipe: RecipeSettings, data: Dataset | None = None) -> Task:
     data = data or catalogue.load(recipe.data)
     if data.attributes is None:
         return MultiLabel() if data.task == "multilabel" else MultiClass()
-    source, usable, _ = _draw(data, recipe.stage, recipe.seed)
+    source, usable, _ = _select(data, recipe.stage, recipe.seed)
     seen = np.isin(np.arange(len(data.classes)), source.y[usable])
     return ZeroShot.describing(data.attributes, seen, rectified=recipe.head == "relu")

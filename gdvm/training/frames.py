@@ -24,12 +24,12 @@ class Frame:
     mu: Array
     """(points, latent_dim)"""
     sigma: Array | None
-    """Like `mu`; None for the CNN."""
+    """(points, latent_dim), or None for a method without noise."""
     weight: Array
     """With `bias`, the head as one map: outputs = z·weightᵀ + bias."""
     bias: Array
     given_outputs: Array | None = None
-    """A watched network's own. Where no linear map gives them from μ, `weight` has no rows."""
+    """A watched network's outputs. If no linear map gives them from μ, `weight` has no rows."""
 
     @property
     def has_head(self) -> bool:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 Step = Callable[[Tensor], Tensor]
-"""The rows of a batch in, its loss out. Whatever else varies must be a tensor that stays put."""
+"""Takes a batch's rows and returns its loss. Other inputs must be tensors changed in place."""
 
 
 class _Graph(NamedTuple):
@@ -19,13 +19,13 @@ class _Graph(NamedTuple):
 
 
 class Graphs:
-    """Takes the first step of each batch size eagerly, records the second, and replays it."""
+    """Takes the first step of each batch size eagerly, captures the second, and replays it."""
 
     def __init__(self, generators: Collection[torch.Generator]) -> None:
         self._generators = generators
         self._graphs: dict[int, _Graph | None] = {}
         self.failed = False
-        # A graph keeps using its stream's scratch memory, so arms that run together record apart.
+        # A graph keeps using its stream's scratch memory, so arms that run together capture apart.
         current = torch.cuda.current_stream()
         self._stream = torch.cuda.Stream() if current == torch.cuda.default_stream() else current
 
@@ -40,7 +40,7 @@ class Graphs:
                     if len(rows) not in self._graphs:
                         self._graphs[len(rows)] = None
                         return step(rows)
-                    graph = self._graphs[len(rows)] = self._record(step, rows.clone())
+                    graph = self._graphs[len(rows)] = self._capture(step, rows.clone())
             finally:
                 caller.wait_stream(self._stream)
         if not graph:
@@ -49,11 +49,11 @@ class Graphs:
         graph.graph.replay()
         return graph.loss
 
-    def _record(self, step: Step, rows: Tensor) -> _Graph | None:
-        torch.cuda.empty_cache()  # Dead graphs' memory cannot be reclaimed while recording.
+    def _capture(self, step: Step, rows: Tensor) -> _Graph | None:
+        torch.cuda.empty_cache()  # Dead graphs' memory cannot be reclaimed during a capture.
         graph = torch.cuda.CUDAGraph()
         default = torch.cuda.default_generators[torch.cuda.current_device()]
-        spares = [(each, each.clone_state()) for each in (default, *self._generators)]
+        spares = [(source, source.clone_state()) for source in (default, *self._generators)]
         try:
             for generator in self._generators:
                 graph.register_generator_state(generator)
@@ -63,12 +63,12 @@ class Graphs:
         except RuntimeError as error:
             with suppress(RuntimeError):
                 graph.capture_end()
-            for generator, spare in spares:  # They would refuse to draw outside the recording.
+            for generator, spare in spares:  # They would refuse to sample outside the capture.
                 generator.graphsafe_set_state(spare)
             self.failed = True
             reason = str(error).partition("\n")[0]
             warnings.warn(
-                f"Recording a CUDA graph failed, so training goes on in slower steps: {reason}",
+                f"Capturing a CUDA graph failed, so training goes on in slower steps: {reason}",
                 stacklevel=1,
             )
             return None

@@ -17,7 +17,7 @@ from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_CHECK_PATIENCE = 60  # Seconds for one network. The first also waits for torch to be imported.
+_CHECK_TIMEOUT = 60  # Seconds for one network. The first also waits for torch to be imported.
 
 
 def _cpu_has_bfloat16() -> bool:
@@ -28,16 +28,16 @@ def _cpu_has_bfloat16() -> bool:
 
 
 def _cuda_fault() -> Fault | None:
-    """`is_available` is true even of a card that this build of PyTorch has no kernels for."""
+    """Check that PyTorch has kernels for the card, which `cuda.is_available` does not."""
     try:
         major, minor = torch.cuda.get_device_capability()
-        fitting = {f"sm_{major}{earlier}" for earlier in range(minor + 1)}
+        compatible = {f"sm_{major}{earlier}" for earlier in range(minor + 1)}
         # Running a kernel takes GPU memory in every worker, so it is left for doubtful cards.
-        if not fitting & set(torch.cuda.get_arch_list()):
+        if not compatible & set(torch.cuda.get_arch_list()):
             torch.ones(2, device="cuda").sum().item()
     except RuntimeError as error:
-        words = str(error).partition("\n")[0]
-        reason = f"PyTorch {torch.__version__} cannot run on this card ({words})"
+        message = str(error).partition("\n")[0]
+        reason = f"PyTorch {torch.__version__} cannot run on this card ({message})"
         return Fault("cuda", f"{reason}; pytorch.org lists the other builds")
     return None
 
@@ -45,7 +45,7 @@ def _cuda_fault() -> Fault | None:
 def _disagreement(lane: Lane, network: str) -> str:
     job = Job("gdvm.training.self_check:disagreement", (network, Device("mps", "float32")))
     try:
-        return str(lane.submit(job).result(_CHECK_PATIENCE))
+        return str(lane.submit(job).result(_CHECK_TIMEOUT))
     except TimeoutError:
         return "a trial step on it did not end"
     except TrainingError:
@@ -55,7 +55,7 @@ def _disagreement(lane: Lane, network: str) -> str:
 
 
 def _apple_faults() -> list[Fault]:
-    """From a check of each network, which is kept until PyTorch, macOS or GDVM Lab changes."""
+    """Check each network on Apple's GPU, once for each version of PyTorch, macOS and GDVM Lab."""
     key = disk_cache.key([], torch.__version__, platform.platform(), gdvm.__version__, [*NETWORKS])
     if (kept := disk_cache.read("apple-gpu", key)) is None:
         with Lane("self-check") as lane:  # A fault in Apple's library aborts the process.
@@ -69,18 +69,18 @@ def _apple_faults() -> list[Fault]:
 @cache
 def available() -> Devices:
     """The usable devices, best first, each with its fastest native precision."""
-    found, faults = [], []
+    devices, faults = [], []
     if torch.cuda.is_available():
         if fault := _cuda_fault():
             faults.append(fault)
         else:
             native = torch.cuda.is_bf16_supported(including_emulation=False)
-            found.append(Device("cuda", "bfloat16" if native else "float32"))
+            devices.append(Device("cuda", "bfloat16" if native else "float32"))
     if torch.backends.mps.is_available():
-        found.append(Device("mps", "float32"))
+        devices.append(Device("mps", "float32"))
         faults += _apple_faults()
-    found.append(Device("cpu", "bfloat16" if _cpu_has_bfloat16() else "float32"))
-    return Devices(found, faults)
+    devices.append(Device("cpu", "bfloat16" if _cpu_has_bfloat16() else "float32"))
+    return Devices(devices, faults)
 
 
 def act_as_worker() -> None:

@@ -21,12 +21,12 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return x
 
 
-def move(
+def update_filters(
     weight: Tensor, grad: Tensor, momentum: Tensor, rate: float | Tensor, decay: float
 ) -> None:
     """One update of a layer's filters, in place."""
     ahead = grad.lerp(momentum.lerp_(grad, 1 - MOMENTUM), MOMENTUM)
-    ahead = ahead.permute(0, 2, 3, 1)  # As it lies in memory.
+    ahead = ahead.permute(0, 2, 3, 1)  # This is its order in memory.
     update = orthogonalised(ahead.flatten(1))
     update = update.reshape(ahead.shape).permute(0, 3, 1, 2) * (SIZE * max(update.shape) ** 0.5)
     weight.sub_(update.add_(weight, alpha=decay).mul_(rate))

@@ -20,13 +20,13 @@ _SLOTS = {"sgd": ("momentum_buffer",), "rmsprop": ("square_avg", "step")}
 
 
 class Optimizer:
-    """Its tensors never move, so a recorded step stays valid when a state is copied into them."""
+    """An optimiser whose state changes only in place, so that a captured CUDA step stays valid."""
 
     def __init__(self, recipe: Recipe, weights: Iterable[Tensor]) -> None:
         self._name, self._decay, self._weights = recipe.optimizer, recipe.weight_decay, [*weights]
         self._slots = _SLOTS.get(self._name, _ADAM)
         self._on_cuda = self._weights[0].is_cuda
-        # Without a fused kernel, torch counts steps on the CPU unless they are recorded.
+        # Without a fused kernel, torch counts steps on the CPU unless they are captured.
         counter = "cpu" if self._name == "rmsprop" and not self._on_cuda else None
         self.state = {
             f"{index}/{slot}": (
@@ -43,21 +43,21 @@ class Optimizer:
             grad = weight.grad
             slots = [self.state[f"{index}/{slot}"] for slot in self._slots]
             if grad is not None and self._name == "muon" and weight.ndim == 4:
-                muon.move(weight, grad, slots[0], rate, self._decay)
+                muon.update_filters(weight, grad, slots[0], rate, self._decay)
             elif grad is not None:
                 rows.append((weight, grad, *slots))
         weights, grads, *columns = map(list, zip(*rows, strict=True))
-        own: dict[str, Any]
+        options: dict[str, Any]
         shared: dict[str, Any] = {"lr": rate, "weight_decay": self._decay, "maximize": False}
         if self._name == "sgd":
-            own = {"momentum": 0.9, "dampening": 0.0, "nesterov": False, "fused": True}
-            sgd(weights, grads, columns[0], **shared, **own)
+            options = {"momentum": 0.9, "dampening": 0.0, "nesterov": False, "fused": True}
+            sgd(weights, grads, columns[0], **shared, **options)
             return
         shared |= {"eps": 1e-8, "capturable": self._on_cuda}
         if self._name == "rmsprop":
-            own = {"alpha": 0.9, "momentum": 0.0, "centered": False, "foreach": True}
-            rmsprop(weights, grads, columns[0], [], [], columns[1], **shared, **own)
+            options = {"alpha": 0.9, "momentum": 0.0, "centered": False, "foreach": True}
+            rmsprop(weights, grads, columns[0], [], [], columns[1], **shared, **options)
         else:
-            own = {"beta1": 0.9, "beta2": 0.999, "amsgrad": False, "fused": True}
-            own["decoupled_weight_decay"] = self._name != "adam"
-            adam(weights, grads, columns[0], columns[1], [], columns[2], **shared, **own)
+            options = {"beta1": 0.9, "beta2": 0.999, "amsgrad": False, "fused": True}
+            options["decoupled_weight_decay"] = self._name != "adam"
+            adam(weights, grads, columns[0], columns[1], [], columns[2], **shared, **options)

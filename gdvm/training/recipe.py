@@ -13,8 +13,8 @@ from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, MAX_BETA, MAX_EPOCHS, Reci
 from gdvm.spec.setting import check_fields
 from gdvm.training.examples import capacity
 
-# Written only where they are set, so that older arms and studies keep their names.
-_LATER = list(DEFAULTS)[list(DEFAULTS).index("frames_at") + 1 :]
+# These fields are stored only where they are set, so that stored arms and studies keep their ids.
+_OMITTED_IF_DEFAULT = list(DEFAULTS)[list(DEFAULTS).index("frames_at") + 1 :]
 _RISE = 0.15  # The share of a cycle in which the rate goes up.
 # A settling rate follows a cycle of this many epochs, but stays at this share of its peak once it
 # has fallen that far. It ignores the run's length, so the run can be steered and lengthened.
@@ -67,7 +67,7 @@ class Recipe(RecipeSettings):
         return self.learning_rate * min(done / _RISE, max(floor, (1 - done) / (1 - _RISE)))
 
     def resolved(self, data: Dataset | None = None) -> Self:
-        """Check the recipe against its data, and spell it the one way that equal arms share."""
+        """Check the recipe against its data, and normalise it so that equal arms get equal ids."""
         data = data or catalogue.load(self.data)
         fewest = len(data.classes) if data.task == "multiclass" else 1
         fewest = max(fewest, 8) if self.stage == "search" else fewest  # Two are then held out.
@@ -85,17 +85,17 @@ class Recipe(RecipeSettings):
                 f"The {network} network needs images, and {self.data} has none. "
                 "Choose an image set, or the mlp network."
             )
-        same: dict[str, Any] = {"network": network}
+        normalised: dict[str, Any] = {"network": network}
         if data.task != "zeroshot":
-            same["head"] = "linear"
+            normalised["head"] = "linear"
         if data.task != "multiclass":
-            same["label_smoothing"] = 0.0
+            normalised["label_smoothing"] = 0.0
         if not (self.augment and data.is_images):
-            same["augmentation"] = "affine"
-        return self.as_variant(self.variant, **same)
+            normalised["augmentation"] = "affine"
+        return self.as_variant(self.variant, **normalised)
 
     def as_variant(self, variant: str, **changes: Any) -> Self:
-        """For an arm of that kind, with one fixed value for each setting that it does not use."""
+        """This recipe for another kind of arm. Settings that the kind ignores get a fixed value."""
         if not KINDS[variant].has_beta:
             changes |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
         if not KINDS[variant].noise and self.latent_relu == "sigma":  # Only μ's ReLU is left.
@@ -107,7 +107,7 @@ class Recipe(RecipeSettings):
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain values, ready for JSON."""
-        unset = [name for name in _LATER if getattr(self, name) == DEFAULTS[name]]
+        unset = [name for name in _OMITTED_IF_DEFAULT if getattr(self, name) == DEFAULTS[name]]
         return {name: value for name, value in asdict(self).items() if name not in unset}
 
     @classmethod

@@ -25,22 +25,25 @@ def _first_step(network: str, device: Device) -> tuple[float, float, list[Tensor
     trainer = Trainer(recipe, device, data=Dataset(_CLASSES, batch, batch, batch))
     trainer.step()
     metrics = trainer.frame().metrics
-    gradients = [each.grad.cpu() for each in trainer.model.parameters() if each.grad is not None]
+    gradients = [p.grad.cpu() for p in trainer.model.parameters() if p.grad is not None]
     return metrics["train_loss"], metrics["loss"], gradients
 
 
 def disagreement(network: str, device: Device) -> str:
-    """What the device gets wrong, or nothing. It must draw its random numbers on the CPU."""
+    """Say what the device gets wrong, or return "" if it agrees with the CPU.
+
+    The device must sample its random numbers on the CPU.
+    """
     *losses, gradients = _first_step(network, Device("cpu", "float32"))
     try:
-        *its_losses, its_gradients = _first_step(network, device)
+        *device_losses, device_gradients = _first_step(network, device)
     except (RuntimeError, TypeError) as error:
-        words = str(error).partition("\n")[0]
-        return f"a trial step on it failed ({words})"
-    for right, found in zip(gradients, its_gradients, strict=True):
-        if not (found - right).norm() <= _GRADIENT_TOLERANCE * right.norm() + 1e-6:
+        message = str(error).partition("\n")[0]
+        return f"a trial step on it failed ({message})"
+    for expected, actual in zip(gradients, device_gradients, strict=True):
+        if not (actual - expected).norm() <= _GRADIENT_TOLERANCE * expected.norm() + 1e-6:
             return "its gradients differ from the CPU’s"
-    pairs = zip(losses, its_losses, strict=True)
+    pairs = zip(losses, device_losses, strict=True)
     if not all(math.isclose(*pair, rel_tol=_LOSS_TOLERANCE) for pair in pairs):
         return "its loss differs from the CPU’s"
     return ""

@@ -41,7 +41,7 @@ class StandIn(TorchFunctionMode):
 
 @pytest.fixture(autouse=True)
 def _nothing_said_yet():
-    devices._say_once.cache_clear()
+    devices._warn_once.cache_clear()
 
 
 @pytest.mark.parametrize("network", ["best-colour", "paper-cifar10"])
@@ -109,7 +109,7 @@ def test_a_check_that_kills_its_process_or_hangs_spoils_only_its_network(monkeyp
     hardware.available.__wrapped__()
     assert asked == 2 * list(NETWORKS)
 
-    monkeypatch.setattr(hardware, "_CHECK_PATIENCE", 0)
+    monkeypatch.setattr(hardware, "_CHECK_TIMEOUT", 0)
     stuck = MagicMock(submit=lambda _: Future())
     assert hardware._disagreement(stuck, "mlp") == "a trial step on it did not end"
     stuck.withdraw.assert_called_once()
