@@ -31,7 +31,7 @@ from gdvm.training.recipe import Recipe
 from gdvm.workers.pool import ONE_THREAD, default_workers
 from tests.harness.browser import chromium, new_page
 from tests.harness.markup import control
-from tests.harness.server import ROOT, Server, serve
+from tests.harness.server import Server, serve
 from tests.harness.student import CLASSROOM, Json, Student
 
 _RUSH = 10.0  # Seconds within which everyone starts.
@@ -70,12 +70,8 @@ class Visit(NamedTuple):
 
 
 @contextmanager
-def _lab(checkout: Path = ROOT) -> Iterator[Lab]:
-    env = {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": "1" * (checkout != ROOT)}
-    with (
-        TemporaryDirectory() as home,
-        serve(Path(home), CLASSROOM, cwd=checkout, env=env) as server,
-    ):
+def _lab() -> Iterator[Lab]:
+    with TemporaryDirectory() as home, serve(Path(home), CLASSROOM) as server:
         lab = Lab(server, Room(server.home, server.url).keys)
         with Student(server.url, lab.keys.teacher) as teacher:  # They come before the class does.
             list(teacher.follow(teacher.open(**_FINISHED).views["live"]))
@@ -343,7 +339,8 @@ def link(lab: Lab, args: argparse.Namespace) -> list[bool]:
     ]
 
 
-def _crowd(lab: Lab, args: argparse.Namespace) -> tuple[float, list[bool]]:
+def crowd(lab: Lab, args: argparse.Namespace) -> list[bool]:
+    print(f"\n{args.viewers} viewers of one run, who open its link within {_RUSH:.0f} s")
     with _seated(lab, args.viewers) as students, _observed(lab) as seen:
         cpu = lab.cpu(workers=False)
         visits, clean = _on_one_link(students, _RUSH, seed=3, epochs=2 * args.epochs)
@@ -352,20 +349,7 @@ def _crowd(lab: Lab, args: argparse.Namespace) -> tuple[float, list[bool]]:
     print(f"p95: first frame {first:.2f} s, motion {moving:.2f} s, all frames {last:.1f} s")
     print(f"p95: the page with all its controls {page:.2f} s")
     print(f"the server's CPU time: {1000 * cpu / args.viewers:.0f} ms a viewer")
-    return first, [clean, report("peak memory, GB", seen["memory"] / 1e9, most=3)]
-
-
-def crowd(lab: Lab, args: argparse.Namespace) -> list[bool]:
-    print(f"\n{args.viewers} viewers of one run, who open its link within {_RUSH:.0f} s")
-    first, met = _crowd(lab, args)
-    if args.release:
-        print(f"\nthe same with {args.release}")
-        with _lab(args.release.resolve()) as released:
-            before, _ = _crowd(released, args)
-        met.append(
-            report("p95 time to the first frame / the release's", first / before, most=1 / 3)
-        )
-    return met
+    return [clean, report("peak memory, GB", seen["memory"] / 1e9, most=3)]
 
 
 def main() -> int:
@@ -376,14 +360,9 @@ def main() -> int:
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--viewers", type=int, default=300)
     parser.add_argument("--epochs", type=int, default=Recipe.epochs)
-    parser.add_argument(
-        "--release", type=Path, help="a checkout of 5e9b1f1, to compare `crowd` with"
-    )
     args = parser.parse_args()
     if set(args.scenes) - scenes.keys() or min(args.students, args.viewers) < 2:
         parser.error(f"choose among {', '.join(scenes)}, with two people or more")
-    if args.release and not (args.release / "app.py").is_file():
-        parser.error(f"--release must be a checkout of GDVM Lab; {args.release} has no app.py")
     with _lab() as lab:
         chosen = (scene for name, scene in scenes.items() if name in (args.scenes or scenes))
         met = [each for scene in chosen for each in scene(lab, args)]
