@@ -6,37 +6,45 @@ from gdvm.classroom.pages import TITLES
 from gdvm.server import access, gate, routes, services
 from gdvm.ui import shell
 
-_ICONS = {
-    "lab": "science",
-    "explore": "travel_explore",
-    "lessons": "school",
-    "studies": "table_chart",
-    "data": "upload_file",
-    "runs": "history",
-    "score_spaces": "timeline",
+# Each section's pages, with their icons. The first section is always in view; the others are menus.
+_SECTIONS = {
+    "": {
+        "lab": "science",
+        "lessons": "school",
+        "explore": "travel_explore",
+        "studies": "table_chart",
+    },
+    "Your own work": {"data": "upload_file", "runs": "history"},
+    "Background": {"score_spaces": "timeline"},
 }
 
 
+def _page(name: str, title: str, icon: str, is_visible: bool = True) -> st.Page:
+    return st.Page(
+        f"pages/{name}.py",
+        title=title,
+        icon=f":material/{icon}:",
+        default=name == "lab",
+        visibility="visible" if is_visible else "hidden",
+    )
+
+
 def main() -> None:
-    who = shell.visitor()
-    pages = [
-        st.Page(
-            f"pages/{name}.py",
-            title=title,
-            icon=f":material/{_ICONS[name]}:",
-            default=name == "lab",
-            visibility="visible" if who.sees(name) else "hidden",
-        )
-        for name, title in TITLES.items()
-    ]
-    if who.is_teacher:  # A watched loop runs on the server's own machine.
-        pages.append(st.Page("pages/watch.py", title="Watch", icon=":material/visibility:"))
-    if access.in_classroom() and who.is_teacher:
-        pages.append(st.Page("pages/classroom.py", title="Classroom", icon=":material/groups:"))
-    shell.show(pages)
+    visitor = shell.visitor()
+    sections = {
+        section: [
+            _page(name, TITLES[name], icon, visitor.sees(name)) for name, icon in icons.items()
+        ]
+        for section, icons in _SECTIONS.items()
+    }
+    if visitor.is_teacher:  # A watched loop runs on the server's own machine.
+        sections["Your own work"].append(_page("watch", "Watch", "visibility"))
+    if access.in_classroom() and visitor.is_teacher:
+        sections[""].append(_page("classroom", "Classroom", "groups"))
+    shell.show(sections)
 
 
-# Empty, or like "/gdvm".
+# The base path is empty, or like "/gdvm".
 base_path = f"/{str(st.get_option('server.baseUrlPath')).strip('/')}".rstrip("/")
 app = st.App(
     main,

@@ -1,8 +1,8 @@
-"""What every page has: its frame, its way of showing text and errors, and its views."""
+"""What every page shares: the navigation, the display of text and errors, and mounting a view."""
 
 import re
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -25,7 +25,7 @@ _PAGES_WITH_PROJECTOR_SWITCH = ("", "lessons")
 
 
 @cache
-def _web(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (ASSETS / "web" / name).read_text(encoding="utf-8")
 
 
@@ -34,18 +34,21 @@ def _rejoin_after_restart() -> None:
     """A page with a timer reruns when it reconnects. Others lose the first edit after a restart."""
 
 
-def show(pages: Sequence[st.Page]) -> None:
-    """Run the page that the URL names."""
+def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
+    """Draw the navigation from each section's pages, and run the page that the URL names."""
     # A Material icon or an emoji as the tab's icon would be fetched from outside.
-    st.set_page_config("GDVM Lab", _web("pages/icon.svg"), layout="wide", initial_sidebar_state=270)
-    st.logo(_web("pages/logo.svg"), icon_image=_web("pages/icon.svg"))
+    st.set_page_config(
+        "GDVM Lab", _read_asset("pages/icon.svg"), layout="wide", initial_sidebar_state=270
+    )
+    st.logo(_read_asset("pages/logo.svg"), icon_image=_read_asset("pages/icon.svg"))
     _rejoin_after_restart()
-    page = st.navigation(pages, position="top")
-    marks = f'data-page="{page.url_path}"' + " data-projector" * projector()
-    st.html(f"<style {marks}>{_web('pages/streamlit.css')}</style>")
+    page = st.navigation(sections, position="top")
+    marks = f'data-page="{page.url_path}"' + (" data-projector" if projector() else "")
+    st.html(f"<style {marks}>{_read_asset('pages/streamlit.css')}</style>")
     session = st.session_state
     if session.get("url path") != session.get("form path"):
-        session["page"] = ""  # The page before had no form. The next form must know that it left.
+        # The previous page had no form, and the next form must still know that the page changed.
+        session["page"] = ""
     session["url path"] = page.url_path
     amend_url("")
     if projector() and page.url_path not in _PAGES_WITH_PROJECTOR_SWITCH:
@@ -53,7 +56,8 @@ def show(pages: Sequence[st.Page]) -> None:
     if page.visibility == "visible" or worksheets.may_open(visitor(), page.url_path or "lab"):
         page.run()
         return
-    first = next(each for each in pages if each.visibility == "visible")
+    all_pages = (other for pages in sections.values() for other in pages)
+    first = next(other for other in all_pages if other.visibility == "visible")
     if not page.url_path and not st.query_params:  # The join link leads here.
         st.switch_page(first)
     st.info(f"{closed(page.url_path or 'lab')} Anything that you stored on it is kept.")
@@ -66,7 +70,7 @@ def projector() -> bool:
 
 
 def set_projector(on: bool) -> None:
-    """Call it in a callback, or rerun afterwards."""
+    """Turn projector mode on or off. Call it in a callback, or rerun afterwards."""
     st.session_state["projector mode"] = on
 
 
@@ -94,14 +98,17 @@ def addresses() -> dict[str, str]:
     A reload starts a new session, so the views keep them in a cookie for it (see mount.js).
     """
     if "addresses" not in st.session_state:
-        kept = st.context.cookies.get(_ADDRESSES_COOKIE, "")
-        st.session_state["addresses"] = dict(parse_qsl(kept, keep_blank_values=True))
-    found: dict[str, str] = st.session_state["addresses"]
-    return found
+        cookie = st.context.cookies.get(_ADDRESSES_COOKIE, "")
+        st.session_state["addresses"] = dict(parse_qsl(cookie, keep_blank_values=True))
+    queries: dict[str, str] = st.session_state["addresses"]
+    return queries
 
 
 def keep_address() -> None:
-    """Views carry the address to the browser. A page with no view calls this after `publish`."""
+    """Send the page's address to the browser, which views otherwise do.
+
+    A page with no view calls this after `publish`.
+    """
     mount("pages/anchor", {"state": "", "margin": ""})
 
 
@@ -122,7 +129,7 @@ def _escaped(text: str) -> str:
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Show what goes wrong within, and go on with the page."""
+    """Show an expected error of the block as a message, and go on with the page."""
     try:
         yield
     except (InputError, TrainingError, OSError) as error:
@@ -130,17 +137,18 @@ def reported() -> Iterator[None]:
 
 
 @st.fragment(run_every=0.5)
-def follow(look: Callable[[], tuple[float, str] | None]) -> None:
-    """Show the share and the words that `look` returns. Rerun the page once it returns None."""
+def follow(poll: Callable[[], tuple[float, str] | None]) -> None:
+    """Show a progress bar of the share and text that `poll` returns, then rerun once it is None."""
     with reported():
-        if (progress := look()) is None:
+        if (progress := poll()) is None:
             st.rerun()
         st.progress(*progress)
 
 
 def apologise(error: Exception) -> bool:
-    known = isinstance(error, InputError | TrainingError | OSError)
-    advice = plain(reason(error)) if known else "Reload it; the terminal has the details."
+    """Show a message in place of the traceback of an error that a page did not catch."""
+    is_expected = isinstance(error, InputError | TrainingError | OSError)
+    advice = plain(reason(error)) if is_expected else "Reload it; the terminal has the details."
     st.error(f"This page met an unexpected error. {advice}")
     return True
 
@@ -156,20 +164,20 @@ def visitor() -> Visitor:
 
 
 def upload_megabytes() -> int:
-    """The most that this visitor may upload: the one figure for every uploader and caption."""
+    """The most that this visitor may upload, for every uploader and caption."""
     allowed = visitor().upload_megabytes or LIMITS.bytes // 10**6
     return min(allowed, int(st.get_option("server.maxUploadSize")))
 
 
 def viewer() -> str:
-    """This session's name with the scheduler."""
+    """The id by which the scheduler knows this session."""
     return str(st.session_state.setdefault("viewer", secrets.token_hex(8)))
 
 
 @cache
 def _component() -> Callable[..., Any]:
     return st.components.v2.component(
-        "gdvm_view", js=_web("core/mount.js"), css=_web("core/views.css")
+        "gdvm_view", js=_read_asset("core/mount.js"), css=_read_asset("core/views.css")
     )
 
 
@@ -183,11 +191,11 @@ def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], N
 
     def callback(name: str) -> Callable[[], None]:
         def call() -> None:
-            sent, heard = st.session_state[key].get(name), f"heard {name} from {key}"
+            message, last_id_key = st.session_state[key].get(name), f"heard {name} from {key}"
             # The browser goes on repeating it, even just after the view has left the page.
-            if sent and sent["id"] != st.session_state.get(heard):
-                handlers[name](sent["value"])
-                st.session_state[heard] = sent["id"]
+            if message and message["id"] != st.session_state.get(last_id_key):
+                handlers[name](message["value"])
+                st.session_state[last_id_key] = message["id"]
 
         return call
 
