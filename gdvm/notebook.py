@@ -186,7 +186,7 @@ class WatchedView(anywidget.AnyWidget):
         super().__init__(
             projection=projection,
             _height=height,
-            _sheet=replay.sheet(run.recipe),
+            _sheet=replay.sheet(run),
             _described=wire.describe(run),
         )
         self.observe(self._start, "projection")

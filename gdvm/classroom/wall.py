@@ -51,10 +51,10 @@ class Wall:
 
     def add(self, run: Run) -> None:
         """Uploads are private, and a steered run has no one β: both stay off the wall."""
-        recipe, with_beta = run.recipe, [arm for arm in run.arms if arm.recipe.kind.has_beta]
-        if own.is_own(recipe.data) or recipe.beta_events:
+        profile, with_beta = run.profile, [arm for arm in run.arms if arm.profile.kind.has_beta]
+        if own.is_own(profile.data) or len(profile.beta_history) > 1:
             return
-        if recipe.stage == "live" and with_beta == [run.arms[-1]]:
+        if profile.points.stage == "live" and with_beta == [run.arms[-1]]:
             with self._lock:
                 self._watched.add(run.id)
                 if run.id not in self._runs:

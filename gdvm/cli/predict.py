@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if isinstance(found, Path):
         saved.read(found)  # A wrong path is reported without waiting for torch.
     else:
-        if not found[1].recipe.frames_at:
+        if not found[1].is_for_study:
             export.complete(store, found[0], [found[1]])
         if reason := saved.no_model(store, found[1]):
             raise InputError(reason)

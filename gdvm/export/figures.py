@@ -18,13 +18,12 @@ from numpy.typing import NDArray
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
-from gdvm.export import summary
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
 from gdvm.runs.watched import FIGURE
 from gdvm.spec.metrics import Metric, shown_in
 from gdvm.training.frames import Frame
-from gdvm.training.recipe import Recipe
+from gdvm.training.profile import HasProfile
 from gdvm.views import points
 
 _SHAPES = "o^sDv"
@@ -112,17 +111,18 @@ def _legend(figure: Figure, names: Mapping[Line2D, str], **options: Any) -> None
         text.set(text=name, parse_math=False)
 
 
-def latent_spaces(arms: Mapping[str, tuple[Recipe, Frame]]) -> Figure:
+def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     """A panel per arm: μ of the watched points, some of their σ, and the prior's unit circle."""
     figure = Figure((4.2 * len(arms) + 1.5, 4.6), dpi=200, layout="constrained")
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
-    for axes, (name, (recipe, frame)) in zip(panels, arms.items(), strict=True):
-        held = points.of(recipe)
+    for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
+        held, profile = points.of(origin), origin.profile
         _panel(axes, frame, groups := _groups(held))
-        beta = f", β = {recipe.beta_at(frame.step):g}" if recipe.kind.has_beta else ""
+        betas = [beta for step, beta in profile.beta_history if step <= frame.step]
+        beta = f", β = {betas[-1]:g}" if profile.kind.has_beta else ""
         axes.set_title(
             f"{name}{beta}, epoch {frame.epoch:.4g}\n{held.task.metric_title} "
-            f"{frame.metrics[held.task.metric]:.1%} on {summary.watched_on(recipe)}",
+            f"{frame.metrics[held.task.metric]:.1%} on {profile.frames_on} examples",
             fontsize=11,
             parse_math=False,
         )

@@ -54,7 +54,7 @@ def _figure(store: Store, run: Run, file: str) -> bytes:
     last = summary.last_frames(store, run)
     if name == "latent":
         return figures.encoded(figures.latent_spaces(last), kind)
-    drawn = figures.curves(summary.histories(store, run), summary.watched_on(run.recipe))
+    drawn = figures.curves(summary.histories(store, run), f"{run.profile.frames_on} examples")
     return figures.encoded(drawn, kind)
 
 
@@ -65,7 +65,7 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
     if file == "model.onnx":
         from gdvm.export import to_onnx
 
-        x = points.of(arm.recipe).shown.x[:_CHECKED]
+        x = points.of(arm).shown.x[:_CHECKED]
         content, gap = to_onnx.convert(_model(store, arm), x)
         return content, f"onnxruntime agrees with PyTorch to {gap:.0e} on {len(x)} inputs"
     if file == "latents.csv":

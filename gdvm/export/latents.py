@@ -11,6 +11,7 @@ from gdvm.data import own
 from gdvm.data.own import datasets, source_rows, storage
 from gdvm.data.own.raw_table import unique_names
 from gdvm.export.answers import latent_headings
+from gdvm.runs.watched import Watched
 from gdvm.training import examples
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import Recipe
@@ -21,16 +22,16 @@ def _named(y: NDArray[Any], classes: Sequence[str]) -> list[str]:
     return ["; ".join(compress(classes, row)) if row.ndim else classes[row] for row in y]
 
 
-def _sources(recipe: Recipe) -> source_rows.Cells:
+def _sources(recipe: Recipe | Watched) -> source_rows.Cells:
     """For own data: each watched point's file or row, and the columns that name it."""
-    if not own.is_own(recipe.data):
+    if isinstance(recipe, Watched) or not own.is_own(recipe.data):
         return {}
     rows = examples.held_out(recipe, datasets.indices(recipe.data)).x[: examples.SHOWN]
     stored = storage.sources(recipe.data)
     return {heading: [cells[row] for row in rows] for heading, cells in stored.items()}
 
 
-def _rows(arms: Mapping[str, tuple[Recipe, Frame]]) -> Iterator[list[Any]]:
+def _rows(arms: Mapping[str, tuple[Recipe | Watched, Frame]]) -> Iterator[list[Any]]:
     width = max(frame.mu.shape[1] for _, frame in arms.values())
     headings = ["variant", "point", "label", "prediction", *latent_headings(width, with_sigma=True)]
     sources = {name: _sources(recipe) for name, (recipe, _) in arms.items()}
@@ -48,6 +49,6 @@ def _rows(arms: Mapping[str, tuple[Recipe, Frame]]) -> Iterator[list[Any]]:
             yield [name, i, labels[i], predicted[i], *padded[0], *padded[1], *source]
 
 
-def as_csv(arms: Mapping[str, tuple[Recipe, Frame]]) -> bytes:
+def as_csv(arms: Mapping[str, tuple[Recipe | Watched, Frame]]) -> bytes:
     """A row per arm and point. The CNN's σ is left empty."""
     return spreadsheet.encoded(_rows(arms))

@@ -6,9 +6,10 @@ import zipfile
 from collections.abc import Mapping
 from importlib.util import find_spec
 
-from gdvm.export import saved, summary
+from gdvm.export import saved
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
+from gdvm.runs.watched import NOT_OURS
 
 FILES = {
     "model": (saved.CARD, saved.WEIGHTS),
@@ -27,7 +28,7 @@ def offered(arm: Arm) -> list[str]:
 
 def obstacle(store: Store, arm: Arm, part: str) -> str | None:
     if part not in offered(arm):
-        return summary.NOT_OURS
+        return NOT_OURS
     if part in ("model", "onnx") and (reason := saved.no_model(store, arm)):
         return reason
     if part == "onnx" and not all(map(find_spec, _ONNX)):

@@ -37,7 +37,7 @@ def _origin(store: Store, run: Run) -> tuple[str, str, str]:
     version = f"gdvm {gdvm.__version__}"
     if run.is_watched:
         about = f"Watched in its own training loop. Run {run.id}, {version}."
-        return " and ".join(run.comparison.numbered), about, ""
+        return run.arm_names, about, ""
     data = catalogue.title(run.recipe.data)
     about = (
         f"{data}. Run {run.id}, {run.arms[0].device.label}, {version}. GDVM is the CNN with one "
@@ -54,13 +54,13 @@ def page(store: Store, run: Run, name: str = "") -> str:
         for arm in run.arms
         if "error" in (outcome := store.outcome(arm) or {})
     ]
-    if not (flattered := summary.trained_on_everything(run.recipe)):
+    if not (flattered := run.profile.trained_on_everything):
         remarks.append("This is one seed. A study shows whether a difference is more than chance.")
     texts = {
         "title": name or title,
         "about": about,
         "caveat": summary.FLATTERED if flattered else "",
-        "scored_on": summary.scored_on(run.recipe),
+        "scored_on": f"{run.profile.scored_on} examples",
         "remarks": " ".join(remarks),
     }
     return Template((ASSETS / "report.html").read_text(encoding="utf-8")).substitute(
@@ -68,6 +68,6 @@ def page(store: Store, run: Run, name: str = "") -> str:
         repeat=repeat,
         replay=replays(store, run),
         scores=_table(names, summary.score_table(store, run.arms)),
-        settings=_table(names, summary.setting_table([a.recipe for a in run.arms])),
+        settings=_table(names, summary.setting_table(run.arms)),
         picture=base64.b64encode(picture).decode(),
     )

@@ -17,6 +17,7 @@ from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store, is_id
+from gdvm.runs.watched import NOT_OURS
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.training.frames import Metrics
@@ -61,8 +62,8 @@ class Saved(NamedTuple):
 def no_model(store: Store, arm: Arm) -> str | None:
     """Why the arm has no weights, if it has none."""
     if arm.is_watched:
-        return summary.NOT_OURS
-    if arm.recipe.frames_at:
+        return NOT_OURS
+    if arm.is_for_study:
         return (
             "A study’s runs keep no weights, since hundreds would fill the disk. "
             "To get this model, export the run’s script and run it."
@@ -87,7 +88,7 @@ def choose(run: Run, variant: str | None = None) -> Arm:
 
 def of(store: Store, arm: Arm) -> Saved:
     if reason := no_model(store, arm):
-        raise InputError(f"{arm.recipe.kind.name}: {reason}")
+        raise InputError(f"{arm.profile.kind.name}: {reason}")
     summary.check_data(arm)
     return with_card(arm.recipe, store.weights_path(arm).read_bytes(), summary.scores(store, arm))
 
@@ -102,7 +103,7 @@ def with_card(recipe: Recipe, weights: bytes, scores: Metrics) -> Saved:
         "input_shape": list(held.data.input_shape),
         "centred_digits": recipe.data in DIGITS,
         "scores": scores,
-        "scored_on": summary.scored_on(recipe),
+        "scored_on": f"{recipe.profile.scored_on} examples",
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "recipe": recipe.to_dict(),
         "preprocessing": catalogue.preprocessing(recipe.data),

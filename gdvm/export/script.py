@@ -69,6 +69,6 @@ def source(store: Store, run: Run) -> str:
         shared="".join(f"    {k}={v!r},\n" for k, v in last.items() if k in spelled),
         recipes="".join(map(line, settings)),
         device=tuple(lasting[-1].device),
-        scored_on=(summary.watched_on if searching else summary.scored_on)(run.recipe),
+        scored_on=f"{run.profile.frames_on if searching else run.profile.scored_on} examples",
         scores="last.metrics" if searching else "trainer.test()",
     )

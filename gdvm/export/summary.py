@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
-from gdvm.data import catalogue, own
+from gdvm.data import catalogue
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -19,24 +19,7 @@ Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
 FLATTERED = "This final model was fitted to every example, so the figures here flatter it."
-NOT_OURS = "Your own loop trained it, so GDVM Lab has neither its weights nor its recipe."
 _ALWAYS = ("data", "n_train", "beta", "latent_dim", "epochs", "network", "learning_rate", "seed")
-
-
-def trained_on_everything(recipe: Recipe) -> bool:
-    """If so, it has seen every example that it is scored on."""
-    return own.is_own(recipe.data) and own.is_everything(recipe.data)
-
-
-def scored_on(recipe: Recipe) -> str:
-    if isinstance(recipe, Watched):
-        return "held-out examples"
-    return "training examples" if trained_on_everything(recipe) else "test examples"
-
-
-def watched_on(recipe: Recipe) -> str:
-    """What the points of its frames are."""
-    return scored_on(recipe) if recipe.stage == "refit" else "held-out examples"
 
 
 def scores(store: Store, arm: Arm) -> Metrics:
@@ -65,16 +48,16 @@ def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
     }
 
 
-def setting_table(recipes: Sequence[Recipe]) -> Rows:
-    """The main settings, and any other that one of the recipes has changed."""
-    ours = [asdict(recipe) for recipe in recipes if not isinstance(recipe, Watched)]
+def setting_table(arms: Sequence[Arm]) -> Rows:
+    """The main settings, and any other that one of the arms has changed."""
+    ours = [asdict(arm.origin) for arm in arms if isinstance(arm.origin, Recipe)]
     names = [
         name
         for name, usual in DEFAULTS.items()
         if name != "variant" and (name in _ALWAYS or any(each[name] != usual for each in ours))
     ]
 
-    def column(recipe: Recipe) -> dict[str, object]:
+    def column(recipe: Recipe | Watched) -> dict[str, object]:
         if isinstance(recipe, Watched):
             width = recipe.latent_dim
             return {
@@ -85,16 +68,16 @@ def setting_table(recipes: Sequence[Recipe]) -> Rows:
         settings = asdict(recipe) | {"data": catalogue.full_title(recipe.data)}
         return {word(name): settings[name] for name in names}
 
-    columns = list(map(column, recipes))
+    columns = [column(arm.origin) for arm in arms]
     headings = dict.fromkeys(heading for each in columns for heading in each)
     return {heading: [show(each.get(heading, "–")) for each in columns] for heading in headings}
 
 
 def check_data(arm: Arm) -> None:
     """Labels and preprocessing come from the data set, so it must be the one trained on."""
-    if points.of(arm.recipe).data.fingerprint != arm.fingerprint:
+    if points.of(arm).data.fingerprint != arm.fingerprint:
         raise InputError(
-            f"The data set {catalogue.title(arm.recipe.data)} has changed since this run. "
+            f"The data set {catalogue.title(arm.profile.data)} has changed since this run. "
             "Put the earlier files back, or train the settings again."
         )
 
@@ -108,11 +91,11 @@ def histories(store: Store, run: Run, *, last_only: bool = False) -> dict[Arm, l
     return found
 
 
-def last_frames(store: Store, run: Run) -> Mapping[str, tuple[Recipe, Frame]]:
+def last_frames(store: Store, run: Run) -> Mapping[str, tuple[Recipe | Watched, Frame]]:
     found = {}
     for arm, (frame,) in histories(store, run, last_only=True).items():
         check_data(arm)
-        found[arm.name] = arm.recipe, frame
+        found[arm.name] = arm.origin, frame
     if not found:
         raise InputError("This run has no stored frames. Train it again on the Runs page.")
     return found

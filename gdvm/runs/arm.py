@@ -8,12 +8,15 @@ from typing import Self
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
+from gdvm.errors import InputError
 from gdvm.runs.formats import ArmRecord, WatchedRecord
-from gdvm.runs.watched import Watched
+from gdvm.runs.watched import NOT_OURS, Watched
+from gdvm.spec.arms import Kind
 from gdvm.storage.files import Record, name_for
-from gdvm.training.comparison import Comparison
+from gdvm.training.comparison import Comparison, colours, numbered
 from gdvm.training.devices import Device
 from gdvm.training.frames import frame_steps
+from gdvm.training.profile import Profile
 from gdvm.training.recipe import Recipe
 
 # Raise this when a change to the code alters what a recipe gives, so that stored arms are not
@@ -29,7 +32,8 @@ def training_version(device: Device) -> int:
 @dataclass(frozen=True)
 class Arm:
     id: str
-    recipe: Recipe
+    origin: Recipe | Watched
+    """Views read `profile`, which both kinds provide."""
     device: Device
     fingerprint: str
     steps: tuple[int, ...]
@@ -53,7 +57,7 @@ class Arm:
     @classmethod
     def watched(cls, folder: Path, record: WatchedRecord, frames: int) -> Self:
         """A watched arm as it stands. Read it from the store again to see later frames."""
-        recipe = Watched(
+        network = Watched(
             data=record["data"],
             latent_dim=record["latent_dim"],
             title=record["title"],
@@ -64,12 +68,28 @@ class Arm:
             folder=folder,
         )
         measured_on, steps = Device("cpu", "float32"), tuple(range(max(frames, 1)))
-        return cls(folder.name, recipe, measured_on, record["fingerprint"], steps)
+        return cls(folder.name, network, measured_on, record["fingerprint"], steps)
 
     @property
     def is_watched(self) -> bool:
         """Whether someone's own loop trains it. We then have no weights, and cannot train it."""
-        return isinstance(self.recipe, Watched)
+        return isinstance(self.origin, Watched)
+
+    @property
+    def recipe(self) -> Recipe:
+        """How the arm is trained. Raises InputError for a watched arm."""
+        if isinstance(self.origin, Watched):
+            raise InputError(NOT_OURS)
+        return self.origin
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.origin.profile
+
+    @property
+    def is_for_study(self) -> bool:
+        """Whether it was trained for a study, which keeps few frames and no weights."""
+        return isinstance(self.origin, Recipe) and bool(self.origin.frames_at)
 
     @property
     def is_outdated(self) -> bool:
@@ -85,8 +105,8 @@ class Arm:
 
     def history(self, step: int) -> str:
         """A name for the first `step` steps. Arms that share it are in the same state there."""
-        course = ((0, self.recipe.beta), *self.recipe.beta_events)
-        return name_for(self._start, [event for event in course if event[0] < step], step)
+        betas_so_far = [change for change in self.profile.beta_history if change[0] < step]
+        return name_for(self._start, betas_so_far, step)
 
     def to_record(self) -> Record:
         return {
@@ -118,10 +138,22 @@ class Run:
     arms: tuple[Arm, ...]
 
     def __post_init__(self) -> None:
-        comparison = self.comparison
-        labelled = zip(self.arms, comparison.names, comparison.colours, strict=True)
+        names = self._names_with_widths() if self.is_watched else self.comparison.names
+        labelled = zip(self.arms, names, colours(self._kinds), strict=True)
         arms = (replace(arm, name=name, colour=colour) for arm, name, colour in labelled)
         object.__setattr__(self, "arms", tuple(arms))
+
+    @property
+    def _kinds(self) -> list[Kind]:
+        return [arm.profile.kind for arm in self.arms]
+
+    def _names_with_widths(self) -> list[str]:
+        """An arm's name gives its latent dimension if that differs from the last arm's."""
+        widths = [arm.profile.latent_dim for arm in self.arms]
+        return [
+            name if width == widths[-1] else f"{name} ({width}-D)"
+            for name, width in zip(numbered(self._kinds), widths, strict=True)
+        ]
 
     @classmethod
     def of(cls, arms: Iterable[Arm]) -> Self:
@@ -136,7 +168,17 @@ class Run:
 
     def numbered(self, arm: Arm) -> str:
         """A short name for the arm, for files and flags: "gdvm", or "cnn 2"."""
-        return self.comparison.numbered[self.arms.index(arm)].lower()
+        return numbered(self._kinds)[self.arms.index(arm)].lower()
+
+    @property
+    def arm_names(self) -> str:
+        """All its arms in one phrase: "mine and yours"."""
+        return " and ".join(numbered(self._kinds))
+
+    @property
+    def profile(self) -> Profile:
+        """The last arm's profile. The arms share their points."""
+        return self.arms[-1].profile
 
     @cached_property
     def comparison(self) -> Comparison:

@@ -63,12 +63,12 @@ def set_cap_mb(store: Store, mb: float) -> None:
 
 @lru_cache(maxsize=50_000)
 def _measured(store: Store, name: str, changed: float) -> tuple[int, bool]:
-    return store.arm_bytes(name), bool(store.arm(name).recipe.frames_at)
+    return store.arm_bytes(name), store.arm(name).is_for_study
 
 
 def expected_bytes(arm: Arm) -> int:
     """About the most that it will take: μ and any σ in each frame, and the weights."""
-    numbers = len(arm.steps) * SHOWN * arm.recipe.latent_dim * (1 + arm.recipe.kind.noise)
+    numbers = len(arm.steps) * SHOWN * arm.profile.latent_dim * (1 + arm.profile.kind.noise)
     return 4 * numbers + _WEIGHTS
 
 

@@ -20,7 +20,7 @@ Maps = list[Floats | None]
 
 
 def needs_maps(arm: Arm) -> bool:
-    return arm.recipe.latent_dim > 2
+    return arm.profile.latent_dim > 2
 
 
 def key(arm: Arm, method: str) -> str:

@@ -229,7 +229,7 @@ class Shelf:
             return was_freed
         if arm.is_watched:  # Its loop, if that still runs, stops writing.
             return was_freed and not self.store.is_newer(arm)
-        if arm.recipe.frames_at or self.store.is_training(arm) or self.store.is_newer(arm):
+        if arm.is_for_study or self.store.is_training(arm) or self.store.is_newer(arm):
             return False
         return _family(arm.recipe) in families or self.store.outcome(arm) is None
 

@@ -14,12 +14,12 @@ def obstacle(arms: Sequence[Arm]) -> str | None:
         return "Only runs of `gdvm.watch` go side by side here. Name one of those."
     if len(arms) > MOST_PANELS:
         return f"Up to {MOST_PANELS} networks go side by side. Choose fewer."
-    if len({arm.recipe.data for arm in arms}) > 1:
+    if len({arm.profile.data for arm in arms}) > 1:
         return (
             "These networks were watched on different points. Give each the same held-out inputs "
             "and labels, in the same order and with the same transforms."
         )
-    if len({arm.recipe.steps_per_epoch for arm in arms}) > 1:
+    if len({arm.profile.steps_per_epoch for arm in arms}) > 1:
         return "These networks differ in frames_per_epoch. Watch each with the same."
     return None
 

@@ -14,46 +14,48 @@ from gdvm.analysis.separation import Floats, spread
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task
 from gdvm.data.dataset import Dataset, Split
 from gdvm.runs import formats
-from gdvm.spec.arms import BASELINE, KINDS, METHOD, Kind
+from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.training.frames import ACTIVE_VARIANCE, Frame, Metrics
-from gdvm.training.recipe import Recipe
+from gdvm.training.profile import PointSet, Profile
 
 RECORD, POINTS = "watched.json", "points.safetensors"
 
 FIGURE = "figure:"
 """Among a frame's metrics, this stands before the name of each figure that the loop gave."""
 
+NOT_OURS = "Your own loop trained it, so GDVM Lab has neither its weights nor its recipe."
+
 HEARTBEAT, SILENCE = 2.0, 15.0
 """Seconds between a running loop's signs of life, and without one until it counts as killed."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Watched(Recipe):
-    """Stands in for the recipe of a watched arm, so that the views can treat it like any other.
+class Watched:
+    """All that is known of a network that the user's own loop trains. A step is one frame."""
 
-    Of a recipe's settings, only `data` and `latent_dim` are known. `data` is a hash of the points.
-    A step is one frame.
-    """
-
-    stage: str = "watched"
     title: str
     module: str
     """The name of the network's class."""
     layer: str
+    latent_dim: int
     noise: bool
     frames_per_epoch: int
+    data: str
+    """A hash of the points."""
     folder: Path
 
-    def __post_init__(self) -> None:
-        """The limits of a recipe are for networks that we train."""
-
     @property
-    def kind(self) -> Kind:
-        return KINDS[METHOD if self.noise else BASELINE]._replace(name=self.title, has_beta=False)
-
-    @property
-    def steps_per_epoch(self) -> int:
-        return self.frames_per_epoch
+    def profile(self) -> Profile:
+        kind = KINDS[METHOD if self.noise else BASELINE]
+        return Profile(
+            kind=kind._replace(name=self.title, has_beta=False),
+            latent_dim=self.latent_dim,
+            steps_per_epoch=self.frames_per_epoch,
+            points=PointSet(self.data, "watched"),
+            frames_on="held-out",
+            scored_on="held-out",
+            points_folder=self.folder,
+        )
 
 
 def as_dataset(classes: tuple[str, ...], points: Split) -> Dataset:

@@ -147,7 +147,7 @@ def _maps(request: Request) -> Response:
 
 
 def _thumbnails(request: Request) -> Response:
-    held = points.of(_run(request).recipe)
+    held = points.of(_run(request))
     if not thumbnails.can_show(held.shown.x):
         raise InputError("This run’s inputs are feature vectors, which have no images.")
     return Response(held.sheet, media_type="image/png")

@@ -1,7 +1,7 @@
 """A comparison: an ordered list of arms, each with a name, a colour and a recipe of its own."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, cycle
@@ -11,7 +11,7 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
 from gdvm.spec.arm_spec import ArmSpec, lacking
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS, SPARE_COLOURS
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS, SPARE_COLOURS, Kind
 from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.training.recipe import Recipe
 
@@ -22,6 +22,22 @@ _MOST_NAMED = 2  # Settings in one arm's name.
 def _phrases(settings: dict[str, Any]) -> list[str]:
     others = {name: value for name, value in settings.items() if name != "latent_dim"}
     return [*phrases(others), *([f"{settings['latent_dim']}-D"] if others != settings else [])]
+
+
+def numbered(kinds: Sequence[Kind]) -> list[str]:
+    """The name of each arm's kind, with a number if there are several of that kind: "CNN 2"."""
+    names = [kind.name for kind in kinds]
+    return [
+        f"{name} {names[: k + 1].count(name)}" if names.count(name) > 1 else name
+        for k, name in enumerate(names)
+    ]
+
+
+def colours(kinds: Sequence[Kind]) -> list[str]:
+    """Each kind's colour goes to one arm: to the last, or else to the first of that kind."""
+    *others, last = [kind.colour for kind in kinds]
+    spare = cycle(SPARE_COLOURS)
+    return [*(next(spare) if c in (*others[:k], last) else c for k, c in enumerate(others)), last]
 
 
 @dataclass(frozen=True)
@@ -66,12 +82,7 @@ class Comparison:
 
     @property
     def numbered(self) -> list[str]:
-        """Each arm's kind, with a number if there are several of that kind: "CNN 2"."""
-        kinds = [recipe.kind.name for recipe in self]
-        return [
-            f"{name} {kinds[: k + 1].count(name)}" if kinds.count(name) > 1 else name
-            for k, name in enumerate(kinds)
-        ]
+        return numbered([recipe.kind for recipe in self])
 
     @property
     def names(self) -> list[str]:
@@ -106,10 +117,7 @@ class Comparison:
 
     @property
     def colours(self) -> list[str]:
-        """Each kind's colour goes to one arm: to the last, or else to the first of that kind."""
-        own, spare = [recipe.kind.colour for recipe in self], cycle(SPARE_COLOURS)
-        others = enumerate(own[:-1])
-        return [*(next(spare) if c in (*own[:k], own[-1]) else c for k, c in others), own[-1]]
+        return colours([recipe.kind for recipe in self])
 
     @cached_property
     def differing(self) -> list[str]:

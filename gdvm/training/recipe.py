@@ -3,15 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from gdvm.data import catalogue
+from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice, check_number, check_whole
 from gdvm.spec.arms import KINDS, Kind
 from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, MAX_BETA, MAX_EPOCHS, RecipeSettings
 from gdvm.spec.setting import check_fields
 from gdvm.training.examples import capacity
+from gdvm.training.profile import PointSet, Profile
 
 # These fields are stored only where they are set, so that stored arms and studies keep their ids.
 _OMITTED_IF_DEFAULT = list(DEFAULTS)[list(DEFAULTS).index("frames_at") + 1 :]
@@ -44,6 +45,25 @@ class Recipe(RecipeSettings):
     @property
     def steps_per_epoch(self) -> int:
         return math.ceil(self.n_train / self.batch_size)
+
+    @property
+    def profile(self) -> Profile:
+        """What a view needs to know of an arm with this recipe."""
+        # Only in a search do the seed and n_train decide which points are held out.
+        sampled = self if self.stage == "search" else Recipe
+        scored_on: Literal["training", "test"] = (
+            "training" if own.is_everything(self.data) else "test"
+        )
+        return Profile(
+            kind=self.kind,
+            latent_dim=self.latent_dim,
+            steps_per_epoch=self.steps_per_epoch,
+            points=PointSet(self.data, self.stage, sampled.seed, sampled.n_train),
+            frames_on=scored_on if self.stage == "refit" else "validation",
+            scored_on=scored_on,
+            head=self.head,
+            beta_history=((0, self.beta), *self.beta_events),
+        )
 
     @property
     def total_steps(self) -> int:

@@ -12,7 +12,6 @@ from gdvm.analysis.diagnosis import CurveTerms, diagnose, diagnose_watched
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
-from gdvm.data import own
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
@@ -39,7 +38,7 @@ class _Track:
     """One arm's frames as drawn. Each plane is aligned with the one before, so order matters."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
-        self._store, self._arm, self._held = store, arm, points.of(arm.recipe)
+        self._store, self._arm, self._held = store, arm, points.of(arm)
         self._lock = threading.Lock()
         self._drawn: list[wire.Json] = []
         self._previous: Floats | None = None
@@ -74,7 +73,7 @@ class _Track:
 
 def _kl_weights(arm: Arm, history: Sequence[Metrics]) -> list[float]:
     """The weight of the summed KL in the loss, at each frame. Empty if the loss has no KL."""
-    if not arm.recipe.kind.has_beta:  # A watched arm's frames bring their own.
+    if not arm.profile.kind.has_beta:  # A watched arm's frames bring their own.
         return [metrics["kl_weight"] for metrics in history if "kl_weight" in metrics]
     divisor = arm.recipe.latent_dim if arm.recipe.kl_reduction == "mean" else 1
     return [arm.recipe.beta_at(step) / divisor for step in arm.steps]
@@ -82,12 +81,12 @@ def _kl_weights(arm: Arm, history: Sequence[Metrics]) -> list[float]:
 
 def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range) -> list[str]:
     """What is said above these frames. `metrics` has those of each arm's frames, by its name."""
-    epochs = [round(step / run.recipe.steps_per_epoch, 2) for step in run.steps]
+    epochs = [round(step / run.profile.steps_per_epoch, 2) for step in run.steps]
     weights = {arm.name: _kl_weights(arm, metrics[arm.name]) for arm in run.arms}
-    held = points.of(run.recipe)
+    held = points.of(run)
     terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
     terms = terms._replace(size=len(held.shown.y))
-    if own.is_everything(run.recipe.data):
+    if run.profile.trained_on_everything:
         terms = terms._replace(points="training")
     sentence = diagnose_watched if run.is_watched else diagnose
     return [

@@ -26,7 +26,7 @@ def of_run(store: Store, run: Run) -> History:
         (counts[arm] for arm in run.arms if not outcomes[arm]), default=max(counts.values())
     )
     return History(
-        [step / run.recipe.steps_per_epoch for step in run.steps[:count]],
+        [step / run.profile.steps_per_epoch for step in run.steps[:count]],
         {
             arm.name: [
                 store.frame(arm, step).metrics for step in arm.steps[: min(count, counts[arm])]

@@ -16,6 +16,7 @@ from gdvm.plots import thumbnails
 from gdvm.runs import watched
 from gdvm.training import examples
 from gdvm.training.frames import Frame, Metrics
+from gdvm.training.profile import HasProfile, PointSet
 from gdvm.training.recipe import Recipe
 
 
@@ -57,17 +58,12 @@ class Points:
         return frame.metrics | self.task.measures(mu, frame.outputs[graded], y)
 
 
-def identity(recipe: Recipe) -> tuple[str, str, int, int]:
-    """The data set, stage, seed and n_train, with defaults where they do not affect the points."""
-    drawn = recipe if recipe.stage == "search" else Recipe
-    return recipe.data, recipe.stage, drawn.seed, drawn.n_train
-
-
-def of(recipe: Recipe) -> Points:
-    """Raises InputError if the data set's files are missing."""
-    if isinstance(recipe, watched.Watched):
-        return _stored(recipe.folder)
-    return _points(*identity(recipe), recipe.head)
+def of(subject: HasProfile) -> Points:
+    """The points of a recipe, an arm or a run. Raises InputError if their files are missing."""
+    profile = subject.profile
+    if profile.points_folder:
+        return _stored(profile.points_folder)
+    return _from_data_set(profile.points, profile.head)
 
 
 @lru_cache(16)
@@ -77,6 +73,6 @@ def _stored(folder: Path) -> Points:
 
 
 @lru_cache(16)
-def _points(data: str, stage: str, seed: int, n_train: int, head: str) -> Points:
-    recipe = Recipe(data=data, stage=stage, seed=seed, n_train=n_train, head=head)
-    return Points(catalogue.load(data), examples.shown(recipe), examples.task(recipe))
+def _from_data_set(points: PointSet, head: str) -> Points:
+    recipe = Recipe(**points._asdict(), head=head)
+    return Points(catalogue.load(recipe.data), examples.shown(recipe), examples.task(recipe))

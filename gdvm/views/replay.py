@@ -20,7 +20,7 @@ from gdvm.runs import live_maps
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
-from gdvm.training.recipe import Recipe
+from gdvm.training.profile import HasProfile
 from gdvm.views import points, script, wire
 from gdvm.views.feed import Feed
 from gdvm.views.live_maps import drawn_map
@@ -99,9 +99,9 @@ def _status(store: Store, arm: Arm) -> Status:
     return Status("diverged", frames, message=outcome["error"])
 
 
-def sheet_file(recipe: Recipe) -> tuple[str, bytes] | None:
+def sheet_file(subject: HasProfile) -> tuple[str, bytes] | None:
     """The thumbnails of a run's points, as "png" or "jpeg". Feature vectors have none."""
-    held = points.of(recipe)
+    held = points.of(subject)
     if not thumbnails.can_show(held.shown.x):
         return None
     if len(held.sheet) <= _LARGEST_PNG:
@@ -111,9 +111,9 @@ def sheet_file(recipe: Recipe) -> tuple[str, bytes] | None:
     return "jpeg", buffer.getvalue()
 
 
-def sheet(recipe: Recipe) -> str | None:
+def sheet(subject: HasProfile) -> str | None:
     """The same as a data: address."""
-    found = sheet_file(recipe)
+    found = sheet_file(subject)
     return f"data:image/{found[0]};base64,{base64.b64encode(found[1]).decode()}" if found else None
 
 
@@ -142,7 +142,7 @@ def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = Fals
         "statuses": [status._asdict() for status in statuses],
         "frames": frames,
         "maps": {method: packed for method, packed in maps.items() if packed},
-        "sheet": sheet(run.recipe) if images else None,
+        "sheet": sheet(run) if images else None,
     }
 
 

@@ -14,7 +14,6 @@ from gdvm.runs.watched import FIGURE, Watched
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
-from gdvm.training.recipe import Recipe
 from gdvm.views import points
 
 Json = dict[str, Any]
@@ -31,13 +30,13 @@ def labels(y: NDArray[Any]) -> list[int] | str:
     return base64.b64encode(np.packbits(y, axis=1, bitorder="little").tobytes()).decode()
 
 
-def _samples(recipe: Recipe) -> Json:
-    held = points.of(recipe)
+def _samples(run: Run) -> Json:
+    held, profile = points.of(run), run.profile
     samples = {
-        "name": recipe.data,
-        "key": str(points.identity(recipe)),
+        "name": profile.data,
+        "key": str(tuple(profile.points)),
         "task": held.task.name,
-        "trainedOn": own.is_everything(recipe.data),
+        "trainedOn": profile.trained_on_everything,
         "metric": held.task.metric,
         "classes": held.data.classes,
         "colours": theme.CLASS_COLOURS,
@@ -45,19 +44,19 @@ def _samples(recipe: Recipe) -> Json:
         "labels": labels(held.shown.y),
         "sheetColumns": thumbnails.COLUMNS if thumbnails.can_show(held.shown.x) else 0,
     }
-    if own.is_own(recipe.data):  # Its name is a hash, which means nothing on a slide.
-        samples["title"] = catalogue.title(recipe.data)
+    if own.is_own(profile.data):  # Its name is a hash, which means nothing on a slide.
+        samples["title"] = catalogue.title(profile.data)
     if isinstance(held.task, ZeroShot):
         colours = theme.unseen_colours([held.data.classes[k] for k in held.unseen])
         return samples | {"unseen": held.unseen.tolist(), "colours": colours}
     return samples
 
 
-def _detail(arm: Arm, own: Json, task: str) -> str | None:
+def _detail(run: Run, arm: Arm, task: str) -> str | None:
     """What stands beside the arm's name. None is its β, which the view follows as it is steered."""
-    recipe = arm.recipe
-    if isinstance(recipe, Watched):
-        return recipe.layer
+    if isinstance(arm.origin, Watched):
+        return arm.origin.layer
+    recipe, own = arm.origin, run.comparison.own_settings[run.arms.index(arm)]
     if own and "(" not in arm.name:  # Its own settings were too many for a name.
         return ", ".join(phrases(own))
     if recipe.kind.has_beta:
@@ -74,11 +73,11 @@ def _arms(run: Run, task: str) -> list[Json]:
             "id": arm.id,
             "name": arm.name,
             "colour": arm.colour,
-            "detail": _detail(arm, own, task),
-            "course": [(0, arm.recipe.beta), *arm.recipe.beta_events],
-            "latentDim": arm.recipe.latent_dim,
+            "detail": _detail(run, arm, task),
+            "course": list(arm.profile.beta_history),
+            "latentDim": arm.profile.latent_dim,
         }
-        for arm, own in zip(run.arms, run.comparison.own_settings, strict=True)
+        for arm in run.arms
     ]
 
 
@@ -96,31 +95,30 @@ def _charts(task: str) -> list[Json]:
 
 def _of_watched(run: Run, described: Json) -> Json:
     """What differs for a watched run. assets/web/live/growth.js keeps its length up to date."""
-    noise, charts = any(arm.recipe.kind.noise for arm in run.arms), described["charts"]
+    noise, charts = any(arm.profile.kind.noise for arm in run.arms), described["charts"]
     if not noise:
         charts = [chart for chart in charts if not METRICS[chart["metric"]].needs_sigma]
         charts = [c | {"aside": ""} if c["dashed"].startswith("sampled") else c for c in charts]
     return {
         "watched": {"noise": noise, "figurePrefix": FIGURE},
         "charts": charts,
-        "epochs": round(run.steps[-1] / run.recipe.steps_per_epoch, 2),
         "device": "Your loop",
-        "data": described["data"] | {"title": " and ".join(run.comparison.numbered)},
+        "data": described["data"] | {"title": run.arm_names},
     }
 
 
 def describe(run: Run) -> Json:
     """What holds for every frame of a run."""
-    recipe, samples = run.recipe, _samples(run.recipe)
+    profile, samples = run.profile, _samples(run)
     described = {
         "id": run.id,
         "arms": _arms(run, samples["task"]),
         "charts": _charts(samples["task"]),
         "steps": run.steps,
-        "stepsPerEpoch": recipe.steps_per_epoch,
-        "epochs": recipe.epochs,
-        "latentDim": recipe.latent_dim,
-        "head": recipe.head,
+        "stepsPerEpoch": profile.steps_per_epoch,
+        "epochs": round(run.steps[-1] / profile.steps_per_epoch, 2),
+        "latentDim": profile.latent_dim,
+        "head": profile.head,
         "device": run.arms[0].device.label,
         "data": samples,
     }

@@ -64,9 +64,9 @@ class Watcher(AbstractContextManager["Watcher"]):
     """Takes a network's frames. `gdvm.watch` makes one."""
 
     def __init__(self, probe: Probe, first: Reading, shelf: Shelf, arm: Arm) -> None:
-        self._probe, self._per_epoch, self._step = probe, arm.recipe.steps_per_epoch, 0
+        self._probe, self._per_epoch, self._step = probe, arm.profile.steps_per_epoch, 0
         shelf.store.add_frame(arm, self._frame(first, {}))
-        shelf.add(run := Run.of([arm]), arm.recipe.kind.name)
+        shelf.add(run := Run.of([arm]), arm.profile.kind.name)
         self.name, self.run_id = shelf.name(run.id), run.id
         """What the app and `gdvm export` know the run by."""
         self._recorder: Recorder | None = Recorder(shelf.store, arm)

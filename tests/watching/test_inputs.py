@@ -39,8 +39,8 @@ def first(store):
     def watch(*args, **options):
         with gdvm.watch(*args, **options) as watcher:
             (arm,) = store.run(watcher.run_id).arms
-        held = points.of(arm.recipe)
-        return SimpleNamespace(frame=store.frame(arm, 0), held=held, recipe=arm.recipe)
+        held = points.of(arm)
+        return SimpleNamespace(frame=store.frame(arm, 0), held=held, network=arm.origin)
 
     return watch
 
@@ -77,7 +77,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_the_same_data_gives_the_same_points(network, held_out, first, form):
     usual, other = first(network(), held_out), first(network(), FORMS[form](*held_out))
-    assert other.recipe.data == usual.recipe.data
+    assert other.network.data == usual.network.data
     np.testing.assert_allclose(other.frame.mu, usual.frame.mu, atol=1e-6)
 
 
@@ -88,7 +88,7 @@ def test_a_large_set_with_random_transforms_gives_one_sample_of_a_thousand(netwo
 
     data = Noise(torch.arange(3000) // 300)
     one, other = (first(network(), DataLoader(data, size, shuffle=True)) for size in (50, 64))
-    assert one.recipe.data == other.recipe.data and len(one.frame.mu) == 1000
+    assert one.network.data == other.network.data and len(one.frame.mu) == 1000
     assert np.bincount(one.held.shown.y).min() > 70
 
 
@@ -105,7 +105,7 @@ def test_a_large_set_with_random_transforms_gives_one_sample_of_a_thousand(netwo
 def test_the_logits_are_found_however_they_are_returned(network, held_out, first, end):
     usual, other = first(network(), held_out), first(Ending(network(), end), held_out)
     assert other.frame.metrics == pytest.approx(usual.frame.metrics)
-    assert other.recipe.layer == "input of body.3"
+    assert other.network.layer == "input of body.3"
 
 
 def test_scores_that_no_linear_layer_gives_are_taken_as_they_are(network, held_out, first):

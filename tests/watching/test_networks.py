@@ -107,7 +107,7 @@ def test_a_pretrained_resnet_is_watched_while_it_is_fine_tuned(digits, store, fr
     assert last.mu.shape == (30, 512) and last.metrics["loss"] < first.metrics["loss"]
     right = model.eval()(held_out[0]).logits.argmax(1) == held_out[1]
     assert last.metrics["accuracy"] == pytest.approx(right.float().mean().item())
-    assert points.of(store.run(watcher.run_id).recipe).shown.x.shape == (30, 3, 32, 32)
+    assert points.of(store.run(watcher.run_id)).shown.x.shape == (30, 3, 32, 32)
 
     variational = gdvm.with_gaussian_layer(model, latent_dim=2)
     torch.testing.assert_close(variational.resnet.state_dict(), model.resnet.state_dict())

@@ -54,7 +54,7 @@ def method(chosen: str, run: Run) -> str:
 
 def settings_line(run: Run) -> str:
     """A run's main settings, and any others that are not the Lab's defaults. It loads no data."""
-    if watched := [recipe for recipe in run.comparison if isinstance(recipe, Watched)]:
+    if watched := [arm.origin for arm in run.arms if isinstance(arm.origin, Watched)]:
         networks = dict.fromkeys(f"{each.module}, {each.latent_dim}-D" for each in watched)
         return f"Watched: {' and '.join(networks)}"
     recipe = run.recipe
@@ -70,13 +70,15 @@ def settings_line(run: Run) -> str:
 
 def title(run: Run, name: str = "") -> str:
     if run.is_watched:
-        return f"{name or ' and '.join(run.comparison.numbered)} (watched), {run.id[:6]}"
+        return f"{name or run.arm_names} (watched), {run.id[:6]}"
     kinds = "+".join(arm.name for arm in run.arms)
     return f"{name and name + ': '}{settings_line(run)}, {kinds}, {run.id[:6]}"
 
 
 def differences(run: Run) -> str:
     """What sets the arms apart, beyond what their kinds imply."""
+    if run.is_watched:
+        return ""
 
     def by_arm(name: str) -> str:
         return ", ".join(show(getattr(recipe, name)) for recipe in run.comparison)

@@ -6,7 +6,6 @@ import streamlit as st
 from gdvm.analysis import predictions
 from gdvm.analysis.diagnosis import is_collapsed
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
-from gdvm.export import summary
 from gdvm.plots import figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.runs.arm import Arm, Run
@@ -20,24 +19,19 @@ from gdvm.views import points
 
 
 def is_zero_shot(run: Run) -> bool:
-    return isinstance(points.of(run.recipe).task, ZeroShot)
+    return isinstance(points.of(run).task, ZeroShot)
 
 
 def _whole_test(arm: Arm, frame: Frame) -> str:
     """The figure that a study reports. Frames have only the first test points."""
     test = services.current().scheduler.status(arm).test
-    metric = points.of(arm.recipe).task.metric
+    metric = points.of(arm).task.metric
     return f"{test[metric]:.1%}" if test and frame.step == arm.steps[-1] else "–"
 
 
 def _measured_on(run: Run) -> str:
-    held, stage = points.of(run.recipe), run.recipe.stage
+    held, kind = points.of(run), run.profile.frames_on
     count = int(held.task.graded(held.shown.y).sum())
-    kind = "test" if stage == "refit" else "validation"
-    if stage == "refit" and summary.trained_on_everything(run.recipe):
-        kind = "training"
-    if run.is_watched:
-        kind = "held-out"
     among = f" of the {len(held.unseen)} unseen classes only," if is_zero_shot(run) else ""
     text = (
         f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
@@ -57,9 +51,9 @@ def _has_collapsed(arm: Arm, frame: Frame) -> bool:
 def score_table(run: Run, frames: Frames) -> None:
     rows = {}
     for arm, frame in frames.items():
-        name, held = arm.name, points.of(arm.recipe)
+        name, held = arm.name, points.of(arm)
         rows[name] = measures.row(held, frame)
-        if run.recipe.stage == "refit" and not summary.trained_on_everything(run.recipe):
+        if run.profile.frames_on == "test":
             rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
         if _has_collapsed(arm, frame):
             st.warning(
@@ -71,11 +65,11 @@ def score_table(run: Run, frames: Frames) -> None:
     st.table(
         {h: {shell.plain(name): row.get(h, "–") for name, row in rows.items()} for h in headings}
     )
-    st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run.recipe).task.name]}")
+    st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run).task.name]}")
 
 
 def calibration_chart(run: Run, frames: Frames) -> None:
-    held = points.of(run.recipe)
+    held = points.of(run)
     curves = {
         arm: curve
         for arm, frame in frames.items()
@@ -120,7 +114,7 @@ def kl_chart(run: Run, frames: Frames) -> None:
         if frame.sigma is not None
     }
     if not kl:
-        if noisy := [arm.name for arm in run.arms if arm.recipe.kind.noise]:
+        if noisy := [arm.name for arm in run.arms if arm.profile.kind.noise]:
             st.info(
                 shell.plain(f"The KL needs a frame of {' or '.join(noisy)}, and there is none.")
             )
@@ -128,5 +122,6 @@ def kl_chart(run: Run, frames: Frames) -> None:
             st.info("This run has no σ and so no KL: none of its networks draws noise.")
         return
     st.plotly_chart(figures.kl_bars(kl), config=CHART_CONFIG)
-    plain = "A plain layer" if run.is_watched else "The CNN"
-    st.caption(f"A dimension near zero equals the prior and carries nothing. {plain} has no KL.")
+    st.caption(
+        "A dimension near zero equals the prior and carries nothing. A layer without σ has no KL."
+    )

@@ -7,7 +7,6 @@ import streamlit as st
 
 from gdvm.analysis.projection import METHODS, SETTINGS
 from gdvm.errors import InputError
-from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.server import services
@@ -63,7 +62,7 @@ def choose_run(form: Form[Link]) -> Run | None:
     chosen, problem = None, ""
     try:
         runs[name] = shell.visitor().open_run(name)
-        points.of(runs[name].recipe)
+        points.of(runs[name])
         chosen = runs[name]
         # Otherwise the cap could evict the run from under its viewer, again and again.
         if shelf.holds(name) or any(store.evicted(arm) is not None for arm in chosen.arms):
@@ -82,11 +81,11 @@ def choose_run(form: Form[Link]) -> Run | None:
 
 def notes(run: Run) -> None:
     """What must be known to read the page rightly."""
-    if run.recipe.stage == "refit" and summary.trained_on_everything(run.recipe):
+    if run.profile.frames_on == "training":
         st.info(_EVERYTHING)
-    elif run.recipe.stage in _STAGES:
-        st.info(_STAGES[run.recipe.stage])
-    if run.arms[-1].fingerprint != points.of(run.recipe).data.fingerprint:
+    elif run.profile.points.stage in _STAGES:
+        st.info(_STAGES[run.profile.points.stage])
+    if run.arms[-1].fingerprint != points.of(run).data.fingerprint:
         st.warning("The data set has changed since this run. Its labels and images may not match.")
     if differences := controls.differences(run):
         st.caption(shell.plain(differences))
@@ -115,7 +114,7 @@ def _epochs(run: Run, statuses: Sequence[Status]) -> dict[Arm, dict[float, int]]
     # Arms with the same frames are shown in step. Others wait only for everyone's first.
     limit = None if ready and any(arm.steps != run.steps for arm in run.arms) else ready
     return {
-        arm: {round(step / arm.recipe.steps_per_epoch, 2): step for step in steps}
+        arm: {round(step / arm.profile.steps_per_epoch, 2): step for step in steps}
         for arm, status in zip(run.arms, statuses, strict=True)
         if (steps := arm.steps[: status.frames][:limit])
     }
@@ -129,8 +128,8 @@ def _nearest(form: Form[Link], epochs: Sequence[float]) -> float:
 
 def _frame(run: Run, arm: Arm, step: int) -> Frame:
     frame = services.current().store.frame(arm, step)
-    same = points.identity(arm.recipe) == points.identity(run.recipe)
-    if not same or len(frame.mu) != len(points.of(run.recipe).shown.y):
+    same = arm.profile.points == run.profile.points
+    if not same or len(frame.mu) != len(points.of(run).shown.y):
         raise InputError(f"{arm.name} is left out: it has other held-out points.")
     return frame
 
@@ -174,7 +173,7 @@ def _ids_in_lab(form: Form[Link], run: Run) -> list[str]:
 def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
     def follow_playhead(step: int) -> None:
         if _ids_in_lab(form, run) and step in run.steps:
-            form.edit("epoch", round(step / run.recipe.steps_per_epoch, 2))
+            form.edit("epoch", round(step / run.profile.steps_per_epoch, 2))
 
     client = services.current().projections
     client.warm()
@@ -182,7 +181,7 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         arm.id: {
             "step": frame.step,
             "epoch": frame.epoch,
-            "predicted": wire.labels(points.of(arm.recipe).predicted(frame)),
+            "predicted": wire.labels(points.of(arm).predicted(frame)),
         }
         for arm, frame in frames.items()
     }

@@ -20,15 +20,15 @@ MOST = 6
 
 def _arm_name(run: Run, arm: Arm) -> str:
     """A final model and a watched one have no test score, so they get rows of their own."""
-    if arm.is_watched:
+    if arm.profile.scored_on == "held-out":
         return f"{arm.name}, held out" if len(run.arms) > 1 else "held out"
-    is_flattered = summary.trained_on_everything(arm.recipe)
+    is_flattered = arm.profile.trained_on_everything
     return f"{arm.name} on its training examples" if is_flattered else arm.name
 
 
 def _table(runs: dict[str, Run]) -> summary.Rows:
     store = services.current().store
-    settings = summary.setting_table([run.recipe for run in runs.values()])
+    settings = summary.setting_table([run.arms[-1] for run in runs.values()])
     rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
     arms = [{_arm_name(run, arm): arm for arm in run.arms} for run in runs.values()]
     for name in dict.fromkeys(name for each in arms for name in each):
@@ -47,7 +47,7 @@ def _curves(runs: dict[str, Run]) -> list[go.Figure]:
                 "x": [frame.epoch for frame in frames],
                 "name": escape(f"{title}, {_arm_name(run, arm)}", quote=False),
                 "mode": "lines",
-                "line": {"color": colour, "dash": arm.recipe.kind.dash},
+                "line": {"color": colour, "dash": arm.profile.kind.dash},
             }
             metric = next(t.scores[0] for t in TASKS.values() if t.scores[0] in frames[0].metrics)
             score.add_scatter(y=[frame.metrics[metric] for frame in frames], **common)
@@ -75,13 +75,13 @@ def show(chosen: Sequence[ShelvedRun]) -> None:
                 for k, title in enumerate(runs)
             }
         )
-        kinds = " or ".join(sorted({summary.scored_on(run.recipe) for run in runs.values()}))
+        kinds = " or ".join(sorted({run.profile.scored_on for run in runs.values()}))
         st.caption(
-            f"The settings that differ, then the scores on {kinds}. Each run is one seed; "
+            f"The settings that differ, then the scores on {kinds} examples. Each run is one seed; "
             "a study shows whether a difference is more than chance."
         )
     with right:
         for k, figure in enumerate(_curves(runs)):
             st.plotly_chart(figure, config=CHART_CONFIG, key=f"runs-curves-{k}")
-        kinds = " or ".join(sorted({summary.watched_on(run.recipe) for run in runs.values()}))
-        st.caption(f"On {kinds}. An evicted run has no curves.")
+        kinds = " or ".join(sorted({run.profile.frames_on for run in runs.values()}))
+        st.caption(f"On {kinds} examples. An evicted run has no curves.")

@@ -79,7 +79,7 @@ def buttons(entry: ShelvedRun) -> None:
             st.caption(
                 "The report is one file that replays the run offline. "
                 + "The script trains it again. " * ("script" in offered)
-                + f"The vectors and figures are of {summary.watched_on(run.recipe)}."
+                + f"The vectors and figures are of {run.profile.frames_on} examples."
             )
 
 
@@ -91,7 +91,7 @@ def _replay(name: str, frames: list[int], _run: Run) -> str:
 def replay(run: Run) -> None:
     with shell.reported():
         shell.visitor().spend("computations", ("export", run.id))
-        if summary.trained_on_everything(run.recipe):
+        if run.profile.trained_on_everything:
             st.info(summary.FLATTERED)
         scheme = "dark" if st.context.theme.type == "dark" else "light"
         start = f'<!doctype html><html style="color-scheme: {scheme}"><body style="margin: 0">'

@@ -74,16 +74,15 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     store, run = services.current().store, entry.run
     figures = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
     names = {arm: arm.name for arm in run.arms}
-    if run.is_watched:  # The column is headed "Test score".
-        first, *others = run.comparison.numbered
-        names = dict(zip(run.arms, [f"held out: {first}", *others], strict=True))
-    of_study = all(arm.recipe.frames_at for arm in run.arms)
+    if run.profile.scored_on == "held-out":  # The column is headed "Test score".
+        names[run.arms[0]] = f"held out: {run.arms[0].name}"
+    of_study = all(arm.is_for_study for arm in run.arms)
     return {
         "id": run.id,
         "name": entry.name,
         "settings": explore_controls.settings_line(run),
         "scores": [(names[arm], arm.colour, f) for arm, f in figures.items() if f],
-        "flattered": summary.trained_on_everything(run.recipe),
+        "flattered": run.profile.trained_on_everything,
         "state": _state(run),
         "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
         "used": entry.used,

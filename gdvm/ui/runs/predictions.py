@@ -51,7 +51,7 @@ def _axes(frame: Frame) -> Floats:
 
 
 def _scene(arm: Arm, frame: Frame) -> wire.Json:
-    held, axes = points.of(arm.recipe), _axes(frame)
+    held, axes = points.of(arm), _axes(frame)
     scene = {"xy": wire.floats(frame.mu @ axes), "predicted": wire.labels(held.predicted(frame))}
     if len(axes) <= 2 and held.data.task != "zeroshot":
         scene["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
@@ -113,7 +113,7 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
         "scenes": {arm.id: _scene(arm, frame) for arm, frame in zip(arms, frames, strict=True)},
         "canDraw": _can_draw(arms[-1]),
         "wanted": wanted,
-        "watchedOn": summary.watched_on(run.recipe),
+        "watchedOn": f"{run.profile.frames_on} examples",
         "answered": st.session_state.get("runs drawings", 0),
         "result": result
         and {
@@ -141,10 +141,10 @@ def _models(run: Run) -> list[Arm]:
     store, reasons = services.current().store, {}
     for arm in run.arms:
         if reason := saved.no_model(store, arm):
-            reasons[arm] = reason if arm.recipe.frames_at else f"{arm.name}: {reason}"
+            reasons[arm] = reason if arm.is_for_study else f"{arm.name}: {reason}"
     for reason in dict.fromkeys(reasons.values()):
         st.info(shell.plain(reason))
-    same = [arm for arm in run.arms if points.identity(arm.recipe) == points.identity(run.recipe)]
+    same = [arm for arm in run.arms if arm.profile.points == run.profile.points]
     return [arm for arm in same if arm not in reasons]
 
 

@@ -14,7 +14,6 @@ from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
 from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
 from gdvm.training.steering import spell_course
-from gdvm.views import points
 from gdvm.views.lab_link import LabLink
 
 
@@ -79,7 +78,7 @@ def side_by_side(shelf: Shelf, runs: Sequence[Run]) -> None:
             st.switch_page("pages/watch.py", query_params={"run": together.join(shelf, arms).id})
         possible = not why_not
     else:
-        possible = len(arms) <= MOST_PANELS and len({points.identity(a.recipe) for a in arms}) == 1
+        possible = len(arms) <= MOST_PANELS and len({a.profile.points for a in arms}) == 1
     why_not = f"Explore takes up to {MOST_PANELS} runs, all on the same held-out points."
     if st.button("Compare in Explore", disabled=not possible, help=None if possible else why_not):
         shelf.add(joined := shelf.store.join(arms))

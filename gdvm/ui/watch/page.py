@@ -51,7 +51,7 @@ def _wait_for_runs(seen: float) -> None:
 
 
 def _title(run: Run) -> str:
-    return shell.visitor().shelf.name(run.id) or " and ".join(run.comparison.numbered)
+    return shell.visitor().shelf.name(run.id) or run.arm_names
 
 
 def _beside(form: Form[Link], run: Run, runs: dict[str, Run]) -> None:
