@@ -1,4 +1,4 @@
-"""Does it work on mine?"""
+"""The Data page: upload your own data, see how it was read, and ask whether GDVM helps on it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""`gdvm fetch`."""
+"""`gdvm fetch`: download data sets and compute their backbone features, or list them."""
 
 import argparse
 
@@ -10,7 +10,7 @@ SUMMARY = "download data sets and compute their features, or list them"
 
 
 def ensure(name: str) -> None:
-    """Get whatever the data set lacks, with progress on standard error."""
+    """Download or compute whatever the data set lacks, with progress on standard error."""
     with ProgressBar() as bar:
         catalogue.ensure(name, bar.show_step)
 

@@ -1,4 +1,4 @@
-"""`gdvm inspect`, and the flags by which other commands read someone's own files."""
+"""`gdvm inspect`, and the flags with which other commands read a user's own files."""
 
 import argparse
 import json
@@ -19,18 +19,18 @@ from gdvm.data.backbones import BACKBONES
 from gdvm.errors import InputError
 from gdvm.runs.shelf import HOST
 
-SUMMARY = "show what is understood of your images or table"
+SUMMARY = "show how your images or table are read"
 
 _PHOTO_BACKBONE = "dinov2-small"
 _MOST_LINES = 20
 
 
 def add_table_flags(add: Callable[..., object]) -> None:
-    """Those that settle a table which reads two ways."""
+    """Add the flags that decide how an ambiguous table is read."""
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
-    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp1251")
-    add("--sheet", metavar="NAME", help="one of a workbook's sheets, or of several tables")
+    add("--encoding", metavar="NAME", help="a non-Unicode text's encoding, such as cp1251")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the table, to read")
 
 
 def add_reading_flags(parser: argparse.ArgumentParser, *, backbone: bool = False) -> None:
@@ -38,10 +38,10 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, backbone: bool = False
         "your own files", "All of this is guessed if not given."
     ).add_argument
     columns: dict[str, Any] = {"action": "append", "metavar": "COLUMN"}
-    add("--label", **columns, help="its name or number; repeat it for columns of 0 and 1")
+    add("--label", **columns, help="the label's name or number; repeat for columns of 0 and 1")
     add("--task", choices=own.TASKS)
-    add("--leave-out", **columns, help="do not learn from it")
-    add("--use", **columns, help="learn from it, though it is a date or an identifier")
+    add("--leave-out", **columns, help="do not learn from this column")
+    add("--use", **columns, help="learn from this column, even if it is a date or an identifier")
     add_table_flags(add)
     add("--pixels", action=argparse.BooleanOptionalAction, help="whether each row is an image")
     if backbone:
@@ -55,7 +55,7 @@ def choices(args: argparse.Namespace) -> own.Choices:
 
 
 def is_path(text: str) -> bool:
-    """A catalogue name wins over a folder of that name, which is then written ./NAME."""
+    """Whether an argument is a path. A catalogue name wins; write such a folder as ./NAME."""
     if text.partition("+")[0] in catalogue.CATALOGUE or own.is_own(text):
         return False
     return os.path.lexists(text) or bool(re.search(r"[/\\~.]", text))
@@ -63,6 +63,7 @@ def is_path(text: str) -> bool:
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
+    """Add to an `Ambiguous` error the flag that resolves it."""
     try:
         yield
     except own.Ambiguous as error:
@@ -72,7 +73,7 @@ def naming_flags() -> Iterator[None]:
 
 @contextmanager
 def piping() -> Iterator[None]:
-    """End quietly if the reader of standard output has had enough, as under `| head`."""
+    """End quietly if standard output is closed early, as under `| head`."""
     try:
         yield
         sys.stdout.flush()
@@ -81,7 +82,7 @@ def piping() -> Iterator[None]:
 
 
 def holds_sequences(path: str, args: argparse.Namespace) -> bool:
-    """Any option for tables but --label and --encoding says that it is a table after all."""
+    """Whether to read sequences. Any option other than --label and --encoding implies a table."""
     is_plain = replace(choices(args), label=(), encoding=None) == own.Choices()
     return is_plain and sequences.recognises(Path(path), args.encoding)
 
@@ -94,50 +95,54 @@ def understand(path: str, args: argparse.Namespace) -> own.ParsedData:
 
 
 def printable(text: str) -> str:
-    """A name from a file must not steer the terminal."""
+    """Replace control characters, so that a name from a file cannot steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def _headline(summary: dict[str, Any]) -> str:
     shape = "×".join(map(str, summary["input_shape"]))
-    what = {"images": f"images of {shape}", "table": f"rows with {shape} inputs"}
+    examples = {"images": f"images of {shape}", "table": f"rows with {shape} inputs"}
     return (
-        f"{summary['title']}: {summary['n_samples']:,} {what[summary['kind']]}, "
+        f"{summary['title']}: {summary['n_samples']:,} {examples[summary['kind']]}, "
         f"{len(summary['classes']):,} classes, {summary['task']}."
     )
 
 
-def _leaving_out(leaks: Iterable[Iterable[str]]) -> list[str]:
+def _leave_out_advice(leaks: Iterable[Iterable[str]]) -> list[str]:
     """A line with the options that leave these columns out, if there are any."""
     options = [f"--leave-out {shlex.quote(column)}" for columns in leaks for column in columns]
-    return [f"To do without, add: {' '.join(options)}"] if 0 < len(options) <= _MOST_LINES else []
+    return (
+        [f"To leave these columns out, add: {' '.join(options)}"]
+        if 0 < len(options) <= _MOST_LINES
+        else []
+    )
 
 
-def _with_backbone(name: str, found: own.ParsedData, wanted: str | None) -> str:
-    if wanted == "auto" and found.is_photos:
+def _with_backbone(name: str, parsed: own.ParsedData, wanted: str | None) -> str:
+    if wanted == "auto" and parsed.is_photos:
         try:
-            fetch.ensure(through := f"{name}+{_PHOTO_BACKBONE}")
+            fetch.ensure(with_backbone := f"{name}+{_PHOTO_BACKBONE}")
         except InputError as error:
             print(f"{error} Going on without a backbone.", file=sys.stderr)
             return name
-        return through
-    if wanted is None and found.is_photos:
+        return with_backbone
+    if wanted is None and parsed.is_photos:
         print(f"Photos do far better with --backbone {_PHOTO_BACKBONE}.", file=sys.stderr)
     return f"{name}+{wanted}" if wanted in BACKBONES else name
 
 
 def catalogue_name(text: str, args: argparse.Namespace) -> str:
-    """That of data which is ready to load. Files are read and kept for the host first."""
+    """The name of the data, made ready to load. A path is first read and stored for the host."""
     wanted = getattr(args, "backbone", None)
     if is_path(text):
-        found = understand(text, args)
-        name = own.keep(found, HOST)
-        label = [f"Label: {', '.join(found.label[:10])}."] * bool(found.label)
-        warnings = [f"Warning: {warning}" for warning in found.warnings]
-        advice = _leaving_out(leak.columns for leak in found.leaks)
-        for line in (_headline(found.summary()), *warnings, *advice, *label, *found.notes):
+        parsed = understand(text, args)
+        name = own.keep(parsed, HOST)
+        label = [f"Label: {', '.join(parsed.label[:10])}."] if parsed.label else []
+        warnings = [f"Warning: {warning}" for warning in parsed.warnings]
+        advice = _leave_out_advice(leak.columns for leak in parsed.leaks)
+        for line in (_headline(parsed.summary()), *warnings, *advice, *label, *parsed.notes):
             print(printable(line), file=sys.stderr)
-        name = _with_backbone(name, found, wanted)
+        name = _with_backbone(name, parsed, wanted)
     elif choices(args) != own.Choices():
         raise InputError(
             f"Options such as --label are for your own files, and there is no path {text!r}. "
@@ -157,12 +162,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="write only JSON to standard output")
 
 
-def _described(summary: dict[str, Any]) -> Iterator[str]:
+def _report_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield _headline(summary)
     counts = zip(summary["counts"], summary["classes"], strict=True)
     warnings = summary["warnings"]
     sections = {
-        "Warnings": [*warnings, *_leaving_out(summary["leaks"])],
+        "Warnings": [*warnings, *_leave_out_advice(summary["leaks"])],
         "Label": summary["label"],
         "Classes": [f"{count:>7,}  {name}" for count, name in counts],
         "Columns left out": ["{name}: {reason}".format(**e) for e in summary["left_out"]],
@@ -182,13 +187,13 @@ def _described(summary: dict[str, Any]) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> int:
     if holds_sequences(args.path, args):
-        found = sequences.read(
+        dataset = sequences.read(
             Path(args.path), args.label[-1] if args.label else None, args.encoding
         )
-        summary, lines = found.summary(), found.description().splitlines()
+        summary, lines = dataset.summary(), dataset.description().splitlines()
     else:
         summary = understand(args.path, args).summary()
-        lines = list(_described(summary))
+        lines = list(_report_lines(summary))
     with piping():
         print(json.dumps(summary, indent=2) if args.json else "\n".join(map(printable, lines)))
     return 0

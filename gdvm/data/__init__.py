@@ -1,1 +1,1 @@
-"""Data sets, their catalogue and stratified sampling."""
+"""Load data sets by name: bundled, published, generated and the user's own."""

@@ -1,4 +1,4 @@
-"""Weka's ARFF format, dense and sparse. SciPy's reader has neither sparse rows nor text."""
+"""Read Weka's ARFF format, dense and sparse. SciPy's reader has neither sparse rows nor text."""
 
 import math
 import re
@@ -55,7 +55,7 @@ class _Attribute(NamedTuple):
     name: str
     kind: Kind
     listed: str = ""
-    """What stands between the braces of a nominal attribute."""
+    """The text between the braces of a nominal attribute."""
 
 
 def _unquoted(cell: str) -> str:
@@ -65,32 +65,30 @@ def _unquoted(cell: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """The values as Weka sees them, for which any run of commas and spaces is one separator."""
+    """Split values as Weka does, for which any run of commas and spaces is one separator."""
     if rest := _WORD.sub("", text).strip(", \t"):
-        raise InputError(
-            f"cannot make out {rest[0]} in {text[:30]!r}. Check its quotes and braces."
-        )
+        raise InputError(f"cannot read {rest[0]} in {text[:30]!r}. Check its quotes and braces.")
     return _WORD.findall(text)
 
 
 def _cells(text: str, pattern: re.Pattern[str] = _CELL) -> list[str]:
-    """The values between commas, in their quotes. Unlike Weka's, these may have spaces in them.
+    """Split values at commas, keeping their quotes. Unlike in Weka, they may contain spaces.
 
-    There are none if the text cannot be cut in this way.
+    The result is empty if the text cannot be split in this way.
     """
     if not any(mark in text for mark in "'\"{}"):
         return [cell.strip() for cell in text.split(",")]
-    cells, at = [], 0
-    while match := pattern.match(text, at):
+    cells, position = [], 0
+    while match := pattern.match(text, position):
         cells.append((match[1] or "").strip())
         if not match[2]:
             return cells
-        at = match.end()
+        position = match.end()
     return []
 
 
 def _categories(listed: str, used: Collection[str] = ()) -> tuple[str, ...]:
-    """{pale green, red} lists two values, unless the rows use "pale" or "green" as Weka would."""
+    """List the categories. {pale green, red} has two, unless the rows use "pale" or "green"."""
     cells = tuple(_unquoted(cell) for cell in _cells(listed) if cell)
     if len(cells) > 1 and not any(
         value not in cells and value in listed.replace(",", " ").split() for value in used
@@ -134,7 +132,7 @@ def _sparse_row(text: str, count: int) -> list[str]:
     pairs = [cell.split(maxsplit=1) for cell in _cells(text[1:-1], _INDEXED_CELL) if cell]
     if not pairs or any(len(pair) < 2 or re.search(r"^[^'\"]*\s\d+\s", pair[1]) for pair in pairs):
         words = _words(text[1:-1])
-        pairs = [words[at : at + 2] for at in range(0, len(words), 2)]
+        pairs = [words[start : start + 2] for start in range(0, len(words), 2)]
     row = [_LEFT_OUT] * count
     for index, *value in pairs:
         if not (
@@ -171,24 +169,24 @@ def _value(cell: str, attribute: _Attribute, categories: tuple[str, ...]) -> flo
         ) from None
 
 
-def _at(path: Path, number: int, error: InputError) -> InputError:
+def _error_at_line(path: Path, number: int, error: InputError) -> InputError:
     return InputError(f"{path}, line {number}: {error}")
 
 
 def _column(
     attribute: _Attribute, cells: Sequence[str], path: Path, numbers: list[int]
 ) -> ArffColumn:
-    meanings, distinct, categories = {}, dict.fromkeys(cells), tuple[str, ...]()
+    value_by_cell, distinct, categories = {}, dict.fromkeys(cells), tuple[str, ...]()
     for cell in distinct:
         try:
             if attribute.kind == "nominal" and not categories:
-                used = {_unquoted(each) for each in distinct if each not in ("?", _LEFT_OUT)}
+                used = {_unquoted(text) for text in distinct if text not in ("?", _LEFT_OUT)}
                 categories = _categories(attribute.listed, used)
-            meanings[cell] = _value(cell, attribute, categories)
+            value_by_cell[cell] = _value(cell, attribute, categories)
         except InputError as error:
-            raise _at(path, numbers[cells.index(cell)], error) from None
+            raise _error_at_line(path, numbers[cells.index(cell)], error) from None
     dtype = {"numeric": np.float64, "nominal": np.int64}.get(attribute.kind, object)
-    values: NDArray[Any] = np.array(list(map(meanings.get, cells)), dtype)
+    values: NDArray[Any] = np.array(list(map(value_by_cell.get, cells)), dtype)
     return ArffColumn(attribute.name, attribute.kind, values, categories)
 
 
@@ -198,13 +196,13 @@ def read(path: Path, encoding: str | None = None) -> Relation:
 
 
 def parse(lines: Sequence[str], path: Path, warn: charset.Warn = warnings.warn) -> Relation:
-    """`path` is only for messages."""
+    """Parse the lines of an ARFF file. `path` is used only in messages."""
     relation, in_data, weighted = "", False, 0
     attributes: list[_Attribute] = []
     rows, numbers = [], []
     for number, line in enumerate(lines, 1):
-        if "%" in line and (kept := _BEFORE_COMMENT.match(line)):
-            line = kept[0]
+        if "%" in line and (uncommented := _BEFORE_COMMENT.match(line)):
+            line = uncommented[0]
         if not (bare := line.strip().strip(", \t")):
             continue
         try:
@@ -230,7 +228,7 @@ def parse(lines: Sequence[str], path: Path, warn: charset.Warn = warnings.warn) 
                     "@data and then the rows; begin a comment with %."
                 )
         except InputError as error:
-            raise _at(path, number, error) from None
+            raise _error_at_line(path, number, error) from None
     if not rows:
         raise InputError(f"{path} has no rows after a line @data. Check that the file is whole.")
     if weighted:

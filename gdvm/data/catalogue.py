@@ -1,6 +1,6 @@
-"""The data sets that can be asked for by name, as they are or as BASE+BACKBONE.
+"""The catalogue of data sets that can be loaded by name, as they are or as BASE+BACKBONE.
 
-Beside the published ones there is the users' own data, under the names that `own.keep` gives.
+It also loads the users' own data, under the names that `own.keep` returns.
 """
 
 from collections.abc import Callable
@@ -34,16 +34,16 @@ _NO_FILES = PublishedSource("", ())
 class Entry(NamedTuple):
     title: str
     load: Callable[..., Dataset]
-    """Takes the path of each of the source's files."""
+    """The loader, which takes the path of each of the source's files."""
     source: PublishedSource | None = None
     side: int | None = None
-    """The side at which a backbone sees its images, if it has any."""
+    """The side in pixels at which a backbone sees the images. None if there are no images."""
     photographs: tuple[Callable[..., PhotoSet], PublishedSource] | None = None
-    """Those behind a set of features."""
+    """The loader and source of the original photographs, for a set that comes as features."""
 
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
-    """Cut examples that are already in stratified order."""
+    """Split examples that are already in stratified order."""
     cuts = [POOL, POOL + VALIDATION]
     return Dataset(classes, *map(Split, np.split(x, cuts), np.split(y, cuts)))
 
@@ -54,9 +54,11 @@ def _bundled(name: str) -> Dataset:
         return _divide(file["x"][:, None], file["y"].astype(np.int64), classes)
 
 
-def _generated(place: Callable[[Labels, np.random.Generator], toys.Points], names: str) -> Dataset:
+def _generated(
+    generate: Callable[[Labels, np.random.Generator], toys.Points], names: str
+) -> Dataset:
     y = np.arange(POOL + VALIDATION + TEST, dtype=np.int64) % len(names)
-    return _divide(place(y, np.random.default_rng(0)).astype(np.float32), y, tuple(names))
+    return _divide(generate(y, np.random.default_rng(0)).astype(np.float32), y, tuple(names))
 
 
 def _composed(make: Callable[[Dataset], Dataset]) -> Dataset:
@@ -114,7 +116,7 @@ _provided: dict[str, Dataset] = {}
 
 
 class _Request(NamedTuple):
-    """What a name asks for."""
+    """The catalogue entry and the backbone that a name asks for."""
 
     name: str
     entry: Entry
@@ -136,7 +138,7 @@ class _Request(NamedTuple):
         return self.read()
 
     def key(self) -> str:
-        """That of the cached features."""
+        """The cache key of the backbone's features."""
         bundled = None if self.entry.source else load(self.name.partition("+")[0]).fingerprint
         return disk.key(self.source.paths(self.name), bundled, self.backbone, self.entry.side)
 
@@ -155,12 +157,12 @@ def _request(name: str) -> _Request:
 
 
 def check_name(name: str) -> None:
-    """Raises InputError unless it names a set of the catalogue, whose files may be missing."""
+    """Raise an `InputError` unless the catalogue has this name. Its files may be missing."""
     _request(name)
 
 
 def title(name: str) -> str:
-    """An unknown name is its own title."""
+    """The data set's title. For an unknown name, it is the name itself."""
     try:
         if is_own(name):
             return datasets.title(name)
@@ -173,8 +175,8 @@ def title(name: str) -> str:
 def full_title(name: str) -> str:
     """The title, and for own data how it was read, since one file can be read in several ways."""
     with suppress(InputError):
-        if is_own(name) and (how := reading(name)):
-            return f"{title(name)} ({how})"
+        if is_own(name) and (description := reading(name)):
+            return f"{title(name)} ({description})"
     return title(name)
 
 
@@ -197,7 +199,7 @@ def is_present(name: str) -> bool:
 
 
 def load(name: str) -> Dataset:
-    """From what is on this machine: it neither downloads nor runs a backbone."""
+    """Load a data set from this machine, without downloading it or running a backbone."""
     if name in _provided:
         return _provided[name]
     return datasets.load(name) if is_own(name) else _published(name)
@@ -220,16 +222,16 @@ load.cache_clear = _published.cache_clear  # type: ignore[attr-defined]
 
 
 def preprocessing(name: str) -> dict[str, Any]:
-    """How files become this data set's inputs, as plain values for JSON and `inputs.read`."""
+    """Describe how files become this data set's inputs, in JSON values for `inputs.read`."""
     data = load(name)
     base, _, backbone = name.partition("+")
-    how: dict[str, Any] = {"kind": "vectors"}
+    by_kind: dict[str, Any] = {"kind": "vectors"}
     if is_own(name):
-        how = datasets.preprocessing(name)
+        by_kind = datasets.preprocessing(name)
     elif data.is_images or backbone:
         entry = CATALOGUE.get(base)
         x = None if entry and entry.photographs else load(base).pool.x[:1000]
-        how = {
+        by_kind = {
             "kind": "images",
             "image_shape": [3, images.SMALL, images.SMALL] if x is None else list(x.shape[1:]),
             "ground": None if x is None else images.ground(x),
@@ -242,12 +244,12 @@ def preprocessing(name: str) -> dict[str, Any]:
         "classes": list(data.classes),
         "shape": list(data.input_shape),
         "backbone": backbone or None,
-        **how,
+        **by_kind,
     }
 
 
 def provide(name: str, data: Dataset) -> None:
-    """Make `load` answer with `data`, in a process that was sent it and has no files."""
+    """Make `load` return `data`, in a process that was sent the data and has no files."""
     _provided[name] = data
 
 

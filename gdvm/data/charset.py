@@ -15,8 +15,8 @@ _UNICODE = (
     *("ascii", "utf-8", "utf-8-sig"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
-_FIRST_ODD_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,20}")
-_ODD_BYTE = re.compile(rb"[\x80-\xff]")
+_NON_ASCII_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,20}")
+_NON_ASCII_BYTE = re.compile(rb"[\x80-\xff]")
 
 
 def opened(
@@ -42,16 +42,18 @@ def opened(
     else:
         import chardet
 
-        found = chardet.detect(
+        detected = chardet.detect(
             raw,
             max_bytes=len(raw) + 1,
             include_encodings=[*_UNICODE, *code_pages],
             no_match_encoding=code_pages[0],
             compat_names=False,
         )
-        encoding = found["encoding"] or "utf-8"  # It names none for binary data.
-        if encoding in code_pages and (odd := _ODD_BYTE.search(raw)):
-            word = _FIRST_ODD_WORD.findall(raw, max(0, odd.start() - 20), odd.end() + 20)[0]
+        encoding = detected["encoding"] or "utf-8"  # It names none for binary data.
+        if encoding in code_pages and (non_ascii := _NON_ASCII_BYTE.search(raw)):
+            word = _NON_ASCII_WORD.findall(
+                raw, max(0, non_ascii.start() - 20), non_ascii.end() + 20
+            )[0]
             warn(
                 f"{where} {NOT_UNICODE} {encoding}, which gives "
                 f"{word.decode(encoding, 'replace')!r}. If that is misspelt, name the encoding, "

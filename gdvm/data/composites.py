@@ -1,7 +1,7 @@
 """Multi-label and zero-shot examples, made from the bundled Fashion-MNIST images.
 
 Each split is made from the same split of the source, so no item occurs in two of them.
-Within a split items recur, so validation points that a study draws from it are a little easy.
+Within a split items recur, so validation points that a study samples from it are a little easy.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ _DYED = {
     "Sneaker": {"footwear": 1, "laces": 0.6},
 }
 _TRAITS = ("red", "blue", "clothing", "footwear", "sleeves", "skirt", "straps", "laces")
-# In both, classes share dyes and items, so that neither alone tells them apart.
+# In both sets, classes share dyes and items, so that neither alone tells them apart.
 _VALIDATED = ("pink dress", "pink sandal", "pink sneaker", "blue sneaker")
 _TESTED = ("red pullover", "purple pullover", "purple dress", "purple sandal")
 
@@ -76,6 +76,8 @@ def dyed(fashion: Dataset) -> Dataset:
         paint(fashion.pool, dict.fromkeys(seen)),
         paint(fashion.validation, dict.fromkeys(seen, 40) | dict.fromkeys(_VALIDATED)),
         paint(fashion.test, dict.fromkeys(_TESTED)),
-        attributes=np.array([[own.get(name, 0) for name in _TRAITS] for own in traits], np.float32),
+        attributes=np.array(
+            [[values.get(name, 0) for name in _TRAITS] for values in traits], np.float32
+        ),
         attribute_names=_TRAITS,
     )

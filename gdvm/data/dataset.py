@@ -1,4 +1,4 @@
-"""A data set in memory, already divided."""
+"""A data set in memory, split into a training pool, validation and test."""
 
 import hashlib
 from dataclasses import KW_ONLY, dataclass
@@ -25,10 +25,11 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Training examples are drawn from `pool`; `validation` and `test` never change.
+    """A data set. Training examples are sampled from `pool`; `validation` and `test` are fixed.
 
     Every prefix of `validation` and `test` keeps the classes' proportions. In zero-shot data,
-    `test` has only classes of its own, and `validation` some of its own beside those of `pool`.
+    `test` has only unseen classes, and `validation` has other unseen classes beside those of
+    `pool`.
     """
 
     classes: tuple[str, ...]
@@ -37,7 +38,7 @@ class Dataset:
     test: Split
     _: KW_ONLY
     attributes: NDArray[np.float32] | None = None
-    """For zero-shot data: (classes, attributes), none negative."""
+    """For zero-shot data, non-negative values of the shape (classes, attributes)."""
     attribute_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -60,7 +61,7 @@ class Dataset:
 
     @cached_property
     def whole(self) -> Split:
-        """All that is not test data, for studies that draw their own validation points."""
+        """The pool and the validation examples together, for studies that sample their own."""
         return Split(*map(np.concatenate, zip(self.pool, self.validation, strict=True)))
 
     @cached_property
@@ -75,7 +76,7 @@ class Dataset:
 
 
 def divided(classes: tuple[str, ...], train: Split, test: Split) -> Dataset:
-    """From a given split. A fifth of `train`, up to 1,000 examples, is kept for validation."""
+    """Build a data set from a published split. A fifth of `train`, up to 1,000, validates."""
     rng = np.random.default_rng(0)
     order, cut = stratified_order(train.y, rng), min(_VALIDATION, len(train.y) // 5)
     test = test.take(stratified_order(test.y, rng))

@@ -1,4 +1,4 @@
-"""Resumable downloads. A file gets its final name only after it has been checked."""
+"""Download files, resuming after a break. A file gets its final name only once it is checked."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from gdvm.progress import Report
 from gdvm.storage import atomic
 from gdvm.storage.files import writing_to
 
-_BLOCK, _PATIENCE = 1 << 18, 30
+_BLOCK, _TIMEOUT_SECONDS = 1 << 18, 30
 
 
 def offline() -> bool:
@@ -27,7 +27,7 @@ def offline() -> bool:
 
 
 def find_certificates() -> None:
-    """python.org's build for macOS comes with none, so name certifi's.
+    """Use certifi's certificates if Python has none, as in python.org's build for macOS.
 
     They are named in the environment, where torchvision's downloader finds them too.
     """
@@ -42,20 +42,20 @@ def _size(path: Path) -> int:
 
 
 def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
-    have, headers = _size(partial), {"User-Agent": f"gdvm/{gdvm.__version__}"}
-    if have:
-        headers["Range"] = f"bytes={have}-"
+    received, headers = _size(partial), {"User-Agent": f"gdvm/{gdvm.__version__}"}
+    if received:
+        headers["Range"] = f"bytes={received}-"
     find_certificates()
     context = ssl.create_default_context()  # urlopen's own may have been made before that.
     try:
-        response = urlopen(Request(url, headers=headers), timeout=_PATIENCE, context=context)
+        response = urlopen(Request(url, headers=headers), timeout=_TIMEOUT_SECONDS, context=context)
     except HTTPError as error:
         error.close()
-        if have and error.code == 416:  # There is nothing after what we have.
+        if received and error.code == 416:  # There is nothing after what we have.
             return
         raise
     partial.touch()
-    # Bytes go to their own place rather than to the end, so two processes cannot mix them.
+    # Bytes are written at their offset rather than appended, so two processes cannot mix them.
     with response, partial.open("r+b") as file:
         span = re.match(r"bytes (\d+)-\d+/(\d*)", response.headers.get("Content-Range", ""))
         done = int(span[1]) if span else 0
@@ -70,7 +70,7 @@ def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
         file.truncate()
 
 
-def _is_sound(file: SourceFile, path: Path) -> bool:
+def _is_intact(file: SourceFile, path: Path) -> bool:
     with suppress(InputError), fileio.explained(path):
         if file.checksum:
             return file.matches(path)
@@ -89,16 +89,16 @@ def _download(file: SourceFile, url: str, target: Path, report: Report) -> None:
             _transfer(url, partial, f"Downloading {file.name}", report)
             break
         except (ConnectionError, TimeoutError, HTTPException):
-            if _size(partial) <= before:  # Try again for as long as that gains something.
+            if _size(partial) <= before:  # Retry only while the download makes progress.
                 raise
     report(f"Checking {file.name}", 0, 0)
-    if _is_sound(file, partial):
+    if _is_intact(file, partial):
         with suppress(FileNotFoundError):
             atomic.replace(partial, target)
     if not target.exists():  # Another process may have finished it.
         partial.unlink(missing_ok=True)
-        what = "has the wrong checksum" if file.checksum else "is not a whole archive"
-        raise ConnectionError(f"what arrived {what} and was removed")
+        fault = "has the wrong checksum" if file.checksum else "is not a whole archive"
+        raise ConnectionError(f"what arrived {fault} and was removed")
 
 
 def fetch(name: str, source: PublishedSource, report: Report) -> None:

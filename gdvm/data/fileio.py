@@ -27,7 +27,7 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZi
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn a failure to read `path` into a message."""
+    """Turn a failure to read `path` into an `InputError` that names the cause."""
     try:
         yield
     except (*_DAMAGE, OSError, NotImplementedError) as error:
@@ -58,15 +58,15 @@ def lines(
 
 
 def names(raw: bytes, where: object) -> list[str]:
-    """A list with one name on each line."""
-    found = [name for line in lines(raw, where) if (name := line.strip())]
-    if not found:
+    """Read a list with one name on each line."""
+    entries = [name for line in lines(raw, where) if (name := line.strip())]
+    if not entries:
         raise InputError(f"{where} is empty. {AGAIN}")
-    return found
+    return entries
 
 
 def numbers(source: bytes | IO[bytes], where: object) -> NDArray[np.float64]:
-    """A matrix: one row on each line, with spaces or tabs between the numbers."""
+    """Read a matrix with one row on each line, and spaces or tabs between the numbers."""
     raw = source if isinstance(source, bytes) else source.read()
     text = charset.opened(raw, where, None, warnings.warn)
     try:
@@ -87,44 +87,52 @@ def members(
 ) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
     """The wanted files of a folder, a zip or a tar archive. Read them inside `explained`."""
 
-    def chosen(name: str) -> bool:
+    def is_wanted(name: str) -> bool:
         inner = PurePosixPath(name)
         return not inner.name.startswith(".") and wanted(inner)  # macOS adds "._" twins.
 
     if path.is_dir():
-        for found in sorted(path.rglob("*")):
-            if chosen(name := found.relative_to(path).as_posix()) and found.is_file():
-                with found.open("rb") as file:
+        for entry in sorted(path.rglob("*")):
+            if is_wanted(name := entry.relative_to(path).as_posix()) and entry.is_file():
+                with entry.open("rb") as file:
                     yield PurePosixPath(name), file
     elif path.suffix == ".zip":
         with zipfile.ZipFile(path) as zipped:
             for info in zipped.infolist():
-                if not info.is_dir() and chosen(info.filename):
+                if not info.is_dir() and is_wanted(info.filename):
                     with zipped.open(info) as inside:
                         yield PurePosixPath(info.filename), inside
     else:
         with tarfile.open(path) as tar:
             for member in tar:
-                if member.isfile() and chosen(member.name) and (held := tar.extractfile(member)):
-                    yield PurePosixPath(member.name), held
+                if (
+                    member.isfile()
+                    and is_wanted(member.name)
+                    and (extracted := tar.extractfile(member))
+                ):
+                    yield PurePosixPath(member.name), extracted
             while tar.fileobj and tar.fileobj.read(1 << 20):
                 pass  # The compression's checksum is only compared at its end.
 
 
 def each(path: Path, wanted: Iterable[str], read: Callable[[IO[bytes], str], T]) -> list[T]:
-    """Read the files of these names: at any depth of a folder or an archive, or beside a .txt."""
-    found: dict[str, T] = {}
+    """Apply `read` to the files of these names, in that order.
+
+    They may be at any depth of a folder or an archive. If `path` is a .txt file, they are beside
+    it.
+    """
+    results: dict[str, T] = {}
     order = list(wanted)
     with explained(path):
         if path.suffix == ".txt":
             path = path.parent
             beside = (path / name for name in order if (path / name).is_file())
-            found = {file.name: read(io.BytesIO(content(file)), str(file)) for file in beside}
+            results = {file.name: read(io.BytesIO(content(file)), str(file)) for file in beside}
         else:
             for inner, file in members(path, lambda inner: inner.name in order):
-                if inner.name in found:
+                if inner.name in results:
                     raise InputError(f"{path} holds {inner.name} twice. Remove one.")
-                found[inner.name] = read(file, str(path / inner))
-    if lacking := [name for name in order if name not in found]:
+                results[inner.name] = read(file, str(path / inner))
+    if lacking := [name for name in order if name not in results]:
         raise InputError(f"{path} has no file {lacking[0]}. {AGAIN}")
-    return [found[name] for name in order]
+    return [results[name] for name in order]

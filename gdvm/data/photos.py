@@ -15,7 +15,7 @@ from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
 
 Pixels = NDArray[np.uint8]
-"""(height, width, 3), or several of them."""
+"""An image of the shape (height, width, 3), or a batch of such images."""
 
 
 def decoded(raw: bytes, where: object) -> Pixels:
@@ -29,7 +29,7 @@ def decoded(raw: bytes, where: object) -> Pixels:
 
 
 def squared(pixels: Pixels, side: int, share: float = 1) -> Pixels:
-    """The square in the middle that spans `share` of the shorter side, resized."""
+    """Crop the central square that spans `share` of the shorter side, and resize it."""
     from PIL import Image
 
     height, width = pixels.shape[:2]
@@ -39,12 +39,12 @@ def squared(pixels: Pixels, side: int, share: float = 1) -> Pixels:
 
 
 class PhotoSet(NamedTuple):
-    """Photographs, too large to hold in memory."""
+    """A data set of photographs that is too large to hold in memory."""
 
     data: Dataset
-    """Its inputs are the photographs' names within `place`."""
+    """The data set, with each photograph's name within `place` as its input."""
     place: Path
-    """A folder or a zip archive."""
+    """The folder or ZIP archive that holds the photographs."""
 
     @contextmanager
     def opened(self) -> Iterator[Callable[[str], Pixels]]:

@@ -1,4 +1,4 @@
-"""Stratified subsets and label noise."""
+"""Sample stratified subsets, and add label noise."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ def with_label_noise(
 ) -> NDArray[Any]:
     """A copy of `y` in which `share` of the labels name another class, chosen uniformly.
 
-    In multi-label data, that share of the examples has each of its labels moved alike.
+    In multi-label data, that share of the examples has all its labels shifted by one random offset.
     """
     chosen = rng.permutation(len(y))[: round(share * len(y))]
     noisy = y.copy()

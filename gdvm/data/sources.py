@@ -20,29 +20,30 @@ class SourceFile(NamedTuple):
     name: str
     url: str | None = None
     checksum: str | None = None
-    """As md5:… or sha256:…. Of a gzipped file that is no archive, its decompressed bytes."""
+    """"md5:…" or "sha256:…". For a gzipped file that is no archive, it covers the unpacked bytes.
+    """
     others: tuple[str, ...] = ()
-    """Files or folders that do instead, such as the archive unpacked."""
+    """Files or folders that are accepted instead, such as the unpacked archive."""
 
     def matches(self, path: Path) -> bool:
         """Whether the file at `path` has this one's checksum, if there is one."""
         if not self.checksum or path.is_dir():
             return True
-        method, expected = self.checksum.split(":")
+        algorithm, expected = self.checksum.split(":")
         if ".tar." not in self.name:
-            digest = hashlib.new(method, fileio.content(path), usedforsecurity=False)
+            digest = hashlib.new(algorithm, fileio.content(path), usedforsecurity=False)
             return digest.hexdigest() == expected
         with fileio.explained(path), path.open("rb") as file:
-            return hashlib.file_digest(file, method).hexdigest() == expected
+            return hashlib.file_digest(file, algorithm).hexdigest() == expected
 
 
 class PublishedSource(NamedTuple):
     folder: str
     files: tuple[SourceFile, ...]
     origin: str = ""
-    """Says how to get the files that have no address."""
+    """How to get the files that have no URL."""
     exact: bool = False
-    """Compare checksums at every load, not only after a download. Text may be saved anew."""
+    """Whether to compare checksums at every load. False for text, which users may save again."""
 
     @property
     def destination(self) -> Path:
@@ -58,7 +59,7 @@ class PublishedSource(NamedTuple):
         return [file for file in self.files if self.find(file) is None]
 
     def by_hand(self) -> str:
-        """Which files to put where."""
+        """Tell the user which files to put where."""
         missing = self.missing()
         places = " or ".join(str(root / self.folder) for root in roots())
         # A page shows this on one line, where the bullets and brackets keep the parts apart.
@@ -84,9 +85,9 @@ class PublishedSource(NamedTuple):
             )
 
     def paths(self, name: str) -> list[Path]:
-        """Where each file is, for the data set of that name."""
-        found = [path for file in self.files if (path := self.find(file))]
-        if len(found) == len(self.files):
-            return found
+        """The path of each file. `name` is the data set's, for the message if one is missing."""
+        present = [path for file in self.files if (path := self.find(file))]
+        if len(present) == len(self.files):
+            return present
         self.check_obtainable(name)
         raise InputError(f"{name} is not here yet. Run `gdvm fetch {name}`, or {self.by_hand()}")

@@ -1,4 +1,4 @@
-"""Generated two-dimensional problems. Each function places one point per label."""
+"""Generate the two-dimensional toy problems. Each function places one point per label."""
 
 import numpy as np
 from numpy.typing import NDArray

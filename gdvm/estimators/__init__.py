@@ -1,1 +1,1 @@
-"""The scikit-learn face of the method."""
+"""`GDVMClassifier`, the scikit-learn estimator, with its defaults and preprocessing."""

@@ -22,8 +22,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from gdvm.data.dataset import Dataset, Split
 from gdvm.errors import InputError, check_choice, check_number
 from gdvm.estimators import defaults, fitting
-from gdvm.estimators.images import Images
-from gdvm.estimators.tables import Table, is_frame
+from gdvm.estimators.images import ImageEncoder
+from gdvm.estimators.tables import TableEncoder, is_frame
 from gdvm.spec.arms import KINDS
 from gdvm.spec.recipe import MAX_BETA, SETTINGS
 from gdvm.training import devices, hardware
@@ -57,26 +57,26 @@ class GDVMClassifier(
         "cnn" is the same network with no noise and no KL, for comparison.
     recipe : "auto" or "best"
         Supplies every setting that is None. "auto" is a small network, trained for as many epochs
-        as served best on a held-out fifth. "best" is for images: larger, augmented and slower.
+        as did best on a held-out fifth. "best" is for images: larger, augmented and slower.
     network, epochs, learning_rate, batch_size, dropout, weight_decay, augment
         As in `Recipe`.
     device : "auto", "cpu", "cuda" or "mps"
         Where to train. Predictions are made on the CPU, so that a pickle opens anywhere.
     random_state : int, RandomState or None
-        Variants with the same one share their held-out rows, initial weights and batches.
+        Variants with the same seed share their held-out rows, initial weights and batches.
 
     Attributes
     ----------
     classes_ : array
         The labels as given; for multi-label data, the numbers of y's columns.
     beta_, epochs_ : float, int
-        What the final model was trained with, on all the rows.
+        The values with which the final model was trained, on all the rows.
     trials_ : list of (beta, epochs, loss)
         For each β tried, the epochs that suit it and its held-out log-loss. May be empty.
     model_ : GDVM
         The torch module. It takes inputs after their scaling and encoding.
     n_features_in_, feature_names_in_
-        As usual. For images, the first is the number of values in one image.
+        As in scikit-learn. For images, the first is the number of values in one image.
     """
 
     beta: float | Sequence[float] | str | None = None
@@ -104,14 +104,14 @@ class GDVMClassifier(
         return hasattr(self, "model_")
 
     def fit(self, X: Any, y: Any) -> Self:
-        """`y` holds a label per example, or for multi-label data a row of zeros and ones."""
+        """Train the model. `y` has a label per example, or a row of 0 and 1 if multi-label."""
         self.__dict__.pop("model_", None)  # A fit that fails must not leave half a model.
         x = self._inputs(X, reset=True)
         pool = Split(x, self._targets(y))
         check_consistent_length(*pool)
-        # Nothing is tested here, and `fitting` draws its own validation rows.
-        few = pool.take(slice(100))
-        data = Dataset(tuple(map(str, self.classes_)), pool, few, few)
+        # Nothing is tested here, and `fitting` samples its own validation rows.
+        placeholder = pool.take(slice(100))
+        data = Dataset(tuple(map(str, self.classes_)), pool, placeholder, placeholder)
         recipe, betas = self._recipe(data), self._betas(data)
         device = devices.choose(hardware.available(), self.device, [recipe])
         stop_early = self.epochs is None and self.recipe == "auto"
@@ -168,9 +168,9 @@ class GDVMClassifier(
             X = X.to_pandas()
         if not (is_frame(X) or sparse.issparse(X)):
             X = np.asarray(X)
-        if X.ndim > 2 if reset else isinstance(self._encoder, Images):
+        if X.ndim > 2 if reset else isinstance(self._encoder, ImageEncoder):
             if reset:
-                self._encoder: Images | Table = Images(X)
+                self._encoder: ImageEncoder | TableEncoder = ImageEncoder(X)
                 self.n_features_in_ = X[0].size
                 self.__dict__.pop("feature_names_in_", None)
             return self._encoder.transform(X)
@@ -178,7 +178,7 @@ class GDVMClassifier(
             check_array(X, dtype=None, ensure_all_finite=False, input_name="X", estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         if reset:
-            self._encoder = Table(X)
+            self._encoder = TableEncoder(X)
         return self._encoder.transform(X)
 
     def _targets(self, y: Any) -> NDArray[Any]:
@@ -214,7 +214,7 @@ class GDVMClassifier(
         return recipe.resolved(data)
 
     def _betas(self, data: Dataset) -> list[float]:
-        """The values to choose among. Empty where the recipe's own applies."""
+        """The values of β to choose among. Empty if the recipe's β applies."""
         given: Any = self.beta
         if given is None:
             return []

@@ -10,18 +10,20 @@ UNVALIDATED_EPOCHS = 100
 
 _TABLES = {"network": "wide", "latent_dim": 16, "beta": 0.3, "dropout": 0.2}
 _IMAGES = {"network": "small", "latent_dim": 64, "beta": 1.0, "dropout": 0.2}
-_FEW_INPUTS = 10  # The wide network drops inputs too, and a few cannot stand in for each other.
-_LONGEST = 6000  # Steps, or _LONGEST_EPOCHS if that is more.
-_LONGEST_EPOCHS = 200
+_FEW_INPUTS = 10  # With fewer inputs, the wide network's input dropout would lose too much.
+_MOST_STEPS = 6000  # Or _LEAST_EPOCH_LIMIT epochs, if that is longer.
+_LEAST_EPOCH_LIMIT = 200
 
 
 def settings(name: str, data: Dataset) -> presets.Settings:
-    """Under "auto", `epochs` is only the most that validation may choose."""
+    """The recipe's settings. Under "auto", `epochs` is only the most that validation may choose."""
     count = len(data.pool.y)
     if name == "best":
         return presets.best(data, count)
     chosen: presets.Settings = {"schedule": "one-cycle"} | (_IMAGES if data.is_images else _TABLES)
-    chosen["epochs"] = min(max(_LONGEST * Recipe.batch_size // count, _LONGEST_EPOCHS), MAX_EPOCHS)
+    chosen["epochs"] = min(
+        max(_MOST_STEPS * Recipe.batch_size // count, _LEAST_EPOCH_LIMIT), MAX_EPOCHS
+    )
     if not data.is_images and data.input_shape[0] < _FEW_INPUTS:
         chosen["dropout"] = 0.0
     if data.task == "multilabel":
@@ -30,5 +32,5 @@ def settings(name: str, data: Dataset) -> presets.Settings:
 
 
 def betas(data: Dataset) -> tuple[float, ...]:
-    """What beta="auto" tries. A loss averaged over labels is small, so β weighs more beside it."""
+    """The values that beta="auto" tries. A multi-label loss is small, so its β are too."""
     return (0.003, 0.01, 0.03, 0.1) if data.task == "multilabel" else (0.03, 0.1, 0.3, 1.0, 3.0)

@@ -1,4 +1,4 @@
-"""Stepping the trainer over arrays, and choosing β and the epochs on held-out rows."""
+"""Train a model on arrays, and choose β and the number of epochs on held-out rows."""
 
 import math
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ FEWEST = 20
 """Fewer examples than this leave too few to validate on."""
 _HELD_OUT_SHARE = 0.2
 _MOST_HELD_OUT = 2000
-_LOOK_EVERY = 10  # Steps, rounded up to whole epochs.
-_PATIENCE = 60  # Steps at least; also half as many as reaching the best loss took.
-_PROGRESS = 1e-3  # A smaller fall in the loss is not worth training on for.
+_VALIDATE_EVERY = 10  # Steps, rounded up to whole epochs.
+_PATIENCE = 60  # Steps, or half the steps that reaching the best loss took, if that is more.
+_MIN_IMPROVEMENT = 1e-3  # A smaller fall in the loss does not count as an improvement.
 _CHUNK = 250
 _DIVERGED_LOSS = 1e9
 
@@ -34,22 +34,24 @@ _DIVERGED_LOSS = 1e9
 class Trial(NamedTuple):
     beta: float
     epochs: int
-    """For a final model with this β."""
+    """The number of epochs for a final model with this β."""
     loss: float
     """The lowest log-loss on the held-out rows."""
 
 
 def encoded(model: GDVM, x: NDArray[Any]) -> Tensor:
-    """μ, on the model's device and in its precision. The model must be in evaluation mode."""
-    like = model.gaussian.mu.weight
-    device = Device(like.device.type, "float32")
+    """Compute μ, on the model's device and in its precision. The model must be in eval mode."""
+    weight = model.gaussian.mu.weight
+    device = Device(weight.device.type, "float32")
     with torch.no_grad():
-        chunks = (build.inputs(x[at : at + _CHUNK], device) for at in range(0, len(x), _CHUNK))
-        return torch.cat([model.encode(chunk.to(like.dtype))[0] for chunk in chunks])
+        chunks = (
+            build.inputs(x[start : start + _CHUNK], device) for start in range(0, len(x), _CHUNK)
+        )
+        return torch.cat([model.encode(chunk.to(weight.dtype))[0] for chunk in chunks])
 
 
 def trained(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
-    """The model after the whole recipe: on the CPU, and with no tie to the trainer."""
+    """Train for the whole recipe, and return a copy of the model on the CPU."""
     trainer = Trainer(recipe, device, data=data)
     _advance(trainer, recipe.epochs)
     _loss(trainer, data)
@@ -64,27 +66,27 @@ def trials(
     """Try each β on the same held-out fifth of the pool, from the same initial weights."""
     order = stratified_order(data.pool.y, np.random.default_rng(recipe.seed))
     # The order begins with one example of every class, so each class is still trained on.
-    held = min(round(_HELD_OUT_SHARE * len(order)), _MOST_HELD_OUT)
-    kept = max(len(order) - held, len(data.classes) if data.task == "multiclass" else 1)
+    n_held_out = min(round(_HELD_OUT_SHARE * len(order)), _MOST_HELD_OUT)
+    n_train = max(len(order) - n_held_out, len(data.classes) if data.task == "multiclass" else 1)
     fold = replace(
-        data, pool=data.pool.take(order[:kept]), validation=data.pool.take(order[-held:])
+        data, pool=data.pool.take(order[:n_train]), validation=data.pool.take(order[-n_held_out:])
     )
-    # A cycle cannot be stopped early. At a constant rate, half the epochs cover the same ground.
+    # A one-cycle schedule cannot stop early. A constant rate gets as far in half the epochs.
     stretch = 2 if stop_early else 1
     if stop_early:
         recipe = replace(recipe, schedule="constant", epochs=recipe.epochs // stretch)
-    recipes = (replace(recipe, beta=beta, n_train=kept) for beta in betas)
-    found = (_trial(Trainer(tried, device, data=fold), fold, stop_early) for tried in recipes)
-    return [trial._replace(epochs=stretch * trial.epochs) for trial in found]
+    recipes = (replace(recipe, beta=beta, n_train=n_train) for beta in betas)
+    results = (_trial(Trainer(tried, device, data=fold), fold, stop_early) for tried in recipes)
+    return [trial._replace(epochs=stretch * trial.epochs) for trial in results]
 
 
 def _trial(trainer: Trainer, data: Dataset, stop_early: bool) -> Trial:
     recipe = trainer.recipe
-    gap = math.ceil(_LOOK_EVERY / recipe.steps_per_epoch) if stop_early else recipe.epochs
+    interval = math.ceil(_VALIDATE_EVERY / recipe.steps_per_epoch) if stop_early else recipe.epochs
     best = Trial(recipe.beta, 0, math.inf)
-    for epoch in (*range(gap, recipe.epochs, gap), recipe.epochs):
+    for epoch in (*range(interval, recipe.epochs, interval), recipe.epochs):
         _advance(trainer, epoch)
-        if (loss := _loss(trainer, data)) < best.loss - _PROGRESS:
+        if (loss := _loss(trainer, data)) < best.loss - _MIN_IMPROVEMENT:
             best = Trial(recipe.beta, epoch, loss)
         if epoch - best.epochs >= max(_PATIENCE / recipe.steps_per_epoch, best.epochs / 2, 3):
             break
@@ -97,7 +99,7 @@ def _advance(trainer: Trainer, epoch: int) -> None:
 
 
 def _loss(trainer: Trainer, data: Dataset) -> float:
-    """Unlike a frame, this measures no separation, which would cost more than the training."""
+    """The validation loss alone. A frame would also measure separation, which is slow."""
     x, y = data.validation
     model = trainer.model.eval()
     with torch.no_grad():

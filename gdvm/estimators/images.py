@@ -1,4 +1,4 @@
-"""Image arrays of any usual layout and range, as the networks take them."""
+"""Convert image arrays of any usual layout and range to the form that the networks take."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def _checked(images: Any) -> NDArray[Any]:
     return array
 
 
-class Images:
+class ImageEncoder:
     """Remembers the shape and the scale of the training images.
 
     Bytes run from black at 0 to white at 255. For any other type, the training images' own
@@ -37,7 +37,7 @@ class Images:
         self._whole = images.dtype.kind in "iu"
 
     def transform(self, new: Any) -> NDArray[Any]:
-        """(n, C, H, W), from 0 to 255."""
+        """Convert images to the shape (n, C, H, W) and the range 0 to 255."""
         images = _checked(new)
         if images.shape[1:] != self.shape:
             raise InputError(

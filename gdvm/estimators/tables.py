@@ -1,4 +1,4 @@
-"""Arrays and data frames as the networks take them, encoded as the app encodes a table's file."""
+"""Encode arrays and data frames for the networks, in the same way as the app encodes a table."""
 
 import warnings
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from gdvm.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOSTLY = 0.9
-_FEW = 20  # Categories that are kept however seldom each occurs.
+_NUMERIC_SHARE = 0.9
+_FEW_CATEGORIES = 20  # So many categories are kept however seldom each occurs.
 _CHUNK = 10**7  # Cells encoded at once. The limit on a file's size does not apply to an array.
 
 Kind = Literal["number", "date", "category", "unused"]
@@ -50,9 +50,9 @@ def _kind(column: "pd.Series[Any]") -> Kind:
         return "date"
     numbers, words = _parsed(column)
     count = np.count_nonzero(~np.isnan(numbers))
-    if count >= _MOSTLY * (count + len(words)):
+    if count >= _NUMERIC_SHARE * (count + len(words)):
         return "number"
-    if column.nunique() <= max(_FEW, column.count() / 2):
+    if column.nunique() <= max(_FEW_CATEGORIES, column.count() / 2):
         return "category"
     warnings.warn(
         f"Column {column.name!r} is left out: its values, such as {words.iloc[0]!r}, seldom "
@@ -89,7 +89,7 @@ def _feature(column: "pd.Series[Any]", kind: Kind) -> Feature:
     return Feature(name, None, numbers)
 
 
-class Table:
+class TableEncoder:
     """Learns from the training rows how to fill gaps, scale numbers and encode categories."""
 
     def __init__(self, training: Any) -> None:
@@ -104,8 +104,8 @@ class Table:
         features = self._features(rows)
         count, chunk = len(features[0].values), max(1, _CHUNK // vectorizer.width(self._steps))
         parts = (
-            [feature._replace(values=feature.values[at : at + chunk]) for feature in features]
-            for at in range(0, count, chunk)
+            [feature._replace(values=feature.values[start : start + chunk]) for feature in features]
+            for start in range(0, count, chunk)
         )
         return np.concatenate([vectorizer.apply(self._steps, part) for part in parts])
 

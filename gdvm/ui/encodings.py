@@ -28,7 +28,7 @@ _SCRIPTS = {
 
 
 def menu(chosen: str | None, messages: Iterable[object], **widget: Any) -> None:
-    """Shown only if an encoding was `chosen`, or one of the `messages` says that it was guessed."""
+    """Show the menu, if an encoding was `chosen` or one of the `messages` says it was guessed."""
     if chosen or any(charset.NOT_UNICODE in str(message) for message in messages):
         st.selectbox(
             "Encoding",

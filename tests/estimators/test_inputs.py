@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from gdvm import GDVMClassifier, InputError
-from gdvm.estimators.images import Images
-from gdvm.estimators.tables import Table
+from gdvm.estimators.images import ImageEncoder
+from gdvm.estimators.tables import TableEncoder
 
 PLANES = np.random.default_rng(0).integers(256, size=(4, 3, 6, 5), dtype=np.uint8)
 PLANES[0, :, 0, :2] = 0, 255
@@ -23,7 +23,7 @@ def test_a_frame_with_words_and_gaps_is_learnt():
 
 
 def test_gaps_get_the_training_median_and_wild_cells_are_capped():
-    table = Table(np.array([[0.0], [2], [np.nan], [4]]))
+    table = TableEncoder(np.array([[0.0], [2], [np.nan], [4]]))
     expected = np.array([[0], [2**0.5], [10]])
     assert table.transform(np.array([[np.nan], [4], [1e300]])) == pytest.approx(expected)
 
@@ -43,11 +43,11 @@ def test_numbers_are_numbers_in_any_spelling(column):
     filled = np.array([1, 2, 2, 4])
     expected = np.c_[(filled - filled.mean()) / filled.std()]
     frame = pd.DataFrame({"a": column})
-    assert Table(frame).transform(frame) == pytest.approx(expected, abs=1e-6)
+    assert TableEncoder(frame).transform(frame) == pytest.approx(expected, abs=1e-6)
 
 
 def test_categories_keep_their_columns_and_new_ones_set_none():
-    table = Table(pd.DataFrame({"zone": pd.Categorical([7, 7, 7, 9, 9])}))
+    table = TableEncoder(pd.DataFrame({"zone": pd.Categorical([7, 7, 7, 9, 9])}))
     encoded = table.transform(pd.DataFrame({"zone": [9.0, 7.0, 8.0, None]}))
     assert encoded.tolist() == [[0, 1], [1, 0], [0, 0], [0, 0]]
 
@@ -55,25 +55,25 @@ def test_categories_keep_their_columns_and_new_ones_set_none():
 def test_identifiers_are_left_out_with_a_warning():
     frame = pd.DataFrame({"name": [f"case {k}" for k in range(30)], "age": range(30)})
     with pytest.warns(UserWarning, match="'name' is left out"):
-        assert Table(frame).transform(frame).shape == (30, 1)
+        assert TableEncoder(frame).transform(frame).shape == (30, 1)
     with pytest.warns(UserWarning), pytest.raises(InputError, match="no usable column"):
-        Table(frame[["name"]])
+        TableEncoder(frame[["name"]])
 
 
 def test_a_word_among_numbers_is_reported():
     with pytest.warns(UserWarning, match="such as 'twelve', count as gaps"):
-        Table(pd.DataFrame({"age": [*range(11), "twelve"]}))
+        TableEncoder(pd.DataFrame({"age": [*range(11), "twelve"]}))
 
 
 @pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 2, 3, 1)])
 @pytest.mark.parametrize("scale", [np.uint8, np.float32, lambda x: x / 255, lambda x: x / 127 - 1])
 def test_every_layout_and_range_gives_the_same_pixels(axes, scale):
     images = scale(PLANES.transpose(axes))
-    assert np.allclose(Images(images).transform(images[1:]), PLANES[1:], atol=1e-3)
+    assert np.allclose(ImageEncoder(images).transform(images[1:]), PLANES[1:], atol=1e-3)
 
 
 def test_grey_images_gain_a_channel():
-    assert (Images(PLANES[:, 0]).transform(PLANES[:, 0]) == PLANES[:, :1]).all()
+    assert (ImageEncoder(PLANES[:, 0]).transform(PLANES[:, 0]) == PLANES[:, :1]).all()
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,9 @@ def test_grey_images_gain_a_channel():
 )
 def test_images_unlike_the_training_ones_are_refused(training, new, message):
     with pytest.raises(InputError, match=message):
-        Images(training).transform(new)
+        ImageEncoder(training).transform(new)
 
 
 def test_an_array_of_words_is_sent_to_a_data_frame():
     with pytest.raises(InputError, match="Pass text columns in a data frame"):
-        Table(np.array([["red"], ["blue"]]))
+        TableEncoder(np.array([["red"], ["blue"]]))

@@ -36,8 +36,8 @@ def write(name: str, key: str, arrays: Arrays) -> None:
 
 
 @contextmanager
-def _viewer(images: Dataset | PhotoSet, side: int) -> Iterator[Callable[[Any], Pixels]]:
-    """From one input to the square that the backbone sees."""
+def _input_converter(images: Dataset | PhotoSet, side: int) -> Iterator[Callable[[Any], Pixels]]:
+    """Yield a function that turns one input into the square image that the backbone takes."""
     if isinstance(images, PhotoSet):
         with images.opened() as photograph:
             yield lambda name: photos.squared(photograph(str(name)), side, _CROP)
@@ -50,19 +50,24 @@ def computed(
     name: str,
     key: str,
     inputs: Sequence[Any],
-    view: Callable[[Any], Pixels],
+    to_image: Callable[[Any], Pixels],
     extract: Callable[[Pixels], NDArray[np.float32]],
     report: Report,
 ) -> Iterator[NDArray[np.float32]]:
-    """A vector for each input. The parts are deleted once the block has stored them."""
+    """Yield a feature vector for each input.
+
+    Partial results are cached, and deleted when the `with` block, which stores the whole, ends.
+    """
     parts = {f"{name}.{start}": start for start in range(0, len(inputs), _PART)}
     text, blocks = f"Computing {name}", []
     for part, start in parts.items():
         if (arrays := cache.read(part, key)) is None:
             batches = []
-            for at in range(start, min(start + _PART, len(inputs)), _BATCH):
-                report(text, at, len(inputs))
-                batches.append(extract(np.stack(list(map(view, inputs[at : at + _BATCH])))))
+            for offset in range(start, min(start + _PART, len(inputs)), _BATCH):
+                report(text, offset, len(inputs))
+                batches.append(
+                    extract(np.stack(list(map(to_image, inputs[offset : offset + _BATCH]))))
+                )
             write(part, key, arrays := {"x": np.concatenate(batches)})
         blocks.append(arrays["x"])
     report(text, len(inputs), len(inputs))
@@ -83,14 +88,14 @@ def compute(
     data = images.data if isinstance(images, PhotoSet) else images
     splits = dict(zip(_SPLITS, (data.pool, data.validation, data.test), strict=True))
     inputs = [x for split in splits.values() for x in split.x]
-    whole = {"classes": np.array(data.classes), "attribute_names": np.array(data.attribute_names)}
+    arrays = {"classes": np.array(data.classes), "attribute_names": np.array(data.attribute_names)}
     if data.attributes is not None:
-        whole["attributes"] = data.attributes
+        arrays["attributes"] = data.attributes
     with (
-        _viewer(images, side) as view,
-        computed(name, key, inputs, view, extract, report) as vectors,
+        _input_converter(images, side) as to_image,
+        computed(name, key, inputs, to_image, extract, report) as vectors,
     ):
         for label, split in splits.items():
-            whole[f"{label}_x"], vectors = np.split(vectors, [len(split.y)])
-            whole[f"{label}_y"] = split.y
-        write(name, key, whole)
+            arrays[f"{label}_x"], vectors = np.split(vectors, [len(split.y)])
+            arrays[f"{label}_y"] = split.y
+        write(name, key, arrays)

@@ -1,4 +1,4 @@
-"""Loading and running a backbone. The torchvision and Apple branches have not been run."""
+"""Load and run a pretrained backbone. The torchvision and Apple branches have not been run."""
 
 import logging
 import os
@@ -22,7 +22,7 @@ from gdvm.errors import InputError
 
 Extractor = Callable[[Pixels], NDArray[np.float32]]
 
-# ImageNet's, which all four were trained with.
+# ImageNet's pixel statistics, with which all four backbones were trained.
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _CPU_BATCH = 4  # Larger ones outgrow the processor's cache, and are slower.
 _TOLERANCE = 0.05  # CUDA rounds convolutions to ten bits.
@@ -55,7 +55,7 @@ def _from_torchvision(library: Any, name: str) -> Any:
 def _from_transformers(library: Any, name: str) -> Any:
     library.logging.set_verbosity_error()  # It warns that ResNet's classifier goes unused.
     build = partial(library.AutoModel.from_pretrained, name, use_safetensors=True)
-    try:  # Asking the hub for news first can take a minute on a bad connection.
+    try:  # Asking the hub for updates first can take a minute on a bad connection.
         # With peft installed it would still ask for an adapter. Older releases may refuse this.
         with suppress(TypeError):
             return build(local_files_only=True, adapter_kwargs={"local_files_only": True})
@@ -73,7 +73,7 @@ def _device() -> str:
 
 
 def load(backbone: Backbone) -> Extractor:
-    """Download the weights if needed."""
+    """Return the backbone's feature extractor, and download its weights first if needed."""
     try:
         library = import_module(backbone.library)
     except Exception as error:  # A torchvision made for another torch raises a RuntimeError.
@@ -110,15 +110,15 @@ def _extractor(model: torch.nn.Module, device: str) -> Extractor:
 
 
 def _on_best_device(model: torch.nn.Module, title: str) -> Extractor:
-    """On a GPU only if that gives the CPU's vector for a trial image."""
+    """Make an extractor on the GPU if that gives the CPU's vector for a trial image."""
     on_cpu = _extractor(model, "cpu")
     if (device := _device()) == "cpu":
         return on_cpu
     trial = np.random.default_rng(0).integers(256, size=(1, 112, 112, 3), dtype=np.uint8)
-    right, reason = on_cpu(trial), "its features differ from the CPU’s"
+    expected, reason = on_cpu(trial), "its features differ from the CPU’s"
     try:
         on_gpu = _extractor(deepcopy(model).to(device), device)
-        if np.linalg.norm(on_gpu(trial) - right) <= _TOLERANCE * np.linalg.norm(right):
+        if np.linalg.norm(on_gpu(trial) - expected) <= _TOLERANCE * np.linalg.norm(expected):
             return on_gpu
     except RuntimeError as error:
         reason = _brief(error)

@@ -1,5 +1,5 @@
-"""A user's own images or table. `read` parses the files, and `keep` stores the result under a
-name that `catalogue.load` accepts.
+"""Import a user's own images or table. `read` parses the files, and `keep` stores the result under
+a name that `catalogue.load` accepts.
 """
 
 from importlib import import_module
@@ -33,14 +33,11 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Every process imports this package, and few of them read files."""
+        """Import the readers on first use, since most processes never read a user's files."""
         if name != "read":
             raise AttributeError(name)
         return import_module(f"{__name__}.reader").read
 
-
-# Earlier names, which programs may still use.
-Kept, Understood = StoredData, ParsedData
 
 __all__ = [
     "LIMITS",
@@ -50,13 +47,11 @@ __all__ = [
     "TEST_SHARE",
     "Ambiguous",
     "Choices",
-    "Kept",
     "Leak",
     "Omitted",
     "ParsedData",
     "Source",
     "StoredData",
-    "Understood",
     "about",
     "base",
     "bytes_used",

@@ -11,16 +11,16 @@ TASKS = tuple(tasks.TASKS)
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """Whatever is left at its default is guessed."""
+    """The user's reading options. An option that is left at its default is guessed."""
 
     label: tuple[str, ...] = ()
-    """One column, or several columns of 0 and 1."""
+    """The label column, or several label columns of 0 and 1."""
     task: str | None = None
     header: bool | None = None
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
-    """One of a workbook's sheets, or of several files with tables."""
+    """The sheet to read from a workbook, or the file to read among several tables."""
     pixels: bool | None = None
     """Whether each row is an image."""
     leave_out: tuple[str, ...] = ()
@@ -38,7 +38,9 @@ class Choices:
 
 
 class Ambiguous(InputError):
-    """Reading can go on once the field `choice` of `Choices` is set to one of `options`."""
+    """An error that the user can resolve by setting `choice`, a field of `Choices`, to one of
+    `options`.
+    """
 
     def __init__(self, message: str, choice: str = "", options: Iterable[str] = ()) -> None:
         super().__init__(message)

@@ -10,6 +10,8 @@ from gdvm.errors import InputError
 
 
 class Omitted(NamedTuple):
+    """A file, row or column that is not used, and the reason."""
+
     name: str
     reason: str
 
@@ -19,11 +21,11 @@ class ImportNotes:
     info: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     skipped: list[Omitted] = field(default_factory=list)
-    """Files and rows."""
+    """The files and rows that were skipped."""
     left_out: list[Omitted] = field(default_factory=list)
-    """Columns."""
+    """The columns that were left out."""
     lost: list[tuple[str, ...]] = field(default_factory=list)
-    """For each example that was skipped: its classes, as far as they are known."""
+    """The classes of each skipped example, as far as they are known."""
 
     def skip(self, name: object, reason: str) -> None:
         self.skipped.append(Omitted(str(name), reason))
@@ -48,12 +50,13 @@ class ImportNotes:
             getattr(self, name).extend(entries)
 
 
-def listed(names: Iterable[object], most: int = 5) -> str:
-    """The first few, in quotes."""
+def listed(names: Iterable[object], limit: int = 5) -> str:
+    """Quote the first few names and count the rest, as in "'a', 'b' and 3 more"."""
     texts = list(map(str, names))
-    shown = ", ".join(repr(text if len(text) <= 40 else f"{text[:39]}…") for text in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+    shown = ", ".join(repr(text if len(text) <= 40 else f"{text[:39]}…") for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

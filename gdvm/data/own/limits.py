@@ -14,14 +14,14 @@ def _size(count: int) -> str:
 
 class Limits(NamedTuple):
     bytes: int = 2 * 10**9
-    """Of an archive, or of all that is uploaded at once."""
+    """The size of an archive, or of everything that is uploaded at once."""
     unpacked_bytes: int = 8 * 10**9
-    """Of all files together. Images are read one at a time."""
+    """The unpacked size of all files together. Images are read one at a time."""
     file_bytes: int = 500 * 10**6
-    """Of one table or image, uncompressed."""
+    """The uncompressed size of one table or image."""
     files: int = 150_000
     pixels: int = 120 * 10**6
-    """Of one image."""
+    """The number of pixels in one image."""
     rows: int = 10**6
     columns: int = 20_000
     cells: int = 100 * 10**6
@@ -47,17 +47,17 @@ STUDENT_LIMITS = Limits(
     rows=200_000,
     cells=20 * 10**6,
 )
-"""For a server that many share, where a small upload must not unpack to a large one."""
+"""The limits on a shared server, where a small upload must not unpack to a large one."""
 
 _in_force: ContextVar[Limits] = ContextVar("limits", default=LIMITS)
 current = _in_force.get
 
-_SOME = "Use a part of the data."
-_WORDING = {
+_USE_PART = "Use a part of the data."
+_UNITS_AND_FIXES = {
     "bytes": ("bytes", "Make the images smaller, or use a part of the data."),
     "unpacked_bytes": ("bytes unpacked", "Make the images smaller, or use a part of the data."),
-    "file_bytes": ("bytes", _SOME),
-    "files": ("files", _SOME),
+    "file_bytes": ("bytes", _USE_PART),
+    "files": ("files", _USE_PART),
     "pixels": ("pixels", "Save it smaller."),
     "rows": ("rows", "Use a sample of them."),
     "columns": ("columns", "Keep only those that matter."),
@@ -68,6 +68,7 @@ _WORDING = {
 
 @contextmanager
 def within(limits: Limits) -> Iterator[None]:
+    """Apply these limits to everything that is read inside the block."""
     token = _in_force.set(limits)
     try:
         yield
@@ -76,9 +77,12 @@ def within(limits: Limits) -> Iterator[None]:
 
 
 def check(limit: str, count: int, where: object) -> None:
-    if count > (most := getattr(current(), limit)):
-        unit, fix = _WORDING[limit]
-        raise InputError(f"{where} has {count:,} {unit} or more, and the limit is {most:,}. {fix}")
+    """Raise an `InputError` if `count` exceeds the limit with the name `limit`."""
+    if count > (maximum := getattr(current(), limit)):
+        unit, fix = _UNITS_AND_FIXES[limit]
+        raise InputError(
+            f"{where} has {count:,} {unit} or more, and the limit is {maximum:,}. {fix}"
+        )
 
 
 def check_table(rows: int, columns: int, where: object) -> None:

@@ -1,4 +1,7 @@
-"""Catalogue names of own data: own-HASH, then -3 for a split or -all, then +BACKBONE."""
+"""Build and parse the catalogue names of own data.
+
+A name is own-HASH, then optionally a split such as -3 or -all, then optionally +BACKBONE.
+"""
 
 import re
 from typing import NamedTuple
@@ -15,11 +18,13 @@ class Name(NamedTuple):
     backbone: str
 
     def __str__(self) -> str:
-        return "+".join(filter(None, ["-".join(filter(None, self[:2])), self.backbone]))
+        split = f"-{self.form}" if self.form else ""
+        backbone = f"+{self.backbone}" if self.backbone else ""
+        return self.base + split + backbone
 
 
 def is_own(name: str) -> bool:
-    """By its spelling alone."""
+    """Whether the name has the form of own data. The data need not exist."""
     return bool(_NAME.fullmatch(name))
 
 
@@ -34,12 +39,15 @@ def base(name: str) -> str:
 
 
 def split(name: str, k: int) -> str:
-    """The k-th random division of all the examples, with a fifth for the test."""
+    """The name of the k-th random split, which holds out a fifth of the examples for the test."""
     return str(parsed(name)._replace(form=str(check_whole("The split", k, 1, 9999))))
 
 
 def everything(name: str) -> str:
-    """Pool and validation hold every example. Its test examples are among them."""
+    """The name of the split that uses every example for the pool or for validation.
+
+    Its test examples are therefore not held out.
+    """
     return str(parsed(name)._replace(form=EVERYTHING))
 
 

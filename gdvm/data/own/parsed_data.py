@@ -28,12 +28,12 @@ class ParsedData:
     y: NDArray[Any]
     """int64 indices into `classes`, or for multi-label data bool (n, classes)."""
     parts: NDArray[np.int8]
-    """The user's own division: TRAIN, VALIDATION or TEST for each example."""
+    """The user's own split: TRAIN, VALIDATION or TEST for each example."""
     images: Images | None = None
     photos: tuple[bytes, ...] = ()
-    """For a backbone: the large copy of each image, or nothing for one that is small."""
+    """A large JPEG copy of each image, for a backbone. It is empty for a small image."""
     layout: PixelLayout | None = None
-    """If the images were rows of pixels."""
+    """The arrangement of the pixels, if the images were given as rows of a table."""
     white: float | None = None
     """The value that became white, if the images have more than 8 bits and fewer than 16."""
     features: tuple[Feature, ...] = ()
@@ -41,7 +41,7 @@ class ParsedData:
     """Each example's file or row number, and the columns that name it."""
     attributes: Attributes | None = None
     tasks: tuple[str, ...] = ("multiclass",)
-    """Those that could be chosen."""
+    """The tasks that the user could choose for this data."""
     label: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     header: bool | None = None
@@ -95,7 +95,10 @@ class ParsedData:
 
     @cached_property
     def input_shape(self) -> tuple[int, ...]:
-        """A table's has a place for each category. A split may lack the rarest of them."""
+        """The shape of one input. A table has an input for each category of a column.
+
+        A split may have fewer inputs, if its training rows lack the rarest categories.
+        """
         if self.images is not None:
             return self.images.shape[1:]
         return (vectorizer.width(vectorizer.fit(self.features, np.arange(self.n_samples))),)
@@ -104,12 +107,12 @@ class ParsedData:
         """Each class's first images, as (k, side, side, 3). A table has none."""
         if self.images is None:
             return {}
-        found = {}
-        for at, name in enumerate(self.classes):
-            rows = np.flatnonzero(self.y[:, at] if self.y.ndim == 2 else self.y == at)
+        by_class = {}
+        for index, name in enumerate(self.classes):
+            rows = np.flatnonzero(self.y[:, index] if self.y.ndim == 2 else self.y == index)
             tiles = self.images[rows[:per_class]].transpose(0, 2, 3, 1)
-            found[name] = tiles.repeat(3 // tiles.shape[3], axis=3)
-        return found
+            by_class[name] = tiles.repeat(3 // tiles.shape[3], axis=3)
+        return by_class
 
     def rows(self, n: int = 10) -> dict[str, list[str]]:
         """The first cells of each column, as they were written."""

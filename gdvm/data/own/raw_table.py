@@ -14,7 +14,7 @@ JOINT = "\0"
 
 
 def spelled(value: object) -> str:
-    """A typed value as it would stand in a CSV file."""
+    """Write a typed value as it would appear in a CSV file."""
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
     if isinstance(value, list):
@@ -30,11 +30,11 @@ class Column:
     nominal: bool = False
     """The file declares that these are categories, though they may look like numbers."""
     aside: str = ""
-    """Why the format says that this is no input, if it does."""
+    """The reason why the file's format marks this column as no input, or ""."""
     aliases: tuple[str, ...] = ()
-    """What further header rows call it."""
+    """The column's other names, from further header rows."""
     in_vector: bool = False
-    """It is one place in a column of vectors, and so no label."""
+    """Whether it is one component of a column of vectors, and so cannot be the label."""
 
     @classmethod
     def of(cls, name: str, values: Iterable[object], *, nominal: bool = False) -> "Column":
@@ -55,7 +55,7 @@ class SkippedRow(NamedTuple):
     line: int
     reason: str
     cells: dict[str, str]
-    """By the names of the columns, counting from the left."""
+    """The row's cells by column name, matched from the left."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +63,21 @@ class RawTable:
     name: str
     columns: tuple[Column, ...]
     lines: NDArray[np.int64]
-    """The number by which the user would find each row."""
+    """The number of each row in the user's file."""
     header: bool | None = None
     """Whether the names come from a row of the file. None where a format has no such rows."""
     decimal: str | None = "."
-    """The decimal mark, unless the numbers show otherwise. None if there is no telling."""
+    """The decimal mark to assume unless the numbers show another. None if it is unknown."""
     label: tuple[str, ...] = ()
     """The label columns, where the format says which they are."""
     sheets: tuple[str, ...] = ()
-    """All that the workbook offers."""
+    """The names of all sheets in the workbook."""
     header_line: int = 0
     """The number of the header's row, or 0."""
     skipped: tuple[SkippedRow, ...] = ()
     """The rows below the header that hold something and are not in the table."""
     fault: str = ""
-    """Why the table is too ragged to train on, if it is."""
+    """An error message if the table is too ragged to train on, else ""."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -94,7 +94,7 @@ class RawTable:
         return replace(self, columns=columns, lines=self.lines[rows])
 
     def find(self, wanted: str, choice: str = "label") -> Column:
-        """By its name, in any case, or by its number from 1."""
+        """Find a column by its name, in upper or lower case, or by its number from 1."""
         exact = [column for column in self.columns if column.name == wanted]
         loose = [c for c in self.columns if c.name.casefold() == wanted.strip().casefold()]
         loose = loose or [column for column in self.columns if wanted in column.aliases]
@@ -107,7 +107,7 @@ class RawTable:
 
 
 def unique_names(written: Sequence[str]) -> list[str]:
-    """An empty name becomes "column 3", and a repeated one "age (2)"."""
+    """Make column names unique: an empty one becomes "column 3", and a repeated one "age (2)"."""
     names: dict[str, int] = {}
     for number, text in enumerate(written, 1):
         name = first = " ".join(text.split()) or f"column {number}"
@@ -123,7 +123,7 @@ def numbered(count: int) -> NDArray[np.int64]:
 
 
 def stacked(tables: Sequence[RawTable]) -> RawTable:
-    """One below the other. They have the same names, in any order."""
+    """Concatenate the rows of tables that have the same column names, in any order."""
     if len(tables) == 1:
         return tables[0]
     by_name = [{column.name: column for column in table.columns} for table in tables]

@@ -18,27 +18,27 @@ from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
 from gdvm.progress import Report
 
-_MOST_TABLES = 20  # More, beside images, are a note on each image and not their labels.
-_FEW = 5
+_MOST_TABLES = 20  # More tables than this, beside images, describe single images and are no labels.
+_FEW_EXAMPLES = 5
 
 
 def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[File]]:
-    """Images and tables. A lone file of an unknown kind is tried as a table."""
-    pictures = [file for file in files if file.suffix in kinds.IMAGES]
-    found = [file for file in files if file.suffix in kinds.TABLES]
-    if pictures or not found:
-        found += [
+    """Sort files into images and tables. A single file of an unknown kind is tried as a table."""
+    image_files = [file for file in files if file.suffix in kinds.IMAGES]
+    table_files = [file for file in files if file.suffix in kinds.TABLES]
+    if image_files or not table_files:
+        table_files += [
             file
             for file in files
             if file.suffix in kinds.MAYBE_TABLES
             and not {"readme", "license", "licence", "source"} & {*vocabulary.words(file.stem)}
         ]
-    if len(files) == 1 and not pictures:
+    if len(files) == 1 and not image_files:
         if files[0].suffix in kinds.BY_SUFFIX:
             raise InputError(f"{files[0].path} is {file_types.why_not(files[0])}.")
-        found = list(files)
-    used = {file.path for file in (*pictures, *found)}
-    is_project = any("-!-" in file.stem for file in pictures)  # Teachable Machine's.
+        table_files = list(files)
+    used = {file.path for file in (*image_files, *table_files)}
+    is_project = any("-!-" in file.stem for file in image_files)  # A Teachable Machine project.
     for file in files:
         if file.path not in used and not (is_project and file.path.name == "manifest.json"):
             notes.skip(file.path, file_types.why_not(file))
@@ -46,94 +46,105 @@ def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[Fi
         reason = Counter(reason for _, reason in notes.skipped).most_common(1)[0][0]
         name = next(name for name, why in notes.skipped if why == reason)
         raise InputError(f"There is no image or table to read: {name} is {reason}.")
-    return pictures, found
+    return image_files, table_files
 
 
-def _side_tables(
+def _read_side_tables(
     files: Sequence[File], choices: Choices, notes: ImportNotes
 ) -> dict[RawTable, ImportNotes]:
-    """Tables that may turn out to be of no use, each with what there is to say if it is used."""
-    found = {}
-    for at, file in enumerate(sorted(files, key=lambda f: (f.suffix not in kinds.TABLES, -f.size))):
+    """Read tables that may turn out to be unused, each with the notes to show if it is used."""
+    notes_by_table = {}
+    for index, file in enumerate(
+        sorted(files, key=lambda f: (f.suffix not in kinds.TABLES, -f.size))
+    ):
         try:
-            if at >= _MOST_TABLES:
+            if index >= _MOST_TABLES:
                 raise Unreadable(file.path, "not an image")
-            said = ImportNotes()
-            found[file_types.read_table(file, choices, said)] = said
+            table_notes = ImportNotes()
+            notes_by_table[file_types.read_table(file, choices, table_notes)] = table_notes
         except InputError as error:
-            if file.suffix in kinds.TABLES and at < _MOST_TABLES:
+            if file.suffix in kinds.TABLES and index < _MOST_TABLES:
                 notes.warnings.append(str(error))
             notes.skip(file.path, getattr(error, "reason", "not a table that can be read"))
-    return found
+    return notes_by_table
 
 
 def _with_attributes(
-    found: ParsedData, tables: list[RawTable], choices: Choices, notes: ImportNotes
+    parsed: ParsedData, tables: list[RawTable], choices: Choices, notes: ImportNotes
 ) -> ParsedData:
-    for table in tables if found.task == "multiclass" else ():
-        if not (described := attributes.read(table, found.classes, choices, said := ImportNotes())):
+    """Make the task zero-shot if one of `tables` describes the classes, and remove that table."""
+    for table in tables if parsed.task == "multiclass" else ():
+        table_notes = ImportNotes()
+        class_attributes = attributes.read(table, parsed.classes, choices, table_notes)
+        if not class_attributes:
             continue
-        if len(found.classes) < attributes.FEWEST_CLASSES:
+        if len(parsed.classes) < attributes.FEWEST_CLASSES:
             message = (
                 f"Zero-shot learning from {table.name} needs {attributes.FEWEST_CLASSES} classes, "
-                f"two each to train, validate and test on, and there are {len(found.classes)}."
+                f"two each to train, validate and test on, and there are {len(parsed.classes)}."
             )
             if choices.task == "zeroshot":
                 raise InputError(f"{message} Add classes, or choose multiclass.")
             notes.warnings.append(message)
-            return found
-        found = replace(found, tasks=(*found.tasks, "zeroshot"))
+            return parsed
+        parsed = replace(parsed, tasks=(*parsed.tasks, "zeroshot"))
         if choices.task not in (None, "zeroshot"):
-            return found
+            return parsed
         tables.remove(table)
-        notes.add(said)
+        notes.add(table_notes)
         notes.info.append(
-            f"{table.name} describes each class by {counted(len(described.names), 'attribute')}, "
+            f"{table.name} describes each class by "
+            f"{counted(len(class_attributes.names), 'attribute')}, "
             "so the task is zero-shot: the test is on classes that are not trained on."
         )
-        return replace(found, attributes=described)
+        return replace(parsed, attributes=class_attributes)
     if choices.task == "zeroshot":
         raise Ambiguous(
             "Zero-shot learning needs one label for each example, and a table attributes.csv with "
             "a row for each class: its name, then numbers. Add it, or choose another task.",
             "task",
-            found.tasks,
+            parsed.tasks,
         )
-    return found
+    return parsed
 
 
-def _review(found: ParsedData, notes: ImportNotes) -> None:
-    """What could make the results mislead."""
-    gravest = losses.warnings(found.classes, found.n_samples, notes)
-    notes.warnings[:0] = [*gravest, *(leak.warning for leak in found.leaks)]
-    counts = dict(zip(found.classes, found.counts, strict=True))
-    if lone := [name for name, count in counts.items() if count == 1]:
+def _add_data_warnings(parsed: ParsedData, notes: ImportNotes) -> None:
+    """Add notes and warnings about anything in the data that could make results misleading."""
+    loss_warnings = losses.warnings(parsed.classes, parsed.n_samples, notes)
+    notes.warnings[:0] = [*loss_warnings, *(leak.warning for leak in parsed.leaks)]
+    counts = dict(zip(parsed.classes, parsed.counts, strict=True))
+    if single_example := [name for name, count in counts.items() if count == 1]:
         notes.warnings.append(
-            f"Only one example of {listed(lone)}: too few both to learn and to test a class."
+            f"Only one example of {listed(single_example)}: too few both to learn and to test "
+            "a class."
         )
-    if few := [name for name, count in counts.items() if 1 < count < _FEW]:
-        notes.warnings.append(f"Fewer than {_FEW} examples of {listed(few)}.")
-    if twins := features.alike(found.classes):
-        notes.warnings.append(f"{listed(twins)} are separate classes. If not, spell them alike.")
-    if copies := int((found.groups != np.arange(found.n_samples)).sum()):
+    if few := [name for name, count in counts.items() if 1 < count < _FEW_EXAMPLES]:
+        notes.warnings.append(f"Fewer than {_FEW_EXAMPLES} examples of {listed(few)}.")
+    if near_duplicates := features.alike(parsed.classes):
+        notes.warnings.append(
+            f"{listed(near_duplicates)} are separate classes. If not, spell them alike."
+        )
+    if copies := int((parsed.groups != np.arange(parsed.n_samples)).sum()):
         notes.info.append(
             f"{counted(copies, 'example')} with the same input as another. Copies stay on one "
             "side of each split."
         )
-    parts = splits.given_parts(found.parts, found.groups)
+    parts = splits.given_parts(parsed.parts, parsed.groups)
     tested = parts == vocabulary.TEST
-    if found.attributes and not splits.has_unseen_test(found.y, parts):
-        notes.info.append("A fifth of the classes, drawn at random, are the unseen ones.")
+    if parsed.attributes and not splits.has_unseen_test(parsed.y, parts):
+        notes.info.append("A fifth of the classes, chosen at random, are the unseen ones.")
     elif tested.any():
         notes.info.append(
             f"Your own test part is kept: {counted(int(tested.sum()), 'example')}. "
-            "Only a verdict pools it with the rest, to split them again and again."
+            "Only a verdict merges it with the rest, to make several random splits."
         )
-        if found.task == "multiclass" and len(new := np.setdiff1d(found.y, found.y[~tested])):
-            names = listed(found.classes[at] for at in new)
+        if parsed.task == "multiclass" and len(
+            test_only := np.setdiff1d(parsed.y, parsed.y[~tested])
+        ):
+            names = listed(parsed.classes[index] for index in test_only)
             notes.warnings.append(f"Only the test part has {names}, which cannot be learnt.")
-    trained = np.isin(found.groups, found.groups[found.parts == vocabulary.TRAIN])
-    if moved := int((trained & (found.parts != vocabulary.TRAIN)).sum()):
+    trained = np.isin(parsed.groups, parsed.groups[parsed.parts == vocabulary.TRAIN])
+    if moved := int((trained & (parsed.parts != vocabulary.TRAIN)).sum()):
         notes.warnings.append(
             f"Your test or validation part has {counted(moved, 'example')} that the training "
             "part has too. These count as training data."
@@ -147,7 +158,7 @@ def _review(found: ParsedData, notes: ImportNotes) -> None:
 
 
 def silent(text: str, done: int, total: int) -> None:
-    """A `Report` to nobody."""
+    """A `Report` that shows no progress."""
 
 
 def read(
@@ -156,7 +167,11 @@ def read(
     report: Report | None = None,
     limits: Limits = LIMITS,
 ) -> ParsedData:
-    """Raises `Ambiguous` where a choice would help, and `InputError` for anything else."""
+    """Read a user's files.
+
+    Raises `Ambiguous` if a field of `Choices` would resolve the problem, and otherwise
+    `InputError`.
+    """
     choices, report, notes = choices or Choices(), report or silent, ImportNotes()
     with (
         within(limits),
@@ -164,49 +179,54 @@ def read(
         gathered(source, notes, choices.encoding) as (title, files),
     ):
         files, choices = weka.with_mulan_labels(files, choices, notes)
-        pictures, others = sort(files, notes)
-        used = {file.path for file in (*pictures, *others)}
+        image_files, table_files = sort(files, notes)
+        used = {file.path for file in (*image_files, *table_files)}
         unread = [file for file in files if file.path not in used]
-        pictures += [image for file in others for image in parquet.images_in(file, choices)]
-        found, aside = None, ImportNotes()
-        if pictures:
-            said = _side_tables(others, choices, aside)
-            tables = list(said)
-            found = image_examples.read(title, pictures, unread, tables, choices, notes, report)
-            if not found and (not others or len(pictures) > image_examples.MOST_BESIDE_A_TABLE):
+        image_files += [image for file in table_files for image in parquet.images_in(file, choices)]
+        parsed, side_notes = None, ImportNotes()
+        if image_files:
+            notes_by_table = _read_side_tables(table_files, choices, side_notes)
+            tables = list(notes_by_table)
+            parsed = image_examples.read(title, image_files, unread, tables, choices, notes, report)
+            if not parsed and (
+                not table_files or len(image_files) > image_examples.MOST_BESIDE_A_TABLE
+            ):
                 skipped = [f"{name} is {reason}." for name, reason in notes.skipped]
                 raise InputError(
                     f"Nothing gives the images in {title} two or more classes. Put each class in "
                     "a folder of its own, or add a table with a column of file names and one of "
-                    f"labels. {' '.join([*aside.warnings, *skipped][:1])}".strip()
+                    f"labels. {' '.join([*side_notes.warnings, *skipped][:1])}".strip()
                 )
-        if not found:
-            for file in pictures:
+        if not parsed:
+            for file in image_files:
                 notes.skip(file.path, "an image beside a table that does not name it")
-            describing = [file for file in others if vocabulary.is_about_attributes(file.stem)]
-            describing = describing if len(describing) < len(others) else []
-            said = _side_tables(
-                describing, Choices(encoding=choices.encoding), aside := ImportNotes()
-            )
-            tables = list(said)
+            attribute_files = [
+                file for file in table_files if vocabulary.is_about_attributes(file.stem)
+            ]
+            attribute_files = attribute_files if len(attribute_files) < len(table_files) else []
+            side_notes = ImportNotes()
+            encoding_only = Choices(encoding=choices.encoding)
+            notes_by_table = _read_side_tables(attribute_files, encoding_only, side_notes)
+            tables = list(notes_by_table)
             report(f"Reading {title}", 0, 0)
-            found = table_examples.read(
-                title, [f for f in others if f not in describing], choices, notes
+            parsed = table_examples.read(
+                title, [f for f in table_files if f not in attribute_files], choices, notes
             )
-    found = _with_attributes(found, tables, choices, notes)
-    notes.add(aside)
-    for table, about in said.items():
+    parsed = _with_attributes(parsed, tables, choices, notes)
+    notes.add(side_notes)
+    for table, table_notes in notes_by_table.items():
         if table in tables:
             notes.skip(table.name, "a table that gives neither labels nor attributes in use")
         else:
-            notes.add(about)
-    _review(found, notes)
+            notes.add(table_notes)
+    _add_data_warnings(parsed, notes)
     result = replace(
-        found,
+        parsed,
         notes=tuple(dict.fromkeys(notes.info)),
         warnings=tuple(dict.fromkeys(notes.warnings)),
         skipped=tuple(notes.skipped),
         left_out=tuple(notes.left_out),
     )
-    vars(result).update(groups=found.groups, leaks=found.leaks)  # They are slow to work out again.
+    # Copy the cached properties, which are slow to compute again.
+    vars(result).update(groups=parsed.groups, leaks=parsed.leaks)
     return result

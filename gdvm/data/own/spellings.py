@@ -1,4 +1,4 @@
-"""The spellings of one value: True, TRUE and 1, or 1 and 1.0."""
+"""Recognise different spellings of one value, such as True, TRUE and 1, or 1 and 1.0."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,16 +16,16 @@ _MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00(:00(\.0+)?)?$")
 
 
 def meaning(text: str) -> str:
-    """The same for texts that surely mean the same. 007 and 7, or Yes and yes, may not."""
+    """A canonical form for texts that surely mean the same. 007 and 7, or Yes and yes, may not."""
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
     return TRUTHS.get(text.lower(), text)
 
 
 def likely_meaning(text: str, *, is_answer: bool) -> str:
-    """For finding a new value among those of training, which a spreadsheet may have respelt.
+    """A looser canonical form, to match a new value that a spreadsheet may have respelt.
 
-    With `is_answer`, the column is one of yes and no.
+    `is_answer` says that the column holds yes and no.
     """
     text = meaning(_MIDNIGHT.sub("", text)).casefold()
     if padded := _PADDED.fullmatch(text):
@@ -34,18 +34,20 @@ def likely_meaning(text: str, *, is_answer: bool) -> str:
 
 
 def are_answers(names: Iterable[str]) -> bool:
-    """Whether they are a yes and a no. F beside M is not."""
+    """Whether the names are exactly a yes and a no. "F" beside "M" is not a no."""
     return {likely_meaning(name, is_answer=True) for name in names} == {"0", "1"}
 
 
 def unified(texts: Iterable[str]) -> dict[str, str]:
-    """For each text, the commonest that has its meaning. 1 is preferred to 1.0."""
+    """Map each text to the commonest spelling with the same meaning. 1 is preferred to 1.0."""
     counts, spellings = Counter(texts), defaultdict(list)
     for text in counts:
-        if (meant := meaning(text)) != text:
-            spellings[meant].append(text)
-    found = {text: text for text in counts}
-    for meant, others in spellings.items():
-        alike = [meant, *others] if meant in counts else others
-        found |= dict.fromkeys(alike, min(alike, key=lambda text: ("." in text, -counts[text])))
-    return found
+        if (canonical := meaning(text)) != text:
+            spellings[canonical].append(text)
+    preferred = {text: text for text in counts}
+    for canonical, others in spellings.items():
+        variants = [canonical, *others] if canonical in counts else others
+        preferred |= dict.fromkeys(
+            variants, min(variants, key=lambda text: ("." in text, -counts[text]))
+        )
+    return preferred

@@ -28,7 +28,7 @@ class Division(NamedTuple):
 
 
 def parts_in(column: Column) -> list[int] | None:
-    """If it is a column that says "train" or "test" for each row."""
+    """Each row's part, if the column says "train" or "test" for every row. Otherwise None."""
     if not vocabulary.is_split_column(column.name):
         return None
     texts = column.texts()
@@ -37,28 +37,30 @@ def parts_in(column: Column) -> list[int] | None:
 
 
 def groups_of(inputs: Iterable[NDArray[Any]]) -> Rows:
-    """For each example, the first one with the same input.
+    """Group copies: for each example, give the index of the first one with the same input.
 
     An input that a twentieth of the examples share is a common case, as in a table of a few
     categories, and not a copy. Testing on it is fair.
     """
     first: dict[bytes, int] = {}
     digests = (hashlib.blake2b(x.tobytes(), digest_size=16).digest() for x in inputs)
-    groups = np.array([first.setdefault(digest, at) for at, digest in enumerate(digests)])
+    groups = np.array([first.setdefault(digest, index) for index, digest in enumerate(digests)])
     common = np.bincount(groups)[groups] > max(10, len(groups) / 20)
     return np.where(common, np.arange(len(groups)), groups)
 
 
 def _strata(y: NDArray[Any]) -> Rows:
-    """With several labels, an example counts for its rarest."""
+    """The class by which each example is stratified. With several labels, it is the rarest."""
     if y.ndim == 1:
         return y
     order = np.argsort(y.sum(axis=0), kind="stable")
     return np.asarray(np.where(y.any(axis=1), y[:, order].argmax(axis=1), y.shape[1]), np.intp)
 
 
-def _drawn(strata: Rows, groups: Rows, among: Mask, share: float, rng: np.random.Generator) -> Mask:
-    """Whole groups, about `share` of each class, but never a class's last."""
+def _sample_groups(
+    strata: Rows, groups: Rows, among: Mask, share: float, rng: np.random.Generator
+) -> Mask:
+    """Sample whole groups: about `share` of each class, but never the last group of a class."""
     sizes = np.bincount(groups[among], minlength=len(groups))
     rows = np.flatnonzero(among)
     leaders = rng.permutation(rows[np.unique(groups[rows], return_index=True)[1]])
@@ -66,9 +68,9 @@ def _drawn(strata: Rows, groups: Rows, among: Mask, share: float, rng: np.random
     classes = np.split(groups[leaders], np.flatnonzero(np.diff(strata[leaders])) + 1)
     taken = np.zeros(len(groups), bool)
     owed = 0.0  # Carried from class to class, so that many small ones also give their share.
-    for at in rng.permutation(len(classes)):
-        owed += share * sizes[classes[at]].sum()
-        spare = classes[at][1:]
+    for index in rng.permutation(len(classes)):
+        owed += share * sizes[classes[index]].sum()
+        spare = classes[index][1:]
         count = np.searchsorted(np.cumsum(sizes[spare]) - sizes[spare] / 2, owed, side="right")
         taken[spare[:count]] = True
         owed = min(owed - sizes[spare[:count]].sum(), 1.0)
@@ -77,13 +79,13 @@ def _drawn(strata: Rows, groups: Rows, among: Mask, share: float, rng: np.random
     return np.asarray(among & taken[groups])
 
 
-def _classes_drawn(y: Rows, among: Mask, rng: np.random.Generator) -> Mask:
+def _sample_classes(y: Rows, among: Mask, rng: np.random.Generator) -> Mask:
     classes = rng.permutation(np.unique(y[among]))
     return among & np.isin(y, classes[: max(2, round(TEST_SHARE * len(classes)))])
 
 
 def given_parts(parts: NDArray[np.int8], groups: Rows) -> NDArray[np.int8]:
-    """The user's division, with every copy on the earliest side that has one."""
+    """The user's own split, with an example's copies all in the earliest part that has one."""
     if not (parts == TEST).any():
         parts = np.where(parts == VALIDATION, TEST, parts).astype(np.int8)
     earliest = np.full(len(parts), TEST, np.int8)
@@ -100,24 +102,27 @@ def has_unseen_test(y: Rows, parts: NDArray[np.int8]) -> bool:
 def divide(
     y: NDArray[Any], groups: Rows, parts: NDArray[np.int8], form: str, *, zeroshot: bool
 ) -> Division:
-    """`form` is "" for the user's own division if there is one, a split's number, or EVERYTHING."""
+    """Split the examples.
+
+    `form` is a split's number, EVERYTHING, or "" for the user's own split if there is one.
+    """
     rng = np.random.default_rng(int(form) if form.isdecimal() else 0)
-    strata, every = _strata(y), np.ones(len(y), bool)
+    strata, all_rows = _strata(y), np.ones(len(y), bool)
     if form or (zeroshot and not has_unseen_test(y, parts)):
         parts = np.zeros_like(parts)
     test, validation = parts == TEST, parts == VALIDATION
     if form != EVERYTHING and not test.any():
         test = (
-            _classes_drawn(y, every, rng)
+            _sample_classes(y, all_rows, rng)
             if zeroshot
-            else _drawn(strata, groups, every, TEST_SHARE, rng)
+            else _sample_groups(strata, groups, all_rows, TEST_SHARE, rng)
         )
     if zeroshot:
-        withheld = _classes_drawn(y, ~test, rng)
-        validation = withheld | _drawn(strata, groups, ~(test | withheld), 0.05, rng)
+        withheld = _sample_classes(y, ~test, rng)
+        validation = withheld | _sample_groups(strata, groups, ~(test | withheld), 0.05, rng)
     elif not validation.any():
         share = min(_VALIDATION_SHARE, _MOST_VALIDATED / (~test).sum())
-        validation = _drawn(strata, groups, ~test, share, rng)
+        validation = _sample_groups(strata, groups, ~test, share, rng)
     pool, validated, tested = (
         np.flatnonzero(rows)[stratified_order(y[rows], rng)]
         for rows in (~(test | validation), validation, test)

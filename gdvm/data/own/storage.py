@@ -1,4 +1,4 @@
-"""Own data in the store: a folder `own/NAME` for each data set.
+"""Store own data, in a folder `own/NAME` for each data set.
 
 It has about.json, arrays.npz, sources.json and a file for each owner.
 Tables are kept before any preprocessing, since each split fits its own.
@@ -34,8 +34,8 @@ from gdvm.storage.reader import Format
 
 VERSION = 1
 
-_AGAIN = "Add it again on the Data page, or give its path."
-_changing = threading.Lock()  # One owner may remove what another is adding.
+_ADD_AGAIN = "Add it again on the Data page, or give its path."
+_write_lock = threading.Lock()  # One owner may remove what another is adding.
 
 
 class StoredData(NamedTuple):
@@ -46,7 +46,7 @@ class StoredData(NamedTuple):
     n_samples: int
     is_photos: bool
     size: int
-    """In bytes, with any features computed from it."""
+    """The size in bytes, including any backbone features computed from the data."""
 
 
 class _FeatureRecord(TypedDict):
@@ -54,7 +54,7 @@ class _FeatureRecord(TypedDict):
     categories: tuple[str, ...] | None
 
 
-class _Optional(TypedDict, total=False):
+class _OptionalAbout(TypedDict, total=False):
     white: float
 
 
@@ -62,7 +62,7 @@ class _Sources(TypedDict):
     columns: dict[str, list[str]]
 
 
-class _About(_Optional):
+class _About(_OptionalAbout):
     title: str
     kind: str
     task: str
@@ -78,73 +78,73 @@ class _About(_Optional):
 
 
 _FORMAT = Format(
-    _About, _AGAIN, arrays=("y", "parts", "groups"), version=VERSION, version_key="version"
+    _About, _ADD_AGAIN, arrays=("y", "parts", "groups"), version=VERSION, version_key="version"
 )
-_SOURCES = Format(_Sources, _AGAIN, version=VERSION, version_key="version")
+_SOURCES = Format(_Sources, _ADD_AGAIN, version=VERSION, version_key="version")
 
 
 def folder(name: str) -> Path:
     return home() / "own" / names.base(name)
 
 
-def _claim(name: str, owner: str) -> Path:
+def _owner_file(name: str, owner: str) -> Path:
     return folder(name) / "owners" / hashlib.sha256(owner.encode()).hexdigest()[:24]
 
 
-def _features(name: str) -> list[Path]:
+def _feature_files(name: str) -> list[Path]:
     return list(cache.path(name).parent.glob(f"{names.base(name)}+*"))
 
 
-def _contents(found: ParsedData) -> tuple[dict[str, Any], Arrays]:
-    described = {
+def _contents(parsed: ParsedData) -> tuple[dict[str, Any], Arrays]:
+    record = {
         "version": VERSION,
-        **{key: getattr(found, key) for key in StoredData._fields[1:-1]},
-        **{key: getattr(found, key) for key in ("classes", "label", "columns", "header")},
-        "features": [{"name": f.name, "categories": f.categories} for f in found.features],
-        "attributes": found.attributes and found.attributes.names,
-        "layout": found.layout and found.layout._asdict(),
-        **({"white": found.white} if found.white else {}),
+        **{key: getattr(parsed, key) for key in StoredData._fields[1:-1]},
+        **{key: getattr(parsed, key) for key in ("classes", "label", "columns", "header")},
+        "features": [{"name": f.name, "categories": f.categories} for f in parsed.features],
+        "attributes": parsed.attributes and parsed.attributes.names,
+        "layout": parsed.layout and parsed.layout._asdict(),
+        **({"white": parsed.white} if parsed.white else {}),
     }
-    arrays = {"y": found.y, "parts": found.parts, "groups": found.groups}
-    if found.images is None:
-        arrays["columns"] = np.stack([feature.values for feature in found.features])
+    arrays = {"y": parsed.y, "parts": parsed.parts, "groups": parsed.groups}
+    if parsed.images is None:
+        arrays["columns"] = np.stack([feature.values for feature in parsed.features])
     else:
-        arrays["images"] = found.images
-        arrays["photos"] = np.frombuffer(b"".join(found.photos), np.uint8)
-        arrays["photo_ends"] = np.cumsum(list(map(len, found.photos)))
-    if found.attributes:
-        arrays["attributes"] = found.attributes.matrix
-    return described, arrays
+        arrays["images"] = parsed.images
+        arrays["photos"] = np.frombuffer(b"".join(parsed.photos), np.uint8)
+        arrays["photo_ends"] = np.cumsum(list(map(len, parsed.photos)))
+    if parsed.attributes:
+        arrays["attributes"] = parsed.attributes.matrix
+    return record, arrays
 
 
 def keep(understood: ParsedData, owner: str) -> str:
-    """Store it for this owner, and give its catalogue name. The same data has the same name."""
+    """Store the data for this owner and return its catalogue name, which is a hash of the data."""
     if not all(map(len, understood.divide())):
         raise InputError(
             f"{understood.title} has too few different examples ({understood.n_samples}) to train "
             "on some and test on others. Give at least three of each class."
         )
-    described, arrays = _contents(understood)
-    text = json.dumps(described, indent=1).encode()
+    record, arrays = _contents(understood)
+    text = json.dumps(record, indent=1).encode()
     digest = hashlib.sha256(text)
     for array in arrays.values():
         digest.update(np.ascontiguousarray(array).data)
-    listing = json.dumps({"version": VERSION, "columns": understood.sources}).encode()
-    # The same examples under other names or row numbers must not take over those of a stored copy.
+    sources_json = json.dumps({"version": VERSION, "columns": understood.sources}).encode()
+    # The same examples from other files or rows get a new name, so a stored copy keeps its sources.
     with suppress(OSError):
-        if (folder(f"own-{digest.hexdigest()[:12]}") / "sources.json").read_bytes() != listing:
-            digest.update(listing)
-    place = folder(name := f"own-{digest.hexdigest()[:12]}")
-    with writing_to(home(), InputError), _changing:
+        if (folder(f"own-{digest.hexdigest()[:12]}") / "sources.json").read_bytes() != sources_json:
+            digest.update(sources_json)
+    destination = folder(name := f"own-{digest.hexdigest()[:12]}")
+    with writing_to(home(), InputError), _write_lock:
         try:
-            with replacing(place / "arrays.npz") as file:  # Always: it mends a damaged copy.
+            with replacing(destination / "arrays.npz") as file:  # Rewriting mends a damaged copy.
                 np.savez(file, **arrays)  # type: ignore[arg-type]
-            write_bytes(place / "sources.json", listing)
-            write_bytes(place / "about.json", text)
-            write_bytes(_claim(name, owner), b"")
+            write_bytes(destination / "sources.json", sources_json)
+            write_bytes(destination / "about.json", text)
+            write_bytes(_owner_file(name, owner), b"")
         finally:
-            if not any(place.glob("owners/*")):  # Nobody could delete what a failure leaves.
-                shutil.rmtree(place, ignore_errors=True)
+            if not any(destination.glob("owners/*")):  # Nobody could delete what a failure leaves.
+                shutil.rmtree(destination, ignore_errors=True)
     return name
 
 
@@ -153,10 +153,10 @@ def exists(name: str) -> bool:
 
 
 def gone(name: str) -> InputError:
-    return InputError(f"The data {names.base(name)} is not here any more. {_AGAIN}")
+    return InputError(f"The data {names.base(name)} is not here any more. {_ADD_AGAIN}")
 
 
-def _described(name: str) -> _About:
+def _read_about(name: str) -> _About:
     shown = f"{names.base(name)}/about.json"
     try:
         return _FORMAT.read(folder(name) / "about.json", shown)
@@ -166,44 +166,44 @@ def _described(name: str) -> _About:
         raise _FORMAT.damaged(shown, str(error.strerror)) from None
 
 
-def _arrays(name: str, described: _About, *, photos: bool) -> Arrays:
+def _read_arrays(name: str, record: _About, *, photos: bool) -> Arrays:
     path, shown = folder(name) / "arrays.npz", f"{names.base(name)}/arrays.npz"
     try:
         arrays = _FORMAT.read_npz(path, lambda key: photos or key != "photos", shown)
     except OSError as error:
         raise _FORMAT.damaged(shown, str(error.strerror)) from None
     if (
-        len(described["features"]) != len(arrays.get("columns", ()))
-        or bool(described["features"]) == ("images" in arrays)
-        or bool(described["attributes"]) != ("attributes" in arrays)
+        len(record["features"]) != len(arrays.get("columns", ()))
+        or bool(record["features"]) == ("images" in arrays)
+        or bool(record["attributes"]) != ("attributes" in arrays)
     ):
         raise _FORMAT.damaged(shown, "its arrays are not those that about.json describes")
     return arrays
 
 
 def restored(name: str, *, photos: bool = False) -> ParsedData:
-    """Without the notes, and without the large copies unless they are asked for."""
-    described = _described(name)
-    arrays, attributes = _arrays(name, described, photos=photos), described["attributes"]
+    """Read stored data, without its notes. The large image copies are read only with `photos`."""
+    record = _read_about(name)
+    arrays, attributes = _read_arrays(name, record, photos=photos), record["attributes"]
     copies = np.split(arrays["photos"], arrays["photo_ends"][:-1]) if "photos" in arrays else []
-    columns = zip(described["features"], arrays.get("columns", ()), strict=True)
-    found = ParsedData(
-        title=described["title"],
-        header=described["header"],
-        classes=described["classes"],
-        label=described["label"],
-        columns=described["columns"],
+    columns = zip(record["features"], arrays.get("columns", ()), strict=True)
+    parsed = ParsedData(
+        title=record["title"],
+        header=record["header"],
+        classes=record["classes"],
+        label=record["label"],
+        columns=record["columns"],
         y=arrays["y"],
         parts=arrays["parts"],
         images=arrays.get("images"),
         photos=tuple(copy.tobytes() for copy in copies),
-        layout=described["layout"],
-        white=described.get("white"),
+        layout=record["layout"],
+        white=record.get("white"),
         features=tuple(Feature(**entry, values=values) for entry, values in columns),
         attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
     )
-    vars(found)["groups"] = arrays["groups"]  # In the place of working them out again.
-    return found
+    vars(parsed)["groups"] = arrays["groups"]  # Fill the cached property.
+    return parsed
 
 
 def sources(name: str) -> Cells:
@@ -224,72 +224,74 @@ def leaks(name: str) -> tuple[Leak, ...]:
 
 
 def without(name: str, columns: Collection[str]) -> ParsedData:
-    """A stored table with fewer input columns, to be kept under a name of its own."""
-    found = restored(name)
-    features = tuple(feature for feature in found.features if feature.name not in columns)
+    """A stored table without these input columns, ready to be stored under a new name."""
+    parsed = restored(name)
+    features = tuple(feature for feature in parsed.features if feature.name not in columns)
     if not features:
-        raise InputError(f"{found.title} would have no column left to learn from. Add others.")
-    return replace(found, features=features, sources=sources(name))
+        raise InputError(f"{parsed.title} would have no column left to learn from. Add others.")
+    return replace(parsed, features=features, sources=sources(name))
 
 
 def about(name: str) -> StoredData:
-    described, size = dict(_described(name)), 0
-    for path in (*folder(name).glob("*.*"), *_features(name)):
+    record, size = dict(_read_about(name)), 0
+    for path in (*folder(name).glob("*.*"), *_feature_files(name)):
         with suppress(OSError):
             size += path.stat().st_size
-    summary = (described[key] for key in StoredData._fields[1:-1])
+    summary = (record[key] for key in StoredData._fields[1:-1])
     return StoredData._make([names.base(name), *summary, size])
 
 
 def reading(name: str, most: int = 3) -> str:
-    """What tells two readings of one file apart, as in "label 'class', without 'id'".
+    """Describe how a file was read, as in "label 'class', without 'id'".
 
-    A list of more than `most` columns is cut short. Images in folders have no such words.
+    A list of more than `most` columns is cut short. Images in folders give "".
     """
-    described = _described(name)
-    label, inputs = described["label"], {feature["name"] for feature in described["features"]}
-    left_out = [c for c in described["columns"] if inputs and c not in inputs and c not in label]
+    record = _read_about(name)
+    label, inputs = record["label"], {feature["name"] for feature in record["features"]}
+    left_out = [c for c in record["columns"] if inputs and c not in inputs and c not in label]
     parts = {"labels" if len(label) > 1 else "label": label, "without": left_out}
-    return ", ".join(f"{word} {listed(each, most)}" for word, each in parts.items() if each)
+    return ", ".join(
+        f"{word} {listed(columns, most)}" for word, columns in parts.items() if columns
+    )
 
 
 def is_owned_by(name: str, owner: str) -> bool:
-    return names.is_own(name) and _claim(name, owner).is_file()
+    return names.is_own(name) and _owner_file(name, owner).is_file()
 
 
 def owned_by(owner: str | None) -> list[StoredData]:
-    """The latest first. With no owner, all data."""
-    found = []
+    """List an owner's data sets, the latest first. With no owner, list all of them."""
+    by_time = []
     for path in (home() / "own").glob("own-*"):
         with suppress(InputError, OSError):
-            dated = path if owner is None else _claim(path.name, owner)
-            found.append((dated.stat().st_mtime_ns, about(path.name)))
-    return [kept for _, kept in sorted(found, reverse=True)]
+            dated = path if owner is None else _owner_file(path.name, owner)
+            by_time.append((dated.stat().st_mtime_ns, about(path.name)))
+    return [stored for _, stored in sorted(by_time, reverse=True)]
 
 
 def faults(owner: str) -> dict[str, str]:
-    """Why each of the owner's data sets that `owned_by` leaves out does not open, by its name."""
-    found = {}
+    """Map the name of each of the owner's data sets that does not open to its error message."""
+    errors = {}
     for path in sorted((home() / "own").glob("own-*")):
         try:
             if is_owned_by(path.name, owner):
-                _described(path.name)
+                _read_about(path.name)
         except InputError as error:
-            found[path.name] = str(error)
-    return found
+            errors[path.name] = str(error)
+    return errors
 
 
 def bytes_used(owner: str | None = None) -> int:
-    return sum(kept.size for kept in owned_by(owner))
+    return sum(stored.size for stored in owned_by(owner))
 
 
 def remove(name: str, owner: str) -> None:
-    """The files go with their last owner."""
-    with _changing:
+    """Remove the owner's claim on the data, and delete its files if no other owner is left."""
+    with _write_lock:
         if not is_owned_by(name, owner):
             return
-        _claim(name, owner).unlink(missing_ok=True)
-        if not any(_claim(name, owner).parent.iterdir()):
+        _owner_file(name, owner).unlink(missing_ok=True)
+        if not any(_owner_file(name, owner).parent.iterdir()):
             shutil.rmtree(folder(name), ignore_errors=True)
-            for path in _features(name):
+            for path in _feature_files(name):
                 path.unlink(missing_ok=True)

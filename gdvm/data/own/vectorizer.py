@@ -11,13 +11,13 @@ from gdvm.data.own import limits, spellings
 from gdvm.data.own.inference.features import Feature
 
 Step = dict[str, Any]
-"""A column's "name", with its "categories" or its "fill", "mean", "scale" and "clip".
+"""How to encode a column: its "name", and "categories" or "fill", "mean", "scale" and "clip".
 
 "low" and "high" are the ends of the training values. Models from the first release lack them.
 """
 
 VERSION = 1
-"""Of the JSON that `catalogue.preprocessing` gives."""
+"""The version of the JSON that `catalogue.preprocessing` returns."""
 
 MOST_CATEGORIES = 50
 _CLIP = 10.0  # In standard deviations. One mistyped value should not swamp a batch.
@@ -30,15 +30,15 @@ def _step(feature: Feature, rows: NDArray[np.intp]) -> Step:
     if feature.categories is not None:
         counts = np.bincount(known.astype(np.intp), minlength=1)
         commonest = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
-        names = [feature.categories[at] for at in sorted(commonest) if counts[at]]
+        names = [feature.categories[index] for index in sorted(commonest) if counts[index]]
         return {"name": feature.name, "categories": names}
     fill = float(np.median(known)) if len(known) else 0.0
     values = np.nan_to_num(values, nan=fill)
     scale = float(values.std()) if np.ptp(values) else 0.0
-    figures = {"fill": fill, "mean": float(values.mean()), "scale": scale or 1.0}
-    figures |= {"low": float(values.min()), "high": float(values.max())}
+    statistics = {"fill": fill, "mean": float(values.mean()), "scale": scale or 1.0}
+    statistics |= {"low": float(values.min()), "high": float(values.max())}
     # The weights for a column that never varied in training stay random, so it must stay zero.
-    return {"name": feature.name, **figures, "clip": _CLIP if scale else 0.0}
+    return {"name": feature.name, **statistics, "clip": _CLIP if scale else 0.0}
 
 
 def fit(features: Sequence[Feature], rows: NDArray[np.intp]) -> list[Step]:
@@ -60,39 +60,44 @@ def check_size(features: Sequence[Feature]) -> None:
 
 
 def places(step: Step, written: Sequence[str]) -> list[int]:
-    """Where each of these stands among the step's categories, or -1. 1 may stand for True."""
-    exact = {name: at for at, name in enumerate(step["categories"])}
-    folded = {name.casefold(): at for name, at in exact.items()}
+    """The index of each text among the step's categories, or -1. "1" may match "True"."""
+    exact = {name: index for index, name in enumerate(step["categories"])}
+    folded = {name.casefold(): index for name, index in exact.items()}
     meaning = partial(spellings.likely_meaning, is_answer=spellings.are_answers(exact))
-    meant = {meaning(name): at for name, at in exact.items()}
-    return [exact.get(n, folded.get(n.casefold(), meant.get(meaning(n), -1))) for n in written]
+    by_meaning = {meaning(name): index for name, index in exact.items()}
+    return [exact.get(n, folded.get(n.casefold(), by_meaning.get(meaning(n), -1))) for n in written]
 
 
 def usual_range(step: Step) -> tuple[float, float]:
-    """That of the training values, or an estimate of it."""
+    """The range of the training values, or an estimate of it for a model that did not store it."""
     reach = _FAR * step["scale"]
     return step.get("low", step["mean"] - reach), step.get("high", step["mean"] + reach)
 
 
 def far_rows(step: Step, values: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Those whose number is far outside the training values, where a model has seen nothing."""
+    """The indices of values far outside the training range, where the model has seen nothing."""
     (low, high), margin = usual_range(step), _FAR * step["scale"]
     return np.flatnonzero((values < low - margin) | (values > high + margin))
 
 
 def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.float32]:
-    """Numbers are standardised. A category sets one input to 1; a missing or new one sets none."""
+    """Encode the columns: numbers standardised, and categories one-hot.
+
+    A missing or new category sets none of its column's inputs.
+    """
     rows = len(features[0].values)
     _check_cells(rows, width(steps))
     x = np.zeros((rows, width(steps)), np.float32)
-    at = 0
+    offset = 0
     for step, feature in zip(steps, features, strict=True):
         if "categories" in step:
-            table = np.array([*places(step, feature.categories or ()), -1])
-            found = table[np.nan_to_num(feature.values, nan=-1).astype(np.intp)]
-            x[found >= 0, at + found[found >= 0]] = 1
+            lookup = np.array([*places(step, feature.categories or ()), -1])
+            codes = lookup[np.nan_to_num(feature.values, nan=-1).astype(np.intp)]
+            x[codes >= 0, offset + codes[codes >= 0]] = 1
         else:
             values = np.nan_to_num(feature.values, nan=step["fill"])
-            x[:, at] = np.clip((values - step["mean"]) / step["scale"], -step["clip"], step["clip"])
-        at += width([step])
+            x[:, offset] = np.clip(
+                (values - step["mean"]) / step["scale"], -step["clip"], step["clip"]
+            )
+        offset += width([step])
     return x

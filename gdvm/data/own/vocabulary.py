@@ -1,4 +1,4 @@
-"""What the names of columns, folders and files usually mean."""
+"""Recognise what the names of columns, folders and files usually mean."""
 
 import re
 
@@ -20,25 +20,25 @@ _IDENTIFIERS = {"index", "idx", "key", "no", "nr", "row", "number", "unnamed", "
 
 
 def words(name: str) -> list[str]:
-    """Those of "PassengerId" or "class_label2", in lower case and without digits."""
+    """Split a name such as "PassengerId" or "class_label2" into lower-case words without digits."""
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def label_rank(name: str) -> int | None:
-    """0 for a name that surely means the label, up to 2 for one that may."""
+    """Rank a column name: 0 if it surely means the label, up to 2 if it may, and None if not."""
     if any(map(str.isdigit, name)):
         return None
-    found = words(name)
-    if len(found) == 2 and found[1] in ("name", "id", "label", "class") and found[0] in _RANKS:
-        return max(1, _RANKS[found[0]])
-    return _RANKS.get(found[0]) if len(found) == 1 else None
+    tokens = words(name)
+    if len(tokens) == 2 and tokens[1] in ("name", "id", "label", "class") and tokens[0] in _RANKS:
+        return max(1, _RANKS[tokens[0]])
+    return _RANKS.get(tokens[0]) if len(tokens) == 1 else None
 
 
 def is_identifier(name: str) -> bool:
-    found = words(name)
-    if len(found) == 1 and found[0] in _IDENTIFIERS:
+    tokens = words(name)
+    if len(tokens) == 1 and tokens[0] in _IDENTIFIERS:
         return True
-    return bool(found) and bool({found[0], found[-1]} & {"id", "uuid", "guid"})
+    return bool(tokens) and bool({tokens[0], tokens[-1]} & {"id", "uuid", "guid"})
 
 
 def is_date(name: str) -> bool:
@@ -46,10 +46,10 @@ def is_date(name: str) -> bool:
 
 
 def part(name: str) -> int | None:
-    """TRAIN for "train", "Training set" or "seg_train", and so on."""
-    found = {_PARTS.get(word.removesuffix("set").removesuffix("data")) for word in words(name)}
-    found.discard(None)
-    return found.pop() if len(found) == 1 else None
+    """The part that a name stands for, such as TRAIN for "train", "Training set" or "seg_train"."""
+    parts = {_PARTS.get(word.removesuffix("set").removesuffix("data")) for word in words(name)}
+    parts.discard(None)
+    return parts.pop() if len(parts) == 1 else None
 
 
 def is_split_column(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Animals with Attributes, 1 and 2, with the standard ten unseen classes."""
+"""Read Animals with Attributes (AwA) 1 and 2, with the standard ten unseen classes."""
 
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -24,9 +24,9 @@ class _Base(NamedTuple):
     matrix: NDArray[np.float64]
 
     def labels(self, names: list[str], where: Path) -> Labels:
-        if strange := set(names) - set(self.classes):
+        if unknown := set(names) - set(self.classes):
             raise InputError(
-                f"{where} has the class {min(strange)!r}, which classes.txt lacks. "
+                f"{where} has the class {min(unknown)!r}, which classes.txt lacks. "
                 "Use files that belong together."
             )
         return np.array([self.classes.index(name) for name in names], np.int64)
@@ -40,35 +40,43 @@ def _numbered(raw: bytes, where: str) -> list[str]:
 
 
 def _base(path: Path) -> _Base:
-    """From the base archive, or from its classes.txt and the files beside that."""
-    listed, traits, tested, rated = fileio.each(path, _TEXTS, lambda f, where: (f.read(), where))
-    classes, predicates, matrix = _numbered(*listed), _numbered(*traits), fileio.numbers(*rated)
+    """Read the classes and attributes from the base archive, or from classes.txt and its folder."""
+    class_file, predicate_file, test_file, matrix_file = fileio.each(
+        path, _TEXTS, lambda f, where: (f.read(), where)
+    )
+    classes, predicates, matrix = (
+        _numbered(*class_file),
+        _numbered(*predicate_file),
+        fileio.numbers(*matrix_file),
+    )
     known = matrix >= 0
     if matrix.shape != (len(classes), len(predicates)):
         raise InputError(
-            f"{rated[1]} has {len(matrix)} rows of {matrix.shape[1]}, but {len(classes)} classes "
-            f"and {len(predicates)} predicates are listed. One of the three is cut short. "
-            f"{fileio.AGAIN}"
+            f"{matrix_file[1]} has {len(matrix)} rows of {matrix.shape[1]}, but "
+            f"{len(classes)} classes and {len(predicates)} predicates are listed. "
+            f"One of the three is cut short. {fileio.AGAIN}"
         )
     if not (known | (matrix == -1)).all() or not known.any(axis=0).all():
-        raise InputError(f"{rated[1]} must hold strengths from 0 up, or -1. {fileio.AGAIN}")
-    unseen = set(fileio.names(*tested))
+        raise InputError(f"{matrix_file[1]} must hold strengths from 0 up, or -1. {fileio.AGAIN}")
+    unseen = set(fileio.names(*test_file))
     if not unseen <= set(classes) or len(unseen) != len(classes) // 5:
-        raise InputError(f"{tested[1]} must name a fifth of those in classes.txt. {fileio.AGAIN}")
+        raise InputError(
+            f"{test_file[1]} must name a fifth of those in classes.txt. {fileio.AGAIN}"
+        )
     filled = np.where(known, matrix, matrix.mean(axis=0, where=known))
     return _Base(classes, predicates, np.array(sorted(map(classes.index, unseen))), filled)
 
 
 def _divide(base: _Base, x: NDArray[Any], y: Labels, where: Path) -> Dataset:
-    """Validation has a fifth of the seen classes whole, and a few examples of the others."""
-    every = np.arange(len(base.classes))
-    if len(x) != len(y) or not np.array_equal(np.unique(y), every):
+    """Split the examples. Validation has a fifth of the seen classes, and a few of the others."""
+    all_classes = np.arange(len(base.classes))
+    if len(x) != len(y) or not np.array_equal(np.unique(y), all_classes):
         raise InputError(
-            f"{where} must hold examples of each of the {len(every)} classes, with one label "
+            f"{where} must hold examples of each of the {len(all_classes)} classes, with one label "
             f"each; it has {len(x)} examples, {len(y)} labels and {len(np.unique(y))} classes. "
             f"{fileio.AGAIN}"
         )
-    rng, seen = np.random.default_rng(0), np.setdiff1d(every, base.unseen)
+    rng, seen = np.random.default_rng(0), np.setdiff1d(all_classes, base.unseen)
     withheld = rng.choice(seen, len(seen) // 5, replace=False)
     tested, validated = np.isin(y, base.unseen), np.isin(y, withheld)
     for label in np.setdiff1d(seen, withheld):
@@ -93,23 +101,23 @@ def _is_vector(name: PurePosixPath) -> bool:
 
 
 def _vectors(path: Path) -> Arrays:
-    """AwA 1 has a file CLASS/CLASS_NUMBER.txt for each image."""
-    found = {}
+    """Read AwA 1's features, from a file CLASS/CLASS_NUMBER.txt for each image."""
+    vectors = {}
     with fileio.explained(path):
         for name, file in fileio.members(path, _is_vector):
-            found[name] = fileio.numbers(file.read(), path / name).ravel().astype(np.float32)
-    if not found:
+            vectors[name] = fileio.numbers(file.read(), path / name).ravel().astype(np.float32)
+    if not vectors:
         raise InputError(f"{path} has no files CLASS/CLASS_NUMBER.txt. {fileio.AGAIN}")
-    names = sorted(found)
-    shortest = min(names, key=lambda name: len(found[name]))
-    if len(found[shortest]) < max(map(len, found.values())):
+    names = sorted(vectors)
+    shortest = min(names, key=lambda name: len(vectors[name]))
+    if len(vectors[shortest]) < max(map(len, vectors.values())):
         raise InputError(f"{path / shortest} has fewer numbers than others. {fileio.AGAIN}")
-    x = np.stack([found[name] for name in names])
+    x = np.stack([vectors[name] for name in names])
     return {"x": x, "names": np.array([name.parent.name for name in names])}
 
 
-def first(described: Path, features: Path) -> Dataset:
-    base, arrays = _base(described), cache.kept("awa1", [features], lambda: _vectors(features))
+def first(base_path: Path, features: Path) -> Dataset:
+    base, arrays = _base(base_path), cache.kept("awa1", [features], lambda: _vectors(features))
     return _divide(base, arrays["x"], base.labels(arrays["names"].tolist(), features), features)
 
 
@@ -120,14 +128,14 @@ def _matrix(path: Path) -> Arrays:
     return {"x": x.astype(np.float32), "y": y[:, 0].astype(np.int64) - 1}
 
 
-def second(described: Path, features: Path) -> Dataset:
-    base, arrays = _base(described), cache.kept("awa2", [features], lambda: _matrix(features))
+def second(base_path: Path, features: Path) -> Dataset:
+    base, arrays = _base(base_path), cache.kept("awa2", [features], lambda: _matrix(features))
     return _divide(base, arrays["x"], arrays["y"], features)
 
 
-def photographs(described: Path, place: Path) -> PhotoSet:
-    """AwA 2's images, CLASS/NAME.jpg."""
-    base = _base(described)
+def photographs(base_path: Path, place: Path) -> PhotoSet:
+    """List AwA 2's images, which are named CLASS/NAME.jpg."""
+    base = _base(base_path)
     with fileio.explained(place):
         names = sorted(name for name, _ in fileio.members(place, lambda n: n.suffix == ".jpg"))
     y = base.labels([name.parent.name for name in names], place)
@@ -153,9 +161,9 @@ def _packed(path: Path, base: _Base) -> tuple[NDArray[Any], Labels]:
     )
 
 
-def surf(described: Path, features: Path) -> Dataset:
-    """SURF histograms of each class's first images, as roots of unit length, centred."""
-    base = _base(described)
+def surf(base_path: Path, features: Path) -> Dataset:
+    """Read the SURF histograms of each class's first images: normalised, square-rooted, centred."""
+    base = _base(base_path)
     if features.suffix == ".npz":
         counts, y = _packed(features, base)
     else:

@@ -1,4 +1,4 @@
-"""CIFAR-10: the official binary archive, and a copy in JPEG files."""
+"""Read CIFAR-10, from the official binary archive or from a copy in JPEG files."""
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
@@ -42,33 +42,33 @@ def _is_picture(name: PurePosixPath) -> bool:
 
 
 def _decode(path: Path) -> Arrays:
-    found = {}
+    images = {}
     with fileio.explained(path):
         for name, file in fileio.members(path, _is_picture):
-            found[name.parts[-3:]] = pixels = photos.decoded(file.read(), path / name)
+            images[name.parts[-3:]] = pixels = photos.decoded(file.read(), path / name)
             if pixels.shape != (32, 32, 3) or name.parent.name not in CLASSES:
                 raise InputError(f"{path / name} is not an image of CIFAR-10. Remove it.")
     arrays: Arrays = {}
     for part in _PARTS:
-        names = sorted(name for name in found if name[0] == part)
+        names = sorted(name for name in images if name[0] == part)
         counts = Counter(label for _, label, _ in names)
         fewest = min(CLASSES, key=lambda label: counts[label])
         if counts[fewest] < max(counts.values(), default=1):
             raise InputError(f"{path} lacks images in {part}/{fewest}. {fileio.AGAIN}")
-        arrays[f"{part}_x"] = np.stack([found[name] for name in names])
+        arrays[f"{part}_x"] = np.stack([images[name] for name in names])
         arrays[f"{part}_y"] = np.array([CLASSES.index(label) for _, label, _ in names], np.int64)
     return arrays
 
 
 def jpeg(path: Path) -> Dataset:
-    """From train|test/CLASS/NUMBER.jpg."""
+    """Read the JPEG copy, whose files are named train/CLASS/NUMBER.jpg or test/CLASS/NUMBER.jpg."""
     arrays = cache.kept("cifar10-jpeg", [path], lambda: _decode(path))
     splits = (Split(arrays[f"{p}_x"].transpose(0, 3, 1, 2), arrays[f"{p}_y"]) for p in _PARTS)
     return divided(CLASSES, *splits)
 
 
 def jpeg_small(path: Path) -> Dataset:
-    """The beginning of each split, which keeps the classes' proportions."""
+    """The first examples of each split of the JPEG copy, which keep the classes' proportions."""
     whole = jpeg(path)
     sizes = (whole.pool, 1000), (whole.validation, 250), (whole.test, 750)
     return Dataset(CLASSES, *(split.take(np.arange(len(split.y))[:n]) for split, n in sizes))

@@ -1,4 +1,4 @@
-"""The IDX files of MNIST and Fashion-MNIST."""
+"""Read the IDX files of MNIST and Fashion-MNIST."""
 
 import math
 import struct
@@ -26,7 +26,7 @@ def array(path: Path, dimensions: int) -> NDArray[np.uint8]:
 
 
 def read(classes: tuple[str, ...], *paths: Path) -> Dataset:
-    """From the training images and labels, then the test images and labels."""
+    """Read four files: the training images and labels, then the test images and labels."""
 
     def split(images: Path, labels: Path) -> Split:
         x, y = array(images, 3), array(labels, 1)

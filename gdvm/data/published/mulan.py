@@ -1,4 +1,4 @@
-"""Mulan's multi-label sets: two ARFF files, and an XML file that names the labels."""
+"""Read Mulan's multi-label sets: two ARFF files, and an XML file that names the labels."""
 
 from pathlib import Path
 
@@ -42,12 +42,16 @@ def _split(path: Path, labels: tuple[str, ...], xml: Path) -> tuple[Split, list[
 
 
 def read(train: Path, test: Path, xml: Path, rows: tuple[int, int] | None = None) -> Dataset:
-    """ARFF does not say how long it is: only the expected `rows` show that some are lost."""
+    """Read a set. ARFF does not state its length, so only the expected `rows` reveal a cut file."""
     labels = arff.mulan_labels(fileio.lines(fileio.content(xml), xml), xml)
-    (first, features), (second, others) = (_split(path, labels, xml) for path in (train, test))
-    if features != others:
+    (train_split, features), (test_split, test_features) = (
+        _split(path, labels, xml) for path in (train, test)
+    )
+    if features != test_features:
         raise InputError(f"{train} and {test} differ in their attributes. Give both one header.")
-    for path, split, count in zip((train, test), (first, second), rows or (), strict=False):
+    for path, split, count in zip(
+        (train, test), (train_split, test_split), rows or (), strict=False
+    ):
         if len(split.y) != count:
             raise InputError(f"{path} has {len(split.y)} rows, not {count}. {fileio.AGAIN}")
-    return divided(labels, first, second)
+    return divided(labels, train_split, test_split)

@@ -1,4 +1,4 @@
-"""NUS-WIDE LITE: a file of 0 and 1 for each concept, with the official features or the images."""
+"""Read NUS-WIDE LITE: a file of 0 and 1 for each concept, with its features or its images."""
 
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
@@ -37,18 +37,18 @@ def _joined(blocks: list[NDArray[Any]], names: list[str], place: Path) -> NDArra
     return np.hstack(blocks)
 
 
-def labels(listed: Path, truth: Path) -> tuple[tuple[str, ...], list[NDArray[np.bool_]]]:
+def labels(concept_path: Path, truth: Path) -> tuple[tuple[str, ...], list[NDArray[np.bool_]]]:
     """The concepts, and which of them each training image and each test image shows."""
-    (concepts,) = fileio.each(listed, ["Concepts81.txt"], _names)
+    (concepts,) = fileio.each(concept_path, ["Concepts81.txt"], _names)
     if len(set(concepts)) != 81 or len(concepts) != 81:
-        raise InputError(f"{listed} must name 81 concepts, each once. {fileio.AGAIN}")
+        raise InputError(f"{concept_path} must name 81 concepts, each once. {fileio.AGAIN}")
     files = ([f"Lite_Labels_{concept}_{part}.txt" for concept in concepts] for part in _PARTS)
     flags = [_joined(fileio.each(truth, names, _flags), names, truth) for names in files]
     return tuple(concepts), flags
 
 
-def _divide(listed: Path, truth: Path, inputs: list[NDArray[Any]], where: Path) -> Dataset:
-    concepts, flags = labels(listed, truth)
+def _divide(concept_path: Path, truth: Path, inputs: list[NDArray[Any]], where: Path) -> Dataset:
+    concepts, flags = labels(concept_path, truth)
     for part, x, y in zip(_PARTS, inputs, flags, strict=True):
         if len(x) != len(y):
             raise InputError(
@@ -69,12 +69,12 @@ def _features(place: Path) -> Arrays:
     return arrays
 
 
-def read(listed: Path, truth: Path, features: Path) -> Dataset:
+def read(concept_path: Path, truth: Path, features: Path) -> Dataset:
     arrays = cache.kept("nuswide-lite", [features], lambda: _features(features))
-    return _divide(listed, truth, [arrays[part] for part in _PARTS], features)
+    return _divide(concept_path, truth, [arrays[part] for part in _PARTS], features)
 
 
-def photographs(listed: Path, truth: Path, lists: Path, place: Path) -> PhotoSet:
+def photographs(concept_path: Path, truth: Path, lists: Path, place: Path) -> PhotoSet:
     inputs = []
     for lines in fileio.each(lists, [f"{p}_imageOutPutFileList.txt" for p in _PARTS], _names):
         names = list(map(PureWindowsPath, lines))
@@ -82,4 +82,4 @@ def photographs(listed: Path, truth: Path, lists: Path, place: Path) -> PhotoSet
             if name.anchor or ".." in name.parts or not (place / name.as_posix()).is_file():
                 raise InputError(f"{lists} names {name}, which is not in {place}. Put it there.")
         inputs.append(np.array([name.as_posix() for name in names]))
-    return PhotoSet(_divide(listed, truth, inputs, lists), place)
+    return PhotoSet(_divide(concept_path, truth, inputs, lists), place)

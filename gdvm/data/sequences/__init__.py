@@ -1,4 +1,4 @@
-"""Files of labelled sequences, for score spaces: .ts, and strings of symbols."""
+"""Read files of labelled sequences for score spaces: .ts time series, and strings of symbols."""
 
 import gzip
 import zlib
@@ -34,15 +34,15 @@ def recognises(path: Path, encoding: str | None = None) -> bool:
 
 
 def read(path: Path, label: str | None = None, encoding: str | None = None) -> Sequences:
-    """`label` names the column of classes among strings: by its heading, or counting from 1."""
+    """Read sequences. For strings, `label` names the class column, by heading or number from 1."""
     warnings: list[str] = []
     lines = fileio.lines(fileio.content(path), path, encoding, warnings.append)
     if _named_ts(path) or ts.recognises(lines):
         if label is not None:
             raise InputError(f"{path} ends each line with its class. Leave out --label.")
         return replace(ts.read(lines, path), warnings=tuple(warnings))
-    if found := symbols.layout(lines):
-        return replace(symbols.read(found, path, label), warnings=tuple(warnings))
+    if layout := symbols.layout(lines):
+        return replace(symbols.read(layout, path, label), warnings=tuple(warnings))
     raise InputError(
         f"{path} is neither a .ts file nor labelled strings. Put a class and a string of at "
         "least six symbols on each line, as in `EI,CCAGCTGCA`."

@@ -12,7 +12,7 @@ _RICH_IN_AT, _RICH_IN_GC = (0.39, 0.11, 0.11, 0.39), (0.11, 0.39, 0.39, 0.11)
 
 
 def _stroke(label: int, rng: np.random.Generator) -> Any:
-    """A shaky loop from near the top, at an uneven pace. The two circles cover the same points."""
+    """A noisy loop from near the top, at an uneven pace. Both circles cover the same points."""
     pace = rng.gamma(4, size=rng.integers(6, 17))
     angle = 2 * np.pi * pace.cumsum() / pace.sum() + rng.normal(0, 0.6)
     x = (np.sin(angle), -np.sin(angle), 0.9 * np.sin(2 * angle))[label]
@@ -21,7 +21,7 @@ def _stroke(label: int, rng: np.random.Generator) -> Any:
 
 
 def _bases(label: int, rng: np.random.Generator) -> Any:
-    """Each class has as many of each base as the others, in another order."""
+    """A DNA string. All classes have as many of each base, in a different order."""
     length = rng.integers(16, 33)
     place = np.arange(length)
     late = place >= rng.uniform(0.3, 0.7) * length
@@ -37,7 +37,7 @@ _SETS: dict[str, tuple[Callable[[int, np.random.Generator], Any], tuple[str, ...
 
 
 def generate(name: str, n: int, seed: int) -> Sequences:
-    """The classes take turns, so every stretch of the result is balanced."""
-    draw, classes = _SETS[name]
+    """Generate `n` sequences. The classes alternate, so every slice of the result is balanced."""
+    sample, classes = _SETS[name]
     rng, y = np.random.default_rng(seed), np.arange(n) % len(classes)
-    return Sequences([draw(label, rng) for label in y.tolist()], y, classes)
+    return Sequences([sample(label, rng) for label in y.tolist()], y, classes)

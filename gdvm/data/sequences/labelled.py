@@ -31,7 +31,7 @@ class Sequences:
 
     @property
     def alphabet(self) -> str:
-        """Empty for numbers."""
+        """The symbols that occur, or "" for sequences of numbers."""
         return "".join(sorted(set().union(*self.samples))) if self.has_symbols else ""
 
     @property
@@ -70,26 +70,27 @@ class Sequences:
 
     def description(self) -> str:
         """The summary in words."""
-        found = self.summary()
-        shortest, longest = found["lengths"]["min"], found["lengths"]["max"]
+        summary = self.summary()
+        shortest, longest = summary["lengths"]["min"], summary["lengths"]["max"]
         length = f"{shortest:,}" if shortest == longest else f"{shortest:,} to {longest:,}"
-        steps = f"{self.n_features} number{'s' * (self.n_features > 1)} at each step"
+        noun = "numbers" if self.n_features > 1 else "number"
+        steps = f"{self.n_features} {noun} at each step"
         if self.has_symbols:
             steps = f"symbols {' '.join(self.alphabet)}"
-        counts = zip(self.classes, found["class_counts"], strict=True)
+        counts = zip(self.classes, summary["class_counts"], strict=True)
         return "\n".join(
             [
                 f"{len(self.samples):,} sequences of length {length}; {steps}",
                 *(f"Warning: {warning}" for warning in self.warnings),
                 f"Classes: {', '.join(f'{name} ({count:,})' for name, count in counts)}",
-                *(f"Note: {note}" for note in found["notes"][len(self.warnings) :]),
+                *(f"Note: {note}" for note in summary["notes"][len(self.warnings) :]),
                 "`gdvm study` compares score spaces on it.",
             ]
         )
 
 
 def content(sample: Any) -> str | bytes:
-    """Equal for equal samples. Adding zero turns -0.0 into 0.0."""
+    """A key that is equal for equal samples. Adding zero turns -0.0 into 0.0."""
     return sample if isinstance(sample, str) else bytes((sample + 0.0).tobytes())
 
 

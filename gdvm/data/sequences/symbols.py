@@ -1,4 +1,4 @@
-"""Labelled strings of symbols, such as DNA: a class, a string and perhaps a name on each line."""
+"""Read labelled strings such as DNA: a class, a string and perhaps a name on each line."""
 
 import csv
 import re
@@ -23,7 +23,7 @@ Row = tuple[int, list[str]]
 
 class Layout(NamedTuple):
     rows: list[Row]
-    """From the first row of the usual width on, with any header."""
+    """The rows from the first one of the usual width on, including any header."""
     width: int
     string: int
     label: int
@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 
 def layout(lines: list[str]) -> Layout | None:
-    """None unless these lines hold strings, classes and nothing else that a table could use."""
+    """Find the columns of strings and classes. None if the lines look like an ordinary table."""
     numbered = [(i, line) for i, line in enumerate(lines, 1) if line.strip(' \t,;|"')]
     numbered = [(i, line) for i, line in numbered if not line.lstrip().startswith("#")]
     for delimiter in ",\t;| ":
@@ -50,7 +50,7 @@ def layout(lines: list[str]) -> Layout | None:
     strings = [j for j, column in enumerate(columns) if _holds_strings(column)]
     if not strings:
         return None
-    # A name may be all letters too, but draws on more of them for its length.
+    # A name may be all letters too, but uses more different ones for its length.
     string = min(strings, key=lambda j: len(set("".join(columns[j]))) / len("".join(columns[j])))
     others = sorted((j for j in range(width) if j != string), key=variety.__getitem__)
     label, *names = [j for j in others if any(columns[j][1:])] or others
@@ -59,44 +59,47 @@ def layout(lines: list[str]) -> Layout | None:
     return Layout(rows[skipped:], width, string, label, skipped)
 
 
-def read(found: Layout, where: object, label: str | None = None) -> Sequences:
-    rows, notes = found.rows, []
-    header = rows[0][1] if _has_header(found) else []
-    column = found.label if label is None else _chosen(label, header, found, where)
+def read(columns: Layout, where: object, label: str | None = None) -> Sequences:
+    rows, notes = columns.rows, []
+    header = rows[0][1] if _has_header(columns) else []
+    column = columns.label if label is None else _label_column(label, header, columns, where)
     strings, labels, unlabelled = [], [], 0
     for number, cells in rows[bool(header) :]:
-        place = f"{where}, line {number}"
+        location = f"{where}, line {number}"
         if cells == header:
             continue
-        cells = cells + [""] * (len(cells) == found.width - 1 and found.width - 1 == column)
-        if len(cells) != found.width and len(cells) != found.string:
+        if len(cells) == column == columns.width - 1:  # The last cell, the class, is empty.
+            cells = [*cells, ""]
+        if len(cells) != columns.width and len(cells) != columns.string:
             raise InputError(
-                f"{place} has {len(cells)} of the usual {found.width} fields. "
+                f"{location} has {len(cells)} of the usual {columns.width} fields. "
                 "Complete or remove the line."
             )
-        string = "".join(cells[found.string : found.string + 1])
+        string = "".join(cells[columns.string : columns.string + 1])
         if not string:
-            raise InputError(f"{place} has no sequence, or an empty one. Remove the line.")
-        if odd := re.search(r"[^A-Za-z0-9*.?-]", string):
-            raise InputError(f"{place} has {odd[0]!r} in its sequence. Remove that character.")
+            raise InputError(f"{location} has no sequence, or an empty one. Remove the line.")
+        if invalid := re.search(r"[^A-Za-z0-9*.?-]", string):
+            raise InputError(
+                f"{location} has {invalid[0]!r} in its sequence. Remove that character."
+            )
         if cells[column].lower() in _NO_LABEL:
             unlabelled += 1
             continue
         strings.append(string)
         labels.append(unicodedata.normalize("NFKC", cells[column]))
-    notes.append(f"Column {column + 1} is the class, and column {found.string + 1} the sequence.")
+    notes.append(f"Column {column + 1} is the class, and column {columns.string + 1} the sequence.")
     if header:
         notes.append(f"Line {rows[0][0]} is the header.")
-    if found.skipped:
-        notes.append(f"Lines skipped above the data: {found.skipped}.")
+    if columns.skipped:
+        notes.append(f"Lines skipped above the data: {columns.skipped}.")
     if unlabelled:
         notes.append(f"Sequences left out for having no class: {unlabelled:,}.")
     if any(s.islower() for s in strings) and all(s in (s.upper(), s.lower()) for s in strings):
         strings = [s.upper() for s in strings]
         notes.append("Lower-case sequences were read as upper case.")
     spellings = Counter(re.sub(r"\.+0*$", "", name.lower()) for name in set(labels))
-    if alike := [name for name, count in spellings.items() if count > 1]:
-        raise InputError(f"{where} spells the class {alike[0]!r} in two ways. Use one of them.")
+    if respelt := [name for name, count in spellings.items() if count > 1]:
+        raise InputError(f"{where} spells the class {respelt[0]!r} in two ways. Use one of them.")
     return Sequences.of(strings, labels, notes, where)
 
 
@@ -117,37 +120,37 @@ def _holds_strings(column: tuple[str, ...]) -> bool:
     strings = [cell for cell in column if _STRING.fullmatch(cell)]
     if len(strings) < 0.7 * len(column) or median(map(len, strings)) < _SHORTEST:
         return False
-    # Words, such as a table's categories, come back again and again; so do capitalised names.
+    # A table's categories repeat often, and people's names are capitalised.
     varied = len(set(strings)) > min(len(strings) / 2, 100) or median(map(len, strings)) >= 20
     return varied and sum(map(str.istitle, strings)) < len(strings) / 2
 
 
 def _holds_names(column: tuple[str, ...]) -> bool:
-    """Not a measurement: mostly different, and if numbers, then a count of the rows."""
+    """Whether it names the rows: most values differ, and any numbers are distinct integers."""
     numbers = [cell for cell in column if re.fullmatch(r"[-+\d.,eE]*\d", cell)]
     if len(numbers) > len(column) / 2:
         return all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers)
     return len(set(column)) > len(column) / 2
 
 
-def _has_header(found: Layout) -> bool:
-    first, *rest = (cells for _, cells in found.rows if len(cells) == found.width)
-    heading = first[found.string]
+def _has_header(columns: Layout) -> bool:
+    first, *rest = (cells for _, cells in columns.rows if len(cells) == columns.width)
+    heading = first[columns.string]
     if heading.lower() in _HEADINGS:
         return True
     rest = [cells for cells in rest if cells != first]
-    if not rest or first[found.label] in {cells[found.label] for cells in rest}:
+    if not rest or first[columns.label] in {cells[columns.label] for cells in rest}:
         return False
-    # Amino acids spell most words, so the letters alone may not give a heading away.
-    new_symbols = set(heading) - set("".join(cells[found.string] for cells in rest))
-    return bool(new_symbols) or label_rank(first[found.label]) is not None
+    # Amino acids spell most words, so the letters alone may not reveal a heading.
+    new_symbols = set(heading) - set("".join(cells[columns.string] for cells in rest))
+    return bool(new_symbols) or label_rank(first[columns.label]) is not None
 
 
-def _chosen(label: str, header: list[str], found: Layout, where: object) -> int:
+def _label_column(label: str, header: list[str], columns: Layout, where: object) -> int:
     names = [name.lower() for name in header]
-    numbers = [str(j + 1) for j in range(found.width)]
+    numbers = [str(j + 1) for j in range(columns.width)]
     for choices in (names, numbers):
-        if label.lower() in choices and choices.index(label.lower()) != found.string:
+        if label.lower() in choices and choices.index(label.lower()) != columns.string:
             return choices.index(label.lower())
-    others = ", ".join(name for j, name in enumerate(header or numbers) if j != found.string)
+    others = ", ".join(name for j, name in enumerate(header or numbers) if j != columns.string)
     raise InputError(f"{where} has no column of classes called {label!r}. Choose from {others}.")

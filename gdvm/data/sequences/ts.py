@@ -1,6 +1,6 @@
-"""The .ts format of the time-series archives: a header of @ lines, then a series on each line.
+"""Read the .ts format of time-series archives: a header of @ lines, then a series on each line.
 
-Colons part the dimensions, commas the values, and the label comes last.
+Colons separate the dimensions, commas separate the values, and the label comes last.
 """
 
 import re
@@ -30,22 +30,23 @@ def read(lines: list[str], where: object) -> Sequences:
     for number, line in enumerate(lines[start:], start + 1):
         if not (line := line.strip()) or line[0] in "#%":
             continue
-        place = f"{where}, line {number}"
+        location = f"{where}, line {number}"
         *fields, label = (_STAMPED.sub(r"\1", line) if stamped else line).split(":")
         dimensions = dimensions or len(fields)
         if not fields or len(fields) != dimensions:
             raise InputError(
-                f"{place} has {len(fields) + 1} parts between colons, not {max(dimensions, 1) + 1}"
-                ": one for each dimension, then the label. Complete or remove the line."
+                f"{location} has {len(fields) + 1} parts between colons, not "
+                f"{max(dimensions, 1) + 1}: one for each dimension, then the label. "
+                "Complete or remove the line."
             )
-        labels.append(_label(label.strip(), declared, place))
-        series = _values(fields, place)
+        labels.append(_label(label.strip(), declared, location))
+        series = _values(fields, location)
         if length and len(series) != length:
             raise InputError(
-                f"{place} has {len(series)} steps, but @seriesLength says {length}. "
+                f"{location} has {len(series)} steps, but @seriesLength says {length}. "
                 "Correct the line, or write @equalLength false."
             )
-        samples.append(_filled(series, repairs, place))
+        samples.append(_filled(series, repairs, location))
     notes = [f"{repair}: {count:,}." for repair, count in repairs.items() if count]
     if stamped:
         notes.append("Time stamps are ignored: values count as evenly spaced, in the order given.")
@@ -82,41 +83,45 @@ def _count(header: dict[str, list[str]], tag: str, where: object) -> int:
     return int(word)
 
 
-def _label(label: str, declared: list[str], place: str) -> str:
+def _label(label: str, declared: list[str], location: str) -> str:
     if label in declared or (label and not declared and "," not in label):
         return label
     if len(alike := [name for name in declared if name.lower() == label.lower()]) == 1:
         return alike[0]
     raise InputError(
-        f"{place} ends in {label[:20]!r}, which is not a class. Correct it, or list it after "
+        f"{location} ends in {label[:20]!r}, which is not a class. Correct it, or list it after "
         "@classLabel true."
     )
 
 
-def _values(fields: list[str], place: str) -> NDArray[np.float64]:
+def _values(fields: list[str], location: str) -> NDArray[np.float64]:
     if not any(field.strip() for field in fields):
-        raise InputError(f"{place} is an empty sequence. Remove the line.")
+        raise InputError(f"{location} is an empty sequence. Remove the line.")
     cells = [field.replace("?", "nan").split(",") for field in fields]
     if len(lengths := sorted({len(row) for row in cells})) > 1:
         raise InputError(
-            f"{place} has dimensions of {lengths[0]} and {lengths[-1]} values. Make them equally "
-            "long, with ? for a missing value."
+            f"{location} has dimensions of {lengths[0]} and {lengths[-1]} values. Make them "
+            "equally long, with ? for a missing value."
         )
     try:
         series = np.array(cells, np.float64).T
     except ValueError as error:
         value = str(error).rpartition(": ")[2][:24]
-        raise InputError(f"{place}: {value} is not a number. Write one, or ? if missing.") from None
+        raise InputError(
+            f"{location}: {value} is not a number. Write one, or ? if missing."
+        ) from None
     if (np.abs(series) > np.finfo(np.float32).max).any():
-        raise InputError(f"{place} has an infinite or huge value. Write ? if it is missing.")
+        raise InputError(f"{location} has an infinite or huge value. Write ? if it is missing.")
     return series
 
 
-def _filled(series: NDArray[np.float64], repairs: Counter[str], place: str) -> NDArray[np.float64]:
-    """Without padding at the end, and with gaps bridged."""
+def _filled(
+    series: NDArray[np.float64], repairs: Counter[str], location: str
+) -> NDArray[np.float64]:
+    """Drop the padding at the end, and interpolate the other missing values."""
     known = ~np.isnan(series)
     if not known.any(axis=0).all():
-        raise InputError(f"{place} has a dimension in which every value is missing. Remove it.")
+        raise InputError(f"{location} has a dimension in which every value is missing. Remove it.")
     end = np.flatnonzero(known.any(axis=1))[-1] + 1
     repairs["Series whose missing values at the end were dropped as padding"] += end < len(series)
     series, known = np.ascontiguousarray(series[:end]), known[:end]

@@ -1,4 +1,4 @@
-"""The parts of the Data page."""
+"""Show the sections of the Data page: introduction, heading, warnings, actions and preview."""
 
 from importlib.util import find_spec
 from urllib.parse import urlencode
@@ -21,13 +21,13 @@ _FOR_PHOTOS = "dinov2-small"
 def introduction() -> None:
     st.subheader("Does GDVM help on your data?")
     st.markdown(
-        "Upload it in the sidebar, or try a sample. You see what was understood before anything "
-        "is trained, and leave with a verdict and a model.\n"
+        "Upload it in the sidebar, or try a sample. You see how it was read before anything "
+        "is trained, and then get a verdict and a model.\n"
         "- **Images**: a folder or ZIP with a subfolder or ZIP for each class, or images "
         "labelled by their file names or a table. Add a table of classes × attributes for "
         "zero-shot.\n"
         "- **Tables**: CSV, TSV, Excel, Parquet, ARFF or NPZ, with a row for each example and a "
-        "column of labels. Text columns and gaps are fine."
+        "column of labels. Text columns and missing values are fine."
     )
     st.caption(shell.plain(limits()._replace(bytes=shell.upload_megabytes() * 10**6).sentence()))
 
@@ -35,14 +35,14 @@ def introduction() -> None:
 def _backbone(
     settings: Form[Link], draft: Draft | None, about: own.ParsedData | own.StoredData
 ) -> str:
-    """The chosen one as the ending of a catalogue name, or nothing."""
+    """Show the menu of networks, and return the chosen backbone as "+NAME", or "" for none."""
     if about.kind != "images":
         return ""
     base, _, chosen = settings["data"].partition("+")
-    usable = [name for name, each in BACKBONES.items() if find_spec(each.library)]
+    usable = [name for name, backbone in BACKBONES.items() if find_spec(backbone.library)]
     if draft and not base:
-        usual = _FOR_PHOTOS if about.is_photos and _FOR_PHOTOS in usable else ""
-        chosen = usual if draft.backbone is None else draft.backbone
+        default = _FOR_PHOTOS if about.is_photos and _FOR_PHOTOS in usable else ""
+        chosen = default if draft.backbone is None else draft.backbone
     titles = {"": "Small CNN, from scratch"}
     titles |= {n: f"Pretrained {BACKBONES[n].title}" for n in BACKBONES if n in (*usable, chosen)}
 
@@ -63,7 +63,7 @@ def _backbone(
     return f"+{chosen}" if chosen else ""
 
 
-def _to_the_lab(name: str, examples: int) -> None:
+def _open_in_lab(name: str, examples: int) -> None:
     if not catalogue.is_present(name):
         verdicts.ask(name, examples, features_only=True)
         st.session_state["data for the lab"] = name
@@ -77,64 +77,68 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
     verdict = verdicts.kept(settings["data"])
     is_answered = bool(verdict and verdicts.has_model(verdict))
     with st.container(horizontal=True, vertical_alignment="center"):
-        ending = _backbone(settings, draft, about)
-        asks = st.button("Does GDVM help here?", type="primary", disabled=is_busy or is_answered)
-        watches = st.button("Watch it train in the Lab")
-    if ending and not (settings["data"] and catalogue.is_present(settings["data"])):
+        suffix = _backbone(settings, draft, about)
+        wants_verdict = st.button(
+            "Does GDVM help here?", type="primary", disabled=is_busy or is_answered
+        )
+        wants_lab = st.button("Watch it train in the Lab")
+    if suffix and not (settings["data"] and catalogue.is_present(settings["data"])):
         st.caption(
             "A pretrained network is downloaded on its first use, and is not trained further."
         )
-    elif not ending and about.is_photos:
-        st.caption(
-            "On photos, a pretrained network usually does far better."
-            + ' It needs `pip install ".[backbones]"`.' * (not find_spec("transformers"))
-        )
+    elif not suffix and about.is_photos:
+        advice = "On photos, a pretrained network usually does far better."
+        if not find_spec("transformers"):
+            advice += ' It needs `pip install ".[backbones]"`.'
+        st.caption(advice)
     if not is_busy and (waiting := st.session_state.pop("data for the lab", None)):
-        watches = watches or (waiting == settings["data"] and catalogue.is_present(waiting))
-    if not (asks or watches):
+        wants_lab = wants_lab or (waiting == settings["data"] and catalogue.is_present(waiting))
+    if not (wants_verdict or wants_lab):
         return
     with shell.reported():
-        name = settings["data"] = (draft.keep() if draft else own.base(settings["data"])) + ending
-        if watches:
+        name = settings["data"] = (draft.keep() if draft else own.base(settings["data"])) + suffix
+        if wants_lab:
             settings.publish()  # The page is about to be left, and Back must find the data.
-            _to_the_lab(name, about.n_samples)
+            _open_in_lab(name, about.n_samples)
         elif not ((verdict := verdicts.kept(name)) and verdicts.has_model(verdict)):
             verdicts.ask(name, about.n_samples)
-        if asks:
+        if wants_verdict:
             settings.hold()
             st.rerun()
 
 
 def heading(settings: Form[Link], draft: Draft | None) -> None:
-    if draft and (found := draft.parsed):
-        shape, classes = found.input_shape, found.classes
-        data_preview.headline(found.title, found.n_samples, shape, len(classes), found.task)
+    if draft and (parsed := draft.parsed):
+        shape, classes = parsed.input_shape, parsed.classes
+        data_preview.headline(parsed.title, parsed.n_samples, shape, len(classes), parsed.task)
     else:
-        kept, data = own.about(settings["data"]), catalogue.load(own.base(settings["data"]))
+        stored, data = own.about(settings["data"]), catalogue.load(own.base(settings["data"]))
         shape, classes = data.input_shape, data.classes
-        data_preview.headline(kept.title, kept.n_samples, shape, len(classes), kept.task)
+        data_preview.headline(stored.title, stored.n_samples, shape, len(classes), stored.task)
 
 
 def _leave_out(settings: Form[Link], draft: Draft | None, columns: tuple[str, ...]) -> None:
     if draft:
         settings.edit("data", "")
-        asked = draft.choices
-        used = [column for column in asked.use if column not in columns]
-        draft.choose(leave_out=tuple(dict.fromkeys([*asked.leave_out, *columns])), use=used)
+        choices = draft.choices
+        used = [column for column in choices.use if column not in columns]
+        draft.choose(leave_out=tuple(dict.fromkeys([*choices.leave_out, *columns])), use=used)
         return
     with shell.reported():
-        fewer = own.without(settings["data"], columns)
+        reduced = own.without(settings["data"], columns)
         visitor = shell.visitor()
         visitor.check_upload(own.about(settings["data"]).size, f"{settings['data']} {columns}")
-        settings.edit("data", own.keep(fewer, visitor.id))
+        settings.edit("data", own.keep(reduced, visitor.id))
 
 
 def warnings(settings: Form[Link], draft: Draft | None) -> None:
-    """They stand above the buttons that train. Stored data has only those of leaks."""
-    found = draft.parsed if draft else None
-    leaks = found.leaks if found else own.leaks(settings["data"])
-    of_leaks = {leak.warning for leak in leaks}
-    if others := [text for text in (found.warnings if found else ()) if text not in of_leaks]:
+    """Show the warnings, above the buttons that train. Stored data has only its leaks' warnings."""
+    parsed = draft.parsed if draft else None
+    leaks = parsed.leaks if parsed else own.leaks(settings["data"])
+    leak_warnings = {leak.warning for leak in leaks}
+    if others := [
+        text for text in (parsed.warnings if parsed else ()) if text not in leak_warnings
+    ]:
         st.warning("  \n".join(map(shell.plain, others)))
     for leak in leaks:
         text, offer = st.columns([6, 1], vertical_alignment="center")
@@ -149,13 +153,13 @@ def warnings(settings: Form[Link], draft: Draft | None) -> None:
 
 
 def verdict(settings: Form[Link]) -> None:
-    if found := verdicts.kept(settings["data"]):
+    if stored := verdicts.kept(settings["data"]):
         st.subheader("The verdict")
-        verdicts.show(found)
+        verdicts.show(stored)
 
 
 def preview(settings: Form[Link], draft: Draft | None) -> None:
-    st.subheader("What was understood")
+    st.subheader("How it was read")
     if draft and draft.parsed:
         data_preview.controls(settings, draft)
         data_preview.show_parsed(draft.parsed)

@@ -1,4 +1,4 @@
-"""What was understood of someone's data, and the controls that correct it."""
+"""Show how a user's data was read, with the controls that correct it."""
 
 import base64
 import html
@@ -28,11 +28,14 @@ _QUESTIONS = {"label": "Label column", "decimal": "Decimal mark", "sheet": "Shee
 
 
 def headline(title: str, examples: int, shape: Sequence[int], classes: int, task: str) -> None:
-    each = f"{shape[0]:,} input{'s' * (shape[0] > 1)} each"
+    noun = "inputs" if shape[0] > 1 else "input"
+    size = f"{shape[0]:,} {noun} each"
     if len(shape) == 3:
-        each = f"seen at {shape[2]} × {shape[1]} pixels, in {'colour' if shape[0] == 3 else 'grey'}"
-    what = TASKS[task].classes
-    st.markdown(f"**{shell.plain(title)}**: {examples:,} examples, {each}; {classes:,} {what}.")
+        size = f"seen at {shape[2]} × {shape[1]} pixels, in {'colour' if shape[0] == 3 else 'grey'}"
+    class_noun = TASKS[task].classes
+    st.markdown(
+        f"**{shell.plain(title)}**: {examples:,} examples, {size}; {classes:,} {class_noun}."
+    )
 
 
 def _strip(images: NDArray[np.uint8]) -> str:
@@ -46,11 +49,11 @@ def _strip(images: NDArray[np.uint8]) -> str:
 def _classes(
     names: Sequence[str], counts: Sequence[int], thumbnails: Mapping[str, NDArray[np.uint8]]
 ) -> None:
-    """A line for each of the first classes, and a table of all if there are more."""
-    lines, most = [], max(1, *counts)
+    """Show a line for each of the first classes, and a table of all if there are more."""
+    lines, largest = [], max(1, *counts)
     clipped = "overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
     for name, count in list(zip(names, counts, strict=True))[:_CLASSES_SHOWN]:
-        bar = f"width:{100 * count / most:.0f}%;height:10px;background:#3f90da"
+        bar = f"width:{100 * count / largest:.0f}%;height:10px;background:#3f90da"
         strip = _strip(thumbnails[name]) if name in thumbnails else ""
         lines.append(
             f'<span style="{clipped}" title="{html.escape(name)}">{html.escape(name)}</span>'
@@ -64,10 +67,10 @@ def _classes(
             st.dataframe({"class": list(names), "examples": list(counts)}, hide_index=True)
 
 
-def _rows(found: own.ParsedData) -> None:
-    """The labels first, where they cannot scroll out of sight."""
-    cells = found.rows(_ROWS)
-    names = sorted(cells, key=lambda name: name not in found.label)[:_COLUMNS]
+def _rows(parsed: own.ParsedData) -> None:
+    """Show the first rows, with the labels on the left where they cannot scroll out of sight."""
+    cells = parsed.rows(_ROWS)
+    names = sorted(cells, key=lambda name: name not in parsed.label)[:_COLUMNS]
     rows = [
         {
             name: text if len(text) <= 30 else f"{text[:29]}…"
@@ -75,12 +78,12 @@ def _rows(found: own.ParsedData) -> None:
         }
         for row in zip(*(cells[name] for name in names), strict=True)
     ]
-    notes = [f"The first {_COLUMNS} of {len(cells):,} columns."] * (len(cells) > _COLUMNS)
+    notes = [f"The first {_COLUMNS} of {len(cells):,} columns."] if len(cells) > _COLUMNS else []
     if rows:
         study_tables.table(TextTable("The first rows", rows, notes), "data-rows")
 
 
-def _omitted(title: str, what: str, omitted: Sequence[own.Omitted]) -> None:
+def _omitted(title: str, heading: str, omitted: Sequence[own.Omitted]) -> None:
     if not omitted:
         return
     with st.expander(f"{title}: {len(omitted):,}", expanded=len(omitted) <= 5):
@@ -89,7 +92,7 @@ def _omitted(title: str, what: str, omitted: Sequence[own.Omitted]) -> None:
             st.markdown("  \n".join(lines))
         else:
             names, reasons = zip(*omitted, strict=True)
-            st.dataframe({what: names, "reason": reasons}, hide_index=True)
+            st.dataframe({heading: names, "reason": reasons}, hide_index=True)
 
 
 class _Corrections:
@@ -114,109 +117,131 @@ class _Corrections:
         return {"key": key, "on_change": changed}
 
 
-def _place(options: Sequence[str], value: str | None) -> int | None:
+def _index_of(options: Sequence[str], value: str | None) -> int | None:
     return options.index(value) if value in options else None
 
 
-def _anew(**choices: Any) -> dict[str, Any]:
-    """Another sheet or header has other columns."""
+def _with_columns_reset(**choices: Any) -> dict[str, Any]:
+    """Choices that also reset the columns, since another sheet or header has different ones."""
     return {"label": (), "task": None, "leave_out": (), "use": ()} | choices
 
 
 def controls(settings: Form[Link], draft: Draft) -> None:
-    """They stay after a reading fails, so that the change can be undone."""
-    edits, asked, found = _Corrections(settings, draft), draft.choices, draft.parsed
+    """Show the controls that correct the reading. They stay after an error, to undo the change."""
+    edits, choices, parsed = _Corrections(settings, draft), draft.choices, draft.parsed
     if isinstance(error := draft.error, own.Ambiguous) and error.options:
         field = error.choice
-        if not (found and field in ("label", "task")):
+        if not (parsed and field in ("label", "task")):
             title = _QUESTIONS.get(field, field.capitalize())
             answer = edits.on("answer", lambda new: {field: new})
             st.selectbox(title, error.options, None, width=300, **answer)
-    said = [draft.error, *(found.warnings if found else ())]
-    encodings.menu(asked.encoding, said, **edits.on("encoding", lambda new: _anew(encoding=new)))
-    if found is None:
+    messages = [draft.error, *(parsed.warnings if parsed else ())]
+    encodings.menu(
+        choices.encoding,
+        messages,
+        **edits.on("encoding", lambda new: _with_columns_reset(encoding=new)),
+    )
+    if parsed is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(found.sheets) > 1:
-            sheet = edits.on("sheet", lambda new: _anew(sheet=new))
-            at = _place(found.sheets, asked.sheet)
-            st.selectbox("Sheet", found.sheets, at, placeholder="guessed", width=170, **sheet)
-        label = [column for column in asked.label if column in found.columns] or list(found.label)
-        _label_and_task(edits, found, label, asked.task or found.task)
-        if found.kind == "table":
-            _columns_left_out(edits, asked, found, label)
-        if asked.decimal or any("decimal mark" in text for text in (*found.warnings, *found.notes)):
+        if len(parsed.sheets) > 1:
+            sheet = edits.on("sheet", lambda new: _with_columns_reset(sheet=new))
+            index = _index_of(parsed.sheets, choices.sheet)
+            st.selectbox("Sheet", parsed.sheets, index, placeholder="guessed", width=170, **sheet)
+        label = [column for column in choices.label if column in parsed.columns] or list(
+            parsed.label
+        )
+        _label_and_task(edits, parsed, label, choices.task or parsed.task)
+        if parsed.kind == "table":
+            _columns_left_out(edits, choices, parsed, label)
+        if choices.decimal or any(
+            "decimal mark" in text for text in (*parsed.warnings, *parsed.notes)
+        ):
             mark = edits.on("decimal", lambda new: {"decimal": "," if new else None})
-            st.toggle("Decimal commas", asked.decimal == ",", **mark)
-        if found.layout or asked.pixels is not None:
-            now = bool(found.layout) if asked.pixels is None else asked.pixels
-            st.toggle("Rows are images", now, **edits.on("pixels", lambda new: {"pixels": new}))
-        if found.header is not None:
-            now = found.header if asked.header is None else asked.header
-            st.toggle("Header row", now, **edits.on("header", lambda new: _anew(header=new)))
+            st.toggle("Decimal commas", choices.decimal == ",", **mark)
+        if parsed.layout or choices.pixels is not None:
+            is_on = bool(parsed.layout) if choices.pixels is None else choices.pixels
+            st.toggle("Rows are images", is_on, **edits.on("pixels", lambda new: {"pixels": new}))
+        if parsed.header is not None:
+            is_on = parsed.header if choices.header is None else choices.header
+            st.toggle(
+                "Header row",
+                is_on,
+                **edits.on("header", lambda new: _with_columns_reset(header=new)),
+            )
 
 
 def _label_and_task(
-    edits: _Corrections, found: own.ParsedData, label: list[str], task: str
+    edits: _Corrections, parsed: own.ParsedData, label: list[str], task: str
 ) -> None:
-    if found.columns and (task == "multilabel" or len(label) > 1):
-        several = edits.on("labels", lambda new: {"label": new})
-        st.multiselect("Label columns", found.columns, label, **several)
-    elif found.columns:
-        one = edits.on("label", lambda new: {"label": new, "task": None})
-        at = _place(found.columns, next(iter(label), None))
-        st.selectbox("Label column", found.columns, at, width=220, **one)
+    if parsed.columns and (task == "multilabel" or len(label) > 1):
+        labels_widget = edits.on("labels", lambda new: {"label": new})
+        st.multiselect("Label columns", parsed.columns, label, **labels_widget)
+    elif parsed.columns:
+        label_widget = edits.on("label", lambda new: {"label": new, "task": None})
+        index = _index_of(parsed.columns, next(iter(label), None))
+        st.selectbox("Label column", parsed.columns, index, width=220, **label_widget)
     # Columns of 0 and 1 can be added as labels, even if the present column names one class a row.
-    offered = {task, *found.tasks, *["multilabel"] * bool(found.columns)}
-    tasks = [each for each in TASKS if each in offered]
-    kind = edits.on("task", lambda new: {"task": new, "label": label})
-    at, is_fixed = tasks.index(task), len(tasks) < 2
+    offered = {task, *parsed.tasks}
+    if parsed.columns:
+        offered.add("multilabel")
+    tasks = [name for name in TASKS if name in offered]
+    task_widget = edits.on("task", lambda new: {"task": new, "label": label})
+    index, is_fixed = tasks.index(task), len(tasks) < 2
     st.selectbox(
-        "Task", tasks, at, lambda each: TASKS[each].title, disabled=is_fixed, width=160, **kind
+        "Task",
+        tasks,
+        index,
+        lambda name: TASKS[name].title,
+        disabled=is_fixed,
+        width=160,
+        **task_widget,
     )
 
 
 def _columns_left_out(
-    edits: _Corrections, asked: own.Choices, found: own.ParsedData, label: Sequence[str]
+    edits: _Corrections, choices: own.Choices, parsed: own.ParsedData, label: Sequence[str]
 ) -> None:
-    others = [column for column in found.columns if column not in label]
-    gone = {each.name for each in found.left_out} - set(asked.use) | set(asked.leave_out)
+    others = [column for column in parsed.columns if column not in label]
+    left_out = {entry.name for entry in parsed.left_out} - set(choices.use) | set(choices.leave_out)
 
     def change(new: list[str]) -> dict[str, Any]:
         return {
-            "leave_out": [c for c in new if c in asked.leave_out or c not in gone],
-            "use": [c for c in others if c not in new and c in {*gone, *asked.use}],
+            "leave_out": [c for c in new if c in choices.leave_out or c not in left_out],
+            "use": [c for c in others if c not in new and c in {*left_out, *choices.use}],
         }
 
-    now = [column for column in others if column in gone]
-    st.multiselect("Left out", others, now, placeholder="no column", **edits.on("left", change))
+    selected = [column for column in others if column in left_out]
+    st.multiselect(
+        "Left out", others, selected, placeholder="no column", **edits.on("left", change)
+    )
 
 
-def show_parsed(found: own.ParsedData) -> None:
-    if found.kind == "images":
-        _classes(found.classes, found.counts, found.thumbnails(_THUMBNAILS))
+def show_parsed(parsed: own.ParsedData) -> None:
+    if parsed.kind == "images":
+        _classes(parsed.classes, parsed.counts, parsed.thumbnails(_THUMBNAILS))
     else:
-        _classes(found.classes, found.counts, {})
-        _rows(found)
-    if notes := [note for note in found.notes if not note.startswith(_LISTED_BELOW)]:
+        _classes(parsed.classes, parsed.counts, {})
+        _rows(parsed)
+    if notes := [note for note in parsed.notes if not note.startswith(_LISTED_BELOW)]:
         st.caption("  \n".join(map(shell.plain, notes)))
-    _omitted("Columns left out", "column", found.left_out)
-    _omitted("Skipped", "file or row", found.skipped)
+    _omitted("Columns left out", "column", parsed.left_out)
+    _omitted("Skipped", "file or row", parsed.skipped)
 
 
 def stored(name: str) -> None:
-    """An earlier upload, of which only the examples were kept."""
-    if how := own.reading(name, _COLUMNS):
-        st.write(shell.plain(f"It was read with the {how}."))
+    """Preview an earlier upload, of which only the examples were stored."""
+    if description := own.reading(name, _COLUMNS):
+        st.write(shell.plain(f"It was read with the {description}."))
     data = catalogue.load(own.base(name))
     y = np.concatenate([data.pool.y, data.validation.y, data.test.y])
     counts = y.sum(axis=0) if y.ndim == 2 else np.bincount(y, minlength=len(data.classes))
     thumbnails = {}
     for index, title in enumerate(data.classes[:_CLASSES_SHOWN] if data.is_images else ()):
-        found = (
+        by_split = (
             x[np.flatnonzero(y[:, index] if y.ndim == 2 else y == index)[:_THUMBNAILS]]
             for x, y in (data.pool, data.validation, data.test)
         )
-        images = np.concatenate(list(found))[:_THUMBNAILS].transpose(0, 2, 3, 1)
+        images = np.concatenate(list(by_split))[:_THUMBNAILS].transpose(0, 2, 3, 1)
         thumbnails[title] = np.broadcast_to(images, (*images.shape[:3], 3))
     _classes(data.classes, counts.tolist(), thumbnails)

@@ -1,4 +1,4 @@
-"""Samples to try, as the files that someone would upload."""
+"""The Data page's sample data sets, built as the files that a user would upload."""
 
 import csv
 import io

@@ -28,19 +28,19 @@ def limits() -> Limits:
 
 @dataclass
 class Draft:
-    """Data that is being looked at. It is stored only once something is to be trained on it."""
+    """Data that is being previewed. It is stored only once something is to be trained on it."""
 
     source: own.Source
     choices: own.Choices = field(default_factory=own.Choices)
     parsed: own.ParsedData | None = None
-    """As last read without an error."""
+    """The result of the last reading that had no error."""
     error: InputError | None = None
     is_read: bool = False
     name: str | None = None
     reading: str = field(default_factory=lambda: secrets.token_hex(4))
-    """Changes with the choices."""
+    """A token that changes whenever the choices do."""
     backbone: str | None = None
-    """Empty for none; None until the person has chosen."""
+    """The chosen backbone: "" for none, and None until the user has chosen."""
 
     def choose(self, **choices: Any) -> None:
         self.choices, self.is_read, self.name = replace(self.choices, **choices), False, None
@@ -74,13 +74,15 @@ class Draft:
 def _check(name: str) -> None:
     if not (own.is_own(name) and own.is_owned_by(name, shell.visitor().id)):
         raise InputError("You have no such data set here. Upload it again.")
-    own.about(name)  # Says so if it is damaged.
+    own.about(name)  # Raises if the data is damaged.
     if name.partition("+")[0] != own.base(name) or catalogue.title(name) == name:
-        raise InputError("It names no data set as it was uploaded.")
+        raise InputError(
+            "This link names a split or an unknown backbone, not an uploaded data set."
+        )
 
 
 def form() -> Form[Link]:
-    """The URL names the kept data set that is shown, so that a reload finds its verdict."""
+    """The page's form. Its URL names the stored data set, so that a reload finds its verdict."""
     settings = Form("data", Link({"data": Setting("")}, {"data": _check}))
     shown, name = draft(), settings["data"]
     if name and not own.is_owned_by(name, shell.visitor().id):  # Deleted in another tab.
@@ -93,8 +95,8 @@ def form() -> Form[Link]:
 
 
 def draft() -> Draft | None:
-    found: Draft | None = st.session_state.get(_DRAFT)
-    return found
+    current: Draft | None = st.session_state.get(_DRAFT)
+    return current
 
 
 def _show(
@@ -176,31 +178,32 @@ def samples(settings: Form[Link]) -> None:
             st.button(title, on_click=show, args=(title,), width="stretch")
 
 
-def _runs_that_go(name: str) -> str:
+def _runs_to_delete(name: str) -> str:
     runs = verdict_runner.runs_on(name, shell.visitor().shelf)
     lines = [shell.plain(entry.name) for entry in runs if entry.name]
     if unnamed := len(runs) - len(lines):
         lines.append(f"{counted(unnamed, 'run')} without a name")
     if not lines:
         return "You have no runs on it."
-    return "\n- ".join(["These runs go too, with their models:", *lines])
+    return "\n- ".join(["These runs are deleted too, with their models:", *lines])
 
 
 @st.dialog("Delete this data set?")
-def _confirm(settings: Form[Link], kept: own.StoredData) -> None:
+def _confirm_delete(settings: Form[Link], stored: own.StoredData) -> None:
     st.write(
-        f"**{shell.plain(catalogue.full_title(kept.name))}** goes, with your verdicts on it. It "
-        f"takes {max(kept.size / 1e6, 0.1):.1f} MB. Your own files and exported models stay."
+        f"**{shell.plain(catalogue.full_title(stored.name))}** "
+        f"({max(stored.size / 1e6, 0.1):.1f} MB) is deleted, with your verdicts on it. "
+        "Your own files and exported models stay."
     )
-    st.write(_runs_that_go(kept.name))
+    st.write(_runs_to_delete(stored.name))
     if not st.button("Delete", type="primary", key="data-delete"):
         return
     request = verdicts.request()
-    if request.running and request.data and own.base(request.data) == kept.name:
+    if request.running and request.data and own.base(request.data) == stored.name:
         st.error("A verdict on it is still running. Stop that first.")
         return
-    verdict_runner.discard(kept.name, shell.visitor().shelf)
-    if settings["data"] and own.base(settings["data"]) == kept.name:
+    verdict_runner.discard(stored.name, shell.visitor().shelf)
+    if settings["data"] and own.base(settings["data"]) == stored.name:
         _show(settings, None)
     settings.hold()
     st.rerun()
@@ -209,18 +212,18 @@ def _confirm(settings: Form[Link], kept: own.StoredData) -> None:
 def earlier(settings: Form[Link]) -> None:
     if uploads := own.owned_by(shell.visitor().id):
         st.markdown("**Your data**")
-    for kept in uploads:
-        is_shown = bool(settings["data"]) and own.base(settings["data"]) == kept.name
+    for stored in uploads:
+        is_shown = bool(settings["data"]) and own.base(settings["data"]) == stored.name
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.button(
-                shell.plain(f"{kept.title} ({kept.n_samples:,})"),
-                f"data-open-{kept.name}",
+                shell.plain(f"{stored.title} ({stored.n_samples:,})"),
+                f"data-open-{stored.name}",
                 on_click=_show,
-                args=(settings, None, verdicts.last_asked(kept.name)),
+                args=(settings, None, verdicts.last_asked(stored.name)),
                 icon=":material/check:" if is_shown else None,
                 width="stretch",
             )
-            if st.button("", f"data-delete-{kept.name}", "Delete", icon=":material/delete:"):
-                _confirm(settings, kept)
-        if how := own.reading(kept.name):
-            st.caption(shell.plain(how))
+            if st.button("", f"data-delete-{stored.name}", "Delete", icon=":material/delete:"):
+                _confirm_delete(settings, stored)
+        if description := own.reading(stored.name):
+            st.caption(shell.plain(description))

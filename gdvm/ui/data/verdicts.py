@@ -1,4 +1,4 @@
-"""Asking for a verdict from the Data page, following it and showing it."""
+"""Request a verdict from the Data page, and show its progress and result."""
 
 import math
 from functools import cache
@@ -42,7 +42,7 @@ def kept(name: str) -> Verdict | None:
 
 
 def last_asked(name: str) -> str:
-    """The data set with the backbone, if any, of the person's latest verdict on it."""
+    """The data set's name with the backbone, if any, of the user's latest verdict on it."""
     return verdict_runner.latest(name, shell.visitor().shelf) or name
 
 
@@ -57,10 +57,10 @@ def _inputs(name: str) -> int:
 def ask(name: str, examples: int, *, features_only: bool = False) -> None:
     minutes = math.inf
     if not shell.visitor().is_teacher:
-        minutes, most = _STUDENT_MINUTES, _STUDENT_VALUES // _inputs(name)
-        if examples > most:
+        minutes, limit = _STUDENT_MINUTES, _STUDENT_VALUES // _inputs(name)
+        if examples > limit:
             raise InputError(
-                f"A verdict in class takes up to {most:,} examples of this size, and there are "
+                f"A verdict in class takes up to {limit:,} examples of this size, and there are "
                 f"{examples:,}. Upload a part of them."
             )
     shell.visitor().check_disk()  # Its final model is a named run.
@@ -69,25 +69,26 @@ def ask(name: str, examples: int, *, features_only: bool = False) -> None:
 
 
 @st.fragment(run_every=1)
-def _follow(mine: VerdictClient, about: str) -> None:
-    if not mine.running:
+def _follow(client: VerdictClient, prefix: str) -> None:
+    if not client.running:
         st.rerun()
-    progress = mine.progress
+    progress = client.progress
     bar, button = st.columns([8, 1], vertical_alignment="bottom")
-    bar.progress(progress.share, shell.plain(f"{about}{progress.text}."))
-    button.button("Stop", on_click=mine.stop, width="stretch")
+    bar.progress(progress.share, shell.plain(f"{prefix}{progress.text}."))
+    button.button("Stop", on_click=client.stop, width="stretch")
 
 
 def follow(name: str, *, was_busy: bool = False) -> None:
-    """The person's own request, even if it is about other data than is shown.
+    """Show the progress or error of the user's request, even if it is about other data.
 
-    If the page above was drawn while it `was_busy`, and it has ended since, the page reruns.
+    If the page above was drawn while the request `was_busy`, and it has ended since, the page
+    reruns.
     """
-    mine = request()
-    if (was_busy or mine.running) and mine.data:
-        _follow(mine, "" if mine.data == name else f"{catalogue.title(mine.data)}: ")
-    elif mine.message and mine.data == name:
-        st.error(shell.plain(mine.message))
+    client = request()
+    if (was_busy or client.running) and client.data:
+        _follow(client, "" if client.data == name else f"{catalogue.title(client.data)}: ")
+    elif client.message and client.data == name:
+        st.error(shell.plain(client.message))
 
 
 def show(verdict: Verdict) -> None:

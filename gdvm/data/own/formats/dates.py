@@ -1,4 +1,4 @@
-"""Recognise dates and times, and count them in days as Excel does."""
+"""Recognise dates and times, and convert them to numbers of days as Excel does."""
 
 import re
 import warnings
@@ -42,13 +42,13 @@ def holds_dates(column: Column) -> bool:
 
 
 def are_day_numbers(name: str, values: NDArray[np.float64]) -> bool:
-    """Such as 45123, which is what is left of an Excel date that has lost its format."""
+    """Whether a column named like a date holds Excel's day numbers, such as 45123."""
     low, high = _LIKELY_DAYS
     return vocabulary.is_date(name) and bool(low <= np.nanmin(values) <= np.nanmax(values) <= high)
 
 
 def may_be_day_numbers(values: NDArray[np.float64]) -> bool:
-    """Going by the values alone, which could as well be salaries."""
+    """Whether the values alone look like Excel's day numbers. They could as well be salaries."""
     known, (low, high) = values[~np.isnan(values)], _RECENT_DAYS
     return bool(low <= known.min() < known.max() <= high and not (known % 1).any())
 
@@ -66,7 +66,7 @@ def _is_day_first(texts: Sequence[str], column: Column, table: RawTable) -> bool
     return False
 
 
-def _share_of_a_day(time: re.Match[str]) -> float:
+def _fraction_of_day(time: re.Match[str]) -> float:
     hours, minutes, seconds = (float(part or 0) for part in time.groups()[:3])
     if half := time[4]:
         hours = hours % 12 + 12 * (half.lower() == "p")
@@ -74,7 +74,7 @@ def _share_of_a_day(time: re.Match[str]) -> float:
 
 
 def parse(column: Column, table: RawTable) -> numbers.Numbers:
-    """Days since the end of 1899, so that a date and Excel's number for it are the same input."""
+    """Convert dates to days since the end of 1899, so that they equal Excel's day numbers."""
     import pandas as pd
 
     texts = column.texts()
@@ -93,9 +93,9 @@ def parse(column: Column, table: RawTable) -> numbers.Numbers:
                 format="mixed",
             )
         since = moments.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(_DAY_ZERO)
-        counted = np.where(moments.year < 1800, np.nan, since / np.timedelta64(1, "D"))  # No year.
-        days |= dict(zip(chosen, counted.tolist(), strict=True))
-    days |= {text: _share_of_a_day(match) for text, match in times.items()}
+        elapsed = np.where(moments.year < 1800, np.nan, since / np.timedelta64(1, "D"))  # No year.
+        days |= dict(zip(chosen, elapsed.tolist(), strict=True))
+    days |= {text: _fraction_of_day(match) for text, match in times.items()}
     days |= {text: float(text) for text in days if re.fullmatch(r"\d{4,5}(\.\d+)?", text)}
     values = np.array([days[text] for text in texts])
     is_gap = np.array([text.lower() in numbers.NO_NUMBER for text in texts])

@@ -18,7 +18,7 @@ from gdvm.data.own.import_notes import ImportNotes
 from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
 
-# Where two fit alike, the earlier wins: in 1,5;2,5 the commas are decimal marks.
+# The earlier separator wins a tie: in 1,5;2,5 the commas are decimal marks.
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES, _LONGEST_LINE = 100, 2_000_000
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")
@@ -31,7 +31,7 @@ _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
 def _lines(file: TextIO, name: str, notes: ImportNotes) -> Iterator[str]:
-    """From the start, with empty lines in the place of those that are about the file."""
+    """Yield the lines from the start. Code fences and Excel's "sep=" line become empty lines."""
     warned = False
     file.seek(0)
     for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
@@ -42,11 +42,11 @@ def _lines(file: TextIO, name: str, notes: ImportNotes) -> Iterator[str]:
             if "\ufffd" in line and not warned:
                 warned = True
                 notes.warnings.append(f"{name} has damaged letters, first in row {number}.")
-        is_about = line.startswith("```") or (number == 1 and line.lower()[:4] == "sep=")
-        yield "\n" if is_about else line.replace("\0", "").replace("\x1a", "")
+        is_markup = line.startswith("```") or (number == 1 and line.lower()[:4] == "sep=")
+        yield "\n" if is_markup else line.replace("\0", "").replace("\x1a", "")
 
 
-def _quote(sample: list[str]) -> str:
+def _detect_quote(sample: list[str]) -> str:
     def count(mark: str) -> int:
         quoted = re.compile(rf"(?:^|[,;\t|]) *{mark}[^{mark}]*{mark} *(?=[,;\t|]|$)")
         return sum(len(quoted.findall(line[:2000])) for line in sample)
@@ -60,23 +60,24 @@ def _reader(lines: Iterable[str], separator: str, quote: str, **options: Any) ->
     return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, **options)
 
 
-def _separator(sample: list[str], quote: str) -> str:
-    def fit(separator: str) -> float:
-        """The share of rows that it cuts into the same number of cells, at least two."""
+def _detect_separator(sample: list[str], quote: str) -> str:
+    def consistency(separator: str) -> float:
+        """The share of rows that the separator cuts into the same number of cells, at least two."""
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
             widths.update(len(row) for row in _reader(sample, separator, quote) if row)
-        return max((n for width, n in widths.items() if width > 1), default=0) / (
-            widths.total() or 1
-        )
+        counts = [count for width, count in widths.items() if width > 1]
+        return max(counts, default=0) / (widths.total() or 1)
 
-    fits = {separator: fit(separator) for separator in _SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return " " if fits[best] < 0.3 and fit(" ") > 0.8 else best if fits[best] else ","
+    scores = {separator: consistency(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < 0.3 and consistency(" ") > 0.8:
+        return " "
+    return best if scores[best] else ","
 
 
 def _rows(reader: Any, name: str, *, whole_lines: bool) -> Iterator[text_rows.NumberedRow]:
-    """Numbered as in a spreadsheet, where a cell with line breaks is still in one row."""
+    """Number the rows as a spreadsheet does, where a cell with line breaks is still in one row."""
     number, line = 1, 1
     try:
         for cells in reader:
@@ -94,7 +95,7 @@ def _rows(reader: Any, name: str, *, whole_lines: bool) -> Iterator[text_rows.Nu
 
 
 def _row_starts(raw: bytes, encoding: str, separator: str, quote: str) -> Iterator[str]:
-    """The lines that hold something and do not continue a quoted cell."""
+    """Yield the lines that are not empty and do not continue a quoted cell."""
     file, blank = io.TextIOWrapper(io.BytesIO(raw), encoding, "replace"), f"{separator}{quote} \t\n"
     is_quoted = False
     while line := file.readline(_LONGEST_LINE):
@@ -111,19 +112,19 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
         raise InputError(f"{name} is {kind}, not a table of text. Save it again as CSV.")
     if len(_CONTROL.findall(start)) > len(start) / 100:
         raise InputError(f"{name} is binary data, not a table of text. Save it again as CSV.")
-    quote = _quote(sample)
-    separator = _separator(sample, quote)
+    quote = _detect_quote(sample)
+    separator = _detect_separator(sample, quote)
 
     def attempt(*, strict: bool) -> RawTable:
-        said = ImportNotes()
+        attempt_notes = ImportNotes()
         escape = "\\" if not strict and f"\\{quote}".encode() in raw else None
         reader = _reader(
-            _lines(file, name, said), separator, quote, strict=strict, escapechar=escape
+            _lines(file, name, attempt_notes), separator, quote, strict=strict, escapechar=escape
         )
         rows = _rows(reader, name, whole_lines=not strict)
         starts = _row_starts(raw, file.encoding, separator, quote)
-        table = text_rows.build(name, rows, choices, said, starts)
-        notes.add(said)
+        table = text_rows.build(name, rows, choices, attempt_notes, starts)
+        notes.add(attempt_notes)
         return table
 
     try:

@@ -1,4 +1,4 @@
-"""Excel workbooks, .xlsx and .xls. Formulas give the values that were saved with them."""
+"""Read Excel workbooks, .xlsx and .xls. A formula gives the value that was saved with it."""
 
 import io
 import re
@@ -22,7 +22,7 @@ _FILLED_CELL = re.compile(
 
 
 def _check_size(raw: bytes, name: str) -> None:
-    """A sheet is held as a full rectangle, so one far-off cell could take all memory."""
+    """Check the limits first: a sheet loads as a full rectangle, so one distant cell is costly."""
     with zipfile.ZipFile(io.BytesIO(raw)) as zipped:
         limits.check("file_bytes", sum(e.file_size for e in zipped.infolist()), f"Unpacked, {name}")
         for entry in zipped.infolist():
@@ -32,7 +32,9 @@ def _check_size(raw: bytes, name: str) -> None:
                     cells = _FILLED_CELL.findall(tail + block)
                     tail = block[-200:]
                     for letters in {letters for letters, _ in cells}:
-                        number = sum((c - 64) * 26**at for at, c in enumerate(letters[::-1]))
+                        number = sum(
+                            (letter - 64) * 26**power for power, letter in enumerate(letters[::-1])
+                        )
                         columns = max(columns, number)
                     rows = max([rows, *(int(row) for _, row in cells)])
                     limits.check_table(rows - 1, columns, name)
@@ -54,8 +56,14 @@ def _sheets(raw: bytes, name: str) -> dict[str, Any]:
         if raw.startswith(b"PK"):
             _check_size(raw, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        return {title: s for title in shown if (s := book.get_sheet_by_name(title)).height}
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+        return {
+            title: sheet for title in visible if (sheet := book.get_sheet_by_name(title)).height
+        }
     except InputError:
         raise
     except Exception:  # A damaged ZIP fails in many ways.

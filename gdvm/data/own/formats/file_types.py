@@ -11,7 +11,7 @@ from gdvm.errors import InputError
 
 
 def why_not(file: File) -> str:
-    """For a file that is neither an image nor a table."""
+    """Say why a file is read neither as an image nor as a table."""
     if is_archive(file):
         return "an archive among other data, or nested too deeply; unpack it first"
     return kinds.BY_SUFFIX.get(file.suffix, "not an image or a table")
@@ -23,7 +23,8 @@ def _read(file: File, choices: Choices, notes: ImportNotes) -> RawTable:
     if file.suffix == ".npz" or kind == kinds.ARRAYS:
         return npz.as_table(npz.read(raw, name, choices, notes), name)
     if kind not in (None, kinds.WORKBOOK):
-        raise InputError(f"{name} is {kind}{'; unpack it first' * (kind == kinds.ARCHIVE)}.")
+        advice = "; unpack it first" if kind == kinds.ARCHIVE else ""
+        raise InputError(f"{name} is {kind}{advice}.")
     if raw.startswith(kinds.ZIP_START) and not (kind or file.suffix.startswith(".xls")):
         raise InputError(f"{name} is a ZIP archive that is damaged or cut short. Copy it again.")
     if raw.startswith((kinds.ZIP_START, kinds.OFFICE_START)):
@@ -38,7 +39,7 @@ def _read(file: File, choices: Choices, notes: ImportNotes) -> RawTable:
 def read_table(
     file: File, choices: Choices, notes: ImportNotes, *, may_be_ragged: bool = False
 ) -> RawTable:
-    """The first bytes count for more than the name: many an .xls is text, and a .csv a workbook."""
+    """Read a table. Its first bytes overrule its suffix, since many an .xls file is really text."""
     table = _read(file, choices, notes)
     if table.fault and not may_be_ragged:
         raise InputError(table.fault)

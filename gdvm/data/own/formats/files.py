@@ -26,17 +26,23 @@ from gdvm.errors import InputError
 Source = Path | str | Sequence[Path] | Mapping[str, bytes]
 """A path, several paths, or the contents of uploads by their names."""
 
-_CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+_SYSTEM_FILES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
+_DAMAGE_ERRORS = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+)
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 _ZIP_CODE_PAGES = ("cp850", "cp866")
-_UNDECODED = re.compile(
-    "[\udc80-\udcff]"
-)  # How Python keeps the bytes of a name that is not UTF-8.
+# Python keeps the bytes of a name that is not UTF-8 as these surrogates.
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Unreadable(InputError):
-    """One file cannot be used. Among many, it is skipped for this `reason`."""
+    """A file cannot be used. If it is one of many, it is skipped for this `reason`."""
 
     def __init__(self, name: object, reason: str = "", fix: str = fileio.AGAIN) -> None:
         super().__init__(f"Cannot read {name}: {reason}. {fix}")
@@ -45,7 +51,7 @@ class Unreadable(InputError):
 
 class File(NamedTuple):
     path: PurePosixPath
-    """Within the folder or archive that was given."""
+    """The path within the folder or archive that was given."""
     size: int
     open: Callable[[], IO[bytes]]
 
@@ -63,7 +69,7 @@ class File(NamedTuple):
         return PurePosixPath(name[:-3] if name.lower().endswith(".gz") else name).stem
 
     def read(self) -> bytes:
-        """Its bytes, decompressed if they are gzipped."""
+        """Read the file's bytes, and decompress them if they are gzipped."""
         limits.check("file_bytes", self.size, self.path)
         try:
             with self.open() as file:
@@ -74,7 +80,7 @@ class File(NamedTuple):
                     while block := packed.read(1 << 20):
                         limits.check("file_bytes", size := size + len(block), self.path)
                 raw = gzip.decompress(raw)
-        except _DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             reason = getattr(error, "strerror", None) or "damaged or cut short"
             raise Unreadable(self.path, reason.lower()) from None
         return raw
@@ -82,20 +88,20 @@ class File(NamedTuple):
 
 @dataclass
 class _Context:
-    """What the listing of every folder and archive needs."""
+    """The state that is shared while folders and archives are listed."""
 
     notes: ImportNotes
     encoding: str | None
     stack: ExitStack
-    """Holds the archives open."""
+    """Keeps the archives open while their files are read."""
     has_warned: bool = False
 
     def paths(
         self, names: Sequence[str], where: object, code_pages: Sequence[str] = ("cp1252",)
     ) -> list[PurePosixPath]:
-        """Names that are not UTF-8 are decoded together, so that all get the same encoding."""
-        if odd := [name.replace("\n", " ") for name in names if _UNDECODED.search(name)]:
-            raw = "\n".join(odd).replace("\r", " ").encode("utf-8", "surrogateescape")
+        """Turn names into paths. Names that are not UTF-8 are decoded together, in one encoding."""
+        if undecoded := [name.replace("\n", " ") for name in names if _UNDECODED.search(name)]:
+            raw = "\n".join(undecoded).replace("\r", " ").encode("utf-8", "surrogateescape")
             text = charset.opened(raw, f"A name in {where}", self.encoding, self._warn, code_pages)
             decoded = iter(text.read().split("\n"))
             names = [next(decoded, "?") if _UNDECODED.search(name) else name for name in names]
@@ -110,15 +116,15 @@ class _Context:
         self.has_warned = True
 
 
-def _is_clutter(part: str) -> bool:
-    return (part.startswith((".", "~$")) and part != "..") or part.lower() in _CLUTTER
+def _is_system_file(part: str) -> bool:
+    return (part.startswith((".", "~$")) and part != "..") or part.lower() in _SYSTEM_FILES
 
 
 def _is_data(path: PurePosixPath, notes: ImportNotes) -> bool:
     if path.is_absolute() or ".." in path.parts:
         notes.skip(path, "its path leads out of the archive")
         return False
-    return bool(path.parts) and not any(map(_is_clutter, path.parts))
+    return bool(path.parts) and not any(map(_is_system_file, path.parts))
 
 
 def _walk(root: Path, context: _Context) -> Iterator[File]:
@@ -132,7 +138,7 @@ def _walk(root: Path, context: _Context) -> Iterator[File]:
         seen.add(real)
         with fileio.explained(folder), os.scandir(folder) as entries:
             for entry in entries:
-                if _is_clutter(entry.name):
+                if _is_system_file(entry.name):
                     continue
                 path = inner / context.path(entry.name, "the folder")
                 if entry.is_dir():
@@ -144,7 +150,7 @@ def _walk(root: Path, context: _Context) -> Iterator[File]:
 
 
 def _zip_name(entry: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and Windows the machine's own code page."""
+    """An entry's name. macOS writes UTF-8 without the flag, and Windows its own code page."""
     if entry.flag_bits & _UTF8_FLAG:
         return entry.filename
     return entry.orig_filename.encode("cp437").decode("utf-8", "surrogateescape")
@@ -154,8 +160,8 @@ def _unzip(archive: File, context: _Context) -> Iterator[File]:
     notes, stack = context.notes, context.stack
     raw = stack.enter_context(archive.open())
     raw.seek(max(0, archive.size - 200))
-    _, found, record = raw.read().rpartition(b"PK\x06\x06")
-    if found:  # The list of so many entries is itself large. macOS doubles their number.
+    _, is_zip64, record = raw.read().rpartition(b"PK\x06\x06")
+    if is_zip64:  # The list of so many entries is itself large. macOS doubles their number.
         limits.check("files", int.from_bytes(record[28:36], "little") // 3, archive.path)
     try:
         zipped = stack.enter_context(zipfile.ZipFile(raw))
@@ -180,14 +186,17 @@ def _unzip(archive: File, context: _Context) -> Iterator[File]:
 
 
 def _untar(archive: File, context: _Context) -> Iterator[File]:
-    """A compressed tar can only be read from front to back, so its files are held in memory."""
-    held, notes = 0, context.notes
+    """List a tar's files. They are held in memory, since a compressed tar cannot seek."""
+    bytes_held, notes = 0, context.notes
     with archive.open() as raw, tarfile.open(fileobj=raw) as tar:
         for member in tar:
-            limits.check("bytes", held := held + member.size + 512, f"Unpacked, {archive.path}")
-            if member.isdir() or not _is_data(
-                path := context.path(member.name, archive.path), notes
-            ):
+            limits.check(
+                "bytes", bytes_held := bytes_held + member.size + 512, f"Unpacked, {archive.path}"
+            )
+            if member.isdir():
+                continue
+            path = context.path(member.name, archive.path)
+            if not _is_data(path, notes):
                 continue
             limits.check("file_bytes", member.size, path)
             if member.isfile() and (inside := tar.extractfile(member)):
@@ -201,7 +210,7 @@ def is_archive(file: File) -> bool:
 
 
 def _is_archive_by_content(file: File) -> bool:
-    """Such as a ZIP that was downloaded without its suffix."""
+    """Whether the file is a ZIP in spite of its name, such as a download without its suffix."""
     if file.suffix in (*kinds.IMAGES, *kinds.BY_SUFFIX, ".npz"):
         return False
     with suppress(OSError), file.open() as raw:
@@ -216,22 +225,22 @@ def _unpacked(archive: File, context: _Context) -> Iterator[File]:
         yield from (_untar if is_tar else _unzip)(archive, context)
 
 
-def _given(source: Source, context: _Context) -> list[File | Path]:
-    """Files, and the paths of folders."""
+def _files_and_folders(source: Source, context: _Context) -> list[File | Path]:
+    """The files that the source names, and the paths of the folders that it names."""
     if isinstance(source, Mapping):
         limits.check("bytes", sum(map(len, source.values())), "The upload")
         return [File.of(context.path(name), raw) for name, raw in source.items()]
-    found: list[File | Path] = []
+    items: list[File | Path] = []
     for name in [source] if isinstance(source, str | Path) else source:
         with fileio.explained(path := Path(os.path.expanduser(name))):  # noqa: PTH111 (never raises)
             if path.is_dir():
-                found.append(path.resolve())
+                items.append(path.resolve())
             elif path.is_file():
                 size = path.stat().st_size
-                found.append(File(context.path(path.name), size, partial(io.FileIO, path)))
+                items.append(File(context.path(path.name), size, partial(io.FileIO, path)))
             else:
                 raise InputError(f"There is no file or folder {path}. Check its spelling.")
-    return found
+    return items
 
 
 def _title(given: File | Path, context: _Context) -> str:
@@ -240,12 +249,18 @@ def _title(given: File | Path, context: _Context) -> str:
 
 
 def _as_folder(given: File | Path, context: _Context) -> str:
-    """cats.zip stands for the folder cats, as does Teachable Machine's cats-samples.zip."""
+    """The folder that an archive stands for: "cats" for cats.zip and for cats-samples.zip.
+
+    Teachable Machine exports the second form.
+    """
     return _title(given, context).removesuffix("-samples") or "samples"
 
 
 def _inner_archives(files: Sequence[File]) -> list[File]:
-    """Those that are the data. Beside loose images, or alone beside a table, it is a copy."""
+    """The archives that hold the data.
+
+    An archive beside loose images, or a single one beside a table, is taken to be a backup.
+    """
     archives = list(filter(is_archive, files))
     suffixes = {file.suffix for file in files}
     has_table = not suffixes.isdisjoint(kinds.TABLES)
@@ -256,57 +271,57 @@ def _inner_archives(files: Sequence[File]) -> list[File]:
 def gathered(
     source: Source, notes: ImportNotes, encoding: str | None = None
 ) -> Iterator[tuple[str, list[File]]]:
-    """A title, and the files in the order of their paths, without what systems hide there."""
+    """Yield a title and the source's files, sorted by path, without hidden and system files."""
     with ExitStack() as stack:
         context = _Context(notes, encoding, stack)
-        if not (given := _given(source, context)):
+        if not (given := _files_and_folders(source, context)):
             raise InputError("No file was given. Choose a table, a folder or a ZIP.")
-        holders = [item for item in given if isinstance(item, Path) or is_archive(item)]
-        if not holders and len(given) == 1 and isinstance(given[0], File):
-            holders = given[: _is_archive_by_content(given[0])]
-        loose = [item for item in given if isinstance(item, File) and item not in holders]
-        first = (holders or [file for file in loose if file.suffix == ".csv"] or loose)[0]
+        containers = [item for item in given if isinstance(item, Path) or is_archive(item)]
+        if not containers and len(given) == 1 and isinstance(given[0], File):
+            containers = given[:1] if _is_archive_by_content(given[0]) else []
+        loose = [item for item in given if isinstance(item, File) and item not in containers]
+        first = (containers or [file for file in loose if file.suffix == ".csv"] or loose)[0]
         title = _title(first, context)
         if isinstance(given[0], File) and len(given[0].path.parts) > 1:  # An uploaded folder.
             title = given[0].path.parts[0]
-        found: dict[PurePosixPath, File] = {}
+        by_path: dict[PurePosixPath, File] = {}
         size = 0
 
         def add(files: Iterable[File], folder: PurePosixPath | None = None) -> None:
             nonlocal size
             for file in files:
                 path = folder / file.path if folder else file.path
-                if path in found:
+                if path in by_path:
                     notes.lose(path, "a second file of the same name")
                     continue
-                found[path] = file._replace(path=path)
-                limits.check("files", len(found), title)
+                by_path[path] = file._replace(path=path)
+                limits.check("files", len(by_path), title)
                 limits.check("unpacked_bytes", size := size + file.size, title)
 
         add(file for file in loose if len(given) == 1 or _is_data(file.path, notes))
-        for item in holders:
+        for item in containers:
             inside = _walk(item, context) if isinstance(item, Path) else _unpacked(item, context)
-            add(inside, PurePosixPath(_as_folder(item, context)) if len(holders) > 1 else None)
-        held = 0
-        for archive in _inner_archives(list(found.values())):  # One level deep, and no more.
-            del found[archive.path]
+            add(inside, PurePosixPath(_as_folder(item, context)) if len(containers) > 1 else None)
+        bytes_held = 0
+        for archive in _inner_archives(list(by_path.values())):  # One level deep, and no more.
+            del by_path[archive.path]
             folder = archive.path.with_name(_as_folder(archive, context))
             if not isinstance(given[0], Path):  # Seeking within another archive would be slow.
-                limits.check("bytes", held := held + archive.size, f"Unpacked, {title}")
+                limits.check("bytes", bytes_held := bytes_held + archive.size, f"Unpacked, {title}")
                 archive = File.of(archive.path, archive.read())
             add(_unpacked(archive, context), folder)
-        if not found:
+        if not by_path:
             raise InputError(f"{title} has no files, apart from hidden ones. Check what is in it.")
-        if all(map(is_archive, found.values())):
+        if all(map(is_archive, by_path.values())):
             raise InputError(
-                f"{min(found)} is an archive too deep within others: the limit is one level of "
+                f"{min(by_path)} is an archive too deep within others: the limit is one level of "
                 "nested archives. Unpack the outer one first."
             )
-        yield title, sorted(found.values(), key=lambda file: file.path.parts)
+        yield title, sorted(by_path.values(), key=lambda file: file.path.parts)
 
 
 def every_file(source: Source, notes: ImportNotes) -> Iterator[File]:
-    """Unlike `gathered`, it opens every archive, and skips one that is faulty.
+    """Yield every file. Unlike `gathered`, this opens all archives and skips faulty ones.
 
     A file can be read only until the next is asked for.
     """
@@ -324,7 +339,7 @@ def every_file(source: Source, notes: ImportNotes) -> Iterator[File]:
                 notes.skip(file.path, str(error))
 
     context = _Context(notes, None, ExitStack())
-    for item in _given(source, context):
+    for item in _files_and_folders(source, context):
         if isinstance(item, File):
             yield from opened(item, PurePosixPath(), 2)
         else:

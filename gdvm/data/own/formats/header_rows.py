@@ -39,13 +39,13 @@ class Header(NamedTuple):
 
 
 def _from_orange(name: str, kind: str, roles: set[str], aliases: tuple[str, ...] = ()) -> Heading:
-    """`roles` has their first letters."""
+    """Build a heading from Orange's name and type. `roles` holds the roles' first letters."""
     aside = next((f"the file marks it as {why}" for k, why in _ASIDE.items() if k in roles), "")
     return Heading(name, aliases, "c" in roles, kind in _CATEGORIES or " " in kind, aside)
 
 
 def _orange(rows: Sequence[Row]) -> Header | None:
-    """Names, types and roles. The row of roles may be empty, and is then not among `rows`."""
+    """Read Orange's rows of names, types and roles. An empty row of roles is not in `rows`."""
     names, types, roles = rows[:3]
     has_roles = all(map(_ORANGE_ROLES.fullmatch, roles))
     known = [kind in _ORANGE_TYPES or (has_roles and " " in kind) for kind in types]
@@ -54,7 +54,7 @@ def _orange(rows: Sequence[Row]) -> Header | None:
     elif not all(known) or "" in types or any(header.recurs(types, rows[3:])):
         return None
     elif not ({*types} & {"discrete", "continuous"} or any(map(numbers.parse_cell, rows[-1]))):
-        return None  # Answers c and d, say.
+        return None  # The row holds data, such as the answers c and d.
     if has_roles and any(header.recurs(roles, rows[3:])) and "class" not in roles:
         has_roles = False
     headings = [
@@ -67,12 +67,12 @@ def _orange(rows: Sequence[Row]) -> Header | None:
 
 
 def _orange_in_one_row(rows: Sequence[Row]) -> Header | None:
-    """Names like cD#species, with the role in lower case and the type in upper case."""
+    """Read Orange's names like cD#species: the role in lower case, the type in upper case."""
     matches = [_ORANGE_PREFIX.fullmatch(name) for name in rows[0]]
     if not any(match and len(match[1]) > 1 for match in matches):
         return None
     headings = [
-        _from_orange(match[2], "d" * ("D" in match[1]), set(match[1]), (name,))
+        _from_orange(match[2], "d" if "D" in match[1] else "", set(match[1]), (name,))
         if match
         else Heading(name)
         for name, match in zip(rows[0], matches, strict=True)
@@ -81,7 +81,7 @@ def _orange_in_one_row(rows: Sequence[Row]) -> Header | None:
 
 
 def _qualtrics(rows: Sequence[Row]) -> Header | None:
-    """Short names, then perhaps the questions, and then a row of JSON."""
+    """Read Qualtrics' header: short names, then perhaps the questions, and then a row of JSON."""
     is_json = [any(_IMPORT_ID.match(cell) for cell in row) for row in rows[:3]]
     if True not in is_json or is_json[0]:
         return None
@@ -96,7 +96,7 @@ def _with_aliases(rows: Sequence[Row]) -> Header:
 
 
 def _survey(rows: Sequence[Row]) -> Header | None:
-    """Short names, and then the questions."""
+    """Read a survey's header: a row of short names, and then a row of questions."""
     names, questions = rows[:2]
     has_ids = sum(bool(_QUESTION_ID.fullmatch(name)) for name in names) >= len(names) / 2
     asks = any(len(cell) > 5 and cell.endswith(("?", "\uff1f")) for cell in questions)
@@ -108,13 +108,13 @@ def _survey(rows: Sequence[Row]) -> Header | None:
 
 
 def _survey_monkey(rows: Sequence[Row]) -> Header | None:
-    """A question above its first column, and below it each column's option or kind of answer."""
+    """Read SurveyMonkey's header: a row of questions, then each column's option or answer type."""
     questions, options = rows[:2]
     is_marked = questions[0].replace(" ", "_").lower() == "respondent_id" and not options[0]
     kinds = [cell if _ANSWER_KINDS.fullmatch(cell) else "" for cell in options]
     if not (is_marked or any(kinds)) or any(map(numbers.parse_cell, options[:2])):
         return None
-    if any(kind and row[at] == kind for at, kind in enumerate(kinds) for row in rows[2:]):
+    if any(kind and row[index] == kind for index, kind in enumerate(kinds) for row in rows[2:]):
         return None
     if not is_marked and sum(map(bool, kinds)) < 2 and "" in questions:
         return None  # Titles above a header that has a column "Response".
@@ -127,14 +127,16 @@ def _survey_monkey(rows: Sequence[Row]) -> Header | None:
 
 
 def find(rows: Sequence[Row], width: int) -> Header | None:
-    """`rows` are the first that are not empty. None unless they begin with such a header."""
+    """Find a header of several rows, or None. `rows` are the first rows that are not empty."""
     padded = [[*row, *[""] * width][:width] for row in rows[:30]]
     for titles in range(min(_MOST_TITLES + 1, len(rows) - 1)):
         below = padded[titles:]
-        readers = [_orange_in_one_row, *[_qualtrics, _orange] * (len(below) > 2)]
+        readers = [_orange_in_one_row]
+        if len(below) > 2:
+            readers += [_qualtrics, _orange]
         if not titles and len(below) > 2:  # These are less sure, and titles would mislead them.
             readers += [_survey, _survey_monkey]
         is_whole = len(rows[titles]) >= width and (not titles or all(below[0]))
-        if is_whole and (found := next(filter(None, (read(below) for read in readers)), None)):
-            return found._replace(titles=titles)
+        if is_whole and (recognised := next(filter(None, (read(below) for read in readers)), None)):
+            return recognised._replace(titles=titles)
     return None

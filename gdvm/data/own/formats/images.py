@@ -22,21 +22,21 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 Images = NDArray[np.uint8]
-"""(n, 1 or 3, side, side)."""
+"""Images of the shape (n, 1 or 3, side, side)."""
 
 SMALL, LARGE = 32, 224
 NATIVE = range(8, 65)
-"""Square images that all have one of these sides keep it."""
+"""Square images are not resized if they all have the same side, in this range."""
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
 _HEIF_BRANDS = (b"ftyphe", b"ftypmi", b"ftypms")
 _DEEP_COLOUR = re.compile(r"RGBA?;16[BLN]")
-_THREADS_FROM = 30_000  # Bytes a file. Smaller ones spend their time in Python.
+_THREADS_FROM = 30_000  # Bytes per file. Threads do not speed up smaller files.
 _BATCH = 64
 
 
 def white_for(peak: float) -> float | None:
-    """The largest value of the fewest bits that hold `peak`. None for the full 16 bits."""
+    """The largest value that fits in as many bits as `peak` needs. None if it needs all 16."""
     bits = max(8, int(peak).bit_length())
     return None if bits == 16 else 2.0**bits - 1
 
@@ -46,7 +46,7 @@ def _eight_bits(values: NDArray[Any], white: float) -> "Image":
 
 
 def _from_deep_grey(image: "Image", white: float | None) -> tuple["Image", float]:
-    """Pillow would clip deep grey at 255, and so make nearly all of it white."""
+    """Scale grey of more than 8 bits. Pillow would clip it at 255, and make most of it white."""
     values = np.nan_to_num(np.asarray(image, np.float32))
     peak = float(values.max())
     if image.mode == "F" and peak <= 1:
@@ -55,7 +55,7 @@ def _from_deep_grey(image: "Image", white: float | None) -> tuple["Image", float
 
 
 def _low_bytes(raw: bytes) -> NDArray[np.uint8]:
-    """Those of 16-bit colour, of which Pillow keeps only the high bytes.
+    """Read the low bytes of 16-bit colour, of which Pillow keeps only the high bytes.
 
     It keeps the low ones when it is told that the file has the opposite byte order.
     """
@@ -76,26 +76,26 @@ def _low_bytes(raw: bytes) -> NDArray[np.uint8]:
 
 
 def _is_deep_colour(image: "ImageFile") -> bool:
-    """Known only before the image is loaded."""
+    """Whether the image has 16-bit colour. Pillow can tell this only before it loads the image."""
     modes = (str(tile.args) for tile in image.tile[:1])
     return image.format in ("PNG", "TIFF") and any(map(_DEEP_COLOUR.search, modes))
 
 
-def _on_ground(image: "Image") -> "Image":
-    """On white, unless the drawing is itself white."""
+def _on_background(image: "Image") -> "Image":
+    """Put a transparent image on white, or on black if the drawing itself is white."""
     from PIL import Image, ImageStat
 
     image = image.convert("RGBA")
     alpha = image.getchannel("A")
     ink = ImageStat.Stat(image.convert("L"), alpha)
     is_white = ink.count[0] and ink.mean[0] > 225 and ink.stddev[0] < 25
-    ground = Image.new("RGB", image.size, "black" if is_white else "white")
-    ground.paste(image, mask=alpha)
-    return ground
+    background = Image.new("RGB", image.size, "black" if is_white else "white")
+    background.paste(image, mask=alpha)
+    return background
 
 
 def _in_srgb(image: "Image") -> "Image":
-    """Inks have no colour without their profile."""
+    """Convert to grey or RGB. CMYK and LAB images need their colour profile for that."""
     if image.mode in ("CMYK", "LAB") and (profile := image.info.get("icc_profile")):
         with suppress(Exception):  # Pillow may lack colour management, or the profile be broken.
             from PIL import ImageCms
@@ -118,9 +118,10 @@ def _formats(raw: bytes) -> tuple[str, ...]:
 
 
 def opened(raw: bytes, name: object, white: float | None = None) -> tuple["Image", float]:
-    """Upright and opaque, in mode L or RGB. A large JPEG is decoded at a fraction of its size.
+    """Decode an image, upright and opaque, in mode L or RGB. Return it and its peak value.
 
-    In an image of more than 8 bits, `white` becomes 255. Its largest value is given too, else 0.
+    In an image of more than 8 bits, `white` becomes 255 and the peak is its largest value. In other
+    images the peak is 0. A large JPEG is decoded at a fraction of its size.
     """
     from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -137,7 +138,7 @@ def opened(raw: bytes, name: object, white: float | None = None) -> tuple["Image
         peak = 256.0 * np.asarray(image)[..., :3].max() + 255 if is_deep_colour else 0
         if is_deep_colour and white:
             return _eight_bits(np.asarray(image) * np.float32(256) + _low_bytes(raw), white), peak
-        return _on_ground(image) if image.has_transparency_data else _in_srgb(image), peak
+        return _on_background(image) if image.has_transparency_data else _in_srgb(image), peak
     except (InputError, Image.DecompressionBombError):
         reason = f"more than {limits.current().pixels / 1e6:g} megapixels"
         raise Unreadable(name, reason, "Save it smaller.") from None
@@ -149,7 +150,7 @@ def opened(raw: bytes, name: object, white: float | None = None) -> tuple["Image
 
 
 def square(image: "Image", side: int) -> "Image":
-    """The whole picture, stretched: cropping could cut off what is to be classified."""
+    """Stretch the whole image to a square. Cropping could cut off what is to be classified."""
     from PIL import Image
 
     if image.size == (side, side):
@@ -158,7 +159,7 @@ def square(image: "Image", side: int) -> "Image":
 
 
 def large_copy(image: "Image") -> bytes:
-    """As a JPEG, a sixth of the size of its pixels."""
+    """Encode the backbone's copy as a JPEG, which takes a sixth of the space of its pixels."""
     file = io.BytesIO()
     square(image, LARGE).save(file, "JPEG", quality=92)
     return file.getvalue()
@@ -166,15 +167,15 @@ def large_copy(image: "Image") -> bytes:
 
 class ResizedImage(NamedTuple):
     small: NDArray[np.uint8]
-    """(side, side) or (side, side, 3)."""
+    """The pixels, of the shape (side, side) or (side, side, 3)."""
     large: bytes
-    """Empty for an image that is small itself."""
+    """The JPEG copy for a backbone. It is empty if the original is small."""
     peak: float = 0
     """The largest value of an image of more than 8 bits."""
 
 
 def resized(image: "Image", side: int | None = None, *, large: bool | None = None) -> ResizedImage:
-    """With no `side`, a small square image keeps its own."""
+    """Make the small and the large copy. With no `side`, a small square image keeps its size."""
     if side is None:
         side = image.width if image.width == image.height and image.width in NATIVE else SMALL
     if large is None:
@@ -185,12 +186,12 @@ def resized(image: "Image", side: int | None = None, *, large: bool | None = Non
 def decoded(
     files: Sequence[File], report: Report, white: float | None = None, **size: Any
 ) -> Iterator[ResizedImage | str]:
-    """For each file its image, or why it cannot be read. `size` is for `resized`."""
+    """Yield each file's image, or the reason why it cannot be read. `size` goes to `resized`."""
     bounds = limits.current()
 
-    def one(file: File) -> ResizedImage | str:
+    def decode(file: File) -> ResizedImage | str:
         try:
-            with limits.within(bounds):  # Threads do not inherit them.
+            with limits.within(bounds):  # Threads do not inherit the limits.
                 image, peak = opened(file.read(), file.path, white)
                 return resized(image, **size)._replace(peak=peak)
         except InputError as error:
@@ -203,7 +204,7 @@ def decoded(
             batch = files[start : start + _BATCH]
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 warnings.filterwarnings("ignore", module="PIL")
-                results = list(pool.map(one, batch) if threaded else map(one, batch))
+                results = list(pool.map(decode, batch) if threaded else map(decode, batch))
             yield from results
     report("Reading images", len(files), len(files))
 
@@ -214,11 +215,11 @@ def from_array(pixels: NDArray[np.uint8]) -> "Image":
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]
     image = Image.fromarray(np.ascontiguousarray(pixels))
-    return _on_ground(image) if image.mode == "RGBA" else image
+    return _on_background(image) if image.mode == "RGBA" else image
 
 
 def stacked(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None) -> Images:
-    """With no `shape` (channels, side, side), in the one that suits them all."""
+    """Stack images in `shape` (channels, side, side), or by default in one that suits them all."""
     smalls = [picture.small for picture in pictures]
     if shape is None:
         sides = {len(small) for small in smalls}
@@ -236,7 +237,10 @@ def stacked(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None
 
 
 def for_backbone(small: NDArray[np.uint8], large: bytes, side: int) -> NDArray[np.uint8]:
-    """(side, side, 3), from the large copy or else from the small one (channels, side, side)."""
+    """A backbone's input (side, side, 3), from the large copy or else from the small one.
+
+    `small` has the shape (channels, side, side).
+    """
     image = opened(large, "a stored photo")[0] if large else from_array(small.transpose(1, 2, 0))
     return np.asarray(square(image, side).convert("RGB"))
 
@@ -248,10 +252,10 @@ def border(x: Images) -> NDArray[np.float64]:
 
 
 def ground(x: Images) -> str | None:
-    """The word dark or light, if these are grey drawings that all have such a ground."""
+    """Return "dark" or "light" if these are grey drawings that all have such a background."""
     if x.shape[1] == 1:
         edges = border(x)
-        for name, alike in (("dark", edges < 100), ("light", edges > 155)):
-            if alike.mean() >= 0.98 and abs(np.median(edges) - 127.5) > 100:
+        for name, matches in (("dark", edges < 100), ("light", edges > 155)):
+            if matches.mean() >= 0.98 and abs(np.median(edges) - 127.5) > 100:
                 return name
     return None

@@ -74,12 +74,12 @@ _BY_MEMBER = {
 
 
 def by_start(raw: bytes) -> str | None:
-    """What a file is, and what to do, if its first bytes show a kind that is not read."""
+    """Say what a file is and what to do, if its first bytes show a kind that is not read."""
     return next((kind for start, kind in _BY_START.items() if raw.startswith(start)), None)
 
 
 def of_zip(file: IO[bytes]) -> str | None:
-    """WORKBOOK, ARRAYS, ARCHIVE, or a kind that is not read. None if the ZIP is damaged."""
+    """Tell a ZIP's kind: WORKBOOK, ARRAYS, ARCHIVE or one that is not read. None if damaged."""
     try:
         with zipfile.ZipFile(file) as zipped:
             names = [name.lower().replace("\\", "/") for name in zipped.namelist()]
@@ -87,5 +87,5 @@ def of_zip(file: IO[bytes]) -> str | None:
         return None
     if names and all(name.endswith(".npy") for name in names):
         return ARRAYS
-    found = {*names, *("data.pkl" for name in names if name.endswith("/data.pkl"))}
-    return next((kind for member, kind in _BY_MEMBER.items() if member in found), ARCHIVE)
+    members = {*names, *("data.pkl" for name in names if name.endswith("/data.pkl"))}
+    return next((kind for member, kind in _BY_MEMBER.items() if member in members), ARCHIVE)

@@ -1,4 +1,4 @@
-"""NumPy's .npz: X and y, or x_train, y_train, x_test and y_test. Nothing is unpickled."""
+"""Read NumPy's .npz with X and y, or x_train, y_train, x_test and y_test. Nothing is unpickled."""
 
 import io
 import math
@@ -41,15 +41,14 @@ def _arrays(raw: bytes, name: str, notes: ImportNotes) -> Arrays:
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError
             with zipped.open(entry) as file:
-                old = npy.read_magic(file) == (1, 0)
-                shape, _, kind = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(
-                    file
-                )
-                if kind.kind not in "biufUS":
+                is_version_1 = npy.read_magic(file) == (1, 0)
+                read = npy.read_array_header_1_0 if is_version_1 else npy.read_array_header_2_0
+                shape, _, dtype = read(file)
+                if dtype.kind not in "biufUS":
                     reason = "holds Python objects or records; save it with .astype(str) or float"
                     notes.skip(f"{name}: {key}", reason)
                     continue
-                if math.prod(shape) * max(1, kind.itemsize) > entry.file_size:
+                if math.prod(shape) * max(1, dtype.itemsize) > entry.file_size:
                     raise ValueError
                 file.seek(0)
                 arrays[key] = npy.read_array(file, allow_pickle=False)
@@ -67,10 +66,10 @@ def _by_part(arrays: Arrays, words: set[str]) -> dict[int, str]:
 def _as_text(array: NDArray[Any], name: str, choices: Choices, notes: ImportNotes) -> NDArray[Any]:
     if array.dtype.kind != "S" or not array.size:
         return array
-    distinct, places = np.unique(array, return_inverse=True)
+    distinct, indices = np.unique(array, return_inverse=True)
     raw = b"\n".join(b" ".join(word.splitlines()) for word in distinct.tolist())
     words = charset.opened(raw, name, choices.encoding, notes.warnings.append).read().split("\n")
-    return np.array(words)[places].reshape(array.shape)
+    return np.array(words)[indices].reshape(array.shape)
 
 
 def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> Contents:
@@ -103,9 +102,9 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> Content
         if key not in (*_CLASS_NAMES, "feature_names"):
             notes.skip(f"{name}: {key}", "not the inputs, or has no labels")
     x = xs[0] if len(xs) == 1 else np.concatenate(xs)
-    owners = np.repeat(np.array(parts, np.int8), list(map(len, xs)))
+    row_parts = np.repeat(np.array(parts, np.int8), list(map(len, xs)))
     return Contents(
-        x[:, None] if x.ndim == 1 else x, np.concatenate(ys) if ys else None, owners, arrays
+        x[:, None] if x.ndim == 1 else x, np.concatenate(ys) if ys else None, row_parts, arrays
     )
 
 
@@ -124,7 +123,7 @@ def _label_columns(y: NDArray[Any], others: Arrays, name: str) -> list[Column]:
 
 
 def as_table(contents: Contents, name: str) -> RawTable:
-    """Of images, only the labels."""
+    """Turn the arrays into a table. For images, the table holds only the labels."""
     x, y, _, others = contents
     labels = [] if y is None else _label_columns(y, others, name)
     width = x.shape[1] if x.ndim == 2 else 0
@@ -135,6 +134,6 @@ def as_table(contents: Contents, name: str) -> RawTable:
     label = tuple(column.name for column in labels)
     names = unique_names([*names, *label])
     numbers = x.view(np.uint8) if x.dtype.kind == "b" else x
-    columns = [Column(names[at], numbers[:, at]) for at in range(width)]
+    columns = [Column(names[index], numbers[:, index]) for index in range(width)]
     columns += [Column(title, c.content) for title, c in zip(names[width:], labels, strict=True)]
     return RawTable(name, tuple(columns), numbered(len(x)), label=tuple(names[width:]))

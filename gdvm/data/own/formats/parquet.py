@@ -1,4 +1,4 @@
-"""Parquet files, with columns of numbers, text, lists or images."""
+"""Read Parquet files, with columns of numbers, text, lists or images."""
 
 import json
 from collections.abc import Iterator
@@ -24,9 +24,11 @@ _IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"BM"
 
 def _check_size(metadata: Any, name: str) -> None:
     limits.check_table(metadata.num_rows, metadata.num_columns, name)
-    groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     limits.check("file_bytes", sum(group.total_byte_size for group in groups), f"Unpacked, {name}")
-    values = (group.column(at).num_values for group in groups for at in range(group.num_columns))
+    values = (
+        group.column(index).num_values for group in groups for index in range(group.num_columns)
+    )
     limits.check("cells", sum(values), name)
 
 
@@ -81,22 +83,25 @@ def _image_path(name: str, row: int) -> PurePosixPath:
 
 
 def images_in(file: File, choices: Choices) -> list[File]:
-    """A file for each row, from the first column of images. `read` gives their paths for it."""
+    """Make a file of each image in the first column of images. `read` lists the same paths."""
     if file.suffix not in SUFFIXES:
         return []
     with _opened(file.read(), name := str(file.path)) as opened:
         for field in opened.schema_arrow:
             if "binary" not in str(field.type) or field.name in choices.leave_out:
                 continue
-            if (found := _encoded_images(opened.read([field.name]).column(0))) is not None:
-                limits.check("files", len(found), name)
-                rows = enumerate(found.to_pylist(), 1)
+            if (encoded := _encoded_images(opened.read([field.name]).column(0))) is not None:
+                limits.check("files", len(encoded), name)
+                rows = enumerate(encoded.to_pylist(), 1)
                 return [File.of(_image_path(name, row), raw or b"") for row, raw in rows]
     return []
 
 
 def _from_lists(name: str, values: Any, where: str) -> list[Column]:
-    """A column for each place in vectors, or in a label's flags. Other lists can only be labels."""
+    """Expand vectors, or a label's flags, into one column per component.
+
+    Any other list stays in one column, which can only be a label.
+    """
     from pyarrow import compute, types
 
     kind, lengths = values.type.value_type, compute.list_value_length(values).unique().to_pylist()
@@ -108,13 +113,16 @@ def _from_lists(name: str, values: Any, where: str) -> list[Column]:
         are_flags = lengths[0] > 1 and np.isin(matrix, (0, 1)).all()
         is_label = are_flags and vocabulary.label_rank(name) is not None
         if types.is_floating(kind) or is_label:
-            places = enumerate(matrix.T, 1)
-            return [Column(f"{name} {at}", place, in_vector=not is_label) for at, place in places]
+            components = enumerate(matrix.T, 1)
+            return [
+                Column(f"{name} {number}", component, in_vector=not is_label)
+                for number, component in components
+            ]
     return [replace(Column.of(name, values.to_pylist()), aside=HOLDS_LISTS)]
 
 
 def _columns(name: str, values: Any, where: str) -> list[Column]:
-    """One, or one for each place in lists of measurements, or none."""
+    """Convert an Arrow column to one column, to several for vectors, or to none if unusable."""
     from pyarrow import types
 
     kind = values.type
@@ -135,11 +143,10 @@ def _columns(name: str, values: Any, where: str) -> list[Column]:
 
 
 def _with_class_names(column: Column, schema: Any) -> Column:
-    """Hugging Face numbers the classes, lists their names beside the data, and has -1 for none."""
+    """Replace Hugging Face's class numbers with the names in its metadata. -1 is no label."""
     with suppress(KeyError, TypeError, ValueError):
-        names = json.loads(schema.metadata[b"huggingface"])["info"]["features"][column.name][
-            "names"
-        ]
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        names = features[column.name]["names"]
         meanings = {str(number): name for number, name in enumerate(names)} | {"-1": ""}
         return Column.of(column.name, (meanings.get(text, text) for text in column.texts()))
     return column
@@ -153,19 +160,19 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
         for title, chunks in zip(unique_names(arrow.column_names), arrow.columns, strict=True):
             if title.startswith("__index_level_"):
                 continue
-            found, paths = [], _field(chunks, "path")
+            converted, paths = [], _field(chunks, "path")
             if _encoded_images(chunks) is None:
-                found = _columns(title, chunks.combine_chunks(), name)
+                converted = _columns(title, chunks.combine_chunks(), name)
             elif not (has_images or title in choices.leave_out):
                 has_images, rows = True, range(1, arrow.num_rows + 1)
                 column = Column.of(title, (_image_path(name, row) for row in rows))
-                found = [replace(column, aside=HOLDS_IMAGES)]
+                converted = [replace(column, aside=HOLDS_IMAGES)]
             if paths is not None and paths.null_count < len(paths):
                 column = Column.of(f"{title} path", paths.to_pylist())
-                found.append(replace(column, aside=NAMES_FILES))
-            if not found:
+                converted.append(replace(column, aside=NAMES_FILES))
+            if not converted:
                 notes.left_out.append(Omitted(title, "holds files or nested records"))
-            columns += found
+            columns += converted
     if not (arrow.num_rows and columns):
         raise InputError(f"{name} has no rows of numbers or text. Export it again.")
     if has_images:

@@ -1,4 +1,4 @@
-"""Embedding Projector's pair of files: vectors, and metadata with a row for each vector."""
+"""Read Embedding Projector's pair of files: vectors, and metadata with a row for each vector."""
 
 import re
 import unicodedata
@@ -32,13 +32,13 @@ def _vectors(file: File, choices: Choices) -> tuple[RawTable, ImportNotes] | Non
 
 
 def _cells(line: str) -> list[str]:
-    """A lone quote is a word in a vocabulary, so only pairs of them are taken off."""
+    """Split a line at tabs. Only paired quotes are removed, since a lone one may be a word."""
     cells = unicodedata.normalize("NFC", line).split("\t")
     return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells]
 
 
 def _metadata(file: File, count: int, choices: Choices, notes: ImportNotes) -> list[Column] | None:
-    """The file has a header only if it has several columns."""
+    """Read the metadata of `count` vectors. Only a file of several columns has a header."""
     lines = fileio.lines(file.read(), file.path, choices.encoding, notes.warnings.append)
     while len(lines) > count and not lines[-1].strip():
         lines.pop()
@@ -60,7 +60,7 @@ def _metadata(file: File, count: int, choices: Choices, notes: ImportNotes) -> l
 
 
 def read(files: Sequence[File], choices: Choices, notes: ImportNotes) -> RawTable | None:
-    """Both files as one table. None if they are not such a pair."""
+    """Join both files into one table. None if they are not such a pair."""
     if (
         len(files) != 2
         or choices.sheet
@@ -72,23 +72,23 @@ def read(files: Sequence[File], choices: Choices, notes: ImportNotes) -> RawTabl
     for first, second in (
         sorted(files, key=lambda f: f.size, reverse=flip) for flip in (True, False)
     ):
-        if not (found := _vectors(first, replace(choices, header=None))):
+        if not (vectors := _vectors(first, replace(choices, header=None))):
             continue
-        table, said = found
+        table, file_notes = vectors
         if table.fault:
             raise InputError(table.fault)
         misfits = filter(text_rows.is_misfit, table.skipped)
         # A vector that was skipped still has its line of metadata.
         lines = np.sort([*table.lines, *(row.line for row in misfits if row.line > table.lines[0])])
-        if (described := _metadata(second, len(lines), choices, said)) is None:
+        if (metadata := _metadata(second, len(lines), choices, file_notes)) is None:
             return None
         rows = np.searchsorted(lines, table.lines)
-        names = unique_names([*table.names, *(column.name for column in described)])
-        described = [
+        names = unique_names([*table.names, *(column.name for column in metadata)])
+        metadata = [
             replace(column.take(rows), name=name, aside=METADATA)
-            for column, name in zip(described, names[len(table.columns) :], strict=True)
+            for column, name in zip(metadata, names[len(table.columns) :], strict=True)
         ]
-        notes.add(said)
+        notes.add(file_notes)
         notes.info.append(f"{first.path} has the vectors, and {second.path} their metadata.")
-        return replace(table, columns=(*table.columns, *described), header=None)
+        return replace(table, columns=(*table.columns, *metadata), header=None)
     return None

@@ -18,13 +18,13 @@ from gdvm.errors import InputError
 NumberedRow = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
 _Skipped = list[tuple[NumberedRow, str]]
-"""Rows, each with the reason."""
+"""Skipped rows, each with the reason."""
 
 _HEAD_ROWS, _BLOCK_CELLS = 100, 200_000
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b:?", re.I)
 
 
-def _filled(lines: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+def _non_empty(lines: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     for number, cells in lines:
         if any(stripped := list(map(str.strip, cells))):
             yield number, stripped
@@ -37,26 +37,26 @@ def _width(rows: list[list[str]]) -> int:
 
 
 def _without_totals(lines: Iterator[NumberedRow], skipped: _Skipped) -> Iterator[NumberedRow]:
-    """A row that begins with "Total" sums up the table, unless other rows like it come first."""
-    held: list[NumberedRow] = []
+    """Skip rows that begin with a word like "Total", unless ordinary rows follow them."""
+    pending: list[NumberedRow] = []
     ordinary: set[str] = set()
     for line in lines:
         word = next(filter(None, line[1]))
         if word[0].isalpha() and _SUMMARY.fullmatch(word) and word not in ordinary:
-            held.append(line)
+            pending.append(line)
             continue
-        if held and sum(map(bool, line[1])) > 1:
-            ordinary.update(next(filter(None, cells)) for _, cells in held)
-            yield from held
-            held = []
+        if pending and sum(map(bool, line[1])) > 1:
+            ordinary.update(next(filter(None, cells)) for _, cells in pending)
+            yield from pending
+            pending = []
         yield line
-    if len({next(filter(None, cells)) for _, cells in held}) < len(held):
-        yield from held  # A class called "Average", sorted last.
+    if len({next(filter(None, cells)) for _, cells in pending}) < len(pending):
+        yield from pending  # A class called "Average", sorted last.
         return
-    skipped += [(line, "totals below the table") for line in held]
+    skipped += [(line, "totals below the table") for line in pending]
 
 
-def _fitting(
+def _rows_that_fit(
     lines: Iterator[NumberedRow], names: list[str], width: int, name: str, skipped: _Skipped
 ) -> Iterator[NumberedRow]:
     for count, (number, cells) in enumerate(lines, 1):
@@ -73,13 +73,13 @@ def _fitting(
 
 
 def is_misfit(row: SkippedRow) -> bool:
-    """Whether it was meant as an example, unlike totals and notes."""
+    """Whether a skipped row was meant as an example, unlike totals and notes."""
     return row.reason.startswith("has ") and len(row.cells) > 1
 
 
-def _fault(name: str, skipped: Sequence[SkippedRow], kept: int) -> str:
+def _ragged_error(name: str, skipped: Sequence[SkippedRow], row_count: int) -> str:
     misfits = list(filter(is_misfit, skipped))
-    if len(misfits) <= max(1, kept / 10):
+    if len(misfits) <= max(1, row_count / 10):
         return ""
     return (
         f"{name}: {len(misfits):,} rows do not fit the table; row {misfits[0].line} "
@@ -109,8 +109,8 @@ def build(
     notes: ImportNotes,
     unsplit: Iterable[str] = (),
 ) -> RawTable:
-    """`unsplit` has the same rows as plain text, in which they are far quicker to count."""
-    rest = _filled(lines)
+    """Build the table. `unsplit` has the same rows as plain text, which is far quicker to count."""
+    rest = _non_empty(lines)
     head: list[NumberedRow] = []
     for line in islice(rest, _HEAD_ROWS):
         limits.check("columns", len(line[1]), name)
@@ -119,19 +119,22 @@ def build(
         raise InputError(f"{name} is empty. Export it again.")
     rows = [cells for _, cells in head]
     width = _width(rows)
-    # The margin is for titles, headers and totals. `_fitting` has the exact count.
+    # The margin is for titles, headers and totals. `_rows_that_fit` has the exact count.
     beyond_margin = islice(unsplit, _HEAD_ROWS, _HEAD_ROWS + limits.most_rows(width) + 1)
     limits.check_table(sum(1 for _ in beyond_margin), width, name)
     above = "a title, a note or units above the data"
-    if choices.header is not False and (deep := header_rows.find(rows, width)):
-        start, headings = header.Start(deep.titles, deep.titles + deep.depth), deep.headings
-        above = "a title or a further header row" if deep.titles else "a further header row"
+    if choices.header is not False and (multi_row := header_rows.find(rows, width)):
+        start, headings = (
+            header.Start(multi_row.titles, multi_row.titles + multi_row.depth),
+            multi_row.headings,
+        )
+        above = "a title or a further header row" if multi_row.titles else "a further header row"
     else:
         start = header.find(rows, width, choices.header)
         headings = _headings(head, start, width, name)
-    skipped = [(head[at], above) for at in range(start.data) if at != start.header]
+    skipped = [(head[index], above) for index in range(start.data) if index != start.header]
     body = _without_totals(chain(head[start.data :], rest), skipped)
-    fitting = _fitting(body, [heading.name for heading in headings], width, name, skipped)
+    fitting = _rows_that_fit(body, [heading.name for heading in headings], width, name, skipped)
     numbers: list[int] = []
     pieces: list[list[str]] = [[] for _ in range(width)]
     while block := list(islice(fitting, max(20, _BLOCK_CELLS // width))):
@@ -144,7 +147,7 @@ def build(
     for title, heading, piece in zip(names, headings, pieces, strict=True):
         content = JOINT.join(piece)
         piece.clear()
-        if heading.name or len(content) >= len(numbers):  # Or it is only a margin.
+        if heading.name or len(content) >= len(numbers):  # Drop an empty, nameless column.
             aliases = tuple(" ".join(alias.split()) for alias in heading.aliases if alias)
             columns.append(Column(title, content, heading.nominal, heading.aside, aliases))
     header_line = 0 if start.header is None else head[start.header][0]
@@ -161,5 +164,5 @@ def build(
         label=tuple(title for title, h in zip(names, headings, strict=True) if h.is_label),
         header_line=header_line,
         skipped=tuple(row for row in missed if row.line > header_line),
-        fault=_fault(name, missed, len(numbers)),
+        fault=_ragged_error(name, missed, len(numbers)),
     )

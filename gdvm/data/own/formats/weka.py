@@ -24,14 +24,14 @@ def _column(column: arff.ArffColumn) -> Column:
     return Column.of(column.name, column.values)
 
 
-def _labels(found: arff.Relation, name: str, notes: ImportNotes) -> list[arff.ArffColumn]:
-    """MEKA counts the labels in the relation's name. Mulan puts them after the measurements."""
-    if match := re.search(r"-C (-?\d+)", found.name):
+def _labels(relation: arff.Relation, name: str, notes: ImportNotes) -> list[arff.ArffColumn]:
+    """Guess the labels. MEKA counts them in the relation's name, and Mulan puts them last."""
+    if match := re.search(r"-C (-?\d+)", relation.name):
         count = int(match[1])
-        return list(found.columns[:count] if count > 0 else found.columns[count:])
-    nominal = [column for column in found.columns if column.kind != "numeric"]
-    last = [column.name for column in found.columns[-len(nominal) :]]
-    is_block = 3 < len(nominal) < len(found.columns) and [c.name for c in nominal] == last
+        return list(relation.columns[:count] if count > 0 else relation.columns[count:])
+    nominal = [column for column in relation.columns if column.kind != "numeric"]
+    last = [column.name for column in relation.columns[-len(nominal) :]]
+    is_block = 3 < len(nominal) < len(relation.columns) and [c.name for c in nominal] == last
     if not (is_block and all(column.categories == ("0", "1") for column in nominal)):
         return []
     notes.warnings.append(
@@ -44,11 +44,11 @@ def _labels(found: arff.Relation, name: str, notes: ImportNotes) -> list[arff.Ar
 def with_mulan_labels(
     files: Sequence[File], choices: Choices, notes: ImportNotes
 ) -> tuple[list[File], Choices]:
-    """The other files, and choices with the labels that an XML file beside ARFF files names."""
-    described = [file for file in files if file.suffix == ".xml"]
-    if len(described) != 1 or not any(file.suffix == ".arff" for file in files):
+    """Take the labels from Mulan's XML file beside ARFF files, and return the other files."""
+    xml_files = [file for file in files if file.suffix == ".xml"]
+    if len(xml_files) != 1 or not any(file.suffix == ".arff" for file in files):
         return list(files), choices
-    (xml,) = described
+    (xml,) = xml_files
     lines = fileio.lines(xml.read(), xml.path, choices.encoding, notes.warnings.append)
     if not any("<label" in line for line in lines):
         return list(files), choices
@@ -63,7 +63,7 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
     starts = [line.lstrip()[:10].lower() for line in lines]
     rows = sum(start[:1] not in ("", "%", "@") for start in starts)
     limits.check_table(rows, starts.count("@attribute"), name)  # Sparse rows are filled in.
-    found = arff.parse(lines, Path(name), notes.warnings.append)
-    label = () if choices.label else tuple(column.name for column in _labels(found, name, notes))
-    count = len(found.columns[0].values)
-    return RawTable(name, tuple(map(_column, found.columns)), numbered(count), label=label)
+    relation = arff.parse(lines, Path(name), notes.warnings.append)
+    label = () if choices.label else tuple(column.name for column in _labels(relation, name, notes))
+    count = len(relation.columns[0].values)
+    return RawTable(name, tuple(map(_column, relation.columns)), numbered(count), label=label)

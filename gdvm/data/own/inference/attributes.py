@@ -14,7 +14,7 @@ from gdvm.data.own.raw_table import Column, RawTable
 from gdvm.errors import InputError
 
 FEWEST_CLASSES = 6
-"""Two each to train on, to validate on and to test on."""
+"""Zero-shot learning needs two classes each to train on, to validate on and to test on."""
 
 _WORDS = {"yes": "1", "true": "1", "x": "1", "y": "1", "no": "0", "false": "0", "n": "0"}
 
@@ -22,7 +22,7 @@ _WORDS = {"yes": "1", "true": "1", "x": "1", "y": "1", "no": "0", "false": "0", 
 class Attributes(NamedTuple):
     names: tuple[str, ...]
     matrix: NDArray[np.float32]
-    """(classes, attributes)."""
+    """The attribute values, of the shape (classes, attributes)."""
 
 
 def _key(name: str) -> str:
@@ -39,41 +39,41 @@ def _values(column: Column, table: RawTable, mark: str | None) -> NDArray[np.flo
     texts = [_WORDS.get(text.lower(), text) for text in column.texts()]
     if set(texts) == {"1", ""}:
         texts = [text or "0" for text in texts]
-    found = numbers.parse(Column.of(column.name, texts), mark, table)
-    return None if len(found.strays) or np.isnan(found.values).all() else found.values
+    parsed = numbers.parse(Column.of(column.name, texts), mark, table)
+    return None if len(parsed.strays) or np.isnan(parsed.values).all() else parsed.values
 
 
 def read(
     table: RawTable, classes: Sequence[str], choices: Choices, notes: ImportNotes
 ) -> Attributes | None:
-    """None if the table is about something else."""
+    """Read each class's attributes. None if the table is about something else."""
     keys = list(map(_key, classes))
     if len(table) <= 2000 and len({*map(_key, table.names)} & {*keys}) > len(keys) / 2:
         table = _transposed(table)
     names = max(table.columns[:3], key=lambda c: len({*map(_key, c.texts())} & {*keys}))
     written = list(map(_key, names.texts()))
-    rows = {key: at for at, key in enumerate(written)}
+    rows = {key: row for row, key in enumerate(written)}
     lacking = [name for name, key in zip(classes, keys, strict=True) if key not in rows]
     is_meant = choices.task == "zeroshot" or vocabulary.is_about_attributes(table.name)
     if len(lacking) > len(classes) / 2 or (len(rows) < len(written) and not is_meant):
         return None
     mark = numbers.decimal_mark(table, choices)
     others = [c for c in table.columns if c is not names and not vocabulary.is_identifier(c.name)]
-    found = {c.name: v for c in others if (v := _values(c, table, mark)) is not None}
-    if len(found) < 2 or (not is_meant and (lacking or len(found) < 3)):
+    values_by_name = {c.name: v for c in others if (v := _values(c, table, mark)) is not None}
+    if len(values_by_name) < 2 or (not is_meant and (lacking or len(values_by_name) < 3)):
         return None
     if lacking or len(rows) < len(written):
         if choices.task not in (None, "zeroshot"):
             return None
         fault = f"no row for {listed(lacking)}" if lacking else "two rows for one class"
         raise InputError(f"{table.name} has {fault}. Give each class one row of attributes.")
-    if unused := [column.name for column in others if column.name not in found]:
+    if unused := [column.name for column in others if column.name not in values_by_name]:
         notes.warnings.append(f"Not all numbers, so not attributes: {listed(unused)}.")
-    matrix = np.stack(list(found.values()), axis=1)
+    matrix = np.stack(list(values_by_name.values()), axis=1)
     if np.isnan(matrix).any():
         notes.info.append("A missing attribute is its mean over the classes.")
         matrix = np.where(np.isnan(matrix), np.nanmean(matrix, axis=0), matrix)
     if matrix.min() < 0:
         notes.info.append("Attributes with negative values were shifted to begin at 0.")
         matrix -= matrix.min(axis=0).clip(max=0)
-    return Attributes(tuple(found), matrix[[rows[key] for key in keys]].astype(np.float32))
+    return Attributes(tuple(values_by_name), matrix[[rows[key] for key in keys]].astype(np.float32))

@@ -27,53 +27,53 @@ class Feature(NamedTuple):
 
 
 def categorical(column: Column, *, as_written: bool = False) -> Feature:
-    """True, TRUE and 1 are one category, unless they are to stay `as_written`."""
+    """Encode a column as categories. True, TRUE and 1 are one category, unless `as_written`."""
     texts = column.texts()
     spelt = {text: text for text in texts} if as_written else spellings.unified(texts)
     names = tuple(sorted({name for name in spelt.values() if name.lower() not in numbers.MISSING}))
-    places = {name: at for at, name in enumerate(names)}
-    index = {text: places.get(name, np.nan) for text, name in spelt.items()}
+    codes = {name: code for code, name in enumerate(names)}
+    index = {text: codes.get(name, np.nan) for text, name in spelt.items()}
     return Feature(column.name, names, np.array([index[text] for text in texts], np.float64))
 
 
-def tell(column: Column, found: numbers.Numbers, table: RawTable, notes: ImportNotes) -> None:
-    """Say whatever about these numbers was not plain."""
-    if len(found.strays):
-        first = int(found.strays[0])
+def tell(column: Column, parsed: numbers.Numbers, table: RawTable, notes: ImportNotes) -> None:
+    """Note the unreadable cells, units and ambiguous spellings in a column of numbers."""
+    if len(parsed.strays):
+        first = int(parsed.strays[0])
         notes.warnings.append(
-            f"Column {column.name!r} has {counted(len(found.strays), 'cell')} without a usable "
+            f"Column {column.name!r} has {counted(len(parsed.strays), 'cell')} without a usable "
             f"number, taken as missing: first {listed([column.texts()[first]])} in "
             f"{table.row(first)}."
         )
-    if len(found.units) > 1:
+    if len(parsed.units) > 1:
         notes.warnings.append(
-            f"Column {column.name!r} mixes the units {listed(found.units)}, which were ignored. "
+            f"Column {column.name!r} mixes the units {listed(parsed.units)}, which were ignored. "
             "Convert it to one of them."
         )
-    elif found.units:
-        notes.info.append(f"Column {column.name!r} was read without its {found.units[0]!r}.")
-    if found.doubtful:
-        value = found.values[column.texts().index(found.doubtful)]
-        notes.info.append(f"In column {column.name!r}, {found.doubtful} was read as {value:g}.")
+    elif parsed.units:
+        notes.info.append(f"Column {column.name!r} was read without its {parsed.units[0]!r}.")
+    if parsed.doubtful:
+        value = parsed.values[column.texts().index(parsed.doubtful)]
+        notes.info.append(f"In column {column.name!r}, {parsed.doubtful} was read as {value:g}.")
 
 
 def _as_numbers(column: Column, mark: str | None, table: RawTable) -> numbers.Numbers | None:
-    start = [text for text in column.texts(100) if text.lower() not in numbers.NO_NUMBER]
-    if column.nominal or (len(start) > 20 and not any(map(numbers.parse_cell, start))):
+    sample = [text for text in column.texts(100) if text.lower() not in numbers.NO_NUMBER]
+    if column.nominal or (len(sample) > 20 and not any(map(numbers.parse_cell, sample))):
         return None
-    if start and all(text.lower() in spellings.TRUTHS for text in start):
+    if sample and all(text.lower() in spellings.TRUTHS for text in sample):
         return None
-    found = numbers.parse(column, mark, table)
-    known, strays = found.values[~np.isnan(found.values)], len(found.strays)
+    parsed = numbers.parse(column, mark, table)
+    known, strays = parsed.values[~np.isnan(parsed.values)], len(parsed.strays)
     if not len(known) or strays > 0.3 * (len(known) + strays):
         return None
-    if (strays > 1 or len(found.units) > 1) and len(np.unique(known)) <= _FEW:
+    if (strays > 1 or len(parsed.units) > 1) and len(np.unique(known)) <= _FEW:
         return None  # Like 0, 1, 2, "3+".
-    return found
+    return parsed
 
 
-def _counts_rows(name: str, values: NDArray[np.float64], *, leads: bool) -> bool:
-    """`leads` is for the first of several input columns, where identifiers usually stand."""
+def _is_row_number(name: str, values: NDArray[np.float64], *, leads: bool) -> bool:
+    """Whether a column numbers the rows. `leads` says that it is the first of several inputs."""
     named = vocabulary.is_identifier(name)
     if not (named or leads) or len(known := values[~np.isnan(values)]) < 3 or (known % 1).any():
         return False
@@ -86,7 +86,7 @@ def _counts_rows(name: str, values: NDArray[np.float64], *, leads: bool) -> bool
     return bool(is_count or (name == "column 1" and distinct > 30))
 
 
-def _why_not(feature: Feature) -> str | None:
+def _reason_to_leave_out(feature: Feature) -> str | None:
     names = feature.categories or ()
     rows = int(np.isfinite(feature.values).sum())
     sample = names[:: max(1, len(names) // 200)]
@@ -106,6 +106,7 @@ def _why_not(feature: Feature) -> str | None:
 def read(
     table: RawTable, columns: Sequence[Column], choices: Choices, notes: ImportNotes
 ) -> list[Feature]:
+    """Turn the usable columns into features, and note why the others are left out."""
     mark = numbers.decimal_mark(table, choices)
     unwanted = {table.find(name, "leave_out") for name in choices.leave_out}
     wanted = {table.find(name, "use") for name in choices.use}
@@ -118,21 +119,21 @@ def read(
             notes.left_out.append(Omitted(column.name, column.aside))
             continue
         if not dates.holds_dates(column):
-            found = _as_numbers(column, mark, table)
+            parsed = _as_numbers(column, mark, table)
         elif column in wanted:
-            found = dates.parse(column, table)
+            parsed = dates.parse(column, table)
             notes.info.append(f"The dates or times in {column.name!r} count as days.")
         else:
-            found = None
-        if found:
-            feature = Feature(column.name, None, found.values)
+            parsed = None
+        if parsed:
+            feature = Feature(column.name, None, parsed.values)
             leads = column is table.columns[0] and len(columns) > 1
-            counts = _counts_rows(column.name, found.values, leads=leads)
-            reason = "an identifier: it numbers the rows" if counts else None
-            reason = _DATES if dates.are_day_numbers(column.name, found.values) else reason
+            is_row_number = _is_row_number(column.name, parsed.values, leads=leads)
+            reason = "an identifier: it numbers the rows" if is_row_number else None
+            reason = _DATES if dates.are_day_numbers(column.name, parsed.values) else reason
         else:
             feature = categorical(column)
-            reason = _why_not(feature) if feature.categories else "empty"
+            reason = _reason_to_leave_out(feature) if feature.categories else "empty"
             if not column.nominal and (cell := numbers.has_commas_between_numbers(column)):
                 (notes.warnings if reason and mark == "." else notes.info).append(
                     f"Column {column.name!r} is not read as numbers, so {cell!r} in it is no "
@@ -141,9 +142,9 @@ def read(
         if reason and (column not in wanted or reason == "empty"):
             notes.left_out.append(Omitted(column.name, reason))
             continue
-        if found:
-            tell(column, found, table, notes)
-            if column not in wanted and dates.may_be_day_numbers(found.values):
+        if parsed:
+            tell(column, parsed, table, notes)
+            if column not in wanted and dates.may_be_day_numbers(parsed.values):
                 notes.warnings.append(
                     f"Column {column.name!r} is read as numbers, but looks like Excel's numbers "
                     "for dates. If it holds dates, consider leaving it out."
@@ -153,21 +154,24 @@ def read(
 
 
 def describe(features: Sequence[Feature], notes: ImportNotes) -> None:
-    worded = [feature.name for feature in features if feature.categories]
-    if worded:
-        notes.info.append(f"Read as categories: {listed(worded, 10)}.")
+    """Note the categorical columns, missing values and nearly identical category names."""
+    categorical_names = [feature.name for feature in features if feature.categories]
+    if categorical_names:
+        notes.info.append(f"Read as categories: {listed(categorical_names, 10)}.")
     if gaps := {f.name: count for f in features if (count := int(np.isnan(f.values).sum()))}:
         notes.info.append(
             f"{counted(sum(gaps.values()), 'missing value')}, in {listed(gaps)}. A missing number "
             "becomes the median of the training rows."
         )
     for name, categories, _ in features:
-        if categories and (twins := alike(categories)):
-            notes.warnings.append(f"Column {name!r} has {listed(twins)} as separate categories.")
+        if categories and (near_duplicates := alike(categories)):
+            notes.warnings.append(
+                f"Column {name!r} has {listed(near_duplicates)} as separate categories."
+            )
 
 
 def alike(names: Sequence[str]) -> list[str]:
-    """Those that differ from another only in case or spaces."""
+    """The names that differ from another name only in case or spaces."""
     keys = ["".join(normalize("NFKC", name).casefold().rstrip(".").split()) for name in names]
     counts = Counter(keys)
     return [name for name, key in zip(names, keys, strict=True) if counts[key] > 1]

@@ -19,33 +19,33 @@ class LabelledFile(NamedTuple):
     part: int
 
 
-Below = list[tuple[tuple[str, ...], File]]
-"""Files, each with the folders that are still to be explained."""
+NestedFiles = list[tuple[tuple[str, ...], File]]
+"""Files, each with the folders of its path that have not been interpreted yet."""
 
 
-def _children(files: Below, notes: ImportNotes) -> dict[str, Below]:
-    found = defaultdict(list)
+def _children(files: NestedFiles, notes: ImportNotes) -> dict[str, NestedFiles]:
+    children = defaultdict(list)
     for folders, file in files:
         if folders:
-            found[folders[0]].append((folders[1:], file))
+            children[folders[0]].append((folders[1:], file))
         else:
             notes.lose(file.path, "not in a class's folder")
-    return found
+    return children
 
 
-def _subfolders(files: Below) -> set[str]:
+def _subfolders(files: NestedFiles) -> set[str]:
     return {folders[0] for folders, _ in files if folders}
 
 
-def _unwrapped(files: Below, notes: ImportNotes) -> dict[str, Below]:
+def _skip_wrapper_folders(files: NestedFiles, notes: ImportNotes) -> dict[str, NestedFiles]:
     children = _children(files, notes)
     while len(children) == 1 and _subfolders(only := next(iter(children.values()))):
         children = _children(only, notes)
     return children
 
 
-def _is_divided(children: dict[str, Below]) -> bool:
-    """Beside "car" and "plane", "train" is a class."""
+def _are_split_folders(children: dict[str, NestedFiles]) -> bool:
+    """Whether the folders are a training and a test part. Beside "car", "train" is a class."""
     parts = {name: vocabulary.part(name) for name in children}
     if TRAIN not in parts.values():
         return False
@@ -56,7 +56,7 @@ def _is_divided(children: dict[str, Below]) -> bool:
     return nested and bool(set(parts.values()) - {TRAIN, None})
 
 
-def _classes(children: dict[str, Below], part: int, notes: ImportNotes) -> list[LabelledFile]:
+def _classes(children: dict[str, NestedFiles], part: int, notes: ImportNotes) -> list[LabelledFile]:
     inner = {name for files in children.values() for name in _subfolders(files)}
     if inner and all(vocabulary.part(name) is not None for name in inner):  # cat/train/1.jpg
         return [
@@ -74,17 +74,23 @@ def _classes(children: dict[str, Below], part: int, notes: ImportNotes) -> list[
 
 
 def placed(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
-    children = _unwrapped([(file.path.parts[:-1], file) for file in files], notes)
-    if not _is_divided(children):
+    """Label the files by their folders."""
+    children = _skip_wrapper_folders([(file.path.parts[:-1], file) for file in files], notes)
+    if not _are_split_folders(children):
         return _classes(children, TRAIN, notes)
-    found = []
+    labelled = []
     for name, inside in children.items():
-        classes = _unwrapped(inside, notes)
+        classes = _skip_wrapper_folders(inside, notes)
         # As in test/test/1.jpg or test/unknown/1.jpg, which some loaders ask for.
-        is_heap = len(classes) == 1 and {*classes} <= {name, "images", "unknown", *_UNLABELLED}
-        if (part := vocabulary.part(name)) is not None and not is_heap:
-            found += _classes(classes, part, notes)
+        is_unlabelled = len(classes) == 1 and {*classes} <= {
+            name,
+            "images",
+            "unknown",
+            *_UNLABELLED,
+        }
+        if (part := vocabulary.part(name)) is not None and not is_unlabelled:
+            labelled += _classes(classes, part, notes)
             continue
         for _, file in (entry for files in classes.values() for entry in files):
             notes.lose(file.path, "not in a class's folder for training, validation or test")
-    return found
+    return labelled

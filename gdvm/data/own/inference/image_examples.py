@@ -19,7 +19,7 @@ from gdvm.errors import InputError
 from gdvm.progress import Report
 
 MOST_BESIDE_A_TABLE = 10
-"""So many images may be only the figures of a table that does not name them."""
+"""Up to this many images may just be illustrations beside a table that does not name them."""
 
 
 def _listings(
@@ -30,36 +30,50 @@ def _listings(
     *,
     needed: bool,
 ) -> dict[RawTable, manifest.Listing]:
-    """Where folders give classes, a table must show that it is meant to overrule them."""
+    """Read the tables that label the images. They overrule folders only if labels are evident."""
     index = manifest.Index(files if tables else ())
-    naming = {s: names for s in tables if len(s.columns) > 1 and (names := index.column(s))}
-    naming = {s: names for s, names in naming.items() if "submission" not in s.name.lower()}
+    naming = {
+        table: names
+        for table in tables
+        if len(table.columns) > 1 and (names := index.column(table))
+    }
+    naming = {
+        table: names for table, names in naming.items() if "submission" not in table.name.lower()
+    }
     plain = replace(choices, label=())
-    evident = {s: names for s, names in naming.items() if manifest.label_columns(s, names, plain)}
+    evident = {
+        table: names
+        for table, names in naming.items()
+        if manifest.label_columns(table, names, plain)
+    }
     chosen = evident or (naming if needed or choices.label else {})
-    return {s: manifest.read(s, names, index, choices, notes) for s, names in chosen.items()}
+    return {
+        table: manifest.read(table, names, index, choices, notes) for table, names in chosen.items()
+    }
 
 
 def _decoded(
-    placed: Sequence[LabelledFile], notes: ImportNotes, report: Report
+    labelled: Sequence[LabelledFile], notes: ImportNotes, report: Report
 ) -> tuple[list[tuple[LabelledFile, images.ResizedImage]], float | None]:
-    """Those that can be read, and the value that became white if that is not the usual one."""
-    kept = []
-    for entry, found in zip(placed, images.decoded([e.file for e in placed], report), strict=True):
-        if isinstance(found, str):
-            notes.lose(entry.file.path, found, entry.tags or ())
+    """Decode the readable images. Also return the value that became white, if it is unusual."""
+    decoded = []
+    for entry, result in zip(
+        labelled, images.decoded([e.file for e in labelled], report), strict=True
+    ):
+        if isinstance(result, str):
+            notes.lose(entry.file.path, result, entry.tags or ())
         else:
-            kept.append((entry, found))
-    deep = [at for at, (_, picture) in enumerate(kept) if picture.peak]
-    if not deep or not (white := images.white_for(max(kept[at][1].peak for at in deep))):
-        return kept, None
+            decoded.append((entry, result))
+    deep = [index for index, (_, picture) in enumerate(decoded) if picture.peak]
+    if not deep or not (white := images.white_for(max(decoded[index][1].peak for index in deep))):
+        return decoded, None
     # The scale is known only now, and a scale for each image would hide which ones are darker.
-    again = images.decoded([kept[at][0].file for at in deep], report, white)
-    for at, found in zip(deep, again, strict=True):
-        if not isinstance(found, str):
-            kept[at] = kept[at][0], found
+    rescaled = images.decoded([decoded[index][0].file for index in deep], report, white)
+    for index, result in zip(deep, rescaled, strict=True):
+        if not isinstance(result, str):
+            decoded[index] = decoded[index][0], result
     notes.info.append(pixels.white_note(white))
-    return kept, white
+    return decoded, white
 
 
 def read(
@@ -71,25 +85,27 @@ def read(
     notes: ImportNotes,
     report: Report,
 ) -> ParsedData | None:
-    """None if nothing labels the images. The tables that do are taken out of `tables`.
+    """Build the examples, or return None if nothing labels the images.
 
-    `unread` are the files of other kinds.
+    The tables that give labels are removed from `tables`. `unread` are the files of other kinds.
     """
-    about_folders = ImportNotes()
-    placed = folders.placed(files, about_folders)
-    has_classes = len({entry.tags for entry in placed}) > 1
+    label_notes = ImportNotes()
+    labelled = folders.placed(files, label_notes)
+    has_classes = len({entry.tags for entry in labelled}) > 1
     multilabel, order = choices.task == "multilabel", tuple[str, ...]()
-    shown: dict[str, Any] = {}
+    table_preview: dict[str, Any] = {}
     if listings := _listings(files, tables, choices, notes, needed=not has_classes):
         tables[:] = [table for table in tables if table not in listings]
         table, first = next(iter(listings.items()))
-        placed = manifest.merged([entry for found in listings.values() for entry in found.placed])
-        several = any(len(entry.tags or ()) > 1 for entry in placed)
-        multilabel |= any(found.labelling.multilabel for found in listings.values())
+        labelled = manifest.merged(
+            [entry for listing in listings.values() for entry in listing.placed]
+        )
+        several = any(len(entry.tags or ()) > 1 for entry in labelled)
+        multilabel |= any(listing.labelling.multilabel for listing in listings.values())
         multilabel |= several and choices.task is None
-        order, shown = first.labelling.order, table_fields(table) | {"label": first.label}
+        order, table_preview = first.labelling.order, table_fields(table) | {"label": first.label}
         notes.info.append(f"The labels are from {' and '.join(s.name for s in listings)}.")
-        named = {entry.file.path for entry in placed}
+        named = {entry.file.path for entry in labelled}
         for file in files:
             if file.path not in named:
                 notes.lose(file.path, f"has no label in {table.name}")
@@ -99,28 +115,28 @@ def read(
             )
     else:
         if not has_classes and (not tables or len(files) > MOST_BESIDE_A_TABLE):
-            placed = file_names.placed(files, about_folders := ImportNotes())
-        if len({entry.tags for entry in placed}) < 2:
+            labelled = file_names.placed(files, label_notes := ImportNotes())
+        if len({entry.tags for entry in labelled}) < 2:
             return None
         if choices.label:
             raise InputError(
                 f"{title} is labelled by its {'folders' if has_classes else 'file names'}, and has "
                 f"no column {choices.label[0]!r}. Choose no label column."
             )
-        notes.add(about_folders)
-        notes.lost += losses.among_files(unread, placed)
-    limits.check("classes", len({name for entry in placed for name in entry.tags or ()}), title)
-    kept, white = _decoded(placed, notes, report)
-    if placed and not kept:
+        notes.add(label_notes)
+        notes.lost += losses.among_files(unread, labelled)
+    limits.check("classes", len({name for entry in labelled for name in entry.tags or ()}), title)
+    decoded, white = _decoded(labelled, notes, report)
+    if labelled and not decoded:
         name, reason = notes.skipped[-1]
         raise InputError(f"No image in {title} can be read; {name} is {reason}. Check the files.")
-    labelling = labels.Labelling([entry.tags for entry, _ in kept], multilabel, order)
+    labelling = labels.Labelling([entry.tags for entry, _ in decoded], multilabel, order)
     where = title
-    if len(kept) < len(placed):
+    if len(decoded) < len(labelled):
         where = "{}, without {} ({}) and any like it,".format(title, *notes.skipped[-1])
     classes, y = labels.encoded(labelling, where)
-    x = images.stacked([picture for _, picture in kept])
-    photos = tuple(picture.large for _, picture in kept)
+    x = images.stacked([picture for _, picture in decoded])
+    photos = tuple(picture.large for _, picture in decoded)
     if any(photos):
         notes.info.append(
             f"{counted(len(x), 'image')}, resized to {x.shape[2]}×{x.shape[3]} for small networks "
@@ -130,11 +146,11 @@ def read(
         title=title,
         classes=classes,
         y=y,
-        parts=np.array([entry.part for entry, _ in kept], np.int8),
+        parts=np.array([entry.part for entry, _ in decoded], np.int8),
         images=x,
         photos=photos,
         white=white,
-        sources={"file": [str(entry.file.path) for entry, _ in kept]},
+        sources={"file": [str(entry.file.path) for entry, _ in decoded]},
         tasks=("multiclass", "multilabel"),
-        **shown,
+        **table_preview,
     )

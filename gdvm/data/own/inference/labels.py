@@ -27,19 +27,21 @@ class Labelling(NamedTuple):
     tags: list[Tags]
     multilabel: bool
     order: tuple[str, ...] = ()
-    """That of the classes, if they are columns."""
+    """The order of the classes, if they are columns."""
 
 
 def is_flag(column: Column) -> bool:
+    """Whether the column holds only yes and no, in any of their spellings."""
     words = _YES | _NO | {"?"}
     if not all(text.lower() in words for text in column.texts(50)):
         return False
-    return any(found := {text.lower() for text in column.texts()}) and found <= words
+    values = {text.lower() for text in column.texts()}
+    return any(values) and values <= words
 
 
 def _separator(column: Column, *, sure: bool = False) -> str | None:
-    """What stands between several labels in a cell. "New York" and "Paris, TX" are one each."""
-    cells = {_bare(text) for text in column.texts()} - _UNLABELLED
+    """The separator between several labels in a cell, if any. "Paris, TX" is a single label."""
+    cells = {_without_brackets(text) for text in column.texts()} - _UNLABELLED
     sure |= any(text.startswith("['") for text in column.texts(50))
     plural = column.name.lower() in ("labels", "tags", "genres", "classes", "categories")
     for separator in ";|, ":
@@ -49,24 +51,26 @@ def _separator(column: Column, *, sure: bool = False) -> str | None:
             return separator
         if separator == "," and not plural and all(map(numbers.parse_cell, cells)):
             return None
-        uses = Counter(tag for cell in cells for tag in set(_cut(cell, separator)))
+        uses = Counter(tag for cell in cells for tag in set(_split_tags(cell, separator)))
         shared = max(uses.values(), default=0) > 1
         if separator in ";|":
             return separator if shared or plural else None
-        leading = {tags[0] for cell in cells if (tags := _cut(cell, separator))}
-        mixed = leading & {tag for cell in cells for tag in _cut(cell, separator)[1:]}
+        leading = {tags[0] for cell in cells if (tags := _split_tags(cell, separator))}
+        mixed = leading & {tag for cell in cells for tag in _split_tags(cell, separator)[1:]}
         if mixed and (plural or separator == ","):
             return separator
         return separator if len(cells) > 1.5 * len(uses) and uses.keys() & cells else None
     return ";" if sure else None
 
 
-def _bare(text: str) -> str:
+def _without_brackets(text: str) -> str:
     return re.sub(r"['\"]", "", text[1:-1]) if text[:1] + text[-1:] == "[]" else text
 
 
-def _cut(text: str, separator: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, _bare(text).split(separator)))))
+def _split_tags(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(
+        dict.fromkeys(filter(None, map(str.strip, _without_brackets(text).split(separator))))
+    )
 
 
 def _values(column: Column) -> tuple[set[str], int]:
@@ -105,20 +109,20 @@ def _is_mostly_empty(column: Column) -> bool:
 
 
 def candidates(columns: Sequence[Column]) -> list[Column]:
-    """Those that may be guessed to be the label, going by what the format says of them."""
+    """The columns that may be guessed to be the label, given what the format says about them."""
     if metadata := [column for column in columns if column.aside == projector.METADATA]:
         return metadata
     columns = [column for column in columns if not column.in_vector] or columns
     plain = [c for c in columns if not c.aside or vocabulary.label_rank(c.name) == 0]
     if not any(column.aside == parquet.HOLDS_LISTS for column in columns):
         return plain or list(columns)
-    likely = (c for c in plain if _is_worded(c) or vocabulary.label_rank(c.name) is not None)
+    likely = (c for c in plain if _holds_words(c) or vocabulary.label_rank(c.name) is not None)
     if any(map(_could_be_label, likely)):
         return plain
     return [column for column in columns if column in plain or column.aside == parquet.HOLDS_LISTS]
 
 
-def _flag_block(columns: Sequence[Column]) -> list[Column]:
+def _trailing_flags(columns: Sequence[Column]) -> list[Column]:
     """The columns of 0 and 1 at the end."""
     block: list[Column] = []
     for column in reversed(columns):
@@ -129,7 +133,7 @@ def _flag_block(columns: Sequence[Column]) -> list[Column]:
 
 
 def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> list[Column]:
-    """Those that the user, the format or their names point to, if any."""
+    """The label columns that the user, the format or their names point to, if any."""
     if given := choices.label or table.label:
         return list(dict.fromkeys(map(table.find, given)))
     marked = [c for c in columns if re.match(r"(label|tag|class|target)s?[\W_\d]", c.name, re.I)]
@@ -145,46 +149,46 @@ def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> lis
             continue
         if ranks[column] == 0 or _could_be_label(column, named=True):
             return [column]
-    return _flag_block(columns) if choices.task == "multilabel" else []
+    return _trailing_flags(columns) if choices.task == "multilabel" else []
 
 
-def rivals(found: Sequence[Column], columns: Sequence[Column], notes: ImportNotes) -> None:
+def rivals(chosen: Sequence[Column], columns: Sequence[Column], notes: ImportNotes) -> None:
     """Warn if another column is also named like a label."""
-    named = [c for c in columns if c not in found and vocabulary.label_rank(c.name) in (0, 1)]
+    named = [c for c in columns if c not in chosen and vocabulary.label_rank(c.name) in (0, 1)]
     if others := [column.name for column in named if _could_be_label(column, named=True)]:
         notes.warnings.append(
-            f"The label is taken to be {listed(c.name for c in found)}, but could also be "
+            f"The label is taken to be {listed(c.name for c in chosen)}, but could also be "
             f"{listed(others)}."
         )
 
 
-def _is_worded(column: Column) -> bool:
+def _holds_words(column: Column) -> bool:
     return not any(map(numbers.parse_cell, column.texts(20)))
 
 
-def _leads(columns: Sequence[Column]) -> bool:
+def _is_first_column_likelier(columns: Sequence[Column]) -> bool:
     """Whether the first column is the likelier label, though the last could be one too."""
     last = Counter(columns[-1].texts())
     if len(columns) > 60 and last["0"] > 0.9 * last.total():
         return True  # The last of a row of pixels is nearly always black.
     if last["?"] > 0.05 * last.total() and not {"", "?"} & {*columns[0].texts()}:
         return True
-    return len(last) > 10 and _is_worded(columns[0]) and not any(map(_is_worded, columns[1:]))
+    return len(last) > 10 and _holds_words(columns[0]) and not any(map(_holds_words, columns[1:]))
 
 
 def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> list[Column]:
-    """By place: the last column, the first, or the last that could be.
+    """Guess the label by position: the last column, else the first, else the last that could be.
 
-    One that would leave most rows without a label is taken only if there is no other.
+    A column that would leave most rows without a label is taken only if there is no other.
     """
     columns = [column for column in columns if not vocabulary.is_identifier(column.name)]
     ends = dict.fromkeys([*columns[:2], *columns[-50:]])
     sparse = list(filter(_is_mostly_empty, ends))
     columns = [column for column in columns if column not in sparse]
-    while len(columns) > 2 and _is_worded(columns[-1]) and not _could_be_label(columns[-1]):
+    while len(columns) > 2 and _holds_words(columns[-1]) and not _could_be_label(columns[-1]):
         columns.pop()  # Remarks, which often follow the label.
     order = [*columns[-1:], *columns[:2], *reversed(columns[2:-1][-50:])]
-    if len(columns) > 2 and _leads(columns):
+    if len(columns) > 2 and _is_first_column_likelier(columns):
         order[:2] = order[1], order[0]
     if (column := next(filter(_could_be_label, [*order, *reversed(sparse)]), None)) is None:
         raise Ambiguous(
@@ -194,7 +198,7 @@ def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> lis
             table.names,
         )
     if passed := [c.name for c in sparse if c is not column and _could_be_label(c)]:
-        notes.info.append(f"Too seldom filled in to be the label: {listed(passed)}.")
+        notes.info.append(f"Too many empty cells to be the label: {listed(passed)}.")
     place = "last" if column in columns[-1:] else "first"
     if column in columns[-1:] or (column in columns[:1] and not table.header):
         notes.info.append(f"The label is taken to be {column.name!r}, the {place} usable column.")
@@ -205,20 +209,22 @@ def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> lis
 
 def _from_flags(table: RawTable, columns: Sequence[Column], task: str | None) -> Labelling:
     limits.check("classes", len(columns), table.name)
-    if odd := [column.name for column in columns if not is_flag(column) and any(column.texts())]:
-        message = f"Several label columns must each hold 0 and 1, and {listed(odd)} does not."
+    if not_flags := [
+        column.name for column in columns if not is_flag(column) and any(column.texts())
+    ]:
+        message = f"Several label columns must each hold 0 and 1, and {listed(not_flags)} does not."
         raise Ambiguous(f"{message} Choose one label column.", "label", table.names)
-    found: list[list[str]] = [[] for _ in range(len(table))]
+    names_by_row: list[list[str]] = [[] for _ in range(len(table))]
     unknown = set()
     for column in columns:
         texts = column.texts()
         blank_is_unknown = any(text.lower() in _NO for text in set(texts) - {""})
         for row, text in enumerate(texts):
             if text.lower() in _YES:
-                found[row].append(column.name)
+                names_by_row[row].append(column.name)
             elif text == "?" or (blank_is_unknown and not text):
                 unknown.add(row)
-    tags = [None if row in unknown else tuple(names) for row, names in enumerate(found)]
+    tags = [None if row in unknown else tuple(names) for row, names in enumerate(names_by_row)]
     one_hot = all(len(names) == 1 for names in tags if names is not None)
     multilabel = task == "multilabel" or (task is None and not one_hot)
     return Labelling(tags, multilabel, tuple(column.name for column in columns))
@@ -236,7 +242,7 @@ def read(
         separator = _separator(column) or (_separator(column, sure=True) if task else None)
     if separator:
         notes.info.append(f"{column.name!r} has several labels a row, between {separator!r}.")
-        cut = {text: None if text == "?" else _cut(text, separator) for text in set(texts)}
+        cut = {text: None if text == "?" else _split_tags(text, separator) for text in set(texts)}
         return Labelling([cut[text] for text in texts], multilabel=True)
     values, rows = _values(column)
     if _is_quantity(values, rows) or len(values) == rows >= 10:
@@ -261,26 +267,26 @@ def read(
 
 
 def natural(names: Iterable[str]) -> tuple[str, ...]:
-    """In order, with 2 before 10."""
+    """Sort names in natural order, with 2 before 10."""
 
     def key(name: str) -> tuple[Any, ...]:
-        if (found := numbers.parse_cell(name)) and found.point is not None:
-            return 0, found.point, name
+        if (number := numbers.parse_cell(name)) and number.point is not None:
+            return 0, number.point, name
         return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold()), name
 
     return tuple(sorted(names, key=key))
 
 
 def encoded(labelling: Labelling, where: str) -> tuple[tuple[str, ...], NDArray[Any]]:
-    """The classes and y, once the examples without labels have been taken out."""
+    """Return the classes and y. The examples without labels must have been removed already."""
     tags = [names or () for names in labelling.tags]
     used = {name for names in set(tags) for name in names}
     limits.check("classes", len(used), where)
     classes = tuple(name for name in labelling.order if name in used) or natural(used)
     if len(classes) < 2:
-        found = f"only the class {classes[0]!r}" if classes else "no labelled example"
-        raise Ambiguous(f"{where} has {found}. A classifier needs at least two classes.", "label")
-    index = {name: at for at, name in enumerate(classes)}
+        problem = f"only the class {classes[0]!r}" if classes else "no labelled example"
+        raise Ambiguous(f"{where} has {problem}. A classifier needs at least two classes.", "label")
+    index = {name: position for position, name in enumerate(classes)}
     if not labelling.multilabel:
         if any(len(names) != 1 for names in tags):
             message = f"Some examples in {where} have several labels, or none. Choose multilabel."

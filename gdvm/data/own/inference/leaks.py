@@ -1,4 +1,4 @@
-"""Find input columns that give the label away, by what their values do and never by their names.
+"""Find input columns that give the label away, judging by their values and never their names.
 
 A real input can do the same, so a leak is only warned of. Nothing is left out here.
 """
@@ -17,12 +17,12 @@ Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
 _FEWEST_ROWS, _SAMPLE, _ORDER_SAMPLE, _BLOCK = 20, 1000, 200, 256
-_ALMOST = 0.05
+_ERROR_SHARE = 0.05
 """A leak makes at most this share of the errors of always naming the commonest class."""
-_SLIPS = 2  # A code may make this many times more, since it is often typed by hand.
-_IN_STEP = 0.98  # The correlation of a column's ranks with the row order.
+_TYPO_FACTOR = 2  # A column of codes may make this many times more errors, from typing mistakes.
+_ORDER_CORRELATION = 0.98  # Between a column's ranks and the row order.
 _FEW_VALUES, _MOST_CATEGORIES = 12, 50
-_PAIRED, _LARGEST_GROUP, _MOST_NAMED = 10, 4, 5
+_MOST_PAIRED, _LARGEST_GROUP, _MOST_NAMED = 10, 4, 5
 _MISSING = 1e200  # Beyond every number, so that being missing is a value of its own.
 
 _ADVICE = "will be known for new examples"
@@ -34,7 +34,7 @@ class Leak(NamedTuple):
 
 
 def _matrix(features: Sequence[Feature], rows: Ints) -> Floats:
-    """(columns, rows)."""
+    """The values of these rows, of the shape (columns, rows)."""
     x = np.stack([feature.values[rows] for feature in features])
     x[np.isnan(x)] = _MISSING
     return x
@@ -45,19 +45,19 @@ def _codes(values: NDArray[Any]) -> Ints:
 
 
 def _sample(y: Ints, rows: Ints) -> Ints:
-    """About equally many of each class, shuffled, so that the file's order shows in nothing."""
+    """Sample about equally many rows of each class, shuffled to hide the file's order."""
     rows = np.random.default_rng(0).permutation(rows)
     counts = np.bincount(y[rows])
     by_class = np.argsort(y[rows], kind="stable")
-    place = np.empty(len(rows), np.intp)
-    place[by_class] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return rows[(place < max(10, _SAMPLE // len(counts))) & (counts[y[rows]] > 1)]
+    rank_in_class = np.empty(len(rows), np.intp)
+    rank_in_class[by_class] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return rows[(rank_in_class < max(10, _SAMPLE // len(counts))) & (counts[y[rows]] > 1)]
 
 
 def _errors_by_cell(cells: Ints, y: Ints) -> tuple[int, int]:
-    """Each row is given the commonest class of the others in its cell.
+    """Predict each row's class as the commonest among the other rows with the same code in `cells`.
 
-    Gives the number of rows for which that is wrong, and the number that are alone in a cell.
+    Return the number of wrong predictions, and the number of rows that are alone in their cell.
     """
     classes = int(y.max()) + 1
     pairs, counts = np.unique(cells * classes + y, return_counts=True)
@@ -68,7 +68,10 @@ def _errors_by_cell(cells: Ints, y: Ints) -> tuple[int, int]:
 
 
 def _errors_by_neighbour(values: Floats, y: Ints) -> int:
-    """Each row is given the class of the row with the nearest value, or of either of two."""
+    """Count the errors of predicting each row's class from the row with the nearest value.
+
+    If two rows are equally near, either may be right.
+    """
     order = np.argsort(values)
     gaps, y = np.diff(values[order], prepend=-np.inf, append=np.inf), y[order]
     below, above = np.roll(y, 1) != y, np.roll(y, -1) != y
@@ -79,7 +82,7 @@ def _errors_by_neighbour(values: Floats, y: Ints) -> int:
 
 
 def _exact_copies(features: Sequence[Feature], y: Ints) -> Iterator[str]:
-    """The columns with one value for each class. Among a few rows, nothing else can be told."""
+    """The columns with one value for each class. With few rows, no other leak can be detected."""
     classes = len(np.unique(y))
     for feature in features if len(y) >= 5 * classes else ():
         codes = _codes(np.nan_to_num(feature.values, nan=_MISSING))
@@ -89,7 +92,7 @@ def _exact_copies(features: Sequence[Feature], y: Ints) -> Iterator[str]:
 
 def _predicts(feature: Feature, values: Floats, y: Ints, allowed: float) -> bool:
     wrong, alone = _errors_by_cell(codes := _codes(values), y)
-    slips = _SLIPS if feature.categories or codes.max() < _FEW_VALUES else 1
+    slips = _TYPO_FACTOR if feature.categories or codes.max() < _FEW_VALUES else 1
     if alone <= 0.3 * len(y) and wrong <= slips * allowed * (1 - alone / len(y)):
         return True
     if feature.categories is not None:
@@ -99,18 +102,18 @@ def _predicts(feature: Feature, values: Floats, y: Ints, allowed: float) -> bool
 
 
 def _markers(cells: dict[str, Ints], y: Ints) -> list[str]:
-    """Columns of two values, of which one is found in a single class, as in a one-hot copy."""
-    found, sizes = [], np.bincount(y)
+    """The two-valued columns in which one value marks a single class, as in a one-hot copy."""
+    markers, sizes = [], np.bincount(y)
     for name, codes in cells.items():
         if codes.max() == 1:
             counts = np.bincount(codes * len(sizes) + y, minlength=2 * len(sizes)).reshape(2, -1)
             is_pure = counts.max(axis=1) >= 0.9 * counts.sum(axis=1)
             if (is_pure & (counts.max(axis=1) >= 0.1 * sizes[counts.argmax(axis=1)])).any():
-                found.append(name)
-    return found
+                markers.append(name)
+    return markers
 
 
-def _group(cells: dict[str, Ints], y: Ints, allowed: float) -> tuple[str, ...]:
+def _leaking_group(cells: dict[str, Ints], y: Ints, allowed: float) -> tuple[str, ...]:
     """Columns that give the label together: the markers, or the best pair with up to two more."""
 
     def errors(names: Sequence[str]) -> int:
@@ -124,8 +127,8 @@ def _group(cells: dict[str, Ints], y: Ints, allowed: float) -> tuple[str, ...]:
     if len(cells) < 2:
         return ()
     likely = list(cells)
-    if len(likely) > _PAIRED:
-        likely = sorted(likely[:200], key=lambda name: errors([name]))[:_PAIRED]
+    if len(likely) > _MOST_PAIRED:
+        likely = sorted(likely[:200], key=lambda name: errors([name]))[:_MOST_PAIRED]
     group: tuple[str, ...] = min(combinations(likely, 2), key=errors)
     while errors(group) > allowed:
         if len(group) in (_LARGEST_GROUP, len(likely)):
@@ -137,19 +140,21 @@ def _group(cells: dict[str, Ints], y: Ints, allowed: float) -> tuple[str, ...]:
     return tuple(name for name in cells if name in group)
 
 
-def _telling(features: Sequence[Feature], y: Ints, rows: Ints) -> tuple[list[str], tuple[str, ...]]:
+def _leaking_columns(
+    features: Sequence[Feature], y: Ints, rows: Ints
+) -> tuple[list[str], tuple[str, ...]]:
     """The columns that give the label alone, and a group of others that gives it together."""
     rows, all_labels = _sample(y, rows), y
     y = _codes(y[rows])
     shares = np.bincount(y) / max(1, len(y))
     if len(y) < _FEWEST_ROWS or (guessing := len(y) * (1 - shares.max())) < 8:
         return list(_exact_copies(features, all_labels)), ()
-    allowed, chance = _ALMOST * guessing, 1 - (shares**2).sum()
+    allowed, chance = _ERROR_SHARE * guessing, 1 - (shares**2).sum()
     alone, cells = [], {}
     for start in range(0, len(features), _BLOCK):
         block = features[start : start + _BLOCK]
         x = _matrix(block, rows)
-        # Sorted by a telling column, neighbours mostly share their class. Few others pass this.
+        # Sorted by a leaking column, neighbours mostly share their class. Few others do.
         changes = (np.diff(y[np.argsort(x, axis=1)], axis=1) != 0).mean(axis=1)
         distinct = 1 + (np.diff(np.sort(x, axis=1), axis=1) != 0).sum(axis=1)
         for feature, values, share, count in zip(block, x, changes, distinct, strict=True):
@@ -157,16 +162,16 @@ def _telling(features: Sequence[Feature], y: Ints, rows: Ints) -> tuple[list[str
                 alone.append(feature.name)
             elif 1 < count <= (_MOST_CATEGORIES if feature.categories else _FEW_VALUES):
                 cells[feature.name] = _codes(values)
-    return alone, _group(cells, y, allowed)
+    return alone, _leaking_group(cells, y, allowed)
 
 
 def _standardised(x: NDArray[Any]) -> Floats:
-    """Each row with a mean of zero and a length of one, so that products are correlations."""
+    """Give each row a mean of zero and a length of one, so that dot products are correlations."""
     x = x - x.mean(axis=1, keepdims=True)
     return np.asarray(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12))
 
 
-def _copies(features: Sequence[Feature], y: NDArray[np.bool_], rows: Ints) -> Iterator[str]:
+def _label_copies(features: Sequence[Feature], y: NDArray[np.bool_], rows: Ints) -> Iterator[str]:
     """The columns that repeat one of several labels."""
     rows = rows[:: 1 + len(rows) // _SAMPLE]
     flags = y[rows].T
@@ -176,10 +181,10 @@ def _copies(features: Sequence[Feature], y: NDArray[np.bool_], rows: Ints) -> It
         x = _matrix(block, rows)
         x[x == _MISSING] = -1
         closest = np.abs(_standardised(x) @ labels.T).max(axis=1)
-        yield from (f.name for f, r in zip(block, closest, strict=True) if r > 1 - _ALMOST)
+        yield from (f.name for f, r in zip(block, closest, strict=True) if r > 1 - _ERROR_SHARE)
 
 
-def _running(features: Sequence[Feature], rows: Ints) -> Iterator[str]:
+def _row_order_columns(features: Sequence[Feature], rows: Ints) -> Iterator[str]:
     """The columns of numbers that rise or fall with the row order."""
     rows = rows[:: 1 + len(rows) // _ORDER_SAMPLE]
     numeric = [feature for feature in features if feature.categories is None]
@@ -188,36 +193,41 @@ def _running(features: Sequence[Feature], rows: Ints) -> Iterator[str]:
         x = _matrix(block, rows)
         lag = len(rows) // 4
         steps = np.sign(x[:, lag:] - x[:, :-lag]).mean(axis=1)
-        for at in np.flatnonzero(np.abs(steps) > 0.6):
-            ranks = _codes(x[at][known := x[at] != _MISSING])
+        for index in np.flatnonzero(np.abs(steps) > 0.6):
+            ranks = _codes(x[index][known := x[index] != _MISSING])
             if known.mean() > 0.8 and ranks.max() >= _FEW_VALUES:
                 pair = _standardised(np.stack([ranks, np.flatnonzero(known)]))
-                if abs(pair[0] @ pair[1]) >= _IN_STEP:
-                    yield block[at].name
+                if abs(pair[0] @ pair[1]) >= _ORDER_CORRELATION:
+                    yield block[index].name
 
 
-def _each(names: Sequence[str], one: str, many: str) -> list[Leak]:
-    """A leak for each column, so that each can be left out alone, unless there are many."""
+def _as_leaks(names: Sequence[str], singular: str, plural: str) -> list[Leak]:
+    """Make a leak for each column, so that each can be left out alone, or one leak for many."""
     if len(names) > _MOST_NAMED:
-        return [Leak(tuple(names), f"Columns {listed(names)} {many}")]
-    return [Leak((name,), f"Column {name!r} {one}") for name in names]
+        return [Leak(tuple(names), f"Columns {listed(names)} {plural}")]
+    return [Leak((name,), f"Column {name!r} {singular}") for name in names]
 
 
 def find(
     features: Sequence[Feature], y: NDArray[Any], unique: Ints, first_part: Ints
 ) -> list[Leak]:
-    """`unique` has the rows that are no copy of another, and `first_part` those of one file."""
-    running = list(_running(features, first_part)) if len(first_part) > _FEW_VALUES else []
+    """Find the leaks.
+
+    `unique` indexes the rows that are no copy of another, and `first_part` the rows of one file.
+    """
+    running = (
+        list(_row_order_columns(features, first_part)) if len(first_part) > _FEW_VALUES else []
+    )
     if y.ndim == 2:
         packed = np.ascontiguousarray(np.packbits(y, axis=1))
-        alone, group = _telling(
+        alone, group = _leaking_columns(
             features, _codes(packed.view(f"V{packed.shape[1]}").ravel()), unique
         )
-        alone = list(dict.fromkeys([*alone, *_copies(features, y, unique)]))
+        alone = list(dict.fromkeys([*alone, *_label_copies(features, y, unique)]))
         group = () if {*group} & {*alone} else group
     else:
-        alone, group = _telling(features, y, unique)
-    leaks = _each(
+        alone, group = _leaking_columns(features, y, unique)
+    leaks = _as_leaks(
         [name for name in alone if name not in running],
         "gives the label away: it alone predicts it almost perfectly. Leave it out, "
         f"unless it {_ADVICE}.",
@@ -229,13 +239,13 @@ def find(
             f"perfectly. Leave them out, unless they {_ADVICE}."
         )
         leaks.append(Leak(group, warning))
-    leaks += _each(
+    leaks += _as_leaks(
         [name for name in running if name in alone],
         "follows the row order, like a running number, and so gives the label away. Leave it out, "
         "unless it is a real measurement.",
         "follow the row order, and so give the label away. Leave out any that is not measured.",
     )
-    return leaks + _each(
+    return leaks + _as_leaks(
         [name for name in running if name not in alone],
         "follows the row order, like a running number. A model could learn from it how the file "
         "was sorted. Leave it out, unless it is a real measurement.",

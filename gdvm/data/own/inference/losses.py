@@ -1,4 +1,4 @@
-"""Work out which examples and classes were lost on reading, and warn if that is much."""
+"""Work out which examples and classes were skipped on reading, and warn if there are many."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -14,7 +14,7 @@ _ABOUT_IMAGES = (".txt", ".xml", ".json", ".yaml", ".yml", ".md", ".html", ".py"
 
 
 def among_files(unread: Sequence[File], placed: Sequence[LabelledFile]) -> list[tuple[str, ...]]:
-    """The classes of the files that are no images, and lie where the images of a class would."""
+    """The classes of the unread files that lie where the images of a class would be."""
     roots, classes = set(), set()
     for file, tags, _ in placed:
         classes |= set(tags or ())
@@ -47,17 +47,17 @@ def among_rows(
     return [names if counts[names] > 1 else () for names in lost]
 
 
-def warnings(classes: Collection[str], kept: int, notes: ImportNotes) -> list[str]:
-    found = []
-    if gone := sorted({name for names in notes.lost for name in names} - set(classes)):
-        found.append(
-            f"No example of {listed(gone)} could be read, so the model will not know "
-            f"{'that class' if len(gone) == 1 else 'those classes'}."
+def warnings(classes: Collection[str], example_count: int, notes: ImportNotes) -> list[str]:
+    messages = []
+    if lost_classes := sorted({name for names in notes.lost for name in names} - set(classes)):
+        messages.append(
+            f"No example of {listed(lost_classes)} could be read, so the model will not know "
+            f"{'that class' if len(lost_classes) == 1 else 'those classes'}."
         )
-    if (lost := len(notes.lost)) > _MOST_LOST * (total := kept + lost):
-        found.append(f"{lost:,} of {total:,} examples ({lost / total:.0%}) were skipped.")
-    if found:
+    if (lost := len(notes.lost)) > _MOST_LOST * (total := example_count + lost):
+        messages.append(f"{lost:,} of {total:,} examples ({lost / total:.0%}) were skipped.")
+    if messages:
         reasons = Counter(reason for _, reason in notes.skipped)
         name, reason = max(notes.skipped, key=lambda entry: reasons[entry.reason])
-        found[-1] += f" One of those skipped is {name}: {reason}."
-    return found
+        messages[-1] += f" One of those skipped is {name}: {reason}."
+    return messages

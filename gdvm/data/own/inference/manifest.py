@@ -16,8 +16,8 @@ from gdvm.data.own.raw_table import Column, RawTable
 
 
 def _part(path: PurePosixPath) -> int | None:
-    found = (vocabulary.part(name) for name in reversed(path.parts))
-    return next((part for part in found if part is not None), None)
+    parts = (vocabulary.part(name) for name in reversed(path.parts))
+    return next((part for part in parts if part is not None), None)
 
 
 class Index:
@@ -36,17 +36,19 @@ class Index:
     def find(self, written: str, table_path: PurePosixPath) -> list[File]:
         parts = written.casefold().replace("\\", "/").split("/")
         for start in range(len(parts) if written else 0):
-            if found := self._ends.get("/".join(parts[start:])):
-                if len(found) == 1 or len(found) > 20:
-                    return found
-                beside = [file for file in found if file.path.parent == table_path.parent]
-                alike = [file for file in found if _part(file.path.parent) == _part(table_path)]
-                exact = [file for file in found if file.path == table_path.parent / written]
-                return exact or beside or alike or found
+            if matches := self._ends.get("/".join(parts[start:])):
+                if len(matches) == 1 or len(matches) > 20:
+                    return matches
+                beside = [file for file in matches if file.path.parent == table_path.parent]
+                same_part = [
+                    file for file in matches if _part(file.path.parent) == _part(table_path)
+                ]
+                exact = [file for file in matches if file.path == table_path.parent / written]
+                return exact or beside or same_part or matches
         return []
 
     def column(self, table: RawTable) -> Column | None:
-        """The one that names the most images, if that is a fair share of its rows."""
+        """The column that names the most images, if it does so in a fair share of its rows."""
 
         def named(column: Column) -> tuple[int, bool]:
             texts = set(column.texts(500))
@@ -69,7 +71,7 @@ class Listing(NamedTuple):
 
 
 def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Column]:
-    """Those that are evident, if any. Beside images, columns of 0 and 1 can only be labels."""
+    """The evident label columns, if any. Beside images, columns of 0 and 1 can only be labels."""
     others = [c for c in table.columns if c is not names and not splits.parts_in(c)]
     flags = list(filter(labels.is_flag, others))
     return others and (labels.evident(table, others, choices) or (flags if len(flags) > 1 else []))
@@ -78,14 +80,18 @@ def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Colu
 def read(
     table: RawTable, names: Column, index: Index, choices: Choices, notes: ImportNotes
 ) -> Listing:
-    dividing = {column: parts for column in table.columns if (parts := splits.parts_in(column))}
-    others = [column for column in table.columns if column is not names and column not in dividing]
+    split_columns = {
+        column: parts for column in table.columns if (parts := splits.parts_in(column))
+    }
+    others = [
+        column for column in table.columns if column is not names and column not in split_columns
+    ]
     others = [column for column in others if column.aside != parquet.NAMES_FILES]
     columns = label_columns(table, names, choices)
     columns = columns or (others if len(others) == 1 else labels.guess(table, others, notes))
     labelling = labels.read(table, columns, choices, notes)
-    table_path, given = PurePosixPath(table.name), next(iter(dividing.values()), None)
-    found = []
+    table_path, given = PurePosixPath(table.name), next(iter(split_columns.values()), None)
+    labelled = []
     for row, (written, tags) in enumerate(zip(names.texts(), labelling.tags, strict=True)):
         files = index.find(written, table_path)
         if len(files) != 1:
@@ -96,15 +102,15 @@ def read(
             if part is None:
                 folder = PurePosixPath(*(p for p in files[0].path.parent.parts if p not in tags))
                 part = _part(folder)
-            found.append(LabelledFile(files[0], tags, part or 0))
-    return Listing(found, labelling, tuple(column.name for column in columns))
+            labelled.append(LabelledFile(files[0], tags, part or 0))
+    return Listing(labelled, labelling, tuple(column.name for column in columns))
 
 
 def merged(placed: Sequence[LabelledFile]) -> list[LabelledFile]:
-    """An image that is on several rows has the labels of them all."""
-    found: dict[PurePosixPath, LabelledFile] = {}
+    """Merge the rows that name the same image, so that it has the labels of them all."""
+    by_path: dict[PurePosixPath, LabelledFile] = {}
     for entry in placed:
-        first = found.setdefault(entry.file.path, entry)
+        first = by_path.setdefault(entry.file.path, entry)
         tags = tuple(dict.fromkeys((*(first.tags or ()), *(entry.tags or ()))))
-        found[entry.file.path] = first._replace(tags=tags)
-    return sorted(found.values(), key=lambda entry: entry.file.path.parts)
+        by_path[entry.file.path] = first._replace(tags=tags)
+    return sorted(by_path.values(), key=lambda entry: entry.file.path.parts)

@@ -22,11 +22,11 @@ class PixelLayout(NamedTuple):
     side: int
     channels: int
     interleaved: bool
-    """Red, green and blue of each pixel stand together, and not plane after plane."""
+    """Whether each pixel's red, green and blue are adjacent, rather than in three planes."""
     white: float
 
     def arranged(self, rows: NDArray[Any]) -> NDArray[Any]:
-        """(n, side, side, channels)."""
+        """Reshape rows of pixels to (n, side, side, channels)."""
         if self.interleaved:
             return rows.reshape(-1, self.side, self.side, self.channels)
         return rows.reshape(-1, self.channels, self.side, self.side).transpose(0, 2, 3, 1)
@@ -38,12 +38,15 @@ def white_of(low: float, high: float) -> float | None:
     return (images.white_for(high) or top) if top == 65535 else top
 
 
-def _likeness(a: NDArray[Any], b: NDArray[Any]) -> float:
+def _cosine_similarity(a: NDArray[Any], b: NDArray[Any]) -> float:
     return float((a * b).sum() / (math.sqrt((a * a).sum() * (b * b).sum()) or 1))
 
 
 def layout(features: Sequence[Feature], wanted: bool | None) -> PixelLayout | None:
-    """A square number of columns is not enough: a survey may have 100 questions."""
+    """Find how the columns form an image, or None if they do not.
+
+    A square number of columns is not enough, since a survey may have 100 questions.
+    """
     count = len(features)
     channels = 1 if math.isqrt(count) ** 2 == count else 3
     side = math.isqrt(count // channels)
@@ -63,32 +66,39 @@ def layout(features: Sequence[Feature], wanted: bool | None) -> PixelLayout | No
     is_usual = count in _WELL_KNOWN and white == 255 and not (sample % 1).any()
     sample = sample - sample.mean(axis=0)
 
-    def below(option: PixelLayout) -> float:
+    def vertical_similarity(option: PixelLayout) -> float:
         grid = option.arranged(sample)
-        return _likeness(grid[:, 1:], grid[:, :-1])
+        return _cosine_similarity(grid[:, 1:], grid[:, :-1])
 
-    best = max((PixelLayout(side, channels, mixed, white) for mixed in (False, True)), key=below)
+    best = max(
+        (PixelLayout(side, channels, mixed, white) for mixed in (False, True)),
+        key=vertical_similarity,
+    )
     grid = best.arranged(sample)
     # In a picture, the pixel below is more alike than the one half a row away.
-    is_picture = below(best) > max(0.3, 0.1 + _likeness(grid, np.roll(grid, side // 2, axis=2)))
+    is_picture = vertical_similarity(best) > max(
+        0.3, 0.1 + _cosine_similarity(grid, np.roll(grid, side // 2, axis=2))
+    )
     is_named = all(_PIXEL_NAME.fullmatch(feature.name) for feature in features)
     return best if wanted or is_named or is_usual or is_picture else None
 
 
-def _bytes(values: NDArray[Any], white: float) -> NDArray[np.uint8]:
+def _to_uint8(values: NDArray[Any], white: float) -> NDArray[np.uint8]:
     if values.dtype == np.uint8 and white == 255:
         return values
     return np.asarray((values.astype(np.float32) * (255 / white)).round().clip(0, 255), np.uint8)
 
 
-def of_rows(features: Sequence[Feature], found: PixelLayout) -> NDArray[np.uint8]:
-    """(n, side, side, channels)."""
-    rows = np.stack([_bytes(np.nan_to_num(f.values), found.white) for f in features], axis=1)
-    return found.arranged(rows)
+def of_rows(features: Sequence[Feature], pixel_layout: PixelLayout) -> NDArray[np.uint8]:
+    """Convert columns of pixels to images of the shape (n, side, side, channels)."""
+    rows = np.stack(
+        [_to_uint8(np.nan_to_num(f.values), pixel_layout.white) for f in features], axis=1
+    )
+    return pixel_layout.arranged(rows)
 
 
 def of_array(x: NDArray[Any], name: str, deep_white: float | None = None) -> NDArray[np.uint8]:
-    """(n, height, width, channels), from images with their channels first, last or absent.
+    """Convert images with channels first, last or absent to (n, height, width, channels).
 
     If they have more than 8 bits, `deep_white` becomes 255. By default, 65,535 does.
     """
@@ -107,7 +117,7 @@ def of_array(x: NDArray[Any], name: str, deep_white: float | None = None) -> NDA
         )
     if white > 255 or (deep_white and white > 1 and x.dtype != np.uint8):
         white = deep_white or 65535
-    return _bytes(x, white)
+    return _to_uint8(x, white)
 
 
 def white_note(white: float) -> str:

@@ -19,12 +19,12 @@ from gdvm.errors import InputError
 
 
 def _part(file: File) -> int | None:
-    found = vocabulary.part(file.stem)
-    return vocabulary.part(file.path.parent.name) if found is None else found
+    part = vocabulary.part(file.stem)
+    return vocabulary.part(file.path.parent.name) if part is None else part
 
 
 def _chosen(files: Sequence[File], choices: Choices, notes: ImportNotes) -> list[File]:
-    """The one table, or those whose names make them parts of one, the training part first."""
+    """Choose the one table, or the tables named as its parts, with the training part first."""
     names = [str(file.path) for file in files]
     chosen = [file for file in files if len(files) == 1 or str(file.path) == choices.sheet]
     if not chosen:
@@ -52,7 +52,7 @@ def _sources(tables: Sequence[RawTable]) -> source_rows.Cells:
 def _joined(
     files: Sequence[File], choices: Choices, notes: ImportNotes
 ) -> tuple[RawTable, NDArray[np.int8], source_rows.Cells]:
-    """With the part and the source of each row."""
+    """Read the files as one table. Also return each row's part and its source."""
     tables = [file_types.read_table(files[0], choices, notes)]
     parts = [vocabulary.TRAIN]
     for file in files[1:]:
@@ -65,8 +65,8 @@ def _joined(
             tables.append(table)
             parts.append(_part(file) or 0)
     limits.check_table(sum(map(len, tables)), len(tables[0].columns), "The data")
-    owners = np.repeat(np.array(parts, np.int8), list(map(len, tables)))
-    return stacked(tables), owners, _sources(tables)
+    row_parts = np.repeat(np.array(parts, np.int8), list(map(len, tables)))
+    return stacked(tables), row_parts, _sources(tables)
 
 
 def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes) -> ParsedData:
@@ -101,22 +101,22 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         )
     if table.header is False:
         notes.info.append("The first row is data, so the columns are known by their numbers.")
-    shown, usable = table_fields(table), []
+    table_preview, usable = table_fields(table), []
     for column in table.columns:
         if column.name not in choices.label and (given := splits.parts_in(column)):
             parts = np.array(given, np.int8)
             notes.left_out.append(Omitted(column.name, "says which rows are for testing"))
         else:
             usable.append(column)
-    open_to_guess = labels.candidates([c for c in usable if c.name not in choices.leave_out])
-    found = labels.evident(table, open_to_guess, choices) or labels.guess(
-        table, open_to_guess, notes
-    )
+    candidates = labels.candidates([c for c in usable if c.name not in choices.leave_out])
+    label_columns = labels.evident(table, candidates, choices)
+    if not label_columns:
+        label_columns = labels.guess(table, candidates, notes)
     if not (choices.label or table.label):
-        labels.rivals(found, open_to_guess, notes)
-    label = tuple(column.name for column in found)
+        labels.rivals(label_columns, candidates, notes)
+    label = tuple(column.name for column in label_columns)
     inputs = {column.name for column in usable} - {*label}
-    labelling = labels.read(table, found, choices, notes)
+    labelling = labels.read(table, label_columns, choices, notes)
     if None in labelling.tags:
         labelled = np.array([tags is not None for tags in labelling.tags])
         for row in np.flatnonzero(~labelled):
@@ -129,28 +129,30 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         classes, y = labels.encoded(labelling, f"{table.name}, labelled by {listed(label)},")
     except Ambiguous as error:
         raise Ambiguous(str(error), error.choice, error.options or table.names) from None
-    result = ParsedData(title=title, classes=classes, y=y, parts=parts, label=label, **shown)
+    result = ParsedData(
+        title=title, classes=classes, y=y, parts=parts, label=label, **table_preview
+    )
     notes.lost += losses.among_rows(table, label, classes)
     result = replace(result, tasks=("multiclass", "multilabel"), sources=sources, white=white)
     if arrays is None:
         columns = [column for column in table.columns if column.name in inputs]
-        kept = features.read(table, columns, choices, notes)
-        if not kept:
+        input_features = features.read(table, columns, choices, notes)
+        if not input_features:
             raise InputError(
                 f"{table.name} has no column to learn from: {listed(c.name for c in columns)} "
                 "are identifiers, dates, free text or empty. Add columns of numbers or categories. "
                 "If it labels images, give the folder or ZIP "
                 "that holds both them and the table."
             )
-        naming = source_rows.naming(table, {feature.name for feature in kept}, label)
+        naming = source_rows.naming(table, {feature.name for feature in input_features}, label)
         named = source_rows.with_headings(sources, {c.name: c.texts() for c in naming})
         result = replace(result, sources=named)
-        if not (layout := pixels.layout(kept, choices.pixels)):
-            vectorizer.check_size(kept)
-            features.describe(kept, notes)
-            return replace(result, features=tuple(kept))
+        if not (layout := pixels.layout(input_features, choices.pixels)):
+            vectorizer.check_size(input_features)
+            features.describe(input_features, notes)
+            return replace(result, features=tuple(input_features))
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
-        arrays, result = pixels.of_rows(kept, layout), replace(result, layout=layout)
+        arrays, result = pixels.of_rows(input_features, layout), replace(result, layout=layout)
         white = layout.white if 255 < layout.white < 65535 else None
         result = replace(result, white=white)
     if white:
