@@ -12,7 +12,7 @@ from gdvm.spec.tasks import TASKS
 Metrics = Mapping[str, float]
 History = Sequence[Metrics]
 
-_EMPTY_KL = 0.05  # Nats. Telling two classes apart takes log 2 = 0.69.
+EMPTY_KL = 0.05  # Nats. Telling two classes apart takes log 2 = 0.69.
 _SETTLED_EPOCH = 5  # Before this, the curves may only show that training has not got going.
 _RAISED, _WITHDRAWN = 1.2, 1.1  # Two thresholds, so that a noisy loss does not toggle the finding.
 _LEAST_RISE = 0.03
@@ -44,12 +44,12 @@ _MULTI_CLASS = CurveTerms()
 
 def is_collapsed(now: Metrics, untrained: Metrics) -> bool:
     """Whether training has pressed z onto the prior. A small KL alone may mean a slow start."""
-    return now.get("kl", _EMPTY_KL) < _EMPTY_KL and now["spread"] < 0.5 * untrained["spread"]
+    return now.get("kl", EMPTY_KL) < EMPTY_KL and now["spread"] < 0.5 * untrained["spread"]
 
 
 def is_empty(now: Metrics, untrained: Metrics, epoch: float) -> bool:
     """Whether z carries nothing of the input, though training has had time to put it there."""
-    stalled = epoch >= _SETTLED_EPOCH and now.get("kl", _EMPTY_KL) < _EMPTY_KL
+    stalled = epoch >= _SETTLED_EPOCH and now.get("kl", EMPTY_KL) < EMPTY_KL
     return stalled or is_collapsed(now, untrained) or now["spread"] < _DEAD_SPREAD
 
 
@@ -82,7 +82,7 @@ def _collapse_finding(
     if dead := [name for name, history in running.items() if history[-1]["spread"] < _DEAD_SPREAD]:
         return f"Every input lands on one point in {' and '.join(dead)}: lower the learning rate."
     for name, history in with_kl.items():
-        if history[-1].get("kl", _EMPTY_KL) < _EMPTY_KL:
+        if history[-1].get("kl", EMPTY_KL) < EMPTY_KL:
             return f"{name}’s z carries almost nothing of the input so far."
     return ""
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from gdvm.cli import fetch, inspect, score_study
 from gdvm.cli.progress import ProgressBar
@@ -16,7 +17,7 @@ from gdvm.training import devices
 if TYPE_CHECKING:
     from gdvm.runs.store import Store
     from gdvm.studies.executors.base import Executor
-    from gdvm.studies.grid.runner import Runner
+    from gdvm.studies.grid.runner import TimeEstimate
     from gdvm.studies.report.tables import TextTable
 
 SUMMARY = "find out whether GDVM helps on your data, or rerun a table of the paper"
@@ -34,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("study", metavar="PATH|STUDY", nargs="?", help=about)
     add("--quick", action="store_true", help="a study's quick form, with fewer seeds and epochs")
     add("--data", metavar="NAME", help="use this data set in place of the study's own")
+    about = "compute the Lab's landscape for PATH, or for a data set's name"
+    add("--landscape", action="store_true", help=about)
     add("--estimate", action="store_true", help="only say how long it would take")
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     where = parser.add_mutually_exclusive_group().add_argument
@@ -67,14 +70,13 @@ def _executor(args: argparse.Namespace, store: "Store", data: str) -> "Executor"
     return Local(store, args.device, args.workers)
 
 
-def _announce(args: argparse.Namespace, runner: "Runner") -> None:
+def _announce(args: argparse.Namespace, start: "TimeEstimate", hardware: str) -> None:
     from gdvm.studies.grid.runner import duration
 
-    start = runner.estimate()
     line = f"{start.total} runs, {start.done} of them done already"
     if start.done < start.total:
         line += f": {duration(start.seconds_left)}, {start.workers} at a time"
-    print(f"{line}, on {runner.results.hardware}.", file=sys.stderr, flush=True)
+    print(f"{line}, on {hardware}.", file=sys.stderr, flush=True)
     if args.estimate and args.json:
         print(json.dumps(start._asdict()))
 
@@ -133,7 +135,8 @@ def _study(args: argparse.Namespace) -> int:
     plan, store = Plan(study), Store()
     with _executor(args, store, study.data) as executor, ProgressBar() as bar:
         earlier = args.results and resume.read(args.results)
-        _announce(args, runner := Runner(plan, store, executor, earlier=earlier))
+        runner = Runner(plan, store, executor, earlier=earlier)
+        _announce(args, runner.estimate(), runner.results.hardware)
         if taken := runner.earlier.taken:
             print(f"Taken from {args.results}, and not trained again: {taken}.", file=sys.stderr)
         if args.estimate:
@@ -165,8 +168,8 @@ def _verdict(args: argparse.Namespace) -> int:
     name, store = inspect.catalogue_name(args.study, args), Store()
     with _executor(args, store, name) as executor, ProgressBar() as bar:
         verdict_runner = VerdictRunner(name, Shelf(store), executor)
-        if verdict_runner.runner:
-            _announce(args, verdict_runner.runner)
+        if runner := verdict_runner.runner:
+            _announce(args, runner.estimate(), runner.results.hardware)
         elif args.estimate:
             raise InputError("There is too little data to split, so only a final model would run.")
         if args.estimate:
@@ -186,6 +189,30 @@ def _verdict(args: argparse.Namespace) -> int:
     return int(verdict.run is None)
 
 
+def _landscape(args: argparse.Namespace) -> int:
+    from gdvm.runs.store import Store
+    from gdvm.studies.landscape import tables
+    from gdvm.studies.landscape.runner import LandscapeRunner
+    from gdvm.studies.report import formats
+
+    _refuse(args, {"quick": False, "data": None, "score_spaces": False}, "is not for a landscape")
+    name, store = inspect.catalogue_name(args.study, args), Store()
+    with _executor(args, store, name) as executor, ProgressBar() as bar:
+        runner = LandscapeRunner(name, store, executor)
+        _announce(args, runner.estimate(), runner.hardware)
+        if args.estimate:
+            return 0
+        landscape = runner.run(bar.show)
+    table, records = tables.of_tuned_arms(landscape), list(tables.records(landscape))
+    _write(args, table, records, landscape.write)
+    if args.json:
+        print(json.dumps(records, indent=2))
+    else:
+        print(formats.text(table))
+        print(f"The Lab shows it: run `gdvm app`, and open /?data={quote(name)}&landscape=true")
+    return 0
+
+
 def _score_spaces(args: argparse.Namespace) -> int:
     from gdvm.studies.report import formats
 
@@ -200,6 +227,8 @@ def _score_spaces(args: argparse.Namespace) -> int:
 def run(args: argparse.Namespace) -> int:
     from gdvm.studies.grid import library
 
+    if args.study is None and args.landscape:
+        raise InputError("--landscape needs data, as in `gdvm study moons --landscape`.")
     if args.study is None:
         return _list(args)
     if args.workers is not None:
@@ -207,6 +236,8 @@ def run(args: argparse.Namespace) -> int:
     for name in _OUTPUTS:  # Now, and not after hours of training.
         if (path := getattr(args, name)) and (path.is_dir() or not path.parent.is_dir()):
             raise InputError(f"--{name} must name a file in a folder that exists; got {path}.")
+    if args.landscape:
+        return _landscape(args)
     if score_study.is_wanted(args):
         return _score_spaces(args)
     is_data = own.is_own(args.study) or library.is_something_else(args.study)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,8 @@ from gdvm.training.recipe import Recipe
 
 _SAVE_EVERY = 1.0  # Seconds. What a kill loses in between is still in the store's arms.
 
+Timings = dict[tuple[object, ...], Message]
+
 
 class TimeEstimate(NamedTuple):
     done: int
@@ -33,6 +35,14 @@ class TimeEstimate(NamedTuple):
     def tell(self, report: Report) -> None:
         left = f"{duration(self.seconds_left)} left" if self.workers else "waiting for a worker"
         report(f"{self.done} of {self.total} runs done, {left}", self.done, self.total)
+
+    def with_others(self, others: Sequence["TimeEstimate"]) -> "TimeEstimate":
+        """The estimate for this study and the others, run one after another."""
+        return self._replace(
+            done=self.done + sum(other.done for other in others),
+            total=self.total + sum(other.total for other in others),
+            seconds_left=self.seconds_left + sum(other.seconds_left for other in others),
+        )
 
 
 def duration(seconds: float) -> str:
@@ -60,10 +70,12 @@ class Runner:
         executor: Executor,
         folder: Path | None = None,
         earlier: Results | None = None,
+        timings: Timings | None = None,
     ) -> None:
         """The results are kept in `folder`; by default, where the Studies page finds them.
 
-        A trial that the `earlier` results have is not trained again.
+        A trial that the `earlier` results have is not trained again. Runners that share
+        `timings` time each network only once.
         """
         self._plan, self._store, self._executor = plan, store, executor
         study, data = plan.study, catalogue.load(plan.study.data)
@@ -80,7 +92,7 @@ class Runner:
         self.results.version, self.results.fingerprint = training_version(device), data.fingerprint
         self.earlier = resume.Earlier(earlier or replace(self.results, trials=[]), self.results)
         self._inputs = math.prod(data.input_shape)
-        self._timings: dict[tuple[object, ...], Message] = {}
+        self._timings = {} if timings is None else timings
         self._orders: dict[str, tuple[str, Message, int]] = {}
         self._in_hand: dict[str, StudyTrial] = {}
         self._open: list[tuple[StudyTrial, bool]] = []
@@ -100,10 +112,16 @@ class Runner:
                     self._timings[_kind(trial)] = answered[1]
         return self._estimate(1.0)
 
-    def run(self, report: Report = lambda *_: None, copy: Path | None = None) -> Results:
+    def run(
+        self,
+        report: Report = lambda *_: None,
+        copy: Path | None = None,
+        others: Sequence[TimeEstimate] = (),
+    ) -> Results:
         """`report` is called a few times a second. It may raise, to stop the study.
 
         The results so far are written to `copy` too, for as long as that is possible.
+        The reported progress also counts the `others`, which are studies before or after this one.
         """
         self.estimate()
         began = saved = time.monotonic()
@@ -123,7 +141,8 @@ class Runner:
                 # The estimate is corrected by how it has held so far.
                 in_hand = sum(map(self._cost_done, self._in_hand.values()))
                 expected = (spent + in_hand) / max(1, self._executor.width)
-                self._estimate((time.monotonic() - began + 10) / (expected + 10)).tell(report)
+                estimate = self._estimate((time.monotonic() - began + 10) / (expected + 10))
+                estimate.with_others(others).tell(report)
             self._sketch()
             self.results.complete = True
         finally:

@@ -22,6 +22,7 @@ from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Runner
 from gdvm.studies.grid.study import LINEAR
+from gdvm.studies.landscape import results as landscapes
 from gdvm.studies.verdict import splits
 from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
@@ -152,10 +153,14 @@ def runs_on(name: str, shelf: Shelf) -> list[ShelvedRun]:
 
 
 def discard(name: str, shelf: Shelf) -> None:
-    """Delete one person's upload, with their verdicts on it and the runs that need it."""
+    """Delete one person's upload, with their verdicts on it and the runs that need it.
+
+    Its landscape goes when the last person who has the upload deletes it.
+    """
     name, store = own.base(name), shelf.store
+    landscape = landscapes.folder(store, name)
     trained = []
-    for path in (_folder(shelf, name) / "splits").glob("*.json"):
+    for path in [*_folder(shelf, name).glob("splits/*.json"), *landscape.glob("parts/*.json")]:
         with suppress(InputError, OSError):
             results = Results.read(path)
             device = Device(*results.device)
@@ -164,5 +169,6 @@ def discard(name: str, shelf: Shelf) -> None:
     shutil.rmtree(_folder(shelf, name), ignore_errors=True)
     own.remove(name, shelf.owner)
     if not catalogue.is_present(name):  # Nobody else has uploaded the same.
+        shutil.rmtree(landscape, ignore_errors=True)
         for arm in set(trained):
             store.remove_arm(arm)

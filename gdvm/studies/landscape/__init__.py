@@ -1,0 +1,1 @@
+"""The landscape: GDVM against the CNN and its rivals, over β, dimension and training size."""
