@@ -45,7 +45,7 @@ def test_sequences_are_inspected_and_sent_on_to_study(tmp_path, capsys):
     assert "gdvm study" in capsys.readouterr().err
 
 
-def test_train_takes_a_path_and_shelves_the_run(table, store, capsys):
+def test_train_takes_a_path_and_lists_the_run(table, store, capsys):
     assert main(["train", table, "--variant", "cnn", "--name", "first", "--json"]) == 0
     (row,) = json.loads(capsys.readouterr().out)
     assert row["accuracy"] == 1
@@ -53,7 +53,7 @@ def test_train_takes_a_path_and_shelves_the_run(table, store, capsys):
     assert Shelf(store).find("first").id == row["run_id"]
 
 
-def test_a_leak_is_the_first_thing_said_with_the_option_that_mends_it(table, capsys):
+def test_a_leak_is_reported_first_with_the_option_that_removes_it(table, capsys):
     assert main(["inspect", table]) == 0
     _, _, heading, warning, advice, *_ = capsys.readouterr().out.splitlines()
     assert (heading, "'size'" in warning, advice.split(": ")[1]) == (
@@ -65,7 +65,7 @@ def test_a_leak_is_the_first_thing_said_with_the_option_that_mends_it(table, cap
     assert json.loads(capsys.readouterr().out)["leaks"] == []
 
 
-def test_inspect_ends_quietly_when_its_reader_has_gone(table):
+def test_inspect_ends_quietly_when_its_output_is_closed(table):
     reading, writing = os.pipe()
     os.close(reading)
     code = "import sys, gdvm.cli; sys.exit(gdvm.cli.main())"

@@ -159,7 +159,7 @@ def test_an_archives_checksum_is_of_its_compressed_bytes(server):
     assert main(["fetch", "remote"]) == 0
 
 
-def test_a_zip_without_a_checksum_is_checked_by_its_own(server, capsys):
+def test_a_zip_without_a_published_checksum_is_checked_by_its_crc(server, capsys):
     with zipfile.ZipFile(raw := io.BytesIO(), "w") as archive:
         archive.writestr("a.txt", "the content")
     server.offer("set.zip", None)
@@ -189,7 +189,7 @@ def test_an_unwritable_home_is_explained(capsys):
     assert "set GDVM_HOME" in capsys.readouterr().err
 
 
-def test_the_table_says_what_is_present(capsys):
+def test_the_listing_says_which_data_sets_are_present(capsys):
     main(["fetch", "remote"])
     assert main(["fetch"]) == 0
     rows = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]

@@ -22,7 +22,7 @@ def upload(page, name, content):
     page.locator("input[type=file]").set_input_files(file)
 
 
-def test_from_an_upload_to_a_verdict_and_its_deletion(server, page):
+def test_an_upload_gets_a_verdict_and_can_then_be_deleted(server, page):
     page.goto(f"{server.url}/data")
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for shade in range(12):

@@ -54,7 +54,7 @@ def read(tmp_path_factory):
     ],
     ids=["utf-8", "bom", "utf-16", "utf-16-be", "cp1252", "crlf", "cr", "gzip"],
 )
-def test_typed_columns_however_the_file_was_saved(read, saved):
+def test_columns_keep_their_types_however_the_file_was_saved(read, saved):
     name, (width, colour, note, sown) = read(saved)
     assert (name, width.name, width.kind, sown.kind) == (
         "my plants",

@@ -60,7 +60,7 @@ def test_changed_images_are_not_served_stale(seen, archive, pack, cifar_files, j
     assert not catalogue.load(NAME).pool.x.any()
 
 
-def test_an_interruption_loses_only_the_part_in_hand(seen, archive, monkeypatch):
+def test_an_interruption_loses_only_the_unfinished_part(seen, archive, monkeypatch):
     def interrupt(text, done, total):
         if done == 75:
             raise KeyboardInterrupt
@@ -160,7 +160,7 @@ def test_a_backbone_leaves_a_gpu_that_fails_or_disagrees(monkeypatch, caplog, on
     assert said in caplog.text and bool(said) == bool(caplog.text)
 
 
-def test_dinov2_puts_like_items_together(monkeypatch):
+def test_dinov2_puts_similar_items_together(monkeypatch):
     pytest.importorskip("transformers", reason="The extra `backbones` is not installed.")
     monkeypatch.delenv("GDVM_OFFLINE")
     try:

@@ -64,7 +64,7 @@ def test_validation_rejects_a_beta_that_collapses_z_and_refits_on_every_row():
     assert (fitted.transform(X) == quick(beta=0.1).fit(X, NAMES).transform(X)).all()
 
 
-def test_training_on_random_labels_stops_before_they_are_learnt_by_heart():
+def test_training_on_random_labels_stops_before_they_are_memorised():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(300, 30)), rng.integers(2, size=300)
     assert quick(epochs=60).fit(x, y).score(x, y) > 0.95
@@ -73,7 +73,7 @@ def test_training_on_random_labels_stops_before_they_are_learnt_by_heart():
     assert (quick(epochs=stopped.epochs_).fit(x, y).transform(x) == stopped.transform(x)).all()
 
 
-def test_the_plain_variant_ignores_beta():
+def test_the_cnn_variant_ignores_beta():
     plain = quick(variant="cnn", beta="auto").fit(X, NAMES)
     assert (plain.beta_, plain.trials_) == (0, [])
     other = clone(plain).set_params(beta=1000.0).fit(X, NAMES)

@@ -10,7 +10,7 @@ PLANES = np.random.default_rng(0).integers(256, size=(4, 3, 6, 5), dtype=np.uint
 PLANES[0, :, 0, :2] = 0, 255
 
 
-def test_a_frame_with_words_and_gaps_is_learnt():
+def test_a_data_frame_with_text_and_missing_values_is_learnt():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(
         {"colour": rng.choice(["red", "blue", "None"], 300), "size": rng.normal(size=300)}
@@ -22,7 +22,7 @@ def test_a_frame_with_words_and_gaps_is_learnt():
     assert list(fitted.feature_names_in_) == ["colour", "size"]
 
 
-def test_gaps_get_the_training_median_and_wild_cells_are_capped():
+def test_missing_values_get_the_training_median_and_outliers_are_clipped():
     table = TableEncoder(np.array([[0.0], [2], [np.nan], [4]]))
     expected = np.array([[0], [2**0.5], [10]])
     assert table.transform(np.array([[np.nan], [4], [1e300]])) == pytest.approx(expected)
@@ -89,6 +89,6 @@ def test_images_unlike_the_training_ones_are_refused(training, new, message):
         ImageEncoder(training).transform(new)
 
 
-def test_an_array_of_words_is_sent_to_a_data_frame():
+def test_an_array_of_text_is_refused_with_advice_to_use_a_data_frame():
     with pytest.raises(InputError, match="Pass text columns in a data frame"):
         TableEncoder(np.array([["red"], ["blue"]]))

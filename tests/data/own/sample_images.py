@@ -1,4 +1,4 @@
-"""What the tests of formats and of inference share."""
+"""Sample images for the tests of formats and of inference."""
 
 
 def pets(folder=""):

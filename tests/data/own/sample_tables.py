@@ -1,4 +1,4 @@
-"""What the tests of formats and of inference share."""
+"""Sample tables for the tests of formats and of inference."""
 
 from gdvm.data import own
 

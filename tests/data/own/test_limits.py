@@ -36,7 +36,7 @@ def test_data_at_the_limits_is_read():
     assert own.read({"t.csv": TABLE}, limits=limits).n_samples == 30
 
 
-def test_small_files_that_claim_much_are_refused_before_memory_is_taken(zipped):
+def test_small_files_that_declare_a_huge_size_are_refused_before_allocation(zipped):
     import openpyxl
     import python_calamine  # noqa: F401 (its import is not to be measured)
 

@@ -124,6 +124,6 @@ def test_times_and_durations_are_shares_of_a_day():
     assert np.allclose(meaning(read(workbook(cells), "t.xlsx", use="1"))["Datum"][:2], [0.25, 1.5])
 
 
-def test_a_date_that_could_be_two_is_refused():
+def test_an_ambiguous_date_is_refused():
     with pytest.raises(InputError, match=r"row 2: '01/02/2024'.*day or the month"):
         read(table(["01/02/2024", "03/04/2024"] * 9), use="x")

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(not INPUTS.is_dir(), reason="They are not beside
 
 
 @pytest.mark.parametrize("name", TABLES + IMAGES)
-def test_each_has_its_three_classes_and_only_its_own_leak(name):
+def test_each_shared_input_has_three_classes_and_only_its_own_leak(name):
     found = own.read(INPUTS / name)
     assert found.classes == ("high", "low", "mid")
     assert found.n_samples == (18 if name in IMAGES else 120)

@@ -39,7 +39,7 @@ def every_row(data):
     return rows(np.concatenate([data.whole.x, data.test.x]))
 
 
-def test_kept_data_is_in_the_catalogue_in_every_form():
+def test_stored_data_is_in_the_catalogue_in_every_split():
     name = kept()
     first, second, final = own.split(name, 1), own.split(name, 2), own.everything(name)
     assert [catalogue.title(n) for n in (name, second)] == ["plots", "plots, split 2"]
@@ -61,7 +61,7 @@ def test_preprocessing_is_fitted_on_each_split_s_training_rows_alone():
         assert abs(data.whole.x[:, 0].mean()) > 1e-3
 
 
-def test_owners_see_only_their_own_and_the_files_go_with_the_last():
+def test_owners_see_only_their_own_data_and_the_last_owner_deletes_it():
     name = kept(owner="ann")
     assert not own.owned_by("bob")
     assert not own.is_owned_by(name, "bob")
@@ -103,7 +103,7 @@ def test_damaged_or_newer_data_says_so():
         catalogue.load(name)
 
 
-def test_too_few_examples_to_divide_are_not_kept():
+def test_too_few_examples_to_split_are_not_stored():
     with pytest.raises(InputError, match="too few"):
         kept("a,label\n1,u\n2,v\n")
 

@@ -28,14 +28,14 @@ def cut(path, share=0.6):
         ("awa-surf", [3032, 960, 1000], (2000,), 50, "13a4fe6979bda2d2"),
     ],
 )
-def test_the_real_files(shared, name, sizes, shape, classes, fingerprint):
+def test_the_real_files_load_unchanged(shared, name, sizes, shape, classes, fingerprint):
     assert catalogue.is_present(name)
     data = catalogue.load(name)
     assert [len(split.y) for split in splits(data)] == sizes
     assert (data.input_shape, len(data.classes), data.fingerprint) == (shape, classes, fingerprint)
 
 
-def test_the_real_fashion_mnist(monkeypatch):
+def test_the_real_fashion_mnist_loads(monkeypatch):
     if not Path("/usr/share/datasets/fashion-mnist").is_dir():
         pytest.skip("Debian's package dataset-fashion-mnist is not installed.")
     monkeypatch.setenv("GDVM_DATA", "/usr/share/datasets")
@@ -44,7 +44,7 @@ def test_the_real_fashion_mnist(monkeypatch):
     assert (data.classes[9], data.test.x.shape) == ("Ankle boot", (10000, 1, 28, 28))
 
 
-def test_the_real_nuswide_labels(shared):
+def test_the_real_nuswide_labels_load(shared):
     archive = shared / "nuswide_lite/nuswide_lite_groundtruth.tar.gz"
     concepts, (train, test) = nuswide.labels(archive, archive)
     assert (concepts[0], train.shape, test.shape) == ("airport", (27807, 81), (27808, 81))
@@ -93,7 +93,7 @@ def batches():
     return {f"cifar-10-batches-bin/{name}.bin": records for name in names}
 
 
-def test_cifar_records_from_the_archive_or_the_folder(pack, root, batches):
+def test_cifar_records_are_read_from_the_archive_or_the_folder(pack, root, batches):
     archive = pack(root / "cifar10/cifar-10-binary.tar.gz", batches | {"../escape.txt": "x"})
     data = cifar.binary(archive)
     assert [len(split.y) for split in splits(data)] == [40, 10, 10]
@@ -113,7 +113,7 @@ def test_a_short_cifar_batch_is_refused(pack, root, batches, share, message):
         catalogue.load("cifar10")
 
 
-def test_jpeg_images_from_the_archive_or_a_clone(pack, root, cifar_files):
+def test_jpeg_images_are_read_from_the_archive_or_a_clone(pack, root, cifar_files):
     archive = pack(root / "cifar10/cifar10-jpeg.tar.xz", cifar_files | {"test/cat/._0.jpg": "x"})
     data = catalogue.load("cifar10-jpeg")
     for x, y in splits(data):
@@ -193,7 +193,7 @@ def test_bad_awa_files_are_refused(pack, root, awa_base, changed, message):
         catalogue.load("awa2")
 
 
-def test_surf_counts_from_the_archive_or_plain_arrays(pack, root, awa_base):
+def test_surf_counts_are_read_from_the_archive_or_plain_arrays(pack, root, awa_base):
     folder = pack(root / "awa", awa_base)
     arrays = {"X": np.c_[AWA_LABELS, :80], "y": AWA_LABELS}
     names = np.array([f"beast+{n}" for n in range(10)])

@@ -39,7 +39,7 @@ def test_orange_s_roles_may_be_empty():
     assert meaning(found)["label"] == KINDS
 
 
-def test_units_and_a_few_answers_are_no_header_of_a_tool():
+def test_units_and_a_few_answers_are_not_taken_for_a_multi_row_header():
     assert meaning(read("tree\tsize\tsoil\tplot\n\td\ts\t\n" + BODY, label="tree"))["size"] == SIZES
     assert read("Q1,Q2\nred,u\nblue,v\nblue,v\nblue,w\n", header=True).n_samples == 4
 
@@ -171,6 +171,6 @@ def test_mulan_s_xml_names_the_labels():
         ("rows.txt", b'[{"a": 1}]', "JSON"),
     ],
 )
-def test_a_file_that_cannot_be_read_is_called_what_it_is(zipped, name, content, kind):
+def test_the_refusal_of_an_unsupported_file_names_its_format(zipped, name, content, kind):
     with pytest.raises(InputError, match=kind):
         read(zipped(content) if isinstance(content, dict) else content, name)

@@ -32,7 +32,7 @@ def test_a_folder_a_zip_a_tar_and_loose_uploads_agree(album, zipped, tmp_path):
         assert (other.images == first.images).all()
 
 
-def test_a_zip_for_each_class_will_do(album, zipped):
+def test_one_zip_for_each_class_is_accepted(album, zipped):
     found = own.read({"cats.zip": zipped(album("1.png")), "dogs.zip": zipped(album("x/1.png"))})
     assert found.classes == ("cats", "dogs")
 
@@ -40,7 +40,7 @@ def test_a_zip_for_each_class_will_do(album, zipped):
 @pytest.mark.parametrize(
     ("name", "encoding"), [("Vögel", "utf-8"), ("Vögel", "cp850"), ("собаки", "cp866")]
 )
-def test_names_in_a_zip_that_does_not_state_its_encoding(album, zipped, name, encoding):
+def test_names_are_decoded_in_a_zip_that_does_not_state_its_encoding(album, zipped, name, encoding):
     raw = name.encode(encoding)
     content = zipped(album("cat/1.png", f"{'Q' * len(raw)}/1.png")).replace(b"Q" * len(raw), raw)
     assert own.read({"p.zip": content}).classes == ("cat", name)
@@ -104,7 +104,7 @@ def test_images_look_as_they_do_in_a_viewer(saved):
     assert found.n_samples == len(files)
 
 
-def test_a_white_drawing_on_a_transparent_ground_stays_visible(saved, album):
+def test_a_white_drawing_on_a_transparent_background_stays_visible(saved, album):
     clear = np.full((8, 8, 4), 255, np.uint8)
     clear[4:, :, 3] = 0
     image = own.read({"a/1.png": saved(clear), **album("b/1.png")}).images[0]
@@ -134,7 +134,7 @@ def test_a_damaged_zip_never_gives_a_wrong_image(album, zipped, place, junk, cut
         assert {image.tobytes() for image in found.images} <= sound
 
 
-def test_the_encoding_of_names_in_a_zip_is_said_and_can_be_chosen(album, zipped):
+def test_the_encoding_of_names_in_a_zip_is_reported_and_can_be_chosen(album, zipped):
     raw = "表ソ".encode("cp932")  # Both end in the byte of a backslash.
     content = zipped(album("cat/1.png", "QQQQ/1.png")).replace(b"QQQQ", raw)
     assert any("--encoding" in warning for warning in own.read({"p.zip": content}).warnings)

@@ -121,7 +121,7 @@ def test_pickles_are_refused():
         read(b"\x80\x04.", "d.pkl")
 
 
-def test_a_number_that_could_be_two_is_asked_about():
+def test_an_ambiguous_number_asks_for_the_decimal_mark():
     text = "a;label\n1,234;u\n2,345;v\n3,456;u\n"
     with pytest.raises(own.Ambiguous, match=r"row 2: '1,234' in column 'a'") as caught:
         read(text)
@@ -182,7 +182,7 @@ def test_what_a_csv_writer_writes_is_read_back(
     ),
     st.sampled_from(["t.csv", "t.csv", "t.arff", "t.npz", "t.parquet", "t.zip"]),
 )
-def test_any_text_is_understood_or_refused_with_a_message(pieces, name):
+def test_any_text_is_read_or_refused_with_a_message(pieces, name):
     try:
         found = read("".join(pieces), name)
     except InputError as error:

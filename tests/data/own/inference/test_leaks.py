@@ -109,11 +109,11 @@ def test_noise_and_its_copies_have_no_leak(rows, classes):
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
-def test_honest_measurements_have_no_leak(name):
+def test_real_measurements_have_no_leak(name):
     assert leaks(getattr(datasets, f"load_{name}")(as_frame=True).frame) == []
 
 
-def test_stored_data_has_its_leaks_and_can_do_without_them():
+def test_stored_data_reports_its_leaks_and_can_leave_them_out():
     text = noise(120, 3, Probe=SINGLE["code"]).to_csv(index=False)
     name = own.keep(read(text), "ann")
     assert own.leaks(f"{name}-2") == read(text).leaks

@@ -46,7 +46,7 @@ def test_the_label_is_found_by_name_and_identifiers_are_left_out():
         (",,,1.5,u\n", "0.{n},0.5,0.1,0.2,{word}", "column 5"),
     ],
 )
-def test_a_label_with_no_telling_name_is_found_and_no_row_is_lost(header, row, label):
+def test_a_label_with_an_unusual_name_is_found_and_no_row_is_lost(header, row, label):
     rows = [row.format(n=n, word="uv"[n % 2], digit=n % 3 + 1) for n in range(1, 31)]
     found = read(header + "\n".join(rows))
     assert (found.label, found.skipped, len(found.classes) < 4) == ((label,), (), True)
@@ -153,6 +153,6 @@ def test_losing_more_than_a_tenth_is_the_first_warning(unlabelled, is_warned):
     assert first.startswith(f"{unlabelled} of 50 examples") == is_warned
 
 
-def test_a_class_whose_rows_all_misfit_is_warned_of():
+def test_a_class_whose_rows_are_all_ragged_gets_a_warning():
     rows = [f"{n * 7 % 11}.5,{'uv'[n % 2] if n > 2 else 'Paris, TX'}" for n in range(60)]
     assert "No example of 'Paris'" in read("\n".join(["a,label", *rows])).warnings[0]
