@@ -1,4 +1,4 @@
-"""How was the same idea done before deep networks?"""
+"""The Score spaces page: how generative models helped classifiers before deep networks."""
 
 import streamlit as st
 
@@ -19,19 +19,19 @@ with st.sidebar:
     shell.keep_address()
 
 with st.container():
-    found = page.fitted(form)
-    page.headline(found)
+    showcase = page.fitted(form)
+    page.headline(showcase)
 
 models, example = st.columns([2, 1.1])
 with models:
-    page.components(form, found)
+    page.components(form, showcase)
 with example:
-    page.weights(form, found)
+    page.weights(form, showcase)
 
 unweighted, weighted, table = st.columns([1, 1, 1.1])
 with unweighted:
-    page.space(form, found, "concatenated")
+    page.space(form, showcase, "concatenated")
 with weighted:
-    page.space(form, found, "weighted")
+    page.space(form, showcase, "weighted")
 with table:
-    page.accuracy(form, found)
+    page.accuracy(form, showcase)

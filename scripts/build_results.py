@@ -25,15 +25,15 @@ def _block(kind: str, name: str) -> str:
         case "claims":
             return formats.markdown(claims.overview(studies))
         case "finding":
-            found = {rival: claims.finding(name, studies, rival) for rival in ("cnn", "gsnn")}
+            findings = {rival: claims.finding(name, studies, rival) for rival in ("cnn", "gsnn")}
             return "\n".join(
-                f"- Against {wording.variant(rival)}: **{word}**. {evidence} That rests on {basis}."
-                for rival, (word, evidence, basis) in found.items()
+                f"- Against {wording.variant(rival)}: **{outcome}**. {evidence} Based on {basis}."
+                for rival, (outcome, evidence, basis) in findings.items()
             )
         case "figure":
-            drawn = paper.figure_3(studies)
-            image = "\n\n![t-SNE of the latent spaces on CIFAR-10](figure-3.png)" * bool(drawn)
-            return paper.about_figure_3(drawn) + image
+            results = paper.figure_3(studies)
+            image = "\n\n![t-SNE of the latent spaces on CIFAR-10](figure-3.png)" if results else ""
+            return paper.about_figure_3(results) + image
         case "paper":
             return formats.markdown(tables.beside_paper(name, studies))
     table = {"study": tables.of_study, "search": tables.of_search}[kind]

@@ -1,4 +1,4 @@
-"""Still figures. Each takes a series for each arm."""
+"""Explore's figures: reliability, KL by dimension, and predicted attributes."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -50,7 +50,7 @@ def reliability(curves: Mapping[Arm, Calibration], *, of_labels: bool = False) -
 
 
 def kl_bars(kl: Mapping[Arm, Floats]) -> go.Figure:
-    """Each arm's dimensions, largest KL first."""
+    """A bar for the KL of each latent dimension of each arm, largest first."""
     figure = _figure("latent dimension, largest first", "KL in nats")
     for arm, values in kl.items():
         order = np.argsort(-values)
@@ -87,12 +87,12 @@ def attribute_map(
             rows.append(predicted[k])
         rows.append(np.full(len(vector), np.nan))
     names, few = [escape(name, quote=False) for name in attributes], len(attributes) <= 20
-    reach = float(np.abs(vectors).max())
+    limit = float(np.abs(vectors).max())
     heatmap = go.Heatmap(
         z=np.array(rows[:-1]),
         customdata=[names] * (len(rows) - 1),
-        zmin=-reach,
-        zmax=reach,
+        zmin=-limit,
+        zmax=limit,
         colorscale=[(0, "#9a5fd0"), (0.5, "rgba(140,140,140,0.08)"), (1, "#1fa36b")],
         colorbar={"thickness": 10, "lenmode": "pixels", "len": 130, "y": 1, "yanchor": "top"},
         xgap=1,
@@ -101,13 +101,13 @@ def attribute_map(
         hovertemplate="%{y}<br>%{customdata}: %{z:.2f}<extra></extra>",
     )
     bare = {"showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
-    across = {"tickvals": list(range(len(names))), "ticktext": names, "side": "top"}
-    across |= {"tickangle": 0 if few else -90, "tickfont": {"size": 13 if few else 10}}
-    down = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "autorange": "reversed"}
+    x_axis = {"tickvals": list(range(len(names))), "ticktext": names, "side": "top"}
+    x_axis |= {"tickangle": 0 if few else -90, "tickfont": {"size": 13 if few else 10}}
+    y_axis = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "autorange": "reversed"}
     layout = {
         "height": max(180, 40 + 22 * len(rows) if few else 90 + 15 * len(rows)),
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-        "xaxis": bare | across,
-        "yaxis": bare | down,
+        "xaxis": bare | x_axis,
+        "yaxis": bare | y_axis,
     }
     return go.Figure(heatmap, layout)

@@ -16,8 +16,8 @@ _BARE: dict[str, Any] = {
     "zeroline": False,
     "fixedrange": True,
 }
-_TURN = np.linspace(0, 2 * np.pi, 41)
-_LIKELY = 0.1  # Rarer transitions get no arrow.
+_ANGLES = np.linspace(0, 2 * np.pi, 41)
+_LEAST_TRANSITION = 0.1  # Rarer transitions get no arrow.
 
 Trace = dict[str, Any]
 
@@ -27,9 +27,9 @@ def _figure(traces: list[Trace], **layout: Any) -> go.Figure:
     return go.Figure(traces, usual | {"hovermode": "closest"} | layout)
 
 
-def _points(found: Showcase, points: Floats, chosen: int, opacity: float = 0.8) -> list[Trace]:
-    y, traces = found.data.validation.y[: len(points)], []
-    for c, name in enumerate(found.data.classes):
+def _points(showcase: Showcase, points: Floats, chosen: int, opacity: float = 0.8) -> list[Trace]:
+    y, traces = showcase.data.validation.y[: len(points)], []
+    for c, name in enumerate(showcase.data.classes):
         rows, steady = np.flatnonzero(y == c), {"marker": {"opacity": opacity}}
         traces.append(
             _xy(points[rows], mode="markers", customdata=rows[:, None].tolist())
@@ -49,7 +49,7 @@ def _xy(points: Floats, **others: Any) -> Trace:
 
 def _ellipses(model: Components, c: int, radius: float) -> list[Trace]:
     assert model.covariances is not None
-    circle = radius * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+    circle = radius * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     return [
         _xy(mean + circle @ np.linalg.cholesky(covariance).T, mode="lines", hoverinfo="skip")
         | {"line": {"color": CLASS_COLOURS[c], "width": 0.7 + 1.5 * share / model.shares.max()}}
@@ -68,7 +68,7 @@ def _arrows(model: Components, c: int) -> list[Trace]:
         _xy([[0.9, 0.1], [0.15, 0.85]] @ model.means[[i, j]], mode="lines+markers", marker=head)
         | {"line": {"color": CLASS_COLOURS[c], "width": 1 + 3 * moves[i, j]}}
         | {"hovertemplate": f"state {i + 1} to {j + 1}: {moves[i, j]:.0%}<extra></extra>"}
-        for i, j in zip(*np.nonzero(moves > _LIKELY), strict=True)
+        for i, j in zip(*np.nonzero(moves > _LEAST_TRANSITION), strict=True)
     ]
 
 
@@ -89,31 +89,34 @@ def _symbols(model: Components, c: int, alphabet: list[str]) -> Trace:
     }
 
 
-def components(found: Showcase, chosen: int) -> go.Figure:
+def components(showcase: Showcase, chosen: int) -> go.Figure:
     """Each class's model: over the points if they are vectors, else in a panel of its own."""
-    shown, models = found.data.validation, found.components
+    shown, models = showcase.data.validation, showcase.components
     if shown.kind == "vectors":
         traces = [trace for c, model in enumerate(models) for trace in _ellipses(model, c, 2)]
-        traces += _points(found, np.array(shown.samples[: len(found.posterior)]), chosen, 0.55)
+        traces += _points(
+            showcase, np.array(shown.samples[: len(showcase.posterior)]), chosen, 0.55
+        )
         return _figure(traces, xaxis=_BARE, yaxis=_BARE | {"scaleanchor": "x"})
     traces, layout, titles = [], {}, []
-    for c, (name, model) in enumerate(zip(found.data.classes, models, strict=True)):
-        n, left, right = str(c + 1) * (c > 0), (c + 0.02) / len(models), (c + 0.98) / len(models)
+    for c, (name, model) in enumerate(zip(showcase.data.classes, models, strict=True)):
+        n = str(c + 1) if c else ""  # Plotly names its axes x, x2, x3 and so on.
+        left, right = (c + 0.02) / len(models), (c + 0.98) / len(models)
         if shown.kind == "symbols":
-            own = [_symbols(model, c, sorted(set().union(*shown.samples)))]
-            across = {"type": "category", "showticklabels": True, "automargin": True}
-            across |= {"dtick": 1, "autotickangles": [0, -90]}  # Upright where columns are narrow.
-            down = {"autorange": "reversed", "showticklabels": c == 0}
-            axes = _BARE | across | {"tickfont": {"size": 10}}, _BARE | down
+            panel = [_symbols(model, c, sorted(set().union(*shown.samples)))]
+            x_axis = {"type": "category", "showticklabels": True, "automargin": True}
+            x_axis |= {"dtick": 1, "autotickangles": [0, -90]}  # Upright where columns are narrow.
+            y_axis = {"autorange": "reversed", "showticklabels": c == 0}
+            axes = _BARE | x_axis | {"tickfont": {"size": 10}}, _BARE | y_axis
         else:
             path = shown.samples[chosen]
             dots = {"color": GUIDE, "size": [10] + [4] * (len(path) - 1)}
             line = {"color": GUIDE, "width": 1}
-            own = [_xy(path, mode="lines+markers", marker=dots, line=line, hoverinfo="skip")]
-            own += _ellipses(model, c, 1) + _arrows(model, c)
+            panel = [_xy(path, mode="lines+markers", marker=dots, line=line, hoverinfo="skip")]
+            panel += _ellipses(model, c, 1) + _arrows(model, c)
             reach = {"range": np.array([-1.05, 1.05]) * max(1.5, np.abs(path).max())}
             axes = _BARE | reach, _BARE | reach | {"scaleanchor": f"x{n}"}
-        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in own]
+        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in panel]
         layout[f"xaxis{n}"] = axes[0] | {"domain": [left, right], "anchor": f"y{n}"}
         layout[f"yaxis{n}"] = axes[1] | {"anchor": f"x{n}"}
         place = {"x": (left + right) / 2, "xref": "paper", "y": 1, "yref": "paper"}
@@ -123,9 +126,9 @@ def components(found: Showcase, chosen: int) -> go.Figure:
     return _figure(traces, annotations=titles, margin={"l": 2, "r": 2, "t": 22, "b": 2}, **layout)
 
 
-def weights(found: Showcase, chosen: int) -> go.Figure:
-    """The weight of each class's block. It is the legend of the other figures too."""
-    r, classes = found.weights[chosen], found.data.classes
+def weights(showcase: Showcase, chosen: int) -> go.Figure:
+    """The weight of each class's block. This is also the other figures' legend."""
+    r, classes = showcase.weights[chosen], showcase.data.classes
     bars: Trace = {
         "type": "bar",
         "orientation": "h",
@@ -137,9 +140,11 @@ def weights(found: Showcase, chosen: int) -> go.Figure:
     bars |= {"marker": {"color": CLASS_COLOURS[: len(r)]}}
     key: Trace = {"type": "scatter", "x": [-0.05] * len(r), "y": classes, "hoverinfo": "skip"}
     key |= {"mode": "markers", "marker": {"color": CLASS_COLOURS, "symbol": _SHAPES, "size": 10}}
-    down = {"autorange": "reversed", "fixedrange": True, "showgrid": False, "type": "category"}
-    return _figure([bars, key], xaxis=_BARE | {"range": [-0.09, 1.16]}, yaxis=down, bargap=0.4)
+    y_axis = {"autorange": "reversed", "fixedrange": True, "showgrid": False, "type": "category"}
+    return _figure([bars, key], xaxis=_BARE | {"range": [-0.09, 1.16]}, yaxis=y_axis, bargap=0.4)
 
 
-def space(found: Showcase, use: str, chosen: int) -> go.Figure:
-    return _figure(_points(found, found.pictures[use].points, chosen), xaxis=_BARE, yaxis=_BARE)
+def space(showcase: Showcase, use: str, chosen: int) -> go.Figure:
+    return _figure(
+        _points(showcase, showcase.pictures[use].points, chosen), xaxis=_BARE, yaxis=_BARE
+    )

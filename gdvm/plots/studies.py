@@ -41,7 +41,7 @@ def _line(variant: str, points: dict[float, Estimate], **style: object) -> go.Sc
 
 
 def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = None) -> go.Figure:
-    """Means with 95% intervals over a logarithmic axis. A variant with no x is a level band."""
+    """Means with 95% intervals over a logarithmic axis. A variant with no x is a flat band."""
     xs = sorted({x for points in ours.values() for x in points if x is not None})
     figure = go.Figure()
     for variant, points in ours.items():
@@ -79,19 +79,21 @@ def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = 
 
 def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
     """Validation scores by epoch, for the first seed of each setting that was tried."""
-    trials = [t for each in studies for t in each.trials if t.curve and t.seed == 0]
+    trials = [t for results in studies for t in results.trials if t.curve and t.seed == 0]
     figure = go.Figure()
     for variant in KINDS:
-        own = [trial for trial in trials if trial.cell["variant"] == variant]
+        of_variant = [trial for trial in trials if trial.cell["variant"] == variant]
         settings = [name for name in DEFAULTS if name not in ("epochs", "frames_at")]
-        differing = [name for name in settings if len({str(t.setting(name)) for t in own}) > 1]
-        for trial, dash in zip(own, cycle(_DASHES)):
-            apart = {name: trial.setting(name) for name in differing}
+        differing = [
+            name for name in settings if len({str(t.setting(name)) for t in of_variant}) > 1
+        ]
+        for trial, dash in zip(of_variant, cycle(_DASHES)):
+            distinguishing = {name: trial.setting(name) for name in differing}
             epochs, scores = np.array(trial.curve).T
             figure.add_scatter(
                 x=epochs,
                 y=100 * scores,
-                name=wording.settings({"variant": variant} | apart),
+                name=wording.settings({"variant": variant} | distinguishing),
                 mode="lines+markers",
                 line={"color": KINDS[variant].colour, "dash": dash},
                 marker={"size": 4},
@@ -104,9 +106,9 @@ def score_spaces(records: Sequence[Mapping[str, Any]]) -> go.Figure:
     """Each method's test accuracy with its standard error. The first is MAP."""
     colour = KINDS[METHOD].colour
     figure = go.Figure().add_scatter(
-        x=[each["mean"] for each in records],
-        y=[each["method"].replace("posterior-", "") for each in records],
-        error_x={"array": [each["standard_error"] for each in records], "color": colour},
+        x=[record["mean"] for record in records],
+        y=[record["method"].replace("posterior-", "") for record in records],
+        error_x={"array": [record["standard_error"] for record in records], "color": colour},
         mode="markers",
         marker={"color": colour, "size": 8},
         hovertemplate="%{x:.1f}%<extra></extra>",
@@ -127,10 +129,10 @@ def gains(verdict: Verdict) -> go.Figure:
     for other, colour in ((LINEAR, _LINEAR), (BASELINE, KINDS[BASELINE].colour)):
         if not (gain := verdict.gain(other)):
             continue
-        name, each = f"over the {verdict.model(other)}", verdict.differences(other)
+        name, by_split = f"over the {verdict.model(other)}", verdict.differences(other)
         figure.add_scatter(
-            x=each,
-            y=[name] * len(each),
+            x=by_split,
+            y=[name] * len(by_split),
             marker={"color": colour, "size": 7, "opacity": 0.45},
             hovertemplate="%{x:+.1f} on one split<extra></extra>",
         )
@@ -139,7 +141,7 @@ def gains(verdict: Verdict) -> go.Figure:
             y=[name],
             error_x={"array": [gain.margin], "thickness": 2, "width": 7, "color": colour},
             marker={"color": colour, "size": 13, "symbol": "diamond"},
-            hovertemplate="%{x:+.1f} in the mean<extra></extra>",
+            hovertemplate="%{x:+.1f} on average<extra></extra>",
         )
     figure.add_vline(0, line={"color": GUIDE, "dash": "dot"})
     return figure.update_traces(mode="markers").update_layout(

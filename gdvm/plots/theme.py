@@ -19,7 +19,7 @@ CLASS_COLOURS = (
 GUIDE = "#8c8c8c"
 
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
-"""For every plotly figure that a page shows."""
+"""The configuration of every plotly figure that a page shows."""
 
 # Grey is for the seen classes, so two other colours take the place of Petroff's greys.
 _UNSEEN = (*CLASS_COLOURS[:3], "#2e9e4f", *CLASS_COLOURS[4:8], "#e668b4", CLASS_COLOURS[9])
@@ -32,7 +32,7 @@ _SHADES = {
 
 
 def unseen_colours(names: Sequence[str]) -> Sequence[str]:
-    """If all are named after colours they get those: a "red sandal" in blue would confuse."""
+    """Colours for the unseen classes. If all have names like "red sandal", the colours match."""
     free = {word: iter(shades) for word, shades in _SHADES.items()}
     named = [next(free.get(name.partition(" ")[0], iter(())), "") for name in names]
     return named if all(named) else _UNSEEN

@@ -1,1 +1,1 @@
-"""Grids of arms over seeds: settings chosen on validation points, and paired test figures."""
+"""Grids of arms over seeds: settings chosen on validation points, and paired test scores."""

@@ -7,12 +7,16 @@ from gdvm.ui import shell
 
 
 def show(key: str, *downloads: Download, primary: bool = False) -> None:
-    """A row of buttons."""
+    """Draw a row of buttons, one for each download."""
     if "offers" not in st.session_state:
         st.session_state["offers"] = Offers(shell.visitor().id)
     offers: Offers = st.session_state["offers"]
     buttons = [
-        {"label": each.label, "address": offers.address(key, each), "disabled": each.disabled}
-        for each in downloads
+        {
+            "label": download.label,
+            "address": offers.address(key, download),
+            "disabled": download.disabled,
+        }
+        for download in downloads
     ]
     shell.mount("pages/downloads", {"buttons": buttons, "primary": primary}, f"downloads-{key}")

@@ -31,7 +31,7 @@ def upload(page, content):
 
 def test_the_page_opens_on_the_claims_and_nus_wide_leads_to_its_stand_ins(page, server):
     page.goto(f"{server.url}/studies")
-    expect(page.get_by_text(re.compile(r"^Rests on \d+ of the paper’s"))).to_have_count(3)
+    expect(page.get_by_text(re.compile(r"^Based on .+ published results"))).to_have_count(3)
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
     row = page.get_by_role("row").filter(has_text="90.56 ± 1.30")
     expect(row).to_contain_text(re.compile(r"GDVM.*\d\d\.\d\d ± .*\(\w\)"))

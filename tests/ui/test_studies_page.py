@@ -7,7 +7,7 @@ from gdvm.ui.studies import launcher, page
 
 def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened, monkeypatch):
     whole = min(results.recorded().values(), key=lambda each: len(each.trials))
-    path, read = results.folder(store) / "0123456789abcdef.json", page.everything
+    path, read = results.folder(store) / "0123456789abcdef.json", page.visible_studies
     replace(whole, complete=False).write(path)
 
     def read_just_before_the_end():
@@ -16,7 +16,7 @@ def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened,
             replace(whole, complete=True).write(path)
         return known
 
-    monkeypatch.setattr(page, "everything", read_just_before_the_end)
+    monkeypatch.setattr(page, "visible_studies", read_just_before_the_end)
     monkeypatch.setattr(launcher, "client", launcher.client.__wrapped__)
     assert "Resume" not in [button.label for button in opened("studies", study=path.stem).button]
 

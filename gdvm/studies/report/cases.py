@@ -15,9 +15,9 @@ from gdvm.studies.report.summary import Row
 
 
 class Case(NamedTuple):
-    """Its dictionaries have an entry for each variant. That is one cell of the table."""
+    """One case of a table. Both dictionaries are keyed by variant, and an entry is one cell."""
 
-    figures: dict[str, Published]
+    published: dict[str, Published]
     ours: dict[str, tuple[Results, Row]]
     variation: Settings
     """Any further settings that our study varies. Each value is a case of its own."""
@@ -30,9 +30,9 @@ class Case(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """A row of the table that has our figures beside the paper's."""
+    """One published score with our result for it, if any: a row of `tables.beside_paper`."""
 
-    figure: Published
+    published: Published
     variation: Settings
     results: Results | None = None
     row: Row | None = None
@@ -40,74 +40,86 @@ class Cell(NamedTuple):
 
 
 def _protocol(study: Study) -> str:
-    """Studies that share it differ only in their cells, so their seeds are paired."""
+    """A hash that studies share if they differ only in their cells, so that their seeds pair."""
     return name_for(study.to_dict() | dict.fromkeys(("title", "variants", "vary", "picture")))
 
 
-def _published(table: str) -> list[dict[str, Published]]:
+def _published_cases(table: str) -> list[dict[str, Published]]:
     by_case = defaultdict[object, dict[str, Published]](dict)
-    for figure in paper.published(table):
-        by_case[figure.metric, figure.n_train, figure.dropout][figure.variant] = figure
+    for score in paper.published(table):
+        by_case[score.metric, score.n_train, score.dropout][score.variant] = score
     return list(by_case.values())
 
 
 def _rows(table: str, studies: Iterable[Results]) -> list[tuple[Results, Row]]:
-    reruns = (each for each in studies if paper.is_rerun(each.study, table))
-    rows = [(each, row) for each in reruns for row in summary.rows(each) if row.trials or row.error]
-    return sorted(rows, key=lambda pair: len(pair[1].trials))  # Of two alike, the last is kept.
+    reruns = (results for results in studies if paper.is_rerun(results.study, table))
+    rows = [
+        (results, row)
+        for results in reruns
+        for row in summary.rows(results)
+        if row.trials or row.error
+    ]
+    # Where two rows fill one cell, callers use the later, which has more trials.
+    return sorted(rows, key=lambda pair: len(pair[1].trials))
 
 
-def _merit(cases: list[Case]) -> tuple[int, int, int]:
-    """No score has a say in it."""
+def _completeness(cases: list[Case]) -> tuple[int, int, int]:
+    """The key that ranks protocols. It ignores scores, so the best result is never picked."""
     seeds = max((gain.size for case in cases if (gain := case.gain())), default=0)
     results, _ = next(iter(cases[0].ours.values()))
     return seeds, len(cases[0].ours), -len(paper.departures(results.study))
 
 
-def _cases(figures: dict[str, Published], rows: list[tuple[Results, Row]]) -> list[Case]:
-    """Those of the protocol with the most seeds, then variants, then the fewest departures."""
+def _cases(published: dict[str, Published], rows: list[tuple[Results, Row]]) -> list[Case]:
+    """Our cases from the protocol with the most seeds, then variants, then fewest departures."""
     by_protocol = defaultdict[str, dict[str, Case]](dict)
     for results, row in rows:
-        figure = figures.get(variant := row.cell["variant"])
-        if figure and figure.matches(results, row.cell, row.metric):
+        score = published.get(variant := row.cell["variant"])
+        if score and score.matches(results, row.cell, row.metric):
             varied = {name: value for name, value in row.cell.items() if name != "variant"}
-            rest = {name: v for name, v in varied.items() if name not in ("n_train", "dropout")}
+            variation = {
+                name: value for name, value in varied.items() if name not in ("n_train", "dropout")
+            }
             cases = by_protocol[_protocol(results.study)]
-            case = cases.setdefault(name_for(varied), Case(figures, {}, rest))
+            case = cases.setdefault(name_for(varied), Case(published, {}, variation))
             case.ours[variant] = results, row
-    return max((list(each.values()) for each in by_protocol.values()), key=_merit, default=[])
+    return max(
+        (list(cases_by_name.values()) for cases_by_name in by_protocol.values()),
+        key=_completeness,
+        default=[],
+    )
 
 
 def of_table(table: str, studies: Iterable[Results]) -> list[Case]:
     rows = _rows(table, studies)
     return [
         case
-        for figures in _published(table)
-        for case in _cases(figures, rows) or [Case(figures, {}, {})]
+        for published in _published_cases(table)
+        for case in _cases(published, rows) or [Case(published, {}, {})]
     ]
 
 
-def _unpaired(figure: Published, variation: Settings, rows: list[tuple[Results, Row]]) -> Cell:
-    """A variant that its case's study lacks is taken from another, and so has no gain."""
-    wanted = variation | {"variant": figure.variant}
+def _unpaired(published: Published, variation: Settings, rows: list[tuple[Results, Row]]) -> Cell:
+    """The cell of a variant that the case's study lacks: from another study, so with no gain."""
+    wanted = variation | {"variant": published.variant}
     for results, row in reversed(rows):
-        if wanted.items() <= row.cell.items() and figure.matches(results, row.cell, row.metric):
-            return Cell(figure, variation, results, row._replace(gain=None))
-    return Cell(figure, variation)
+        if wanted.items() <= row.cell.items() and published.matches(results, row.cell, row.metric):
+            return Cell(published, variation, results, row._replace(gain=None))
+    return Cell(published, variation)
 
 
 def cells(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -> Iterator[Cell]:
-    """Every published figure. In each case, the user's `own` studies follow the others."""
-    studies, own_rows = list(studies), [_rows(table, [each]) for each in own]
-    recorded, recorded_rows = of_table(table, studies), _rows(table, studies)
-    for figures in _published(table):
-        cases = [(case, False) for case in recorded if case.figures == figures]
-        cases += [(case, True) for rows in own_rows for case in _cases(figures, rows)]
+    """A cell for every published score. In each case, the user's `own` studies come last."""
+    studies, own_rows = list(studies), [_rows(table, [study]) for study in own]
+    shipped, shipped_rows = of_table(table, studies), _rows(table, studies)
+    for published in _published_cases(table):
+        cases = [(case, False) for case in shipped if case.published == published]
+        cases += [(case, True) for rows in own_rows for case in _cases(published, rows)]
         for case, is_own in cases:
-            for variant, figure in figures.items():
+            for variant, score in published.items():
                 if variant in case.ours:
                     results, row = case.ours[variant]
                     row = row._replace(gain=case.gain(variant))
-                    yield Cell(figure, case.variation, results, row, is_own)
+                    yield Cell(score, case.variation, results, row, is_own)
                 elif not is_own:
-                    yield _unpaired(figure, case.variation, recorded_rows)
+                    yield _unpaired(score, case.variation, shipped_rows)

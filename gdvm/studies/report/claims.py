@@ -16,7 +16,7 @@ CLAIMS = {
     "nuswide": "With several labels per image, GDVM has a higher F1 than a CNN.",
     "awa": "GDVM recognises unseen classes better than the same network without noise.",
 }
-"""By the table that each rests on. The words are ours."""
+"""The claim that each of the paper's tables supports, in our words."""
 
 HOLDS, IN_PART, NOT_SEEN, NOT_RUN = "holds", "holds in part", "not seen", "could not be run"
 RULE = (
@@ -31,48 +31,55 @@ OBSTACLES = {"nuswide": "NUS-WIDE LITE was not run, because we have its labels b
 
 
 class Finding(NamedTuple):
-    word: str
+    outcome: str
+    """`HOLDS`, `IN_PART`, `NOT_SEEN` or `NOT_RUN`."""
     evidence: str
     """What was counted, in sentences."""
     basis: str
-    """How many of the paper's cells it rests on, and on what data if that is not the paper's."""
+    """How many published results we reran, and on what data if that is not the paper's."""
 
 
-def _word(gains: list[float], ahead: int, behind: int, *, is_whole: bool) -> str:
+def _outcome(gains: list[float], ahead: int, behind: int, *, is_full_rerun: bool) -> str:
     if not gains:
         return NOT_RUN
-    if is_whole and min(gains) > 0 and ahead > len(gains) / 2:
+    if is_full_rerun and min(gains) > 0 and ahead > len(gains) / 2:
         return HOLDS
     return IN_PART if ahead > behind else NOT_SEEN
 
 
 def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Finding:
     """Whether GDVM beats the `rival`, by `RULE`."""
-    every, name = cases.of_table(table, studies), wording.variant(rival)
-    counted = [(case, gain) for case in every if (gain := case.gain(over=rival)) and gain.ends]
-    # A case has two of the cells: GDVM's and its rival's.
-    ran = 2 * len({case.figures[METHOD] for case, _ in counted})
-    published = 2 * len({case.figures[METHOD] for case in every})
-    basis = f"{ran} of the paper’s {published} cells for GDVM and {name}"
-    data = {case.ours[METHOD][0].study.data for case, _ in counted} - {paper.protocol(table).data}
-    if data:
-        basis += f", on other data: {'; '.join(sorted(map(catalogue.title, data)))}"
+    all_cases, name = cases.of_table(table, studies), wording.variant(rival)
+    counted = [(case, gain) for case in all_cases if (gain := case.gain(over=rival)) and gain.ends]
+    # A case has two published results: GDVM's and its rival's.
+    ran = 2 * len({case.published[METHOD] for case, _ in counted})
+    published = 2 * len({case.published[METHOD] for case in all_cases})
+    count = f"all {published}" if ran == published else f"{ran} of the {published}"
+    basis = f"{count} published results for GDVM and {name}"
+    other_data = {case.ours[METHOD][0].study.data for case, _ in counted} - {
+        paper.protocol(table).data
+    }
+    if other_data:
+        basis += f", on other data: {'; '.join(sorted(map(catalogue.title, other_data)))}"
 
     gains, verdicts = [gain.mean for _, gain in counted], [verdict(gain) for _, gain in counted]
     ahead, behind = verdicts.count("better"), verdicts.count("worse")
-    word = _word(gains, ahead, behind, is_whole=ran == published and not data)
+    outcome = _outcome(gains, ahead, behind, is_full_rerun=ran == published and not other_data)
     if not counted:
-        return Finding(word, OBSTACLES.get(table, f"No study pairs GDVM with {name}."), basis)
-    theirs = [case.figures[METHOD].mean - case.figures[rival].mean for case, _ in counted]
+        return Finding(outcome, OBSTACLES.get(table, f"No study pairs GDVM with {name}."), basis)
+    published_gains = [
+        case.published[METHOD].mean - case.published[rival].mean for case, _ in counted
+    ]
+    noun = "case" if len(gains) == 1 else "cases"
     evidence = (
-        f"We ran {len(gains)} case{'s' * (len(gains) > 1)}. GDVM’s gain over {name} is "
-        f"{_span(gains)} points, where the paper has {_span(theirs)}. It is clearly ahead in "
-        f"{ahead or 'none'}, and clearly behind in {behind or 'none'}."
+        f"We ran {len(gains)} {noun}. GDVM’s gain over {name} is "
+        f"{_range_text(gains)} points, where the paper has {_range_text(published_gains)}. "
+        f"It is clearly ahead in {ahead or 'none'}, and clearly behind in {behind or 'none'}."
     )
-    return Finding(word, evidence, basis)
+    return Finding(outcome, evidence, basis)
 
 
-def _span(gains: list[float]) -> str:
+def _range_text(gains: list[float]) -> str:
     ends = (wording.signed(end, "+.1f") for end in (min(gains), max(gains)))
     return " to ".join(dict.fromkeys(ends))
 
@@ -80,7 +87,7 @@ def _span(gains: list[float]) -> str:
 def overview(studies: Iterable[Results]) -> TextTable:
     rows, studies = [], list(studies)
     for table, claim in CLAIMS.items():
-        word, evidence, basis = finding(table, studies)
+        outcome, evidence, basis = finding(table, studies)
         about = {"data": paper.TITLES[table], "claim": claim}
-        rows.append(about | {"finding": f"**{word}**", "evidence": evidence, "rests on": basis})
+        rows.append(about | {"finding": f"**{outcome}**", "evidence": evidence, "based on": basis})
     return TextTable("The paper’s claims", rows, [RULE])

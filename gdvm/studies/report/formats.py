@@ -48,8 +48,8 @@ def markdown(table: TextTable) -> str:
 def latex(table: TextTable) -> str:
     """A whole `table` environment, which needs the booktabs and adjustbox packages."""
 
-    def escaped(words: str) -> str:
-        return " ".join(words.split()).translate(str.maketrans(_LATEX))
+    def escaped(cell: str) -> str:
+        return " ".join(cell.split()).translate(str.maketrans(_LATEX))
 
     heading, *lines = (" & ".join(map(escaped, line)) + r" \\" for line in _lines(table))
     caption = escaped(" ".join([f"{table.title}.", *table.notes]))
@@ -68,7 +68,7 @@ def latex(table: TextTable) -> str:
     )
 
 
-def _figures(row: Row, figure: Published | None) -> dict[str, Any]:
+def _score_columns(row: Row, published: Published | None) -> dict[str, Any]:
     score, gain = row.score, row.gain
     low, high = (gain and gain.ends) or (None, None)
     return {
@@ -84,18 +84,18 @@ def _figures(row: Row, figure: Published | None) -> dict[str, Any]:
         "verdict": gain and verdict(gain),
         "loss": row.mean("loss"),
         "silhouette": row.mean("silhouette"),
-        "paper_mean": figure and figure.mean,
-        "paper_deviation": figure and figure.deviation,
+        "paper_mean": published and published.mean,
+        "paper_deviation": published and published.deviation,
     }
 
 
 def records(results: Results) -> list[dict[str, Any]]:
-    """One per cell and metric, with numbers as numbers. Scores are in percent."""
+    """A record for each cell and metric, with unformatted numbers. Scores are in percent."""
     study = results.study
     departures = "; ".join(paper.departures(study))
     return [
         {"study": study.name, "data": study.data, **row.cell, "metric": row.metric}
-        | _figures(row, paper.figure_for(results, row.cell, row.metric))
+        | _score_columns(row, paper.published_for(results, row.cell, row.metric))
         | {"departures": departures}
         for row in summary.rows(results)
     ]
@@ -109,36 +109,36 @@ def paper_records(
         {
             "study": results and results.study.name,
             "data": results and results.study.data,
-            "variant": figure.variant,
-            "n_train": figure.n_train,
-            "with_dropout": figure.dropout,
+            "variant": published.variant,
+            "n_train": published.n_train,
+            "with_dropout": published.dropout,
             "varied": variation,
-            "metric": figure.metric,
+            "metric": published.metric,
         }
-        | _figures(row or Row({}, figure.metric, [], None, None, None), figure)
+        | _score_columns(row or Row({}, published.metric, [], None, None, None), published)
         | {
             "departures": results and "; ".join(paper.departures(results.study)),
             "hardware": results and results.hardware,
             "run_here": is_own,
         }
-        for figure, variation, results, row, is_own in cases.cells(table, studies, own)
+        for published, variation, results, row, is_own in cases.cells(table, studies, own)
     ]
 
 
 def _field(value: Any) -> Any:
     if isinstance(value, dict):
-        return " ".join(f"{name}={each}" for name, each in value.items())
+        return " ".join(f"{name}={setting}" for name, setting in value.items())
     return value
 
 
-def _spread(row: dict[str, Any]) -> dict[str, Any]:
+def _with_setting_columns(row: dict[str, Any]) -> dict[str, Any]:
     """Each chosen or varied setting also gets a column of its own, such as `chosen_beta`."""
     groups = {name: value for name, value in row.items() if isinstance(value, dict)}
     return row | {f"{name}_{k}": v for name, group in groups.items() for k, v in group.items()}
 
 
 def as_csv(records: list[dict[str, Any]]) -> bytes:
-    rows = list(map(_spread, records))
+    rows = list(map(_with_setting_columns, records))
     names = list(dict.fromkeys(name for row in rows for name in row))
     lines = ([_field(row.get(name)) for name in names] for row in rows)
     return spreadsheet.encoded([names, *lines], digits=6)

@@ -1,4 +1,4 @@
-"""The paper's published figures, and how a study departs from the protocol behind them."""
+"""The paper's published scores, and how a study departs from the protocol behind them."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ UNSTABLE_RATE = (
     "The paper’s learning rate, 0.05, is unstable on our JPEG copy of CIFAR-10: with 5,000 "
     "examples, both networks peak by epoch 50 and then get worse."
 )
-# The catalogue's copies of each table's images, through any features.
+# The catalogue's names for each table's images. Features from any backbone count too.
 _DATA = {
     "mnist": ("mnist",),
     "cifar10": ("cifar10", "cifar10-jpeg"),
@@ -35,6 +35,8 @@ _DATA = {
 
 
 class Published(NamedTuple):
+    """One score in a table of the paper, in percent."""
+
     variant: str
     metric: str
     mean: float
@@ -45,29 +47,30 @@ class Published(NamedTuple):
     def matches(self, results: Results, cell: Settings, metric: str) -> bool:
         if (self.variant, self.metric) != (cell["variant"], metric):
             return False
-        has = _base(results.study) | cell
-        if has["n_train"] == ALL and self.n_train:  # Only a trial knows how many that was.
-            has |= next((trial.recipe for trial in results.of(cell, final=True)), {})
-        same_size = has["n_train"] == (self.n_train or ALL)
-        return same_size and self.dropout in (None, has["dropout"] > 0)
+        settings = _base_settings(results.study) | cell
+        if settings["n_train"] == ALL and self.n_train:  # Only a trial knows how many that was.
+            settings |= next((trial.recipe for trial in results.of(cell, final=True)), {})
+        same_size = settings["n_train"] == (self.n_train or ALL)
+        return same_size and self.dropout in (None, settings["dropout"] > 0)
 
 
 @cache
 def published(table: str) -> list[Published]:
-    found = []
+    entries = []
     text = (ASSETS / "published.toml").read_text(encoding="utf-8")
     for block in tomllib.loads(text).get(table, []):
         for index, size in enumerate(block.get("examples", [None])):
-            for variant in filter(block.__contains__, KINDS):
+            for variant in (kind for kind in KINDS if kind in block):
                 mean, deviation = block[variant][index]
-                about = size, block.get("dropout")
-                found.append(Published(variant, block["metric"], mean, deviation, *about))
-    return sorted(found, key=lambda each: each.n_train or 0)
+                case = size, block.get("dropout")
+                entries.append(Published(variant, block["metric"], mean, deviation, *case))
+    return sorted(entries, key=lambda entry: entry.n_train or 0)
 
 
-def figure_for(results: Results, cell: Settings, metric: str) -> Published | None:
-    figures = published(results.study.paper)
-    return next((each for each in figures if each.matches(results, cell, metric)), None)
+def published_for(results: Results, cell: Settings, metric: str) -> Published | None:
+    """The paper's score that a cell of this study reruns, if there is one."""
+    entries = published(results.study.paper)
+    return next((entry for entry in entries if entry.matches(results, cell, metric)), None)
 
 
 @cache
@@ -76,70 +79,75 @@ def protocol(table: str) -> Study:
 
 
 def is_rerun(study: Study, table: str) -> bool:
-    """Whether it belongs in the paper's table. A quick form on other data does not."""
+    """Whether the study belongs in the paper's table. A quick form on other data does not."""
     return study.paper == table and study.data.partition("+")[0] in _DATA[table]
 
 
-def score(table: str, figure: Published) -> Estimate:
-    return from_summary(figure.mean, [figure.deviation], protocol(table).seeds)
+def score(table: str, entry: Published) -> Estimate:
+    return from_summary(entry.mean, [entry.deviation], protocol(table).seeds)
 
 
-def gain(table: str, figures: Mapping[str, Published]) -> Estimate:
-    """GDVM's over the CNN. The paper does not give the runs, so they cannot be paired."""
-    method, baseline = figures[METHOD], figures[BASELINE]
+def gain(table: str, by_variant: Mapping[str, Published]) -> Estimate:
+    """GDVM's published gain over the CNN, unpaired because the paper gives no single runs."""
+    method, baseline = by_variant[METHOD], by_variant[BASELINE]
     deviations = [method.deviation, baseline.deviation]
     return from_summary(method.mean - baseline.mean, deviations, protocol(table).seeds)
 
 
 def figure_3(studies: Iterable[Results]) -> Results | None:
     """The study of CIFAR-10 with the most t-SNE panels, if any has them."""
-    on_cifar = (each for each in studies if each.study.data in _DATA["cifar10"])
-    drawn = (each for each in on_cifar if each.sketches and each.study.picture == "tsne")
-    return max(drawn, key=lambda each: (len(each.sketches), each.study.seeds), default=None)
+    on_cifar = (results for results in studies if results.study.data in _DATA["cifar10"])
+    with_tsne = (
+        results for results in on_cifar if results.sketches and results.study.picture == "tsne"
+    )
+    return max(
+        with_tsne, key=lambda results: (len(results.sketches), results.study.seeds), default=None
+    )
 
 
-def about_figure_3(drawn: Results | None) -> str:
-    """Its caption, or why it is missing."""
-    if drawn is None:
+def about_figure_3(results: Results | None) -> str:
+    """The caption of our figure 3, or why the figure is missing."""
+    if results is None:
         return (
             "The paper’s figure 3, a t-SNE of the CNN’s and GDVM’s latent spaces, is not shown: no "
             "recorded study of CIFAR-10 has pictures yet. The presets `cifar10-5000-gpu` and "
             "`cifar10-5000-cpu` draw it, at the learning rate that validation chooses."
         )
-    return f"The paper’s figure 3, from “{drawn.study.name}”. {wording.sketches(drawn)}"
+    return f"The paper’s figure 3, from “{results.study.name}”. {wording.sketches(results)}"
 
 
-def _base(study: Study) -> Settings:
+def _base_settings(study: Study) -> Settings:
     preset = PAPER[study.paper] if study.recipe == "paper" else {}
     return DEFAULTS | preset | study.settings
 
 
-def _tried(study: Study, name: str) -> list[Any]:
-    usual = study.vary.get(name) or [_base(study)[name]]
+def _values_tried(study: Study, name: str) -> list[Any]:
+    usual = study.vary.get(name) or [_base_settings(study)[name]]
     return sorted({value for grid in study.search or [{}] for value in grid.get(name, usual)})
 
 
 def departures(study: Study) -> list[str]:
-    """Worked out against the preset that holds the paper's protocol, so none is forgotten."""
-    found = [study.note] if study.note else []
+    """How the study differs from the preset that holds the paper's protocol, in phrases."""
+    phrases = [study.note] if study.note else []
     if study.paper == "none":
-        return found
-    theirs = protocol(study.paper)
-    if study.data != theirs.data:
-        found.append(f"data: {catalogue.title(study.data)}")
+        return phrases
+    original = protocol(study.paper)
+    if study.data != original.data:
+        phrases.append(f"data: {catalogue.title(study.data)}")
     if study.recipe == "best":  # Its settings depend on the data, which is not at hand.
-        found.append("the best recipe in place of the paper’s")
-    if study.seeds != theirs.seeds:
-        found.append(f"{study.seeds} of {theirs.seeds} seeds")
+        phrases.append("the best recipe in place of the paper’s")
+    if study.seeds != original.seeds:
+        phrases.append(f"{study.seeds} of {original.seeds} seeds")
     if study.search and study.tuning_seeds not in (None, study.seeds):
-        found.append(f"settings chosen on {study.tuning_seeds} of the seeds")
+        phrases.append(f"settings chosen on {study.tuning_seeds} of the seeds")
     if study.validation == "fixed":
-        found.append("validated on separate examples, with no refit")
+        phrases.append("validated on separate examples, with no refit")
     stated = {*study.settings, *study.vary, *(name for grid in study.search for name in grid)}
-    known = stated if study.recipe == "best" else DEFAULTS.keys()
-    for name in sorted(known - {"n_train", "frames_at", "beta_events"}):
-        ours, usual = _tried(study, name), _tried(theirs, name)
-        if ours != usual and not (name in theirs.vary and set(ours) <= set(usual)):
-            spelt = word(name), wording.values(ours), wording.values(usual)
-            found.append("{} {} in place of {}".format(*spelt))
-    return found
+    compared = stated if study.recipe == "best" else DEFAULTS.keys()
+    for name in sorted(compared - {"n_train", "frames_at", "beta_events"}):
+        ours, usual = _values_tried(study, name), _values_tried(original, name)
+        if ours != usual and not (name in original.vary and set(ours) <= set(usual)):
+            phrases.append(
+                f"{word(name)} {wording.values(ours)} in place of {wording.values(usual)}"
+            )
+    return phrases

@@ -1,4 +1,4 @@
-"""Each cell's test figures, and its paired difference from the CNN."""
+"""Each cell's test scores, and its paired difference from the CNN."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Row(NamedTuple):
     trials: list[StudyTrial]
     score: Estimate | None
     gain: Estimate | None
-    """Over the CNN at the same varied settings, seed by seed."""
+    """The gain over the CNN at the same varied settings, paired by seed."""
     error: str | None
     """Why a seed has no score, or why no searched setting could be chosen."""
 
@@ -41,16 +41,16 @@ def gain_over(trials: list[StudyTrial], others: list[StudyTrial], metric: str) -
 
 
 def rows(results: Results) -> list[Row]:
-    found = []
+    table = []
     for metric in results.metrics:
         for cell in results.study.cells():
             trials = results.of(cell, final=True)
-            own = _by_seed(trials, metric)
+            scores = _by_seed(trials, metric)
             baseline = results.of(cell | {"variant": BASELINE}, final=True)
-            score = estimate(list(own.values())) if own else None
+            score = estimate(list(scores.values())) if scores else None
             gain = gain_over(trials, baseline, metric) if cell["variant"] != BASELINE else None
             searched = results.of(cell, final=False)
-            blamed = trials or ([] if selection.candidates(searched) else searched)
-            error = next((trial.error for trial in blamed if trial.error), None)
-            found.append(Row(cell, metric, trials, score, gain, error))
-    return found
+            may_have_failed = trials or ([] if selection.candidates(searched) else searched)
+            error = next((trial.error for trial in may_have_failed if trial.error), None)
+            table.append(Row(cell, metric, trials, score, gain, error))
+    return table

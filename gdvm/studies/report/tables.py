@@ -20,23 +20,24 @@ class TextTable(NamedTuple):
     title: str
     rows: list[dict[str, str]]
     notes: list[str]
-    behind: Sequence[tuple[Results, StudyTrial] | None] = ()
-    """For each row, the first seed's trial, if the table has trials behind it."""
+    trials: Sequence[tuple[Results, StudyTrial] | None] = ()
+    """For each row, the first seed's trial, which a click on the row's score opens."""
 
 
-def _ours(row: Row) -> dict[str, str]:
+def _our_columns(row: Row) -> dict[str, str]:
     diverged = row.diverged
     missing = "diverged" if row.error else NOT_RUN
+    finished = len(row.trials) - diverged
     return {
         "test, %": wording.spread(row.score) if row.score else missing,
-        "seeds": f"{len(row.trials) - diverged}" + f" (+{diverged} diverged)" * bool(diverged),
+        "seeds": f"{finished} (+{diverged} diverged)" if diverged else f"{finished}",
         _GAIN: wording.gain(row.gain),
         "verdict": verdict(row.gain) if row.gain else "",
     }
 
 
-def _published(figure: paper.Published) -> str:
-    return f"{figure.mean:.2f} ± {figure.deviation:.2f}"
+def _published_text(published: paper.Published) -> str:
+    return f"{published.mean:.2f} ± {published.deviation:.2f}"
 
 
 def _without_empty_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
@@ -45,7 +46,7 @@ def _without_empty_columns(rows: list[dict[str, str]]) -> list[dict[str, str]]:
     return [{name: row.get(name, "") for name in used} for row in rows]
 
 
-def _cell(cell: dict[str, object]) -> dict[str, str]:
+def _setting_columns(cell: dict[str, object]) -> dict[str, str]:
     varied = {word(k): show(v) for k, v in cell.items() if k != "variant"}
     return varied | {"variant": wording.variant(str(cell["variant"]))}
 
@@ -53,14 +54,14 @@ def _cell(cell: dict[str, object]) -> dict[str, str]:
 def of_study(results: Results) -> TextTable:
     study, rows, lines = results.study, summary.rows(results), []
     for row in rows:
-        figure = paper.figure_for(results, row.cell, row.metric)
+        published = paper.published_for(results, row.cell, row.metric)
         loss, silhouette = row.mean("loss"), row.mean("silhouette")
         lines.append(
-            {"metric": METRICS[row.metric].title * (len(results.metrics) > 1)}
-            | _cell(row.cell)
+            {"metric": METRICS[row.metric].title if len(results.metrics) > 1 else ""}
+            | _setting_columns(row.cell)
             | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
-            | {"paper": _published(figure) if figure else ""}
-            | _ours(row)
+            | {"paper": _published_text(published) if published else ""}
+            | _our_columns(row)
             | {"loss": "" if loss is None else f"{loss:.3f}"}
             | {"silhouette": "" if silhouette is None else wording.signed(silhouette, ".2f")}
         )
@@ -68,13 +69,13 @@ def of_study(results: Results) -> TextTable:
     notes += dict.fromkeys(row.error for row in rows if row.error)
     if departures := "; ".join(paper.departures(study)):
         notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
-    behind = [(results, row.trials[0]) if row.trials else None for row in rows]
-    return TextTable(study.name, _without_empty_columns(lines), notes, behind)
+    first_trials = [(results, row.trials[0]) if row.trials else None for row in rows]
+    return TextTable(study.name, _without_empty_columns(lines), notes, first_trials)
 
 
 def of_search(results: Results) -> TextTable:
     """Each searched setting at its best epoch, on validation points."""
-    metric, lines, behind = results.metrics[0], [], []
+    metric, lines, first_trials = results.metrics[0], [], []
     for cell in results.study.cells():
         searched = results.of(cell, final=False)
         tried = selection.candidates(searched)
@@ -82,13 +83,15 @@ def of_search(results: Results) -> TextTable:
             best = selection.best((c for c in tried if c.trial.choice == trial.choice), metric)
             scores = [100 * scores[metric] for scores in best.scores] if best else []
             lines.append(
-                _cell(cell)
+                _setting_columns(cell)
                 | {"settings": wording.settings(best.choice if best else trial.choice)}
                 | {"validation, %": wording.spread(estimate(scores)) if best else "diverged"}
                 | {"": "chosen" if best and best == selection.best(tried, metric) else ""}
             )
-            behind.append((results, trial))
-    return TextTable(f"{results.study.name}: the search", _without_empty_columns(lines), [], behind)
+            first_trials.append((results, trial))
+    return TextTable(
+        f"{results.study.name}: the search", _without_empty_columns(lines), [], first_trials
+    )
 
 
 def _note(results: Results, *, is_own: bool) -> str:
@@ -98,34 +101,37 @@ def _note(results: Results, *, is_own: bool) -> str:
 
 
 def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -> TextTable:
-    """Every published figure of one table, with what these studies have for it.
+    """Every published score of one table, beside what these studies have for it.
 
-    The user's `own` are named.
+    Rows from the user's `own` studies are marked as run here.
     """
     lines: list[dict[str, str]] = []
-    behind: list[tuple[Results, StudyTrial] | None] = []
+    first_trials: list[tuple[Results, StudyTrial] | None] = []
     notes: list[str] = []
-    for figure, variation, results, row, is_own in cases.cells(table, studies, own):
+    for published, variation, results, row, is_own in cases.cells(table, studies, own):
         line = {
-            "metric": METRICS[figure.metric].title * (figure.metric != "accuracy"),
-            "examples": show(figure.n_train or ""),
-            "dropout": "" if figure.dropout is None else show(figure.dropout),
-            **_cell(variation | {"variant": figure.variant}),
-            "paper": _published(figure),
+            "metric": METRICS[published.metric].title if published.metric != "accuracy" else "",
+            "examples": show(published.n_train or ""),
+            "dropout": "" if published.dropout is None else show(published.dropout),
+            **_setting_columns(variation | {"variant": published.variant}),
+            "paper": _published_text(published),
             "test, %": NOT_RUN,
         }
         if results and row:
             if (note := _note(results, is_own=is_own)) not in notes:
                 notes.append(note)
-            mark = _mark(notes.index(note))
-            line |= _ours(row) | {"departures": mark, "study": "run here" * is_own}
+            mark = _footnote_mark(notes.index(note))
+            line |= _our_columns(row) | {"departures": mark, "study": "run here" if is_own else ""}
         lines.append(line)
-        behind.append((results, row.trials[0]) if results and row and row.trials else None)
-    notes = [f"{_mark(index)} {note}." for index, note in enumerate(notes)]
+        first_trials.append((results, row.trials[0]) if results and row and row.trials else None)
+    notes = [f"{_footnote_mark(index)} {note}." for index, note in enumerate(notes)]
     return TextTable(
-        f"{paper.TITLES[table]}, beside the paper", _without_empty_columns(lines), notes, behind
+        f"{paper.TITLES[table]}, beside the paper",
+        _without_empty_columns(lines),
+        notes,
+        first_trials,
     )
 
 
-def _mark(index: int) -> str:
+def _footnote_mark(index: int) -> str:
     return f"({ascii_lowercase[index % 26] * (index // 26 + 1)})"

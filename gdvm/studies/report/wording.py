@@ -1,4 +1,4 @@
-"""Cells, variants and scores as tables and figures name them."""
+"""How settings, variants and scores are written in tables and figures."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,8 +9,8 @@ from gdvm.spec.recipe import show, word
 from gdvm.studies.grid.results import Results
 
 
-def values(of: Iterable[Any]) -> str:
-    return "/".join(map(show, of))
+def values(setting_values: Iterable[Any]) -> str:
+    return "/".join(map(show, setting_values))
 
 
 def signed(number: float, style: str = "+.2f") -> str:
@@ -18,16 +18,18 @@ def signed(number: float, style: str = "+.2f") -> str:
 
 
 def spread(score: Estimate, digits: int = 2) -> str:
-    """As in "91.00 ± 1.41"."""
-    figures = (score.mean,) if score.deviation is None else (score.mean, score.deviation)
-    return " ± ".join(f"{each:.{digits}f}" for each in figures)
+    """A mean and its standard deviation, as in "91.00 ± 1.41"."""
+    numbers = (score.mean,) if score.deviation is None else (score.mean, score.deviation)
+    return " ± ".join(f"{number:.{digits}f}" for number in numbers)
 
 
-def gain(of: Estimate | None, digits: int = 2) -> str:
-    """As in "+1.20 [−0.10, +2.50]"."""
-    if of is None:
+def gain(difference: Estimate | None, digits: int = 2) -> str:
+    """A difference and its interval, as in "+1.20 [−0.10, +2.50]"."""
+    if difference is None:
         return ""
-    mean, *ends = (signed(each, f"+.{digits}f") for each in (of.mean, *(of.ends or ())))
+    mean, *ends = (
+        signed(number, f"+.{digits}f") for number in (difference.mean, *(difference.ends or ()))
+    )
     return f"{mean} [{', '.join(ends)}]" if ends else mean
 
 
@@ -42,8 +44,9 @@ def variant(name: str) -> str:
     return KINDS[name].name if name in KINDS else name
 
 
-def settings(of: Mapping[str, Any]) -> str:
-    """As in "GDVM, examples 500, β 0.1"."""
+def settings(by_name: Mapping[str, Any]) -> str:
+    """Settings and their values, as in "GDVM, examples 500, β 0.1"."""
     return ", ".join(
-        variant(v) if name == "variant" else f"{word(name)} {show(v)}" for name, v in of.items()
+        variant(value) if name == "variant" else f"{word(name)} {show(value)}"
+        for name, value in by_name.items()
     )

@@ -31,7 +31,7 @@ _MAPS = {
 _MAP_HINTS = {
     "fs": "The gradient of log p(x).",
     "fess": "The terms that sum to −log p(x).",
-    "pd": "Fit, effect on the model, and doubt.",
+    "pd": "Log-likelihood, change in the model, and entropy.",
     "ss": "Expected counts and moments.",
 }
 _PARAMETERS = {
@@ -39,20 +39,22 @@ _PARAMETERS = {
     "model": Setting("gmm", "Model", "One is fitted to each class.", choices=_MODELS),
     "components": Setting(3, "Components", "Gaussians or states per model.", (1, 2, 3, 4, 6, 8)),
     "map": Setting("fs", "Score map", choices=_MAPS),
-    "temperature": Setting(1, "Temperature", "Above 1, the weights even out.", (1, 3, 10, 100)),
+    "temperature": Setting(
+        1, "Temperature", "Above 1, the posterior weights even out.", (1, 3, 10, 100)
+    ),
     "example": Setting(-1, hint="Set by a click.", limits=(-1, SHOWN - 1)),
 }
 
 
 def _models(data: str) -> tuple[str, ...]:
-    """Those that suit the data, the default first."""
+    """The models that suit the data, the default first."""
     if data in VECTORS:
         return ("gmm",)
     return (*TOPOLOGIES[::-1], "gmm") if data == "strokes" else TOPOLOGIES[::-1]
 
 
 def _check_stop(name: str, value: int) -> None:
-    """Only the sliders' stops, so that a class shares a few fits."""
+    """Accept only the sliders' stops, so that a class shares a few fits."""
     check_choice(name, str(value), [str(stop) for stop in _PARAMETERS[name].stops])
 
 
@@ -73,13 +75,13 @@ _LINK = _ScoresLink(
 
 def form() -> tuple[Form[Link], str]:
     """The settings, and what was wrong with a link's combination of them."""
-    found, problem = Form("scores", _LINK), ""
+    settings, problem = Form("scores", _LINK), ""
     try:
-        check_choice("For this data, model", found["model"], _models(found["data"]))
+        check_choice("For this data, model", settings["model"], _models(settings["data"]))
     except InputError as error:
-        found["model"], problem = _models(found["data"])[0], str(error)
-    found.publish()
-    return found, problem
+        settings["model"], problem = _models(settings["data"])[0], str(error)
+    settings.publish()
+    return settings, problem
 
 
 def draw(form: Form[Link]) -> None:

@@ -32,38 +32,38 @@ _ROWS = {
 
 @st.cache_resource(max_entries=200, show_spinner="Fitting the models…")
 def _fitted(data: str, model: str, k: int, score_map: str, temperature: int) -> Showcase:
-    """Those who ask for the same settings wait for one fit."""
+    """Fit in a worker. Visitors who ask for the same settings share one fit."""
     shell.visitor().spend("computations", ("scores", data, model, k, score_map, temperature))
     job = Job(
         "gdvm.studies.scorespace.showcase_job:build", (data, model, k, score_map, temperature)
     )
-    found: Showcase = _LANE.run(job)
-    return found
+    showcase: Showcase = _LANE.run(job)
+    return showcase
 
 
 def fitted(form: Form[Link]) -> Showcase:
     try:
         return _fitted(
-            *map(form.__getitem__, ("data", "model", "components", "map", "temperature"))
+            form["data"], form["model"], form["components"], form["map"], form["temperature"]
         )
     except (InputError, TrainingError) as error:
         st.warning(shell.plain(error))
         st.stop()
 
 
-def chosen(form: Form[Link], found: Showcase) -> int:
-    """Until one is clicked, the example that the models are least sure of."""
-    return int(form["example"] if form["example"] >= 0 else found.posterior.max(axis=1).argmin())
+def chosen(form: Form[Link], showcase: Showcase) -> int:
+    """The example that was clicked, or else the one that the models are least sure of."""
+    return int(form["example"] if form["example"] >= 0 else showcase.posterior.max(axis=1).argmin())
 
 
-def headline(found: Showcase) -> None:
-    base, weighted = (found.scores[use].accuracy for use in ("map", "weighted"))
-    error = np.sqrt(base * (1 - base) / len(found.data.test.y))
+def headline(showcase: Showcase) -> None:
+    base, weighted = (showcase.scores[use].accuracy for use in ("map", "weighted"))
+    error = np.sqrt(base * (1 - base) / len(showcase.data.test.y))
     verdict = "no clear difference"
     if abs(weighted - base) > 2 * error:
         verdict = "it adds what the models miss" if weighted > base else "it does worse"
     st.markdown(
-        f"The models alone (MAP: the likeliest class) get **{base:.1%}** right. A linear "
+        f"The models alone (MAP: the most probable class) get **{base:.1%}** right. A linear "
         f"classifier on their weighted scores gets **{weighted:.1%}**: {verdict}."
     )
 
@@ -89,52 +89,55 @@ def _heading(title: str, detail: str) -> None:
     st.markdown(f"**{title}** &ensp;:small[:gray[{detail}]]")
 
 
-def components(form: Form[Link], found: Showcase) -> None:
+def components(form: Form[Link], showcase: Showcase) -> None:
     detail = {
         "vectors": "Ellipses at 2σ. Click a point, here or below.",
         "numbers": "At 1σ. The example is grey, from its large dot. Click a point below.",
-        "symbols": "A column per state, over its chance of staying. Click a point below.",
+        "symbols": "A column per state, with its self-transition probability. Click a point below.",
     }
-    _heading("Fitted components", detail[found.data.train.kind])
-    _chart(form, "components", figures.components(found, chosen(form, found)), _TOP)
+    _heading("Fitted components", detail[showcase.data.train.kind])
+    _chart(form, "components", figures.components(showcase, chosen(form, showcase)), _TOP)
 
 
-def weights(form: Form[Link], found: Showcase) -> None:
-    number, shown = chosen(form, found), found.data.validation
+def weights(form: Form[Link], showcase: Showcase) -> None:
+    number, shown = chosen(form, showcase), showcase.data.validation
     _heading(
-        "Posterior weights", f"Example {number}, of class “{found.data.classes[shown.y[number]]}”"
+        "Posterior weights",
+        f"Example {number}, of class “{showcase.data.classes[shown.y[number]]}”",
     )
     height = _TOP
     if shown.kind == "symbols":
         st.markdown(f"`{shown.samples[number]}`")
         height -= 42
-    figure = figures.weights(found, number).update_layout(height=height)
+    figure = figures.weights(showcase, number).update_layout(height=height)
     st.plotly_chart(figure, key="scores-chart-weights", config=CHART_CONFIG)
 
 
-def space(form: Form[Link], found: Showcase, use: str) -> None:
+def space(form: Form[Link], showcase: Showcase, use: str) -> None:
     title = {"concatenated": "Unweighted space", "weighted": "Weighted space"}[use]
-    _heading(title, f"PCA, {found.pictures[use].share:.0%} of the variance")
-    _chart(form, use, figures.space(found, use, chosen(form, found)), _BOTTOM)
+    _heading(title, f"PCA, {showcase.pictures[use].share:.0%} of the variance")
+    _chart(form, use, figures.space(showcase, use, chosen(form, showcase)), _BOTTOM)
 
 
-def accuracy(form: Form[Link], found: Showcase) -> None:
+def accuracy(form: Form[Link], showcase: Showcase) -> None:
     data = form["data"]
-    _heading("Accuracy", f"On {len(found.data.test.y):,} test examples")
+    _heading("Accuracy", f"On {len(showcase.data.test.y):,} test examples")
     waiting = data in VECTORS and data not in st.session_state.setdefault("scores networks", {})
 
     @st.fragment(run_every=1 if waiting else None)
     def table() -> None:
-        rows = [(_ROWS[use], f"{s.width or ''}", s.accuracy) for use, s in found.scores.items()]
+        rows = [(_ROWS[use], f"{s.width or ''}", s.accuracy) for use, s in showcase.scores.items()]
         note = "GDVM needs inputs of one size, so it has no row here."
         if data in VECTORS:
-            networks, note = _networks(data, may_wait=st.session_state.pop("scores drawn", False))
+            networks, note = _networks(
+                data, may_wait=st.session_state.pop("scores table shown", False)
+            )
             if waiting and data in st.session_state["scores networks"]:
                 st.rerun()  # It stops the timer.
-            st.session_state["scores drawn"] = True
+            st.session_state["scores table shown"] = True
             rows += [(name, str(Recipe.latent_dim), value) for name, value in networks.items()]
-        base = found.scores["map"].accuracy
-        lines = ["| | dims | right | vs MAP |", "|---|--:|--:|--:|"]
+        base = showcase.scores["map"].accuracy
+        lines = ["| | dims | accuracy | vs MAP |", "|---|--:|--:|--:|"]
         for name, width, value in rows:
             gain = "" if name == "MAP" else f"{100 * (value - base):+z.1f}".replace("-", "−")
             lines.append(f"| {name} | {width} | {value:.1%} | {gain} |")
@@ -142,15 +145,15 @@ def accuracy(form: Form[Link], found: Showcase) -> None:
             st.markdown("\n".join(lines))
             st.caption(shell.plain(note))
 
-    st.session_state["scores drawn"] = False
+    st.session_state["scores table shown"] = False
     table()
 
 
 def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
     """Test accuracies from the Lab's default run. Asking keeps it training, in the workers."""
-    known, shared = st.session_state["scores networks"], services.current()
+    accuracies, shared = st.session_state["scores networks"], services.current()
 
-    if data not in known and may_wait:  # A cold worker takes seconds: draw the page first.
+    if data not in accuracies and may_wait:  # A cold worker takes seconds: draw the page first.
         try:
             device = devices.choose(shared.scheduler.devices())
             run = shared.store.add_run(Comparison.of(Recipe(data=data)), device)
@@ -162,7 +165,7 @@ def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
             return {}, problems[0]
         tests = {name: status.test["accuracy"] for name, status in statuses.items() if status.test}
         if len(tests) == len(statuses):
-            known[data] = tests
-    if data in known:
-        return known[data], "Networks: the Lab’s defaults, same examples."
+            accuracies[data] = tests
+    if data in accuracies:
+        return accuracies[data], "Networks: the Lab’s defaults, same examples."
     return {}, "Training the CNN and GDVM on the same examples…"

@@ -32,18 +32,19 @@ def _finding(table: str, rival: str = BASELINE) -> claims.Finding:
 
 
 def _badge(finding: claims.Finding) -> str:
-    return f":{_COLOURS.get(finding.word, 'gray')}-badge[{finding.word}]"
+    return f":{_COLOURS.get(finding.outcome, 'gray')}-badge[{finding.outcome}]"
 
 
 def _cards() -> None:
     columns = st.columns(len(claims.CLAIMS), border=True)
     for column, (table, claim) in zip(columns, claims.CLAIMS.items(), strict=True):
         column.markdown(f"**{paper.TITLES[table]}** {_badge(_finding(table))}  \n{claim}")
-        word, evidence, basis = _finding(table)
-        column.caption(shell.plain(evidence if word == claims.NOT_RUN else f"Rests on {basis}."))
+        outcome, evidence, basis = _finding(table)
+        column.caption(shell.plain(evidence if outcome == claims.NOT_RUN else f"Based on {basis}."))
 
 
 def _stand_ins(form: Form[Link]) -> None:
+    """Link to the multi-label studies that were run in place of NUS-WIDE."""
     st.write("These multi-label sets were run in its place. They are not in the paper.")
     for name, study in recorded().items():
         if study.task != "multilabel":
@@ -64,31 +65,34 @@ def _figure_3() -> None:
     st.caption(shell.plain(paper.about_figure_3(study)))
 
 
-def _claim(form: Form[Link], table: str, own: list[Results]) -> None:
+def _claim(form: Form[Link], table: str, own_studies: list[Results]) -> None:
     studies, finding = recorded().values(), _finding(table)
     st.markdown(f"{_badge(finding)} {shell.plain(finding.evidence)}")
-    if finding.word != claims.NOT_RUN:
-        second = _finding(table, "gsnn")
-        basis = f" That rests on {second.basis}." * (second.word != claims.NOT_RUN)
-        words = shell.plain(second.evidence + basis)
-        st.caption(f"Against GSNN: {_badge(second)} {words}")
+    if finding.outcome != claims.NOT_RUN:
+        against_gsnn = _finding(table, "gsnn")
+        basis = "" if against_gsnn.outcome == claims.NOT_RUN else f" Based on {against_gsnn.basis}."
+        evidence = shell.plain(against_gsnn.evidence + basis)
+        st.caption(f"Against GSNN: {_badge(against_gsnn)} {evidence}")
     elif table == "nuswide":
         _stand_ins(form)
     figure = claim_figures.beside_paper(table, cases.of_table(table, studies))
     st.plotly_chart(figure, config=CHART_CONFIG)
     st.caption(
         "Hollow marks are the paper’s, and filled ones ours. Bars are 95% intervals. The paper’s "
-        f"come from its deviations over {paper.protocol(table).seeds} runs, and are not paired."
+        f"come from its standard deviations over {paper.protocol(table).seeds} runs, "
+        "and are not paired."
     )
-    shown = tables.beside_paper(table, studies, own)
-    table_view.table(shown, table)
-    table_view.downloads(shown, formats.paper_records(table, studies, own), f"paper-{table}")
+    comparison = tables.beside_paper(table, studies, own_studies)
+    table_view.table(comparison, table)
+    table_view.downloads(
+        comparison, formats.paper_records(table, studies, own_studies), f"paper-{table}"
+    )
     if table == "cifar10":
         st.write(paper.UNSTABLE_RATE)
         _figure_3()
 
 
-def show(form: Form[Link], own: list[Results]) -> None:
+def show(form: Form[Link], own_studies: list[Results]) -> None:
     st.markdown(f"**Do the paper’s claims hold?** We reran {paper.CITATION}. {_VARIANTS}")
     _cards()
     with st.expander("How a finding is reached"):
@@ -98,4 +102,4 @@ def show(form: Form[Link], own: list[Results]) -> None:
     sync = widget_sync.of("studies-table", open_now, lambda title: form.edit("table", names[title]))
     tabs = dict(zip(paper.TITLES, st.tabs(list(names), default=open_now, **sync), strict=True))
     with tabs[form["table"]]:
-        _claim(form, form["table"], own)
+        _claim(form, form["table"], own_studies)

@@ -37,7 +37,7 @@ def start(study: Study) -> None:
 
 @cache
 def _titles() -> dict[str, str]:
-    """The paper's own come first."""
+    """The menu's titles by preset, with the paper's tables before the other presets."""
     titles = {name: library.load(name).name for name in library.names()}
     ordered = sorted(titles, key=lambda name: (not name.startswith("table-"), titles[name]))
     return {_OWN: _OWN} | {name: titles[name] for name in ordered}
@@ -64,27 +64,28 @@ def _chosen() -> Study | None:
     if name == _OWN:
         return _own_study()
     quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
-    st.caption(f"`gdvm study {name}{' --quick' * quick}`")
+    st.caption(f"`gdvm study {name} --quick`" if quick else f"`gdvm study {name}`")
     return library.load(name, quick=quick)
 
 
 @st.fragment(run_every=1)
-def _await(estimate: JobFuture) -> None:
+def _await_estimate(estimate: JobFuture) -> None:
     if estimate.done() and not isinstance(estimate.exception(), WithdrawnError):
         st.rerun()
-    # Withdrawn, it would take turns for ever with the study that another tab has chosen.
+    # A withdrawn estimate is not asked for again, or two tabs would keep displacing each other.
     st.caption("Not timed." if estimate.done() else "Timing a few steps, for an estimate…")
 
 
-def _time(study: Study) -> None:
+def _show_time_estimate(study: Study) -> None:
     if not (estimate := client().estimates.of(study)).done():
-        _await(estimate)
+        _await_estimate(estimate)
     elif error := estimate.exception():
         st.warning(shell.plain(error))
     else:
         done, total, seconds, _ = estimate.result()
-        stored = f", of which {done:,} are stored" * bool(done)
-        st.write(f"{total:,} runs{stored}" + f": **{duration(seconds)}**" * (done < total) + ".")
+        stored = f", of which {done:,} are stored" if done else ""
+        time_left = f": **{duration(seconds)}**" if done < total else ""
+        st.write(f"{total:,} runs{stored}{time_left}.")
 
 
 def controls() -> None:
@@ -101,33 +102,38 @@ def controls() -> None:
         data = catalogue.title(study.data)
         st.caption(shell.plain(f"{study.name}: {data}, seeds 0 to {study.seeds - 1}."))
         if not client().running and study != client().study:
-            _time(study)
+            _show_time_estimate(study)
     is_off = client().running or not study
     if st.button("Start", type="primary", disabled=is_off, width="stretch") and study:
         start(study)
 
 
 class Stamp(NamedTuple):
-    """Take it before the results are read, or what is written in between is never shown."""
+    """What is running, and each results file's inode and time, to tell when a page is stale.
+
+    Take it before the results are read, or what is written in between is never shown.
+    """
 
     running: bool
     id: str | None
     files: dict[str, tuple[int, int]]
 
     def seen_from(self, name: str) -> object:
-        """Changes whenever that study's page has something new to show."""
+        """A value that changes whenever that study's page has something new to show."""
         return self.running, self.id, self.files.get(name), self.files.get(self.id or "")
 
 
 def stamp() -> Stamp:
     running, name = client().running, client().id
-    found = files.newest_first(results.folder(services.current().store), ".json")
-    return Stamp(running, name, {path.stem: (at.st_ino, at.st_mtime_ns) for path, at in found})
+    listing = files.newest_first(results.folder(services.current().store), ".json")
+    return Stamp(
+        running, name, {path.stem: (status.st_ino, status.st_mtime_ns) for path, status in listing}
+    )
 
 
 @st.fragment(run_every=1)
-def _follow(name: str, drawn: Stamp) -> None:
-    if stamp().seen_from(name) != drawn.seen_from(name):
+def _follow(name: str, last_stamp: Stamp) -> None:
+    if stamp().seen_from(name) != last_stamp.seen_from(name):
         st.rerun()
     if client().running and (study := client().study) and shell.visitor().may_use(study.data):
         progress = client().progress
@@ -138,9 +144,9 @@ def _follow(name: str, drawn: Stamp) -> None:
             button.button("Stop", on_click=client().stop, width="stretch")
 
 
-def follow(name: str, drawn: Stamp, *, unfinished: bool) -> None:
+def follow(name: str, last_stamp: Stamp, *, unfinished: bool) -> None:
     """Show progress, and rerun the page as results arrive, from here or from the command."""
     if client().message and shell.visitor().is_teacher:
         st.error(shell.plain(client().message))
-    if drawn.running or unfinished:
-        _follow(name, drawn)
+    if last_stamp.running or unfinished:
+        _follow(name, last_stamp)

@@ -44,36 +44,37 @@ def form() -> Form[Link]:
     return Form("studies", _LINK)
 
 
-def everything() -> dict[str, Results]:
-    who, stored = shell.visitor(), results.stored(services.current().store)
-    visible = {name: each for name, each in stored.items() if who.may_use(each.study.data)}
+def visible_studies() -> dict[str, Results]:
+    """The shipped studies, and the stored ones on data that this visitor may use."""
+    visitor, stored = shell.visitor(), results.stored(services.current().store)
+    visible = {name: study for name, study in stored.items() if visitor.may_use(study.study.data)}
     return visible | results.recorded()
 
 
-def _spelled(at: Settings) -> str:
+def _as_parameter(at: Settings) -> str:
     return ";".join(f"{setting}:{spell(value)}" for setting, value in at.items())
 
 
-def _chosen(form: Form[Link], shown: Results) -> Settings:
+def _varied_values(form: Form[Link], shown: Results) -> Settings:
     """The link's value of each varied setting, or else the last."""
     linked, at = form["at"].split(";"), {}
     for setting, values in shown.study.vary.items():
         if len(values) > 1:
             usual = values[-1 if shown.complete else 0]  # The first are trained first.
-            at[setting] = next((v for v in values if _spelled({setting: v}) in linked), usual)
+            at[setting] = next((v for v in values if _as_parameter({setting: v}) in linked), usual)
     return at
 
 
-def own(known: dict[str, Results]) -> dict[str, Results]:
-    return {name: each for name, each in known.items() if name not in results.recorded()}
+def run_here(studies: dict[str, Results]) -> dict[str, Results]:
+    return {name: study for name, study in studies.items() if name not in results.recorded()}
 
 
 def _is_recorded(name: str) -> bool:
     return name in results.recorded() or name in kept.recorded()
 
 
-def _leave_missing(form: Form[Link]) -> None:
-    """A link may name a preset whose results were recorded once, and are no longer."""
+def _explain_missing(form: Form[Link]) -> None:
+    """Say why the link's study cannot be shown, and turn to the paper's claims."""
     if (name := form["study"]) in library.names():
         study = library.load(name)
         st.info(shell.plain(f"“{study.name}” has no recorded results. Run `gdvm study {name}`."))
@@ -87,7 +88,8 @@ def _leave_missing(form: Form[Link]) -> None:
 @st.dialog("Delete this study?")
 def _confirm_deletion(form: Form[Link], name: str, title: str) -> None:
     st.write(
-        f"**{shell.plain(title)}** goes, with the trained models that no other study or run needs."
+        f"**{shell.plain(title)}** will be deleted, with the trained models "
+        "that no other study or run needs."
     )
     if not st.button("Delete", "study-delete", type="primary"):
         return
@@ -103,23 +105,26 @@ def _confirm_deletion(form: Form[Link], name: str, title: str) -> None:
         st.rerun()
 
 
-def choose(form: Form[Link], known: dict[str, Results], score_spaces: dict[str, Record]) -> str:
-    names = {name: each.study.name for name, each in known.items()}
-    names |= {name: f"Score spaces on {each['title']}" for name, each in score_spaces.items()}
+def choose(form: Form[Link], studies: dict[str, Results], score_spaces: dict[str, Record]) -> str:
+    """Draw the menu of studies, and return the name of the chosen one."""
+    names = {name: study.study.name for name, study in studies.items()}
+    names |= {name: f"Score spaces on {study['title']}" for name, study in score_spaces.items()}
     started = launcher.client().id
-    if started in known and st.session_state.pop(launcher.STARTED, False):
+    if started in studies and st.session_state.pop(launcher.STARTED, False):
         form["study"], form["at"] = started, ""
     with st.container():  # Always there, so that the menu keeps its place.
         if form["study"] not in (PAPER, *names):
-            _leave_missing(form)
-    if (shown := known.get(form["study"])) and not shown.complete:
-        form["at"] = _spelled(_chosen(form, shown))  # The figures stay there when the study ends.
+            _explain_missing(form)
+    if (shown := studies.get(form["study"])) and not shown.complete:
+        form["at"] = _as_parameter(
+            _varied_values(form, shown)
+        )  # The figures stay there when the study ends.
     is_teacher, name = shell.visitor().is_teacher, str(form["study"])
     whose = "Yours" if is_teacher else "The teacher’s"
-    titles = {PAPER: "The paper’s claims"} | {
-        each: f"{'Recorded' if _is_recorded(each) else f'{whose}, {each[:6]}'}: {names[each]}"
-        for each in sorted(names, key=_is_recorded)
-    }
+    titles = {PAPER: "The paper’s claims"}
+    for study_id in sorted(names, key=_is_recorded):
+        origin = "Recorded" if _is_recorded(study_id) else f"{whose}, {study_id[:6]}"
+        titles[study_id] = f"{origin}: {names[study_id]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         form.widget("study", choices=titles)
         if is_teacher and name in names and not _is_recorded(name) and st.button("Delete…"):
@@ -133,15 +138,15 @@ def is_starting() -> bool:
     return launcher.STARTED in st.session_state and launcher.client().running
 
 
-def mention_unfinished(form: Form[Link], known: dict[str, Results]) -> None:
-    """The teacher's latest unfinished studies, other than one that is running."""
+def mention_unfinished(form: Form[Link], studies: dict[str, Results]) -> None:
+    """Point the teacher to their latest unfinished studies, other than one that is running."""
     client = launcher.client()
     if not shell.visitor().is_teacher or (client.running and client.id is None):
         return
-    unfinished = [name for name, each in own(known).items() if not each.complete]
+    unfinished = [name for name, study in run_here(studies).items() if not study.complete]
     for name in [name for name in unfinished if not (client.running and client.id == name)][:3]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(shell.plain(f"Your study “{known[name].study.name}” has not finished."))
+            st.info(shell.plain(f"Your study “{studies[name].study.name}” has not finished."))
             st.button("Open it", f"open-{name}", on_click=form.edit, args=("study", name))
 
 
@@ -165,12 +170,12 @@ def test_table(name: str, shown: Results) -> None:
     table_view.downloads(table, formats.records(shown), f"study-{name}")
 
 
-def _slice(form: Form[Link], shown: Results, across: list[str]) -> Settings:
-    """A choice for each varied setting, unless it is the axis of the only figure."""
-    at = {name: value for name, value in _chosen(form, shown).items() if [name] != across}
+def _slice(form: Form[Link], shown: Results, x_axes: list[str]) -> Settings:
+    """Offer a choice of each varied setting, unless it is the axis of the only figure."""
+    at = {name: value for name, value in _varied_values(form, shown).items() if [name] != x_axes}
 
     def change(setting: str, value: Any) -> None:
-        form.edit("at", _spelled(_chosen(form, shown) | {setting: value}))
+        form.edit("at", _as_parameter(_varied_values(form, shown) | {setting: value}))
 
     with st.container(horizontal=True, gap="large"):
         for setting, value in at.items():
@@ -198,14 +203,14 @@ def _setting_chart(shown: Results, at: Settings, metric: str, name: str) -> None
 
 
 def charts(form: Form[Link], shown: Results) -> None:
-    """One over β if it takes several values, and one over each other varied setting."""
+    """Draw a chart over β if it takes several values, and one over each other varied setting."""
     study, metric = shown.study, METRICS[shown.metrics[0]].title
     tried = {"beta": study.searched("beta")} | study.vary
-    if not (across := [each for each, values in tried.items() if len(values) > 1]):
+    if not (x_axes := [setting for setting, values in tried.items() if len(values) > 1]):
         return
-    at, points = _slice(form, shown, across), slices.beta_points(shown)
-    for pair in (across[start : start + 2] for start in range(0, len(across), 2)):
-        for name, column in zip(pair, st.columns(min(2, len(across)), gap="large"), strict=False):
+    at, points = _slice(form, shown, x_axes), slices.beta_points(shown)
+    for pair in (x_axes[start : start + 2] for start in range(0, len(x_axes), 2)):
+        for name, column in zip(pair, st.columns(min(2, len(x_axes)), gap="large"), strict=False):
             with column:
                 if name == "beta":
                     _beta_chart(shown, at, metric)

@@ -11,8 +11,8 @@ from gdvm.ui import shell
 from gdvm.ui.studies import table_view
 
 
-def everything() -> dict[str, Record]:
-    """The stored ones come from the command and its files, so they are the teacher's."""
+def visible_studies() -> dict[str, Record]:
+    """The studies that this visitor may see. Those that the command stored are the teacher's."""
     stored = kept.stored(services.current().store) if shell.visitor().is_teacher else {}
     return stored | kept.recorded()
 

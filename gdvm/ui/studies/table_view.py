@@ -21,77 +21,86 @@ from gdvm.training.recipe import Recipe
 from gdvm.ui import download_buttons, shell
 from gdvm.views.wire import Json
 
-Behind = Sequence[tuple[Results, StudyTrial] | None]
+Trials = Sequence[tuple[Results, StudyTrial] | None]
 
 _OPENED = "opened trial"
 _SCORES = ("test, %", "validation, %")
 
 
-def _name(trial: StudyTrial) -> str:
-    """What a cell opens. Its position would not do: cells move while a study fills in."""
+def _trial_id(trial: StudyTrial) -> str:
+    """Identify the trial of a cell. A position would not do, as cells move while a study runs."""
     return name_for(trial.key, trial.recipe)
 
 
-def _mount(key: str, data: Json, behind: Behind) -> None:
+def _mount(key: str, data: Json, trials: Trials) -> None:
+    by_id = {_trial_id(pair[1]): pair for pair in trials if pair}
+
     def choose(name: str) -> None:
-        st.session_state[_OPENED] = {_name(each[1]): each for each in behind if each}.get(name)
+        st.session_state[_OPENED] = by_id.get(name)
 
     shell.mount("pages/studies", data, key, open=choose)
 
 
-def table(shown: TextTable, key: str) -> None:
+def table(text_table: TextTable, key: str) -> None:
     rows = []
-    for row, behind in zip_longest(shown.rows, shown.behind):
+    for row, opened in zip_longest(text_table.rows, text_table.trials):
         link = {}
-        if behind and behind[1].cell["variant"] != LINEAR:
-            link = {"opens": _name(behind[1]), "hint": "Open the first seed’s run"}
+        if opened and opened[1].cell["variant"] != LINEAR:
+            link = {"opens": _trial_id(opened[1]), "hint": "Open the first seed’s run"}
         rows.append(
             [{"text": text} | (link if name in _SCORES else {}) for name, text in row.items()]
         )
     _mount(
-        key, {"caption": shown.title, "headings": list(shown.rows[0]), "rows": rows}, shown.behind
+        key,
+        {"caption": text_table.title, "headings": list(text_table.rows[0]), "rows": rows},
+        text_table.trials,
     )
-    if shown.notes:
-        st.caption("  \n".join(map(shell.plain, shown.notes)))
+    if text_table.notes:
+        st.caption("  \n".join(map(shell.plain, text_table.notes)))
 
 
-def downloads(shown: TextTable, records: list[Json], key: str) -> None:
+def downloads(text_table: TextTable, records: list[Json], key: str) -> None:
     download_buttons.show(
         key,
         Download("Table (CSV)", f"{key}.csv", lambda: formats.as_csv(records)),
-        Download("Table (LaTeX)", f"{key}.tex", lambda: formats.latex(shown).encode()),
+        Download("Table (LaTeX)", f"{key}.tex", lambda: formats.latex(text_table).encode()),
     )
 
 
 def heat_map(results: Results, at: Settings) -> bool:
-    """False, with nothing drawn, unless both β and the dimension take several values."""
-    spots = {k: v for k, v in slices.by_beta_and_dimension(results, at).items() if k[0] != LINEAR}
-    columns = sorted({place[:2] for place in spots}, key=lambda c: ([*KINDS].index(c[0]), c[1]))
-    dimensions = sorted({place[2] for place in spots})
+    """Draw scores by β and dimension if both take several values. Return whether they do."""
+    points = {k: v for k, v in slices.by_beta_and_dimension(results, at).items() if k[0] != LINEAR}
+    columns = sorted({place[:2] for place in points}, key=lambda c: ([*KINDS].index(c[0]), c[1]))
+    dimensions = sorted({place[2] for place in points})
     if len(dimensions) < 2 or sum(KINDS[variant].has_beta for variant, _ in columns) < 2:
         return False
     # Shaded by rank, or one collapsed cell would leave all the others alike.
-    ranked = sorted({spot.score.mean for spot in spots.values()})
+    ranked = sorted({point.score.mean for point in points.values()})
 
     def cell(place: tuple[object, ...]) -> Json:
-        if place not in spots:
+        if place not in points:
             return {"text": "–", "hint": "Not run, or diverged"}
-        score = spots[place].score
+        score = points[place].score
         heat = ranked.index(score.mean) / max(1, len(ranked) - 1)
         hint = f"± {score.margin:.1f} (95%). " if score.margin else ""
-        opens = _name(spots[place].trial)
-        return {"text": f"{score.mean:.1f}", "heat": heat, "opens": opens, "hint": f"{hint}Open it"}
+        opens = _trial_id(points[place].trial)
+        return {
+            "text": f"{score.mean:.1f}",
+            "heat": heat,
+            "opens": opens,
+            "hint": f"{hint}Open the run",
+        }
 
     names = [f"β {beta:g}" if KINDS[v].has_beta else KINDS[v].name for v, beta in columns]
     rows = [[{"text": f"{d}-D"}, *(cell((*column, d)) for column in columns)] for d in dimensions]
     data = {"caption": "β by latent dimension", "headings": ["", *names], "rows": rows}
     st.subheader("β by latent dimension")
-    _mount("heat", data, [(results, spot.trial) for spot in spots.values()])
+    _mount("heat", data, [(results, point.trial) for point in points.values()])
     return True
 
 
 def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
-    """The trial's, and beside it those of the variants that it is paired with."""
+    """The recipes of the trial and of the other variants' trials that it is paired with."""
     recipes = []
     for variant in KINDS:
         others = results.of(trial.cell | {"variant": variant}, final=trial.final)
@@ -101,8 +110,8 @@ def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
             if other.seed == trial.seed
             and (trial.final or other.choice.items() <= trial.choice.items())
         )
-        if found := trial if variant == trial.cell["variant"] else next(paired, None):
-            recipes.append(Recipe.from_dict(found.recipe))
+        if match := trial if variant == trial.cell["variant"] else next(paired, None):
+            recipes.append(Recipe.from_dict(match.recipe))
     return recipes
 
 
@@ -113,11 +122,11 @@ def _explore(recipes: list[Recipe], device: devices.Device) -> None:
 
 
 @st.dialog("Train this run here?")
-def _offer(recipes: list[Recipe], device: devices.Device) -> None:
+def _offer_to_train(recipes: list[Recipe], device: devices.Device) -> None:
     steps = sum(recipe.total_steps for recipe in recipes)
     st.write(
-        f"Only its figures are stored here. Explore trains it again, {steps:,} steps in all, "
-        "for as long as the page is open. Another machine gives slightly different figures."
+        f"Only its scores are stored here. Explore trains it again, {steps:,} steps in all, "
+        "for as long as the page is open. Another machine gives slightly different scores."
     )
     if st.button("Train and explore", type="primary"):
         with shell.reported():
@@ -134,6 +143,6 @@ def open_chosen() -> None:
         if all(shared.store.outcome(Arm.plan(recipe, device)) for recipe in recipes):
             _explore(recipes, device)
         else:
-            _offer(recipes, devices.choose(shared.scheduler.devices()))
+            _offer_to_train(recipes, devices.choose(shared.scheduler.devices()))
     except (InputError, TrainingError, OSError) as error:
         st.dialog("This run cannot be opened")(st.write)(shell.plain(shell.reason(error)))

@@ -47,14 +47,15 @@ def mnist(made_up):
         ("", "could not be run"),
     ],
 )
-def test_a_finding_follows_the_stated_rule_and_counts_its_cells(mnist, outcomes, word):
+def test_a_finding_follows_the_stated_rule_and_counts_the_published_results(mnist, outcomes, word):
     studies = [
         mnist({"cnn": CNN, "gdvm": GDVM[each]}, case)
         for each, case in zip(outcomes, CASES, strict=False)
     ]
     finding = claims.finding("mnist", studies)
-    assert finding.word == word
-    assert finding.basis.startswith(f"{2 * len(outcomes)} of the paper’s 16 cells")
+    assert finding.outcome == word
+    count = "all" if len(outcomes) == 8 else f"{2 * len(outcomes)} of the"
+    assert finding.basis.startswith(f"{count} 16 published results")
 
 
 def test_a_claim_holds_only_in_part_on_other_data(mnist):
@@ -62,19 +63,19 @@ def test_a_claim_holds_only_in_part_on_other_data(mnist):
     for each in studies:
         each.study = replace(each.study, data="mnist+dinov2-small")
     finding = claims.finding("mnist", studies)
-    assert finding.word == "holds in part"
-    assert finding.basis.startswith("16 of the paper’s 16 cells for GDVM and CNN, on other data")
+    assert finding.outcome == "holds in part"
+    assert finding.basis.startswith("all 16 published results for GDVM and CNN, on other data")
 
 
 def test_one_seed_is_no_evidence(mnist):
-    assert claims.finding("mnist", [mnist({"cnn": [0.1], "gdvm": [0.9]})]).word == claims.NOT_RUN
+    assert claims.finding("mnist", [mnist({"cnn": [0.1], "gdvm": [0.9]})]).outcome == claims.NOT_RUN
 
 
 def test_a_case_takes_the_study_with_the_most_seeds_whatever_it_shows(mnist):
     few = mnist({"cnn": CNN, "gdvm": GDVM["+"]})
     many = mnist({"cnn": CNN * 2, "gdvm": GDVM["-"] * 2})
     for studies in ([few, many], [many, few]):
-        assert claims.finding("mnist", studies).word == "not seen"
+        assert claims.finding("mnist", studies).outcome == "not seen"
         assert len(tables.beside_paper("mnist", studies).rows) == 24
 
 
@@ -84,9 +85,9 @@ def test_studies_are_paired_with_each_other_only_under_one_protocol(mnist):
         mnist({"gsnn": CNN}, title="Later"),
         mnist({"gsnn": CNN}, settings={"epochs": 9}),
     )
-    assert claims.finding("mnist", [both, alike], "gsnn").word == "holds in part"
+    assert claims.finding("mnist", [both, alike], "gsnn").outcome == "holds in part"
     assert formats.paper_records("mnist", [both, alike])[1]["difference"] == 0
-    assert claims.finding("mnist", [both, longer], "gsnn").word == "could not be run"
+    assert claims.finding("mnist", [both, longer], "gsnn").outcome == "could not be run"
     unpaired = formats.paper_records("mnist", [both, longer])[1]
     assert (unpaired["mean"], unpaired["difference"]) == (pytest.approx(85), None)
 
