@@ -1,16 +1,20 @@
 """Studies from TOML: the named presets in assets/studies, and users' files."""
 
-import codecs
 import tomllib
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
+from gdvm.data import fileio
 from gdvm.errors import InputError, check_choice
 from gdvm.paths import ASSETS
 from gdvm.studies.grid.study import Settings, Study
 
 _FOLDER = ASSETS / "studies"
 _LARGEST = 2**20
+_PRESET_ENCODING = (
+    "utf-8"  # Naming it lets a preset run where only the training stack is installed.
+)
 
 TEMPLATE = """\
 title = "My study"
@@ -36,17 +40,19 @@ def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
 
 
-def _keys(content: bytes) -> Settings:
+def _keys(content: bytes, encoding: str | None = None) -> Settings:
     if len(content) > _LARGEST:
         raise InputError("It is over 1 MB, too large for a study's settings.")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    doubts: list[str] = []
+    lines = fileio.lines(content, "It", encoding, doubts.append)
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-        return tomllib.loads("\n".join(text.splitlines()))
-    except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
+        keys = tomllib.loads("\n".join(lines))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"It is not valid TOML: {error}.") from None
+    if doubts:
+        message = "The study's file is not UTF-8. If a letter looks wrong, save it as UTF-8."
+        warnings.warn(message, stacklevel=2)
+    return keys
 
 
 def _merged(base: Settings, changes: object) -> Settings:
@@ -63,13 +69,15 @@ def _extended(keys: Settings) -> Settings:
     if "extends" not in keys:
         return keys
     name = check_choice("extends", keys.pop("extends"), names())
-    base = _extended(_keys((_FOLDER / f"{name}.toml").read_bytes()))
+    base = _extended(_keys((_FOLDER / f"{name}.toml").read_bytes(), _PRESET_ENCODING))
     return _merged(base | {"title": "", "quick": None}, keys)
 
 
-def parse(content: bytes, *, quick: bool = False, data: str | None = None) -> Study:
+def parse(
+    content: bytes, *, quick: bool = False, data: str | None = None, encoding: str | None = None
+) -> Study:
     """`data` replaces the data set that the file names."""
-    keys = _extended(_keys(content))
+    keys = _extended(_keys(content, encoding))
     changes = keys.pop("quick", None)
     if quick:
         if changes is None:
@@ -81,10 +89,13 @@ def parse(content: bytes, *, quick: bool = False, data: str | None = None) -> St
 
 def load(source: str, *, quick: bool = False, data: str | None = None) -> Study:
     """A preset by its name, or a file by its path."""
-    path = _FOLDER / f"{source}.toml" if source in names() else Path(source)
+    if source in names():
+        path, encoding = _FOLDER / f"{source}.toml", _PRESET_ENCODING
+    else:
+        path, encoding = Path(source), None
     try:
         with path.open("rb") as file:
-            return parse(file.read(_LARGEST + 1), quick=quick, data=data)
+            return parse(file.read(_LARGEST + 1), quick=quick, data=data, encoding=encoding)
     except OSError as error:
         raise InputError(
             f"Cannot read {source}: {error.strerror}. "

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from gdvm import InputError
@@ -19,13 +21,24 @@ def test_a_file_extends_a_preset_by_whole_keys_but_adds_to_its_settings():
     assert study.settings == {"n_train": "all", "dropout": 0.1}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_reads_the_same_however_it_was_saved(tiny, encoding, newline):
     text = tiny.read_text().replace("Tiny", "Größe β")
     saved = library.parse(text.replace("\n", newline).encode(encoding))
     assert saved == library.parse(text.encode())
     assert saved.title == "Größe β"
+
+
+def test_a_file_in_the_windows_code_page_is_read_with_a_warning(tiny):
+    content = tiny.read_text().replace("Tiny", "Größe – “klein”").encode("cp1252")
+    with pytest.warns(UserWarning, match="save it as UTF-8"):
+        assert library.parse(content).title == "Größe – “klein”"
+
+
+def test_the_presets_are_read_without_the_encoding_detector(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert all(library.load(name).data for name in library.names())
 
 
 @pytest.mark.parametrize(
