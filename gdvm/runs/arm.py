@@ -41,6 +41,8 @@ class Arm:
     version: int = TRAINING_VERSION
     parent: str | None = None
     """An arm that begins the same way, whose early frames can be taken over."""
+    is_recorded: bool = False
+    """Whether it was trained beforehand on another machine, and ships with the app."""
     name: str = field(default="", compare=False)
     colour: str = field(default="", compare=False)
     """The name and the colour are those that it has in the run that it was taken from."""
@@ -69,6 +71,10 @@ class Arm:
         )
         measured_on, steps = Device("cpu", "float32"), tuple(range(max(frames, 1)))
         return cls(folder.name, network, measured_on, record["fingerprint"], steps)
+
+    def as_recorded(self) -> Self:
+        """The arm that a recording of this one is. It has another id, and so no file in common."""
+        return replace(self, id=name_for(self.id, "recorded"), is_recorded=True)
 
     @property
     def is_watched(self) -> bool:
@@ -119,7 +125,7 @@ class Arm:
         }
 
     @classmethod
-    def from_record(cls, name: str, record: ArmRecord) -> Self:
+    def from_record(cls, name: str, record: ArmRecord, *, is_recorded: bool = False) -> Self:
         recipe = Recipe.from_dict(record["recipe"])
         return cls(
             name,
@@ -129,6 +135,7 @@ class Arm:
             record["steps"],
             record["version"],
             record["parent"],
+            is_recorded,
         )
 
 
@@ -198,6 +205,10 @@ class Run:
     @property
     def is_watched(self) -> bool:
         return self.arms[-1].is_watched
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.arms[-1].is_recorded
 
     @property
     def is_in_step(self) -> bool:
