@@ -1,4 +1,4 @@
-"""Why does it work, and when does it fail?"""
+"""The Lessons page: why GDVM works, and when it fails."""
 
 import streamlit as st
 
@@ -6,20 +6,20 @@ from gdvm.server import worksheets
 from gdvm.ui import shell
 from gdvm.ui.lessons import page, steps
 
-found, sheet = worksheets.lessons(), worksheets.of(shell.visitor())
+library, sheet = worksheets.lessons(), worksheets.of(shell.visitor())
 
 with st.container():
-    form = page.form(found)
-    page.notices(found, sheet)
-lesson, step = page.place(form, found)
+    form = page.form(library)
+    page.notices(library, sheet)
+lesson, step = page.current_step(form, library)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    page.choose_lesson(form, found)
-    page.hand_in(found, lesson, sheet)
+    page.choose_lesson(form, library)
+    page.hand_in(library, lesson, sheet)
     page.projector_switch(form)
-    page.in_class(form, found, lesson, sheet)
+    page.in_class(form, library, lesson, sheet)
 page.choose_step(form, lesson, sheet)
 
 with st.container(key="lesson-step"), st.container(key=f"step-{lesson.key}-{form['step']}"):
     steps.show(lesson, step, sheet)
-page.go_on(form, found)
+page.next_button(form, library)

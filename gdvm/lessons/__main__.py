@@ -20,10 +20,10 @@ from gdvm.training import devices
 
 
 def _chosen(names: Sequence[str]) -> list[Lesson]:
-    found = library.load()
-    if found.faults and not names:
-        raise InputError("\n".join(found.faults.values()))
-    return [found.find(name) for name in names or found.lessons]
+    loaded = library.load()
+    if loaded.faults and not names:
+        raise InputError("\n".join(loaded.faults.values()))
+    return [loaded.find(name) for name in names or loaded.lessons]
 
 
 def _check_code_names(lessons: Sequence[Lesson]) -> None:
@@ -40,17 +40,17 @@ def _check_code_names(lessons: Sequence[Lesson]) -> None:
 
 
 def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
-    """Print each check with its figures, and return how many claims fail."""
+    """Print each check with its values, and return how many claims fail."""
     store, failed = Store(), 0
     with Scheduler(store) as scheduler, ProjectionClient(store) as projections:
         checker = Checker(scheduler, projections, devices.choose(scheduler.devices(), "auto"))
         for lesson, claim in claims:
             print(f"{lesson.name}.md, line {claim.line}: {textwrap.shorten(claim.markdown, 70)}")
-            verdicts = checker.check(claim, range(seeds))
-            failed += not all(verdict.holds for verdict in verdicts)
-            for check, holds, figures in verdicts:
+            results = checker.check(claim, range(seeds))
+            failed += not all(result.holds for result in results)
+            for check, holds, by_name in results:
                 print(f"  {'holds' if holds else 'FAILS'}  {check.text}", flush=True)
-                for name, values in figures.items():
+                for name, values in by_name.items():
                     print(f"           {name}: {'; '.join(map(number, values)) or 'none'}")
     return failed
 
@@ -63,7 +63,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         seeds, lessons = check_whole("--seeds", args.seeds, 0, 1000), _chosen(args.lessons)
         _check_code_names(lessons)
-        claims = [(one, c) for one in lessons for step in one.steps for c in step.all(Claim)]
+        claims = [
+            (lesson, claim)
+            for lesson in lessons
+            for step in lesson.steps
+            for claim in step.all(Claim)
+        ]
         if not seeds or not claims:
             print(f"The files are in order. Claims, not checked: {len(claims)}.")
             return 0

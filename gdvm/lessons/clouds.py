@@ -1,4 +1,4 @@
-"""The margin argument in small: two Gaussian clouds in the plane, and the boundary z₁ = 0."""
+"""The `::: clouds` experiment: two Gaussians q(z|x) in the plane, and the boundary z₁ = 0."""
 
 import math
 from statistics import NormalDist, fmean
@@ -12,6 +12,7 @@ START: Clouds = [[-0.35, 0.6, 0.6, 0.6], [0.3, -0.5, 0.6, 0.6]]
 
 
 def checked(sent: object) -> Clouds:
+    """The clouds that the browser sent. Raises InputError if they are malformed."""
     if not isinstance(sent, list) or [len(c) for c in sent if isinstance(c, list)] != [4, 4]:
         raise InputError("The clouds could not be read. Reload the page.")
     return [
@@ -21,6 +22,7 @@ def checked(sent: object) -> Clouds:
 
 
 def measure(clouds: Clouds) -> dict[str, float]:
+    """The error, KL, σ and distance from the boundary, each as the mean of the two clouds."""
     distances, sigmas = [-clouds[0][0], clouds[1][0]], [cloud[2] for cloud in clouds]
     return {
         "clouds.error": fmean(cloud.cdf(0) for cloud in map(NormalDist, distances, sigmas)),

@@ -1,4 +1,4 @@
-"""Reading a folder of handed-in files, as a teacher gets them from a course site or by mail."""
+"""Reading a folder of handed-in files, as a teacher gets them from Moodle or by mail."""
 
 import email
 import plistlib
@@ -48,9 +48,9 @@ class _Page(HTMLParser):
         self.feed(text)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = dict(attrs)
-        self.record = self.record or given.get(record.ATTRIBUTE)
-        kind = given.get("class") if tag in ("div", "p") else tag
+        attributes = dict(attrs)
+        self.record = self.record or attributes.get(record.ATTRIBUTE)
+        kind = attributes.get("class") if tag in ("div", "p") else tag
         if not self._tag and kind in ("title", "h1", "h2", "h3", "question", "blockquote", "note"):
             self._tag, self._kind, self._text = tag, kind, ""
 
@@ -82,56 +82,66 @@ def _html(raw: bytes) -> bytes:
 
 
 def _letters(html: str) -> str:
-    """A text as it reads, whatever wrapped or typeset it."""
+    """The text of some HTML without its tags and white space, for comparing questions."""
     return "".join("".join(_Page(f"<h1>{html}</h1>").texts("h1")).split())
 
 
-def _recognise(read: LessonRecord, lessons: Sequence[Lesson]) -> None:
-    """Give it the name, and its questions the Markdown, that a newer file would have."""
-    if not (lesson := next((one for one in lessons if one.heading == read["title"]), None)):
+def _match_to_lesson(handed_in: LessonRecord, lessons: Sequence[Lesson]) -> None:
+    """Fill in the lesson's name and its questions' Markdown, which a page alone lacks."""
+    lesson = next((lesson for lesson in lessons if lesson.heading == handed_in["title"]), None)
+    if not lesson:
         return
-    read["name"] = lesson.name
-    asked = {_letters(markup.html(q.markdown)): q for s in lesson.steps for q in s.all(Question)}
-    for step in read["steps"]:
-        for one in step["questions"]:
-            if known := asked.get("".join(one["text"].split())):
-                one["text"] = known.markdown
-                if one["answer"] in known.options:
-                    one["options"] = list(known.options)
+    handed_in["name"] = lesson.name
+    by_letters = {
+        _letters(markup.html(q.markdown)): q for s in lesson.steps for q in s.all(Question)
+    }
+    for step in handed_in["steps"]:
+        for question in step["questions"]:
+            if known := by_letters.get("".join(question["text"].split())):
+                question["text"] = known.markdown
+                if question["answer"] in known.options:
+                    question["options"] = list(known.options)
     # The page leaves out the steps that ask nothing, and the columns count them.
     for number, known_step in enumerate(lesson.steps):
         if not (known_step.experiment or known_step.all(Question)):
-            read["steps"].insert(number, record.of_step(known_step, LessonWork()))
+            handed_in["steps"].insert(number, record.of_step(known_step, LessonWork()))
 
 
 def _from_page(page: _Page, time: str, lessons: Sequence[Lesson]) -> Record:
-    """For the files that were made before they carried a record."""
-    found: list[LessonRecord] = []
-    asked: QuestionRecord | None = None
+    """Build a record from the page's text, for a handed-in file that carries none."""
+    lesson_records: list[LessonRecord] = []
+    question: QuestionRecord | None = None
     for kind, text in page.parts:
         if kind == "h2":
-            found.append({"name": tidy(text), "title": tidy(text), "seed": None, "steps": []})
-        elif kind == "h3" and found:
-            steps, asked = found[-1]["steps"], None
+            lesson_records.append(
+                {"name": tidy(text), "title": tidy(text), "seed": None, "steps": []}
+            )
+        elif kind == "h3" and lesson_records:
+            steps, question = lesson_records[-1]["steps"], None
             steps.append({"title": tidy(text), "questions": [], "controls": [], "run": None})
-        elif kind == "question" and found and found[-1]["steps"]:
-            asked = {"text": tidy(text), "options": [], "answer": "", "right": ""}
-            found[-1]["steps"][-1]["questions"].append(asked)
-        elif kind == "blockquote" and asked:
-            asked["answer"] = text
-        elif kind == "note" and asked and tidy(text).startswith("Expected: "):
-            asked["right"], asked["answer"] = tidy(text)[10:], tidy(asked["answer"])
-            asked["options"] = [asked["right"], asked["answer"]]
-    for lesson in found:
-        _recognise(lesson, lessons)
+        elif kind == "question" and lesson_records and lesson_records[-1]["steps"]:
+            question = {"text": tidy(text), "options": [], "answer": "", "right": ""}
+            lesson_records[-1]["steps"][-1]["questions"].append(question)
+        elif kind == "blockquote" and question:
+            question["answer"] = text
+        elif kind == "note" and question and tidy(text).startswith("Expected: "):
+            question["right"], question["answer"] = tidy(text)[10:], tidy(question["answer"])
+            question["options"] = [question["right"], question["answer"]]
+    for lesson in lesson_records:
+        _match_to_lesson(lesson, lessons)
     name = page.texts("h1")[0]
-    return {"name": name, "worksheet": name_for(name, found), "time": time, "lessons": found}
+    return {
+        "name": name,
+        "worksheet": name_for(name, lesson_records),
+        "time": time,
+        "lessons": lesson_records,
+    }
 
 
 def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
     content = _html(raw)
     text = ""
-    if b"GDVM Lab" in content[:200_000].replace(b"\0", b""):  # Spares decoding a film.
+    if b"GDVM Lab" in content[:200_000].replace(b"\0", b""):  # A video is not decoded.
         text = charset.opened(content, "It", None, lambda _: None).read()
     try:
         page = _Page(text)
@@ -145,8 +155,8 @@ def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
         elif not set(entry.written) <= set(page.texts("blockquote")):
             entry.notes.append(_EDITED)
         return entry
-    is_ours = any(title.endswith(": GDVM Lab") for title in page.texts("title"))
-    if is_ours and not page.is_whole:
+    is_hand_in = any(title.endswith(": GDVM Lab") for title in page.texts("title"))
+    if is_hand_in and not page.is_whole:
         raise InputError("It is cut short. Ask the student to send it again.")
     for dated in filter(None, map(_DATED.fullmatch, page.texts("note") if names else [])):
         with suppress(ValueError, OverflowError):
@@ -156,7 +166,7 @@ def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
 
 
 def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Entry], list[Omitted]]:
-    """What a folder, an archive or one file holds, and why each other file is left out.
+    """The hand-ins in a folder, an archive or one file, and why other files were left out.
 
     The teacher's `lessons` put the answers of older files into the same columns as the rest.
     """

@@ -1,4 +1,4 @@
-"""From the lines between `::: name` and `:::` to a block."""
+"""Parse a lesson's directives: the lines from `::: name` to `:::` become a block."""
 
 import difflib
 import re
@@ -40,7 +40,7 @@ class FaultError(InputError):
 
 @contextmanager
 def at(line: int) -> Iterator[None]:
-    """Put whatever goes wrong down to this line, unless it knows its own."""
+    """Give this line number to any InputError in the block that has none yet."""
     try:
         yield
     except FaultError:
@@ -55,7 +55,7 @@ class Directive(NamedTuple):
     body: Sequence[SourceLine]
     folder: Path
     experiment: Experiment | None
-    """The one above it in its step."""
+    """The experiment above the directive in its step, if there is one."""
 
 
 def markdown(lines: Iterable[SourceLine]) -> str:
@@ -63,17 +63,17 @@ def markdown(lines: Iterable[SourceLine]) -> str:
 
 
 def fields(lines: Iterable[SourceLine], known: Collection[str]) -> dict[str, SourceLine]:
-    found = {}
+    by_name = {}
     for number, text in lines:
         name, colon, value = (part.strip() for part in text.partition(":"))
         if text.strip() and not (colon and name.lower() in known):
             choices = ", ".join(f"{name}:" for name in known)
             raise FaultError(number, f"A line here begins with one of {choices}")
-        if name.lower() in found:
+        if name.lower() in by_name:
             raise FaultError(number, f"{name} is given twice. Keep one.")
         if text.strip():
-            found[name.lower()] = SourceLine(number, value)
-    return found
+            by_name[name.lower()] = SourceLine(number, value)
+    return by_name
 
 
 def _items(text: str) -> list[str]:
@@ -112,20 +112,22 @@ def _is_condition(text: str) -> bool:
 
 
 def _keywords_tidied(lines: Iterable[SourceLine], keywords: str) -> Iterator[SourceLine]:
-    """Editors add capitals and indents, and `When beta > 1:` would then be shown as prose.
+    """Remove the capital and the indent that an editor may add, as in `When beta > 1:`.
 
     A sentence that only begins with one of the `keywords` is left as it is.
     """
     for line in lines:
-        if found := re.fullmatch(rf"\s*({keywords})\b([^:]*):(.*)", line.text, re.IGNORECASE):
-            word, head, rest = found[1].lower(), found[2], found[3]
-            meant = {
+        if keyword_line := re.fullmatch(
+            rf"\s*({keywords})\b([^:]*):(.*)", line.text, re.IGNORECASE
+        ):
+            word, head, rest = keyword_line[1].lower(), keyword_line[2], keyword_line[3]
+            is_keyword = {
                 "when": _is_condition(head),
                 "otherwise": not head,
                 "check": not head and _is_condition(rest),
                 "run": "=" in rest and len(head.split()) < 2,
             }
-            if meant[word]:
+            if is_keyword[word]:
                 yield SourceLine(line.number, f"{word}{head}:{rest}")
                 continue
         yield line
@@ -134,10 +136,10 @@ def _keywords_tidied(lines: Iterable[SourceLine], keywords: str) -> Iterator[Sou
 def _check_names(names: Iterable[str], known: Collection[str]) -> None:
     for name in sorted(set(names) - set(known)):
         nearest = difflib.get_close_matches(name, known, 3, 0.0)
-        raise InputError(f"There is no figure {name} here. The nearest: {', '.join(nearest)}.")
+        raise InputError(f"There is no quantity {name} here. The nearest: {', '.join(nearest)}.")
 
 
-def _figures(experiment: Experiment) -> set[str]:
+def _quantities(experiment: Experiment) -> set[str]:
     if experiment.kind == "try":
         return {*quantities.of_arms(experiment.possible_arms), *NUMERIC}
     return {*OF_MAPS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
@@ -152,21 +154,22 @@ def _required_text(lines: Iterable[SourceLine], what: str) -> str:
 def _predict(directive: Directive) -> Question:
     question: list[SourceLine] = []
     options: list[str] = []
-    usual = []
+    ticked = []
     for line in directive.body:
         if option := re.fullmatch(r"\s*[-*] \[([ xX])\] +(\S.*)", line.text):
-            usual += [len(options)] * (option[1] != " ")
+            if option[1] != " ":
+                ticked.append(len(options))
             options.append(option[2].strip())
         elif not options:
             question.append(line)
         elif line.text.strip():
             options[-1] += f" {line.text.strip()}"
-    if len(set(options)) < max(2, len(options)) or len(usual) != 1:
+    if len(set(options)) < max(2, len(options)) or len(ticked) != 1:
         raise InputError(
             "A prediction needs two or more different options. Begin the right one with `- [x]`, "
             "and each other with `- [ ]`."
         )
-    return Question(_required_text(question, "the question"), tuple(options), options[usual[0]])
+    return Question(_required_text(question, "the question"), tuple(options), options[ticked[0]])
 
 
 def _ask(directive: Directive) -> Question:
@@ -193,23 +196,25 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
     blank = SourceLine(directive.line, "")
     settings, controls = given.get("settings", blank), given.get("controls", blank)
     with at(settings.number):
-        chosen = _settings(settings.text, LAB | (MAPPING if kind == "maps" else VIEW))
+        values = _settings(settings.text, LAB | (MAPPING if kind == "maps" else VIEW))
     with at(controls.number):
         offered = MAPPING if kind == "maps" else [name for name in LAB if name != "data"]
         names = [check_choice("A control", name, offered) for name in _items(controls.text)]
-    bare = Experiment(kind, chosen, tuple(dict.fromkeys(names)))
+    experiment = Experiment(kind, values, tuple(dict.fromkeys(names)))
     if "arms" in given:
         with at(given["arms"].number):
-            bare = _with_arms(bare, arms.parse(given["arms"].text))
-    shown, of_each = {}, quantities.OF_EACH_ARM if kind == "try" else {}
+            experiment = _with_arms(experiment, arms.parse(given["arms"].text))
+    shown, per_arm = {}, quantities.OF_EACH_ARM if kind == "try" else {}
     for part in ("table", "plot"):
         number, text = given.get(part, blank)
         shown[part] = tuple(_items(text))
         with at(number):
-            _check_names(shown[part], {*_figures(bare), *of_each})
+            _check_names(shown[part], {*_quantities(experiment), *per_arm})
     if len(shown["plot"]) not in (0, 2):
-        raise FaultError(given["plot"].number, "Name two figures, as in plot: gdvm.kl, gdvm.loss")
-    return replace(bare, table=shown["table"], plot=shown["plot"])
+        raise FaultError(
+            given["plot"].number, "Name two quantities, as in plot: gdvm.kl, gdvm.loss"
+        )
+    return replace(experiment, table=shown["table"], plot=shown["plot"])
 
 
 def _result(directive: Directive) -> Result:
@@ -233,7 +238,7 @@ def _result(directive: Directive) -> Result:
             formula = None if condition is None else Formula.parse(condition)
             sentence = Sentence.parse("\n".join(line.strip() for line in lines).strip())
             names = sentence.names.union(formula.names if formula else ())
-            _check_names(names, _figures(directive.experiment))
+            _check_names(names, _quantities(directive.experiment))
         cases.append((formula, sentence))
     if not cases:
         raise InputError("Write what to say of the run before the closing :::.")
@@ -263,8 +268,8 @@ def _claim(directive: Directive) -> Claim:
         raise InputError("A claim needs a line such as `check: gdvm.loss < cnn.loss`.")
     runs.setdefault("", {})
     listed = arms.PLAIN | listed
-    figures = (*quantities.of_arms(listed), *OF_MAPS, *NUMERIC)
-    known = [prefix + name for prefix in runs for name in figures]
+    names = (*quantities.of_arms(listed), *OF_MAPS, *NUMERIC)
+    known = [prefix + name for prefix in runs for name in names]
     for number, check in checks:
         with at(number):
             _check_names(check.names, known)
@@ -307,13 +312,13 @@ def _figure(directive: Directive) -> Figure:
     name, caption = directive.argument, markdown(directive.body)
     if name == "paths":
         return Figure(None, caption)
-    alike = [path for path in pictures(directive.folder) if path.name.lower() == name.lower()]
-    if not alike:
+    matches = [path for path in pictures(directive.folder) if path.name.lower() == name.lower()]
+    if not matches:
         raise InputError(
             f"There is no picture {name[:60]!r} beside the lesson. Put a {', '.join(PICTURES)} "
             "file in its folder and name that, or name the diagram `paths`."
         )
-    picture = min(alike, key=lambda path: path.name != name)
+    picture = min(matches, key=lambda path: path.name != name)
     _check_picture(picture)
     return Figure(picture, caption)
 

@@ -18,12 +18,12 @@ from gdvm.paths import ASSETS
 from gdvm.plots.theme import CLASS_COLOURS
 
 _EARLIER = "Your runs from before this step’s settings changed, which are not counted"
-_LETTER = 7  # A letter's width in a plot, roughly.
+_LETTER_WIDTH = 7  # Roughly, in the plot's units.
 _PATHS = {
-    "CNN": "x | trunk: layer | μ | Φ: layer | task loss, or a class",
-    "GDVM, training": "x | trunk: layer | μ, σ: new | z = μ + ε·σ: new | Φ: layer | "
+    "CNN": "x | encoder: layer | μ | Φ: layer | task loss, or a class",
+    "GDVM, training": "x | encoder: layer | μ, σ: new | z = μ + ε·σ: new | Φ: layer | "
     "task loss + β·KL: new",
-    "GDVM, predicting": "x | trunk: layer | μ | Φ: layer | a class",
+    "GDVM, predicting": "x | encoder: layer | μ | Φ: layer | a class",
 }
 
 
@@ -45,27 +45,31 @@ def paths() -> str:
 class _Row(NamedTuple):
     """A row of a table, or a point of a plot."""
 
-    known: dict[str, Any]
+    values: dict[str, Any]
     arm: str
-    """Its title, if the row is for one arm."""
+    """The arm's title, if the row is for one arm."""
     mark: str
     """The attribute that picks out the latest run."""
 
 
 def _rows(
-    experiment: Experiment, trials: Sequence[Attempt], names: Sequence[str], latest: Attempt
+    experiment: Experiment, attempts: Sequence[Attempt], names: Sequence[str], latest: Attempt
 ) -> list[_Row]:
-    """One for each run, or for each arm of each run if a figure names no arm."""
+    """A row for each run, or for each arm of each run if a quantity names no arm."""
     rows = []
-    for trial in trials:
-        known = UNSET | trial.values | trial.settings
-        mark = ' aria-current="true"' if trial is latest else ""
-        if not (of_each := OF_EACH_ARM.keys() & names):
-            rows.append(_Row(known, "", mark))
+    for attempt in attempts:
+        values = UNSET | attempt.values | attempt.settings
+        mark = ' aria-current="true"' if attempt is latest else ""
+        if not (per_arm := OF_EACH_ARM.keys() & names):
+            rows.append(_Row(values, "", mark))
             continue
-        for key, arm in arms.shown(experiment.arms, trial.settings).items():
-            own = {name: known[full] for name in of_each if (full := f"{key}.{name}") in known}
-            rows.append(_Row(known | own, arms.title(arm), mark))
+        for key, arm in arms.shown(experiment.arms, attempt.settings).items():
+            arm_values = {
+                name: values[full_name]
+                for name in per_arm
+                if (full_name := f"{key}.{name}") in values
+            }
+            rows.append(_Row(values | arm_values, arms.title(arm), mark))
     return rows
 
 
@@ -81,8 +85,8 @@ def _table(experiment: Experiment, caption: str, rows: Sequence[_Row]) -> str:
     if rows[0].arm:
         headings.insert(after_controls, "arm")
     lines = ["<tr>" + "".join(f'<th scope="col">{title}</th>' for title in headings) + "</tr>"]
-    for known, arm, mark in sorted(rows, key=lambda r: [r.known[c] for c in experiment.controls]):
-        texts = (escape(spell(name, known[name])) if name in known else "–" for name in names)
+    for values, arm, mark in sorted(rows, key=lambda r: [r.values[c] for c in experiment.controls]):
+        texts = (escape(spell(name, values[name])) if name in values else "–" for name in names)
         cells = [f"<td>{text}</td>" for text in texts]
         if arm:
             cells.insert(after_controls, f'<th scope="row">{arm}</th>')
@@ -90,49 +94,56 @@ def _table(experiment: Experiment, caption: str, rows: Sequence[_Row]) -> str:
     return f"<table><caption>{caption}</caption>{''.join(lines)}</table>"
 
 
-def table(experiment: Experiment, trials: Sequence[Attempt]) -> str:
+def table(experiment: Experiment, attempts: Sequence[Attempt]) -> str:
     """The student's runs, in the order of their settings."""
-    if not experiment.table or not trials:
+    if not experiment.table or not attempts:
         return ""
-    alike = comparable(trials, experiment.controls)
-    earlier = [trial for trial in trials if trial not in alike]
+    current = comparable(attempts, experiment.controls)
+    earlier = [attempt for attempt in attempts if attempt not in current]
     body = "".join(
-        _table(experiment, caption, _rows(experiment, each, experiment.table, trials[-1]))
-        for caption, each in {"Your runs": alike, _EARLIER: earlier}.items()
+        _table(experiment, caption, _rows(experiment, group, experiment.table, attempts[-1]))
+        for caption, group in {"Your runs": current, _EARLIER: earlier}.items()
     )
     return f'<div class="lesson-figure trials">{body}</div>'
 
 
 def _axis(values: Sequence[float]) -> tuple[list[float], Callable[[float], float]]:
-    """Ticks, and a value's place from 0 to 1. Long reaches such as KL's are drawn as log(1 + x)."""
+    """The ticks, and a function that places a value from 0 to 1.
+
+    A wide range, such as that of KL, gets the scale log(1 + x).
+    """
     low, high = min(0, *values), max(0, *values)
     if low == 0 and high > 10:
-        rungs = [
+        candidates = [
             digit * 10.0**power for power in range(int(math.log10(high)) + 2) for digit in (1, 3)
         ]
-        ticks = [0, *(rung for rung in rungs if rung < high), next(r for r in rungs if r >= high)]
+        last = next(tick for tick in candidates if tick >= high)
+        ticks = [0, *(tick for tick in candidates if tick < high), last]
         return ticks, lambda value: math.log1p(value) / math.log1p(ticks[-1])
     span = high - low or 1
     unit = 10.0 ** math.floor(math.log10(span / 5))
-    gap = next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= span / 5)
-    ticks = [k * gap for k in range(math.floor(low / gap), math.ceil((low + span) / gap) + 1)]
+    spacing = next(unit * digit for digit in (1, 2, 5, 10) if unit * digit >= span / 5)
+    ticks = [
+        k * spacing for k in range(math.floor(low / spacing), math.ceil((low + span) / spacing) + 1)
+    ]
     return ticks, lambda value: (value - ticks[0]) / (ticks[-1] - ticks[0])
 
 
-def plot(experiment: Experiment, trials: Sequence[Attempt], span: Sequence[Attempt] = ()) -> str:
+def plot(experiment: Experiment, attempts: Sequence[Attempt], span: Sequence[Attempt] = ()) -> str:
     """A point for each of the student's runs or arms, named by its controls.
 
     The axes also make room for the runs in `span`.
     """
-    alike, titles = comparable(trials, experiment.controls), _titles(experiment)
-    rows = _rows(experiment, alike, experiment.plot, alike[-1]) if alike else []
-    shown = [row for row in rows if row.known.keys() >= set(experiment.plot)]
+    current, titles = comparable(attempts, experiment.controls), _titles(experiment)
+    rows = _rows(experiment, current, experiment.plot, current[-1]) if current else []
+    shown = [row for row in rows if row.values.keys() >= set(experiment.plot)]
     if not experiment.plot or not shown:
         return ""
-    across, up = experiment.plot
-    spanned = [*shown, *_rows(experiment, span, experiment.plot, alike[-1])]
+    x_name, y_name = experiment.plot
+    spanned = [*shown, *_rows(experiment, span, experiment.plot, current[-1])]
     (x_ticks, x_share), (y_ticks, y_share) = (
-        _axis([row.known[name] for row in spanned if name in row.known]) for name in experiment.plot
+        _axis([row.values[name] for row in spanned if name in row.values])
+        for name in experiment.plot
     )
 
     def x(value: float) -> int:
@@ -144,27 +155,30 @@ def plot(experiment: Experiment, trials: Sequence[Attempt], span: Sequence[Attem
     def text(left: float, top: float, words: str, anchor: str = "middle") -> str:
         return f'<text x="{left}" y="{top}" text-anchor="{anchor}">{escape(words)}</text>'
 
-    parts = [text(0, 13, titles[up], "start"), text(202, 266, titles[across])]
+    parts = [text(0, 13, titles[y_name], "start"), text(202, 266, titles[x_name])]
     for tick in x_ticks:
         parts += [f'<path d="M{x(tick)} 40V230"/>', text(x(tick), 247, number(tick))]
     for tick in y_ticks:
         parts += [f'<path d="M42 {y(tick)}H362"/>', text(35, y(tick) + 4, number(tick), "end")]
-    named: list[tuple[int, int, int]] = []
-    for known, arm, mark in reversed(shown):
-        left, top = x(known[across]), y(known[up])
+    label_boxes: list[tuple[int, int, int]] = []
+    for values, arm, mark in reversed(shown):
+        left, top = x(values[x_name]), y(values[y_name])
         parts.append(f'<circle cx="{left}" cy="{top}" r="5"{mark}/>')
-        words = [arm] * bool(arm) + [spell(name, known[name]) for name in experiment.controls]
-        label = ", ".join(words)
-        width = _LETTER * len(label)
+        controls = [spell(name, values[name]) for name in experiment.controls]
+        label = ", ".join([arm, *controls] if arm else controls)
+        width = _LETTER_WIDTH * len(label)
         start = min(left + 5, 400 - width)
-        if all(start > end or start + width < a or abs(top - b) > 13 for a, end, b in named):
-            named.append((start, start + width, top))
+        if all(
+            start > other_end or start + width < other_start or abs(top - other_top) > 13
+            for other_start, other_end, other_top in label_boxes
+        ):
+            label_boxes.append((start, start + width, top))
             parts.append(text(start, top - 8, label, "start"))
     if experiment.controls:
         labels = ", ".join(TITLES[name] for name in experiment.controls)
         parts.append(text(400, 13, f"Labels: {labels}", "end"))
-    about = f'role="img" aria-label="{titles[up]} against {titles[across]}"'
-    svg = f'<svg viewBox="0 0 400 272" {about}>{"".join(parts)}</svg>'
+    accessible_name = f'role="img" aria-label="{titles[y_name]} against {titles[x_name]}"'
+    svg = f'<svg viewBox="0 0 400 272" {accessible_name}>{"".join(parts)}</svg>'
     return f'<div class="lesson-figure plot">{svg}</div>'
 
 
@@ -173,16 +187,18 @@ def _scatter(xy: Floats, labels: Labels, classes: Sequence[str]) -> str:
     pixels = 200 + (xy - (low + high) / 2) * [1, -1] * 380 / max(float((high - low).max()), 1e-6)
     dots, names = [], []
     for label in np.unique(labels):
-        own = pixels[labels == label]
-        path = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in own)
+        class_pixels = pixels[labels == label]
+        path = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in class_pixels)
         dots.append(f'<path stroke="{CLASS_COLOURS[label % len(CLASS_COLOURS)]}" d="{path}"/>')
-        x, y = np.median(own, axis=0)
+        x, y = np.median(class_pixels, axis=0)
         names.append(f'<text x="{x:.0f}" y="{y + 5:.0f}">{escape(classes[label])}</text>')
     return f'<svg viewBox="0 0 400 400" role="img">{"".join(dots + names)}</svg>'
 
 
-def maps(pictures: Mapping[str, Floats | str], labels: Labels, classes: Sequence[str]) -> str:
-    """The same points side by side, by caption. Text stands in for a picture still to come."""
+def projections(
+    pictures: Mapping[str, Floats | str], labels: Labels, classes: Sequence[str]
+) -> str:
+    """Scatter plots of the same points, by caption. Text stands in for one still to come."""
     panels = (
         f"<figure><figcaption>{escape(caption)}</figcaption>"
         + (

@@ -1,6 +1,6 @@
 """The arithmetic in a lesson's conditions and sentences.
 
-A formula has numbers, the names of figures, + − * /, comparisons, `and`, `or`, `not` and the
+A formula has numbers, the names of quantities, + − * /, comparisons, `and`, `or`, `not` and the
 functions below. Python's parser reads it, and anything else is refused; it is never executed.
 """
 
@@ -42,7 +42,7 @@ _OVER_RUNS: dict[str, Callable[[list[float]], float | None]] = {
     "margin": lambda values: estimate(values).margin,
     "count": lambda values: sum(map(bool, values)),
 }
-_PLACE = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
+_PLACEHOLDER = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
 class NoFigureError(LookupError):
@@ -50,7 +50,7 @@ class NoFigureError(LookupError):
 
 
 def number(value: float) -> str:
-    """Three digits, without an exponent where one can be avoided."""
+    """The value with three significant digits, and no exponent where that can be avoided."""
     if 0 < abs(value) < 1e-6:
         return f"{value:.0e}".replace("-", "−")
     digits = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
@@ -66,7 +66,7 @@ STYLES: dict[str, Callable[[float], str]] = {
 
 
 def _names(node: ast.expr) -> Iterator[str]:
-    """The figures that a formula names. Raises ValueError at anything but arithmetic."""
+    """The quantities that a formula names. Raises ValueError at anything but arithmetic."""
     parts: Sequence[ast.expr] = ()
     match node:
         case ast.Name() | ast.Attribute() if re.fullmatch(r"[\w.]+", ast.unparse(node)):
@@ -92,27 +92,33 @@ def _names(node: ast.expr) -> Iterator[str]:
 
 
 def _value(node: ast.expr, run: Values, runs: Sequence[Values]) -> float:
-    def of(part: ast.expr) -> float:
+    def value_of(part: ast.expr) -> float:
         return _value(part, run, runs)
 
     match node:
         case ast.Constant(int() | float() as value):
             return value
         case ast.BinOp(left, op, right):
-            return float(_OPERATORS[type(op)](of(left), of(right)))
+            return float(_OPERATORS[type(op)](value_of(left), value_of(right)))
         case ast.UnaryOp(op, operand):
-            return float(_OPERATORS[type(op)](of(operand)))
+            return float(_OPERATORS[type(op)](value_of(operand)))
         case ast.BoolOp(op, values):
-            return (all if isinstance(op, ast.And) else any)(map(of, values))
+            return (all if isinstance(op, ast.And) else any)(map(value_of, values))
         case ast.Compare(left, ops, others):
             pairs = zip(ops, [left, *others], others, strict=False)
-            return all(_OPERATORS[type(op)](of(a), of(b)) for op, a, b in pairs)
+            return all(_OPERATORS[type(op)](value_of(a), value_of(b)) for op, a, b in pairs)
         case ast.Call(ast.Name("abs"), [argument]):
-            return abs(of(argument))
+            return abs(value_of(argument))
         case ast.Call(ast.Name(name), [argument, *conditions]):
-            chosen = [each for each in runs if all(_value(c, each, runs) for c in conditions)]
-            found = [_value(argument, each, runs) for each in chosen]
-            if (result := _OVER_RUNS[name](found) if found or name == "count" else None) is None:
+            chosen = [
+                other
+                for other in runs
+                if all(_value(condition, other, runs) for condition in conditions)
+            ]
+            results = [_value(argument, other, runs) for other in chosen]
+            if (
+                result := _OVER_RUNS[name](results) if results or name == "count" else None
+            ) is None:
                 raise NoFigureError(ast.unparse(node))
             return result
     if (name := ast.unparse(node)) not in run:
@@ -136,12 +142,12 @@ class Formula:
             return cls(text, frozenset(_names(tree)), tree)
         except (SyntaxError, ValueError, RecursionError):
             raise InputError(
-                f"{text[:60]!r} is not a formula. Use numbers, figures such as cnn.loss, + - * /, "
-                f"< > ==, and, or, not, and the functions abs, {', '.join(_OVER_RUNS)}."
+                f"{text[:60]!r} is not a formula. Use numbers, quantities such as cnn.loss, "
+                f"+ - * /, < > ==, and, or, not, and the functions abs, {', '.join(_OVER_RUNS)}."
             ) from None
 
     def value(self, run: Values, runs: Sequence[Values] = ()) -> float:
-        """For one run among `runs`. Raises NoFigureError if it has none."""
+        """The value for one run among `runs`. Raises NoFigureError if it has none."""
         try:
             value = _value(self._tree, run, runs or [run])
         except ArithmeticError:
@@ -153,14 +159,14 @@ class Formula:
 
 @dataclass(frozen=True)
 class Sentence:
-    """Text in which `{{ formula }}` or `{{ formula | style }}` stands for a figure."""
+    """Text in which `{{ formula }}` or `{{ formula | style }}` stands for a number."""
 
     parts: tuple[str | tuple[Formula, str], ...]
 
     @classmethod
     def parse(cls, text: str) -> "Sentence":
         parts: list[str | tuple[Formula, str]] = []
-        for index, part in enumerate(_PLACE.split(text)):
+        for index, part in enumerate(_PLACEHOLDER.split(text)):
             formula, _, style = part.partition("|")
             if index % 2 == 0 and "{{" in part:
                 raise InputError("A {{ is never closed. Add }} after the formula.")

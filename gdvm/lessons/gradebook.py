@@ -14,12 +14,12 @@ from gdvm.lessons.quantities import TITLES, spell
 from gdvm.lessons.record import LessonRecord, QuestionRecord, Record
 
 NO_NAME = "No name given"
-_TELLING = 30  # Letters. Shorter answers may agree by chance.
+_SHORTEST_COPY = 30  # Letters. Shorter answers may agree by chance.
 
 
 @dataclass
 class Entry:
-    """One record, and later all those of one student."""
+    """One handed-in record, or the merged records of one student."""
 
     record: Record
     files: list[str] = field(default_factory=list)
@@ -36,12 +36,18 @@ class Entry:
     @property
     def written(self) -> list[str]:
         """The answers in the student's own words."""
-        asked = (one for lesson in self.record["lessons"] for one in _questions(lesson))
-        return [text for one in asked if not one["options"] and (text := tidy(one["answer"]))]
+        questions = (
+            question for lesson in self.record["lessons"] for question in _questions(lesson)
+        )
+        return [
+            text
+            for question in questions
+            if not question["options"] and (text := tidy(question["answer"]))
+        ]
 
 
 def tidy(text: str) -> str:
-    """The same however it was typed and wrapped."""
+    """The text in Unicode form NFC, with single spaces between its words."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -57,10 +63,10 @@ def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[
 
 
 def _merged(versions: Sequence[Entry]) -> Entry:
-    """Each lesson as the latest file that holds it has it."""
+    """Merge one student's files. Each lesson comes from the latest file that has it."""
     versions = sorted(versions, key=lambda entry: entry.time)
     record = versions[-1].record.copy()
-    lessons = {one["name"]: one for entry in versions for one in entry.record["lessons"]}
+    lessons = {lesson["name"]: lesson for entry in versions for lesson in entry.record["lessons"]}
     record["lessons"] = list(lessons.values())
     notes = [*dict.fromkeys(note for entry in versions for note in entry.notes)]
     if any(entry.record != versions[0].record for entry in versions):
@@ -71,7 +77,7 @@ def _merged(versions: Sequence[Entry]) -> Entry:
 
 
 def students(entries: Iterable[Entry]) -> list[Entry]:
-    """One entry for each, in the order of their names, with notes on duplicates."""
+    """One entry for each student, in the order of their names, with notes on duplicates."""
 
     def name(entry: Entry) -> str:
         return entry.name.casefold()
@@ -79,32 +85,32 @@ def students(entries: Iterable[Entry]) -> list[Entry]:
     def worksheet(entry: Entry) -> str:
         return entry.record["worksheet"]
 
-    found = [_merged(group) for group in _groups(entries, lambda e: (name(e), worksheet(e)))]
-    found.sort(key=lambda entry: (name(entry), entry.time))
-    for group in _groups((entry for entry in found if entry.name != NO_NAME), name):
+    merged = [_merged(group) for group in _groups(entries, lambda e: (name(e), worksheet(e)))]
+    merged.sort(key=lambda entry: (name(entry), entry.time))
+    for group in _groups((entry for entry in merged if entry.name != NO_NAME), name):
         for entry in group if len(group) > 1 else []:
             entry.notes.append(
                 f"{len(group)} rows have this name: namesakes, or one on two devices."
             )
-    telling = (entry for entry in found if len("".join(entry.written)) >= _TELLING)
-    alike = {
+    long_enough = (entry for entry in merged if len("".join(entry.written)) >= _SHORTEST_COPY)
+    groups_by_note = {
         "The same worksheet as {}: a copy, a shared browser or a changed name.": _groups(
-            found, worksheet
+            merged, worksheet
         ),
-        "The same written answers as {}.": _groups(telling, lambda e: frozenset(e.written)),
+        "The same written answers as {}.": _groups(long_enough, lambda e: frozenset(e.written)),
     }
-    for note, groups in alike.items():
+    for note, groups in groups_by_note.items():
         for group in (group for group in groups if len(group) > 1):
             for entry in group:
                 others = (other.name for other in group if other is not entry)
                 entry.notes.append(note.format(", ".join(others)))
-    return found
+    return merged
 
 
-class _Key:
+class _AnswerKey:
     """The right options: from the teacher's lessons, else as a student was shown them."""
 
-    def __init__(self, found: Iterable[Entry], lessons: Iterable[Lesson]) -> None:
+    def __init__(self, entries: Iterable[Entry], lessons: Iterable[Lesson]) -> None:
         self._teachers = {
             (lesson.name, tidy(question.markdown)): question.usual
             for lesson in lessons
@@ -113,39 +119,41 @@ class _Key:
         }
         self._shown = {
             (lesson["name"], tidy(question["text"])): question["right"]
-            for entry in found
+            for entry in entries
             for lesson in entry.record["lessons"]
             for question in _questions(lesson)
             if question["right"]
         }
 
     def score(self, lesson: LessonRecord) -> int | str:
-        """How many predictions were right, unless that is not known of one."""
+        """How many predictions were right, or "unknown" if a right option is not known."""
         score = 0
-        for one in _questions(lesson):
-            if one["options"] and one["answer"]:
-                key = lesson["name"], tidy(one["text"])
-                known = (self._teachers.get(key), one["right"], self._shown.get(key))
-                right = next((option for option in known if option in one["options"]), None)
+        for question in _questions(lesson):
+            if question["options"] and question["answer"]:
+                key = lesson["name"], tidy(question["text"])
+                candidates = (self._teachers.get(key), question["right"], self._shown.get(key))
+                right = next(
+                    (option for option in candidates if option in question["options"]), None
+                )
                 if right is None:
                     return "unknown"
-                score += one["answer"] == right
+                score += question["answer"] == right
         return score
 
 
 class _Cell(NamedTuple):
     column: tuple[str, ...]
-    """Says what it holds, so that it stays one column if the teacher moves a step."""
+    """A column is identified by its content, so it stays one column if a step is moved."""
     place: tuple[int, int]
     heading: str
     value: object
 
 
-def _cells(lesson: LessonRecord, key: _Key) -> Iterator[_Cell]:
+def _cells(lesson: LessonRecord, answer_key: _AnswerKey) -> Iterator[_Cell]:
     name, questions = lesson["name"], _questions(lesson)
     totals: dict[str, object] = {
-        "questions answered": sum(bool(one["answer"].strip()) for one in questions),
-        "predictions right": key.score(lesson),
+        "questions answered": sum(bool(question["answer"].strip()) for question in questions),
+        "predictions right": answer_key.score(lesson),
     }
     if lesson["seed"] is not None:
         totals["own seed"] = lesson["seed"]
@@ -153,8 +161,11 @@ def _cells(lesson: LessonRecord, key: _Key) -> Iterator[_Cell]:
         yield _Cell((name, title), (0, 0), f"{name}: {title}", value)
     for number, step in enumerate(lesson["steps"], 1):
         where = f"{name}, step {number}"
-        for one in step["questions"]:
-            text, answer = tidy(one["text"]), re.sub(r"\r\n?", "\n", one["answer"]).strip()
+        for question in step["questions"]:
+            text, answer = (
+                tidy(question["text"]),
+                re.sub(r"\r\n?", "\n", question["answer"]).strip(),
+            )
             yield _Cell((name, "question", text), (number, 0), f"{where}: {text}", answer)
         if run := step["run"]:
             chosen = {
@@ -168,18 +179,22 @@ def _cells(lesson: LessonRecord, key: _Key) -> Iterator[_Cell]:
                 )
 
 
-def csv(found: Sequence[Entry], lessons: Iterable[Lesson]) -> bytes:
-    """`found` comes from `students`. The teacher's `lessons` only supply right options."""
-    key = _Key(found, lessons)
+def csv(entries: Sequence[Entry], lessons: Iterable[Lesson]) -> bytes:
+    """`entries` come from `students`. The teacher's `lessons` only supply right options."""
+    answer_key = _AnswerKey(entries, lessons)
     rows = [
-        {cell.column: cell for lesson in entry.record["lessons"] for cell in _cells(lesson, key)}
-        for entry in found
+        {
+            cell.column: cell
+            for lesson in entry.record["lessons"]
+            for cell in _cells(lesson, answer_key)
+        }
+        for entry in entries
     ]
-    first = {column: cell for row in rows for column, cell in row.items()}
-    columns = sorted(first, key=lambda column: (library.order(column[0]), first[column].place))
+    cell_of = {column: cell for row in rows for column, cell in row.items()}
+    columns = sorted(cell_of, key=lambda column: (library.order(column[0]), cell_of[column].place))
     table: list[list[object]] = [["student", "time", "files", "notes"]]
-    table[0] += [first[column].heading for column in columns]
-    for entry, row in zip(found, rows, strict=True):
+    table[0] += [cell_of[column].heading for column in columns]
+    for entry, row in zip(entries, rows, strict=True):
         texts = ["\n".join(entry.files), " ".join(entry.notes)]
         values = [entry.name, *texts, *(row[c].value if c in row else "" for c in columns)]
         name, *rest = (spreadsheet.verbatim(v) if isinstance(v, str) else v for v in values)

@@ -15,7 +15,7 @@ from gdvm.training.comparison import Comparison
 from gdvm.workers.pool import default_workers
 from gdvm.workers.queue import Priority
 
-_LOOK = 0.25  # Seconds between looks at the arms in training.
+_POLL_SECONDS = 0.25
 
 
 def all_cores() -> int:
@@ -26,15 +26,18 @@ def all_cores() -> int:
 def plan(
     scheduler: Scheduler, comparisons: Iterable[Comparison], device: str = "auto"
 ) -> list[Run]:
-    """The runs that the app would make of these on this machine. Nothing is recorded."""
+    """The runs that the app would make of these comparisons here. Nothing is stored."""
     available = scheduler.devices()
-    return [Run.plan(each, devices.choose(available, device, each)) for each in comparisons]
+    return [
+        Run.plan(comparison, devices.choose(available, device, comparison))
+        for comparison in comparisons
+    ]
 
 
 def train(
     scheduler: Scheduler, arms: Iterable[Arm], report: Report, priority: Priority = Priority.NORMAL
 ) -> int:
-    """Train those that have not ended, in order, and return how many those were.
+    """Train the unfinished arms in order, and return how many there were.
 
     It goes on from where an earlier call stopped, and `report` may raise to stop it. An arm that
     diverges has ended. If one fails, the others are trained, and then a TrainingError says why.
@@ -43,7 +46,7 @@ def train(
     waiting = [arm for arm in wanted if store.outcome(arm) is None]
     count, failure = len(waiting), None
     scheduler.retry(waiting)
-    # Only a few are asked for at once: looking at hundreds would take a core's time from them.
+    # Only a few are asked for at once: polling hundreds would take CPU time from training.
     running: list[Arm] = []
     try:
         while waiting or running:
@@ -52,7 +55,7 @@ def train(
                     running.append(store.record(waiting.pop(0)))
             scheduler.watch(viewer, running, math.inf, priority=priority)
             report("Training", len(wanted) - len(waiting) - len(running), len(wanted))
-            time.sleep(_LOOK)
+            time.sleep(_POLL_SECONDS)
             statuses = {arm: scheduler.status(arm) for arm in running}
             running = [arm for arm, status in statuses.items() if not status.ended]
             failed = (status.message for status in statuses.values() if status.state == "failed")

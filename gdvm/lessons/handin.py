@@ -20,22 +20,22 @@ def _note(text: str) -> str:
     return f'<p class="note">{escape(text)}</p>'
 
 
-def _question(question: Question, progress: LessonWork, *, revealed: bool) -> str:
-    asked = f'<div class="question">{markup.html(question.markdown)}</div>'
-    answer = question.answer(progress.answers)
+def _question(question: Question, work: LessonWork, *, revealed: bool) -> str:
+    heading = f'<div class="question">{markup.html(question.markdown)}</div>'
+    answer = question.answer(work.answers)
     if not answer.strip():
-        return asked + _note("Not answered.")
-    usual = _note(f"Expected: {question.usual}") if question.usual and revealed else ""
-    return f"{asked}<blockquote>{escape(answer)}</blockquote>{usual}"
+        return heading + _note("Not answered.")
+    expected = _note(f"Expected: {question.usual}") if question.usual and revealed else ""
+    return f"{heading}<blockquote>{escape(answer)}</blockquote>{expected}"
 
 
-def _set_aside(lesson: Lesson, progress: LessonWork) -> Iterator[str]:
+def _orphaned_answers(lesson: Lesson, work: LessonWork) -> Iterator[str]:
     """Answers to questions, or choices of options, that the lesson no longer has."""
-    asked = (question for step in lesson.steps for question in step.all(Question))
-    shown = {question.key for question in asked if question.answer(progress.answers)}
-    if rest := [text for key, text in progress.answers.items() if key not in shown and text]:
+    questions = (question for step in lesson.steps for question in step.all(Question))
+    shown = {question.key for question in questions if question.answer(work.answers)}
+    if orphans := [text for key, text in work.answers.items() if key not in shown and text]:
         yield "<h3>Answers to an earlier version of the lesson</h3>"
-        yield from (f"<blockquote>{escape(text)}</blockquote>" for text in rest)
+        yield from (f"<blockquote>{escape(text)}</blockquote>" for text in orphans)
 
 
 def _clouds(state: clouds.Clouds) -> str:
@@ -50,38 +50,38 @@ class HandIn:
         self._store, self._projections = store, projections
 
     def page(self, sheet: Worksheet, lessons: Iterable[Lesson]) -> str:
-        """Every lesson that has been begun. Only the lessons' own text is read as Markdown."""
+        """The file, with every lesson that was begun. A student's text is never Markdown."""
         lessons = [lesson.for_students() for lesson in lessons]
         name = escape(sheet.name or "No name given")
         body = [f"<h1>{name}</h1>", _note(f"GDVM Lab, {datetime.now():%Y-%m-%d %H:%M}")]
         for lesson in lessons:
-            if (progress := sheet.progress(lesson.name)) != LessonWork():
+            if (work := sheet.progress(lesson.name)) != LessonWork():
                 body.append(f"<h2>{escape(lesson.heading)}</h2>")
-                body += [part for step in lesson.steps for part in self._step(step, progress)]
-                body += _set_aside(lesson, progress)
-        kept = record.attribute(record.of(sheet, lessons))
+                body += [part for step in lesson.steps for part in self._step(step, work)]
+                body += _orphaned_answers(lesson, work)
+        record_attribute = record.attribute(record.of(sheet, lessons))
         return (
             f"{markup.hand_in_head()}<title>{name}: GDVM Lab</title>"
-            f"<body {kept}>{''.join(body)}</body></html>"
+            f"<body {record_attribute}>{''.join(body)}</body></html>"
         )
 
-    def _step(self, step: Step, progress: LessonWork) -> Iterator[str]:
-        trials = progress.trials.get(step.key, [])
-        explained = step.key in progress.explained or not step.experiment
-        alike = comparable(trials, step.experiment.controls if step.experiment else ())
-        runs = [trial.values for trial in alike]
+    def _step(self, step: Step, work: LessonWork) -> Iterator[str]:
+        attempts = work.trials.get(step.key, [])
+        explained = step.key in work.explained or not step.experiment
+        current = comparable(attempts, step.experiment.controls if step.experiment else ())
+        runs = [attempt.values for attempt in current]
         if step.experiment or step.all(Question):
             yield f"<h3>{escape(step.title)}</h3>"
         for block in step.blocks:
             if isinstance(block, Question):
-                yield _question(block, progress, revealed=explained)
+                yield _question(block, work, revealed=explained)
             elif isinstance(block, Experiment):
-                yield self._experiment(block, trials) if trials else _note("Not tried.")
-            elif isinstance(block, Result) and trials and explained:
+                yield self._experiment(block, attempts) if attempts else _note("Not tried.")
+            elif isinstance(block, Result) and attempts and explained:
                 yield markup.html(block.explain(runs[-1], runs))
 
-    def _experiment(self, experiment: Experiment, trials: list[Attempt]) -> str:
-        last = trials[-1]
+    def _experiment(self, experiment: Experiment, attempts: list[Attempt]) -> str:
+        last = attempts[-1]
         if last.clouds:
             return _clouds(last.clouds)
         settings = ", ".join(
@@ -92,29 +92,29 @@ class HandIn:
         try:
             picture = self._picture(experiment, last)
         except (InputError, OSError):
-            picture = _note("This run is no longer stored, so only its figures are shown.")
+            picture = _note("This run is no longer stored, so only its results are shown.")
         return (
             _note(f"{source}: {settings}.")
             + picture
-            + figures.table(experiment, trials)
-            + figures.plot(experiment, trials)
+            + figures.table(experiment, attempts)
+            + figures.plot(experiment, attempts)
         )
 
-    def _picture(self, experiment: Experiment, trial: Attempt) -> str:
-        if trial.is_recording:
-            bundle = recordings.read(recordings.path(trial.run)) | {"sheet": None}
+    def _picture(self, experiment: Experiment, attempt: Attempt) -> str:
+        if attempt.is_recording:
+            bundle = recordings.read(recordings.path(attempt.run)) | {"sheet": None}
         elif experiment.kind == "try":
-            bundle = replay.bundle(self._store, self._store.run(trial.run), images=False)
+            bundle = replay.bundle(self._store, self._store.run(attempt.run), images=False)
         else:
-            drawn = {name.partition(".")[0] for name in trial.values}
-            methods = [method for method in ("tsne", "umap") if method in drawn]
-            run = self._store.run(trial.run)
+            spaces = {name.partition(".")[0] for name in attempt.values}
+            projection_names = [name for name in ("tsne", "umap") if name in spaces]
+            run = self._store.run(attempt.run)
             return maps.ask(
-                self._store, self._projections, "hand-in", run, trial.settings, methods
+                self._store, self._projections, "hand-in", run, attempt.settings, projection_names
             ).html()
         return replay.html(bundle, autoplay=False, height=520)
 
 
 def file_name(student: str) -> str:
-    """One that every system accepts, and that sorts by the student in a teacher's folder."""
+    """A file name that every system accepts, and that begins with the student's name."""
     return "-".join([*re.findall(r"[^\W_]+", student[:50]), "gdvm-lessons.html"])

@@ -1,4 +1,4 @@
-"""A lesson is steps, and a step is blocks. docs/teaching.md describes the file behind them."""
+"""A lesson as data: its steps and their blocks. docs/teaching.md describes the file format."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,15 +30,15 @@ class Question:
 
     @property
     def key(self) -> str:
-        """An answer stays with its question, wherever in the file that is moved."""
+        """The key of the stored answer. It does not change when the question is moved."""
         return self.first_key or name_for(self.markdown, self.options)
 
     def stored(self, answer: str) -> str:
-        """An option is stored in its first wording."""
+        """The answer as it is stored. An option is stored in its first wording."""
         return dict(zip(self.options, self.first_options, strict=False)).get(answer, answer)
 
     def answer(self, stored: Mapping[str, str]) -> str:
-        """Its answer among those `stored`, in the present wording. A removed option is none."""
+        """The stored answer in its present wording. It is empty if the option was removed."""
         answer = stored.get(self.key, "")
         if not self.options:
             return answer
@@ -52,24 +52,24 @@ class Experiment:
     controls: tuple[str, ...] = ()
     table: tuple[str, ...] = ()
     plot: tuple[str, ...] = ()
-    """The figures along x and y, or none."""
+    """The quantities along x and y, or none."""
     arms: Arms = field(default_factory=USUAL.copy)
-    """Those that it lists. `settings` has them too, as the Lab's link spells them."""
+    """The listed arms. `settings` has them too, as the Lab's link spells them."""
 
     @property
     def possible_arms(self) -> Arms:
-        """With those that a switch adds, if it is on or the student can turn it on."""
+        """The listed arms, and those of each switch that is on or that the student controls."""
         return shown(self.arms, self.settings | dict.fromkeys(self.controls, True))
 
 
 @dataclass(frozen=True)
 class Result:
-    """What to say of a student's run: the first case that holds. None always does."""
+    """The explanation of a student's run: the first case whose condition holds or is None."""
 
     cases: tuple[tuple[Formula | None, Sentence], ...]
 
     def explain(self, run: Values, runs: Sequence[Values]) -> str:
-        """Nothing, if the run lacks a figure that it takes to decide or to say it."""
+        """The explanation. It is empty if the run lacks a value that it needs."""
         try:
             for condition, sentence in self.cases:
                 if condition is None or condition.value(run, runs):
@@ -83,9 +83,9 @@ class Result:
 class Claim:
     markdown: str
     runs: dict[str, Settings]
-    """By the prefix of their figures: "few." for `few.cnn.loss`, or none."""
+    """Each run's settings, by the prefix of its quantities: "few." for `few.cnn.loss`."""
     arms: Arms
-    """Those that its checks may name, in any of its runs."""
+    """The arms that the checks may name, in any of the runs."""
     checks: tuple[Formula, ...]
     line: int
 
@@ -101,7 +101,7 @@ class Code:
 @dataclass(frozen=True)
 class Figure:
     picture: Path | None
-    """None for the diagram of the three data paths."""
+    """The picture is None for the diagram of the three data paths."""
     caption: str
 
 
@@ -138,7 +138,7 @@ class Step:
 @dataclass(frozen=True)
 class Lesson:
     name: str
-    """The file's, without `.md`."""
+    """The file's name, without `.md`."""
     title: str
     minutes: int
     steps: tuple[Step, ...]
@@ -147,33 +147,41 @@ class Lesson:
     withholds_answers: bool = False
 
     def for_students(self) -> "Lesson":
-        """If answers are withheld: with no right options, and no claims, which tell them."""
+        """The lesson as students see it. Withholding answers also hides the claims."""
         if not self.withholds_answers:
             return self
 
-        def told(step: Step) -> tuple[Block, ...]:
-            kept = (block for block in step.blocks if not isinstance(block, Claim))
-            return tuple(replace(b, usual="") if isinstance(b, Question) else b for b in kept)
+        def without_answers(step: Step) -> tuple[Block, ...]:
+            blocks = (block for block in step.blocks if not isinstance(block, Claim))
+            return tuple(
+                replace(block, usual="") if isinstance(block, Question) else block
+                for block in blocks
+            )
 
-        return replace(self, steps=tuple(replace(step, blocks=told(step)) for step in self.steps))
+        return replace(
+            self, steps=tuple(replace(step, blocks=without_answers(step)) for step in self.steps)
+        )
 
     @property
     def predictions(self) -> list[tuple[int, Question]]:
-        """Each with the number of its step."""
+        """Each prediction, with the number of its step."""
         steps = enumerate(self.steps, 1)
         return [
-            (number, one) for number, step in steps for one in step.all(Question) if one.options
+            (number, question)
+            for number, step in steps
+            for question in step.all(Question)
+            if question.options
         ]
 
     @property
     def number(self) -> str:
-        """What the file's name begins with, as in `4-beta`; it may have none."""
+        """The number that the file's name begins with, as in `4-beta`, or an empty string."""
         first = self.name.partition("-")[0]
         return first if first.isdecimal() else ""
 
     @property
     def key(self) -> str:
-        """Stands for the name, which may hold any character."""
+        """A short hash of the name, for use where not every character is allowed."""
         return name_for(self.name)[:6]
 
     @property

@@ -12,35 +12,37 @@ from gdvm.lessons.lesson import Lesson
 from gdvm.lessons.quantities import Settings
 
 SHIPPED = paths.ASSETS / "lessons"
-# Links with these numbers have always led to the shipped lessons. Higher ones were free to take.
-_KEPT_NUMBERS = tuple("1234567")
+# In a link, these numbers mean the shipped lessons. Other numbers mean a teacher's lesson first.
+_RESERVED_NUMBERS = tuple("1234567")
 _MISNAMED = re.compile(r"(.+?)\.(md\.(txt|rtf|docx)|markdown)", re.IGNORECASE)
 
 
 class Library(NamedTuple):
     lessons: dict[str, Lesson]
     faults: dict[str, str]
-    """Why each file that does not open does not, by the name that its lesson would have."""
+    """The error of each file that does not open, by the name that its lesson would have."""
 
     @property
     def titles(self) -> dict[str, str]:
-        """By name, for a menu. No two are alike."""
+        """Each lesson's title for a menu, by the lesson's name. No two titles are alike."""
         titles: dict[str, str] = {}
         for name, lesson in self.lessons.items():
-            title = lesson.heading + f" ({lesson.minutes} min)" * bool(lesson.minutes)
+            title = f"{lesson.heading} ({lesson.minutes} min)" if lesson.minutes else lesson.heading
             titles[name] = f"{title} ({name})" if title in titles.values() else title
         return titles
 
     def find(self, name: str) -> Lesson:
-        """By its file's name, or by its number alone."""
+        """Find a lesson by its file's name, or by its number alone."""
         if name in self.lessons:
             return self.lessons[name]
         if name in self.faults:
             raise InputError(self.faults[name])
         numbered = [lesson for lesson in self.lessons.values() if name and lesson.number == name]
-        is_kept = name in _KEPT_NUMBERS
-        first = [one for one in numbered if (SHIPPED / f"{one.name}.md").exists() == is_kept]
-        if len(numbered := first or numbered) != 1:
+        is_reserved = name in _RESERVED_NUMBERS
+        preferred = [
+            lesson for lesson in numbered if (SHIPPED / f"{lesson.name}.md").exists() == is_reserved
+        ]
+        if len(numbered := preferred or numbered) != 1:
             names = ", ".join(lesson.name for lesson in numbered or self.lessons.values())
             raise InputError(f"{name[:60]!r} does not name one lesson. Choose from {names}.")
         return numbered[0]
@@ -65,16 +67,17 @@ def order(name: str) -> tuple[float, str]:
 
 
 def load(*folders: Path) -> Library:
-    """A teacher's file takes the place of a shipped one of its name. Edits show at once."""
+    """Read every lesson. A teacher's file replaces a shipped one of the same name."""
     folders = folders or (SHIPPED, paths.home() / "lessons")
-    found = [path for folder in folders for path in folder.glob("[!._~]*") if path.is_file()]
-    files = {path.stem: path for path in found if path.suffix.lower() == ".md"}
+    candidates = [path for folder in folders for path in folder.glob("[!._~]*") if path.is_file()]
+    files = {path.stem: path for path in candidates if path.suffix.lower() == ".md"}
     pictures = tuple(_stamp(path) for folder in folders for path in directives.pictures(folder))
     library = Library({}, {})
-    for path in found:
-        if meant := _MISNAMED.fullmatch(path.name):
-            library.faults[meant[1]] = (
-                f"{path.name} is not read as a lesson. Save it as plain text named {meant[1]}.md."
+    for path in candidates:
+        if misnamed := _MISNAMED.fullmatch(path.name):
+            library.faults[misnamed[1]] = (
+                f"{path.name} is not read as a lesson. "
+                f"Save it as plain text named {misnamed[1]}.md."
             )
     for name in sorted(files, key=order):
         try:

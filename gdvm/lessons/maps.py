@@ -1,4 +1,4 @@
-"""How far a flat picture of a latent space departs from the space itself."""
+"""The `::: maps` experiment: project a latent space, and measure how far that distorts it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,16 +30,16 @@ def _nearest(points: Floats) -> Labels:
 
 
 def measure(space: str, points: Floats, latent: Floats, labels: Labels) -> dict[str, float]:
-    """The figures of `points`, which picture `latent` row by row, named as a lesson names them."""
+    """Measure `points`, a projection of `latent`. The keys are the names that lessons use."""
     if coincide(points):
         return {}
     classes = [points[labels == label] for label in np.unique(labels)]
     # Medians, so that a few stray points do not decide a class's size.
     sizes = [np.median(np.linalg.norm(c - np.median(c, axis=0), axis=1)) for c in classes]
-    drawn, true = _nearest(points), _nearest(latent)
+    projected, original = _nearest(points), _nearest(latent)
     values = {
         "separation": silhouette(points, labels),
-        "neighbours_kept": (drawn[:, :, None] == true[:, None]).any(axis=2).mean(),
+        "neighbours_kept": (projected[:, :, None] == original[:, None]).any(axis=2).mean(),
     }
     if min(sizes) > 0:
         values["size_ratio"] = max(sizes) / min(sizes)
@@ -64,9 +64,9 @@ class Maps(NamedTuple):
     def values(self) -> dict[str, float]:
         labels = held_out.of(self.arm.recipe).shown.y[:POINTS]
         values = measure("latent", self.latent, self.latent, labels)
-        for method, (picture, _, _) in self.projections.items():
+        for kind, (picture, _, _) in self.projections.items():
             if picture and picture.kind == "map":
-                values |= measure(method, picture.xy, self.latent, labels)
+                values |= measure(kind, picture.xy, self.latent, labels)
         return values
 
     def html(self) -> str:
@@ -76,14 +76,14 @@ class Maps(NamedTuple):
             pictures[f"PCA of {name}’s μ"] = self.latent @ principal_plane(self.latent).axes
         else:
             pictures[f"The truth: {name}’s μ itself"] = self.latent @ np.eye(width, 2)
-        for method, (picture, _, message) in self.projections.items():
-            caption = f"{METHODS[method]} of the same points"
+        for kind, (picture, _, message) in self.projections.items():
+            caption = f"{METHODS[kind]} of the same points"
             if picture:
                 pictures[f"{caption}. {picture.note}" if picture.note else caption] = picture.xy
             else:
                 pictures[caption] = message or "Not computed yet."
         held = held_out.of(self.arm.recipe)
-        return figures.maps(pictures, held.shown.y[:POINTS], held.data.classes)
+        return figures.projections(pictures, held.shown.y[:POINTS], held.data.classes)
 
 
 def ask(
@@ -92,17 +92,15 @@ def ask(
     viewer: str,
     run: Run,
     settings: Mapping[str, Any],
-    methods: Sequence[str],
+    kinds: Sequence[str],
 ) -> Maps:
-    """Never waits. Ask again to keep the pending pictures coming."""
+    """Request the projections without waiting. Call it again until none is pending."""
     chosen = UNSET | dict(settings)
     arm = next(arm for arm in run.arms if arm.recipe.variant == chosen["mapped"])
     if held_out.of(arm.recipe).shown.y.ndim != 1:
-        raise InputError("Maps need one class for each point. Name another data set.")
+        raise InputError("Projections need one class for each point. Name another data set.")
     projections = {}
-    for method in methods:
-        wanted = Settings(method, POINTS, chosen["perplexity"], neighbours=chosen["neighbours"])
-        (projections[method],) = client.request(
-            f"{viewer} {method}", [(arm, arm.steps[-1])], wanted
-        )
+    for kind in kinds:
+        wanted = Settings(kind, POINTS, chosen["perplexity"], neighbours=chosen["neighbours"])
+        (projections[kind],) = client.request(f"{viewer} {kind}", [(arm, arm.steps[-1])], wanted)
     return Maps(arm, store.frame(arm, arm.steps[-1]).mu[:POINTS], projections)

@@ -39,12 +39,12 @@ _PARSER = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml)
 
 
 def html(markdown: str) -> str:
-    """As paragraphs, with formulas in MathML. HTML in the source is shown as text."""
+    """Render paragraphs, with formulas in MathML. HTML in the source is shown as text."""
     return str(_PARSER.render(markdown))
 
 
 def inline(markdown: str) -> str:
-    """The same for a few words, such as an option."""
+    """Render a few words, such as an option, without a paragraph around them."""
     return str(_PARSER.renderInline(markdown))
 
 

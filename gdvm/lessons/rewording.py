@@ -23,7 +23,7 @@ class _Wording(NamedTuple):
     key: str
     text: str
     place: str
-    """Where it stands, and what sort of part it is. Empty for an option, and once it is removed."""
+    """The part's position and kind. It is empty for an option and for a removed part."""
 
 
 _Groups = dict[str, list[_Wording]]
@@ -36,39 +36,41 @@ class _WordingsRecord(TypedDict):
 _FORMAT = Format(_WordingsRecord)
 
 
-def _pairs(known: Sequence[_Wording], now: Sequence[_Wording]) -> dict[_Wording, _Wording]:
-    """The known part that each present one is: by the same text, a similar one, or its place."""
+def _pairs(known: Sequence[_Wording], present: Sequence[_Wording]) -> dict[_Wording, _Wording]:
+    """Match each present part to a known one: by equal text, similar text, or position."""
     by_text = {old.text: old for old in known}
-    found = {new: by_text[new.text] for new in now if new.text in by_text}
+    pairs = {new: by_text[new.text] for new in present if new.text in by_text}
 
     def unpaired() -> list[tuple[_Wording, _Wording]]:
-        gone = [old for old in known if old not in found.values()]
-        return [(new, old) for new in now if new not in found for old in gone]
+        gone = [old for old in known if old not in pairs.values()]
+        return [(new, old) for new in present if new not in pairs for old in gone]
 
     likeness = {
         (new, old): SequenceMatcher(None, new.text, old.text, autojunk=False).ratio()
         for new, old in unpaired()
     }
     for new, old in sorted(likeness, key=likeness.__getitem__, reverse=True):
-        if likeness[new, old] >= _ALIKE and new not in found and old not in found.values():
-            found[new] = old
+        if likeness[new, old] >= _ALIKE and new not in pairs and old not in pairs.values():
+            pairs[new] = old
     in_place = [(new, old) for new, old in unpaired() if new.place and new.place == old.place]
     places = [new.place for new, _ in in_place]
-    return found | {new: old for new, old in in_place if places.count(new.place) == 1}
+    return pairs | {new: old for new, old in in_place if places.count(new.place) == 1}
 
 
-def _keys(groups: _Groups, group: str, now: Sequence[_Wording]) -> list[str]:
+def _keys(groups: _Groups, group: str, present: Sequence[_Wording]) -> list[str]:
     """The lasting keys of these parts. Their wordings replace those in `groups`."""
     known = groups.get(group, [])
-    pairs, taken, keys = _pairs(known, now), {old.key for old in known}, []
-    for new in now:
+    pairs, taken, keys = _pairs(known, present), {old.key for old in known}, []
+    for new in present:
         key = pairs.get(new, new).key
         while new not in pairs and key in taken:  # A part that once had this wording has it.
             key += "+"
         taken.add(key)
         keys.append(key)
     removed = [old._replace(place="") for old in known if old.key not in keys]
-    groups[group] = [new._replace(key=key) for new, key in zip(now, keys, strict=True)] + removed
+    groups[group] = [
+        new._replace(key=key) for new, key in zip(present, keys, strict=True)
+    ] + removed
     return keys
 
 
@@ -78,22 +80,30 @@ def _keyed(lesson: Lesson, groups: _Groups) -> Lesson:
         for number, step in enumerate(lesson.steps)
     ]
     steps = dict(zip(_keys(groups, "steps", headings), lesson.steps, strict=True))
-    asked = {
-        one: _Wording(one.key, "\n".join([one.markdown, *one.options]), f"{key} {not one.options}")
+    wordings = {
+        question: _Wording(
+            question.key,
+            "\n".join([question.markdown, *question.options]),
+            f"{key} {not question.options}",
+        )
         for key, step in steps.items()
-        for one in step.all(Question)
+        for question in step.all(Question)
     }
     keyed = {}
-    for one, key in zip(asked, _keys(groups, "questions", [*asked.values()]), strict=True):
-        options = [_Wording(option, option, "") for option in one.options]
+    for question, key in zip(
+        wordings, _keys(groups, "questions", [*wordings.values()]), strict=True
+    ):
+        options = [_Wording(option, option, "") for option in question.options]
         option_keys = tuple(_keys(groups, f"options of {key}", options))
-        keyed[one] = replace(one, first_key=key, first_options=option_keys)
+        keyed[question] = replace(question, first_key=key, first_options=option_keys)
     return replace(
         lesson,
         steps=tuple(
             replace(
                 step,
-                blocks=tuple(keyed[b] if isinstance(b, Question) else b for b in step.blocks),
+                blocks=tuple(
+                    keyed[block] if isinstance(block, Question) else block for block in step.blocks
+                ),
                 first_title=key,
             )
             for key, step in steps.items()
@@ -102,7 +112,7 @@ def _keyed(lesson: Lesson, groups: _Groups) -> Lesson:
 
 
 class Wordings:
-    """Safe to share among threads. If the disk fails, it goes on in memory."""
+    """The stored wordings. Threads may share them, and they stay in memory if a write fails."""
 
     def __init__(self, root: Path) -> None:
         self._path, self._lock = root / "answers" / "wordings.json", threading.Lock()

@@ -22,32 +22,32 @@ _PARAMETERS = {
 }
 
 
-def form(found: Library) -> Form[Link]:
-    made = Form("lessons", Link(_PARAMETERS, {"lesson": found.find}))
-    if made.from_link and made["projector"] and not shell.projector():
+def form(library: Library) -> Form[Link]:
+    page_form = Form("lessons", Link(_PARAMETERS, {"lesson": library.find}))
+    if page_form.from_link and page_form["projector"] and not shell.projector():
         shell.set_projector(True)
         st.rerun()
-    made["projector"] = shell.projector()
-    return made
+    page_form["projector"] = shell.projector()
+    return page_form
 
 
-def notices(found: Library, sheet: Worksheet) -> None:
+def notices(library: Library, sheet: Worksheet) -> None:
     if shell.visitor().is_teacher:
-        for fault in found.faults.values():
+        for fault in library.faults.values():
             st.error(shell.plain(fault))
     if sheet.problem:
         st.warning(shell.plain(sheet.problem))
-    if not found.lessons:
+    if not library.lessons:
         st.stop()
 
 
-def place(form: Form[Link], found: Library) -> tuple[Lesson, Step]:
-    """Where the link points, or as near as the files now allow."""
+def current_step(form: Form[Link], library: Library) -> tuple[Lesson, Step]:
+    """The lesson and step that the link names, or the nearest that still exist."""
     try:
-        lesson = found.find(form["lesson"])
+        lesson = library.find(form["lesson"])
         form["lesson"] = lesson.name
     except InputError:  # The link names none, or its file has since been removed or broken.
-        lesson, form["lesson"] = next(iter(found.lessons.values())), ""
+        lesson, form["lesson"] = next(iter(library.lessons.values())), ""
     form["step"] = min(form["step"], len(lesson.steps))
     form.publish()
     shell.mount("pages/anchor", {"state": f"{lesson.name} {form['step']}", "margin": "100vh"})
@@ -60,27 +60,27 @@ def _go(form: Form[Link], lesson: str, step: int) -> None:
     form["lesson"], form["step"] = lesson, step
 
 
-def in_class(form: Form[Link], found: Library, lesson: Lesson, sheet: Worksheet) -> None:
-    """Count a student at this step, remind them who reads, and show the way to an open vote."""
+def in_class(form: Form[Link], library: Library, lesson: Lesson, sheet: Worksheet) -> None:
+    """Count the student at this step, say who sees their answers, and link to an open vote."""
     if shell.visitor().is_teacher:
         return
     sheet.reach(lesson.name, lesson.steps[form["step"] - 1].key, votes.cohort())
     if sheet.name:
         st.caption(f"You are {shell.plain(sheet.name)}. Your teacher sees your answers.")
-    if not (topic := votes.current().open) or not (voted := found.lessons.get(topic.lesson)):
+    if not (topic := votes.current().open) or not (voted := library.lessons.get(topic.lesson)):
         return
     for step, question in voted.predictions:
         if question.key == topic.question and (voted.name, step) != (lesson.name, form["step"]):
-            to = (form, voted.name, step)
-            st.button("Go to the class’s vote", "lessons-to-vote", on_click=_go, args=to)
+            target = (form, voted.name, step)
+            st.button("Go to the class’s vote", "lessons-to-vote", on_click=_go, args=target)
 
 
-def _current(form: Form[Link], found: Library) -> str:
-    return str(form["lesson"] or next(iter(found.lessons)))
+def _current(form: Form[Link], library: Library) -> str:
+    return str(form["lesson"] or next(iter(library.lessons)))
 
 
-def choose_lesson(form: Form[Link], found: Library) -> None:
-    titles, current = found.titles, _current(form, found)
+def choose_lesson(form: Form[Link], library: Library) -> None:
+    titles, current = library.titles, _current(form, library)
     st.selectbox(
         "Lesson",
         titles,
@@ -93,20 +93,20 @@ def choose_lesson(form: Form[Link], found: Library) -> None:
     )
 
 
-def _is_done(step: Step, progress: LessonWork) -> bool:
+def _is_done(step: Step, work: LessonWork) -> bool:
     questions = step.all(Question)
-    answered = all(question.answer(progress.answers).strip() for question in questions)
-    return answered and (step.key in progress.explained if step.experiment else bool(questions))
+    answered = all(question.answer(work.answers).strip() for question in questions)
+    return answered and (step.key in work.explained if step.experiment else bool(questions))
 
 
 def choose_step(form: Form[Link], lesson: Lesson, sheet: Worksheet) -> None:
     if len(lesson.steps) == 1:
         return
-    progress = sheet.progress(lesson.name)
+    work = sheet.progress(lesson.name)
     with st.container(horizontal=True, gap="xsmall", key="lessons-steps"):
         for number, step in enumerate(lesson.steps, 1):
             st.button(
-                shell.plain(f"{'✓' if _is_done(step, progress) else f'{number}.'} {step.title}"),
+                shell.plain(f"{'✓' if _is_done(step, work) else f'{number}.'} {step.title}"),
                 f"lessons-step-{number}",
                 on_click=_go,
                 args=(form, lesson.name, number),
@@ -114,19 +114,19 @@ def choose_step(form: Form[Link], lesson: Lesson, sheet: Worksheet) -> None:
             )
 
 
-def go_on(form: Form[Link], found: Library) -> None:
-    names, name = list(found.lessons), _current(form, found)
-    steps = found.lessons[name].steps
+def next_button(form: Form[Link], library: Library) -> None:
+    names, name = list(library.lessons), _current(form, library)
+    steps = library.lessons[name].steps
     if form["step"] < len(steps):
-        words, to = f"Next: {steps[form['step']].title}", (name, form["step"] + 1)
+        label, target = f"Next: {steps[form['step']].title}", (name, form["step"] + 1)
     elif name != names[-1]:
-        following = found.lessons[names[names.index(name) + 1]]
-        words, to = f"Next lesson: {following.title}", (following.name, 1)
+        following = library.lessons[names[names.index(name) + 1]]
+        label, target = f"Next lesson: {following.title}", (following.name, 1)
     else:
         return
     with st.container(key="lessons-end"):
         st.space("small")
-        st.button(shell.plain(words), "lessons-next", on_click=_go, args=(form, *to))
+        st.button(shell.plain(label), "lessons-next", on_click=_go, args=(form, *target))
         st.space("medium")
 
 
@@ -139,17 +139,30 @@ def projector_switch(form: Form[Link]) -> None:
     st.toggle("Projector", is_on, **widget_sync.of("lessons-projector", is_on, switch))
 
 
-def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
+def hand_in(library: Library, lesson: Lesson, sheet: Worksheet) -> None:
     from gdvm.lessons import handin  # Its Markdown and MathML libraries are for this page alone.
 
     shared, who = services.current(), shell.visitor()
-    begun = [one for one in found.lessons.values() if sheet.progress(one.name) != LessonWork()]
-    questions = [(one, q) for one in begun for step in one.steps for q in step.all(Question)]
-    answered = sum(bool(q.answer(sheet.progress(one.name).answers)) for one, q in questions)
+    begun = [
+        other for other in library.lessons.values() if sheet.progress(other.name) != LessonWork()
+    ]
+    questions = [
+        (other, question)
+        for other in begun
+        for step in other.steps
+        for question in step.all(Question)
+    ]
+    answered = sum(
+        bool(question.answer(sheet.progress(other.name).answers)) for other, question in questions
+    )
 
     def content() -> bytes:
-        lessons, room = dict(found.lessons), votes.current()
-        if room.open and room.holds(room.open, who.id) and (voted := lessons.get(room.open.lesson)):
+        lessons, class_votes = dict(library.lessons), votes.current()
+        if (
+            class_votes.open
+            and class_votes.holds(class_votes.open, who.id)
+            and (voted := lessons.get(class_votes.open.lesson))
+        ):
             lessons[voted.name] = replace(voted, withholds_answers=True)
         return (
             handin.HandIn(shared.store, shared.projections).page(sheet, lessons.values()).encode()
@@ -180,7 +193,7 @@ def hand_in(found: Library, lesson: Lesson, sheet: Worksheet) -> None:
         else:
             st.caption(
                 f"You have answered {answered} of {len(questions)} questions in the lessons that "
-                "you began. The file also holds your settings and figures. Send it to your teacher."
+                "you began. The file also holds your settings and results. Send it to your teacher."
             )
         if lesson in begun:
             with st.expander("Start this lesson again"):

@@ -1,4 +1,4 @@
-"""Asking a student: for their name in class, for a prediction or a vote, and for their words."""
+"""Asking a student: for their name in class, for a prediction or a vote, and for an answer."""
 
 import streamlit as st
 
@@ -28,17 +28,21 @@ def ask_name(sheet: Worksheet) -> None:
 
 def is_voting(here: StudentStep, question: Question) -> bool:
     """Whether the person waits for a vote's end: its teacher, or a student who has voted."""
-    room, topic, who = votes.current(), Topic(here.lesson.name, question.key), shell.visitor()
-    return room.open == topic if who.is_teacher else room.holds(topic, who.id)
+    class_votes, topic, who = (
+        votes.current(),
+        Topic(here.lesson.name, question.key),
+        shell.visitor(),
+    )
+    return class_votes.open == topic if who.is_teacher else class_votes.holds(topic, who.id)
 
 
 def ask(here: StudentStep, question: Question, *, locked: bool) -> str:
-    """Returns the answer so far."""
+    """Show the question, and return its answer so far."""
     key, who = f"{here.key}-{question.key}", shell.visitor()
     topic = Topic(here.lesson.name, question.key)
     answer = question.answer(here.progress.answers)
 
-    def keep(text: str | None) -> None:
+    def save_answer(text: str | None) -> None:
         if not question.answer(here.progress.answers):
             votes.current().join(topic, who.id)
         elif question.key in here.progress.settled:  # The page had not heard of it yet.
@@ -64,7 +68,7 @@ def ask(here: StudentStep, question: Question, *, locked: bool) -> str:
                 question.options.index(answer) if answer else None,
                 disabled=disabled,
                 label_visibility="collapsed",
-                **widget_sync.of(name, answer or None, keep),
+                **widget_sync.of(name, answer or None, save_answer),
             )
     if question.options and who.is_teacher and access.in_classroom():
         teachers_votes.in_lesson(here.lesson, question, key)
@@ -86,5 +90,5 @@ def reveal(question: Question, answer: str, *, tried: bool) -> None:
     elif answer == question.usual:
         st.success(f"You predicted rightly: **{question.usual}**")
     else:
-        usual = "What usually happens" if tried else "The answer"
-        st.info(f"You predicted: {answer}  \n{usual}: **{question.usual}**")
+        label = "What usually happens" if tried else "The answer"
+        st.info(f"You predicted: {answer}  \n{label}: **{question.usual}**")

@@ -1,4 +1,4 @@
-"""One step of a lesson. A prediction, and then the experiment, hold back what follows them."""
+"""One step of a lesson. Each part is hidden until the question or experiment above is done."""
 
 from urllib.parse import urlencode
 
@@ -31,7 +31,7 @@ def _figure(key: str, html: str) -> None:
         shell.mount("pages/figure", {"html": html, "css": figures.style()}, key)
 
 
-def _still(block: Block, key: str) -> None:
+def _static_block(block: Block, key: str) -> None:
     match block:
         case Text(markdown):
             st.markdown(markdown)
@@ -48,7 +48,8 @@ def _still(block: Block, key: str) -> None:
                 _figure(key, figures.paths())
             st.caption(caption)
         case LinkButton(page, query, label):
-            address = "./" + ("" if page == "lab" else page) + f"?{urlencode(query)}" * bool(query)
+            path = "./" if page == "lab" else f"./{page}"
+            address = f"{path}?{urlencode(query)}" if query else path
             is_closed = not worksheets.may_open(shell.visitor(), page)
             st.link_button(label, address, disabled=is_closed)
             if is_closed:
@@ -61,56 +62,56 @@ def _still(block: Block, key: str) -> None:
 
 
 def _experiment(here: StudentStep, experiment: Experiment) -> Attempt | None:
-    """Show it, and offer the explanation. Returns the finished try that is on screen, if any."""
+    """Show the experiment and its Explain button. Returns the finished attempt, if any."""
     if (seed := here.own_seed) is not None:
         st.caption(f"Your own seed is {seed}, so your run differs from everyone else’s.")
     with st.container(key=f"{here.key}-experiment-{experiment.kind}"):
-        trial, watched = experiments.show(here, experiment)
-    if trial:
-        here.sheet.record(here.lesson.name, here.step.key, trial)
-    if trial and watched and not here.explained:
+        attempt, has_played = experiments.show(here, experiment)
+    if attempt:
+        here.sheet.record(here.lesson.name, here.step.key, attempt)
+    if attempt and has_played and not here.explained:
         here.explain()
         st.rerun()  # The prediction above is locked, and the step ticked off.
     if not here.explained:
         st.button("Explain what I see", on_click=here.explain, type="primary")
-    return trial
+    return attempt
 
 
 def _runs(here: StudentStep, experiment: Experiment) -> None:
     with st.container(key=f"{here.key}-runs"):
-        drawn = figures.table(experiment, here.trials), figures.plot(experiment, here.trials)
-        places = st.columns([3, 2], gap="medium") if drawn[1] else [st.container()]
+        parts = figures.table(experiment, here.trials), figures.plot(experiment, here.trials)
+        places = st.columns([3, 2], gap="medium") if parts[1] else [st.container()]
         for number, place in enumerate(places):
             with place:
-                _figure(f"{here.key}-runs-{number}", drawn[number])
+                _figure(f"{here.key}-runs-{number}", parts[number])
 
 
 def _question(here: StudentStep, index: int, unrevealed: list[tuple[Question, str]]) -> bool:
-    """Ask the one at this place in the step. Returns whether the step goes on."""
+    """Ask the question at this index. Returns whether to show the rest of the step."""
     question = here.step.blocks[index]
     assert isinstance(question, Question)
-    waits = any(isinstance(later, Experiment) for later in here.step.blocks[index:])
+    precedes_experiment = any(isinstance(later, Experiment) for later in here.step.blocks[index:])
     voting, settled = questions.is_voting(here, question), question.key in here.progress.settled
-    locked = settled or (not voting and (here.explained or not waits))
+    locked = settled or (not voting and (here.explained or not precedes_experiment))
     answer = questions.ask(here, question, locked=locked)
     if not question.options:
         return True
-    if waits:  # The run plays at once, so it is brought into view.
-        mark = {"state": bool(answer) and not voting, "margin": "4rem"}
-        shell.mount("pages/anchor", mark, f"{here.key}-{index}")
+    if precedes_experiment:  # The run plays at once, so it is brought into view.
+        anchor = {"state": bool(answer) and not voting, "margin": "4rem"}
+        shell.mount("pages/anchor", anchor, f"{here.key}-{index}")
     if voting and (answer or shell.visitor().is_teacher):
         questions.wait_for_answer(here, question)
     elif not answer:
         st.caption("Choose one to go on. A wrong guess costs nothing.")
-    elif waits and not settled:
+    elif precedes_experiment and not settled:
         unrevealed.append((question, answer))
     else:
-        questions.reveal(question, answer, tried=waits)
+        questions.reveal(question, answer, tried=precedes_experiment)
     return bool(answer) and not voting
 
 
 def show(lesson: Lesson, step: Step, sheet: Worksheet) -> None:
-    here, trial = StudentStep(lesson, step, sheet), None
+    here, attempt = StudentStep(lesson, step, sheet), None
     unrevealed: list[tuple[Question, str]] = []
     is_nameless = not (sheet.name or shell.visitor().is_teacher)
     for index, block in enumerate(step.blocks):
@@ -121,21 +122,21 @@ def show(lesson: Lesson, step: Step, sheet: Worksheet) -> None:
             if not _question(here, index, unrevealed):
                 return
         elif isinstance(block, Experiment):
-            trial = _experiment(here, block)
+            attempt = _experiment(here, block)
             if not here.explained:
                 return
             for question, answer in unrevealed:
                 questions.reveal(question, answer, tried=True)
             _runs(here, block)
             with st.container():
-                if not trial:
+                if not attempt:
                     st.caption("Your run is explained here once it has finished.")
         elif isinstance(block, Result):
             assert step.experiment
-            runs = [each.values for each in comparable(here.trials, step.experiment.controls)]
+            runs = [earlier.values for earlier in comparable(here.trials, step.experiment.controls)]
             # A result always takes its place, so that the fields below it are not rebuilt.
             place = st.empty()
-            if trial and (text := block.explain(trial.values, runs)):
+            if attempt and (text := block.explain(attempt.values, runs)):
                 place.markdown(text)
         else:
-            _still(block, f"{here.key}-{index}")
+            _static_block(block, f"{here.key}-{index}")
