@@ -92,8 +92,11 @@ class RecordedArm:
         return [pictures.get(index) for index in range(len(self.arm.steps))]
 
     @property
+    def has_weights(self) -> bool:
+        return any(name.startswith(_WEIGHTS) for name in self._arrays)
+
     def weights(self) -> files.Arrays:
-        """The final model's, or none if they were not recorded."""
+        """The final model's weights."""
         return {
             name.removeprefix(_WEIGHTS): values.astype(np.float32)
             for name, values in self._arrays.items()
