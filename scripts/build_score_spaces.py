@@ -9,7 +9,7 @@ import re
 
 from gdvm.paths import APP_ROOT
 from gdvm.studies.report import formats
-from gdvm.studies.scorespace import kept, results, tables
+from gdvm.studies.scorespace import finished, results, tables
 
 PAGE = APP_ROOT / "docs" / "score-spaces.md"
 
@@ -18,7 +18,7 @@ _TABLES = {"accuracy": tables.side_by_side, "differences": tables.weighted_again
 
 
 def with_tables(text: str) -> str:
-    studies = {name: results.read(kept.RECORDED / f"{name}.json") for name in _SETS}
+    studies = {name: results.read(finished.RECORDED / f"{name}.json") for name in _SETS}
 
     def fill(block: re.Match[str]) -> str:
         return f"<!-- {block[1]} -->\n{formats.markdown(_TABLES[block[1]](studies))}\n<!-- end -->"

@@ -10,7 +10,7 @@ import gdvm
 from gdvm.cli import app, export, fetch, grade, inspect, predict, prepare, publish, study, train
 from gdvm.errors import InputError, TrainingError
 
-# Each has SUMMARY, configure(parser) and run(args), which returns the exit status.
+# Each module has SUMMARY, configure(parser) and run(args), which returns the exit status.
 _COMMANDS = {
     "app": app,
     "train": train,

@@ -1,4 +1,4 @@
-"""`gdvm app`."""
+"""`gdvm app`: start the Streamlit server, for this machine or for a class."""
 
 import argparse
 import os
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     room.add_argument(
         "--classroom", action="store_true", help="listen on the network, and ask for a join code"
     )
-    room.add_argument("--address", help="the one to listen on; default: all of this machine's")
+    room.add_argument("--address", help="the address to listen on; default: all of this machine's")
     room.add_argument(
         "--public-url", metavar="URL", help="what students open, if there is a proxy or a name"
     )
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     room.add_argument(
         "--pages",
         metavar="LIST",
-        help=f"those that students see from now on: all, or some of {','.join(pages.TITLES)}",
+        help=f"the pages that students see from now on: all, or some of {','.join(pages.TITLES)}",
     )
 
 
@@ -86,19 +86,19 @@ def _port(chosen: int | None, host: str) -> int:
     return chosen
 
 
-def _announce(room: Room, teacher_link: str, others: list[str]) -> None:
+def _announce(room: Room, teacher_link: str, other_urls: list[str]) -> None:
     import segno
 
     print(f"\nStudents open  {room.url}  and type the code  {room.code}")
     print(f"or they follow {room.join_link}\n")
     segno.make(room.join_link, error="l").terminal(compact=True, border=2)
-    if others:
-        print(f"\nIf they cannot reach it, start again with --public-url {' or '.join(others)}")
+    if other_urls:
+        print(f"\nIf they cannot reach it, start again with --public-url {' or '.join(other_urls)}")
     print(f"\nThe teacher's link. Keep it off the projector:\n  {teacher_link}\n", flush=True)
 
 
 def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, list[str]]:
-    """The teacher's link, and the flags that a classroom adds to Streamlit's."""
+    """Set up the classroom. Return the teacher's link, and the flags to add to Streamlit's."""
     public = address.checked_url(args.public_url) if args.public_url else ""
     base = urlsplit(public).path or os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "")
     base, secure = base.strip("/"), bool(os.environ.get("STREAMLIT_SERVER_SSL_CERT_FILE"))
@@ -107,7 +107,7 @@ def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, lis
         public = public if urlsplit(public).path else f"{public}/{base}"
     elif host in _LOCAL_FOR and not (hosts := address.own_addresses()):
         raise InputError("This machine is on no network. Join one, or give --public-url.")
-    urls = [public] if public else [address.url(each, port, base, secure=secure) for each in hosts]
+    urls = [public] if public else [address.url(name, port, base, secure=secure) for name in hosts]
     room = Room(paths.home(), urls[0])
     if args.pages:
         names = re.findall(r"[^,\s]+", args.pages.lower().replace("-", "_"))

@@ -1,4 +1,4 @@
-"""`gdvm export`."""
+"""`gdvm export`: write a run's model, latent vectors, figures, report and script."""
 
 import argparse
 import sys
@@ -58,17 +58,17 @@ def run(args: argparse.Namespace) -> int:
     store, wanted = Store(), list(parts.FILES)
     if args.only is not None:
         wanted = [check_choice("--only", p.strip().lower(), wanted) for p in args.only.split(",")]
-    if isinstance(found := saved.locate(store, args.run, args.variant), Path):
-        raise InputError(f"{found} is a path. Name a run by its id or its name.")
-    chosen, arm = found
+    if isinstance(located := saved.locate(store, args.run, args.variant), Path):
+        raise InputError(f"{located} is a path. Name a run by its id or its name.")
+    chosen, arm = located
     if args.only is None:
         wanted = parts.offered(arm)
     name = Shelf(store).name(chosen.id)
     out = args.out or Path(parts.stem(chosen, name))
     as_zip = out.suffix.lower() == ".zip"
     targets = [out] if as_zip else [out / file for part in wanted for file in parts.FILES[part]]
-    if not args.force and (taken := next(filter(Path.exists, targets), None)):
-        raise InputError(f"{taken} is there already. Choose another --out, or add --force.")
+    if not args.force and (existing := next(filter(Path.exists, targets), None)):
+        raise InputError(f"{existing} is there already. Choose another --out, or add --force.")
     if wanted != ["script"]:
         complete(store, chosen, chosen.arms)
 

@@ -1,4 +1,4 @@
-"""`gdvm grade`."""
+"""`gdvm grade`: make a gradebook from the files that students handed in."""
 
 import argparse
 from itertools import chain, count
@@ -17,13 +17,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _free_path(folder: Path, content: bytes) -> Path:
-    """An earlier gradebook may have the teacher's marks in it."""
+    """A path that replaces no different gradebook, which may hold the teacher's marks."""
     names = chain(["gradebook.csv"], (f"gradebook-{number}.csv" for number in count(2)))
     paths = (folder / name for name in names)
     return next(p for p in paths if not p.exists() or (p.is_file() and p.read_bytes() == content))
 
 
-def _say(text: str) -> None:
+def _print(text: str) -> None:
     print(inspect.printable(text).encode(errors="replace").decode())
 
 
@@ -37,18 +37,17 @@ def run(args: argparse.Namespace) -> int:
     lessons = list(library.load().lessons.values())
     entries, left_out = collect.read(source, lessons)
     for name, reason in left_out:
-        _say(f"Not read: {name}: {reason}")
+        _print(f"Not read: {name}: {reason}")
     if not entries:
         raise InputError(f"{source} holds no hand-in. Their names end in gdvm-lessons.html.")
     students = gradebook.students(entries)
     for student in students:
         if student.notes:
-            _say(f"{student.name} ({', '.join(student.files)}): {' '.join(student.notes)}")
+            _print(f"{student.name} ({', '.join(student.files)}): {' '.join(student.notes)}")
     content = gradebook.csv(students, lessons)
     out = args.out or _free_path(source if source.is_dir() else source.parent, content)
     export.write(out, content)
-    _say(
-        f"Wrote {counted(len(students), 'student')} from {counted(len(entries), 'file')} to {out}."
-        + f" Not read: {len(left_out)}." * bool(left_out)
-    )
+    what = f"{counted(len(students), 'student')} from {counted(len(entries), 'file')}"
+    not_read = f" Not read: {len(left_out)}." if left_out else ""
+    _print(f"Wrote {what} to {out}.{not_read}")
     return 0

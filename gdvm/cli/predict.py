@@ -1,4 +1,4 @@
-"""`gdvm predict`."""
+"""`gdvm predict`: classify new inputs with a trained model."""
 
 import argparse
 import codecs
@@ -33,21 +33,21 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"There is no file or folder {path}. Check its spelling.")
         if args.out and args.out.exists() and args.out.samefile(path):
             raise InputError(f"--out would overwrite the input {path}. Name another file.")
-    found = saved.locate(store, args.run, args.variant)
-    if isinstance(found, Path):
-        saved.read(found)  # A wrong path is reported without waiting for torch.
+    located = saved.locate(store, args.run, args.variant)
+    if isinstance(located, Path):
+        saved.read(located)  # A wrong path is reported without waiting for torch.
     else:
-        if not found[1].is_for_study:
-            export.complete(store, found[0], [found[1]])
-        if reason := saved.no_model(store, found[1]):
+        if not located[1].is_for_study:
+            export.complete(store, located[0], [located[1]])
+        if reason := saved.no_model(store, located[1]):
             raise InputError(reason)
     with ExportClient(store, "prediction") as client, inspect.naming_flags():
-        model = found if isinstance(found, Path) else found[1]
+        model = located if isinstance(located, Path) else located[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
         (answers,), _ = client.predict([model], args.paths, choices)
     for note in answers.notes:
-        kind = "Warning: " * (note in answers.warnings)
-        print(inspect.printable(kind + note), file=sys.stderr)  # It may name a file.
+        prefix = "Warning: " if note in answers.warnings else ""
+        print(inspect.printable(prefix + note), file=sys.stderr)  # It may name a file.
     content = answers.csv(latent=args.latent)
     if args.out:
         export.write(args.out, content)

@@ -1,4 +1,4 @@
-"""`gdvm prepare`."""
+"""`gdvm prepare`: train the Lab's and the lessons' settings before class."""
 
 import argparse
 

@@ -10,7 +10,7 @@ _BAR = "{desc}: {percentage:3.0f}%|{bar}|"
 
 
 class ProgressBar(AbstractContextManager["ProgressBar"]):
-    """On a terminal it is gone after the block. Elsewhere it is written every ten seconds."""
+    """A bar that a terminal erases after the block. In a log it is written every ten seconds."""
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()

@@ -1,4 +1,4 @@
-"""`gdvm publish`."""
+"""`gdvm publish`: write the Lab and the lessons as a static site."""
 
 import argparse
 import sys
@@ -30,16 +30,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     grid_flags.configure(parser)
 
 
-def _say(text: str) -> None:
+def _print_note(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
 def _includes_own_images(site: "Site", answer: str | None) -> bool:
     """Tell the teacher what of theirs goes into the site, and ask about their data's images."""
     if site.pictures:
-        _say(f"The lessons' pictures go into the site: {', '.join(p.name for p in site.pictures)}.")
+        _print_note(
+            f"The lessons' pictures go into the site: {', '.join(p.name for p in site.pictures)}."
+        )
     for name in filter(own.is_own, site.data):
-        _say(
+        _print_note(
             f"The site will show the name of {catalogue.title(name)}, the names of its classes, "
             "and the labels of its held-out examples."
         )
@@ -51,13 +53,13 @@ def _includes_own_images(site: "Site", answer: str | None) -> bool:
     )
     if answer is None and not sys.stdin.isatty():
         raise InputError(f"{notice} Add --own-images include, or --own-images omit.")
-    _say(notice)
+    _print_note(notice)
     while answer not in _ANSWERS:
         print("Type include or omit: ", end="", file=sys.stderr, flush=True)
         if not (line := sys.stdin.readline()):
             raise InputError("No answer was given, so nothing was published.")
         answer = line.strip().lower()
-    _say("They are included." if answer == "include" else "They are left out.")
+    _print_note("They are included." if answer == "include" else "They are left out.")
     return answer == "include"
 
 

@@ -62,22 +62,22 @@ def _source(args: argparse.Namespace) -> "Source":
 def run(
     args: argparse.Namespace,
 ) -> tuple["TextTable", list[dict[str, Any]], Callable[[Path], None]]:
-    """The results as a table and as records, and a function that writes every split's."""
+    """Run the study. Return its table, its records, and a function that writes all results."""
     from gdvm.runs.store import Store
     from gdvm.storage.files import write_record
-    from gdvm.studies.scorespace import kept, results, tables
+    from gdvm.studies.scorespace import finished, results, tables
 
     source = _source(args)
     for note in source.notes:
         print(inspect.printable(note), file=sys.stderr)
     with ProgressBar() as bar:
         total = 100 * source.n_splits
-        found = results.run(
+        study = results.run(
             source, lambda k, share: bar.show_step("Fitting", int(100 * (k - 1 + share)), total)
         )
     try:
-        where = f"Study {kept.add(Store(), found)} is on the Studies page of `gdvm app`."
+        where = f"Study {finished.add(Store(), study)} is on the Studies page of `gdvm app`."
     except TrainingError as error:
         where = f"This study is not on the Studies page. {error}"
     print(where, file=sys.stderr)
-    return tables.of_study(found), tables.records(found), partial(write_record, record=found)
+    return tables.of_study(study), tables.records(study), partial(write_record, record=study)

@@ -1,4 +1,7 @@
-"""`gdvm study`. The studies package is imported only once it runs, for the other commands' sake."""
+"""`gdvm study`: a verdict on one's own data, a study from a preset or a file, or score spaces.
+
+The studies package is imported only when this command runs, so that the others start quickly.
+"""
 
 import argparse
 import json
@@ -25,7 +28,7 @@ SUMMARY = "find out whether GDVM helps on your data, or rerun a table of the pap
 _OUTPUTS = {
     "csv": "the table",
     "latex": "the table",
-    "results": "every seed's figures, as JSON; a study resumes from those that the file has",
+    "results": "every seed's scores, as JSON; a study resumes from those that the file has",
 }
 
 
@@ -50,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _refuse(args: argparse.Namespace, names: Mapping[str, object], why: str) -> None:
-    """`names` has the flags that must be at their defaults."""
+    """Raise an error if any flag in `names` differs from the default given there."""
     for name, default in names.items():
         if getattr(args, name) != default:
             raise InputError(f"--{name.replace('_', '-')} {why}. Leave it out.")
@@ -233,7 +236,7 @@ def run(args: argparse.Namespace) -> int:
         return _list(args)
     if args.workers is not None:
         check_whole("--workers", args.workers, 1, 256)
-    for name in _OUTPUTS:  # Now, and not after hours of training.
+    for name in _OUTPUTS:  # Check the paths now, and not after hours of training.
         if (path := getattr(args, name)) and (path.is_dir() or not path.parent.is_dir()):
             raise InputError(f"--{name} must name a file in a folder that exists; got {path}.")
     if args.landscape:

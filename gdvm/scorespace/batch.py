@@ -20,7 +20,7 @@ _CHUNK = 1 << 21
 @dataclass(frozen=True, eq=False)
 class Batch:
     values: NDArray[Any]
-    """Numbers (steps, features), or codes of symbols (steps,)."""
+    """All samples' steps: numbers (steps, features), or codes of symbols (steps,)."""
     lengths: Indices
     n_symbols: int = 0
 
@@ -37,12 +37,12 @@ class Batch:
 
     @cached_property
     def owners(self) -> Indices:
-        """For each step, its sample."""
+        """The index of the sample that each step belongs to."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @cached_property
     def positions(self) -> Indices:
-        """For each step, its place in its sample."""
+        """The position of each step within its sample."""
         return np.arange(len(self.values)) - self.starts[self.owners]
 
     def take(self, rows: Indices) -> "Batch":
@@ -51,11 +51,14 @@ class Batch:
         return Batch(self.values[np.arange(len(shifts)) + shifts], lengths, self.n_symbols)
 
     def sums(self, per_step: Floats) -> Floats:
-        """(…, steps) → (samples, …)."""
+        """Sum over the steps of each sample: (…, steps) → (samples, …)."""
         return np.add.reduceat(per_step, self.starts, axis=-1).T
 
     def chunks(self, per_step: int, per_sample: int = 0) -> Iterator["Batch"]:
-        """Consecutive parts whose work arrays, of so many numbers each, stay near 16 MB."""
+        """Split the batch into parts whose work arrays stay near 16 MB.
+
+        The arguments say how many numbers those arrays hold for each step and for each sample.
+        """
         part = np.cumsum(self.lengths * per_step + per_sample) // _CHUNK
         for rows in np.split(np.arange(len(self)), np.flatnonzero(np.diff(part)) + 1):
             yield self.take(rows)
@@ -76,12 +79,12 @@ class Packed:
             for start, n in zip(starts.tolist(), running.tolist(), strict=True)
         ]
         self.places = starts[batch.positions] + self.rank[batch.owners]
-        """Where each step of the batch went."""
+        """The packed index of each step of the batch."""
         self.values = np.empty_like(batch.values)
         self.values[self.places] = batch.values
         time = np.repeat(np.arange(len(running)), running)
         self.owners = np.arange(len(time)) - starts[time]
         """For each packed step, the rank of its sample."""
         self.previous = (starts[time - 1] + self.owners)[len(batch) :]
-        """For each but the first steps, the step before."""
+        """The packed index of the previous step, for all steps but each sample's first."""
         self.last = self.places[batch.starts + batch.lengths - 1][np.argsort(self.rank)]

@@ -24,7 +24,7 @@ class Smoothed(NamedTuple):
     Unless detail is asked for, the sequences may be summed already, and `entropy` is not valid.
     """
     entropy: Floats
-    """Of the path, by state."""
+    """The entropy of the posterior over paths, divided among the states."""
 
 
 def normalised(log_weights: Floats) -> tuple[Floats, Floats]:
@@ -36,16 +36,17 @@ def normalised(log_weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _log_add(a: Floats, b: Floats) -> Floats:
-    """np.logaddexp is one call, but not vectorised: beyond a few numbers, its parts are faster."""
+    """log(exp(a) + exp(b)). On large arrays, the written-out form beats np.logaddexp."""
     if a.size < 400:
         return np.asarray(np.logaddexp(a, b))
     return np.asarray(np.maximum(a, b) + np.log1p(np.exp(-np.abs(a - b))))
 
 
 def ergodic(table: Table, log_b: Floats, packed: Packed, in_detail: bool) -> Smoothed:
-    """Any state may follow any. Row 0 of `table` is the start; the others are transitions.
+    """Smooth an HMM in which any state may follow any.
 
-    Every state is then predicted with at least the table's least probability. So it is enough to
+    Row 0 of `table` is the initial distribution, and the other rows are the transitions.
+    Every state is predicted with at least the table's least probability. So it is enough to
     take each step's largest log density out, and the sum that remains cannot underflow.
     """
     (first, n), *later = packed.times
@@ -80,10 +81,10 @@ def ergodic(table: Table, log_b: Floats, packed: Packed, in_detail: bool) -> Smo
 
 
 def left_to_right(table: Table, log_b: Floats, packed: Packed, in_detail: bool) -> Smoothed:
-    """Start in state 0; then stay or move on by one, with the odds in the state's row of `table`.
+    """Smooth an HMM that starts in state 0, and at each step stays or moves to the next state.
 
-    The last state has no row, and stays. A step costs time in proportion to the states within
-    reach, not to their square.
+    A state's row of `table` has the two probabilities. The last state has no row, and stays. A step
+    costs time in proportion to the states within reach, not to their square.
     """
     (first, n), *later = packed.times
     k = len(log_b)

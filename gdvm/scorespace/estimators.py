@@ -1,4 +1,4 @@
-"""Score spaces for scikit-learn."""
+"""`ScoreSpace` and `ScoreSpaceClassifier`: score spaces as scikit-learn estimators."""
 
 import warnings
 from dataclasses import KW_ONLY, dataclass, replace
@@ -25,8 +25,8 @@ from gdvm.scorespace.maps import width
 from gdvm.scorespace.settings import MAPS, TOPOLOGIES, USES, ModelSettings
 from gdvm.scorespace.spaces import MOST_NUMBERS, Blocks, Models, check_size
 
-_MOST_FOR_FULL = 20
-_VALIDATION_ROUNDS = 10  # Of EM. Later rounds cost as much, and change little.
+_MOST_FOR_FULL = 20  # The most features for which "auto" picks full covariances.
+_VALIDATION_ROUNDS = 10  # EM iterations in validation. Later ones change little.
 
 
 @dataclass(eq=False, repr=False)
@@ -73,7 +73,7 @@ class ScoreSpace(
     reg_covar : float
         Added to each variance, as a share of that feature's variance in the training data.
     topology : "ergodic", "left-to-right" or "auto"
-        Of an HMM. "auto" is chosen like `n_components`, and together with it.
+        The HMM's topology. "auto" is chosen like `n_components`, and together with it.
     emission : "auto", "gaussian" or "discrete"
         "auto" is "discrete" for strings. Choose it yourself if whole numbers stand for symbols.
     temperature : float
@@ -81,13 +81,13 @@ class ScoreSpace(
     normalize : bool
         Divide scores by the sample's length and standardise them. False gives the exact formulas.
     max_iter : int
-        The most rounds of EM.
+        The maximum number of EM iterations.
     random_state : int, RandomState or None
 
     Attributes
     ----------
     classes_ : the labels, unless `labels="none"`.
-    models_ : the fitted model of each class, or the one of all, over standardised features.
+    models_ : the fitted model of each class, or one pooled model, over standardised features.
     topology_, n_components_ : as given, or as chosen. A mixture's topology is None.
     trials_ : (topology, n_components, accuracy, squared_error) of each validated candidate.
     """
@@ -126,9 +126,9 @@ class ScoreSpace(
         return any(isinstance(v, str) and v == "auto" for v in (self.topology, self.n_components))
 
     def _fit(self, X: Any, y: Any, alpha: float = 1.0) -> list[Floats]:
-        """The space of the training data. `alpha` is the penalty that validation uses."""
+        """Fit, and return the training data's space. Validation uses the penalty `alpha`."""
         self._check_parameters()
-        # If this fit fails, the last one's models must not meet this one's encoder.
+        # If this fit fails, the previous fit's models must not be used with the new encoder.
         for name in ("models_", "classes_", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         self._kind = self._kind_of(X)
@@ -191,11 +191,18 @@ class ScoreSpace(
     def _chosen(
         self, batch: Batch, codes: Indices, y: Any, alpha: float, seed: int
     ) -> tuple[ModelSettings, list[validation.Trial]]:
-        """`codes` says which model each sample belongs to. Without labels, all share one."""
+        """Choose the model settings by cross-validation, if there are several candidates.
+
+        `codes` says which model each sample belongs to. Without labels, all share one.
+        """
         candidates = self._candidates(batch)
         copies = len(batch) * int(codes.max() + 1) ** (2 if self.labels == "top" else 1)
-        check_size(copies * min(width(batch, each) for each in candidates))
-        candidates = [each for each in candidates if copies * width(batch, each) <= MOST_NUMBERS]
+        check_size(copies * min(width(batch, candidate) for candidate in candidates))
+        candidates = [
+            candidate
+            for candidate in candidates
+            if copies * width(batch, candidate) <= MOST_NUMBERS
+        ]
         if len(candidates) == 1:
             return candidates[0], []
         if y is None:
@@ -205,12 +212,14 @@ class ScoreSpace(
             )
         truth = _classes(self, y, len(batch))[1]
 
-        def classify(settings: ModelSettings, known: Indices, held: Indices) -> Floats:
+        def classify(settings: ModelSettings, train_rows: Indices, held_rows: Indices) -> Floats:
             brief = replace(settings, max_iter=min(settings.max_iter, _VALIDATION_ROUNDS))
             maps = [self.score_map]
-            models, seen = Models.fit(batch.take(known), codes[known], brief, maps, seed)
-            (linear,) = ridge(self._space(seen), truth[known], [alpha])
-            return linear(self._space(models.blocks(batch.take(held))))
+            models, train_blocks = Models.fit(
+                batch.take(train_rows), codes[train_rows], brief, maps, seed
+            )
+            (linear,) = ridge(self._space(train_blocks), truth[train_rows], [alpha])
+            return linear(self._space(models.blocks(batch.take(held_rows))))
 
         trials = validation.trials(candidates, batch, truth, classify, seed)
         return candidates[validation.best(trials) if trials else 0], trials

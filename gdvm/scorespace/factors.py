@@ -1,4 +1,4 @@
-"""The two kinds of distribution that the models are built from.
+"""The categorical and Gaussian distributions that the generative models are built from.
 
 With Q the posterior over the hidden variables, log p(x) = Σ η·s(x) + entropy(Q). Each factor owns
 some natural parameters η, and reads every map off its expected sufficient statistics s.
@@ -21,23 +21,23 @@ _LOG_2PI = float(np.log(2 * np.pi))
 
 
 class Terms(Protocol):
-    """One factor's view of some samples. Each array has a row per sample."""
+    """What one factor contributes to the score maps. Each array has a row per sample."""
 
     def statistics(self) -> list[Floats]:
-        """s(x)."""
+        """The expected sufficient statistics s(x)."""
 
     def gradient(self) -> list[Floats]:
-        """∂ log p(x) / ∂ parameters."""
+        """The gradient ∂ log p(x) / ∂ parameters."""
 
     def fit(self) -> Floats:
-        """The terms of E_Q log p(x, hidden)."""
+        """The terms of the expected log-likelihood, E_Q log p(x, hidden)."""
 
     def gain(self) -> Floats:
-        """How much each of them rises when one EM update adds x to the training data."""
+        """How much each term of `fit` rises when one EM update adds x to the training data."""
 
 
 class Evidence(NamedTuple):
-    """What a model makes of some samples."""
+    """The result of inference on some samples, from which every score map is read."""
 
     log_likelihood: Floats
     terms: tuple[Terms, ...]
@@ -65,7 +65,7 @@ class Table:
         return np.log(self.p)
 
     def log_density(self, symbols: NDArray[Any]) -> Floats:
-        """(states, steps). `UNSEEN` picks the added last column, in which all states are alike."""
+        """log p(symbol | state): (states, steps). An `UNSEEN` symbol gets 0 in every state."""
         return np.pad(self.log_p, ((0, 0), (0, 1))).take(symbols, axis=1)
 
     def terms(self, batch: Batch, gamma: Floats) -> "Counts":
@@ -73,7 +73,7 @@ class Table:
 
 
 def count_symbols(batch: Batch, gamma: Floats) -> Floats:
-    """(samples, states, symbols), from each step's posterior `gamma` (states, steps)."""
+    """Expected counts (samples, states, symbols), from the posterior `gamma` (states, steps)."""
     seen = np.flatnonzero(batch.values != UNSEEN)
     cells = batch.owners[seen] * batch.n_symbols + batch.values[seen]
     shape = (len(batch) * batch.n_symbols, len(batch.values))
@@ -85,13 +85,13 @@ def count_symbols(batch: Batch, gamma: Floats) -> Floats:
 class Counts:
     table: Table
     counts: Floats
-    """(samples, rows, columns)."""
+    """Expected counts, in the shape (samples, rows, columns)."""
 
     def statistics(self) -> list[Floats]:
         return [self.counts]
 
     def gradient(self) -> list[Floats]:
-        """In each row's logits."""
+        """The gradient with respect to each row's logits."""
         return [self.counts - self.counts.sum(axis=2, keepdims=True) * self.table.p]
 
     def fit(self) -> Floats:
@@ -115,14 +115,14 @@ class Gaussians:
 
     @classmethod
     def estimate(cls, count: Floats, first: Floats, second: Floats, reg: float) -> "Gaussians":
-        """From the sums that `Moments` describes. A state that nothing visits becomes N(0, I)."""
-        trace = 1e-10
-        count = count + trace
+        """Estimate from the sums that `Moments` describes. An unvisited state becomes N(0, I)."""
+        tiny = 1e-10
+        count = count + tiny
         means = first / count[:, None]
         if second.ndim == 2:
-            return cls(means, (second + trace) / count[:, None] - means**2 + reg, count)
+            return cls(means, (second + tiny) / count[:, None] - means**2 + reg, count)
         eye = np.eye(means.shape[1])
-        squares = (second + trace * eye) / count[:, None, None]
+        squares = (second + tiny * eye) / count[:, None, None]
         return cls(means, squares - means[:, :, None] * means[:, None] + reg * eye, count)
 
     @property
@@ -143,16 +143,16 @@ class Gaussians:
         return np.log(scale) - _LOG_2PI / 2
 
     def log_density(self, x: Floats) -> Floats:
-        """(components, steps)."""
+        """log p(x | component), in the shape (components, steps)."""
         if self.full:
             distance = np.empty((len(self.means), len(x)))
             for k, (mean, whitener) in enumerate(zip(self.means, self.whitener, strict=True)):
                 u = (x - mean) @ whitener.T
                 np.einsum("td,td->t", u, u, out=distance[k])
         else:
-            pull = self.means / self.covariances
-            distance = (1 / self.covariances) @ np.square(x).T - 2 * pull @ x.T
-            distance += (pull * self.means).sum(axis=1, keepdims=True)
+            scaled_means = self.means / self.covariances
+            distance = (1 / self.covariances) @ np.square(x).T - 2 * scaled_means @ x.T
+            distance += (scaled_means * self.means).sum(axis=1, keepdims=True)
         return np.asarray(self.log_peak.sum(axis=1, keepdims=True) - distance / 2)
 
     def terms(self, batch: Batch, gamma: Floats) -> "Moments":
@@ -200,16 +200,16 @@ class Moments:
         return [self.count, self.first, self.second[..., i, j]]
 
     def gradient(self) -> list[Floats]:
-        """In a and the symmetric B, at zero, of N(μ + La, L exp(B) Lᵀ). These have no units."""
+        """The gradient in a and the symmetric B of N(μ + La, L exp(B) Lᵀ), at zero: unitless."""
         first, squares, products = self._whitened
         return [first, (squares - self.count) / 2, *products]
 
     def fit(self) -> Floats:
-        """A term for each coordinate, given those before it."""
+        """The expected log density of each coordinate, given the coordinates before it."""
         return self.count * self.gaussians.log_peak - self._whitened[1] / 2
 
     def gain(self) -> Floats:
-        """The update moves the mean and the variance of each coordinate of u."""
+        """The rise in `fit` when x updates the mean and the variance of each coordinate of u."""
         first, squares, _ = self._whitened
         mass = self.gaussians.mass[:, None]
         total = mass + self.count

@@ -21,13 +21,13 @@ _CONTEXT = 64  # Rarer symbols count as one when they follow another.
 class HMM:
     topology: str
     chain: Table
-    """Laid out as the topology's function in `chains` says."""
+    """The transition probabilities, laid out as the topology's function in `chains` says."""
     emissions: Gaussians | Table
     n_iter: int = 0
 
     @classmethod
     def fit(cls, batch: Batch, settings: ModelSettings, seed: int, tol: float = 1e-4) -> "HMM":
-        """EM stops once the log-likelihood per step rises by less than `tol`."""
+        """Fit by EM, which stops once the log-likelihood per step rises by less than `tol`."""
         parts = list(batch.chunks(settings.n_components))
         packs = [Packed(part) for part in parts]
         model, before = cls.start(parts, settings, np.random.default_rng(seed)), -np.inf
@@ -40,7 +40,7 @@ class HMM:
 
     @classmethod
     def start(cls, parts: list[Batch], settings: ModelSettings, rng: np.random.Generator) -> "HMM":
-        """Give each step to one state, and count."""
+        """The initial model: assign each step to one state, and estimate from the counts."""
         k, n_symbols = settings.n_components, parts[0].n_symbols
         ordered = settings.structure == "left-to-right"
         paths = [_evenly(part, k) for part in parts] if ordered else _by_value(parts, k, rng)
@@ -72,7 +72,7 @@ class HMM:
 
     @property
     def transitions(self) -> Floats:
-        """P(column | row), for either topology."""
+        """The transition matrix P(column | row), for either topology."""
         p = self.chain.p
         if self.topology == "ergodic":
             return p[1:]
@@ -91,18 +91,18 @@ class HMM:
 
 
 def _stretches(packed: Packed) -> list[slice]:
-    """Few enough steps for the processor's cache. Beyond it, time grows faster than the data."""
+    """Slices of the steps that fit the processor's cache, which keeps the time linear."""
     return [slice(start, start + _CACHED) for start in range(0, len(packed.values), _CACHED)]
 
 
 def _evenly(batch: Batch, k: int) -> NDArray[Any]:
-    """Equal stretches. With as many states as steps, each position has a state of its own."""
+    """Initial states that divide each sequence into k equal stretches, of one step at least."""
     stretch = batch.positions * k // batch.lengths[batch.owners]
     return np.asarray(np.minimum(stretch, batch.positions))
 
 
 def _by_value(parts: list[Batch], k: int, rng: np.random.Generator) -> list[NDArray[Any]]:
-    """Like numbers share a state. So do, mostly, symbols that are followed by like symbols."""
+    """Initial states by clustering: numbers by value, and symbols by what follows them."""
     x = np.concatenate([part.values for part in parts])
     if n := parts[0].n_symbols:
         common = min(n, _CONTEXT)
@@ -110,15 +110,19 @@ def _by_value(parts: list[Batch], k: int, rng: np.random.Generator) -> list[NDAr
         rank = np.minimum(np.argsort(np.argsort(-counts)), common - 1)
         followers = np.ones((n, common))
         np.add.at(followers, (x[:-1], rank[x[1:]]), 1)
-        homes = _nearest(followers / followers.sum(axis=1, keepdims=True), k, rng, counts)
-        path = np.where(rng.random(len(x)) < 0.7, homes[x], rng.integers(k, size=len(x)))
+        cluster_of_symbol = _nearest(
+            followers / followers.sum(axis=1, keepdims=True), k, rng, counts
+        )
+        path = np.where(
+            rng.random(len(x)) < 0.7, cluster_of_symbol[x], rng.integers(k, size=len(x))
+        )
     else:
         path = _nearest(x, k, rng)
     return np.split(path, np.cumsum([len(part.values) for part in parts])[:-1])
 
 
 def _nearest(x: Floats, k: int, rng: np.random.Generator, weights: Any = None) -> NDArray[Any]:
-    """For each row, the nearest of k rows drawn as k-means++ draws them."""
+    """For each row, the nearest of k centres, sampled as in k-means++."""
     nearest, distance = np.zeros(len(x), np.intp), np.full(len(x), np.inf)
     for state in range(k):
         odds = weights
@@ -140,7 +144,7 @@ def _sums(x: NDArray[Any], gamma: Floats, n_symbols: int, settings: ModelSetting
 
 
 def _emissions(sums: list[list[Floats]], settings: ModelSettings) -> Gaussians | Table:
-    count, *moments = (reduce(np.add, each) for each in zip(*sums, strict=True))
+    count, *moments = (reduce(np.add, terms) for terms in zip(*sums, strict=True))
     if moments:
         return Gaussians.estimate(count, moments[0], moments[1], settings.reg_covar)
     return Table.estimate(count)

@@ -1,4 +1,4 @@
-"""From what a user passes as X to a batch: vectors, sequences of numbers, or of symbols."""
+"""Checking a user's X and turning it into a batch: vectors, or sequences of numbers or symbols."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _LARGEST = 1e50  # Scores hold squares, and their spread squares those again.
 
 
 def kind_of(x: Any) -> str:
-    """`vectors`, `numbers` or `symbols`, by the form of the samples."""
+    """Tell from the samples' form whether they are `vectors`, `numbers` or `symbols`."""
     if not hasattr(x, "__len__") or hasattr(x, "tocsr"):
         return "vectors"
     if getattr(x, "ndim", None) == 2:
@@ -33,7 +33,10 @@ def kind_of(x: Any) -> str:
 
 
 def _is_spelled(row: list[Any]) -> bool:
-    """A letter in each cell, or one cell of letters. Several words are a table's categories."""
+    """Whether a row holds symbols: a letter in each cell, or a single cell of letters.
+
+    Several words are a table's categories.
+    """
     if not row or not all(isinstance(cell, str) and cell.isalpha() for cell in row):
         return False
     return len(row) == 1 or all(len(cell) == 1 for cell in row)

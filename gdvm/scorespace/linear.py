@@ -16,24 +16,24 @@ class Linear(NamedTuple):
     intercepts: list[Floats]
 
     def __call__(self, space: list[Floats]) -> Floats:
-        """(samples, classes): estimates of the one-hot class."""
+        """Estimates of the one-hot class, in the shape (samples, classes)."""
         return np.hstack([x @ w + b for x, w, b in zip(space, *self, strict=True)])
 
 
 def ridge(space: list[Floats], y: Indices, alphas: Sequence[float]) -> list[Linear]:
     """A classifier for each penalty. They share the Gram matrix, which is most of the work."""
     targets = np.eye(y.max() + 1)[y]
-    found = [Linear([], []) for _ in alphas]
-    for x, wanted in zip(space, np.hsplit(targets, len(space)), strict=True):
-        centre, base = x.mean(axis=0), wanted.mean(axis=0)
-        x, wanted = x - centre, wanted - base
+    classifiers = [Linear([], []) for _ in alphas]
+    for x, target in zip(space, np.hsplit(targets, len(space)), strict=True):
+        centre, target_mean = x.mean(axis=0), target.mean(axis=0)
+        x, target = x - centre, target - target_mean
         wide = x.shape[1] > len(x)
-        gram, right = (x @ x.T, wanted) if wide else (x.T @ x, x.T @ wanted)
-        for alpha, linear in zip(alphas, found, strict=True):
+        gram, right_side = (x @ x.T, target) if wide else (x.T @ x, x.T @ target)
+        for alpha, linear in zip(alphas, classifiers, strict=True):
             penalised = gram.copy()
             penalised.flat[:: len(gram) + 1] += alpha
             factor = cho_factor(penalised.T, lower=True, overwrite_a=True, check_finite=False)
-            solution = cho_solve(factor, right, check_finite=False)
+            solution = cho_solve(factor, right_side, check_finite=False)
             linear.weights.append(x.T @ solution if wide else solution)
-            linear.intercepts.append(base - centre @ linear.weights[-1])
-    return found
+            linear.intercepts.append(target_mean - centre @ linear.weights[-1])
+    return classifiers

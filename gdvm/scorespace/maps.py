@@ -1,4 +1,4 @@
-"""The four maps from a sample of any length to a vector, under one model."""
+"""The four score maps, each of which turns a sample of any length into a vector under one model."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -47,7 +47,7 @@ _MAPS: dict[str, Callable[[Evidence], list[Floats]]] = {
 class Scores(NamedTuple):
     log_likelihood: Floats
     vectors: dict[str, Floats]
-    """By the map's name."""
+    """The samples' vectors, by the score map's name."""
 
 
 def fit_model(batch: Batch, settings: ModelSettings, seed: int) -> Model:
@@ -78,7 +78,7 @@ def scores(model: Model, batch: Batch, maps: Sequence[str]) -> Scores:
     for part in batch.chunks(per_step, size):
         evidence = model.evidence(part)
         log_likelihood.append(evidence.log_likelihood)
-        for name, found in vectors.items():
-            found.append(np.hstack([x.reshape(len(part), -1) for x in _MAPS[name](evidence)]))
-    joined = {name: np.concatenate(found) for name, found in vectors.items()}
+        for name, parts in vectors.items():
+            parts.append(np.hstack([x.reshape(len(part), -1) for x in _MAPS[name](evidence)]))
+    joined = {name: np.concatenate(parts) for name, parts in vectors.items()}
     return Scores(np.concatenate(log_likelihood), joined)

@@ -21,7 +21,7 @@ class Mixture:
 
     @classmethod
     def fit(cls, batch: Batch, settings: ModelSettings, seed: int) -> "Mixture":
-        """With fewer distinct points than components, each point gets one."""
+        """Fit by EM. With fewer distinct points than components, each point gets a component."""
         x = batch.values
         fitted = GaussianMixture(
             min(settings.n_components, len({row.tobytes() for row in x})),
@@ -30,7 +30,7 @@ class Mixture:
             max_iter=settings.max_iter,
             random_state=seed,
         )
-        # A mixture that has not quite settled is still a model, and its scores are exact.
+        # A mixture that has not quite converged is still a model, and its scores are exact.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fitted.fit(x if len(x) > 1 else x[[0, 0]])  # scikit-learn asks for two points.
         mass = fitted.weights_ * len(x)

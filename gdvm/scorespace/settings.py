@@ -1,4 +1,4 @@
-"""The names of the methods, and the description of a generative model. Quick to import."""
+"""The names of score maps and uses of labels, and a model's settings. Quick to import."""
 
 from dataclasses import dataclass
 

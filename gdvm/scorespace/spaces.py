@@ -39,7 +39,7 @@ class Scale(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Some samples under each of the models."""
+    """The score vectors and log-likelihoods of some samples, under each of the models."""
 
     log_prior: Floats
     log_joint: Floats
@@ -52,7 +52,7 @@ class Blocks:
         return np.asarray(softmax(self.log_joint / temperature, axis=1))
 
     def space(self, score_map: str, use: str, temperature: float = 1.0) -> list[Floats]:
-        """One matrix; or for TOP beyond two classes, one for each class against the rest."""
+        """The score space as one matrix. TOP with more than two classes has one per class."""
         blocks = self.vectors[score_map]
         if use == "top":
             return [self._top(c) for c in (range(len(blocks)) if len(blocks) > 2 else [1])]
@@ -114,7 +114,7 @@ class Models:
         sizes = np.bincount(y)
         check_size(len(batch) * len(sizes) * width(batch, settings))
         members = (batch.take(np.flatnonzero(y == c)) for c in range(len(sizes)))
-        models = [fit_model(own, settings, seed) for own in members]
+        models = [fit_model(of_class, settings, seed) for of_class in members]
         fitted = cls(models, np.log(sizes / len(y)), maps)
         raw = fitted.blocks(batch)
         if normalise:
@@ -123,9 +123,9 @@ class Models:
         return fitted, fitted._scaled(raw, batch)
 
     def blocks(self, batch: Batch) -> Blocks:
-        found = [scores(model, batch, self.maps) for model in self.models]
-        log_joint = np.column_stack([each.log_likelihood for each in found]) + self.log_prior
-        vectors = {name: [each.vectors[name] for each in found] for name in self.maps}
+        by_model = [scores(model, batch, self.maps) for model in self.models]
+        log_joint = np.column_stack([result.log_likelihood for result in by_model]) + self.log_prior
+        vectors = {name: [result.vectors[name] for result in by_model] for name in self.maps}
         return self._scaled(Blocks(self.log_prior, log_joint, vectors, False), batch)
 
     def _scaled(self, raw: Blocks, batch: Batch) -> Blocks:

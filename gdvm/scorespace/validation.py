@@ -33,11 +33,11 @@ def sizes(structure: str, batch: Batch) -> list[int]:
     if structure != "left-to-right":
         return list(_SIZES[structure])
     length = int(np.median(batch.lengths))  # A sequence cannot reach more states than it has steps.
-    found = [k for k in _SIZES[structure] if k < length]
+    counts = [k for k in _SIZES[structure] if k < length]
     # Aligned strings, such as DNA around a site, want a state for each position.
-    return (
-        [*found, length] if not found or (batch.n_symbols and length <= _MOST_POSITIONS) else found
-    )
+    if not counts or (batch.n_symbols and length <= _MOST_POSITIONS):
+        counts.append(length)
+    return counts
 
 
 def places(contents: Iterable[Hashable], y: Indices, seed: int) -> Floats:
@@ -49,11 +49,11 @@ def places(contents: Iterable[Hashable], y: Indices, seed: int) -> Floats:
     group = np.array([seen.setdefault(content, len(seen)) for content in contents])
     labels = y[np.unique(group, return_index=True)[1]]
     order = stratified_order(labels, np.random.default_rng(seed))
-    found = (np.argsort(order) + 0.5) / len(order)
+    group_places = (np.argsort(order) + 0.5) / len(order)
     for label in np.unique(y):
-        own = group[y == label]
-        found[own[found[own].argmin()]] = -1
-    return np.asarray(found[group])
+        groups_of_class = group[y == label]
+        group_places[groups_of_class[group_places[groups_of_class].argmin()]] = -1
+    return np.asarray(group_places[group])
 
 
 def folds(batch: Batch, y: Indices, seed: int) -> Iterator[tuple[Indices, Indices]]:
@@ -73,18 +73,20 @@ def folds(batch: Batch, y: Indices, seed: int) -> Iterator[tuple[Indices, Indice
 def trials(
     candidates: Sequence[ModelSettings], batch: Batch, y: Indices, classify: Classify, seed: int
 ) -> list[Trial]:
-    """One for each candidate, all on the same folds. Empty if no class has a sample to spare."""
+    """Validate every candidate on the same folds. Empty if no class has a sample to spare."""
     if not (parts := list(folds(batch, y, seed))):
         return []
-    truth, found = np.concatenate([y[held] for _, held in parts]), []
+    truth, results = np.concatenate([y[held] for _, held in parts]), []
     for settings in candidates:
         outputs = np.vstack([classify(settings, *fold) for fold in parts])
         accuracy = np.mean(outputs.argmax(axis=1) == truth)
         error = np.square(outputs - np.eye(y.max() + 1)[truth]).sum(axis=1).mean()
-        found.append(Trial(settings.topology, settings.n_components, float(accuracy), float(error)))
-    return found
+        results.append(
+            Trial(settings.topology, settings.n_components, float(accuracy), float(error))
+        )
+    return results
 
 
-def best(among: Sequence[Trial]) -> int:
-    """The index of the most accurate. A tie goes to the lower squared error."""
-    return min(range(len(among)), key=lambda k: (-among[k].accuracy, among[k].squared_error))
+def best(results: Sequence[Trial]) -> int:
+    """The index of the most accurate trial. A tie goes to the lower squared error."""
+    return min(range(len(results)), key=lambda k: (-results[k].accuracy, results[k].squared_error))

@@ -20,7 +20,7 @@ _allowances = {what: limits.Allowance(most, 3600) for what, most in limits.PER_H
 
 
 def in_classroom() -> bool:
-    """If so, nobody may name a path on the server, and only the teacher starts long studies."""
+    """Whether a class is being served, in which case nobody may name a path on the server."""
     return gate.room() is not None
 
 
@@ -60,7 +60,7 @@ class Visitor(Person):
 
     @property
     def join_parameters(self) -> dict[str, str]:
-        """What lets a link of the teacher's into the room. Students' links ask for the code."""
+        """The parameters by which the teacher's links skip the join code. Students get none."""
         room = gate.room()
         return {"join": room.keys.link} if room and self.is_teacher else {}
 
@@ -70,7 +70,7 @@ class Visitor(Person):
 
     @property
     def owner(self) -> str:
-        """The scheduler serves the nameless owner first."""
+        """Who owns the visitor's jobs. The teacher is "", which the scheduler serves first."""
         return "" if self.is_teacher else self.id
 
     def check_teacher(self, action: str) -> None:
@@ -81,7 +81,7 @@ class Visitor(Person):
         return self.is_teacher or students_see(page)
 
     def may_use(self, data: str) -> bool:
-        """An upload is for those who made it."""
+        """Whether the visitor may use a data set. A student may use only their own uploads."""
         return self.is_teacher or not own.is_own(data) or own.is_owned_by(data, self.id)
 
     def check_data(self, data: str) -> None:
@@ -90,7 +90,10 @@ class Visitor(Person):
             raise InputError(f"You have no such data set here. {fix}")
 
     def check_run(self, run: Run) -> None:
-        """Equal settings give equal ids, so a run is the person's once they have asked for it."""
+        """Refuse a run that is not on the visitor's shelf.
+
+        Equal settings give equal ids, so a run is the person's once they have asked for it.
+        """
         held = self.is_teacher or self.shelf.holds(run.id)
         if not (held and self.may_use(run.profile.data)):
             raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
@@ -130,18 +133,20 @@ class Visitor(Person):
             return
         shared = services.current()
         # Following what the teacher trains costs nothing.
-        free = {arm.id for theirs in shared.scheduler.watched_by("").values() for arm in theirs}
+        teachers_arms = {
+            arm.id for of_viewer in shared.scheduler.watched_by("").values() for arm in of_viewer
+        }
         arms = [
             arm
             for arm in arms
-            if arm.id not in free and (all_unfinished or shared.store.outcome(arm) is None)
+            if arm.id not in teachers_arms and (all_unfinished or shared.store.outcome(arm) is None)
         ]
         if not arms:
             return
         for arm in arms:
             limits.check_run_size(arm.recipe)
-        mine = shared.scheduler.watched_by(self.id) | {viewer: arms}
-        if len({theirs[-1].id for theirs in mine.values()}) > limits.RUNS_AT_ONCE:
+        in_training = shared.scheduler.watched_by(self.id) | {viewer: arms}
+        if len({of_viewer[-1].id for of_viewer in in_training.values()}) > limits.RUNS_AT_ONCE:
             raise InputError(
                 f"You have {limits.RUNS_AT_ONCE} runs in training, the limit in class. "
                 "Close one of their tabs, or wait for its end."
@@ -152,10 +157,14 @@ class Visitor(Person):
         """Make room in the quota for these arms, which replace the viewer's last, or refuse."""
         if self.is_teacher:
             return
-        mine = services.current().scheduler.watched_by(self.id)
-        if arms and {arm.id for arm in arms} <= {arm.id for each in mine.values() for arm in each}:
+        in_training = services.current().scheduler.watched_by(self.id)
+        if arms and {arm.id for arm in arms} <= {
+            arm.id for of_viewer in in_training.values() for arm in of_viewer
+        }:
             return  # They were counted when they began.
-        wanted = [arm for each in (mine | {viewer: list(arms)}).values() for arm in each]
+        wanted = [
+            arm for of_viewer in (in_training | {viewer: list(arms)}).values() for arm in of_viewer
+        ]
         if not disk_cap.fit_quota(self.shelf, wanted, limits.RUNS_MEGABYTES * disk_cap.MB):
             raise InputError(
                 f"In class, everyone has {limits.RUNS_MEGABYTES} MB for runs, and this one does "

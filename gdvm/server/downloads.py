@@ -26,7 +26,7 @@ class Download(NamedTuple):
     label: str
     file_name: str
     make: Callable[[], bytes]
-    """It is called outside the page's thread, so it cannot use Streamlit."""
+    """Makes the file. It is called outside the page's thread, so it cannot use Streamlit."""
     disabled: bool = False
 
 
@@ -39,7 +39,7 @@ class Offers:
         _sessions[self._id] = self
 
     def address(self, key: str, download: Download) -> str:
-        """Offer it in place of the last one with this key and label. The address is under /api."""
+        """Offer a download in place of any with its key and label. Return its path under /api."""
         name = name_for(key, download.label)
         self.downloads[name] = download
         return f"downloads/{self._id}/{name}"
@@ -49,17 +49,17 @@ _sessions: WeakValueDictionary[str, Offers] = WeakValueDictionary()
 
 
 def _download(request: Request) -> Response:
-    who, offers = Visitor.of(request.cookies), _sessions.get(request.path_params["session"])
-    mine = offers.downloads if offers and offers.person == who.id else {}
-    download = mine.get(request.path_params["name"])
+    visitor, offers = Visitor.of(request.cookies), _sessions.get(request.path_params["session"])
+    offered = offers.downloads if offers and offers.person == visitor.id else {}
+    download = offered.get(request.path_params["name"])
     if not download or download.disabled:
         raise InputError("This file is no longer on offer. Reload the page.")
     headers = {
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(download.file_name, safe='')}",
         "Cache-Control": "no-store",
     }
-    kind = _TYPES.guess_type(download.file_name)[0] or "application/octet-stream"
-    return Response(download.make(), 200, headers, kind)
+    media_type = _TYPES.guess_type(download.file_name)[0] or "application/octet-stream"
+    return Response(download.make(), 200, headers, media_type)
 
 
 ROUTE = Route("/downloads/{session}/{name}", _download)

@@ -1,7 +1,7 @@
-"""Who is served at all.
+"""Middleware that decides who is served at all.
 
-In a classroom, only a browser that has given the code or a key. Otherwise only this machine, since
-every visitor is then the teacher and may name its files.
+A classroom serves only browsers that have given the code or a key. Otherwise only this machine is
+served, since every visitor is then the teacher and may name its files.
 """
 
 import html
@@ -28,7 +28,7 @@ _NEEDS_A_CLASSROOM = (
     "Without a classroom, every visitor may read this machine’s files, so GDVM Lab serves only "
     "127.0.0.1. To let others in, run `gdvm app --classroom`."
 )
-_PASS_LIFE = 180 * 24 * 3600
+_COOKIE_SECONDS = 180 * 24 * 3600
 _GUESSES, _ALL_GUESSES = 30, 600  # Wrong codes in a minute: from one address, and from all.
 _LARGEST_BODY = (limits.UPLOAD_MEGABYTES + 1) * limits.MEGABYTE
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
@@ -47,14 +47,14 @@ def room() -> Room | None:
     return Room(paths.home(), url) if url else None
 
 
-def cookie_name(of: Room) -> str:
-    return f"gdvm-{of.name}"
+def cookie_name(classroom: Room) -> str:
+    return f"gdvm-{classroom.name}"
 
 
 def middleware(base_path: str, host: str | None) -> list[Middleware]:
-    """`host` is the address that the server is set to listen on; None is every address."""
-    if guarded := room():
-        return [Middleware(Gate, guarded, base_path)]
+    """The gate for this server. `host` is the address that it listens on, or None for all."""
+    if classroom := room():
+        return [Middleware(Gate, classroom, base_path)]
     if not is_loopback(host):
         raise SystemExit(f"server.address is {host or 'not set'}. {_NEEDS_A_CLASSROOM}")
     return [Middleware(LoopbackGate)]
@@ -69,19 +69,24 @@ def _wants_page(request: HTTPConnection) -> bool:
     return "text/html" in request.headers.get("accept", "")
 
 
-def _form(request: HTTPConnection, message: str = "", status: int = 403, key: str = "") -> Response:
-    """It asks for the same address again, so that a link to a lesson still leads there.
+def _join_page(
+    request: HTTPConnection, message: str = "", status: int = 403, key: str = ""
+) -> Response:
+    """The page that asks for the join code, and then goes on to the address that was asked for.
 
-    With the `key`, which the browser gave without keeping its cookie, it only offers a new tab.
+    `key` is given if the browser sent it but did not keep its cookie. The page then only offers a
+    new tab.
     """
-    query = urlencode(_other_parameters(request) + [("join", key)] * bool(key))
-    kept = "".join(
+    query = urlencode(_other_parameters(request) + ([("join", key)] if key else []))
+    hidden_fields = "".join(
         f'<input type="hidden" name="{html.escape(name)}" value="{html.escape(value)}">'
         for name, value in _other_parameters(request)
     )
     page = Template((paths.ASSETS / "web" / "pages" / "join.html").read_text(encoding="utf-8"))
     state = "no-cookie" if key else "asking"
-    filled = page.substitute(kept=kept, message=message, query=html.escape(query), state=state)
+    filled = page.substitute(
+        kept=hidden_fields, message=message, query=html.escape(query), state=state
+    )
     return HTMLResponse(filled, status, _PRIVATE)
 
 
@@ -90,7 +95,7 @@ def _refusal(message: str, status: int = 403) -> Response:
 
 
 class LoopbackGate:
-    """For servers that ignore Streamlit's address, such as `uvicorn app:app --host`."""
+    """Refuses other machines, even if a server such as uvicorn ignores Streamlit's address."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -106,9 +111,11 @@ class LoopbackGate:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, guarded: Room, base: str) -> None:
-        self._app, self._room, self._base = app, guarded, base
-        self._cookie = cookie_name(guarded)
+    """Admits browsers that have joined the class, and enforces the limits on students."""
+
+    def __init__(self, app: ASGIApp, classroom: Room, base: str) -> None:
+        self._app, self._room, self._base = app, classroom, base
+        self._cookie = cookie_name(classroom)
         self._guesses, self._all_guesses = Allowance(_GUESSES, 60), Allowance(_ALL_GUESSES, 60)
         self._sent = Allowance(3 * _LARGEST_BODY, 300)
 
@@ -129,26 +136,29 @@ class Gate:
         return self._room.holder(request.cookies.get(self._cookie, "")) is not None
 
     def _answer(self, request: HTTPConnection) -> Response | None:
-        """None lets the request through."""
+        """The gate's own response to a request, or None to let it through."""
         path, method = request.scope["path"], request.scope["method"]
         if path == f"{self._base}/_stcore/health":
             return None
-        shown = request.cookies.get(self._cookie, "")
+        cookie = request.cookies.get(self._cookie, "")
         if method == "GET" and "join" in request.query_params:
-            return self._join(request, shown)
-        who = self._room.holder(shown)
-        if who is None:
-            return _form(request) if _wants_page(request) else _refusal(NOT_JOINED)
-        if who.is_teacher:
+            return self._join(request, cookie)
+        person = self._room.holder(cookie)
+        if person is None:
+            return _join_page(request) if _wants_page(request) else _refusal(NOT_JOINED)
+        if person.is_teacher:
             return None
         asked = f"{method} {path.removeprefix(self._base)}"
-        for address, users in _USED_BY.items():
-            if asked.startswith(address) and set(users).isdisjoint(self._room.pages.names):
-                return _refusal(pages.closed(users[0]))
-        return self._weigh(request, who.id)
+        for address, page_names in _USED_BY.items():
+            if asked.startswith(address) and set(page_names).isdisjoint(self._room.pages.names):
+                return _refusal(pages.closed(page_names[0]))
+        return self._limit_upload(request, person.id)
 
-    def _weigh(self, request: HTTPConnection, student: str) -> Response | None:
-        """Streamlit holds uploads in memory, and its widget limits each file but not their sum."""
+    def _limit_upload(self, request: HTTPConnection, student: str) -> Response | None:
+        """Refuse a request that is too large, or that follows too much data.
+
+        Streamlit holds uploads in memory, and its widget limits each file but not their sum.
+        """
         length = int(request.headers.get("content-length", "0"))
         if length > _LARGEST_BODY or "transfer-encoding" in request.headers:
             return _refusal(f"In class, an upload may have {limits.UPLOAD_MEGABYTES} MB.", 413)
@@ -156,24 +166,24 @@ class Gate:
             return _refusal(f"That is too much at once. Try again in {math.ceil(wait)} s.", 429)
         return None
 
-    def _join(self, request: HTTPConnection, shown: str) -> Response:
+    def _join(self, request: HTTPConnection, cookie: str) -> Response:
         given = request.query_params["join"]
         address = request.client.host if request.client else ""
         # A whole class may share one address. Its link is never held up, only the short code.
         wait = max(self._guesses.wait(address), self._all_guesses.wait(""))
         if wait and not self._room.is_key(given):
             message = f"Too many wrong codes. Scan the QR code, or try in {math.ceil(wait)} s."
-            return _form(request, message, 429)
-        granted = self._room.admit(given, shown)
+            return _join_page(request, message, 429)
+        granted = self._room.admit(given, cookie)
         if granted is None:
             self._guesses.spend(address, object())
             self._all_guesses.spend("", object())
-            return _form(request, "That is not this class’s code. Check it, and try again.")
+            return _join_page(request, "That is not this class’s code. Check it, and try again.")
         onward = _other_parameters(request)
         # A browser first shows that it keeps the cookie. In another site's frame it does not.
-        if _wants_page(request) and not self._room.holder(shown):
+        if _wants_page(request) and not self._room.holder(cookie):
             if _COOKIE_CHECK in request.query_params:
-                return _form(request, key=given)
+                return _join_page(request, key=given)
             onward += [("join", given), (_COOKIE_CHECK, "1")]
         # A relative address holds behind any proxy, and cannot lead to another site.
         page = quote(request.scope["path"].rpartition("/")[2], safe="")
@@ -181,6 +191,6 @@ class Gate:
         secure = request.scope["scheme"] == "https"
         path = self._base or "/"
         answer.set_cookie(
-            self._cookie, granted, _PASS_LIFE, path=path, secure=secure, httponly=True
+            self._cookie, granted, _COOKIE_SECONDS, path=path, secure=secure, httponly=True
         )
         return answer

@@ -1,4 +1,4 @@
-"""The address at which a view has the pictures that it has drawn joined into a GIF.
+"""The route that joins the pictures that a view has drawn into a GIF.
 
 It knows nothing of runs, and keeps nothing: the answer is the file.
 """
@@ -36,7 +36,7 @@ def _seconds(request: Request) -> float:
 
 
 async def _pictures(request: Request, folder: Path) -> list[Path]:
-    """They go to the worker as files, since a message would be copied several times."""
+    """Save the request's pictures as files for the worker. A message would be copied often."""
     if float(request.headers.get("content-length", "inf")) > _MEGABYTES * MEGABYTE:
         raise InputError(f"A GIF’s pictures may have {_MEGABYTES} MB in all.")
     try:

@@ -1,4 +1,4 @@
-"""Frames on their way to the browsers. What one viewer of a run needs is made once for all."""
+"""Long polling for a run's frames. Each frame is encoded once, for all the run's viewers."""
 
 import asyncio
 import json
@@ -14,13 +14,13 @@ from gdvm.views.feed import Feed, frames_ready
 
 _LONGEST_WAIT = 0.5  # A browser has six connections per host, so no request holds one for long.
 _WAIT_IN_QUEUE = 2.0  # A queued run has little news, and each answer takes time from training.
-_FRESH = 0.25  # Seconds for which a look at the disk holds, unless a worker reports.
+_REFRESH_INTERVAL = 0.25  # Seconds between reads of the disk, unless a worker reports.
 _IDLE = 10.0  # Seconds after which a run that nobody asks for is dropped.
 _CHANNELS = 96  # About 2 MB each.
 _FIRST_BATCH, _BATCH = 2, 8
-_CROWD = 16
+_CROWD = 16  # With more requests open than this, answers are paced.
 _PACE = 0.02  # Seconds that each open request of a crowd adds to the others: 50 answers a second.
-_LONGEST_PAUSE = 3.0  # A batch takes longer to play, and a lease to lapse.
+_LONGEST_PAUSE = 3.0  # Shorter than a batch takes to play, and than a training lease.
 
 
 def _encoded(value: object) -> bytes:
@@ -28,35 +28,35 @@ def _encoded(value: object) -> bytes:
 
 
 class Channel:
-    """One run as it stood a moment ago. Only the event loop touches it."""
+    """One run's latest statuses and its encoded frames. Only the event loop touches it."""
 
     def __init__(self, name: str, scheduler: Scheduler, feed: Feed) -> None:
         self._scheduler, self._feed = scheduler, feed
         self.run = scheduler.store.run(name)
         self.statuses: list[Status] = []
         self.unfinished: list[Arm] = []
-        self.news = asyncio.Event()
-        self.looked = 0.0
+        self.changed = asyncio.Event()
+        self.refreshed_at = 0.0
         self._stale = True
-        self._drawing = asyncio.Lock()
+        self._encoding = asyncio.Lock()
         self._frames: dict[int, bytes] = {}
         self._failed: list[bool] = []
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._stale = True
-        self.news.set()
-        self.news = asyncio.Event()
+        self.changed.set()
+        self.changed = asyncio.Event()
 
-    def look(self) -> None:
+    def refresh(self) -> None:
         now = time.monotonic()
-        if not self._stale and now - self.looked < _FRESH:
+        if not self._stale and now - self.refreshed_at < _REFRESH_INTERVAL:
             return
         if self.run.is_watched:  # Its loop adds frames.
             self.run = self._scheduler.store.run(self.run.id)
         statuses = [self._scheduler.status(arm) for arm in self.run.arms]
         if not any(status.frames or status.place for status in statuses):
-            self._scheduler.store.run(self.run.id)  # Says so if the run has been deleted.
-        self.statuses, self._stale, self.looked = statuses, False, now
+            self._scheduler.store.run(self.run.id)  # Raises an error if the run has been deleted.
+        self.statuses, self._stale, self.refreshed_at = statuses, False, now
         self.unfinished = [
             arm
             for arm, status in zip(self.run.arms, statuses, strict=True)
@@ -75,24 +75,24 @@ class Channel:
         return frames_ready(self.statuses)
 
     async def answer(self, start: int) -> bytes:
-        statuses, made, ready, ended = self.statuses, self._frames, self.ready, self.ended
+        statuses, encoded, ready, ended = self.statuses, self._frames, self.ready, self.ended
         wanted = range(start, min(ready, start + (_BATCH if start else _FIRST_BATCH)))
-        if wanted and start not in made:
-            async with self._drawing:
-                if start not in made:
-                    made.update(await run_in_threadpool(self._draw, statuses, start))
+        if wanted and start not in encoded:
+            async with self._encoding:
+                if start not in encoded:
+                    encoded.update(await run_in_threadpool(self._encode_frames, statuses, start))
         frames: list[bytes] = []
         for index in wanted:
-            if index not in made:
+            if index not in encoded:
                 break
-            frames.append(made[index])
+            frames.append(encoded[index])
         rest = {
             "statuses": [status._asdict() for status in statuses],
             "complete": ended and start + len(frames) >= ready,
         }
         return b'{"frames":[%b],%b' % (b",".join(frames), _encoded(rest)[1:])
 
-    def _draw(self, statuses: list[Status], start: int) -> dict[int, bytes]:
+    def _encode_frames(self, statuses: list[Status], start: int) -> dict[int, bytes]:
         return dict(enumerate(map(_encoded, self._feed.frames(self.run, statuses, start)), start))
 
 
@@ -104,15 +104,19 @@ class Relay:
         self._loop = asyncio.get_running_loop()
         self._channels: dict[str, Channel] = {}
         self._open = 0
-        scheduler.follow(self._hear)
+        scheduler.follow(self._on_worker_report)
 
     def channel(self, name: str) -> Channel:
         if name not in self._channels:
             since = time.monotonic() - _IDLE
-            recent = sorted(self._channels.items(), key=lambda item: item[1].looked)[-_CHANNELS:]
-            self._channels = {other: kept for other, kept in recent if kept.looked > since}
+            recent = sorted(self._channels.items(), key=lambda item: item[1].refreshed_at)[
+                -_CHANNELS:
+            ]
+            self._channels = {
+                run: channel for run, channel in recent if channel.refreshed_at > since
+            }
             self._channels[name] = Channel(name, self._scheduler, self._feed)
-        self._channels[name].look()
+        self._channels[name].refresh()
         return self._channels[name]
 
     async def frames(self, channel: Channel, start: int) -> bytes:
@@ -128,21 +132,21 @@ class Relay:
         try:
             if pause and (is_short or can_play_on):
                 await asyncio.sleep(pause)
-                channel.look()
+                channel.refresh()
             while channel.ready <= start and not channel.ended and time.monotonic() < deadline:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(deadline - time.monotonic()):
-                        await channel.news.wait()
-                channel.look()
+                        await channel.changed.wait()
+                channel.refresh()
             return await channel.answer(start)
         finally:
             self._open -= 1
 
-    def _hear(self, arm: str) -> None:
+    def _on_worker_report(self, arm: str) -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._ring, arm)
+            self._loop.call_soon_threadsafe(self._notify_channels, arm)
 
-    def _ring(self, name: str) -> None:
+    def _notify_channels(self, name: str) -> None:
         for channel in self._channels.values():
             if any(arm.id == name for arm in channel.run.arms):
-                channel.ring()
+                channel.notify()

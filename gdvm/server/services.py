@@ -37,10 +37,10 @@ class Services:
     feed: Feed
     relay: Relay
     wall: Wall | None
-    """Only a classroom has one."""
+    """The class's results, or None outside a classroom."""
     exports: ExportClient
     predictions: ExportClient
-    """It has a worker of its own, so that a long export holds up nobody's drawing."""
+    """Predictions have a worker of their own, so that a long export does not delay them."""
     turns: Turns
 
 
@@ -52,7 +52,7 @@ def current() -> Services:
 
 
 def _allow_more_open_files() -> None:
-    """macOS starts a process with 256, and each student's browser takes about seven."""
+    """Raise the limit on open files: macOS allows 256, and each student takes about seven."""
     if sys.platform != "win32":
         import resource
 
@@ -64,7 +64,7 @@ def _allow_more_open_files() -> None:
 
 
 def _warm_tsne(scheduler: Scheduler, projections: ProjectionClient) -> None:
-    """After the training workers, which the first screen may be waiting for."""
+    """Start the t-SNE worker after the training workers, which the first screen may need."""
     with suppress(TrainingError):
         scheduler.devices()
         projections.warm(umap=False)

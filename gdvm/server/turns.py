@@ -23,15 +23,15 @@ class _Turn:
 
 
 class Turns(AbstractContextManager["Turns"]):
-    """Make it on the server's event loop, and take turns from other threads."""
+    """A queue of scripts. Create it on the server's event loop, and call `take` from threads."""
 
     def __init__(self, longest: float = _LONGEST_TURN) -> None:
         self._loop = asyncio.get_running_loop()
         self._waiting: asyncio.PriorityQueue[_Turn] = asyncio.PriorityQueue()
-        self._dealer = self._loop.create_task(self._deal(longest))
+        self._granting = self._loop.create_task(self._grant_turns(longest))
 
     def __exit__(self, *_: object) -> None:
-        self._dealer.cancel()
+        self._granting.cancel()
 
     def waiting(self) -> int:
         return self._waiting.qsize()
@@ -41,7 +41,7 @@ class Turns(AbstractContextManager["Turns"]):
         """Run the block in its turn. Those who come within `patience` seconds may go first."""
         turn = _Turn(time.monotonic() + patience)
         self._loop.call_soon_threadsafe(self._waiting.put_nowait, turn)
-        while not (turn.begun.wait(3) or self._dealer.done()):
+        while not (turn.begun.wait(3) or self._granting.done()):
             pass
         try:
             yield
@@ -49,7 +49,7 @@ class Turns(AbstractContextManager["Turns"]):
             with suppress(RuntimeError):  # The loop has closed.
                 self._loop.call_soon_threadsafe(turn.ended.set)
 
-    async def _deal(self, longest: float) -> None:
+    async def _grant_turns(self, longest: float) -> None:
         while True:
             turn = await self._waiting.get()
             turn.begun.set()

@@ -13,7 +13,7 @@ from gdvm.server.access import Visitor
 
 
 def cohort() -> str:
-    """Stands for the class that has the present code. Empty outside a classroom."""
+    """The id of the class that has the present join code. It is empty outside a classroom."""
     room = gate.room()
     return room.cohort if room else ""
 
@@ -36,7 +36,9 @@ def _tally(request: Request) -> Response:
     Visitor.of(request.cookies).check_teacher("see the votes")
     lesson = worksheets.lessons().find(request.query_params.get("lesson", ""))
     key = request.query_params.get("question")
-    question = next((one for _, one in lesson.predictions if one.key == key), None)
+    question = next(
+        (prediction for _, prediction in lesson.predictions if prediction.key == key), None
+    )
     tally = current().tally(lesson, question, voters())
     return JSONResponse(tally, headers={"Cache-Control": "no-store"})
 

@@ -43,9 +43,9 @@ def _wordings(root: Path) -> Wordings:
     return Wordings(root)
 
 
-def of(who: Visitor) -> Worksheet:
+def of(visitor: Visitor) -> Worksheet:
     with _opening:
-        return _worksheet(services.current().store.root, who.id)
+        return _worksheet(services.current().store.root, visitor.id)
 
 
 def of_students() -> list[Worksheet]:
@@ -54,44 +54,44 @@ def of_students() -> list[Worksheet]:
 
 
 def lessons() -> Library:
-    """As their files are now, with the keys under which students' work is stored."""
+    """The lessons as their files are now, with the keys under which students' work is stored."""
     with _opening:
         wordings = _wordings(services.current().store.root)
-    found = library.load()
-    return found._replace(
-        lessons={name: wordings.keyed(one) for name, one in found.lessons.items()}
+    loaded = library.load()
+    return loaded._replace(
+        lessons={name: wordings.keyed(lesson) for name, lesson in loaded.lessons.items()}
     )
 
 
-def may_open(who: Visitor, page: str) -> bool:
+def may_open(visitor: Visitor, page: str) -> bool:
     """Whether the page is in the person's menu, or a lesson has sent them there."""
-    if who.sees(page):
+    if visitor.sees(page):
         return True
-    if page not in OPENED_BY_LESSONS or not who.sees("lessons"):
+    if page not in OPENED_BY_LESSONS or not visitor.sees("lessons"):
         return False
     return any(
         link.page == page
         for lesson in lessons().lessons.values()
         for step in lesson.steps
-        if step.key in of(who).reached.get(lesson.name, [])
+        if step.key in of(visitor).reached.get(lesson.name, [])
         for link in step.all(LinkButton)
     )
 
 
 def gradebook() -> bytes:
-    """Of every student who has given a name or an answer. Offer it to the teacher alone."""
+    """A CSV of every student who has given a name or an answer. Offer it only to the teacher."""
     known, entries = list(lessons().lessons.values()), []
     for sheet in of_students():
         work = record.of(sheet, known)
         work["time"] = sheet.changed.isoformat()
         if work["name"] or work["lessons"] or sheet.problem:
-            entries.append(Entry(work, notes=[_TROUBLE] * bool(sheet.problem)))
+            entries.append(Entry(work, notes=[_TROUBLE] if sheet.problem else []))
     return csv(students(entries), known)
 
 
-def _save(who: Visitor, typed: _Typed) -> str:
-    """Returns what is wrong with the person's stored answers, if anything."""
-    lesson, sheet = lessons().lessons.get(typed["lesson"]), of(who)
+def _save(visitor: Visitor, typed: _Typed) -> str:
+    """Save a typed answer. Return what is wrong with the person's stored answers, if anything."""
+    lesson, sheet = lessons().lessons.get(typed["lesson"]), of(visitor)
     asked = [question for step in lesson.steps for question in step.all(Question)] if lesson else []
     if typed["question"] not in (question.key for question in asked if not question.options):
         raise InputError("The lesson does not have this question now. Keep a copy of your answer.")
@@ -100,14 +100,14 @@ def _save(who: Visitor, typed: _Typed) -> str:
 
 
 async def _answer(request: Request) -> Response:
-    who = Visitor.of(request.cookies)
+    visitor = Visitor.of(request.cookies)
     try:
         typed: _Typed = convert(await request.json(), _Typed)
     except (ValueError, RecursionError):
         raise InputError("The request needs a lesson, a question and a text, in JSON.") from None
     # Half an emoji, as a field's limit may leave, could not be written into a handed-in file.
     typed["text"] = typed["text"].encode(errors="replace").decode()
-    return JSONResponse({"problem": await run_in_threadpool(_save, who, typed)})
+    return JSONResponse({"problem": await run_in_threadpool(_save, visitor, typed)})
 
 
 # Another site's page cannot PUT here unasked.

@@ -15,14 +15,14 @@ from gdvm.views import points
 def keeper(form: Form[Link], run: Run) -> Callable[[str], None]:
     """The handler for a view's choices. Warns if the link names a label that the run lacks."""
     data = points.of(run).data
-    known = data.classes if data.task == "multilabel" else ()
-    if form["label"] and form["label"] not in known:
+    labels = data.classes if data.task == "multilabel" else ()
+    if form["label"] and form["label"] not in labels:
         title = catalogue.title(run.profile.data)
         st.warning(shell.plain(f"{title} has no label {form['label'][:40]!r}."))
 
     def keep(name: str) -> None:
         form.hold()
-        if name in known:
+        if name in labels:
             form["label"] = name
 
     return keep

@@ -160,7 +160,7 @@ def test_a_new_fit_keeps_nothing_of_the_last_even_if_it_fails():
     assert not hasattr(space.fit(*BASES).set_params(labels="none").fit(BASES[0]), "classes_")
 
 
-def test_unseen_symbols_favour_no_class_and_many_of_them_draw_a_warning():
+def test_unseen_symbols_favour_no_class_and_many_of_them_give_a_warning():
     space = ScoreSpace(**QUICK).fit(*BASES)
     assert np.isfinite(space.transform(["ACXGT"])).all()
     with pytest.warns(UserWarning, match="100% of the symbols are new"):

@@ -63,7 +63,7 @@ def test_own_data_opens_with_its_verdict_and_the_verdicts_splits(store):
     data = catalogue.load(own.split(name, 1))
     assert data.classes == ("high", "low")
     assert sum(len(part.y) for part in (data.pool, data.validation, data.test)) == 150
-    summary = verdict_runner.kept(name, Shelf(store)).summary()
+    summary = verdict_runner.stored(name, Shelf(store)).summary()
     assert {key: summary[key] for key in expected} == expected
     (path,) = store.root.glob(f"verdicts/host/{name}/splits/*.json")
     assert len(results.Results.read(path).trials) == len(json.loads(path.read_bytes())["trials"])

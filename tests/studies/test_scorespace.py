@@ -9,7 +9,7 @@ from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sequences.generated import generate
 from gdvm.runs.store import Store
 from gdvm.scorespace.settings import ModelSettings
-from gdvm.studies.scorespace import kept, protocol, showcase_job, sources, splits, tables
+from gdvm.studies.scorespace import finished, protocol, showcase_job, sources, splits, tables
 from gdvm.studies.scorespace.results import read as read_results
 from gdvm.studies.scorespace.splits import Examples
 from scripts import build_score_spaces
@@ -86,7 +86,7 @@ def test_the_command_studies_strings_and_resumes(tmp_path, capsys, monkeypatch, 
     assert cli.main([*command, "--results", str(tmp_path / "r.json")]) == 0
     printed = capsys.readouterr()
     first = json.loads(printed.out)
-    ((name, stored),) = kept.stored(Store()).items()
+    ((name, stored),) = finished.stored(Store()).items()
     assert f"Study {name} is on the Studies page" in printed.err
     assert tables.records(stored) == first
     assert (len(first), first[0]["method"]) == (19, "MAP")

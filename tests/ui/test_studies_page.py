@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from gdvm.studies.grid import results
-from gdvm.studies.scorespace import kept
+from gdvm.studies.scorespace import finished
 from gdvm.ui.studies import launcher, page
 
 
@@ -56,8 +56,8 @@ def test_a_link_to_a_preset_without_results_opens_its_claim(opened):
 
 
 def test_a_stored_score_space_study_is_shown_and_a_damaged_one_is_left_out(store, opened, shared):
-    study = next(iter(kept.recorded().values()))
-    name, damaged = kept.add(store, study), kept.add(store, study | {"splits": []})
+    study = next(iter(finished.recorded().values()))
+    name, damaged = finished.add(store, study), finished.add(store, study | {"splits": []})
     app = opened("studies", study=name)
     assert shared.views["pages/studies"].data["rows"][0][0] == {"text": "MAP"}
     assert "Delete…" in [button.label for button in app.button]

@@ -1,4 +1,4 @@
-"""What the runner needs of whatever carries out its orders."""
+"""`Executor`: the interface through which a study's runner sends work to its workers."""
 
 import queue
 from abc import abstractmethod
@@ -13,7 +13,7 @@ Message = dict[str, Any]
 
 
 class Executor(AbstractContextManager["Executor"]):
-    """Leaving its block drops whatever is in hand."""
+    """Carries out orders in workers. Leaving its `with` block cancels the unfinished ones."""
 
     device: Device
     _surveys: list[Message]
@@ -22,7 +22,7 @@ class Executor(AbstractContextManager["Executor"]):
         self.answers: queue.SimpleQueue[tuple[str, Message | BaseException]] = queue.SimpleQueue()
 
     def hardware(self, precision: str) -> str:
-        """In words, for the record. The precision depends on the data too."""
+        """The workers' hardware in words. `precision` is given, as it depends on the data too."""
         kind = self.device.kind
         kinds = {f"{s['names'][kind]}, {precision}, PyTorch {s['torch']}" for s in self._surveys}
         return "; ".join(sorted(kinds))
@@ -38,7 +38,7 @@ class Executor(AbstractContextManager["Executor"]):
         return name, answer
 
     def steps(self, name: str) -> int:
-        """How far an arm in hand has come, or 0 where that is not known."""
+        """How many steps an arm in training has taken, or 0 if that is not known."""
         return 0
 
     @property
@@ -48,4 +48,4 @@ class Executor(AbstractContextManager["Executor"]):
 
     @abstractmethod
     def submit(self, name: str, order: Message) -> None:
-        """Its answer will come through `answers`, by this name. By then, an arm is in the store."""
+        """Start an order. Its answer arrives in `answers` under `name`, once any arm is stored."""

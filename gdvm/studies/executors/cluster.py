@@ -19,8 +19,8 @@ from gdvm.training.recipe import Recipe
 _PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
 
 
-def _far_away(function: str, *arguments: object) -> Any:
-    """Imports torch on the worker, and not here."""
+def _call_job(function: str, *arguments: object) -> Any:
+    """Call a function of `jobs` by name, so that torch is imported on the worker and not here."""
     return resolve_name(f"gdvm.studies.executors.jobs:{function}")(*arguments)
 
 
@@ -57,7 +57,7 @@ class Cluster(Executor):
         """Settle on a device and precision that every worker has."""
         try:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
-            surveys = list(self._client.run(_far_away, "survey").values())
+            surveys = list(self._client.run(_call_job, "survey").values())
         except TimeoutError:
             raise InputError("The cluster has no worker. Start one with `dask worker`.") from None
         except Exception as error:
@@ -69,18 +69,18 @@ class Cluster(Executor):
         offers = [dict(survey["devices"]) for survey in surveys]
         common = [
             devices.Device(
-                kind, precision if all(o[kind] == precision for o in offers) else "float32"
+                kind, precision if all(offer[kind] == precision for offer in offers) else "float32"
             )
             for kind, precision in offers[0].items()
             if all(kind in offer for offer in offers)
         ]
-        faults = (devices.Fault(*each) for survey in surveys for each in survey.get("faults", ()))
+        faults = (devices.Fault(*fault) for survey in surveys for fault in survey.get("faults", ()))
         self.device = devices.choose(devices.Devices(common, faults), wanted)
         self._surveys = surveys
 
     @property
     def width(self) -> int:
-        """Workers may come and go."""
+        """The cluster's threads, counted again every two seconds because workers come and go."""
         if time.monotonic() > self._recount_at:
             with suppress(OSError, RuntimeError):  # The futures report a lost scheduler.
                 self._width = sum(self._client.nthreads().values())
@@ -88,7 +88,7 @@ class Cluster(Executor):
         return self._width
 
     def submit(self, name: str, order: Message) -> None:
-        future = self._client.submit(_far_away, "perform_far_away", order, self._data, pure=False)
+        future = self._client.submit(_call_job, "perform_remotely", order, self._data, pure=False)
         self._futures[name] = future
         future.add_done_callback(lambda _: self._collect(name, order))
 

@@ -27,7 +27,7 @@ from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 from gdvm.workers.failure import for_the_user
 
-_TIMED = 1.0  # Seconds.
+_TIMED = 1.0  # Seconds for which training steps are timed.
 
 
 def _processor() -> str:
@@ -39,14 +39,14 @@ def _processor() -> str:
 
 
 def survey() -> Message:
-    """The machine and its devices."""
-    found = hardware.available()
-    gpus = torch.cuda.device_count() if found[0].kind == "cuda" else 0
+    """Describe this machine's devices and its versions of torch and the training code."""
+    available = hardware.available()
+    gpus = torch.cuda.device_count() if available[0].kind == "cuda" else 0
     names = {"cpu": _processor(), "mps": "Apple GPU"}
     names["cuda"] = torch.cuda.get_device_name() if gpus else ""
-    about: Message = {"names": names, "torch": torch.__version__.partition("+")[0]}
-    about |= {"devices": tuple(found), "faults": found.faults}
-    return about | {"gpus": gpus, "version": TRAINING_VERSION}
+    description: Message = {"names": names, "torch": torch.__version__.partition("+")[0]}
+    description |= {"devices": tuple(available), "faults": available.faults}
+    return description | {"gpus": gpus, "version": TRAINING_VERSION}
 
 
 def warm_up() -> Message:
@@ -55,7 +55,7 @@ def warm_up() -> Message:
 
 
 def _time(recipe: Recipe, device: Device) -> Message:
-    Trainer(recipe, device).step()  # The first of each kind pays for much that is kept.
+    Trainer(recipe, device).step()  # The first step is slow, as it fills the caches.
     began = time.perf_counter()
     trainer = Trainer(recipe, device)
     built = time.perf_counter()
@@ -86,8 +86,8 @@ def perform(order: Message, store: Store) -> Message:
     return {"arm": arm.id}
 
 
-def perform_far_away(order: Message, data: Dataset) -> Message:
-    """For a worker that has neither the data nor the store: an arm's frames travel back."""
+def perform_remotely(order: Message, data: Dataset) -> Message:
+    """Perform an order on a worker without the data or the store, and return an arm's frames."""
     torch.set_num_threads(1)
     catalogue.provide(order["recipe"]["data"], data)
     with TemporaryDirectory() as folder, threadpool_limits(1):

@@ -26,8 +26,8 @@ class Local(Executor):
         self._store, self._lane = store, Lane("study training", warm_up=f"{_JOBS}:warm_up")
         try:
             self._surveys = [survey := self._lane.greeting()]
-            found = devices.Devices(survey["devices"], survey["faults"])
-            self.device = devices.choose(found, device)
+            available = devices.Devices(survey["devices"], survey["faults"])
+            self.device = devices.choose(available, device)
             environments = self._environments(survey["gpus"], workers)
             self._lane.add_workers(environments[1:])
             self._width = len(environments)
@@ -42,8 +42,8 @@ class Local(Executor):
             return [{"CUDA_VISIBLE_DEVICES": cards[i % gpus]} for i in range(workers or gpus)]
         if self.device.kind == "mps":  # Only one process should own it.
             return [{}]
-        room = max(1, psutil.virtual_memory().available // _BYTES_PER_WORKER)
-        return [{}] * (workers or default_workers(most=room))
+        fit_in_memory = max(1, psutil.virtual_memory().available // _BYTES_PER_WORKER)
+        return [{}] * (workers or default_workers(most=fit_in_memory))
 
     @property
     def width(self) -> int:

@@ -21,11 +21,13 @@ from gdvm.studies.scorespace.splits import Examples, folds
 
 TEMPERATURES = (1.0, 10.0, 100.0)
 PENALTIES = (0.1, 1.0, 10.0)
-ENOUGH = 600
+_ENOUGH_VALIDATED = 600
 """Validation stops at the fold that brings it to this many examples."""
 
 
 class Method(NamedTuple):
+    """One way to classify: a use of labels, a score map, a temperature and a ridge penalty."""
+
     use: str
     """A use of labels, or `map` for the baseline."""
     score_map: str = ""
@@ -58,11 +60,14 @@ ROWS: dict[str, list[Method]] = {
 
 
 def candidates(train: Examples) -> list[ModelSettings]:
-    """The generative models on offer, to the baseline and to every space alike."""
+    """The generative models that validation tries, for the baseline and every space alike."""
     typical = int(np.median([len(x) for x in train.samples]))
     if train.kind == "symbols":
         ordered = sorted({max(1, min(typical // 4, 25)), min(typical, 100)})
-        found = [ModelSettings("ergodic", 4), *(ModelSettings("left-to-right", k) for k in ordered)]
+        settings = [
+            ModelSettings("ergodic", 4),
+            *(ModelSettings("left-to-right", k) for k in ordered),
+        ]
     else:
         shapes = [("gmm", 1), ("gmm", 3)]
         if train.kind == "numbers":
@@ -70,11 +75,13 @@ def candidates(train: Examples) -> list[ModelSettings]:
             shapes = [("gmm", 2), ("ergodic", 3), *(("left-to-right", k) for k in ordered)]
         covariances = ("diag", "full") if 1 < train.samples[0].shape[-1] <= 64 else ("diag",)
         grid = product(shapes, covariances, (0.03, 0.3))
-        found = [ModelSettings(*shape, covariance, reg) for shape, covariance, reg in grid]
-    one = Encoder.fit(train.samples, train.kind).batch(train.samples[:1], train.kind)
+        settings = [ModelSettings(*shape, covariance, reg) for shape, covariance, reg in grid]
+    example = Encoder.fit(train.samples, train.kind).batch(train.samples[:1], train.kind)
     copies = len(train.y) * len(set(train.y)) * (len(set(train.y)) + len(MAPS))
-    if fitting := [each for each in found if copies * width(one, each) <= MOST_NUMBERS]:
-        return fitting
+    if small_enough := [
+        candidate for candidate in settings if copies * width(example, candidate) <= MOST_NUMBERS
+    ]:
+        return small_enough
     raise InputError("These score spaces would not fit in memory. Use fewer examples or classes.")
 
 
@@ -88,7 +95,7 @@ def trial(
     """The outcome of each of `ROWS`. Ties in accuracy go to the lower squared error."""
     grid, parts, checked = candidates(train), [], 0
     for inner, held in folds(train, n_folds, seed):
-        if checked < ENOUGH:
+        if checked < _ENOUGH_VALIDATED:
             parts.append((inner, held))
             checked += len(held.y)
     if len(set(train.y)) < 2 or not parts or not test.y.size:
@@ -107,7 +114,7 @@ def trial(
     }
     errors = {}
     for settings in dict.fromkeys(settings for settings, _ in chosen.values()):
-        methods = {method for own, method in chosen.values() if own == settings}
+        methods = {method for its_settings, method in chosen.values() if its_settings == settings}
         for method, loss in evaluate(train, test, settings, methods, seed):
             errors[settings, method] = loss[0] / len(test.y)
     return {
@@ -121,38 +128,45 @@ def evaluate(
 ) -> Iterator[tuple[Method, Floats]]:
     """Each method's count of errors on `test`, and its summed squared error."""
     encoder = Encoder.fit(train.samples, train.kind)
-    known, new = (encoder.batch(part.samples, train.kind) for part in (train, test))
+    train_batch, test_batch = (encoder.batch(part.samples, train.kind) for part in (train, test))
     classes, y = np.unique(train.y, return_inverse=True)
     truth = test.y[:, None] == classes
     for pooled in (False, True):
-        own = [method for method in methods if (method.use == "none") == pooled]
-        if own:
-            seen, unseen = _blocks(known, new, y * (not pooled), settings, own, seed)
-            for method, outputs in classify(seen, unseen, y, own):
+        selected = [method for method in methods if (method.use == "none") == pooled]
+        if selected:
+            train_blocks, test_blocks = _blocks(
+                train_batch, test_batch, y * (not pooled), settings, selected, seed
+            )
+            for method, outputs in classify(train_blocks, test_blocks, y, selected):
                 wrong = classes[outputs.argmax(axis=1)] != test.y
                 yield method, np.array([wrong.sum(), np.square(outputs - truth).sum()])
 
 
 def classify(
-    seen: Blocks, unseen: Blocks, y: Indices, methods: Sequence[Method]
+    train_blocks: Blocks, test_blocks: Blocks, y: Indices, methods: Sequence[Method]
 ) -> Iterator[tuple[Method, Floats]]:
-    """Each method's outputs for `unseen`: (samples, classes)."""
+    """Each method's outputs for `test_blocks`: (samples, classes)."""
     spaces: dict[tuple[str, str, float], list[Method]] = defaultdict(list)
     for method in methods:
         if method.use == "map":
-            yield method, unseen.posterior()
+            yield method, test_blocks.posterior()
         else:
             spaces[method.score_map, method.use, method.temperature].append(method)
     for space, sharing in spaces.items():
-        fitted = ridge(seen.space(*space), y, [method.alpha for method in sharing])
-        vectors = unseen.space(*space)
+        fitted = ridge(train_blocks.space(*space), y, [method.alpha for method in sharing])
+        vectors = test_blocks.space(*space)
         for method, linear in zip(sharing, fitted, strict=True):
             yield method, linear(vectors)
 
 
 def _blocks(
-    known: Batch, new: Batch, y: Indices, settings: ModelSettings, own: list[Method], seed: int
+    train_batch: Batch,
+    test_batch: Batch,
+    y: Indices,
+    settings: ModelSettings,
+    methods: list[Method],
+    seed: int,
 ) -> tuple[Blocks, Blocks]:
-    maps = sorted({method.score_map for method in own} - {""})
-    models, seen = Models.fit(known, y, settings, maps, seed)
-    return seen, models.blocks(new)
+    maps = sorted({method.score_map for method in methods} - {""})
+    models, train_blocks = Models.fit(train_batch, y, settings, maps, seed)
+    return train_blocks, models.blocks(test_batch)

@@ -1,4 +1,4 @@
-"""Running a study split by split, and its figures as JSON. A finished split is never run again."""
+"""Running a score-space study split by split, with a cache so that no split is run twice."""
 
 import hashlib
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from gdvm.storage import files
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
 from gdvm.studies.scorespace import protocol
-from gdvm.studies.scorespace.kept import FORMAT, SplitRecord
+from gdvm.studies.scorespace.finished import FORMAT, SplitRecord
 from gdvm.studies.scorespace.sources import Source
 from gdvm.studies.scorespace.splits import Examples
 
@@ -39,7 +39,7 @@ def folder() -> Path:
 
 
 def run(source: Source, progress: Callable[[int, float], None] = lambda *_: None) -> Record:
-    """`progress` gets the number of the split, and the share of it that is done."""
+    """Run every split. `progress` gets the split's number, and the share of it that is done."""
     n_folds = 5 if source.n_splits == 1 else 3
     splits = [
         _split(train, test, n_folds, number, partial(progress, number))

@@ -22,7 +22,7 @@ class Components(NamedTuple):
     shares: Floats
     """How much of the training data each component or state accounts for."""
     means: Floats
-    """For symbols, each state's probabilities."""
+    """Each component's mean. For symbols, it is each state's probabilities."""
     covariances: Floats | None
     transitions: Floats | None
 
@@ -30,7 +30,7 @@ class Components(NamedTuple):
 class PrincipalView(NamedTuple):
     points: Floats
     share: float
-    """Of the variance, in these two principal components."""
+    """The share of the variance that these two principal components explain."""
 
 
 class Score(NamedTuple):
@@ -49,4 +49,4 @@ class Showcase:
     """The posterior at the temperature."""
     pictures: dict[str, PrincipalView]
     scores: dict[str, Score]
-    """On the test examples, by the use of labels."""
+    """The scores on the test examples, by the use of labels."""

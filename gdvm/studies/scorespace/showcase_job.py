@@ -25,50 +25,57 @@ _REG_COVAR = 0.003  # Small enough for a component to follow one arm of a spiral
 
 @cache
 def load(name: str, seed: int = 0) -> Data:
-    """Vectors are divided as for the Lab's default recipe, so that networks see the same ones."""
+    """Load a data set. Vectors are split as for the Lab's networks, so both see the same ones."""
     if name in catalogue.CATALOGUE:
         data = catalogue.load(name)
         parts = training_set(Recipe(data=name, seed=seed)), data.validation, data.test
         return Data(data.classes, *(Examples(list(x), y) for x, y in parts))
-    made = generate(name, 1200, seed)
+    generated = generate(name, 1200, seed)
     cuts = np.split(np.arange(1200), [300, 600])
-    return Data(made.classes, *(Examples(made.samples, made.y).take(rows) for rows in cuts))
+    return Data(
+        generated.classes, *(Examples(generated.samples, generated.y).take(rows) for rows in cuts)
+    )
 
 
 def build(name: str, structure: str, k: int, score_map: str, temperature: float) -> Showcase:
-    """Validation chooses each classifier's penalty. Nothing else is tuned."""
+    """Fit the models and classifiers. Validation chooses each penalty, and nothing else."""
     data = load(name)
     train, kind, n = data.train, data.train.kind, len(data.validation.y)
     encoder = Encoder.fit(train.samples, kind)
-    known = encoder.batch(train.samples, kind)
-    new = encoder.batch([*data.validation.samples, *data.test.samples], kind)
+    train_batch = encoder.batch(train.samples, kind)
+    held_batch = encoder.batch([*data.validation.samples, *data.test.samples], kind)
     settings = ModelSettings(structure, k, "full", _REG_COVAR)
 
-    def scored(seen: Blocks, unseen: Blocks, use: str) -> Score:
+    def scored(train_blocks: Blocks, held_blocks: Blocks, use: str) -> Score:
         used_map = "fs" if use == "top" else score_map
         alphas = PENALTIES[:1] if use == "map" else PENALTIES[::-1]
         methods = [Method(use, used_map, temperature, alpha) for alpha in alphas]
         guesses = [
-            outputs.argmax(axis=1) for _, outputs in classify(seen, unseen, train.y, methods)
+            outputs.argmax(axis=1)
+            for _, outputs in classify(train_blocks, held_blocks, train.y, methods)
         ]
         best = max(guesses, key=lambda guess: np.sum(guess[:n] == data.validation.y))
-        width = 0 if use == "map" else seen.space(used_map, use)[0].shape[1]
+        width = 0 if use == "map" else train_blocks.space(used_map, use)[0].shape[1]
         return Score(width, float(np.mean(best[n:] == data.test.y)))
 
-    pooled, seen = Models.fit(known, np.zeros_like(train.y), settings, [score_map])
-    unlabelled = scored(seen, pooled.blocks(new), "none")
-    models, seen = Models.fit(known, train.y, settings, sorted({score_map, "fs"}))
-    unseen = models.blocks(new)
-    scores = {"map": scored(seen, unseen, "map"), "none": unlabelled}
-    scores |= {use: scored(seen, unseen, use) for use in ("concatenated", "weighted", "top")}
+    pooled, train_blocks = Models.fit(train_batch, np.zeros_like(train.y), settings, [score_map])
+    unlabelled = scored(train_blocks, pooled.blocks(held_batch), "none")
+    models, train_blocks = Models.fit(train_batch, train.y, settings, sorted({score_map, "fs"}))
+    held_blocks = models.blocks(held_batch)
+    scores = {"map": scored(train_blocks, held_blocks, "map"), "none": unlabelled}
+    scores |= {
+        use: scored(train_blocks, held_blocks, use) for use in ("concatenated", "weighted", "top")
+    }
     # At the classifier's scale, the coordinates r_c would be all that a picture shows.
-    scale = np.where(unseen.map_weights(score_map).any(axis=0), 1 / LEAD, 1)
+    scale = np.where(held_blocks.map_weights(score_map).any(axis=0), 1 / LEAD, 1)
     pictures = {
-        "concatenated": _picture(unseen.space(score_map, "concatenated")[0][:SHOWN]),
-        "weighted": _picture(unseen.space(score_map, "weighted", temperature)[0][:SHOWN] * scale),
+        "concatenated": _picture(held_blocks.space(score_map, "concatenated")[0][:SHOWN]),
+        "weighted": _picture(
+            held_blocks.space(score_map, "weighted", temperature)[0][:SHOWN] * scale
+        ),
     }
     components = [_components(model, encoder) for model in models.models]
-    posterior, weights = (unseen.posterior(t)[:SHOWN] for t in (1, temperature))
+    posterior, weights = (held_blocks.posterior(t)[:SHOWN] for t in (1, temperature))
     return Showcase(data, components, posterior, weights, pictures, scores)
 
 

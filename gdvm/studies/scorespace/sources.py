@@ -12,7 +12,7 @@ from gdvm.data.own import names, splits, storage
 from gdvm.errors import InputError
 from gdvm.studies.scorespace.splits import Examples, held_out, without_copies
 
-_MANY = 1500
+_MANY = 1500  # Beyond this many examples, five splits are enough.
 _QUICK_SPLITS = 2
 
 
@@ -33,32 +33,34 @@ def of_sequences(
     quick: bool = False,
     encoding: str | None = None,
 ) -> Source:
-    found = sequences.read(path, label, encoding)
-    notes = [*found.warnings, *found.notes]
-    whole = Examples(found.samples, found.y)
+    train_file = sequences.read(path, label, encoding)
+    notes = [*train_file.warnings, *train_file.notes]
+    whole = Examples(train_file.samples, train_file.y)
     if test is None:
-        n = n_splits or _usual(len(found.y), quick)
+        n = n_splits or _default_splits(len(train_file.y), quick)
         return Source(path.name, n, (held_out(whole, k) for k in range(1, n + 1)), tuple(notes))
     if n_splits not in (None, 1):
         raise InputError("A test file is one split. Leave out the number of splits, or the file.")
-    other = sequences.read(test, label, encoding)
-    tested = Examples(other.samples, _aligned(found, other, test))
+    test_file = sequences.read(test, label, encoding)
+    tested = Examples(test_file.samples, _aligned(train_file, test_file, test))
     train = without_copies(whole, tested)
-    notes += other.warnings
-    notes += [f"{test.name}: {note}" for note in other.notes if note not in notes]
+    notes += test_file.warnings
+    notes += [f"{test.name}: {note}" for note in test_file.notes if note not in notes]
     if not train.samples:
         raise InputError(f"Every sequence of {path} is also in {test}. Give other test data.")
     if copies := len(whole.y) - len(train.y):
         notes.append(f"Left out of training for being in the test file too: {copies:,}.")
-    if unseen := sorted(set(other.alphabet) - set(found.alphabet)):
+    if unseen := sorted(set(test_file.alphabet) - set(train_file.alphabet)):
         notes.append(f"Test symbols that training lacks, so ignored: {' '.join(unseen)}.")
-    if new := [name for name in other.classes if name not in found.classes]:
-        notes.append(f"Test classes that training lacks, so always wrong: {', '.join(new)}.")
+    if new_classes := [name for name in test_file.classes if name not in train_file.classes]:
+        notes.append(
+            f"Test classes that training lacks, so always wrong: {', '.join(new_classes)}."
+        )
     return Source(path.name, 1, iter([(train, tested)]), tuple(notes))
 
 
 def of_table(name: str, n_splits: int | None = None, *, quick: bool = False) -> Source:
-    """Data that came with a test part has that one split. Any other is split again and again."""
+    """A table's splits: the one that it came with, if any, or else repeated random ones."""
     data, title = catalogue.load(name), catalogue.title(name)
     if data.is_images or data.task != "multiclass":
         raise InputError(
@@ -69,31 +71,34 @@ def of_table(name: str, n_splits: int | None = None, *, quick: bool = False) -> 
         if n_splits not in (None, 1):
             raise InputError(f"{title} comes with its split. Leave out the number of splits.")
         return Source(title, 1, iter([_parts(data)]))
-    n = n_splits or _usual(len(data.whole.y) + len(data.test.y), quick)
+    n = n_splits or _default_splits(len(data.whole.y) + len(data.test.y), quick)
     return Source(title, n, (_parts(catalogue.load(own.split(name, k + 1))) for k in range(n)))
 
 
 def _comes_split(name: str) -> bool:
     if not own.is_own(name):
         return True
-    found = storage.restored(name)
-    return not names.parsed(name).form and bool(splits.given_parts(found.parts, found.groups).any())
+    upload = storage.restored(name)
+    return not names.parsed(name).form and bool(
+        splits.given_parts(upload.parts, upload.groups).any()
+    )
 
 
-def _usual(n_samples: int, quick: bool) -> int:
+def _default_splits(n_samples: int, quick: bool) -> int:
     if quick:
         return _QUICK_SPLITS
     return 5 if n_samples > _MANY else 10
 
 
 def _parts(data: Dataset) -> tuple[Examples, Examples]:
-    """Filling in missing values can make new copies of test rows, and those leave training.
+    """Training and test examples, without the training rows that are copies of test rows.
 
-    Where most rows repeat, as in a table of a few categories, they are common cases and stay.
+    Filling in missing values can make such copies. Where most rows repeat, as in a table of a few
+    categories, they are common cases and stay.
     """
     train, test = (Examples(list(x), y) for x, y in (data.whole, data.test))
-    kept = without_copies(train, test)
-    return kept if len(kept.y) > 0.8 * len(train.y) else train, test
+    distinct = without_copies(train, test)
+    return distinct if len(distinct.y) > 0.8 * len(train.y) else train, test
 
 
 def _aligned(train: sequences.Sequences, test: sequences.Sequences, path: Path) -> np.ndarray:

@@ -28,12 +28,12 @@ class Examples(NamedTuple):
 
 
 def held_out(examples: Examples, seed: int) -> tuple[Examples, Examples]:
-    """Training and test examples."""
+    """Split into training and test examples."""
     return _parted(examples, _places(examples, seed) >= 1 - TEST_SHARE)
 
 
 def folds(examples: Examples, n: int, seed: int) -> Iterator[tuple[Examples, Examples]]:
-    """Training and validation examples. One of each class is never held out."""
+    """Each fold's training and validation examples. One of each class is never held out."""
     places = _places(examples, seed)
     for fold in range(n):
         if (chosen := np.floor(places * n) == fold).any():

@@ -19,15 +19,14 @@ TITLES = {
     "weighted at 1": "any map, posterior-weighted, temperature 1",
     "picked": "any method",
 }
-"""By the row's name. "Any" is chosen by validation, on each split anew."""
+"""The title of each row, by its name. "Any" is chosen by validation, on each split anew."""
 
 
 class Mean(NamedTuple):
-    """In percent."""
+    """A mean in percent, with its standard error."""
 
     value: float
     error: float | None
-    """The standard error."""
 
     def text(self, sign: str = "") -> str:
         value = f"{self.value:{sign}z.1f}".replace("-", "−")
@@ -45,7 +44,7 @@ def _over_splits(shares: list[float]) -> Mean:
 
 
 def accuracy(results: Record, row: str) -> Mean:
-    """One split has the binomial error of its test set."""
+    """The mean test accuracy. A single split gets the binomial error of its test set."""
     if len(shares := _column(results, row, "accuracy")) > 1:
         return _over_splits(shares)
     p, n = shares[0], results["splits"][0]["n_test"]
@@ -64,17 +63,18 @@ def choice(results: Record, row: str) -> str:
         entry = dict(zip(results["fields"], split["rows"][row], strict=True))
         structure, k, covariance, *_ = split["models"][entry["model"]]
         words = f"{'mixture' if structure == 'gmm' else structure} of {k}"
-        words += ", full" * (covariance == "full")
+        if covariance == "full":
+            words += ", full"
         method = f"{entry['use']}/{entry['map']}".rstrip("/")
         if method != row:
             words = f"{TITLES[method] if row == 'picked' else entry['map'].upper()}; {words}"
         chosen.append(words)
     words, count = Counter(chosen).most_common(1)[0]
-    return words + f" ({count} of {len(chosen)})" * (len(chosen) > 1)
+    return f"{words} ({count} of {len(chosen)})" if len(chosen) > 1 else words
 
 
 def records(results: Record) -> list[dict[str, Any]]:
-    """One per row, with numbers as numbers, in percent."""
+    """A record for each row, with unformatted numbers in percent."""
     return [
         {
             "method": title,

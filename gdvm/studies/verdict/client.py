@@ -20,7 +20,7 @@ _LANE = Lane("verdict", idle=0, env={})
 def run_verdict(
     name: str, shelf: Shelf, workers: int | None, minutes: float, features_only: bool
 ) -> None:
-    """The job. It computes features and trains in workers of its own."""
+    """Compute the backbone's features, then the verdict. This job starts workers of its own."""
     deadline = time.monotonic() + 60 * minutes
 
     def report(text: str, done: int, total: int) -> None:
@@ -41,7 +41,7 @@ def run_verdict(
 
 
 class VerdictClient(BackgroundJob):
-    """One person's latest request."""
+    """One person's latest request for a verdict."""
 
     def __init__(self, shelf: Shelf, workers: int | None = None) -> None:
         super().__init__(_LANE)

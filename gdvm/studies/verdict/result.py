@@ -17,20 +17,20 @@ from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.report import wording
 from gdvm.studies.report.tables import TextTable
 
-PRECISE = 4.0
-"""Points. An interval that holds zero and reaches further from its middle tells nothing."""
+_WIDEST_MARGIN = 4.0
+"""The widest margin, in points, at which an interval around zero means no clear difference."""
 # The textbook correction lets unstable learners claim up to 8% false differences at a stated 5%.
 # benchmarks/coverage.py shows what this factor on the overlap makes of that.
 _CAUTION = 1.5
 
 
 class SplitScore(NamedTuple):
-    """One model on one split's test points."""
+    """The scores of one model on one split's test points."""
 
     split: int
     choice: Settings
     score: float
-    """In percent."""
+    """The task's main score, in percent."""
     loss: float
 
 
@@ -49,7 +49,7 @@ def answer(gain: Estimate | None) -> str:
         return "too little data"
     if abs(gain.mean) > gain.margin:
         return "helps" if gain.mean > 0 else "hurts"
-    return "no clear difference" if gain.margin <= PRECISE else "too little data"
+    return "no clear difference" if gain.margin <= _WIDEST_MARGIN else "too little data"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +60,10 @@ class Verdict:
     metric: str
     examples: int
     settings: Settings
-    """Those that both networks share."""
+    """The settings that both networks share."""
     hardware: str
     outcomes: dict[str, list[SplitScore]] = field(default_factory=dict)
-    """By variant. A split on which a model diverged is missing from its list."""
+    """Each variant's scores. A split on which a model diverged is missing from its list."""
     overlap: float = 0.0
     guessing: float | None = None
     """The accuracy of always naming the commonest class."""
@@ -72,23 +72,26 @@ class Verdict:
     chosen: dict[str, Settings] = field(default_factory=dict)
     """The final models' settings, by variant."""
     run: str | None = None
-    """That of the final models."""
+    """The run id of the final models."""
     warnings: tuple[str, ...] = ()
-    """Of the columns that may give the label away."""
+    """Warnings about columns that may give the label away."""
 
     def model(self, variant: str) -> str:
         if variant != LINEAR:
             return KINDS[variant].name
         return "ridge regression" if self.task == "zeroshot" else "logistic regression"
 
-    def mean(self, variant: str, figure: str = "score") -> float | None:
-        values = [getattr(each, figure) for each in self.outcomes.get(variant, ())]
+    def mean(self, variant: str, metric_field: str = "score") -> float | None:
+        values = [getattr(outcome, metric_field) for outcome in self.outcomes.get(variant, ())]
         return fmean(values) if values else None
 
-    def differences(self, other: str, figure: str = "score") -> list[float]:
-        """GDVM's figure less the other's, split by split."""
+    def differences(self, other: str, metric_field: str = "score") -> list[float]:
+        """GDVM's `score` or `loss` minus the other model's, split by split."""
         ours, theirs = (
-            {each.split: getattr(each, figure) for each in self.outcomes.get(variant, ())}
+            {
+                outcome.split: getattr(outcome, metric_field)
+                for outcome in self.outcomes.get(variant, ())
+            }
             for variant in (METHOD, other)
         )
         return differences(ours, theirs)
@@ -104,88 +107,93 @@ class Verdict:
             why = self.obstacle or "the networks diverged on nearly every split"
             return f"There is too little data to tell whether GDVM helps: {why}."
         low, high = gain.ends
-        around = f"from {-low:.1f} points below the CNN’s to {high:.1f} above"
+        range_around_zero = f"from {-low:.1f} points below the CNN’s to {high:.1f} above"
         near, far = sorted(map(abs, gain.ends))
-        apart = (
+        clear_difference = (
             f"its {metric} is {abs(gain.mean):.1f} points {'above' if gain.mean > 0 else 'below'} "
             f"the CNN’s (95% interval {near:.1f} to {far:.1f})"
         )
         return {
-            "helps": f"GDVM helps here: {apart}.",
-            "hurts": f"GDVM does not help here: {apart}.",
+            "helps": f"GDVM helps here: {clear_difference}.",
+            "hurts": f"GDVM does not help here: {clear_difference}.",
             "no clear difference": f"GDVM makes no clear difference here: its {metric} lies "
-            f"somewhere {around}.",
+            f"somewhere {range_around_zero}.",
             "too little data": f"There is too little data to tell: GDVM’s {metric} could be "
-            f"anywhere {around}.",
+            f"anywhere {range_around_zero}.",
         }[answer(gain)]
 
     @property
     def remarks(self) -> list[str]:
-        """What else is clear, and would change a decision. Warnings of leaks come first."""
-        found = list(self.warnings)
-        if found and self.outcomes:
-            found[0] = f"These scores may not hold for new examples. {found[0]}"
+        """Other clear findings that would change a decision. Warnings of leaks come first."""
+        remarks = list(self.warnings)
+        if remarks and self.outcomes:
+            remarks[0] = f"These scores may not hold for new examples. {remarks[0]}"
         if len(losses := self.differences(BASELINE, "loss")) > 1:
             change = estimate(losses, _CAUTION * self.overlap)
             if abs(change.mean) > max(change.margin or 0, 0.005):
-                found.append(
+                remarks.append(
                     f"GDVM’s {self._loss} is clearly {'higher' if change.mean > 0 else 'lower'}: "
                     f"{self.mean(METHOD, 'loss'):.2f} against {self.mean(BASELINE, 'loss'):.2f}."
                 )
         if gain := self.gain(LINEAR):
-            plain = f"A plain {self.model(LINEAR)}"
+            linear = f"A plain {self.model(LINEAR)}"
             if answer(gain) == "hurts":
-                found.append(f"{plain} beats GDVM by {-gain.mean:.1f} points.")
+                remarks.append(f"{linear} beats GDVM by {-gain.mean:.1f} points.")
             elif gain.mean <= 0:
-                found.append(f"{plain} did at least as well as GDVM.")
+                remarks.append(f"{linear} did at least as well as GDVM.")
         best = max((self.mean(variant) or 0 for variant in self.outcomes), default=math.inf)
         if self.guessing is not None and best <= self.guessing + 2:
-            found.append(
+            remarks.append(
                 f"No model does much better than always naming the commonest class "
                 f"({self.guessing:.1f}%). Check the labels."
             )
-        return found
+        return remarks
 
     @property
     def about_the_model(self) -> str:
         if self.run is None:
             return "There is no final model: its training diverged. Look for extreme values."
-        how = (
+        chosen_as = (
             "the best on average over the splits’ validation points"
             if self.outcomes
             else "the default"
         )
-        what = f"all {self.examples:,} examples, so their own scores are not held out"
+        trained_on = f"all {self.examples:,} examples, so their own scores are not held out"
         if self.task == "zeroshot":
-            what = "every example of the seen classes; the unseen ones had a say in that choice"
+            trained_on = (
+                "every example of the seen classes; the unseen ones had a say in that choice"
+            )
         settings = wording.settings(self.chosen[METHOD])
-        return f"The final GDVM has {settings}, {how}. It and a CNN were trained on {what}."
+        return (
+            f"The final GDVM has {settings}, {chosen_as}. "
+            f"It and a CNN were trained on {trained_on}."
+        )
 
     @property
     def _loss(self) -> str:
         return "squared error" if self.task == "zeroshot" else "log-loss"
 
     def records(self) -> list[dict[str, Any]]:
-        """One per model, with numbers as numbers. `gain` is GDVM's over that model."""
-        found = []
+        """A record for each model, with unformatted numbers. `gain` is GDVM's over that model."""
+        records = []
         for variant, outcomes in self.outcomes.items():
-            score = estimate([each.score for each in outcomes]) if outcomes else None
+            score = estimate([outcome.score for outcome in outcomes]) if outcomes else None
             gain = None if variant == METHOD else self.gain(variant)
             low, high = (gain and gain.ends) or (None, None)
-            found.append(
+            records.append(
                 {"variant": variant, "metric": self.metric, "splits": len(outcomes)}
                 | {"mean": score and score.mean, "deviation": score and score.deviation}
                 | {"loss": self.mean(variant, "loss"), "gain": gain and gain.mean}
                 | {"low": low, "high": high}
             )
-        return found
+        return records
 
     def table(self) -> TextTable:
         rows = []
         for variant, outcomes in self.outcomes.items():
-            scores, loss = [each.score for each in outcomes], self.mean(variant, "loss")
+            scores, loss = [outcome.score for outcome in outcomes], self.mean(variant, "loss")
             gain = None if variant == METHOD else self.gain(variant)
-            picks = Counter(wording.settings(each.choice) for each in outcomes).most_common(1)
+            picks = Counter(wording.settings(outcome.choice) for outcome in outcomes).most_common(1)
             rows.append(
                 {
                     "model": self.model(variant),

@@ -19,7 +19,7 @@ from gdvm.training.recipe import Recipe
 _PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _DECAYS = (0.0, 0.001, 0.01)
 _BETAS = (0.1, 1.0, 3.0)  # In 16 dimensions. Collapse begins near β = the dimension.
-_FEWEST_STEPS = 100  # Twenty epochs of a few dozen examples would not even fit those.
+_FEWEST_STEPS = 100  # Twenty epochs of a few dozen examples would be too few to fit them.
 _MANY = 3000  # Examples. Beyond this, five splits give a narrow interval.
 
 
@@ -68,7 +68,7 @@ def choices(study: Study, variant: str) -> list[Settings]:
 
 
 def final_recipe(study: Study, variant: str, choice: Settings) -> Recipe:
-    """With all its frames, so that it keeps its weights.
+    """The final model's recipe. It takes all frames, so that its weights are stored.
 
     It trains on every example, except that a zero-shot model needs its unseen classes.
     """
@@ -91,7 +91,7 @@ class _OneSplit(Plan):
 class Splits:
     """A plan in which each seed has a split of its own, and chooses on that split alone.
 
-    A choice shared by all would have seen, as validation points, every split's test points.
+    A choice shared by all would use every split's test points as validation points.
     """
 
     def __init__(self, study: Study) -> None:
@@ -103,17 +103,17 @@ class Splits:
 
     def open_trials(self, results: Results) -> Iterator[tuple[StudyTrial, bool]]:
         for seed, plan in enumerate(self._plans):
-            its_own = [trial for trial in results.trials if trial.seed == seed]
-            yield from plan.open_trials(replace(results, trials=its_own))
+            of_seed = [trial for trial in results.trials if trial.seed == seed]
+            yield from plan.open_trials(replace(results, trials=of_seed))
 
     @property
     def overlap(self) -> float:
-        """Test examples over training examples, in the mean."""
+        """The mean ratio of test examples to training examples."""
         return fmean(plan.overlap for plan in self._plans)
 
 
 def chosen(results: Results, variant: str) -> Settings | None:
-    """For the final model: the best over all the splits' validation points."""
+    """The final model's settings: the best over all the splits' validation points."""
     tried = selection.candidates(results.of({"variant": variant}, final=False))
     best = selection.best(tried, results.metrics[0])
     return best.trial.choice if best else None

@@ -1,4 +1,4 @@
-"""Reaching a verdict on someone's own data, and keeping it for them."""
+"""Reaching a verdict on someone's own data, and storing it for them."""
 
 import shutil
 from collections.abc import Callable
@@ -28,14 +28,14 @@ from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 
-FEWEST = 30
+_FEWEST_EXAMPLES = 30
 _FEWEST_IN_A_CLASS = 5
 _FEWEST_ZERO_SHOT_CLASSES = 6  # Two each to train on, to validate on and to test on.
 _MODELS = (METHOD, BASELINE, LINEAR)
 
 
 def _folder(shelf: Shelf, name: str) -> Path:
-    """Apart from the studies, which everyone sees."""
+    """One person's verdicts on a data set. They are not with the studies, which everyone sees."""
     return shelf.store.root / "verdicts" / shelf.owner / own.base(name)
 
 
@@ -44,11 +44,11 @@ def _path(shelf: Shelf, name: str) -> Path:
 
 
 def _obstacle(data: Dataset) -> str:
-    """Why not every split would have something to train, tune and test on."""
+    """Why the data is too little to split, or "" if every split can train, tune and test."""
     y = np.concatenate([data.whole.y, data.test.y])
     counts = np.sort(y.sum(axis=0) if y.ndim == 2 else np.bincount(y))[::-1]
-    if len(y) < FEWEST:
-        return f"it takes {FEWEST} examples to try, and there are {len(y)}"
+    if len(y) < _FEWEST_EXAMPLES:
+        return f"it takes {_FEWEST_EXAMPLES} examples to try, and there are {len(y)}"
     if data.task == "zeroshot":
         if (classes := np.count_nonzero(counts)) < _FEWEST_ZERO_SHOT_CLASSES:
             return f"zero-shot takes {_FEWEST_ZERO_SHOT_CLASSES} classes, and there are {classes}"
@@ -58,7 +58,7 @@ def _obstacle(data: Dataset) -> str:
 
 
 class VerdictRunner:
-    """`name` is a kept data set, with its backbone if any. The shelf says whose it is."""
+    """Computes a verdict for the shelf's owner. `name` is an upload, with its backbone if any."""
 
     def __init__(self, name: str, shelf: Shelf, executor: Executor) -> None:
         self._shelf, self._executor = shelf, executor
@@ -101,9 +101,9 @@ class VerdictRunner:
             chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
         store = self._shelf.store
-        recipes = [splits.final_recipe(self._study, *each) for each in chosen.items()]
+        recipes = [splits.final_recipe(self._study, *pair) for pair in chosen.items()]
         with files.writing_to(store.root):
-            run = store.join([store.add_arm(each, self._executor.device) for each in recipes])
+            run = store.join([store.add_arm(recipe, self._executor.device) for recipe in recipes])
             self._shelf.add(run, f"Final model: {verdict.title}")
             self._train(run.arms, lambda: report("Training the final model", 0, 0))
             if any("error" in (store.outcome(arm) or {}) for arm in run.arms):
@@ -133,7 +133,7 @@ def _outcomes(results: Results, variant: str) -> list[SplitScore]:
     ]
 
 
-def kept(name: str, shelf: Shelf) -> Verdict | None:
+def stored(name: str, shelf: Shelf) -> Verdict | None:
     """The verdict that the shelf's owner last got on this data set."""
     try:
         return Verdict.read(_path(shelf, name))

@@ -38,7 +38,7 @@ def request() -> VerdictClient:
 
 
 def kept(name: str) -> Verdict | None:
-    return verdict_runner.kept(name, shell.visitor().shelf) if name else None
+    return verdict_runner.stored(name, shell.visitor().shelf) if name else None
 
 
 def last_asked(name: str) -> str:

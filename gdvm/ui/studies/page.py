@@ -18,7 +18,7 @@ from gdvm.studies.grid import deletion, library, results
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.study import Settings, has_beta
 from gdvm.studies.report import formats, paper, slices, tables, wording
-from gdvm.studies.scorespace import kept
+from gdvm.studies.scorespace import finished
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.studies import launcher, table_view
@@ -70,7 +70,7 @@ def run_here(studies: dict[str, Results]) -> dict[str, Results]:
 
 
 def _is_recorded(name: str) -> bool:
-    return name in results.recorded() or name in kept.recorded()
+    return name in results.recorded() or name in finished.recorded()
 
 
 def _explain_missing(form: Form[Link]) -> None:
@@ -100,7 +100,7 @@ def _confirm_deletion(form: Form[Link], name: str, title: str) -> None:
             raise InputError("It is still running. Stop it first.")
         form.edit("study", PAPER)  # First, since a timer may rerun the page once the file is gone.
         deletion.delete(store, name)
-        kept.delete(store, name)
+        finished.delete(store, name)
         client.estimates.forget()
         st.rerun()
 

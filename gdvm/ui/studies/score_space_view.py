@@ -6,15 +6,15 @@ from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
 from gdvm.storage.files import Record
-from gdvm.studies.scorespace import kept, tables
+from gdvm.studies.scorespace import finished, tables
 from gdvm.ui import shell
 from gdvm.ui.studies import table_view
 
 
 def visible_studies() -> dict[str, Record]:
     """The studies that this visitor may see. Those that the command stored are the teacher's."""
-    stored = kept.stored(services.current().store) if shell.visitor().is_teacher else {}
-    return stored | kept.recorded()
+    stored = finished.stored(services.current().store) if shell.visitor().is_teacher else {}
+    return stored | finished.recorded()
 
 
 def show(name: str, study: Record) -> None:

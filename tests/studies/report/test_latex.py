@@ -5,7 +5,7 @@ import pytest
 
 from gdvm.studies.grid.results import recorded
 from gdvm.studies.report import formats, paper, tables
-from gdvm.studies.scorespace import kept
+from gdvm.studies.scorespace import finished
 from gdvm.studies.scorespace import tables as score_tables
 
 
@@ -23,7 +23,7 @@ def test_every_kind_of_exported_table_compiles(made_up, tmp_path):
         *map(tables.of_study, studies),
         *filter(lambda table: table.rows, map(tables.of_search, studies)),
         *(tables.beside_paper(name, studies) for name in paper.TITLES),
-        score_tables.of_study(kept.recorded()["score-spaces-splice"]),
+        score_tables.of_study(finished.recorded()["score-spaces-splice"]),
         tables.of_study(made_up({"cnn": [0.8, 0.9], "gdvm": [0.7, None]}, title=title)),
     ]
     lines = [

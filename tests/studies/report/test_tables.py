@@ -70,7 +70,7 @@ def test_a_users_study_follows_the_recorded_ones_and_is_named(made_up):
     assert table.notes[1].startswith(f"{second['departures']} “Quick”, on mnist; ")
 
 
-def test_a_figure_that_rounds_to_zero_has_no_minus():
+def test_a_number_that_rounds_to_zero_has_no_minus():
     assert (wording.signed(-0.004), wording.signed(-0.004, ".2f")) == ("+0.00", "0.00")
 
 
@@ -79,7 +79,7 @@ def test_the_papers_own_protocol_has_no_departure(name):
     assert paper.departures(library.load(f"table-{name}")) == []
 
 
-def test_the_published_figures_are_the_papers():
+def test_the_published_scores_are_the_papers():
     if not PUBLISHED.is_file():
         pytest.skip(f"The paper's figures are not at {PUBLISHED}.")
     theirs = {

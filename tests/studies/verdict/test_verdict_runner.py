@@ -156,10 +156,10 @@ def test_a_verdict_is_its_askers_and_goes_with_their_upload(store):
     name = keep(table(40), "ann")
     keep(table(40), "bob")
     verdict = reach(name, ann)
-    assert (verdict_runner.kept(name, ann), verdict_runner.kept(name, bob)) == (verdict, None)
+    assert (verdict_runner.stored(name, ann), verdict_runner.stored(name, bob)) == (verdict, None)
     reach(name, bob)
     verdict_runner.discard(name, ann)
-    assert (verdict_runner.kept(name, ann), ann.entries()) == (None, [])
+    assert (verdict_runner.stored(name, ann), ann.entries()) == (None, [])
     assert store.outcome(bob.find(verdict.run).arms[-1])
     verdict_runner.discard(name, bob)
     assert not catalogue.is_present(name)
@@ -181,7 +181,9 @@ def test_requests_take_turns_and_a_turn_can_run_out(store, until):
     until(lambda: third.progress.text == "Waiting for 1 other")
     until(lambda: not third.running)
     assert "Ask again" in third.message
-    answered = [bool(verdict_runner.kept(name, Shelf(store, who))) for who in ("ann", "bob", "cat")]
+    answered = [
+        bool(verdict_runner.stored(name, Shelf(store, who))) for who in ("ann", "bob", "cat")
+    ]
     assert answered == [True, False, False]
 
 
@@ -204,4 +206,4 @@ def test_a_verdict_repeats_the_warning_of_a_leak(store):
     name = keep("\n".join(["size,code,class", *rows]).encode())
     verdict = reach(name, Shelf(store))
     assert "'code' gives the label away" in verdict.remarks[0]
-    assert verdict_runner.kept(name, Shelf(store)).remarks == verdict.remarks
+    assert verdict_runner.stored(name, Shelf(store)).remarks == verdict.remarks

@@ -30,7 +30,7 @@ class _ResultsRecord(TypedDict):
 
 
 FORMAT = Format(_ResultsRecord, "Run the study again to rebuild it.")
-_WITH_EVERY_ROW = replace(FORMAT, check=lambda found: tables.records(dict(found)))
+_WITH_EVERY_ROW = replace(FORMAT, check=lambda study: tables.records(dict(study)))
 
 
 def _folder(store: Store) -> Path:
@@ -44,16 +44,16 @@ def recorded() -> dict[str, Record]:
 
 
 def stored(store: Store, limit: int = 50) -> dict[str, Record]:
-    """By id, newest first, less any that do not open."""
-    found = {}
+    """The store's studies by id, newest first. Those that cannot be read are left out."""
+    studies = {}
     for path, _ in files.newest_first(_folder(store), ".json")[:limit]:
         with suppress(StoredFileError, OSError):
-            found[path.stem] = dict(_WITH_EVERY_ROW.read(path))
-    return found
+            studies[path.stem] = dict(_WITH_EVERY_ROW.read(path))
+    return studies
 
 
 def add(store: Store, study: Record) -> str:
-    """Returns its id."""
+    """Store the study, and return its id."""
     name = files.name_for(study)
     with files.writing_to(store.root):
         files.write_record(_folder(store) / f"{name}.json", study)
