@@ -1,4 +1,4 @@
-"""A study as a job in the worker pool, for a server that has other things to do."""
+"""Running and timing a study in the worker pool, so that the server stays responsive."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from gdvm.workers.pool import JobFuture, Lane
 
 
 def run_study(store: Store, study: Study) -> None:
-    """The job. It trains in workers of its own, and each report carries the study's id."""
+    """Run a study. This job starts workers of its own, and its reports carry the study's id."""
     with Local(store) as executor:
         runner = Runner(Plan(study), store, executor)
         report = partial(worker.report, detail=runner.id)
@@ -39,7 +39,7 @@ class Estimates:
         self._asked: dict[str, JobFuture] = {}
 
     def of(self, study: Study) -> JobFuture:
-        """Its result is a `TimeEstimate`. Any other study that is being timed is dropped."""
+        """A future of the study's `TimeEstimate`. Any other study being timed is dropped."""
         with self._lane.lock:
             if (name := name_for(study.to_dict())) not in self._asked:
                 self._drop(lambda future: not future.done() or bool(future.exception()))
@@ -48,7 +48,7 @@ class Estimates:
             return self._asked[name]
 
     def forget(self) -> None:
-        """For when the stored runs change, and with them the time that is left."""
+        """Drop all estimates. Call it when the stored runs change, and with them the time left."""
         with self._lane.lock:
             self._drop(lambda _: True)
 
@@ -67,7 +67,7 @@ class StudyClient(BackgroundJob):
 
     @property
     def id(self) -> str | None:
-        """Known once the workers have said what they train on."""
+        """The study's id, which is known once the workers have reported their device."""
         name: str | None = self.progress.detail
         return name
 

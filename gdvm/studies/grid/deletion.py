@@ -12,8 +12,8 @@ from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results
 
 
-def _trainings(study: Results) -> set[str]:
-    """Its trials by recipe and device, with those that may have been stopped halfway."""
+def _training_keys(study: Results) -> set[str]:
+    """A hash of recipe and device for each trial, including any that was stopped halfway."""
     trials = list(study.trials)
     if not study.complete:
         with suppress(InputError):  # Its data may be gone.
@@ -21,7 +21,7 @@ def _trainings(study: Results) -> set[str]:
     return {name_for(trial.recipe, study.device) for trial in trials}
 
 
-def _training(arm: Arm) -> str:
+def _training_key(arm: Arm) -> str:
     return name_for(arm.recipe.to_dict(), arm.device)
 
 
@@ -29,11 +29,11 @@ def delete(store: Store, name: str) -> None:
     studies = results.stored(store, limit=None)
     if name not in studies:
         return
-    unneeded = _trainings(studies.pop(name)).difference(*map(_trainings, studies.values()))
+    unneeded = _training_keys(studies.pop(name)).difference(*map(_training_keys, studies.values()))
     with LOCK:
         in_runs = {arm for run in store.run_times() for arm in store.arms_of(run)}
         (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
-        for each in set(store.arm_ids()) - in_runs:
+        for arm_id in set(store.arm_ids()) - in_runs:
             with suppress(InputError, OSError):
-                if _training(arm := store.arm(each)) in unneeded and not store.is_newer(arm):
-                    store.remove_arm(each)
+                if _training_key(arm := store.arm(arm_id)) in unneeded and not store.is_newer(arm):
+                    store.remove_arm(arm_id)

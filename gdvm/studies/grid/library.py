@@ -12,9 +12,8 @@ from gdvm.studies.grid.study import Settings, Study
 
 _FOLDER = ASSETS / "studies"
 _LARGEST = 2**20
-_PRESET_ENCODING = (
-    "utf-8"  # Naming it lets a preset run where only the training stack is installed.
-)
+# Naming the encoding lets a preset run where only the training stack is installed.
+_PRESET_ENCODING = "utf-8"
 
 TEMPLATE = """\
 title = "My study"
@@ -60,7 +59,7 @@ def _merged(base: Settings, changes: object) -> Settings:
     if not isinstance(changes, dict):
         raise InputError("quick must be a table, headed [quick].")
     merged = base | changes
-    if all(isinstance(each.get("settings"), dict) for each in (base, changes)):
+    if all(isinstance(keys.get("settings"), dict) for keys in (base, changes)):
         merged["settings"] = base["settings"] | changes["settings"]
     return merged
 
@@ -76,7 +75,7 @@ def _extended(keys: Settings) -> Settings:
 def parse(
     content: bytes, *, quick: bool = False, data: str | None = None, encoding: str | None = None
 ) -> Study:
-    """`data` replaces the data set that the file names."""
+    """Read a study from a TOML file's bytes. `data` replaces the data set that it names."""
     keys = _extended(_keys(content, encoding))
     changes = keys.pop("quick", None)
     if quick:
@@ -106,7 +105,7 @@ def load(source: str, *, quick: bool = False, data: str | None = None) -> Study:
 
 
 def is_something_else(source: str) -> bool:
-    """Whether this is a folder, or a file that is no study's by its name or its content."""
+    """Whether this is a folder, or a file whose name and content show it is no study."""
     path = Path(source)
     if source in names() or path.suffix.lower() == ".toml":
         return False

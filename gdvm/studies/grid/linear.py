@@ -1,4 +1,4 @@
-"""The linear baseline, from scikit-learn, on the very examples that a recipe draws."""
+"""The linear baseline, from scikit-learn, on the same examples as a recipe's networks."""
 
 import warnings
 from typing import Any
@@ -24,7 +24,7 @@ def _rows(x: NDArray[Any]) -> Any:
 
 
 def _narrowed(rows: Any, points: Any) -> tuple[Any, Any]:
-    """Few long rows, in a basis of their span. An L2 penalty finds the same model there, sooner."""
+    """Express a few long rows in a basis of their span, where the same fit is quicker."""
     if sparse.issparse(rows) or 4 * rows.shape[0] > rows.shape[1]:
         return rows, points
     centre = rows.mean(axis=0)
@@ -38,21 +38,24 @@ def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
     points, truth = catalogue.load(recipe.data).test if on_test else examples.held_out(recipe)
     points, truth = _rows(points[task.graded(truth)]), truth[task.graded(truth)]
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # Validation judges what came of it.
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Validation judges the result.
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
         if isinstance(task, ZeroShot):
             outputs = Ridge(penalty).fit(_rows(x), task.targets(y)).predict(points)
             predicted = task.decide(outputs, truth)
             loss = np.square(outputs - task.targets(truth)).sum(axis=1).mean()
         elif isinstance(task, MultiLabel):
-            each = LogisticRegression(C=1 / penalty, solver="liblinear", random_state=0)
-            shares = OneVsRestClassifier(each).fit(_rows(x), y).predict_proba(points)
-            predicted, loss = shares > 0.5, log_loss(truth.ravel(), shares.ravel(), labels=[0, 1])
+            per_label = LogisticRegression(C=1 / penalty, solver="liblinear", random_state=0)
+            probabilities = OneVsRestClassifier(per_label).fit(_rows(x), y).predict_proba(points)
+            predicted, loss = (
+                probabilities > 0.5,
+                log_loss(truth.ravel(), probabilities.ravel(), labels=[0, 1]),
+            )
         else:
             rows, points = _narrowed(_rows(x), points)
             model = LogisticRegression(C=1 / penalty, max_iter=500).fit(rows, y)
-            shares = np.zeros((len(truth), 1 + max(y.max(), truth.max())))
-            shares[:, model.classes_] = model.predict_proba(points)
-            predicted = shares.argmax(axis=1)
-            loss = log_loss(truth, shares, labels=range(shares.shape[1]))
+            probabilities = np.zeros((len(truth), 1 + max(y.max(), truth.max())))
+            probabilities[:, model.classes_] = model.predict_proba(points)
+            predicted = probabilities.argmax(axis=1)
+            loss = log_loss(truth, probabilities, labels=range(probabilities.shape[1]))
     return task.scores(predicted, truth) | {"loss": float(loss)}

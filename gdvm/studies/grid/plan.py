@@ -1,4 +1,4 @@
-"""From a study and its data to the recipes that carry it out."""
+"""`Plan`: the trials, each with its recipe, that a study still needs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ PENALTIES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0, 100000.0)
 
 
 class Plan:
-    """Making one checks every recipe against the data, so that nothing is refused midway."""
+    """A study's trials. Every recipe is checked against the data now, so none fails midway."""
 
     def __init__(self, study: Study, first_seed: int = 0) -> None:
         self.study = study
@@ -39,7 +39,7 @@ class Plan:
         return catalogue.load(self.study.data)  # Not held: a verdict has a plan for each split.
 
     def _base(self, cell: Settings) -> Settings:
-        """The named recipe, which may suit itself to the number of examples, under the study's."""
+        """A cell's settings: the study's own, over those of its preset for that many examples."""
         stated = self.study.settings | cell
         size = stated.get("n_train")
         size = capacity(self._data, self._stage) if size == ALL else size
@@ -47,7 +47,7 @@ class Plan:
         return base | stated | {"n_train": base["n_train"]}
 
     def epochs(self, cell: Settings) -> list[int]:
-        """Those that validation chooses among. One run to the last serves them all."""
+        """The epoch counts that validation chooses among. One run to the largest serves all."""
         fixed = self._base(cell).get("epochs", Recipe().epochs)
         return sorted(self.study.searched("epochs") or [fixed])
 
@@ -76,7 +76,7 @@ class Plan:
         return self._choices(cell)[-1] | epochs
 
     def _choices(self, cell: Settings) -> list[Settings]:
-        """The searched settings but epochs, less any that make no difference to this variant."""
+        """The combinations of searched settings that matter to this variant, without epochs."""
         if cell["variant"] == LINEAR:
             return [{"penalty": penalty} for penalty in PENALTIES]
         names = {name: None for grid in self.study.search for name in grid if name != "epochs"}

@@ -32,7 +32,7 @@ class StudyTrial:
     validation: list[tuple[int, Metrics]] = field(default_factory=list)
     """(epoch, scores) at the epochs that may be chosen. Empty for a final trial."""
     test: Metrics | None = None
-    """Only a final trial has it."""
+    """The test scores, which only a final trial has."""
     error: str | None = None
     curve: list[tuple[int, float]] = field(default_factory=list)
     """(epoch, validation score) at every frame. Empty for a final trial."""
@@ -46,7 +46,7 @@ class StudyTrial:
 
 
 class Sketch(NamedTuple):
-    """The latent space of a cell's first seed, laid out flat."""
+    """A 2-D projection of the latent space of a cell's first seed."""
 
     cell: Settings
     x: list[float]
@@ -66,21 +66,21 @@ class Results:
     sketches: list[Sketch] = field(default_factory=list)
     complete: bool = False
     version: int = 1
-    """That of the training code."""
+    """The version of the training code."""
     fingerprint: str = ""
-    """That of the data. Older files lack it."""
+    """The fingerprint of the data. Older files lack it."""
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        """Settings are chosen by the first."""
+        """The task's scores. Settings are chosen by the first of them."""
         return TASKS[self.task].scores
 
     def of(self, cell: Settings, *, final: bool) -> list[StudyTrial]:
-        found = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
-        return sorted(found, key=lambda trial: trial.seed)
+        trials = (trial for trial in self.trials if trial.cell == cell and trial.final == final)
+        return sorted(trials, key=lambda trial: trial.seed)
 
     def sketch(self, cell: Settings) -> Sketch | None:
-        return next((each for each in self.sketches if each.cell == cell), None)
+        return next((sketch for sketch in self.sketches if sketch.cell == cell), None)
 
     def write(self, path: Path) -> None:
         files.write_record(path, asdict(self))
@@ -90,9 +90,9 @@ class Results:
         return Format(cls, "Run the study again to rebuild it.", cls._check).read(path)
 
     def _check(self) -> None:
-        scores = [each for trial in self.trials for _, each in trial.validation]
-        for each in scores + [trial.test for trial in self.trials if trial.test]:
-            if missing := {*self.metrics, "loss"} - each.keys():
+        validated = [scores for trial in self.trials for _, scores in trial.validation]
+        for scores in validated + [trial.test for trial in self.trials if trial.test]:
+            if missing := {*self.metrics, "loss"} - scores.keys():
                 raise ValueError(f"a trial has no {min(missing)}")
 
 
@@ -112,9 +112,11 @@ def _as_last_written(path: Path, _stamp: tuple[int, ...]) -> Results:
 
 
 def stored(store: Store, limit: int | None = 50) -> dict[str, Results]:
-    """The store's studies by id, newest first, less any that do not open. Do not change them."""
-    found = {}
+    """The store's readable studies by id, newest first. They are cached, so do not change them."""
+    studies = {}
     for path, stat in files.newest_first(folder(store), ".json")[:limit]:
         with suppress(InputError, OSError):
-            found[path.stem] = _as_last_written(path, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
-    return found
+            studies[path.stem] = _as_last_written(
+                path, (stat.st_ino, stat.st_mtime_ns, stat.st_size)
+            )
+    return studies

@@ -1,4 +1,4 @@
-"""Carrying a study out, from wherever it was left."""
+"""`Runner`: trains a study's open trials on an executor, and resumes where it was stopped."""
 
 import math
 import time
@@ -52,8 +52,8 @@ def duration(seconds: float) -> str:
     return f"about {max(5, round(seconds / 5) * 5)} seconds"
 
 
-class Agenda(Protocol):
-    """What the runner asks of a `Plan`."""
+class TrialSource(Protocol):
+    """What the runner needs of a `Plan`, or of a verdict's `Splits`."""
 
     study: Study
 
@@ -65,7 +65,7 @@ class Agenda(Protocol):
 class Runner:
     def __init__(
         self,
-        plan: Agenda,
+        plan: TrialSource,
         store: Store,
         executor: Executor,
         folder: Path | None = None,
@@ -94,22 +94,22 @@ class Runner:
         self._inputs = math.prod(data.input_shape)
         self._timings = {} if timings is None else timings
         self._orders: dict[str, tuple[str, Message, int]] = {}
-        self._in_hand: dict[str, StudyTrial] = {}
+        self._submitted: dict[str, StudyTrial] = {}
         self._open: list[tuple[StudyTrial, bool]] = []
         self._replan()
         if earlier and self.earlier.taken:
             used_here = self._open or len(self.results.trials) > self.earlier.taken
-            machines = [earlier.hardware] + [self.results.hardware] * bool(used_here)
+            machines = [earlier.hardware] + ([self.results.hardware] if used_here else [])
             self.results.hardware = "; ".join(sorted(set("; ".join(machines).split("; "))))
 
     def estimate(self) -> TimeEstimate:
         """Time a few steps of each network that is still to train."""
         for trial, _ in sorted(self._open, key=lambda item: -item[0].recipe["n_train"]):
-            if trial.cell["variant"] != LINEAR and _kind(trial) not in self._timings:
+            if trial.cell["variant"] != LINEAR and _timing_key(trial) not in self._timings:
                 order = {"do": "time", "recipe": trial.recipe, "device": self.results.device}
                 self._executor.submit("time", order)
                 if answered := self._executor.answer():
-                    self._timings[_kind(trial)] = answered[1]
+                    self._timings[_timing_key(trial)] = answered[1]
         return self._estimate(1.0)
 
     def run(
@@ -134,13 +134,13 @@ class Runner:
                     saved, unsaved = time.monotonic(), False
                 if answered := self._executor.answer(patience=0.25):
                     name, answer = answered
-                    spent += self._cost(self._in_hand[name])
+                    spent += self._cost(self._submitted[name])
                     self._record(name, answer)
                     self._sketch()
                     unsaved = True
                 # The estimate is corrected by how it has held so far.
-                in_hand = sum(map(self._cost_done, self._in_hand.values()))
-                expected = (spent + in_hand) / max(1, self._executor.width)
+                in_progress = sum(map(self._cost_done, self._submitted.values()))
+                expected = (spent + in_progress) / max(1, self._executor.width)
                 estimate = self._estimate((time.monotonic() - began + 10) / (expected + 10))
                 estimate.with_others(others).tell(report)
             self._sketch()
@@ -151,10 +151,10 @@ class Runner:
 
     def _sketch(self) -> None:
         """Draw each cell as soon as it can be: a resumed study may not have its arm."""
-        found = self.results
-        for trial in found.trials:
-            if sketches.is_pictured(found.study, trial) and not found.sketch(trial.cell):
-                found.sketches.append(sketches.draw(found, trial, self._store))
+        so_far = self.results
+        for trial in so_far.trials:
+            if sketches.is_pictured(so_far.study, trial) and not so_far.sketch(trial.cell):
+                so_far.sketches.append(sketches.draw(so_far, trial, self._store))
 
     def _save(self, copy: Path | None) -> None:
         cells = self.results.study.cells()
@@ -167,14 +167,14 @@ class Runner:
                 files.write_bytes(copy, self.path.read_bytes())
 
     def _order(self, trial: StudyTrial) -> tuple[str, Message, int]:
-        """Its name, the order and its number of frames. Trials of one name are trained once."""
-        if (known := trial.key) not in self._orders:
+        """The name, order and frame count of a trial. Trials of one name are trained once."""
+        if (key := trial.key) not in self._orders:
             order: Message = {"do": "train", "recipe": trial.recipe, "device": self.results.device}
             if trial.cell["variant"] == LINEAR:
                 order |= {"do": "linear", "on_test": trial.final} | trial.choice
             frames = len(frame_steps(Recipe.from_dict(trial.recipe)))
-            self._orders[known] = files.name_for(order), order, frames
-        return self._orders[known]
+            self._orders[key] = files.name_for(order), order, frames
+        return self._orders[key]
 
     def _replan(self) -> None:
         """List what is open, after taking in all that has been trained before."""
@@ -184,9 +184,9 @@ class Runner:
             new = [trial for trial, certain in self._open if certain and trial.key not in seen]
             seen |= {trial.key for trial in new}
             known = (self.earlier.take(trial) or self._from_store(trial) for trial in new)
-            if not (found := list(filter(None, known))):
+            if not (finished := list(filter(None, known))):
                 return
-            self.results.trials += found
+            self.results.trials += finished
 
     def _from_store(self, trial: StudyTrial) -> StudyTrial | None:
         if trial.cell["variant"] == LINEAR:
@@ -214,14 +214,14 @@ class Runner:
         """Keep each worker one order ahead, so that cells finish in the order of the table."""
         for trial, certain in self._open:
             name, order, _ = self._order(trial)
-            if certain and name not in self._in_hand:
-                if len(self._in_hand) >= 2 * max(1, self._executor.width):
+            if certain and name not in self._submitted:
+                if len(self._submitted) >= 2 * max(1, self._executor.width):
                     continue
                 self._executor.submit(name, order)
-                self._in_hand[name] = trial
+                self._submitted[name] = trial
 
     def _record(self, name: str, answer: Message) -> None:
-        del self._in_hand[name]
+        del self._submitted[name]
         for trial, certain in self._open:
             if not certain or self._order(trial)[0] != name:
                 continue
@@ -235,19 +235,19 @@ class Runner:
         self._replan()
 
     def _cost(self, trial: StudyTrial) -> float:
-        """Seconds, as timed at the start. The baseline's are guessed from the data's size."""
+        """A trial's seconds, as timed at the start. A linear model's are guessed from its size."""
         if trial.cell["variant"] == LINEAR:
             return 0.02 + float(trial.recipe["n_train"]) * self._inputs / 2e6
-        if not (timing := self._timings.get(_kind(trial))):
+        if not (timing := self._timings.get(_timing_key(trial))):
             return 1.0
         recipe, frames = trial.recipe, self._order(trial)[2]
-        tested = timing["test"] * (recipe["stage"] != "search")
+        tested = 0.0 if recipe["stage"] == "search" else timing["test"]
         steps = recipe["epochs"] * -(-recipe["n_train"] // recipe["batch_size"])
         return float(timing["build"] + tested + frames * timing["frame"] + steps * timing["step"])
 
     def _cost_done(self, trial: StudyTrial) -> float:
         steps = self._executor.steps(self._order(trial)[0])
-        return float(steps * self._timings.get(_kind(trial), {}).get("step", 0))
+        return float(steps * self._timings.get(_timing_key(trial), {}).get("step", 0))
 
     def _estimate(self, slowness: float) -> TimeEstimate:
         costs = {self._order(t)[0]: self._cost(t) - self._cost_done(t) for t, _ in self._open}
@@ -257,6 +257,6 @@ class Runner:
         return TimeEstimate(len(done), len(done | costs.keys()), left * slowness, width)
 
 
-def _kind(trial: StudyTrial) -> tuple[object, ...]:
-    """Trials of a kind take about the same time per full batch."""
+def _timing_key(trial: StudyTrial) -> tuple[object, ...]:
+    """Trials with the same key take about the same time per full batch."""
     return tuple(trial.setting(name) for name in ("network", "batch_size", "augment"))

@@ -14,29 +14,29 @@ from gdvm.training.frames import Metrics
 class Candidate(NamedTuple):
     choice: Settings
     scores: list[Metrics]
-    """One per seed that got this far."""
+    """The validation scores of each seed."""
     trial: StudyTrial
-    """That of its first seed."""
+    """The trial of the first seed."""
 
     def mean(self, metric: str) -> float:
         return fmean(scores[metric] for scores in self.scores)
 
 
 def candidates(searched: Iterable[StudyTrial]) -> list[Candidate]:
-    """Every searched setting at every epoch, less those that diverged in any seed by then."""
+    """Every searched setting at every epoch, except those that diverged in any seed by then."""
     by_choice = defaultdict(list)
     for trial in sorted(searched, key=lambda trial: trial.seed):
         by_choice[name_for(trial.choice)].append(trial)
-    found = []
+    usable = []
     for _, trials in sorted(by_choice.items()):
         curves = [dict(trial.validation) for trial in trials]
         for epoch in curves[0]:
             if all(epoch in curve for curve in curves):
                 choice = trials[0].choice | ({"epochs": epoch} if epoch else {})
-                found.append(Candidate(choice, [curve[epoch] for curve in curves], trials[0]))
-    return found
+                usable.append(Candidate(choice, [curve[epoch] for curve in curves], trials[0]))
+    return usable
 
 
 def best(among: Iterable[Candidate], metric: str) -> Candidate | None:
-    """The highest mean score. A tie, common on few points, goes to the lower loss."""
+    """The candidate with the highest mean score. A tie goes to the lower loss."""
     return max(among, key=lambda c: (round(c.mean(metric), 9), -c.mean("loss")), default=None)

@@ -18,7 +18,7 @@ def is_pictured(study: Study, trial: StudyTrial) -> bool:
 
 
 def _tsne(points: Floats, settings: Settings, _report: object) -> tuple[Floats, str]:
-    """scikit-learn's, and not Explore's openTSNE, which a GPU server may lack."""
+    """Run scikit-learn's t-SNE, since a GPU server may lack the openTSNE that Explore uses."""
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
@@ -28,7 +28,7 @@ def _tsne(points: Floats, settings: Settings, _report: object) -> tuple[Floats, 
 
 
 def draw(results: Results, trial: StudyTrial, store: Store) -> Sketch:
-    """The trial's arm must be in the store."""
+    """Project the trial's final latent space. Its arm must be in the store."""
     arm = Arm.plan(Recipe.from_dict(trial.recipe), Device(*results.device))
     frame, untrained = store.frame(arm, arm.steps[-1]), store.frame(arm, 0)
     collapsed = is_collapsed(frame.metrics, untrained.metrics)

@@ -58,7 +58,7 @@ class Study:
             "variants": [variant for variant in known if variant in asked],
             "settings": {k: _fixed(k, v) for k, v in _table("settings", self.settings).items()},
             "vary": _grid("vary", self.vary),
-            "search": [grid for each in search if (grid := _grid("search", each))],
+            "search": [grid for table in search if (grid := _grid("search", table))],
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -92,7 +92,7 @@ class Study:
 
     @classmethod
     def from_dict(cls, keys: Mapping[str, Any]) -> Self:
-        known = [each.name for each in fields(cls)]
+        known = [study_field.name for study_field in fields(cls)]
         for name in keys:
             if name in _SETTABLE:
                 raise InputError(f"Put {name} under [settings], [vary] or [search].")
@@ -132,7 +132,7 @@ def _table(where: str, table: object) -> Mapping[str, Any]:
 
 
 def _value(name: str, value: object) -> Any:
-    """Checked, and spelt as a recipe spells it."""
+    """A setting's value, checked and in the form in which a recipe stores it."""
     if name == "n_train" and value == ALL:
         return ALL
     checked = getattr(Recipe.from_dict({name: value}), name)
