@@ -2,22 +2,31 @@
 
 import numpy as np
 
+from gdvm.analysis.class_span import covariance_factors
 from gdvm.analysis.pca import projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.export.answers import Answers
 from gdvm.views import wire
+from gdvm.views.class_planes import ClassPlanes
 
 _RANKED = 3
 _NEIGHBOURS = 5
 
 
-def of(answers: Answers, axes: Floats, count: int, known: Floats | None = None) -> list[wire.Json]:
+def of(
+    answers: Answers,
+    axes: Floats,
+    count: int,
+    known: Floats | None = None,
+    planes: ClassPlanes | None = None,
+) -> list[wire.Json]:
     """For the first `count` inputs, in the plane of `axes`.
 
     t-SNE and UMAP have no axes. For them, a landing lists its nearest rows of `known`, the μ of
-    the points on the map.
+    the points on the map. With `planes`, it also has its place in the span of their class means.
     """
     found = []
+    basis = planes.basis(known) if planes and known is not None else None
     for i, (scores, label) in enumerate(zip(answers.scores[:count], answers.labels, strict=False)):
         order = np.argsort(-scores)
         landing = {"xy": (answers.mu[i] @ axes).tolist(), "label": label}
@@ -27,6 +36,10 @@ def of(answers: Answers, axes: Floats, count: int, known: Floats | None = None) 
         if known is not None:
             distances = np.square(known - answers.mu[i]).sum(axis=1)
             landing["neighbours"] = distances.argsort()[:_NEIGHBOURS].tolist()
+        if basis is not None:
+            landing["span"] = (answers.mu[i] @ basis).tolist()
+            if answers.sigma is not None:
+                landing["spanFactor"] = covariance_factors(answers.sigma[[i]], basis)[0].tolist()
         if answers.task == "multilabel":
             landing["label"] = ", ".join(label) or "no label"
         if answers.task == "zeroshot":

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gdvm.analysis import input_plane
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.errors import InputError, TrainingError, check_number, check_whole
@@ -25,7 +26,7 @@ from gdvm.server.access import Visitor
 from gdvm.server.parameters import parameter, recording_name
 from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.training.recipe import Recipe
-from gdvm.views import points, recordings, wire
+from gdvm.views import class_planes, points, recordings, wire
 
 _DRAWN = thumbnails.COLUMNS  # Of the strangers. All of them count towards the means.
 _NO_WEIGHTS = "This recording holds no networks to ask. Choose “Train it live” first."
@@ -88,6 +89,11 @@ def _among(answers: Answers, held: points.Points, label: Any = None) -> Answers:
     return replace(answers, seen=(~candidates).tolist())
 
 
+def _landings(reply: _Reply, held: points.Points, count: int, label: Any = None) -> list[wire.Json]:
+    planes = None if reply.known is None else class_planes.of(held)
+    return landings.of(_among(reply.answers, held, label), reply.axes, count, reply.known, planes)
+
+
 def _picture(x: NDArray[Any]) -> str:
     """The images in a row, as a data: address. Vectors have none."""
     if x.ndim != 4:
@@ -122,11 +128,9 @@ def _answer(request: Request) -> wire.Json:
     rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
     noise = check_number("noise", parameter(request, "noise"), 0, pokes.MOST_NOISE)
     x = pokes.noisy(pokes.rotated(x, rotation, known), noise, known)[None]
-    arms = [
-        reply and landings.of(_among(reply.answers, held, label), reply.axes, 1, reply.known)[0]
-        for reply in _ask(subject, x)
-    ]
-    return {"picture": _picture(x), "arms": arms}
+    arms = [reply and _landings(reply, held, 1, label)[0] for reply in _ask(subject, x)]
+    point = x[0].tolist() if input_plane.applies(held.task, x) else None
+    return {"picture": _picture(x), "input": point, "arms": arms}
 
 
 def _strangers(request: Request) -> wire.Json:
@@ -142,7 +146,7 @@ def _strangers(request: Request) -> wire.Json:
     def describe(reply: _Reply) -> wire.Json:
         answers = _among(reply.answers, held)
         return {
-            "landings": landings.of(answers, reply.axes, min(_DRAWN, len(x)), reply.known),
+            "landings": _landings(reply, held, min(_DRAWN, len(x))),
             "confidence": means(answers.confidence),
             "sigma": None if answers.sigma is None else means(answers.sigma),
         }

@@ -30,6 +30,8 @@ class Frame:
     bias: Array
     given_outputs: Array | None = None
     """A watched network's outputs. If no linear map gives them from μ, `weight` has no rows."""
+    input_regions: NDArray[np.uint16] | None = None
+    """With two inputs: the class predicted in each cell of `analysis.input_plane.grid`."""
 
     @property
     def has_head(self) -> bool:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import linear
 
+from gdvm.analysis.input_plane import SIDE
 from gdvm.analysis.separation import spread
 from gdvm.analysis.tasks import Task, ZeroShot
 from gdvm.model.gaussian import GaussianLayer
@@ -63,3 +65,10 @@ def score(
             "active_dims": int((mu.var(dim=0) > ACTIVE_VARIANCE).sum()),
         }
     return metrics, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
+
+
+def input_regions(model: GDVM, grid: Tensor) -> NDArray[np.uint16]:
+    """The class that the model predicts at each point of `input_plane.grid`: (SIDE, SIDE)."""
+    logits = model.predict(grid, link=lambda outputs: outputs).cpu().numpy()
+    classes: NDArray[np.uint16] = logits.argmax(axis=1).astype(np.uint16)
+    return classes.reshape(SIDE, SIDE)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from gdvm.analysis import input_plane
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import TrainingError
@@ -19,7 +20,7 @@ from gdvm.training.frames import Frame, Metrics, frame_steps
 from gdvm.training.graphs import Graphs
 from gdvm.training.optimizer import Optimizer
 from gdvm.training.recipe import Recipe
-from gdvm.training.scoring import score
+from gdvm.training.scoring import input_regions, score
 
 # A loss that only an exploding model reaches; a cross-entropy at chance is log(classes).
 _DIVERGED_LOSS = 1e9
@@ -61,6 +62,9 @@ class Trainer:
         self._y = torch.tensor(self._task.targets(y), device=batch_device.kind)
         x, y = examples.held_out(recipe, data)
         self._held_out = build.inputs(x, device), y
+        self._input_grid = None
+        if input_plane.applies(self._task, x) and not recipe.frames_at:  # No study shows it.
+            self._input_grid = build.inputs(input_plane.grid(x[: examples.SHOWN]), device)
         self._order = torch.arange(recipe.n_train, device=batch_device.kind)
         self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
         self._beta, self._rate = (torch.zeros((), device=device.kind) for _ in range(2))
@@ -111,10 +115,16 @@ class Trainer:
         """Score the model as it stands on the held-out points."""
         with self._repeatable():
             metrics, mu, sigma, weight, bias = score(self.model, self._task, *self._held_out)
+            regions = (
+                None if self._input_grid is None else input_regions(self.model, self._input_grid)
+            )
         if self.steps_done:
             metrics["train_loss"] = float(self._losses[: self.steps_done].mean())
         epoch = self.steps_done / self.recipe.steps_per_epoch
-        return Frame(self.steps_done, epoch, self._checked(metrics), mu, sigma, weight, bias)
+        metrics = self._checked(metrics)
+        return Frame(
+            self.steps_done, epoch, metrics, mu, sigma, weight, bias, input_regions=regions
+        )
 
     def frames(self) -> Iterator[Frame]:
         """Train to the end, yielding frames on the way."""

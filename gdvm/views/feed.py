@@ -16,10 +16,10 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
 from gdvm.training.frames import Frame, Metrics
-from gdvm.views import points, wire
+from gdvm.views import arrays, class_planes, histograms, points, wire
 
 _BATCH = 8  # Frames per answer. The first answer has just two, to be drawn the sooner.
-_TRACKS = 96  # About 1 MB each.
+_TRACKS = 96  # A few MB each.
 
 
 def _draw_vectors(vectors: Floats, frame: Frame, axes: Floats, rectified: bool) -> wire.Json:
@@ -58,6 +58,9 @@ class _Track:
         axes: Floats = np.eye(dimensions, 2)
         if dimensions > 2:
             axes, drawn["share"] = principal_plane(frame.mu, self._previous)
+            drawn |= histograms.draw(self._held, frame)
+            if planes := class_planes.of(self._held):
+                drawn |= planes.draw(frame)
         elif frame.has_head and not isinstance(task, ZeroShot):
             drawn["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
         if isinstance(task, ZeroShot):
@@ -68,6 +71,8 @@ class _Track:
         drawn["reach"] = np.quantile(np.abs(xy), 0.998, axis=0).tolist()
         if frame.sigma is not None:
             drawn["covariance"] = wire.floats(projected_covariance(frame.sigma, axes))
+        if frame.input_regions is not None:
+            drawn["inputRegions"] = arrays.runs(frame.input_regions)
         return drawn
 
 

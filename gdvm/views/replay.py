@@ -21,7 +21,7 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Status
 from gdvm.runs.store import Store
 from gdvm.training.profile import HasProfile
-from gdvm.views import points, script, wire
+from gdvm.views import arrays, points, script, wire
 from gdvm.views.feed import Feed
 from gdvm.views.live_maps import drawn_map
 
@@ -29,6 +29,7 @@ FORMAT = 1
 
 _STEPS = 160  # From the origin to the farthest points: about one to a pixel.
 _LEAST_REACH = 0.25  # A collapsed latent is drawn no larger than the prior.
+_SPAN_COARSENESS = 2  # The span has several times as many coordinates, so its steps are longer.
 _CLOUD_STEP = 0.06  # In log σ and in correlation.
 _LARGEST_PNG = 400_000
 _UNFINISHED = "Training had not finished when this was saved."
@@ -66,6 +67,10 @@ class _Packer:
         for part in ("predicted", "confidence", "sigma"):
             if isinstance(drawn.get(part), list):
                 packed[part] = self._moves(part, np.array(drawn[part]), 1)
+        for part in ("span", "spanFactors"):
+            if part in drawn:
+                values = arrays.from_shorts(drawn[part])
+                packed[part] = self._moves(part, values, _SPAN_COARSENESS * unit)
         if "covariance" in drawn:
             xx, xy, yy = _floats(drawn["covariance"]).reshape(-1, 3).T
             across, up = np.sqrt(np.maximum([xx, yy], 1e-18))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.analysis import input_plane
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
@@ -14,7 +15,7 @@ from gdvm.runs.watched import FIGURE, Watched
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
-from gdvm.views import points
+from gdvm.views import class_planes, points
 
 Json = dict[str, Any]
 
@@ -44,6 +45,11 @@ def _samples(run: Run) -> Json:
         "labels": labels(held.shown.y),
         "sheetColumns": thumbnails.COLUMNS if thumbnails.can_show(held.shown.x) else 0,
     }
+    if any(arm.profile.latent_dim > 2 for arm in run.arms) and (planes := class_planes.of(held)):
+        samples["planes"] = planes.describe()
+    if input_plane.applies(held.task, held.shown.x):
+        centre, half = input_plane.square(held.shown.x)
+        samples["inputs"] = {"xy": floats(held.shown.x), "centre": centre.tolist(), "half": half}
     if own.is_own(profile.data):  # Its name is a hash, which means nothing on a slide.
         samples["title"] = catalogue.title(profile.data)
     if isinstance(held.task, ZeroShot):

@@ -4,11 +4,13 @@ import { place } from "../../assets/web/core/landings.js";
 import { tintBy } from "../../assets/web/core/tints.js";
 import { answerInWords, note, visitInWords } from "../../assets/web/live/answers.js";
 import { heightOf } from "../../assets/web/live/diagram.js";
+import { Question } from "../../assets/web/live/question.js";
 
 const samples = {
   order: [0, 1, 2],
   grey: "#888888",
   confidenceName: "confidence",
+  isScored: () => true,
   isRight: (i, predicted) => predicted[i] === i,
 };
 
@@ -23,6 +25,34 @@ test("wrong points are counted and painted last", () => {
   const tint = tintBy("error", { predicted: [2, 1, 2] }, samples);
   assert.deepEqual(tint.legend, ["2 right", "1 wrong"]);
   assert.deepEqual(tint.order, [1, 2, 0]);
+});
+
+test("points that are not scored count as neither right nor wrong", () => {
+  const zeroShot = { ...samples, isScored: (i) => i > 0 };
+  const tint = tintBy("error", { predicted: [2, 0, 2] }, zeroShot);
+  assert.deepEqual(tint.legend, ["1 right", "1 wrong"]);
+  assert.deepEqual(tint.groupOf, [0, 1, 0]);
+});
+
+test("the answer for one input is never shown for the next", async (t) => {
+  const replies = [];
+  const reply = (label) => replies.shift()({ json: async () => ({ label }) });
+  const settle = () => new Promise(setImmediate);
+  t.mock.method(globalThis, "fetch", () => new Promise((resolve) => replies.push(resolve)));
+  const question = new Question(() => {});
+  question.put("run", "?example=1", "example 1");
+  reply("one");
+  await settle();
+  assert.equal(question.answer.label, "one");
+  question.put("run", "?example=2", "example 2");
+  assert.equal(question.answer, null);
+  question.put("run", "?example=3", "example 3");
+  reply("two");
+  await settle();
+  assert.equal(question.answer, null);
+  reply("three");
+  await settle();
+  assert.equal(question.answer.label, "three");
 });
 
 test("confidence has a fixed scale from 1 down to 0.4", () => {

@@ -40,34 +40,3 @@ export function contains(polygon, x, y) {
   });
   return inside;
 }
-
-// Move boxes off the places that they stand on, away from the middle of them all.
-export function moveOutwards(boxes) {
-  const [x, y] = ["x", "y"].map((axis) => boxes.reduce((sum, box) => sum + box[axis], 0) / boxes.length);
-  for (const box of boxes) {
-    const distance = Math.hypot(box.x - x, box.y - y) + 4;
-    box.x += ((box.x - x) / distance) * (box.width / 2 + 32);
-    box.y += ((box.y - y) / distance) * (box.height / 2 + 26);
-  }
-}
-
-// Nudge boxes {x, y, width, height} off each other. A small move of one moves the others little.
-export function separate(boxes) {
-  for (let round = 0; round < 24; round++) {
-    boxes.forEach((one, i) => {
-      for (let j = 0; j < i; j++) {
-        const other = boxes[j];
-        const [width, height] = [(one.width + other.width) / 2 + 2, one.height + 2];
-        const dx = (one.x - other.x) / width + 1e-3 * Math.cos(i + 7 * j);
-        const dy = (one.y - other.y) / height + 1e-3 * Math.sin(i + 7 * j);
-        const distance = Math.max(Math.abs(dx), Math.abs(dy));
-        if (distance >= 1) continue;
-        const push = (1 - distance) / distance / 2;
-        one.x += dx * push * width;
-        one.y += dy * push * height;
-        other.x -= dx * push * width;
-        other.y -= dy * push * height;
-      }
-    });
-  }
-}

@@ -8,6 +8,8 @@ import { clamp } from "./numbers.js";
  * @property {number[]} xy In the plane of μ, or of its PCA.
  * @property {[number, number, number]} [covariance]
  * @property {number} [sigma]
+ * @property {number[]} [span] In the span of the class means, where a run has planes through them.
+ * @property {number[]} [spanFactor]
  * @property {number[]} [neighbours] The nearest points in the latent space, above two dimensions.
  * @property {string} label
  * @property {[string, number][]} ranked

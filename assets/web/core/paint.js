@@ -1,8 +1,11 @@
 // The layers of a scatter. Each takes the canvas context and a `picture`:
 // the scene's fields, plus {samples, theme, camera, pixels, width, height}.
 
-import { ellipse, moveOutwards, separate } from "./geometry.js";
+import { ellipse } from "./geometry.js";
+import { histograms } from "./histograms.js";
+import { inputRegions, spaceTitle } from "./input_plane.js";
 import { poked, strangers } from "./landings.js";
+import { names } from "./names.js";
 import { clamp, short, ticks } from "./numbers.js";
 import { MARKER } from "./samples.js";
 import { tintLegend } from "./tints.js";
@@ -50,6 +53,7 @@ function axes(context, { kind, camera, width, height, theme }) {
 }
 
 function cloud(context, { covariance, pixels, camera }, i) {
+  if (Number.isNaN(covariance[3 * i])) return;
   const [long, narrow, angle] = ellipse(...covariance.subarray(3 * i, 3 * i + 3));
   const [rx, ry] = [long, narrow].map((radius) => clamp(radius * camera.scale, 0.4, 2000));
   context.beginPath();
@@ -60,7 +64,7 @@ function cloud(context, { covariance, pixels, camera }, i) {
 function clouds(context, picture) {
   if (!picture.covariance) return;
   context.globalAlpha = 0.6;
-  for (const i of picture.samples.clouded) {
+  for (const i of picture.withEllipse ?? picture.samples.clouded) {
     context.strokeStyle = (picture.tint ?? picture.samples).colour(i);
     cloud(context, picture, i);
   }
@@ -72,7 +76,7 @@ function points(context, { pixels, samples: known, tint, selected }) {
   const markers = samples.groups.map((group) => group.marker(ratio));
   context.resetTransform(); // Stamping at whole device pixels is several times faster.
   for (const i of samples.order) {
-    if (2 * i >= pixels.length) continue;
+    if (2 * i >= pixels.length || Number.isNaN(pixels[2 * i])) continue;
     if (selected) context.globalAlpha = selected.has(i) ? 1 : 0.15;
     const [x, y] = [pixels[2 * i] - MARKER / 2, pixels[2 * i + 1] - MARKER / 2];
     context.drawImage(markers[samples.groupOf[i]], Math.round(left + x * ratio), Math.round(top + y * ratio));
@@ -124,55 +128,6 @@ function stars(context, { stars: places, centres, kind, camera, samples, theme }
   }
 }
 
-function names(context, { centres, kind, camera, samples, theme, width, height }) {
-  // Long names are set small and let the points show through, or they would hide their clusters.
-  const long = samples.groups.some(({ name }) => name.length > 2);
-  const [size, tall, cover] = long ? [11, 15, 0.7] : [13, 18, 1];
-  context.font = `600 ${size}px ${theme.font}`;
-  const boxFor = (name, colour, [x, y]) => ({ name, colour, x, y, width: context.measureText(name).width + size - 2, height: tall });
-  let boxes = samples.tags.flatMap(({ name, colour, plain, faint }, k) => {
-    if (kind === "strip" ? faint : plain) return []; // A background lies everywhere, unless it has a row.
-    const box = { ...boxFor(name, colour, camera.toPixel(centres[2 * k], centres[2 * k + 1])), faint };
-    if (kind === "strip") [box.x, box.y] = [box.width / 2 + 4, camera.row(k + 0.5)];
-    return box.x > 0 && box.x < width && box.y > 0 && box.y < height ? [{ ...box, home: [box.x, box.y] }] : [];
-  });
-  // Names pushed apart round a single spot would pass for clusters.
-  if (boxes.length > 1 && boxes.every(({ x, y }) => Math.hypot(x - boxes[0].x, y - boxes[0].y) < 16)) {
-    const { x, y, home } = boxes[0];
-    boxes = [{ ...boxFor("all classes", theme.text, [x, y - 36]), home }];
-  }
-  if (kind !== "strip" && samples.namesBeside) moveOutwards(boxes);
-  if (kind !== "strip") separate(boxes);
-  Object.assign(context, { textAlign: "center", lineWidth: long ? 1.2 : 2 });
-  for (const { x, y, home, colour, faint } of boxes) {
-    Object.assign(context, { strokeStyle: colour, globalAlpha: faint ? 0.4 : 1 });
-    trace(context, [home, [x, y]]);
-    context.stroke();
-  }
-  context.globalAlpha = 1;
-  for (const box of boxes) {
-    const x = clamp(box.x, box.width / 2 + 1, width - box.width / 2 - 1);
-    const y = clamp(box.y, 10, height - 10);
-    if (box.faint) {
-      context.save();
-      Object.assign(context, { font: `italic ${size}px ${theme.font}`, fillStyle: theme.text, strokeStyle: theme.ground });
-      Object.assign(context, { globalAlpha: 0.75, lineWidth: 3, lineJoin: "round" });
-      context.strokeText(box.name, x, y);
-      context.fillText(box.name, x, y);
-      context.restore();
-      continue;
-    }
-    context.beginPath();
-    context.roundRect(x - box.width / 2, y - tall / 2, box.width, tall, 9);
-    Object.assign(context, { fillStyle: theme.ground, strokeStyle: box.colour, globalAlpha: cover });
-    context.fill();
-    context.globalAlpha = 1;
-    context.stroke();
-    context.fillStyle = theme.text;
-    context.fillText(box.name, x, y + 0.5);
-  }
-}
-
 // A few of the selected points' images, where there is room for them.
 function selection(context, { selected, pixels, samples }) {
   if (!samples.sheet) return;
@@ -189,7 +144,7 @@ function selection(context, { selected, pixels, samples }) {
 
 function hover(context, picture) {
   const { hovered: i, pixels, samples, theme, width, height } = picture;
-  if (i === null || 2 * i >= pixels.length) return;
+  if (i === null || 2 * i >= pixels.length || Number.isNaN(pixels[2 * i])) return;
   const [x, y] = [clamp(pixels[2 * i], 0, width), clamp(pixels[2 * i + 1], 0, height)];
   context.lineWidth = 2;
   context.beginPath();
@@ -222,7 +177,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, axes, clouds, points, prior, stars, strangers, names, inset, tintLegend, poked, selection, hover, lasso]) {
+  for (const layer of [regions, inputRegions, axes, histograms, spaceTitle, clouds, names, points, prior, stars, strangers, inset, tintLegend, poked, selection, hover, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

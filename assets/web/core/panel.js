@@ -6,6 +6,7 @@ import { Scatter } from "./scatter.js";
 export class Panel {
   constructor(arm, ...scatterArguments) {
     this.scatter = new Scatter(...scatterArguments);
+    this.scatters = [this.scatter];
     this.scatter.surface.canvas.ariaLabel =
       `${arm.name}: μ of the held-out points. Plus and minus zoom, arrows pan, 0 resets, n shows the next point.`;
     this.detail = el("span", { className: "detail" });
@@ -36,10 +37,10 @@ export class Panels {
   }
 
   resetZoom() {
-    for (const panel of this.byName.values()) panel.scatter.zoomTo(null);
+    for (const panel of this.byName.values()) for (const scatter of panel.scatters) scatter.zoomTo(null);
   }
 
   destroy() {
-    for (const panel of this.byName.values()) panel.scatter.surface.destroy();
+    for (const panel of this.byName.values()) for (const scatter of panel.scatters) scatter.surface.destroy();
   }
 }

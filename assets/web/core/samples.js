@@ -99,6 +99,10 @@ export class Samples {
     return this.classes[this.labels[index]];
   }
 
+  isScored() {
+    return true;
+  }
+
   isRight(index, predicted) {
     return predicted[index] === this.labels[index];
   }
@@ -115,6 +119,11 @@ export class Samples {
   // Half a panel's least height. The prior's circle always fits, and a collapse looks like one.
   get smallestView() {
     return 2.5;
+  }
+
+  // The two kinds of pair in the histogram of distances.
+  get pairNames() {
+    return ["within", "between"];
   }
 
   get confidenceName() {

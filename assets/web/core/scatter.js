@@ -1,6 +1,7 @@
 // One zoomable scatter on a canvas, for the Lab and for Explore.
 //
 // A scene is {kind, xy, centres, predicted, view, covariance?, head?, stars?, showPrior?, inset?}.
+// A point whose xy is NaN is left out, and so is an ellipse whose covariance is.
 // A view is {x, y, half}: its centre, and half its height, in the data's units.
 
 import { el, Surface } from "./dom.js";
@@ -110,15 +111,20 @@ export class Scatter {
   key(event) {
     if (!this.scene || event.ctrlKey || event.metaKey || event.altKey) return;
     const centre = [this.surface.width / 2, this.surface.height / 2];
-    const count = this.scene.xy.length / 2;
     if (event.key in ARROWS) this.pan(...ARROWS[event.key].map((sign) => 30 * sign));
     else if (event.key === "+" || event.key === "=") this.zoom(1.25, ...centre);
     else if (event.key === "-") this.zoom(0.8, ...centre);
     else if (event.key === "0") this.zoomTo(null);
-    else if (event.key === "n") this.hover(((this.shared.hovered ?? -1) + 1) % count);
+    else if (event.key === "n") this.hover(this.nextPoint());
     else if (event.key === "Escape") this.hover(null);
     else return;
     event.preventDefault();
+  }
+
+  nextPoint() {
+    const { xy } = this.scene;
+    const shown = Array.from({ length: xy.length / 2 }, (_, i) => i).filter((i) => !Number.isNaN(xy[2 * i]));
+    return shown.find((i) => i > (this.shared.hovered ?? -1)) ?? shown[0];
   }
 
   press(event) {

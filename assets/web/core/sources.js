@@ -59,7 +59,8 @@ function covariances(shapes) {
 // For one arm's frames, in order. gdvm/views/replay.py packs them.
 function unpacker() {
   const before = {};
-  const readers = { xy: (values) => new Float32Array(values), covariance: covariances, predicted: Array.from, confidence: Array.from, sigma: Array.from };
+  const asFloats = (values) => new Float32Array(values);
+  const readers = { xy: asFloats, span: asFloats, spanFactors: asFloats, covariance: covariances, predicted: Array.from, confidence: Array.from, sigma: Array.from };
   return (packed) => {
     const arm = { ...packed };
     for (const [part, read] of Object.entries(readers)) {

@@ -13,6 +13,7 @@ import { group } from "./samples.js";
  * @property {number[]} order
  * @property {string} grey
  * @property {string} confidenceName
+ * @property {(index: number) => boolean} isScored A zero-shot run's seen classes are not.
  * @property {(index: number, predicted: ArrayLike<number>) => boolean} isRight
  *
  * @typedef {object} Tint It stands in for the points' own groups while they are painted.
@@ -61,9 +62,12 @@ function ramped(levels, [first, last]) {
 function sort(name, { predicted, confidence, sigma }, samples) {
   const grey = group("", samples.grey);
   if (name === "error") {
-    const groupOf = samples.order.map((_, i) => (samples.isRight(i, predicted) ? 0 : 1));
+    const isWrong = (/** @type {number} */ i) =>
+      samples.isScored(i) && !samples.isRight(i, predicted);
+    const groupOf = samples.order.map((_, i) => (isWrong(i) ? 1 : 0));
+    const scored = samples.order.filter((i) => samples.isScored(i)).length;
     const wrong = groupOf.filter(Boolean).length;
-    const legend = [`${groupOf.length - wrong} right`, `${wrong} wrong`];
+    const legend = [`${scored - wrong} right`, `${wrong} wrong`];
     return { groups: [grey, WRONG], groupOf, legend };
   }
   if (name === "confidence" && confidence) {

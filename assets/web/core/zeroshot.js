@@ -18,21 +18,21 @@ export class UnseenSamples extends Samples {
     this.tags.push(...seen.map((k) => ({ name: classes[k], colour: this.grey, faint: true, members: members(k) })));
   }
 
+  isScored(index) {
+    return this.unseen.includes(this.labels[index]);
+  }
+
   truth(index) {
-    return `${super.truth(index)} (${this.unseen.includes(this.labels[index]) ? "unseen" : "seen"})`;
+    return `${super.truth(index)} (${this.isScored(index) ? "unseen" : "seen"})`;
   }
 
   describe(index, predicted) {
     return [this.truth(index), this.verdict(index, predicted)];
   }
 
-  // Targets of unit length keep μ small, and its clusters so tight that a name would cover one.
+  // Targets of unit length keep μ small.
   get smallestView() {
     return 1.4;
-  }
-
-  get namesBeside() {
-    return true;
   }
 
   get confidenceName() {
@@ -57,8 +57,8 @@ export class UnseenSamples extends Samples {
     return [latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted unseen class"];
   }
 
-  remark({ run: { head, latentDim }, maps }) {
-    if (maps.everywhere) return "";
+  remark({ run: { head, latentDim }, maps, planes }) {
+    if (maps.everywhere || planes.chosen) return "";
     if (head === "relu") return "★: the point predicted nearest to a class’s attributes.";
     return `★: where ${latentDim > 2 ? "in this plane " : ""}the head comes nearest to a class’s attributes.`;
   }

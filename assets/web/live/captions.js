@@ -27,19 +27,22 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   const { [samples.metric]: score, spread } = shown?.metrics ?? {};
   setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · ${measure.spell(shown.metrics)}` : "");
   if (!shown) return setText(panel.caption, "");
-  const [what, remark] = shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
+  const plane = reel.planes.of(shown);
+  const [what, remark] = plane ? reel.planes.caption(plane, run.arms[k].latentDim) : shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
   const scale = wider > 1.4 ? `scale ${short(wider, 2)} times ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
   setText(panel.caption, `${what} · ${remark || scale}`);
 }
 
-export function key({ run, samples, maps }, scrolls) {
+export function key(reel, index, scrolls) {
+  const { run, samples, maps } = reel;
+  const plane = reel.planes.of(reel.arm(maps.mapped.lastIndexOf(true), index));
   const arms = run.arms.map((arm) => el("span", { "--arm": arm.colour }, el("i"), arm.name));
   const strip = run.arms.every((arm) => arm.latentDim === 1);
   const planes = [
-    ...(run.watched?.noise === false ? [] : [`${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${samples.clouded.length} points`]),
+    ...(run.watched?.noise === false ? [] : [`${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${(plane?.withEllipse ?? samples.clouded).length} points`]),
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
     ...(maps.inUse || (run.watched && arms.length === 1) ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
-    ...samples.legend(maps.inUse ? { ...run, latentDim: 2 } : run),
+    ...samples.legend(maps.inUse || plane?.head ? { ...run, latentDim: 2 } : run),
   ];
   const parts = [...(maps.everywhere ? [] : planes), ...(maps.inUse ? [projectionKey(maps)] : [])];
   const zoom = el("span", { className: "mouse" }, scrolls ? "Ctrl+scroll zooms" : "Scroll to zoom");

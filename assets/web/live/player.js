@@ -4,7 +4,8 @@ import { captionPanel, key, queueing, stoppages } from "./captions.js";
 import { Colouring } from "../core/colouring.js";
 import { Curves } from "./curves.js";
 import { el, Notice, setText } from "../core/dom.js";
-import { Panel, Panels } from "../core/panel.js";
+import { Panels } from "../core/panel.js";
+import { LivePanel } from "./live_panel.js";
 import { Measure } from "./measure.js";
 import { ProjectionSwitch } from "./projection.js";
 import { Reel } from "./reel.js";
@@ -25,11 +26,11 @@ export class Player {
     this.shared = { hovered: null, scrolls: true };
     const changed = () => this.refresh();
     this.transport = new Transport(changed, () => this.send("live", Date.now()));
-    this.panels = new Panels((arm) => new Panel(arm, this.shared, changed));
+    this.panels = new Panels((arm) => new LivePanel(arm, this.shared, changed));
     this.colouring = new Colouring(changed, (name) => this.send?.("label", name));
     this.measure = new Measure(changed, (key) => this.send?.("measure", key));
-    this.projection = new ProjectionSwitch(changed, (method) => this.send?.("view", method));
-    this.transport.speed.after(this.projection.node);
+    this.projection = new ProjectionSwitch(changed, (name, value) => this.send?.(name, value));
+    this.transport.speed.after(...this.projection.nodes);
     this.crossfade = new Crossfade();
     this.curves = new Curves(this.measure);
     this.notice = new Notice(() => this.send("retry", Date.now()));
@@ -61,7 +62,7 @@ export class Player {
     latest?.stop();
     const samples = samplesFor(run, source.sheet, latest?.samples, () => this.refresh());
     this.next = { start, reel: new Reel(run, source, samples, () => this.refresh()) };
-    this.next.reel.maps.choose(this.projection.method);
+    this.projection.applyTo(this.next.reel);
   }
 
   // Where the newest run stands, or will when it takes over.
@@ -88,7 +89,6 @@ export class Player {
     this.panels.show(reel.run.arms);
     if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
     this.colouring.show(reel.samples);
-    this.projection.show(reel.maps);
     this.transport.seek(Math.min(index, Math.max(0, reel.frames.length - 1)), playing);
     if (pinned) this.transport.pin();
   }
@@ -114,7 +114,7 @@ export class Player {
   tick(now) {
     const { next, transport } = this;
     const again = () => requestAnimationFrame((later) => this.tick(later));
-    for (const each of [this.reel, next?.reel]) each?.maps.choose(this.projection.method);
+    for (const each of [this.reel, this.still, next?.reel]) if (each) this.projection.applyTo(each);
     if (next) this.takeOverIfReady(next);
     // A run that is about to be replaced leaves the processor to its successor.
     if (now < this.yieldUntil) return void (this.request = again());
@@ -143,7 +143,7 @@ export class Player {
     const { transport } = this;
     const latest = this.next?.reel ?? this.reel;
     const unmapped = latest.maps.track?.message ?? "";
-    this.notice.show(latest.trouble || stoppages(latest) || unmapped, Boolean((latest.failed || (unmapped && !latest.trouble)) && this.send));
+    this.notice.show(latest.trouble || stoppages(latest) || unmapped || this.projection.classes.problem(latest), Boolean((latest.failed || (unmapped && !latest.trouble)) && this.send));
     setText(this.queue, queueing(latest, Boolean(this.next && reel)));
     this.queue.hidden = !latest.place;
     this.root.classList.toggle("superseded", Boolean(this.next && !this.still));
@@ -152,8 +152,9 @@ export class Player {
     transport.show(this.reel ?? latest, latest, this.still);
     this.save.update();
     if (!reel) return;
+    this.projection.show(reel, index);
     setText(this.sentence, reel.frames[index]?.sentence ?? "");
-    this.key.replaceChildren(...key(reel, this.shared.scrolls));
+    this.key.replaceChildren(...key(reel, index, this.shared.scrolls));
     this.colouring.describe(reel.samples.remark(reel, index));
     this.curves.draw({ reel, index, theme: this.shared.theme });
     const halves = this.panels.list.map(({ scatter }, k) => (reel.map(k, index) ? NaN : (scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect))));
@@ -169,7 +170,7 @@ export class Player {
     scenes.forEach((scene, k) => {
       if (scene) this.poke?.decorate(scene, k, this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position));
       if (narrow && scene?.showPrior && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
-      this.panels.list[k].scatter.draw(scene);
+      this.panels.list[k].draw(scene);
     });
     this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));
   }

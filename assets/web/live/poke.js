@@ -1,13 +1,14 @@
 // "Test an input": has a run's final networks answer a new input, and marks that in the live view's scenes.
 
-import { el, setText } from "../core/dom.js";
+import { setText } from "../core/dom.js";
 import { place } from "../core/landings.js";
 import { Lead } from "../core/lead.js";
-import { ask } from "../core/network.js";
 import { mix } from "../core/numbers.js";
 import { tintBy } from "../core/tints.js";
 import { answerInWords, note, visitInWords } from "./answers.js";
+import { landingIn } from "./class_plane.js";
 import { PokeControls } from "./poke_controls.js";
+import { Question } from "./question.js";
 
 /**
  * @typedef {import("../core/landings.js").Landing} Landing
@@ -21,7 +22,7 @@ import { PokeControls } from "./poke_controls.js";
  * @property {number[]} from
  * @property {number[]} at
  * @property {number} began
- * @property {number[][]} trail The places of the earlier answers on this subject.
+ * @property {Landing[]} trail The earlier answers on this subject.
  */
 
 const GLIDE = 140; // Milliseconds from one answer's place to the next.
@@ -29,44 +30,6 @@ const TRAIL = 200;
 const MOST_POINTS = 400; // Of a drawing, which has to fit into an address.
 const NO_MODEL = "stopped early, so it cannot answer";
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
-
-/** One question to the server. While an answer is awaited, only the latest wording is kept. */
-class Question {
-  /** @param {() => void} answered */
-  constructor(answered) {
-    this.answered = answered;
-    this.wanted = this.asked = this.run = "";
-    this.busy = false;
-    /** @type {any} The server's answer for `run`, with its `address` and its picture as `image`. */
-    this.answer = null;
-  }
-
-  /**
-   * @param {string} run
-   * @param {string} address
-   */
-  async put(run, address) {
-    if (run !== this.run) Object.assign(this, { run, answer: null, asked: "" });
-    this.wanted = address;
-    if (this.busy) return;
-    this.busy = true;
-    while (this.asked !== this.wanted) {
-      const [about, latest] = [this.run, this.wanted];
-      this.asked = latest;
-      const answer = { ...(await ask(latest)), address: latest };
-      answer.image = answer.picture ? el("img", { src: answer.picture }) : null;
-      await answer.image?.decode();
-      if (about === this.run) this.answer = answer;
-      this.answered();
-    }
-    this.busy = false;
-  }
-
-  /** Have the next `put` ask again if this one failed. */
-  retry() {
-    if (this.answer?.error) this.asked = "";
-  }
-}
 
 /** @param {number[][][]} strokes */
 function thinned(strokes) {
@@ -81,6 +44,19 @@ function thinned(strokes) {
 function firstExample(samples) {
   const { clouded } = samples;
   return { example: clouded.findLast((i) => samples.truth(i) === "6") ?? clouded[0] ?? 0 };
+}
+
+/**
+ * A landing with the coordinates of the scene's plane, if that passes through three classes.
+ * @param {Landing} landing
+ * @param {{ planeAxes?: number[][] }} scene
+ * @returns {Landing}
+ */
+function inScene(landing, { planeAxes }) {
+  const { span, spanFactor } = landing;
+  return planeAxes && span
+    ? { ...landing, ...landingIn({ span, spanFactor }, planeAxes) }
+    : landing;
 }
 
 export class Poke {
@@ -219,7 +195,8 @@ export class Poke {
     const query = new URLSearchParams(parts.map(([name, part]) => [name, JSON.stringify(part)]));
     const isTrained = reel.complete && !reel.failed;
     offer.put(run.id, `${route}/offer`);
-    if (isTrained) reply.put(run.id, `${route}/answer?${query}`);
+    const topic = "example" in this.input ? `example ${this.input.example}` : "drawing";
+    if (isTrained) reply.put(run.id, `${route}/answer?${query}`, topic);
     if (isTrained && settings.strangers) visit.put(run.id, `${route}/strangers`);
     if (offer.answer?.inputShape) {
       controls.offer(offer.answer);
@@ -252,7 +229,7 @@ export class Poke {
     const failed = questions.find(({ run, answer }) => run === reel.run.id && answer?.error);
     if (failed) return failed.answer.error;
     if (!reel.complete || reel.failed) return `The networks answer once trained, at ${last}.`;
-    if (!this.answered(this.reply)) return "Loading the networks…";
+    if (!this.answered(this.reply)) return "Waiting for the networks…";
     if (!this.isAtEnd) return `The networks of ${last} answer, so only that frame marks the input.`;
     const onMap = [...reel.run.arms.keys()].some((k) => reel.map(k, reel.frames.length - 1));
     const placed =
@@ -294,17 +271,21 @@ export class Poke {
       this.tints.set(drawn, tintBy(this.settings.colour, drawn, reel.samples));
     }
     Object.assign(scene, { tint: this.tints.get(drawn), strangers: null, poked: null });
+    if (scene.inputs) Object.assign(scene.inputs, { tint: scene.tint, poked: null });
     if (!this.settings.poke || !this.isAtEnd) return;
     const [reply, visit] = [this.answered(this.reply), this.visitors];
     if (visit?.arms[k]) {
       /** @type {Landing[]} */
       const landings = visit.arms[k].landings;
-      scene.strangers = { image: visit.image, places: landings.map((one) => place(one, scene)) };
+      const places = landings.map((one) => place(inScene(one, scene), scene));
+      scene.strangers = { image: visit.image, places };
     }
     const landing = reply?.arms[k];
     if (landing) {
       const words = note(landing, reel.samples.task);
-      scene.poked = { ...landing, ...this.fly(k, landing, scene), image: reply.image, note: words };
+      const flown = { ...inScene(landing, scene), ...this.fly(k, landing, scene) };
+      scene.poked = { ...flown, image: reply.image, note: words };
+      if (scene.inputs) scene.inputs.poked = { xy: reply.input, trail: [], note: words };
     }
   }
 
@@ -312,23 +293,23 @@ export class Poke {
    * Where the input is on its way to the latest answer's place, and where the sliders have led it.
    * @param {number} k
    * @param {Landing} landing
-   * @param {{ kind: string, xy: Float32Array }} scene
+   * @param {{ kind: string, xy: Float32Array, planeAxes?: number[][] }} scene
    */
   fly(k, landing, scene) {
-    const [now, goal] = [performance.now(), place(landing, scene)];
+    const [now, goal] = [performance.now(), place(inScene(landing, scene), scene)];
     const [before, { run, answer }] = [this.flights[k], this.reply];
     if (before?.landing !== landing) {
       const from = before?.run === run ? before.at : goal;
       const subject = answer.address.split("&rotation")[0];
       const trail =
-        before?.subject === subject ? [...before.trail.slice(-TRAIL), before.landing.xy] : [];
+        before?.subject === subject ? [...before.trail.slice(-TRAIL), before.landing] : [];
       this.flights[k] = { landing, run, subject, from, at: goal, began: now, trail };
     }
     const flight = this.flights[k];
     const share = calm.matches ? 1 : Math.min(1, (now - flight.began) / GLIDE);
     flight.at = goal.map((value, axis) => mix(flight.from[axis], value, share));
     if (share < 1) this.view.refresh();
-    return { xy: flight.at, trail: flight.trail };
+    return { xy: flight.at, trail: flight.trail.map((earlier) => inScene(earlier, scene).xy) };
   }
 
   destroy() {

@@ -1,35 +1,37 @@
-// The switch among t-SNE, UMAP and PCA, and the words that name what a panel shows.
+// The switch among the views of a wide latent space, and the words that name what a panel shows.
 
 import { el } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
+import { ClassChoice } from "./class_choice.js";
 
-/** @type {Record<string, string>} */
-const NAMES = { tsne: "t-SNE", umap: "UMAP", pca: "PCA" };
+/** @type {Record<string, string>} The first is the default, as in gdvm/spec/views.py. */
+const NAMES = { plane: "Plane", tsne: "t-SNE", umap: "UMAP", pca: "PCA" };
 
 /** @typedef {import("./maps.js").Maps} Maps */
+/** @typedef {any} Reel A `Reel` of live/reel.js, which has no types. */
 
 export class ProjectionSwitch {
   /**
    * @param {() => void} changed Redraws the view.
-   * @param {(method: string) => void} keep Puts the choice in the link.
+   * @param {(name: string, value: string) => void} keep Puts a choice in the link.
    */
   constructor(changed, keep) {
+    this.method = "plane";
     this.lead = new Lead((/** @type {string} */ method) => {
-      this.node.value = method;
+      this.method = method;
     });
+    this.classes = new ClassChoice(changed, (text) => keep("classes", text));
     const options = Object.entries(NAMES).map(([value, name]) => el("option", { value }, name));
     const about = { ariaLabel: "Projection", title: "How μ is laid out flat", hidden: true };
     /** @type {HTMLSelectElement} */
     this.node = el("select", about, ...options);
     this.node.onchange = () => {
+      this.method = this.node.value;
       this.lead.take({ method: this.method });
       changed();
-      keep(this.method);
+      keep("view", this.method);
     };
-  }
-
-  get method() {
-    return this.node.value;
+    this.nodes = [this.node, this.classes.button, this.classes.popover];
   }
 
   /** @param {string} method The choice that the page's link holds. */
@@ -37,9 +39,21 @@ export class ProjectionSwitch {
     this.lead.receive(method, { method });
   }
 
-  /** @param {Maps} maps Those of the run on screen. */
-  show(maps) {
-    this.node.hidden = !maps.mapped.includes(true);
+  /** Data without three classes to pass a plane through gets the PCA. @param {Reel} reel */
+  applyTo(reel) {
+    const isPlane = this.method === "plane";
+    reel.maps.choose(isPlane ? "pca" : this.method);
+    reel.planes.choose(isPlane ? this.classes.classesFor(reel) : null);
+  }
+
+  /** @param {Reel} reel @param {number} index The frame on screen. */
+  show(reel, index) {
+    const { node } = this;
+    node.hidden = !reel.maps.mapped.includes(true);
+    node.options[0].hidden = node.options[0].disabled = !reel.run.data.planes;
+    const shown = reel.planes.chosen ? "plane" : reel.maps.method;
+    if (node.value !== shown) node.value = shown;
+    this.classes.show(reel, index);
   }
 }
 

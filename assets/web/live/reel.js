@@ -4,6 +4,7 @@ import { grown } from "./growth.js";
 import { Maps } from "./maps.js";
 import { floats } from "../core/network.js";
 import { roundUp } from "../core/numbers.js";
+import { Planes } from "./planes.js";
 
 const RUNGS = [1, 1.4, 2, 2.5, 3, 3.5, 4.5, 6, 8, 10];
 
@@ -12,6 +13,7 @@ export class Reel {
     Object.assign(this, { run, samples, changed });
     Object.assign(this, { frames: [], statuses: [], complete: false, trouble: "" });
     this.maps = new Maps(run, source.followMaps, changed);
+    this.planes = new Planes(run.data);
     const stopFrames = source.follow(this);
     this.stop = () => (stopFrames(), this.maps.stop());
   }
@@ -73,7 +75,8 @@ export class Reel {
     let [half, roomy] = [smallestView, 0];
     for (const { arms } of this.frames.slice(0, index + 1)) {
       if (!arms[k]) break;
-      const needed = 1.05 * Math.max(arms[k].reach[0] / aspect, arms[k].reach[1], 1e-9);
+      const { reach } = this.planes.of(arms[k]) ?? arms[k];
+      const needed = 1.05 * Math.max(reach[0] / aspect, reach[1], 1e-9);
       roomy = needed < half / 1.45 ? roomy + 1 : 0;
       if (needed > half || roomy === 3) half = Math.max(smallestView, roundUp(1.05 * needed, RUNGS));
       roomy %= 3;

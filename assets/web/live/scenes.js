@@ -1,5 +1,6 @@
 // What a panel draws at a frame, and between two. core/scatter.js describes a scene.
 
+import { inputScene } from "../core/input_plane.js";
 import { mixAll, mixScale } from "../core/numbers.js";
 
 const MARGIN = 1.1; // Around a map.
@@ -18,22 +19,32 @@ export function sceneAt(reel, k, index, aspect) {
   const arm = reel.arm(k, index);
   if (!arm) return null;
   const map = reel.map(k, index);
-  const { xy, covariance, head, stars } = map ?? arm;
+  const plane = reel.planes.of(arm);
+  const { xy, covariance, withEllipse, head, stars } = map ?? plane ?? arm;
+  const unmapped = plane ? reel.planes.title : "pca";
+  const inputs = inputScene(reel.samples, arm, aspect);
   const flat = reel.run.arms[k].latentDim === 1 ? "strip" : "plane";
   const half = map
     ? MARGIN * Math.max(map.reach[0] / aspect, map.reach[1])
     : reel.half(k, index, aspect);
   return {
     kind: map ? "map" : flat,
-    method: map ? reel.maps.method : "pca",
+    method: map ? reel.maps.method : unmapped,
     view: { x: 0, y: 0, half },
     xy,
     covariance,
+    withEllipse,
     head,
     stars,
     predicted: arm.predicted,
     centres: reel.samples.centres(xy),
     showPrior: !map,
+    planeAxes: plane?.axes,
+    within: arm.distances?.[0],
+    between: arm.distances?.[1],
+    klByDimension: arm.klByDimension,
+    inputs,
+    title: inputs ? "Latent" : "",
   };
 }
 
@@ -49,14 +60,21 @@ export function blend(from, to, t) {
   const scene = { ...from, inset: null };
   if (from.method !== to.method) {
     // The two have different units, so the points move straight across the screen.
-    const rescale = (/** @type {number} */ value) => (value * from.view.half) / to.view.half;
-    for (const part of ["xy", "centres"])
+    // One that the other view leaves out stays where it is.
+    const ratio = from.view.half / to.view.half;
+    for (const part of ["xy", "centres"]) {
+      const rescale = (/** @type {number} */ value, /** @type {number} */ i) =>
+        Number.isNaN(value) ? from[part][i] : value * ratio;
       scene[part] = mixAll(from[part], to[part].map(rescale), t);
+    }
     return scene;
   }
   scene.view = { ...from.view, half: mixScale(from.view.half, to.view.half, t) };
   for (const part of ["xy", "covariance", "head", "stars", "centres"]) {
     scene[part] = mixAll(from[part], to[part], t);
+  }
+  for (const part of ["within", "between", "klByDimension"]) {
+    if (from[part]?.length === to[part]?.length) scene[part] = mixAll(from[part], to[part], t);
   }
   return scene;
 }

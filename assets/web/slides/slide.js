@@ -99,7 +99,8 @@ export class Slides {
   constructor(player, positions) {
     this.layout = panelLayout(player.reel.run.arms.map((/** @type {any} */ arm) => arm.name));
     const { plot, texts } = this.layout;
-    this.snapshots = snapshots(player, positions, plot.width / plot.height);
+    const spaces = player.reel.run.data.inputs ? 2 : 1;
+    this.snapshots = snapshots(player, positions, plot.width / spaces / plot.height);
     this.canvas = document.createElement("canvas");
     this.context = /** @type {Context} */ (
       this.canvas.getContext("2d", { willReadFrequently: true })
@@ -158,22 +159,31 @@ export class Slides {
 
   /** @param {Context} context @param {PanelSnapshot} panel @param {Snapshot["shared"]} shared */
   #drawPanel(context, panel, shared) {
-    const { width, height, plot, scale } = this.layout;
+    const { width, height, plot } = this.layout;
     for (const [part, box] of this.panelTexts) write(context, panel[part], box);
-    context.save();
-    context.translate(plot.x, plot.y);
-    context.beginPath();
-    context.rect(0, 0, plot.width, plot.height);
-    context.clip();
-    context.scale(scale, scale);
-    context.font = `12px ${FONT}`;
-    const theme = { ...shared.theme, font: FONT, scale: 1 };
-    const size = { width: plot.width / scale, height: plot.height / scale };
-    if (panel.scene) paintScene(context, { ...panel.scene, ...shared, theme, ...size });
-    context.restore();
+    const scenes = [panel.scene?.inputs, panel.scene].filter(Boolean);
+    for (const [n, scene] of scenes.entries()) {
+      const share = plot.width / scenes.length;
+      this.#drawScene(context, { ...scene, ...shared }, { ...plot, x: n * share, width: share });
+    }
     context.globalAlpha = 0.25;
     context.strokeRect(0.5, 0.5, width - 1, height - 1);
     Object.assign(context, { globalAlpha: 1, fillStyle: panel.colour });
     context.fillRect(0, 0, width, 5);
+  }
+
+  /** @param {Context} context @param {Snapshot["shared"]} picture With a scene. @param {Box} box */
+  #drawScene(context, picture, { x, y, width, height }) {
+    const { scale } = this.layout;
+    context.save();
+    context.translate(x, y);
+    context.beginPath();
+    context.rect(0, 0, width, height);
+    context.clip();
+    context.scale(scale, scale);
+    context.font = `12px ${FONT}`;
+    const theme = { ...picture.theme, font: FONT, scale: 1 };
+    paintScene(context, { ...picture, theme, width: width / scale, height: height / scale });
+    context.restore();
   }
 }

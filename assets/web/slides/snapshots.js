@@ -10,7 +10,7 @@
  * @property {string} scores
  * @property {string} caption
  * @property {string} footer
- * @property {object | null} scene As core/scatter.js describes it, with the zoom as its view.
+ * @property {Record<string, any> | null} scene As core/scatter.js describes it, with the zoom as its view.
  */
 
 /**

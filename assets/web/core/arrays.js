@@ -1,0 +1,22 @@
+// Arrays in the forms that gdvm/views/arrays.py sends.
+
+import { bytes } from "./network.js";
+
+/** @typedef {{ unit: number, shorts: string }} Shorts */
+
+/**
+ * @param {Shorts | Float32Array} sent A bundle's arrays have been unpacked already.
+ * @returns {Float32Array}
+ */
+export function fromShorts(sent) {
+  if (sent instanceof Float32Array) return sent;
+  return new Float32Array(new Int16Array(bytes(sent.shorts).buffer)).map((n) => n * sent.unit);
+}
+
+/**
+ * @param {number[]} runs A value, how many times it is repeated, the next value, and so on.
+ * @returns {number[]}
+ */
+export function fromRuns(runs) {
+  return runs.flatMap((value, i) => (i % 2 ? [] : Array(runs[i + 1]).fill(value)));
+}

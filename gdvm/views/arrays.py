@@ -1,0 +1,27 @@
+"""Arrays in the forms that assets/web/core/arrays.js reads."""
+
+import base64
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_LARGEST_SHORT = 2**15 - 1
+
+
+def shorts(array: NDArray[Any]) -> dict[str, Any]:
+    """Numbers as 16-bit multiples of one unit, which takes half the bytes of floats."""
+    unit = max(float(np.abs(array).max()), 1e-30) / _LARGEST_SHORT
+    multiples = np.ascontiguousarray(np.rint(array / unit), "<i2")
+    return {"unit": unit, "shorts": base64.b64encode(multiples.data).decode()}
+
+
+def from_shorts(sent: dict[str, Any]) -> NDArray[np.float64]:
+    return np.frombuffer(base64.b64decode(sent["shorts"]), "<i2") * np.float64(sent["unit"])
+
+
+def runs(array: NDArray[Any]) -> list[int]:
+    """A value, how many times it is repeated, the next value, and so on."""
+    flat = array.ravel()
+    starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
+    return list(np.column_stack([flat[starts], np.diff(starts, append=len(flat))]).ravel().tolist())
