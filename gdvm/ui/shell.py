@@ -43,7 +43,12 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     st.logo(_read_asset("pages/logo.svg"), icon_image=_read_asset("pages/icon.svg"))
     _rejoin_after_restart()
     page = st.navigation(sections, position="top")
-    marks = f'data-page="{page.url_path}"' + (" data-projector" if projector() else "")
+    marks = f'data-page="{page.url_path}"'
+    if page.visibility == "visible":
+        section = next(name for name, pages in sections.items() if page in pages)
+        marks += f' data-section="{section}"'
+    if projector():
+        marks += " data-projector"
     st.html(f"<style {marks}>{_read_asset('pages/streamlit.css')}</style>")
     session = st.session_state
     if session.get("url path") != session.get("form path"):

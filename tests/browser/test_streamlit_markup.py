@@ -103,6 +103,11 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     control(page, "lessons-next").get_by_role("button").click()
     page.get_by_text("Seed", exact=True).wait_for()
 
+    page.get_by_role("button", name="Your own work").click()
+    page.get_by_role("menuitem", name="Runs").click()
+    page.wait_for_url("**/runs*")
+    idle(page)
+
     page.goto(f"{server.url}/score_spaces?data=moons")
     control(page, "scores-table").get_by_role("table").wait_for()
     idle(page)

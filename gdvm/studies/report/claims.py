@@ -54,7 +54,9 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
     # A case has two published results: GDVM's and its rival's.
     ran = 2 * len({case.published[METHOD] for case, _ in counted})
     published = 2 * len({case.published[METHOD] for case in all_cases})
-    count = f"all {published}" if ran == published else f"{ran} of the {published}"
+    count = f"{ran} of the {published}"
+    if ran == published:
+        count = "both" if published == 2 else f"all {published}"
     basis = f"{count} published results for GDVM and {name}"
     other_data = {case.ours[METHOD][0].study.data for case, _ in counted} - {
         paper.protocol(table).data

@@ -39,9 +39,7 @@ _PARAMETERS = {
     "model": Setting("gmm", "Model", "One is fitted to each class.", choices=_MODELS),
     "components": Setting(3, "Components", "Gaussians or states per model.", (1, 2, 3, 4, 6, 8)),
     "map": Setting("fs", "Score map", choices=_MAPS),
-    "temperature": Setting(
-        1, "Temperature", "Above 1, the posterior weights even out.", (1, 3, 10, 100)
-    ),
+    "temperature": Setting(1, "Temperature", "Above 1, the weights even out.", (1, 3, 10, 100)),
     "example": Setting(-1, hint="Set by a click.", limits=(-1, SHOWN - 1)),
 }
 
