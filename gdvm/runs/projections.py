@@ -16,7 +16,7 @@ from gdvm.workers.queue import Priority
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _JOBS = "gdvm.runs.projection_job"
-_SEATS = 4  # The arms of a comparison play in step, so their live maps take turns.
+_SLOTS = 4  # The arms of a comparison play in step, so their live maps take turns.
 
 
 class Projection(NamedTuple):
@@ -31,8 +31,8 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._tsne = Lane("projection", seats=_SEATS, warm_up=f"{_JOBS}:warm_up_tsne")
-        self._umap = Lane("UMAP", seats=_SEATS, warm_up=f"{_JOBS}:warm_up_umap")
+        self._tsne = Lane("projection", slots=_SLOTS, warm_up=f"{_JOBS}:warm_up_tsne")
+        self._umap = Lane("UMAP", slots=_SLOTS, warm_up=f"{_JOBS}:warm_up_umap")
         self._lanes = self._tsne, self._umap
 
     def __exit__(self, *_: object) -> None:

@@ -17,7 +17,7 @@ from gdvm.workers.pool import LEASE, Lane, default_workers
 from gdvm.workers.queue import Priority
 
 _JOBS = "gdvm.runs.training_job"
-_SEATS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
+_SLOTS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
 _PREVIEW_FRAMES = 4
 
 
@@ -56,8 +56,8 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         self.lane = Lane(
             "training",
             self.workers,
-            seats=_SEATS_PER_WORKER,
-            preview_seats=_SEATS_PER_WORKER - 1,  # A worker finishes one student's arm at a time.
+            slots=_SLOTS_PER_WORKER,
+            preview_slots=_SLOTS_PER_WORKER - 1,  # A worker finishes one student's arm at a time.
             warm_up=f"{_JOBS}:warm_up",
         )
         self.lane.keep_warm()
@@ -67,8 +67,8 @@ class Scheduler(AbstractContextManager["Scheduler"]):
 
     def devices(self) -> Devices:
         """What the workers can train on, best first. Waits for the first of them to start."""
-        found: Devices = self.lane.greeting()
-        return found
+        devices: Devices = self.lane.warm_up_result()
+        return devices
 
     def watch(
         self,

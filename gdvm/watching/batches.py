@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import PackedSequence
 from gdvm.errors import InputError
 
 Split = Callable[[Any], tuple[Any, Any]]
-"""From a batch to (inputs, labels)."""
+"""A function that turns a batch into (inputs, labels)."""
 
 HINT = "Say how to read a batch, as in split=lambda batch: (batch[0], batch[-1])."
 _LABELS = ("label", "labels", "y", "target", "targets")
@@ -53,12 +53,12 @@ def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
 
 
 def usual_split(model: nn.Module) -> Split:
-    """For (inputs, labels, anything else), and for dictionaries with the usual keys."""
+    """Split batches of the form (inputs, labels, ...), and dictionaries with the usual keys."""
     parameters = signature(model.forward).parameters
     positional = (p for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD)
     required = sum(parameter.default is parameter.empty for parameter in positional)
 
-    def chosen(entries: Mapping[str, Any]) -> Any:
+    def inputs_among(entries: Mapping[str, Any]) -> Any:
         if by_name := {key: value for key, value in entries.items() if key in parameters}:
             return by_name
         keys = [key for key in entries if key in _INPUTS] or list(entries)
@@ -70,7 +70,7 @@ def usual_split(model: nn.Module) -> Split:
         if isinstance(batch, Mapping):
             if len(keys := [key for key in batch if key in _LABELS]) != 1:
                 raise InputError(f"It is unclear which of {list(batch)} holds the labels. {HINT}")
-            return chosen({k: v for k, v in batch.items() if k not in keys}), batch[keys[0]]
+            return inputs_among({k: v for k, v in batch.items() if k not in keys}), batch[keys[0]]
         if not isinstance(batch, tuple | list) or len(batch) < 2:
             raise InputError(f"held_out must give inputs and labels, but gave one thing. {HINT}")
         if required > 1 and len(batch) > 2:
@@ -78,6 +78,6 @@ def usual_split(model: nn.Module) -> Split:
                 f"The network takes {required} inputs, and it is unclear which of a batch’s "
                 f"{len(batch)} items they are. Say so, as in split=lambda b: ((b[0], b[1]), b[2])."
             )
-        return chosen(batch[0]) if isinstance(batch[0], Mapping) else batch[0], batch[1]
+        return inputs_among(batch[0]) if isinstance(batch[0], Mapping) else batch[0], batch[1]
 
     return split

@@ -1,4 +1,4 @@
-"""From labels as someone keeps them to the network's outputs that they stand for."""
+"""Matching the user's labels to the outputs of their network."""
 
 import warnings
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _FIX = "Pass classes=[…], with the label of each output in order."
 
 
 def plain(labels: NDArray[Any]) -> NDArray[Any]:
-    """One number or name per input, or for multi-label data a row of flags."""
+    """The labels as one number or name per input, or for multi-label data a row of flags."""
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     is_numeric = labels.dtype.kind in "biuf"
@@ -32,32 +32,32 @@ def plain(labels: NDArray[Any]) -> NDArray[Any]:
     )
 
 
-def _some(values: Sequence[Any]) -> str:
-    return ", ".join(map(repr, values[:12])) + ", …" * (len(values) > 12)
+def _listed(values: Sequence[Any]) -> str:
+    return ", ".join(map(repr, values[:12])) + (", …" if len(values) > 12 else "")
 
 
 def indexed(
     labels: NDArray[Any], outputs: int, classes: Sequence[Any] | None
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
     """The `plain` labels as indices of outputs, or as flags, and the name of each output."""
-    found, places = np.unique(labels, return_inverse=True)
-    values, known = found.tolist(), list(range(outputs) if classes is None else classes)
-    if len(known) != outputs:
-        raise InputError(f"There are {len(known)} classes, but {outputs} outputs. {_FIX}")
+    distinct, places = np.unique(labels, return_inverse=True)
+    values, output_labels = distinct.tolist(), list(range(outputs) if classes is None else classes)
+    if len(output_labels) != outputs:
+        raise InputError(f"There are {len(output_labels)} classes, but {outputs} outputs. {_FIX}")
     if labels.ndim == 2:
         if labels.shape[1] != outputs:
             raise InputError(f"An input has {labels.shape[1]} labels, but {outputs} outputs.")
-        return labels, tuple(map(str, known))
-    if set(values) <= set(known):
-        labels = np.array([known.index(value) for value in values])[places]
+        return labels, tuple(map(str, output_labels))
+    if set(values) <= set(output_labels):
+        labels = np.array([output_labels.index(value) for value in values])[places]
     elif not set(values) <= set(range(outputs)):
         is_text = labels.dtype.kind not in "iu"
         if len(values) != outputs or (is_text and classes is not None):
             raise InputError(
-                f"The labels are {_some(values)}, which do not fit the network’s {outputs} "
+                f"The labels are {_listed(values)}, which do not fit the network’s {outputs} "
                 f"classes. {_FIX}"
             )
-        guess = f"The network’s outputs are taken to stand for {_some(values)}, in that order."
+        guess = f"The network’s outputs are taken to stand for {_listed(values)}, in that order."
         warnings.warn(f"{guess} {_FIX}", stacklevel=3)
-        labels, known = places, values if classes is None else known
-    return labels.astype(np.int64), tuple(map(str, known))
+        labels, output_labels = places, values if classes is None else output_labels
+    return labels.astype(np.int64), tuple(map(str, output_labels))

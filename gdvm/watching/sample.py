@@ -34,19 +34,19 @@ class Sample(NamedTuple):
     batches: list[Inputs]
     sizes: list[int]
     labels: NDArray[Any]
-    """As they were given."""
+    """The labels as the user gave them."""
 
     @property
     def digests(self) -> list[str]:
         """A hash of each input's numbers, whatever their shape and however they are batched."""
-        found: dict[int, Any] = defaultdict(hashlib.sha256)
+        hashes: dict[int, Any] = defaultdict(hashlib.sha256)
         for batch in self.batches:
             for place, tensor in enumerate(tensors(batch)):
-                found[place].update(np.ascontiguousarray(tensor.detach().float().cpu()).data)
-        return [digest.hexdigest() for digest in found.values()]
+                hashes[place].update(np.ascontiguousarray(tensor.detach().float().cpu()).data)
+        return [digest.hexdigest() for digest in hashes.values()]
 
     def thumbnails(self) -> NDArray[Any]:
-        """Small images as uint8, points of a plane as they are, and for anything else no column."""
+        """Images shrunk to uint8, or 2-D points as they are. Other inputs give no columns."""
         inputs = [next(tensors(batch), torch.zeros(0)).detach() for batch in self.batches]
         if [x.shape[:1] for x in inputs] == [(size,) for size in self.sizes]:
             if all(x.shape[1:] == (2,) and x.is_floating_point() for x in inputs):
@@ -58,7 +58,7 @@ class Sample(NamedTuple):
 
 
 def _as_images(x: Tensor) -> Tensor | None:
-    """(n, 1 or 3, height, width), if it can be read so."""
+    """The inputs as (n, 1 or 3, height, width), or None if they are not images."""
     if x.ndim == 3 and x.shape[1] == x.shape[2]:
         x = x[:, None]
     if x.ndim == 4 and x.shape[1] not in (1, 3):
@@ -68,7 +68,7 @@ def _as_images(x: Tensor) -> Tensor | None:
 
 
 def _pixels(images: list[Tensor]) -> NDArray[np.uint8]:
-    """Stretching each channel to its range undoes a normalisation."""
+    """Shrink images to thumbnails. Stretching each channel to its range undoes a normalisation."""
     low = torch.stack([x.amin((0, 2, 3)) for x in images]).amin(0).float().cpu()[:, None, None]
     high = torch.stack([x.amax((0, 2, 3)) for x in images]).amax(0).float().cpu()[:, None, None]
     if low.min() >= 0:
@@ -79,7 +79,7 @@ def _pixels(images: list[Tensor]) -> NDArray[np.uint8]:
 
 
 def class_names(held_out: Any) -> Sequence[Any] | None:
-    """Those of a torchvision or Hugging Face data set, also within a loader or a subset."""
+    """The class names of a torchvision or Hugging Face data set, also in a loader or a subset."""
     while held_out is not None and not isinstance(held_out, tuple | list):
         features = getattr(held_out, "features", None)
         label = features.get("label") if isinstance(features, Mapping) else None
@@ -90,7 +90,7 @@ def class_names(held_out: Any) -> Sequence[Any] | None:
     return None
 
 
-def _chosen(count: int) -> list[int]:
+def _sampled_rows(count: int) -> list[int]:
     return list(np.random.default_rng(0).permutation(count)[:SHOWN].tolist())
 
 
@@ -116,16 +116,16 @@ def _rows(x: Any, rows: list[int], count: int) -> Any:
         ) from None
 
 
-def _of_arrays(x: Any, y: Any, batch_size: int | None) -> Iterator[Any]:
+def _batches_of_arrays(x: Any, y: Any, batch_size: int | None) -> Iterator[Any]:
     labels = _as_array(y)
-    rows = _chosen(len(labels))
+    rows = _sampled_rows(len(labels))
     size = batch_size or _batch_size(_rows(x, rows[:1], len(labels)))
     for start in range(0, len(rows), size):
         yield _rows(x, rows[start : start + size], len(labels)), labels[rows[start : start + size]]
 
 
-def _reach(loader: DataLoader[Any]) -> Sequence[int]:
-    """The indices that a loader draws from, whatever its order."""
+def _loader_indices(loader: DataLoader[Any]) -> Sequence[int]:
+    """The indices that a loader samples from, whatever its order."""
     batcher: Any = loader.batch_sampler
     sampler = batcher.sampler if type(batcher) is BatchSampler else None
     if isinstance(sampler, RandomSampler):
@@ -134,8 +134,8 @@ def _reach(loader: DataLoader[Any]) -> Sequence[int]:
         return sorted(set(map(int, chain.from_iterable(batcher) if sampler is None else sampler)))
 
 
-def _of_dataset(data: Any, batch_size: int | None) -> Iterator[Any]:
-    """The loader itself is never run, since that would move its generator and start its workers."""
+def _batches_of_dataset(data: Any, batch_size: int | None) -> Iterator[Any]:
+    """Batch a data set. Running a loader itself would move its generator and start its workers."""
     loader, collate = data if isinstance(data, DataLoader) else None, default_collate
     if loader is not None:
         if loader.batch_sampler is None:
@@ -148,8 +148,8 @@ def _of_dataset(data: Any, batch_size: int | None) -> Iterator[Any]:
     if isinstance(data, IterableDataset):
         items: Iterator[Any] = islice(data, SHOWN)
     else:
-        reach = range(len(data)) if loader is None else _reach(loader)
-        items = (data[reach[row]] for row in _chosen(len(reach)))
+        indices = range(len(data)) if loader is None else _loader_indices(loader)
+        items = (data[indices[row]] for row in _sampled_rows(len(indices)))
     for first in items:
         try:
             batch_size = batch_size or _batch_size(collate([first]))
@@ -173,7 +173,7 @@ def _as_array(labels: Any) -> NDArray[Any]:
     return array
 
 
-def draw(held_out: Any, split: Split, batch_size: int | None) -> Sample:
+def take(held_out: Any, split: Split, batch_size: int | None) -> Sample:
     is_pair = isinstance(held_out, tuple) or (isinstance(held_out, list) and len(held_out) == 2)
     is_dataset = isinstance(held_out, DataLoader | IterableDataset) or (
         hasattr(held_out, "__getitem__")
@@ -185,13 +185,13 @@ def draw(held_out: Any, split: Split, batch_size: int | None) -> Sample:
             f"held_out must be (x, y), a Dataset or a DataLoader; got a {type(held_out).__name__}"
             + (f" of {len(held_out)}. Pass several inputs as ((a, b), y)." if is_pair else ".")
         )
-    source = _of_arrays(held_out[0], held_out[1], batch_size) if is_pair else None
+    source = _batches_of_arrays(held_out[0], held_out[1], batch_size) if is_pair else None
     with same_random_streams():
         # Random transforms then give every watcher the same images.
         torch.default_generator.manual_seed(0)
         random.seed(0)
         np.random.seed(0)
-        parts = [split(batch) for batch in source or _of_dataset(held_out, batch_size)]
+        parts = [split(batch) for batch in source or _batches_of_dataset(held_out, batch_size)]
     labels = [_as_array(y) for _, y in parts]
     if sum(map(len, labels)) < 2:
         raise InputError("held_out has fewer than two examples. Give it some of each class.")

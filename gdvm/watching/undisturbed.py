@@ -34,7 +34,7 @@ def same_random_streams(
 
 
 def _writable(module: nn.Module) -> Iterator[tuple[str, Tensor]]:
-    """What a forward pass may overwrite even in evaluation mode."""
+    """The tensors that a forward pass may overwrite even in evaluation mode."""
     yield from module.named_buffers(recurse=False)
     if isinstance(module, nn.Embedding | nn.EmbeddingBag) and module.max_norm is not None:
         yield "weight", module.weight

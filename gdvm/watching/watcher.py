@@ -23,8 +23,8 @@ from gdvm.runs.store import Store
 from gdvm.storage.files import name_for, writing_to
 from gdvm.training.frames import Frame, Metrics
 from gdvm.watching import batches, labels, sample
+from gdvm.watching.frame_writer import FrameWriter
 from gdvm.watching.probe import Probe, Reading, unwrapped
-from gdvm.watching.recorder import Recorder
 from gdvm.watching.undisturbed import same_random_streams
 
 # After a pass of this many seconds, the loop waits up to a twentieth as long for its frame to be
@@ -33,7 +33,7 @@ _WORTH_WAITING = 0.02
 
 
 def _with_two_classes(reading: Reading) -> Reading:
-    """One output is the second class's logit, against 0 for the first."""
+    """Read a single output as the second class's logit, against 0 for the first class."""
     if reading.outputs.shape[1] > 1:
         return reading
     weight, bias, outputs = reading.weight, reading.bias, reading.outputs
@@ -44,20 +44,20 @@ def _with_two_classes(reading: Reading) -> Reading:
     )
 
 
-def _curves(figures: dict[str, Any]) -> Metrics:
-    found = {}
-    for name, figure in figures.items():
+def _curves(values: dict[str, Any]) -> Metrics:
+    metrics = {}
+    for name, given in values.items():
         try:
-            value = float(figure.detach() if isinstance(figure, Tensor) else figure)
+            value = float(given.detach() if isinstance(given, Tensor) else given)
         except (TypeError, ValueError, RuntimeError):
             raise InputError(
-                f"The figure {name!r} must be one number, such as a mean; got {figure!r:.60}."
+                f"The value of {name!r} must be one number, such as a mean; got {given!r:.60}."
             ) from None
         if math.isfinite(value):
-            found[name if name == "train_loss" else watched.FIGURE + name] = value
+            metrics[name if name == "train_loss" else watched.FIGURE + name] = value
         else:
-            warnings.warn(f"The figure {name!r} is {value}, so its curve skips it.", stacklevel=3)
-    return found
+            warnings.warn(f"The value of {name!r} is {value}, so its curve skips it.", stacklevel=3)
+    return metrics
 
 
 class Watcher(AbstractContextManager["Watcher"]):
@@ -68,24 +68,24 @@ class Watcher(AbstractContextManager["Watcher"]):
         shelf.store.add_frame(arm, self._frame(first, {}))
         shelf.add(run := Run.of([arm]), arm.profile.kind.name)
         self.name, self.run_id = shelf.name(run.id), run.id
-        """What the app and `gdvm export` know the run by."""
-        self._recorder: Recorder | None = Recorder(shelf.store, arm)
+        """The name and the id by which the app and `gdvm export` know the run."""
+        self._writer: FrameWriter | None = FrameWriter(shelf.store, arm)
         atexit.register(self.close)
 
-    def frame(self, /, **figures: Any) -> None:
-        """Take a frame of the network as it stands. Each figure becomes a curve."""
-        if self._recorder is None:
+    def frame(self, /, **values: Any) -> None:
+        """Take a frame of the network as it stands. Each named value becomes a curve."""
+        if self._writer is None:
             raise InputError(f"The watcher of “{self.name}” has ended. Call gdvm.watch again.")
-        if self._recorder.has_stopped:
+        if self._writer.has_stopped:
             return
-        metrics, began = _curves(figures), time.perf_counter()
+        metrics, began = _curves(values), time.perf_counter()
         try:
             reading = _with_two_classes(self._probe.read())
         except TrainingError as error:
             self._end({"error": str(error)})
             raise
         took = time.perf_counter() - began
-        written = self._recorder.add(self._frame(reading, metrics))
+        written = self._writer.add(self._frame(reading, metrics))
         if took > _WORTH_WAITING:
             written.wait(took / 20)
 
@@ -108,14 +108,14 @@ class Watcher(AbstractContextManager["Watcher"]):
         return Frame(step, step / self._per_epoch, metrics, *reading)
 
     def _end(self, outcome: dict[str, Any]) -> None:
-        recorder, self._recorder = self._recorder, None
-        if recorder:
+        writer, self._writer = self._writer, None
+        if writer:
             atexit.unregister(self.close)
-            recorder.finish(outcome)
+            writer.finish(outcome)
 
 
 def _show(run: Run, name: str, projection: str) -> None:
-    """In a notebook, the live view. Elsewhere, a line that says where to find it."""
+    """Show the live view in a notebook. Elsewhere, print where to find it."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     hint = ""
     if hasattr(shell, "kernel"):
@@ -165,16 +165,19 @@ def watch(
     if batch_size is not None:
         check_whole("batch_size", batch_size, 1, 10**9)
     given = [beside] if isinstance(beside, str | Watcher) else beside
-    runs = (shelf.find(each.run_id if isinstance(each, Watcher) else each) for each in given)
+    runs = (
+        shelf.find(neighbour.run_id if isinstance(neighbour, Watcher) else neighbour)
+        for neighbour in given
+    )
     others = [arm for run in runs for arm in run.arms]
 
-    points = sample.draw(held_out, split or batches.usual_split(model), batch_size)
+    points = sample.take(held_out, split or batches.usual_split(model), batch_size)
     y = labels.plain(points.labels)
     probe = Probe(model, layer, points, len(np.unique(y)) if y.ndim == 1 else y.shape[1])
     first = _with_two_classes(probe.read())
     outputs = first.outputs.shape[1]
-    if classes is None and len(found := sample.class_names(held_out) or ()) == outputs:
-        classes = found
+    if classes is None and len(data_set_classes := sample.class_names(held_out) or ()) == outputs:
+        classes = data_set_classes
     y, names = labels.indexed(y, outputs, classes)
     data = watched.as_dataset(names, Split(points.thumbnails(), y))
     module = type(model).__name__
@@ -196,6 +199,6 @@ def watch(
         watcher = Watcher(probe, first, shelf, arm)
         run = side_by_side.join(shelf, [*others, arm])
     if show:
-        with same_random_streams():  # A library may draw from them as it is imported.
+        with same_random_streams():  # A library may sample from them as it is imported.
             _show(run, watcher.name, projection)
     return watcher

@@ -1,3 +1,5 @@
+"""The entry point of a worker process."""
+
 import sys
 
 from gdvm.workers.worker import main

@@ -8,7 +8,7 @@ from gdvm.workers.pool import JobFuture, Lane
 
 
 class BackgroundJob:
-    """It holds one job at a time, and describes the last one after its end."""
+    """Runs one job at a time. After a job has ended, the properties still describe it."""
 
     def __init__(self, lane: Lane) -> None:
         self._lane, self._job, self._future = lane, Job(""), JobFuture()
@@ -21,7 +21,7 @@ class BackgroundJob:
     @property
     def progress(self) -> Progress:
         if ahead := self._lane.places.get(self._job.id):
-            return Progress(f"Waiting for {ahead} other{'s' * (ahead > 1)}")
+            return Progress(f"Waiting for {ahead} {'others' if ahead > 1 else 'other'}")
         return self._future.progress or Progress("Starting")
 
     @property

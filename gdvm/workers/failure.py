@@ -5,7 +5,7 @@ import traceback
 
 from gdvm.errors import InputError, TrainingError
 
-# PyTorch's words for it. Other faults name memory too, as "an illegal memory access" does.
+# How PyTorch reports a lack of memory. "memory" alone would match "an illegal memory access".
 _NO_MEMORY = re.compile(
     "out of memory|not enough memory|allocate memory|alloc_failed|bad.alloc", re.IGNORECASE
 )
@@ -21,7 +21,7 @@ class WithdrawnError(TrainingError):
 
 
 def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
-    """The failure to report for an exception in the process of this name."""
+    """The error to show for an exception that was raised in the process called `name`."""
     if isinstance(error, InputError | TrainingError):
         return error
     if isinstance(error, OSError):

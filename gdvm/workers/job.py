@@ -10,14 +10,14 @@ class Job:
     """A call to make in a worker process. Its arguments and its result must pickle.
 
     A plain function has its worker to itself until it returns. A generator shares the worker: at
-    each `yield`, the next job takes a turn. Either kind tells its progress with `worker.report`.
+    each `yield`, the next job takes a turn. Either kind reports its progress with `worker.report`.
     """
 
     function: str
-    """As "package.module:name", so that only the worker imports the module."""
+    """The function as "package.module:name", so that only the worker imports the module."""
     args: tuple[Any, ...] = ()
     id: str = field(default_factory=lambda: uuid4().hex)
     """Jobs with the same id run once, however many people ask for them."""
     on_gpu: bool = False
     preview: int = 0
-    """Until it has reported this much as done, it need not wait for those asked for earlier."""
+    """Until the job has reported this much as done, it may run ahead of earlier jobs."""

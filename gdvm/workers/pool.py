@@ -21,7 +21,7 @@ from gdvm.workers.queue import JobQueue, Priority
 LEASE = 5.0  # Seconds for which a page's request keeps its jobs running.
 IDLE = 600.0  # Seconds after which a worker that is seldom needed gives its memory back.
 _JOBS_PER_WORKER = 12  # Bounds the memory of the worker that takes all GPU jobs.
-_REPLAN = 0.2  # Seconds between looks at the leases and turns, while nothing else changes.
+_REPLAN = 0.2  # Seconds between checks of the leases and turns, while nothing else changes.
 
 # Results depend on the number of threads, and workers side by side use the cores better.
 ONE_THREAD = dict.fromkeys(
@@ -30,7 +30,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 def default_workers(most: int = 3) -> int:
-    """`GDVM_WORKERS`, else one per core up to `most`: by default, the arms of one comparison."""
+    """The number of workers: `GDVM_WORKERS`, or else one for each core, up to `most`."""
     if chosen := os.environ.get("GDVM_WORKERS"):
         return check_whole("GDVM_WORKERS", int(chosen) if chosen.isdecimal() else chosen, 1, 256)
     affinity = getattr(os, "sched_getaffinity", None)
@@ -59,9 +59,13 @@ class Pool:
         if only_if_due and now - self._planned < _REPLAN:
             return
         self._planned = now
-        asked = {each for lane in self.lanes for each in lane.queue.priorities(now, lane.failures)}
+        priorities = {
+            priority
+            for lane in self.lanes
+            for priority in lane.queue.priorities(now, lane.failures)
+        }
         for lane in self.lanes:
-            lane.assign(now, min(asked, default=Priority.NORMAL))
+            lane.assign(now, min(priorities, default=Priority.NORMAL))
         self.changed.notify_all()
 
 
@@ -69,8 +73,8 @@ POOL = Pool()
 
 
 @dataclass
-class _Slot:
-    """A worker's place, which outlasts its process."""
+class _Worker:
+    """One worker of a lane. Its process is replaced if it dies."""
 
     env: Mapping[str, str]
     child: Child | None = None
@@ -82,8 +86,8 @@ class Lane(AbstractContextManager["Lane"]):
     """The workers that run one kind of job, and so import its libraries once. Thread-safe.
 
     A worker starts when it is first given a job, calls `warm_up` (named like a job's function),
-    holds about `seats` jobs at once, and is stopped after `idle` seconds without one.
-    `JobQueue.call` describes the `preview_seats` among them.
+    holds about `slots` jobs at once, and is stopped after `idle` seconds without one.
+    `JobQueue.schedule` explains how `preview_slots` of those slots are used.
     """
 
     def __init__(
@@ -91,29 +95,29 @@ class Lane(AbstractContextManager["Lane"]):
         name: str,
         workers: int = 1,
         *,
-        seats: int = 1,
-        preview_seats: int = 0,
+        slots: int = 1,
+        preview_slots: int = 0,
         warm_up: str = "",
         idle: float = math.inf,
         env: Mapping[str, str] = ONE_THREAD,
     ) -> None:
-        self._name, self._seats, self._arguments = name, seats, (name, warm_up, str(idle))
-        self._preview_seats = preview_seats
-        self._slots = [_Slot(env) for _ in range(workers)]
+        self._name, self._slots, self._arguments = name, slots, (name, warm_up, str(idle))
+        self._preview_slots = preview_slots
+        self._workers = [_Worker(env) for _ in range(workers)]
         self._stays_warm = False
         self._priority = Priority.NORMAL
-        self._greetings: list[Any] = []
+        self._warm_up_results: list[Any] = []
         self._futures: dict[str, JobFuture] = {}
         self.listeners: list[Callable[[Job, Progress | None], None]] = []
         """Called on another thread with each report of a job, and with None at its end."""
         self.lock = POOL.changed
-        """Hold it to use `queue`, or to read several of the tables below at one moment."""
+        """Hold it to use `queue`, or to read several of the attributes below at one moment."""
         self.queue = JobQueue()
         self.wanted: dict[str, Job] = {}
         self.places: dict[str, int] = {}
-        """Of the normal jobs that wait for a worker, from 1."""
+        """The place in the queue, from 1, of each normal job that waits for a worker."""
         self.progress: dict[str, Progress] = {}
-        """Of the jobs that a worker has begun."""
+        """The last report of each job that a worker has begun."""
         self.failures: dict[str, str] = {}
         """Why a requested job failed. It does not run again until it is retried."""
         with self.lock:
@@ -123,13 +127,13 @@ class Lane(AbstractContextManager["Lane"]):
         self.close()
 
     def close(self) -> None:
-        """Kill the workers, and drop whatever they have in hand."""
+        """Kill the workers, and drop their jobs."""
         with self.lock:
             if self not in POOL.lanes:
                 return
             POOL.lanes.remove(self)
-            children = [self._kill(slot) for slot in self._slots if slot.child]
-            self._slots = []
+            children = [self._kill(worker) for worker in self._workers if worker.child]
+            self._workers = []
             for name in list(self._futures):
                 self.withdraw(name)
             POOL.plan()
@@ -139,28 +143,28 @@ class Lane(AbstractContextManager["Lane"]):
     @property
     def pids(self) -> list[int]:
         with self.lock:
-            return [slot.child.process.pid for slot in self._slots if slot.child]
+            return [worker.child.process.pid for worker in self._workers if worker.child]
 
     def add_workers(self, environments: Iterable[Mapping[str, str]]) -> None:
         with self.lock:
-            self._slots += [_Slot({**ONE_THREAD, **env}) for env in environments]
+            self._workers += [_Worker({**ONE_THREAD, **env}) for env in environments]
 
     def keep_warm(self) -> None:
         """Start the workers ahead of need, and replace any that is killed."""
         with self.lock:
             self._stays_warm = True
-            for slot in self._slots:
-                self._child(slot)
+            for worker in self._workers:
+                self._child(worker)
 
-    def greeting(self) -> Any:
+    def warm_up_result(self) -> Any:
         """What `warm_up` returned. Waits for the first worker to have run it."""
         with self.lock:
-            if not self._greetings and self._slots and not self.pids:
-                self._child(self._slots[0])
-            self.lock.wait_for(lambda: self._greetings or not self.pids)
-            if not self._greetings:
-                raise self._death()
-            return self._greetings[0]
+            if not self._warm_up_results and self._workers and not self.pids:
+                self._child(self._workers[0])
+            self.lock.wait_for(lambda: self._warm_up_results or not self.pids)
+            if not self._warm_up_results:
+                raise self._exit_error()
+            return self._warm_up_results[0]
 
     def request(
         self,
@@ -172,7 +176,8 @@ class Lane(AbstractContextManager["Lane"]):
     ) -> None:
         """Run these jobs in place of the viewer's earlier ones, for `lease` seconds.
 
-        Owners take turns, and each has viewers of their own. The nameless one goes first.
+        Owners take turns, and each has viewers of their own. The host's jobs, whose owner is "",
+        run before students' jobs.
         """
         with self.lock:
             now = time.monotonic()
@@ -203,9 +208,9 @@ class Lane(AbstractContextManager["Lane"]):
         """Stop a submitted job at once, by killing its worker if it has one."""
         with self.lock:
             if future := self._futures.pop(name, None):
-                for slot in self._slots:
-                    if name in slot.jobs:
-                        self._kill(slot)
+                for worker in self._workers:
+                    if name in worker.jobs:
+                        self._kill(worker)
                 self.request(name, [])
                 future.set_exception(WithdrawnError())
 
@@ -222,50 +227,52 @@ class Lane(AbstractContextManager["Lane"]):
 
     def assign(self, now: float, priority: Priority) -> None:
         """Spread the jobs whose turn it is evenly over the workers, moving as few as possible."""
-        self._priority, is_watched = priority, priority == Priority.NORMAL
-        # Jobs that nobody watches need not move in step, and one at a time ends the first sooner.
-        each = (self._seats, self._preview_seats) if is_watched else (1, 0)
-        seats, preview_seats = (count * len(self._slots) for count in each)
-        wanted, places = self.queue.call(now, seats, self.failures, priority, preview_seats)
-        if not is_watched:
+        self._priority, is_on_screen = priority, priority == Priority.NORMAL
+        # Jobs that are on no screen need not move in step. One at a time, the first ends sooner.
+        per_worker = (self._slots, self._preview_slots) if is_on_screen else (1, 0)
+        slots, preview_slots = (count * len(self._workers) for count in per_worker)
+        wanted, places = self.queue.schedule(now, slots, self.failures, priority, preview_slots)
+        if not is_on_screen:
             wanted, places = {name: job for name, job in wanted.items() if name not in places}, {}
-        seated = wanted.keys() - places.keys()
-        plan = [[name for name in slot.jobs if name in seated] for slot in self._slots]
+        running = wanted.keys() - places.keys()
+        plan = [[name for name in worker.jobs if name in running] for worker in self._workers]
         for name, job in wanted.items():
-            if name in places or any(name in share for share in plan):
+            if name in places or any(name in job_ids for job_ids in plan):
                 continue
             # One process owns the GPU: a context per worker would only cost memory.
-            share = plan[0] if job.on_gpu else min(plan, key=len)
-            if len(share) < _JOBS_PER_WORKER:
-                share.append(name)
+            job_ids = plan[0] if job.on_gpu else min(plan, key=len)
+            if len(job_ids) < _JOBS_PER_WORKER:
+                job_ids.append(name)
             else:
                 places[name] = 1
         idle, busy = min(plan, key=len), max(plan, key=len)
         if not idle and len(busy) > 1 and not wanted[busy[-1]].on_gpu:
             idle.append(busy.pop())
-        kept: set[str] = set()
-        for slot, share in zip(self._slots, plan, strict=True):
-            kept |= set(share) & set(slot.jobs)
-            if share != slot.jobs:
-                started = [wanted[name] for name in share if name not in slot.jobs]
-                self._child(slot).send((started, [name for name in slot.jobs if name not in share]))
-                slot.jobs = share
+        continuing: set[str] = set()
+        for worker, job_ids in zip(self._workers, plan, strict=True):
+            continuing |= set(job_ids) & set(worker.jobs)
+            if job_ids != worker.jobs:
+                started = [wanted[name] for name in job_ids if name not in worker.jobs]
+                self._child(worker).send(
+                    (started, [name for name in worker.jobs if name not in job_ids])
+                )
+                worker.jobs = job_ids
         self.wanted, self.places = wanted, places
-        self.progress = {name: self.progress[name] for name in kept & self.progress.keys()}
+        self.progress = {name: self.progress[name] for name in continuing & self.progress.keys()}
 
-    def _child(self, slot: _Slot) -> Child:
-        if slot.child is None:
-            slot.child, slot.ready = Child(self._arguments, slot.env, self._receive), False
-        return slot.child
+    def _child(self, worker: _Worker) -> Child:
+        if worker.child is None:
+            worker.child, worker.ready = Child(self._arguments, worker.env, self._receive), False
+        return worker.child
 
-    def _kill(self, slot: _Slot) -> Child:
-        child = self._child(slot)
+    def _kill(self, worker: _Worker) -> Child:
+        child = self._child(worker)
         child.process.kill()
-        slot.child, slot.jobs = None, []
+        worker.child, worker.jobs = None, []
         return child
 
-    def _death(self) -> TrainingError:
-        if self._greetings:
+    def _exit_error(self) -> TrainingError:
+        if self._warm_up_results:
             return KilledError(
                 f"The {self._name} process stopped unexpectedly, perhaps for lack of memory. "
                 "Try again."
@@ -277,33 +284,37 @@ class Lane(AbstractContextManager["Lane"]):
 
     def _receive(self, child: Child, message: tuple[str, str, Any]) -> None:
         event, name, value = message
-        is_news = event != "progress"
+        needs_plan = event != "progress"
         calls: list[Callable[[], None]] = []
         with self.lock:
-            if not (slot := next((slot for slot in self._slots if slot.child is child), None)):
+            if not (
+                worker := next((worker for worker in self._workers if worker.child is child), None)
+            ):
                 return
             if event == "ready":
-                self._greetings, slot.ready = [value], True
-            elif event == "idle" and not slot.jobs:
-                self._kill(slot)
+                self._warm_up_results, worker.ready = [value], True
+            elif event == "idle" and not worker.jobs:
+                self._kill(worker)
             elif event == "exit":
-                calls = [call for lost in slot.jobs for call in self._end(lost, self._death())]
-                slot.child, slot.jobs = None, []
-                if slot.ready and self._stays_warm:  # One that cannot start would do so for ever.
-                    self._child(slot)
-            elif event == "progress" and name in slot.jobs:
+                calls = [
+                    call for lost in worker.jobs for call in self._end(lost, self._exit_error())
+                ]
+                worker.child, worker.jobs = None, []
+                if worker.ready and self._stays_warm:  # One that never started would fail again.
+                    self._child(worker)
+            elif event == "progress" and name in worker.jobs:
                 self.progress[name] = value
                 if 0 < self.wanted[name].preview <= value.done and name not in self.queue.previewed:
                     self.queue.previewed.add(name)
-                    is_news = True
+                    needs_plan = True
                 if name in self._futures:
                     self._futures[name].progress = value
                 calls = [partial(listener, self.wanted[name], value) for listener in self.listeners]
             elif event == "done":
                 calls = self._end(name, None, value)
-            elif event == "failed" and name in slot.jobs:
+            elif event == "failed" and name in worker.jobs:
                 calls = self._end(name, value)
-            POOL.plan(only_if_due=not is_news)
+            POOL.plan(only_if_due=not needs_plan)
         for call in calls:
             call()
 

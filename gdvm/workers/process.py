@@ -21,7 +21,7 @@ import psutil
 
 
 class Child:
-    """The parent's end. `receive` is called on a thread of its own, last with an "exit" event."""
+    """The parent's end of the pipes. A thread calls `receive` with each message, then "exit"."""
 
     def __init__(
         self, args: Sequence[str], env: Mapping[str, str], receive: Callable[["Child", Any], None]
@@ -42,12 +42,12 @@ class Child:
         threading.Thread(target=self._read, args=(receive,), daemon=True).start()
 
     def send(self, message: object) -> None:
-        """Never waits, however large the message and however busy the child."""
+        """Queue a message. This never waits, even if the child is busy."""
         self._outbox.put(pickle.dumps(message))
 
     def _write(self) -> None:
         assert self.process.stdin
-        with suppress(OSError, ValueError):  # If it has died, `receive` is about to hear of it.
+        with suppress(OSError, ValueError):  # If the child has died, `_read` reports that.
             while message := self._outbox.get():
                 pickle.dump(message, self.process.stdin)
                 self.process.stdin.flush()
@@ -65,7 +65,7 @@ class Child:
 
 
 class Parent:
-    """The child's end. Make it before any slow import, so that the child can be stopped."""
+    """The child's end of the pipes. Make it before any slow import, so that it can be stopped."""
 
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -87,7 +87,7 @@ class Parent:
             os._exit(0)
 
     def messages(self, wait: float | None = 0) -> Iterator[Any]:
-        """Those that have arrived, after waiting up to `wait` seconds for the first."""
+        """The messages that have arrived. It waits up to `wait` seconds for the first."""
         # Unpickling imports modules, so it is done here and not on the reading thread.
         with suppress(Empty):
             yield pickle.loads(self._inbox.get(timeout=wait))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gdvm.spec.arm_spec import MOST_PANELS
 from gdvm.workers.job import Job
 
-TURN = 60.0  # Seconds for which someone keeps their seats while others wait.
+TURN = 60.0  # Seconds for which someone keeps their slots while others wait.
 
 
 class Priority(IntEnum):
@@ -17,7 +17,7 @@ class Priority(IntEnum):
 
     NORMAL = 0
     BACKGROUND = 1
-    """Someone has asked for it, but does not watch it."""
+    """Someone has asked for it, but it is not on their screen."""
     IDLE = 2
     """Nobody has asked for it yet."""
 
@@ -31,7 +31,7 @@ class _Request(NamedTuple):
 
 
 class _Group(NamedTuple):
-    """Jobs that are seated together, since the panels of a comparison play in step."""
+    """Jobs that get their slots together, since the panels of a comparison play in step."""
 
     asked: int
     jobs: list[Job]
@@ -40,7 +40,7 @@ class _Group(NamedTuple):
 @dataclass
 class _Person:
     requests: dict[str, _Request] = field(default_factory=dict)
-    seated_since: float | None = None
+    running_since: float | None = None
 
     def groups(self, priority: Priority, failed: Container[str]) -> Iterator[_Group]:
         size = MOST_PANELS if priority == Priority.NORMAL else 1
@@ -52,10 +52,10 @@ class _Person:
 
 
 class JobQueue:
-    """People stand in the order in which they came, and keep their place if they change a request.
+    """People queue in the order in which they came, and keep their place if they change a request.
 
-    Everyone's first group of jobs comes before anyone's second. The nameless owner is the
-    machine's own user, who never waits: in class, that is the run on the projector.
+    Everyone's first group of jobs comes before anyone's second. The host, whose owner name is "",
+    never waits: in class, the host's run is the one on the projector.
     """
 
     def __init__(self) -> None:
@@ -72,11 +72,11 @@ class JobQueue:
         until: float,
         priority: Priority = Priority.NORMAL,
     ) -> bool:
-        """Replace the viewer's request. False if that only renews it."""
+        """Replace the viewer's request. Returns False if that only renews it."""
         person = self._people.setdefault(owner, _Person())
         if jobs and priority == Priority.NORMAL and not any(person.groups(priority, ())):
             # Work in the background holds no place in the queue.
-            self._people[owner], person.seated_since = self._people.pop(owner), None
+            self._people[owner], person.running_since = self._people.pop(owner), None
         requests = person.requests
         before = requests.get(viewer, _Request(until, [], priority, 0))
         is_new = before.priority != priority or [j.id for j in before.jobs] != [j.id for j in jobs]
@@ -91,7 +91,7 @@ class JobQueue:
                 request.jobs[:] = [job for job in request.jobs if job.id != name]
 
     def requests_of(self, owner: str, now: float) -> dict[str, list[Job]]:
-        """The normal jobs, which are those that each of the owner's viewers is waiting for."""
+        """The jobs of normal priority that each of the owner's viewers is waiting for."""
         requests = self._people[owner].requests if owner in self._people else {}
         return {
             viewer: list(jobs)
@@ -107,7 +107,7 @@ class JobQueue:
         }
 
     def priorities(self, now: float, failed: Container[str]) -> set[Priority]:
-        """Those that have a job to run."""
+        """The priorities that have a job to run."""
         return {
             priority
             for person in self._people.values()
@@ -115,21 +115,24 @@ class JobQueue:
             if until > now and any(job.id not in failed for job in jobs)
         }
 
-    def call(
+    def schedule(
         self,
         now: float,
-        seats: int,
+        slots: int,
         failed: Container[str] = (),
         priority: Priority = Priority.NORMAL,
-        preview_seats: int = 0,
+        preview_slots: int = 0,
     ) -> tuple[dict[str, Job], dict[str, int]]:
         """All jobs of this priority, in order, and the places of those that have to wait.
 
-        Only the nameless owner may fill all `seats`. For the others, `preview_seats` of them are
-        kept for jobs that have not shown their preview. The fewer are left, the sooner runs end.
+        A slot holds one running job. Only the host may fill all `slots`. Students leave
+        `preview_slots` of them to jobs that have not shown their preview yet. With fewer runs
+        training at once, each ends sooner.
         """
-        self._move_on(now, failed, priority)
-        groups = {who: list(self._people[who].groups(priority, failed)) for who in self._order()}
+        self._expire(now, failed, priority)
+        groups = {
+            owner: list(self._people[owner].groups(priority, failed)) for owner in self._order()
+        }
         wanted: dict[str, Job] = {}
         places: dict[str, int] = {}
         waiting: list[_Group] = []
@@ -138,8 +141,8 @@ class JobQueue:
             for owner, group in zip(groups, groups_of_a_round, strict=True):
                 if not (new := {job.id: job for job in group.jobs if job.id not in wanted}):
                     continue
-                is_full = len(wanted) - len(places) >= seats
-                if is_full or (owner and taken >= seats - preview_seats):
+                is_full = len(wanted) - len(places) >= slots
+                if is_full or (owner and taken >= slots - preview_slots):
                     waiting.append(group)
                     places |= dict.fromkeys(new, len(waiting))
                 elif owner:
@@ -148,31 +151,34 @@ class JobQueue:
 
         for owner, person in self._people.items():
             if not groups[owner] or any(job.id in places for job in groups[owner][0].jobs):
-                person.seated_since = None
-            elif person.seated_since is None:
-                person.seated_since = now
+                person.running_since = None
+            elif person.running_since is None:
+                person.running_since = now
 
-        # By the time of asking, or those in front could keep these seats by moving a slider.
+        # Previews go by the time of asking. Otherwise the people in front could keep these slots
+        # by moving a slider.
         self.previewed &= wanted.keys()
         for _, jobs in sorted(waiting, key=lambda group: group.asked):
-            if preview_seats <= 0:
+            if preview_slots <= 0:
                 break
             for job in jobs:
                 if job.preview and job.id not in self.previewed and places.pop(job.id, 0):
-                    preview_seats -= 1
+                    preview_slots -= 1
         return wanted, places
 
-    def _move_on(self, now: float, failed: Container[str], priority: Priority) -> None:
+    def _expire(self, now: float, failed: Container[str], priority: Priority) -> None:
         """Drop the requests that have lapsed, and end the turns that have lasted too long."""
         for owner, person in list(self._people.items()):
             person.requests = {k: r for k, r in person.requests.items() if r.jobs and r.until > now}
             if not person.requests:
                 del self._people[owner]
-        with_work = (each for each in self._people.values() if any(each.groups(priority, failed)))
-        if any(person.seated_since is None for person in with_work):
+        with_work = (
+            person for person in self._people.values() if any(person.groups(priority, failed))
+        )
+        if any(person.running_since is None for person in with_work):
             for owner, person in list(self._people.items()):
-                if person.seated_since is not None and now - person.seated_since > TURN:
-                    person.seated_since = None
+                if person.running_since is not None and now - person.running_since > TURN:
+                    person.running_since = None
                     self._people[owner] = self._people.pop(owner)
 
     def _order(self) -> list[str]:

@@ -34,27 +34,27 @@ class _Worker:
 
     def work(self, idle: float) -> None:
         while True:
-            self._take_orders()
+            self._read_messages()
             if math.isfinite(idle):
-                # An order may only drop the job that has just ended, which must not end the wait.
+                # A message that only drops the job that has just ended must not end the wait.
                 until = time.monotonic() + idle
                 while not self._jobs and (left := until - time.monotonic()) > 0:
-                    self._take_orders(wait=left)
+                    self._read_messages(wait=left)
                 if not self._jobs:
                     self.parent.send("idle", "", None)
             while not self._jobs:
-                self._take_orders(wait=None)
+                self._read_messages(wait=None)
             self._take_turn()
 
     def report(self, progress: Progress) -> None:
         if self._current:
             name, turns = self._current
-            self._take_orders()
+            self._read_messages()
             if self._jobs.get(name) is not turns:
                 raise WithdrawnError
             self.parent.send("progress", name, progress)
 
-    def _take_orders(self, wait: float | None = 0) -> None:
+    def _read_messages(self, wait: float | None = 0) -> None:
         for started, dropped in self.parent.messages(wait):
             for name in dropped:
                 self._jobs.pop(name, None)
@@ -84,7 +84,7 @@ _this_worker: _Worker | None = None
 
 
 def report(text: str, done: int = 0, total: int = 0, detail: object = None) -> None:
-    """The `Report` for a job. It raises once the job is withdrawn, and does nothing elsewhere."""
+    """Report a job's progress. Raises if it is withdrawn, and does nothing outside a worker."""
     if _this_worker:
         _this_worker.report(Progress(text, done, total, detail))
 
@@ -92,7 +92,7 @@ def report(text: str, done: int = 0, total: int = 0, detail: object = None) -> N
 def main(name: str, warm_up: str, idle: str) -> None:
     global _this_worker
     _this_worker = worker = _Worker(name)
-    greeting = resolve_name(warm_up)() if warm_up else None
+    warm_up_result = resolve_name(warm_up)() if warm_up else None
     gc.freeze()  # A full collection over the libraries' objects would stall a job for a moment.
-    worker.parent.send("ready", "", greeting)
+    worker.parent.send("ready", "", warm_up_result)
     worker.work(float(idle))

@@ -20,7 +20,7 @@ from gdvm.workers.queue import Priority
 
 @pytest.fixture
 def lane():
-    with Lane("test", seats=2) as started:
+    with Lane("test", slots=2) as started:
         yield started
 
 
@@ -156,10 +156,10 @@ def test_a_warm_worker_is_there_before_any_job_and_is_replaced_when_killed(until
     with Lane("test", warm_up="os:getpid") as lane:
         lane.keep_warm()
         (first,) = lane.pids
-        assert lane.greeting() == first
+        assert lane.warm_up_result() == first
         psutil.Process(first).kill()
-        until(lambda: lane.greeting() != first)
-        assert lane.run(Job("os:getpid")) == lane.greeting()
+        until(lambda: lane.warm_up_result() != first)
+        assert lane.run(Job("os:getpid")) == lane.warm_up_result()
 
 
 def test_a_workers_own_workers_end_with_it(lane, until):

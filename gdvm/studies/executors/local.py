@@ -25,7 +25,7 @@ class Local(Executor):
         super().__init__()
         self._store, self._lane = store, Lane("study training", warm_up=f"{_JOBS}:warm_up")
         try:
-            self._surveys = [survey := self._lane.greeting()]
+            self._surveys = [survey := self._lane.warm_up_result()]
             available = devices.Devices(survey["devices"], survey["faults"])
             self.device = devices.choose(available, device)
             environments = self._environments(survey["gpus"], workers)

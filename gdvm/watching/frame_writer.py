@@ -12,25 +12,25 @@ from gdvm.runs.watched import HEARTBEAT
 from gdvm.storage.files import Record, explain
 from gdvm.training.frames import Frame
 
-_WAITING = 8  # Frames, after which a slow disk holds up the loop.
+_MOST_QUEUED = 8  # With more frames than this unwritten, a slow disk holds up the loop.
 
 
-class Recorder:
-    """Trouble with the store ends the recording with a warning, and never the user's training."""
+class FrameWriter:
+    """If the store fails, the writing stops with a warning, and the user's training goes on."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
         self._store, self._arm = store, arm
-        self._queue: Queue[tuple[Frame, threading.Event] | None] = Queue(_WAITING)
-        self._trouble = ""
+        self._queue: Queue[tuple[Frame, threading.Event] | None] = Queue(_MOST_QUEUED)
+        self._failure = ""
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
     @property
     def has_stopped(self) -> bool:
-        return bool(self._trouble)
+        return bool(self._failure)
 
     def add(self, frame: Frame) -> threading.Event:
-        """The event is set once the frame is written."""
+        """Queue a frame. The event that is returned is set once the frame is written."""
         self._queue.put((frame, written := threading.Event()))
         return written
 
@@ -39,26 +39,26 @@ class Recorder:
         self._thread.join()
         with suppress(OSError, InputError):  # It was deleted, or else will count as killed.
             arm = self._store.arm(self._arm.id)
-            self._store.finish(arm, {"error": self._trouble} if self._trouble else outcome)
+            self._store.finish(arm, {"error": self._failure} if self._failure else outcome)
 
     def _work(self) -> None:
         while True:
             try:
-                if (order := self._queue.get(timeout=HEARTBEAT)) is None:
+                if (queued := self._queue.get(timeout=HEARTBEAT)) is None:
                     return
             except Empty:
                 self._store.mark_training(self._arm)
                 continue
-            frame, written = order
-            if not self._trouble and (trouble := self._write(frame)):
-                self._trouble = trouble
+            frame, written = queued
+            if not self._failure and (failure := self._write(frame)):
+                self._failure = failure
                 warnings.warn(
-                    f"gdvm.watch has stopped, and training goes on. {trouble}", stacklevel=1
+                    f"gdvm.watch has stopped, and training goes on. {failure}", stacklevel=1
                 )
             written.set()
 
     def _write(self, frame: Frame) -> str:
-        """Returns why it could not, if it could not."""
+        """Write a frame. Returns the reason if that fails, or else an empty string."""
         if not self._store.has_arm(self._arm.id):
             return "Its run was deleted."
         try:
