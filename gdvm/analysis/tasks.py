@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gdvm.analysis import predictions
 from gdvm.analysis.predictions import Calibration
-from gdvm.analysis.separation import Floats, Labels, label_silhouette, neighbours, silhouette
+from gdvm.analysis.separation import Floats, Labels, label_silhouette, silhouette
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.tasks import TASKS
 
@@ -63,15 +63,6 @@ class MultiClass:
     def calibration(self, outputs: Floats, y: NDArray[Any]) -> Calibration | None:
         """The calibration curve, or None if the outputs do not give probabilities."""
         return predictions.calibration(predictions.softmax(outputs), y)
-
-    def measures(self, points: Floats, outputs: Floats, y: NDArray[Any]) -> dict[str, float]:
-        """The separation of graded points by cosine and by neighbours, and their calibration."""
-        metrics = {"cosine_silhouette": self.separation(points, y, cosine=True)}
-        if (nearest := neighbours(points)) is not None:
-            metrics[f"knn_{self.metric}"] = self.scores(y[nearest], y)[self.metric]
-        if curve := self.calibration(outputs, y):
-            metrics["calibration_error"] = curve.error
-        return metrics
 
 
 class MultiLabel(MultiClass):

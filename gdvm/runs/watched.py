@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gdvm.analysis import predictions
-from gdvm.analysis.separation import Floats, spread
+from gdvm.analysis import metrics, predictions
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task
 from gdvm.data.dataset import Dataset, Split
 from gdvm.runs import formats
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
-from gdvm.training.frames import ACTIVE_VARIANCE, Frame, Metrics
+from gdvm.training.frames import Frame, Metrics
 from gdvm.training.profile import PointSet, Profile
 
 RECORD, POINTS = "watched.json", "points.safetensors"
@@ -78,31 +77,14 @@ def held_out(folder: Path) -> tuple[Dataset, Task]:
     return as_dataset(record["classes"], Split(x, y)), task
 
 
-def _log_loss(outputs: Floats, y: np.ndarray) -> float:
-    outputs = outputs.astype(np.float64)
-    if y.ndim == 2:
-        return float(np.logaddexp(0, np.where(y, -outputs, outputs)).mean())
-    return float((np.logaddexp.reduce(outputs, axis=1) - outputs[np.arange(len(y)), y]).mean())
-
-
 def measure(frame: Frame, folder: Path) -> Metrics:
-    """What gdvm/training/scoring.py gives for our own networks, from arrays alone."""
+    """The metrics of a frame of the arm that is stored in `folder`."""
     data, task = held_out(folder)
     mu, sigma, outputs, y = frame.mu, frame.sigma, frame.outputs, data.validation.y
-    metrics = task.scores(task.decide(outputs, y), y) | task.measures(mu, outputs, y)
-    metrics |= {
-        "loss": _log_loss(outputs, y),
-        "silhouette": task.separation(mu, y),
-        "spread": spread(mu),
-    }
-    if sigma is None:
-        return metrics
-    if frame.has_head:
+    gaussian = None
+    if sigma is not None:
         z = mu + sigma * np.random.default_rng(0).standard_normal(mu.shape)
-        drawn = task.decide(z @ frame.weight.T + frame.bias, y)
-        metrics[f"sampled_{task.metric}"] = task.scores(drawn, y)[task.metric]
-    return metrics | {
-        "kl": float(predictions.kl_per_dimension(mu, sigma).sum()),
-        "sigma": float(sigma.mean()),
-        "active_dims": int((mu.var(axis=0) > ACTIVE_VARIANCE).sum()),
-    }
+        sampled_outputs = z @ frame.weight.T + frame.bias if frame.has_head else None
+        kl = float(predictions.kl_per_dimension(mu, sigma).sum())
+        gaussian = metrics.Gaussian(sigma, kl, sampled_outputs)
+    return metrics.measure(task, y, mu, outputs, metrics.log_loss(outputs, y), gaussian)

@@ -1,6 +1,6 @@
 """The metrics that are measured on a model, by their names in frames and in JSON.
 
-gdvm/training/scoring.py computes them. An arm lacks those that do not apply to it.
+gdvm/analysis/metrics.py computes them. An arm lacks those that do not apply to it.
 """
 
 from collections.abc import Collection

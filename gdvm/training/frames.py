@@ -10,8 +10,6 @@ from gdvm.training.recipe import Recipe
 Array = NDArray[np.float32]
 Metrics = dict[str, float]
 
-ACTIVE_VARIANCE = 0.01  # A dimension whose μ varies less than this across inputs is unused.
-
 # (up to epoch, epochs between frames): dense while the points move fast, sparse afterwards.
 _SPACING = ((1, 0.2), (3, 0.5), (12, 1), (60, 2), (200, 5), (500, 10), (10**9, 50))
 

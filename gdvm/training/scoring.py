@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from gdvm.analysis.input_plane import SIDE
-from gdvm.analysis.separation import spread
+from gdvm.analysis.metrics import Gaussian, measure
 from gdvm.analysis.tasks import Task, ZeroShot
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.model.gdvm import GDVM
@@ -17,17 +17,16 @@ from gdvm.model.layers import UnitReLU
 from gdvm.model.losses import LOSSES
 from gdvm.model.networks import fold
 from gdvm.training.examples import SHOWN
-from gdvm.training.frames import ACTIVE_VARIANCE, Array, Metrics
+from gdvm.training.frames import Array, Metrics
 
 _CHUNK = 250
-_SEPARATED = 2000  # The silhouette's cost grows with the square of the points.
 
 
 @torch.no_grad()
 def score(
     model: GDVM, task: Task, x: Tensor, y: NDArray[Any]
 ) -> tuple[Metrics, Array, Array | None, Array, Array]:
-    """Metrics, μ, σ and the folded head. Draws nothing from the model's generators."""
+    """Metrics, μ, σ and the folded head. The model's generators are left as they are."""
     model.eval()
     try:
         parts = zip(*(model.encode(chunk) for chunk in x.split(_CHUNK)), strict=True)
@@ -40,30 +39,17 @@ def score(
     graded = torch.tensor(task.graded(y))
     mu, log_var, y = mu[graded], log_var[graded], y[graded.numpy()]
 
-    def scores(z: Tensor) -> Metrics:
-        return task.scores(task.decide(linear(z, weight, bias).numpy(), y), y)
-
-    outputs = linear(mu, weight, bias)
-    if isinstance(task, ZeroShot) and task.rectified:
-        outputs = UnitReLU()(outputs)
-    metrics = scores(mu) | {
-        "loss": float(LOSSES[task.name](outputs, torch.tensor(task.targets(y)))),
-        "silhouette": float("nan"),
-    }
-    if mu.isfinite().all() and outputs.isfinite().all():
-        points, labels = mu[:_SEPARATED].numpy(), y[:_SEPARATED]
-        metrics["silhouette"] = task.separation(points, labels)
-        metrics |= task.measures(points, outputs[:_SEPARATED].numpy(), labels)
-        metrics["spread"] = spread(mu.numpy())
+    outputs, gaussian = linear(mu, weight, bias), None
+    is_rectified = isinstance(task, ZeroShot) and task.rectified
+    targets = torch.tensor(task.targets(y))
+    loss = LOSSES[task.name](UnitReLU()(outputs) if is_rectified else outputs, targets)
     if model.stochastic:
         # The same ε in every frame, so that the curve moves only when the model does.
         z = GaussianLayer.sample(mu, log_var, torch.Generator().manual_seed(0))
-        metrics |= {
-            "kl": float(GaussianLayer.kl(mu, log_var).sum(dim=1).mean()),
-            "sigma": float(torch.exp(0.5 * log_var).numpy().mean()),
-            f"sampled_{task.metric}": scores(z)[task.metric],
-            "active_dims": int((mu.var(dim=0) > ACTIVE_VARIANCE).sum()),
-        }
+        kl = GaussianLayer.kl(mu, log_var).sum(dim=1).mean()
+        sigma, sampled_outputs = torch.exp(0.5 * log_var), linear(z, weight, bias)
+        gaussian = Gaussian(sigma.numpy(), float(kl), sampled_outputs.numpy())
+    metrics = measure(task, y, mu.numpy(), outputs.numpy(), float(loss), gaussian)
     return metrics, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
 
 

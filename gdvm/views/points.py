@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.analysis.metrics import neighbours_and_calibration
 from gdvm.analysis.separation import Labels
 from gdvm.analysis.tasks import Task
 from gdvm.data import catalogue
@@ -50,12 +51,12 @@ class Points:
         return {name: np.rint(values).astype(int).tolist() for name, values in found.items()}
 
     def metrics(self, frame: Frame) -> Metrics:
-        """The frame's own, with the measures that older frames were stored without."""
+        """The frame's metrics, completed with those that older frames were stored without."""
         if "cosine_silhouette" in frame.metrics:
             return frame.metrics
         graded = self.task.graded(self.shown.y)
         mu, y = frame.mu[graded], self.shown.y[graded]
-        return frame.metrics | self.task.measures(mu, frame.outputs[graded], y)
+        return frame.metrics | neighbours_and_calibration(self.task, y, mu, frame.outputs[graded])
 
 
 def of(subject: HasProfile) -> Points:

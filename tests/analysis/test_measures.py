@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 from torch.distributions import Normal, kl_divergence
 
 from gdvm.analysis import predictions, separation
+from gdvm.analysis.metrics import neighbours_and_calibration
 from gdvm.analysis.tasks import MultiClass
 from gdvm.model.layers import UnitReLU
 
@@ -112,7 +113,9 @@ def test_a_vectors_place_is_where_the_head_comes_nearest_to_it():
 
 
 def measured(points, labels):
-    return MultiClass().measures(points, np.zeros((len(points), labels.max() + 1)), labels)
+    return neighbours_and_calibration(
+        MultiClass(), labels, points, np.zeros((len(points), labels.max() + 1))
+    )
 
 
 @pytest.mark.parametrize("width", [2, 64])
