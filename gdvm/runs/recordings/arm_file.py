@@ -1,7 +1,7 @@
 """The file of one recorded arm: gzipped safetensors, with its JSON among the arrays.
 
 Metrics are kept to six digits, and the model's decision on each point exactly. μ, σ, the head and
-the live projections are approximate, which makes a wide arm thirty times smaller than in the store.
+the live projections are approximate, which makes a wide arm many times smaller than in the store.
 """
 
 import gzip
@@ -29,11 +29,11 @@ SUFFIX = ".safetensors.gz"
 FIX = "Install GDVM Lab again, or add live=true to the link."
 
 # The units of `low_rank.compress`. The first two grow with √d, which keeps wide arms small.
-_MU_UNIT = 0.005  # As a share of the points' root mean square distance from their mean.
-_LOG_SIGMA_UNIT = 0.025
+_MU_UNIT = 0.006  # As a share of the points' root mean square distance from their mean.
+_LOG_SIGMA_UNIT = 0.035
 _HEAD_UNIT = 0.004  # As a share of the weights' standard deviation.
 _PROJECTION_UNIT = 0.004  # As a share of the picture's width, so about a pixel.
-_LAST_FRAME_GAIN = 3  # The last frame is this much finer, since Explore and the lessons study it.
+_LAST_FRAME_GAIN = 4  # The last frame is this much finer, since Explore and the lessons study it.
 _TINY = 1e-12
 _WEIGHTS = "weights/"
 
@@ -81,7 +81,9 @@ class RecordedArm:
         frame_indices, points = self._arrays["corrected"]
         is_here = frame_indices == index
         outputs[points[is_here]] = self._arrays["corrections"][is_here]
-        return Frame(step, record["epoch"], record["metrics"], mu, sigma, weight, bias, outputs)
+        regions = self._arrays["input_regions"][index] if "input_regions" in self._arrays else None
+        epoch, metrics = record["epoch"], record["metrics"]
+        return Frame(step, epoch, metrics, mu, sigma, weight, bias, outputs, regions)
 
     def projections(self, method: str) -> list[Array | None]:
         """The live t-SNE or UMAP of each frame. The list is empty if the file has none."""
@@ -118,6 +120,8 @@ def _frame_arrays(frames: Sequence[Frame]) -> files.Arrays:
     arrays = low_rank.compress("mu", [frame.mu for frame in frames], mu_units)
     if log_sigmas := [np.log(frame.sigma) for frame in frames if frame.sigma is not None]:
         arrays |= low_rank.compress("log_sigma", log_sigmas, _LOG_SIGMA_UNIT * coarseness)
+    if frames[0].input_regions is not None:
+        arrays["input_regions"] = np.array([frame.input_regions for frame in frames])
     heads = [np.column_stack([frame.weight, frame.bias]).reshape(-1, 1) for frame in frames]
     return arrays | low_rank.compress("head", heads, [_HEAD_UNIT * head.std() for head in heads])
 
