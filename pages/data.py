@@ -13,7 +13,7 @@ with st.sidebar:
     sources.uploader(form)
     sources.path_field(form)
     sources.samples(form)
-    sources.earlier(form)
+    sources.earlier_uploads(form)
     sources.unreadable(form)
 
 with st.container():

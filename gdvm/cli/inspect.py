@@ -62,7 +62,7 @@ def is_path(text: str) -> bool:
 
 
 @contextmanager
-def naming_flags() -> Iterator[None]:
+def suggesting_flags() -> Iterator[None]:
     """Add to an `Ambiguous` error the flag that resolves it."""
     try:
         yield
@@ -72,7 +72,7 @@ def naming_flags() -> Iterator[None]:
 
 
 @contextmanager
-def piping() -> Iterator[None]:
+def ignoring_closed_pipe() -> Iterator[None]:
     """End quietly if standard output is closed early, as under `| head`."""
     try:
         yield
@@ -87,10 +87,10 @@ def holds_sequences(path: str, args: argparse.Namespace) -> bool:
     return is_plain and sequences.recognises(Path(path), args.encoding)
 
 
-def understand(path: str, args: argparse.Namespace) -> own.ParsedData:
+def read_own_data(path: str, args: argparse.Namespace) -> own.ParsedData:
     if holds_sequences(path, args):
         raise InputError(f"{path} holds sequences, which have no fixed inputs. Use `gdvm study`.")
-    with naming_flags(), ProgressBar() as bar:
+    with suggesting_flags(), ProgressBar() as bar:
         return own.read(path, choices(args), bar.show)
 
 
@@ -135,7 +135,7 @@ def catalogue_name(text: str, args: argparse.Namespace) -> str:
     """The name of the data, made ready to load. A path is first read and stored for the host."""
     wanted = getattr(args, "backbone", None)
     if is_path(text):
-        parsed = understand(text, args)
+        parsed = read_own_data(text, args)
         name = own.keep(parsed, HOST)
         label = [f"Label: {', '.join(parsed.label[:10])}."] if parsed.label else []
         warnings = [f"Warning: {warning}" for warning in parsed.warnings]
@@ -192,8 +192,8 @@ def run(args: argparse.Namespace) -> int:
         )
         summary, lines = dataset.summary(), dataset.description().splitlines()
     else:
-        summary = understand(args.path, args).summary()
+        summary = read_own_data(args.path, args).summary()
         lines = list(_report_lines(summary))
-    with piping():
+    with ignoring_closed_pipe():
         print(json.dumps(summary, indent=2) if args.json else "\n".join(map(printable, lines)))
     return 0

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
             export.complete(store, located[0], [located[1]])
         if reason := saved.no_model(store, located[1]):
             raise InputError(reason)
-    with ExportClient(store, "prediction") as client, inspect.naming_flags():
+    with ExportClient(store, "prediction") as client, inspect.suggesting_flags():
         model = located if isinstance(located, Path) else located[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
         (answers,), _ = client.predict([model], args.paths, choices)
@@ -53,6 +53,6 @@ def run(args: argparse.Namespace) -> int:
         export.write(args.out, content)
         print(f"Wrote {len(answers.names):,} predictions to {args.out}.", file=sys.stderr)
         return 0
-    with inspect.piping():
+    with inspect.ignoring_closed_pipe():
         sys.stdout.buffer.write(content.removeprefix(codecs.BOM_UTF8))
     return 0

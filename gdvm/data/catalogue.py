@@ -102,10 +102,10 @@ CATALOGUE: dict[str, Entry] = {
         (nuswide.photographs, locations.NUSWIDE_IMAGES),
     ),
     "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, locations.AWA_SURF),
-    "awa1": Entry("AwA 1 (zero-shot)", awa.first, locations.AWA1),
+    "awa1": Entry("AwA 1 (zero-shot)", awa.read_awa1, locations.AWA1),
     "awa2": Entry(
         "AwA 2 (zero-shot)",
-        awa.second,
+        awa.read_awa2,
         locations.AWA2,
         224,
         (awa.photographs, locations.AWA2_IMAGES),

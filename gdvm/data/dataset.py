@@ -75,7 +75,7 @@ class Dataset:
         return digest.hexdigest()[:16]
 
 
-def divided(classes: tuple[str, ...], train: Split, test: Split) -> Dataset:
+def from_train_and_test(classes: tuple[str, ...], train: Split, test: Split) -> Dataset:
     """Build a data set from a published split. A fifth of `train`, up to 1,000, validates."""
     rng = np.random.default_rng(0)
     order, cut = stratified_order(train.y, rng), min(_VALIDATION, len(train.y) // 5)

@@ -115,7 +115,7 @@ def members(
                 pass  # The compression's checksum is only compared at its end.
 
 
-def each(path: Path, wanted: Iterable[str], read: Callable[[IO[bytes], str], T]) -> list[T]:
+def read_named(path: Path, wanted: Iterable[str], read: Callable[[IO[bytes], str], T]) -> list[T]:
     """Apply `read` to the files of these names, in that order.
 
     They may be at any depth of a folder or an archive. If `path` is a .txt file, they are beside

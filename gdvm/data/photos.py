@@ -18,7 +18,7 @@ Pixels = NDArray[np.uint8]
 """An image of the shape (height, width, 3), or a batch of such images."""
 
 
-def decoded(raw: bytes, where: object) -> Pixels:
+def decode(raw: bytes, where: object) -> Pixels:
     from PIL import Image
 
     try:
@@ -28,7 +28,7 @@ def decoded(raw: bytes, where: object) -> Pixels:
         raise InputError(f"{where} is not a whole image. {fileio.AGAIN}") from None
 
 
-def squared(pixels: Pixels, side: int, share: float = 1) -> Pixels:
+def crop_square(pixels: Pixels, side: int, share: float = 1) -> Pixels:
     """Crop the central square that spans `share` of the shorter side, and resize it."""
     from PIL import Image
 
@@ -50,7 +50,7 @@ class PhotoSet(NamedTuple):
     def opened(self) -> Iterator[Callable[[str], Pixels]]:
         def photograph(name: str) -> Pixels:
             with fileio.explained(path := self.place / name):
-                return decoded(archive.read(name) if archive else path.read_bytes(), path)
+                return decode(archive.read(name) if archive else path.read_bytes(), path)
 
         with fileio.explained(self.place):
             archive = None if self.place.is_dir() else zipfile.ZipFile(self.place)

@@ -115,11 +115,11 @@ class GDVMClassifier(
         recipe, betas = self._recipe(data), self._betas(data)
         device = devices.choose(hardware.available(), self.device, [recipe])
         stop_early = self.epochs is None and self.recipe == "auto"
-        if len(x) < fitting.FEWEST:
+        if len(x) < fitting.FEWEST_EXAMPLES:
             if len(betas) > 1:
                 raise InputError(
-                    f"Choosing beta needs at least {fitting.FEWEST} examples; got {len(x)}. "
-                    "Give beta a number."
+                    f"Choosing beta needs at least {fitting.FEWEST_EXAMPLES} examples; "
+                    f"got {len(x)}. Give beta a number."
                 )
             if stop_early:
                 recipe, stop_early = replace(recipe, epochs=defaults.UNVALIDATED_EPOCHS), False
@@ -127,10 +127,12 @@ class GDVMClassifier(
         recipe, self.trials_ = replace(recipe, beta=betas[0]), []
         with torch.enable_grad():
             if stop_early or len(betas) > 1:
-                self.trials_ = fitting.trials(recipe, betas, data, device, stop_early=stop_early)
+                self.trials_ = fitting.run_trials(
+                    recipe, betas, data, device, stop_early=stop_early
+                )
                 best = min(self.trials_, key=lambda trial: trial.loss)
                 recipe = replace(recipe, beta=best.beta, epochs=best.epochs)
-            model = fitting.trained(recipe, data, device)
+            model = fitting.train(recipe, data, device)
         self.beta_, self.epochs_ = recipe.beta, recipe.epochs
         self._n_features_out = recipe.latent_dim
         # In float32, a row's result would change in the sixth digit with the rows beside it.
@@ -161,7 +163,7 @@ class GDVMClassifier(
 
     def _mu(self, X: Any) -> torch.Tensor:
         check_is_fitted(self)
-        return fitting.encoded(self.model_, self._inputs(X, reset=False))
+        return fitting.encode_mu(self.model_, self._inputs(X, reset=False))
 
     def _inputs(self, X: Any, *, reset: bool) -> NDArray[Any]:
         if hasattr(X, "columns") and hasattr(X, "to_pandas"):  # Polars and Arrow.

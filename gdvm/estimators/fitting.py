@@ -20,7 +20,7 @@ from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 
-FEWEST = 20
+FEWEST_EXAMPLES = 20
 """Fewer examples than this leave too few to validate on."""
 _HELD_OUT_SHARE = 0.2
 _MOST_HELD_OUT = 2000
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     """The lowest log-loss on the held-out rows."""
 
 
-def encoded(model: GDVM, x: NDArray[Any]) -> Tensor:
+def encode_mu(model: GDVM, x: NDArray[Any]) -> Tensor:
     """Compute μ, on the model's device and in its precision. The model must be in eval mode."""
     weight = model.gaussian.mu.weight
     device = Device(weight.device.type, "float32")
@@ -50,7 +50,7 @@ def encoded(model: GDVM, x: NDArray[Any]) -> Tensor:
         return torch.cat([model.encode(chunk.to(weight.dtype))[0] for chunk in chunks])
 
 
-def trained(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
+def train(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
     """Train for the whole recipe, and return a copy of the model on the CPU."""
     trainer = Trainer(recipe, device, data=data)
     _advance(trainer, recipe.epochs)
@@ -60,7 +60,7 @@ def trained(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
     return model.eval()
 
 
-def trials(
+def run_trials(
     recipe: Recipe, betas: Sequence[float], data: Dataset, device: Device, *, stop_early: bool
 ) -> list[Trial]:
     """Try each β on the same held-out fifth of the pool, from the same initial weights."""
@@ -103,7 +103,7 @@ def _loss(trainer: Trainer, data: Dataset) -> float:
     x, y = data.validation
     model = trainer.model.eval()
     with torch.no_grad():
-        outputs = model.head(encoded(model, x)).cpu()
+        outputs = model.head(encode_mu(model, x)).cpu()
     targets = torch.tensor(y, dtype=outputs.dtype if y.ndim == 2 else torch.int64)
     loss = float(LOSSES[data.task](outputs, targets))
     if not loss < _DIVERGED_LOSS:  # Also true of NaN.

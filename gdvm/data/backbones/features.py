@@ -40,9 +40,9 @@ def _input_converter(images: Dataset | PhotoSet, side: int) -> Iterator[Callable
     """Yield a function that turns one input into the square image that the backbone takes."""
     if isinstance(images, PhotoSet):
         with images.opened() as photograph:
-            yield lambda name: photos.squared(photograph(str(name)), side, _CROP)
+            yield lambda name: photos.crop_square(photograph(str(name)), side, _CROP)
     else:
-        yield lambda x: photos.squared(np.dstack([*x] * (3 // len(x))), side)
+        yield lambda x: photos.crop_square(np.dstack([*x] * (3 // len(x))), side)
 
 
 @contextmanager

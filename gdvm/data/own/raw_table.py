@@ -10,23 +10,23 @@ from numpy.typing import NDArray
 from gdvm.data.own.choices import Ambiguous
 from gdvm.data.own.import_notes import listed
 
-JOINT = "\0"
+CELL_SEPARATOR = "\0"
 
 
-def spelled(value: object) -> str:
+def cell_text(value: object) -> str:
     """Write a typed value as it would appear in a CSV file."""
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
     if isinstance(value, list):
-        return ";".join(map(spelled, value))
-    return "" if value is None else str(value).replace(JOINT, "").strip()
+        return ";".join(map(cell_text, value))
+    return "" if value is None else str(value).replace(CELL_SEPARATOR, "").strip()
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
     content: str | NDArray[Any]
-    """Numbers, or the texts joined by `JOINT`, which take a tenth of the memory of a list."""
+    """Numbers, or the texts joined by `CELL_SEPARATOR`, which take a tenth of a list's memory."""
     nominal: bool = False
     """The file declares that these are categories, though they may look like numbers."""
     aside: str = ""
@@ -38,17 +38,19 @@ class Column:
 
     @classmethod
     def of(cls, name: str, values: Iterable[object], *, nominal: bool = False) -> "Column":
-        return cls(name, JOINT.join(map(spelled, values)), nominal)
+        return cls(name, CELL_SEPARATOR.join(map(cell_text, values)), nominal)
 
     def texts(self, first: int | None = None) -> list[str]:
         if isinstance(self.content, str):
-            return self.content.split(JOINT, -1 if first is None else first)[:first]
-        return list(map(spelled, self.content[:first]))
+            return self.content.split(CELL_SEPARATOR, -1 if first is None else first)[:first]
+        return list(map(cell_text, self.content[:first]))
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
         if not isinstance(self.content, str):
             return replace(self, content=self.content[rows])
-        return replace(self, content=JOINT.join(map(self.texts().__getitem__, rows.tolist())))
+        return replace(
+            self, content=CELL_SEPARATOR.join(map(self.texts().__getitem__, rows.tolist()))
+        )
 
 
 class SkippedRow(NamedTuple):
@@ -122,7 +124,7 @@ def numbered(count: int) -> NDArray[np.int64]:
     return np.arange(1, count + 1, dtype=np.int64)
 
 
-def stacked(tables: Sequence[RawTable]) -> RawTable:
+def concatenate(tables: Sequence[RawTable]) -> RawTable:
     """Concatenate the rows of tables that have the same column names, in any order."""
     if len(tables) == 1:
         return tables[0]
@@ -131,7 +133,7 @@ def stacked(tables: Sequence[RawTable]) -> RawTable:
     for column in tables[0].columns:
         pieces = [named[column.name] for named in by_name]
         if any(isinstance(piece.content, str) for piece in pieces):
-            joined = JOINT.join(JOINT.join(piece.texts()) for piece in pieces)
+            joined = CELL_SEPARATOR.join(CELL_SEPARATOR.join(piece.texts()) for piece in pieces)
             columns.append(replace(column, content=joined))
         else:
             columns.append(replace(column, content=np.concatenate([p.content for p in pieces])))

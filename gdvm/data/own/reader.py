@@ -35,13 +35,13 @@ def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[Fi
         ]
     if len(files) == 1 and not image_files:
         if files[0].suffix in kinds.BY_SUFFIX:
-            raise InputError(f"{files[0].path} is {file_types.why_not(files[0])}.")
+            raise InputError(f"{files[0].path} is {file_types.unsupported_reason(files[0])}.")
         table_files = list(files)
     used = {file.path for file in (*image_files, *table_files)}
     is_project = any("-!-" in file.stem for file in image_files)  # A Teachable Machine project.
     for file in files:
         if file.path not in used and not (is_project and file.path.name == "manifest.json"):
-            notes.skip(file.path, file_types.why_not(file))
+            notes.skip(file.path, file_types.unsupported_reason(file))
     if not used:
         reason = Counter(reason for _, reason in notes.skipped).most_common(1)[0][0]
         name = next(name for name, why in notes.skipped if why == reason)
@@ -120,7 +120,7 @@ def _add_data_warnings(parsed: ParsedData, notes: ImportNotes) -> None:
         )
     if few := [name for name, count in counts.items() if 1 < count < _FEW_EXAMPLES]:
         notes.warnings.append(f"Fewer than {_FEW_EXAMPLES} examples of {listed(few)}.")
-    if near_duplicates := features.alike(parsed.classes):
+    if near_duplicates := features.similar_names(parsed.classes):
         notes.warnings.append(
             f"{listed(near_duplicates)} are separate classes. If not, spell them alike."
         )

@@ -37,7 +37,7 @@ def naming(table: RawTable, inputs: Collection[str], label: Collection[str]) -> 
         if column is not table.columns[0]:
             return False
         texts = column.texts(100)
-        distinct = set(map(spellings.meaning, texts)) - {"0", "1"}
+        distinct = set(map(spellings.canonical_form, texts)) - {"0", "1"}
         return all(map(_KEY.fullmatch, texts)) and len(distinct) > len(texts) / 2
 
     def is_short(column: Column) -> bool:

@@ -15,7 +15,7 @@ _PADDED = re.compile(r"\+?0*(\d+)(?:,00?)?")
 _MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00(:00(\.0+)?)?$")
 
 
-def meaning(text: str) -> str:
+def canonical_form(text: str) -> str:
     """A canonical form for texts that surely mean the same. 007 and 7, or Yes and yes, may not."""
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
@@ -27,7 +27,7 @@ def likely_meaning(text: str, *, is_answer: bool) -> str:
 
     `is_answer` says that the column holds yes and no.
     """
-    text = meaning(_MIDNIGHT.sub("", text)).casefold()
+    text = canonical_form(_MIDNIGHT.sub("", text)).casefold()
     if padded := _PADDED.fullmatch(text):
         return padded[1]
     return _ANSWERS.get(text, text) if is_answer else text
@@ -38,11 +38,11 @@ def are_answers(names: Iterable[str]) -> bool:
     return {likely_meaning(name, is_answer=True) for name in names} == {"0", "1"}
 
 
-def unified(texts: Iterable[str]) -> dict[str, str]:
+def preferred_spellings(texts: Iterable[str]) -> dict[str, str]:
     """Map each text to the commonest spelling with the same meaning. 1 is preferred to 1.0."""
     counts, spellings = Counter(texts), defaultdict(list)
     for text in counts:
-        if (canonical := meaning(text)) != text:
+        if (canonical := canonical_form(text)) != text:
             spellings[canonical].append(text)
     preferred = {text: text for text in counts}
     for canonical, others in spellings.items():

@@ -41,7 +41,7 @@ def _numbered(raw: bytes, where: str) -> list[str]:
 
 def _base(path: Path) -> _Base:
     """Read the classes and attributes from the base archive, or from classes.txt and its folder."""
-    class_file, predicate_file, test_file, matrix_file = fileio.each(
+    class_file, predicate_file, test_file, matrix_file = fileio.read_named(
         path, _TEXTS, lambda f, where: (f.read(), where)
     )
     classes, predicates, matrix = (
@@ -116,19 +116,19 @@ def _vectors(path: Path) -> Arrays:
     return {"x": x, "names": np.array([name.parent.name for name in names])}
 
 
-def first(base_path: Path, features: Path) -> Dataset:
+def read_awa1(base_path: Path, features: Path) -> Dataset:
     base, arrays = _base(base_path), cache.kept("awa1", [features], lambda: _vectors(features))
     return _divide(base, arrays["x"], base.labels(arrays["names"].tolist(), features), features)
 
 
 def _matrix(path: Path) -> Arrays:
-    x, y = fileio.each(path, ("AwA2-features.txt", "AwA2-labels.txt"), fileio.numbers)
+    x, y = fileio.read_named(path, ("AwA2-features.txt", "AwA2-labels.txt"), fileio.numbers)
     if y.shape[1] != 1 or (y % 1).any():
         raise InputError(f"{path}: AwA2-labels.txt is not a class on each line. {fileio.AGAIN}")
     return {"x": x.astype(np.float32), "y": y[:, 0].astype(np.int64) - 1}
 
 
-def second(base_path: Path, features: Path) -> Dataset:
+def read_awa2(base_path: Path, features: Path) -> Dataset:
     base, arrays = _base(base_path), cache.kept("awa2", [features], lambda: _matrix(features))
     return _divide(base, arrays["x"], arrays["y"], features)
 

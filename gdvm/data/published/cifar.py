@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import cache, fileio, photos
-from gdvm.data.dataset import Dataset, Split, divided
+from gdvm.data.dataset import Dataset, Split, from_train_and_test
 from gdvm.errors import InputError
 from gdvm.storage.files import Arrays
 
@@ -27,14 +27,14 @@ def _records(file: IO[bytes], where: str) -> NDArray[np.uint8]:
 
 
 def binary(path: Path) -> Dataset:
-    batches = fileio.each(path, _BATCHES, _records)
+    batches = fileio.read_named(path, _BATCHES, _records)
     if len(set(sizes := [len(batch) for batch in batches])) > 1:
         raise InputError(f"{path}: {_BATCHES[np.argmin(sizes)]} is cut short. {fileio.AGAIN}")
     train, test = (
         Split(records[:, 1:].reshape(-1, 3, 32, 32), records[:, 0].astype(np.int64))
         for records in (np.concatenate(batches[:-1]), batches[-1])
     )
-    return divided(CLASSES, train, test)
+    return from_train_and_test(CLASSES, train, test)
 
 
 def _is_picture(name: PurePosixPath) -> bool:
@@ -45,7 +45,7 @@ def _decode(path: Path) -> Arrays:
     images = {}
     with fileio.explained(path):
         for name, file in fileio.members(path, _is_picture):
-            images[name.parts[-3:]] = pixels = photos.decoded(file.read(), path / name)
+            images[name.parts[-3:]] = pixels = photos.decode(file.read(), path / name)
             if pixels.shape != (32, 32, 3) or name.parent.name not in CLASSES:
                 raise InputError(f"{path / name} is not an image of CIFAR-10. Remove it.")
     arrays: Arrays = {}
@@ -64,7 +64,7 @@ def jpeg(path: Path) -> Dataset:
     """Read the JPEG copy, whose files are named train/CLASS/NUMBER.jpg or test/CLASS/NUMBER.jpg."""
     arrays = cache.kept("cifar10-jpeg", [path], lambda: _decode(path))
     splits = (Split(arrays[f"{p}_x"].transpose(0, 3, 1, 2), arrays[f"{p}_y"]) for p in _PARTS)
-    return divided(CLASSES, *splits)
+    return from_train_and_test(CLASSES, *splits)
 
 
 def jpeg_small(path: Path) -> Dataset:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import fileio
-from gdvm.data.dataset import Dataset, Split, divided
+from gdvm.data.dataset import Dataset, Split, from_train_and_test
 from gdvm.errors import InputError
 
 
@@ -37,4 +37,4 @@ def read(classes: tuple[str, ...], *paths: Path) -> Dataset:
             )
         return Split(x.reshape(len(x), 1, *x.shape[1:]), y.astype(np.int64))
 
-    return divided(classes, split(*paths[:2]), split(*paths[2:]))
+    return from_train_and_test(classes, split(*paths[:2]), split(*paths[2:]))

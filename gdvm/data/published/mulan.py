@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import arff, fileio
-from gdvm.data.dataset import Dataset, Split, divided
+from gdvm.data.dataset import Dataset, Split, from_train_and_test
 from gdvm.errors import InputError
 
 
@@ -54,4 +54,4 @@ def read(train: Path, test: Path, xml: Path, rows: tuple[int, int] | None = None
     ):
         if len(split.y) != count:
             raise InputError(f"{path} has {len(split.y)} rows, not {count}. {fileio.AGAIN}")
-    return divided(labels, train_split, test_split)
+    return from_train_and_test(labels, train_split, test_split)

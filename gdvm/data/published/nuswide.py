@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import cache, fileio
-from gdvm.data.dataset import Dataset, Split, divided
+from gdvm.data.dataset import Dataset, Split, from_train_and_test
 from gdvm.data.photos import PhotoSet
 from gdvm.errors import InputError
 from gdvm.storage.files import Arrays
@@ -39,11 +39,11 @@ def _joined(blocks: list[NDArray[Any]], names: list[str], place: Path) -> NDArra
 
 def labels(concept_path: Path, truth: Path) -> tuple[tuple[str, ...], list[NDArray[np.bool_]]]:
     """The concepts, and which of them each training image and each test image shows."""
-    (concepts,) = fileio.each(concept_path, ["Concepts81.txt"], _names)
+    (concepts,) = fileio.read_named(concept_path, ["Concepts81.txt"], _names)
     if len(set(concepts)) != 81 or len(concepts) != 81:
         raise InputError(f"{concept_path} must name 81 concepts, each once. {fileio.AGAIN}")
     files = ([f"Lite_Labels_{concept}_{part}.txt" for concept in concepts] for part in _PARTS)
-    flags = [_joined(fileio.each(truth, names, _flags), names, truth) for names in files]
+    flags = [_joined(fileio.read_named(truth, names, _flags), names, truth) for names in files]
     return tuple(concepts), flags
 
 
@@ -55,14 +55,14 @@ def _divide(concept_path: Path, truth: Path, inputs: list[NDArray[Any]], where: 
                 f"{where} has {len(x)} {part} images, and {truth} has labels for {len(y)}. "
                 "Use files that belong together."
             )
-    return divided(concepts, *map(Split, inputs, flags))
+    return from_train_and_test(concepts, *map(Split, inputs, flags))
 
 
 def _features(place: Path) -> Arrays:
     arrays = {}
     for part in _PARTS:
         names = [f"Normalized_{kind}_Lite_{part}.dat" for kind in _FEATURES]
-        blocks = fileio.each(place, names, fileio.numbers)
+        blocks = fileio.read_named(place, names, fileio.numbers)
         arrays[part] = _joined(blocks, names, place).astype(np.float32)
     if len({x.shape[1] for x in arrays.values()}) > 1:
         raise InputError(f"{place}: the Train and Test files differ in width. {fileio.AGAIN}")
@@ -76,7 +76,7 @@ def read(concept_path: Path, truth: Path, features: Path) -> Dataset:
 
 def photographs(concept_path: Path, truth: Path, lists: Path, place: Path) -> PhotoSet:
     inputs = []
-    for lines in fileio.each(lists, [f"{p}_imageOutPutFileList.txt" for p in _PARTS], _names):
+    for lines in fileio.read_named(lists, [f"{p}_imageOutPutFileList.txt" for p in _PARTS], _names):
         names = list(map(PureWindowsPath, lines))
         for name in names:
             if name.anchor or ".." in name.parts or not (place / name.as_posix()).is_file():

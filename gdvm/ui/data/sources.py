@@ -209,7 +209,7 @@ def _confirm_delete(settings: Form[Link], stored: own.StoredData) -> None:
     st.rerun()
 
 
-def earlier(settings: Form[Link]) -> None:
+def earlier_uploads(settings: Form[Link]) -> None:
     if uploads := own.owned_by(shell.visitor().id):
         st.markdown("**Your data**")
     for stored in uploads:

@@ -13,7 +13,7 @@ from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import text_rows
 from gdvm.data.own.formats.files import Unreadable
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.raw_table import RawTable, spelled
+from gdvm.data.own.raw_table import RawTable, cell_text
 from gdvm.errors import InputError
 
 _FILLED_CELL = re.compile(
@@ -46,7 +46,7 @@ def _text(value: object) -> str:
     if isinstance(value, timedelta):  # As Excel shows it, in hours and not in days.
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return unicodedata.normalize("NFC", spelled(value)).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", cell_text(value)).replace("\xa0", " ")
 
 
 def _sheets(raw: bytes, name: str) -> dict[str, Any]:

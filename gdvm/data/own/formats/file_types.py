@@ -10,7 +10,7 @@ from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
 
 
-def why_not(file: File) -> str:
+def unsupported_reason(file: File) -> str:
     """Say why a file is read neither as an image nor as a table."""
     if is_archive(file):
         return "an archive among other data, or nested too deeply; unpack it first"

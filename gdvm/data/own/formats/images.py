@@ -117,7 +117,7 @@ def _formats(raw: bytes) -> tuple[str, ...]:
     return (*_FORMATS, "AVIF") if raw[4:11] == b"ftypavi" else _FORMATS
 
 
-def opened(raw: bytes, name: object, white: float | None = None) -> tuple["Image", float]:
+def open_image(raw: bytes, name: object, white: float | None = None) -> tuple["Image", float]:
     """Decode an image, upright and opaque, in mode L or RGB. Return it and its peak value.
 
     In an image of more than 8 bits, `white` becomes 255 and the peak is its largest value. In other
@@ -174,7 +174,7 @@ class ResizedImage(NamedTuple):
     """The largest value of an image of more than 8 bits."""
 
 
-def resized(image: "Image", side: int | None = None, *, large: bool | None = None) -> ResizedImage:
+def resize(image: "Image", side: int | None = None, *, large: bool | None = None) -> ResizedImage:
     """Make the small and the large copy. With no `side`, a small square image keeps its size."""
     if side is None:
         side = image.width if image.width == image.height and image.width in NATIVE else SMALL
@@ -186,14 +186,14 @@ def resized(image: "Image", side: int | None = None, *, large: bool | None = Non
 def decoded(
     files: Sequence[File], report: Report, white: float | None = None, **size: Any
 ) -> Iterator[ResizedImage | str]:
-    """Yield each file's image, or the reason why it cannot be read. `size` goes to `resized`."""
+    """Yield each file's image, or the reason why it cannot be read. `size` goes to `resize`."""
     bounds = limits.current()
 
     def decode(file: File) -> ResizedImage | str:
         try:
             with limits.within(bounds):  # Threads do not inherit the limits.
-                image, peak = opened(file.read(), file.path, white)
-                return resized(image, **size)._replace(peak=peak)
+                image, peak = open_image(file.read(), file.path, white)
+                return resize(image, **size)._replace(peak=peak)
         except InputError as error:
             return getattr(error, "reason", "larger than the limit for one file")
 
@@ -241,7 +241,9 @@ def for_backbone(small: NDArray[np.uint8], large: bytes, side: int) -> NDArray[n
 
     `small` has the shape (channels, side, side).
     """
-    image = opened(large, "a stored photo")[0] if large else from_array(small.transpose(1, 2, 0))
+    image = (
+        open_image(large, "a stored photo")[0] if large else from_array(small.transpose(1, 2, 0))
+    )
     return np.asarray(square(image, side).convert("RGB"))
 
 

@@ -15,7 +15,7 @@ from gdvm.data.own import limits, vocabulary
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats.files import Unreadable
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.raw_table import Column, RawTable, numbered, spelled, unique_names
+from gdvm.data.own.raw_table import Column, RawTable, cell_text, numbered, unique_names
 from gdvm.errors import InputError
 from gdvm.storage.files import Arrays
 
@@ -110,7 +110,7 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> Content
 
 def _label_columns(y: NDArray[Any], others: Arrays, name: str) -> list[Column]:
     given = next((others[key] for key in _CLASS_NAMES if key in others), np.empty(0))
-    names = list(map(spelled, given.ravel()))
+    names = list(map(cell_text, given.ravel()))
     if y.ndim == 2 and y.shape[1] > 1:
         limits.check("classes", y.shape[1], name)
         if len(names) != y.shape[1]:
@@ -128,7 +128,7 @@ def as_table(contents: Contents, name: str) -> RawTable:
     labels = [] if y is None else _label_columns(y, others, name)
     width = x.shape[1] if x.ndim == 2 else 0
     limits.check_table(len(x), width, name)
-    names = list(map(spelled, others.get("feature_names", np.empty(0)).ravel()))
+    names = list(map(cell_text, others.get("feature_names", np.empty(0)).ravel()))
     if len(names) != width:
         names = [""] * width
     label = tuple(column.name for column in labels)

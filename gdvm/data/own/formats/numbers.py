@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gdvm.data.own import spellings
 from gdvm.data.own.choices import Ambiguous, Choices
-from gdvm.data.own.raw_table import JOINT, Column, RawTable
+from gdvm.data.own.raw_table import CELL_SEPARATOR, Column, RawTable
 
 ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"})
 MISSING = ERRORS | {"", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n"}
@@ -131,7 +131,7 @@ def parse(column: Column, mark: str | None, table: RawTable) -> Numbers:
     texts, has_points = column.texts(), mark == "."
     has_point, mark = "." in column.content, mark or table.decimal
     if mark == "," and not has_point:
-        texts = column.content.replace(",", ".").split(JOINT)
+        texts = column.content.replace(",", ".").split(CELL_SEPARATOR)
     is_plain = "_" not in column.content and (mark == "." or not has_point)
     if is_plain and not (mark == "," and _are_checkbox_answers(column.texts(100))):
         with suppress(ValueError):

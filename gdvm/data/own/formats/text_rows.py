@@ -12,7 +12,7 @@ from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats import header, header_rows
 from gdvm.data.own.formats.header_rows import Heading
 from gdvm.data.own.import_notes import ImportNotes, counted
-from gdvm.data.own.raw_table import JOINT, Column, RawTable, SkippedRow, unique_names
+from gdvm.data.own.raw_table import CELL_SEPARATOR, Column, RawTable, SkippedRow, unique_names
 from gdvm.errors import InputError
 
 NumberedRow = tuple[int, list[str]]
@@ -140,12 +140,12 @@ def build(
     while block := list(islice(fitting, max(20, _BLOCK_CELLS // width))):
         numbers += [number for number, _ in block]
         for piece, cells in zip(pieces, zip(*(row for _, row in block), strict=True), strict=True):
-            piece.append(JOINT.join(cells))
+            piece.append(CELL_SEPARATOR.join(cells))
     if not numbers:
         raise InputError(f"{name} has a header and no rows below it. Export it again.")
     names, columns = unique_names([heading.name for heading in headings]), []
     for title, heading, piece in zip(names, headings, pieces, strict=True):
-        content = JOINT.join(piece)
+        content = CELL_SEPARATOR.join(piece)
         piece.clear()
         if heading.name or len(content) >= len(numbers):  # Drop an empty, nameless column.
             aliases = tuple(" ".join(alias.split()) for alias in heading.aliases if alias)

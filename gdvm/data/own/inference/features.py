@@ -29,7 +29,7 @@ class Feature(NamedTuple):
 def categorical(column: Column, *, as_written: bool = False) -> Feature:
     """Encode a column as categories. True, TRUE and 1 are one category, unless `as_written`."""
     texts = column.texts()
-    spelt = {text: text for text in texts} if as_written else spellings.unified(texts)
+    spelt = {text: text for text in texts} if as_written else spellings.preferred_spellings(texts)
     names = tuple(sorted({name for name in spelt.values() if name.lower() not in numbers.MISSING}))
     codes = {name: code for code, name in enumerate(names)}
     index = {text: codes.get(name, np.nan) for text, name in spelt.items()}
@@ -153,7 +153,7 @@ def read(
     return features
 
 
-def describe(features: Sequence[Feature], notes: ImportNotes) -> None:
+def add_summary_notes(features: Sequence[Feature], notes: ImportNotes) -> None:
     """Note the categorical columns, missing values and nearly identical category names."""
     categorical_names = [feature.name for feature in features if feature.categories]
     if categorical_names:
@@ -164,13 +164,13 @@ def describe(features: Sequence[Feature], notes: ImportNotes) -> None:
             "becomes the median of the training rows."
         )
     for name, categories, _ in features:
-        if categories and (near_duplicates := alike(categories)):
+        if categories and (near_duplicates := similar_names(categories)):
             notes.warnings.append(
                 f"Column {name!r} has {listed(near_duplicates)} as separate categories."
             )
 
 
-def alike(names: Sequence[str]) -> list[str]:
+def similar_names(names: Sequence[str]) -> list[str]:
     """The names that differ from another name only in case or spaces."""
     keys = ["".join(normalize("NFKC", name).casefold().rstrip(".").split()) for name in names]
     counts = Counter(keys)

@@ -49,7 +49,7 @@ def _part(file: File) -> int:
     return next((part for part in parts if part is not None), vocabulary.TRAIN)
 
 
-def placed(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
+def label_files(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
     """Label the files by their names. The result is empty unless they fall into a few classes."""
     stems, parts = [file.stem for file in files], list(map(_part, files))
     if all(marked := list(map(_TEACHABLE_MACHINE.fullmatch, stems))):

@@ -73,7 +73,7 @@ def _classes(children: dict[str, NestedFiles], part: int, notes: ImportNotes) ->
     ]
 
 
-def placed(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
+def label_files(files: Sequence[File], notes: ImportNotes) -> list[LabelledFile]:
     """Label the files by their folders."""
     children = _skip_wrapper_folders([(file.path.parts[:-1], file) for file in files], notes)
     if not _are_split_folders(children):

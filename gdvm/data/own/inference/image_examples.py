@@ -90,7 +90,7 @@ def read(
     The tables that give labels are removed from `tables`. `unread` are the files of other kinds.
     """
     label_notes = ImportNotes()
-    labelled = folders.placed(files, label_notes)
+    labelled = folders.label_files(files, label_notes)
     has_classes = len({entry.tags for entry in labelled}) > 1
     multilabel, order = choices.task == "multilabel", tuple[str, ...]()
     table_preview: dict[str, Any] = {}
@@ -115,7 +115,7 @@ def read(
             )
     else:
         if not has_classes and (not tables or len(files) > MOST_BESIDE_A_TABLE):
-            labelled = file_names.placed(files, label_notes := ImportNotes())
+            labelled = file_names.label_files(files, label_notes := ImportNotes())
         if len({entry.tags for entry in labelled}) < 2:
             return None
         if choices.label:
@@ -134,7 +134,7 @@ def read(
     where = title
     if len(decoded) < len(labelled):
         where = "{}, without {} ({}) and any like it,".format(title, *notes.skipped[-1])
-    classes, y = labels.encoded(labelling, where)
+    classes, y = labels.encode(labelling, where)
     x = images.stacked([picture for _, picture in decoded])
     photos = tuple(picture.large for _, picture in decoded)
     if any(photos):

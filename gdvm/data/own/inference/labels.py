@@ -132,7 +132,7 @@ def _trailing_flags(columns: Sequence[Column]) -> list[Column]:
     return block if len(block) > 1 else []
 
 
-def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> list[Column]:
+def evident_columns(table: RawTable, columns: Sequence[Column], choices: Choices) -> list[Column]:
     """The label columns that the user, the format or their names point to, if any."""
     if given := choices.label or table.label:
         return list(dict.fromkeys(map(table.find, given)))
@@ -152,7 +152,9 @@ def evident(table: RawTable, columns: Sequence[Column], choices: Choices) -> lis
     return _trailing_flags(columns) if choices.task == "multilabel" else []
 
 
-def rivals(chosen: Sequence[Column], columns: Sequence[Column], notes: ImportNotes) -> None:
+def warn_of_other_labels(
+    chosen: Sequence[Column], columns: Sequence[Column], notes: ImportNotes
+) -> None:
     """Warn if another column is also named like a label."""
     named = [c for c in columns if c not in chosen and vocabulary.label_rank(c.name) in (0, 1)]
     if others := [column.name for column in named if _could_be_label(column, named=True)]:
@@ -261,12 +263,12 @@ def read(
         notes.warnings.append(
             f"Kept as a class: {listed(sorted(blanks))}. If no label is meant, empty those cells."
         )
-    spelt = spellings.unified(text for text in texts if text in values)
+    spelt = spellings.preferred_spellings(text for text in texts if text in values)
     meanings = {text: (name,) for text, name in spelt.items()}
     return Labelling([meanings.get(text) for text in texts], multilabel=False)
 
 
-def natural(names: Iterable[str]) -> tuple[str, ...]:
+def natural_sort(names: Iterable[str]) -> tuple[str, ...]:
     """Sort names in natural order, with 2 before 10."""
 
     def key(name: str) -> tuple[Any, ...]:
@@ -277,12 +279,12 @@ def natural(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(names, key=key))
 
 
-def encoded(labelling: Labelling, where: str) -> tuple[tuple[str, ...], NDArray[Any]]:
+def encode(labelling: Labelling, where: str) -> tuple[tuple[str, ...], NDArray[Any]]:
     """Return the classes and y. The examples without labels must have been removed already."""
     tags = [names or () for names in labelling.tags]
     used = {name for names in set(tags) for name in names}
     limits.check("classes", len(used), where)
-    classes = tuple(name for name in labelling.order if name in used) or natural(used)
+    classes = tuple(name for name in labelling.order if name in used) or natural_sort(used)
     if len(classes) < 2:
         problem = f"only the class {classes[0]!r}" if classes else "no labelled example"
         raise Ambiguous(f"{where} has {problem}. A classifier needs at least two classes.", "label")

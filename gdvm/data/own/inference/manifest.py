@@ -74,7 +74,9 @@ def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Colu
     """The evident label columns, if any. Beside images, columns of 0 and 1 can only be labels."""
     others = [c for c in table.columns if c is not names and not splits.parts_in(c)]
     flags = list(filter(labels.is_flag, others))
-    return others and (labels.evident(table, others, choices) or (flags if len(flags) > 1 else []))
+    return others and (
+        labels.evident_columns(table, others, choices) or (flags if len(flags) > 1 else [])
+    )
 
 
 def read(

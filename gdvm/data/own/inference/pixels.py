@@ -128,4 +128,4 @@ def white_note(white: float) -> str:
 
 
 def resized(arrays: NDArray[np.uint8], **size: Any) -> list[images.ResizedImage]:
-    return [images.resized(images.from_array(array), **size) for array in arrays]
+    return [images.resize(images.from_array(array), **size) for array in arrays]

@@ -14,7 +14,7 @@ from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, Omitted, listed
 from gdvm.data.own.inference import features, labels, losses, pixels
 from gdvm.data.own.parsed_data import ParsedData, table_fields
-from gdvm.data.own.raw_table import RawTable, stacked
+from gdvm.data.own.raw_table import RawTable, concatenate
 from gdvm.errors import InputError
 
 
@@ -66,7 +66,7 @@ def _joined(
             parts.append(_part(file) or 0)
     limits.check_table(sum(map(len, tables)), len(tables[0].columns), "The data")
     row_parts = np.repeat(np.array(parts, np.int8), list(map(len, tables)))
-    return stacked(tables), row_parts, _sources(tables)
+    return concatenate(tables), row_parts, _sources(tables)
 
 
 def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes) -> ParsedData:
@@ -109,11 +109,11 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         else:
             usable.append(column)
     candidates = labels.candidates([c for c in usable if c.name not in choices.leave_out])
-    label_columns = labels.evident(table, candidates, choices)
+    label_columns = labels.evident_columns(table, candidates, choices)
     if not label_columns:
         label_columns = labels.guess(table, candidates, notes)
     if not (choices.label or table.label):
-        labels.rivals(label_columns, candidates, notes)
+        labels.warn_of_other_labels(label_columns, candidates, notes)
     label = tuple(column.name for column in label_columns)
     inputs = {column.name for column in usable} - {*label}
     labelling = labels.read(table, label_columns, choices, notes)
@@ -126,7 +126,7 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         sources = {heading: list(compress(cells, labelled)) for heading, cells in sources.items()}
         labelling = labelling._replace(tags=[tags for tags in labelling.tags if tags is not None])
     try:
-        classes, y = labels.encoded(labelling, f"{table.name}, labelled by {listed(label)},")
+        classes, y = labels.encode(labelling, f"{table.name}, labelled by {listed(label)},")
     except Ambiguous as error:
         raise Ambiguous(str(error), error.choice, error.options or table.names) from None
     result = ParsedData(
@@ -149,7 +149,7 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         result = replace(result, sources=named)
         if not (layout := pixels.layout(input_features, choices.pixels)):
             vectorizer.check_size(input_features)
-            features.describe(input_features, notes)
+            features.add_summary_notes(input_features, notes)
             return replace(result, features=tuple(input_features))
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
         arrays, result = pixels.of_rows(input_features, layout), replace(result, layout=layout)
