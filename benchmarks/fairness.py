@@ -21,8 +21,8 @@ from benchmarks.common import report
 from gdvm.data import catalogue
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
+from gdvm.spec import kl_weight
 from gdvm.spec.arms import DEFAULT_KINDS
-from gdvm.spec.tasks import TASKS
 from gdvm.training import devices, examples, presets
 from gdvm.training.recipe import Recipe
 
@@ -62,7 +62,7 @@ def validated(scheduler: Scheduler, recipe: Recipe) -> float:
 
 def weight_scores(scheduler: Scheduler, live: Recipe, weight: float) -> list[float]:
     """Each seed's validation score at this KL weight, averaged over the dimensions."""
-    recipes = [replace(live, latent_dim=d, beta=round(weight * d, 6)) for d in DIMENSIONS]
+    recipes = [replace(live, latent_dim=d, beta=kl_weight.beta_for(weight, d)) for d in DIMENSIONS]
     by_dimension = [seed_scores(scheduler, recipe) for recipe in recipes]
     means = ", ".join(f"{fmean(scores):.1f}" for scores in by_dimension)
     print(f"  {live.data}, weight {weight:g}, in {DIMENSIONS} dimensions: {means}", flush=True)
@@ -71,7 +71,7 @@ def weight_scores(scheduler: Scheduler, live: Recipe, weight: float) -> list[flo
 
 def choose_weight(scheduler: Scheduler, live: Recipe) -> float:
     """Try the task's usual weight, the two weights below it and the one above it."""
-    usual = (TASKS[catalogue.load(live.data).task].beta or Recipe.beta) / Recipe.latent_dim
+    usual = presets.task_weight(catalogue.load(live.data))
     at = WEIGHTS.index(usual)
     scores = {weight: weight_scores(scheduler, live, weight) for weight in WEIGHTS[at - 2 : at + 2]}
     highest = max(scores, key=lambda weight: fmean(scores[weight]))

@@ -14,6 +14,7 @@ from gdvm.spec.arms import BASELINE, METHOD
 from gdvm.spec.metrics import METRICS
 from gdvm.studies.report import wording
 from gdvm.training import devices, presets
+from gdvm.training.comparison import Comparison
 from gdvm.training.frames import Metrics
 from gdvm.training.recipe import Recipe
 
@@ -24,7 +25,8 @@ ARMS += [ArmSpec(kind, {"latent_dim": 64}) for kind in (BASELINE, METHOD)]
 
 
 def tested(scheduler: Scheduler, arm: ArmSpec) -> list[Metrics]:
-    recipe = Recipe(**presets.preset("live", Recipe.data) | dict(arm.settings), variant=arm.variant)
+    live = Recipe(**presets.preset("live", Recipe.data))
+    (recipe,) = Comparison.of_arms(live, [arm.at_shared_weight()])
     last_only = replace(recipe, frames_at=(recipe.epochs,))
     device = devices.choose(scheduler.devices(), "cpu")
     arms = [scheduler.store.add_arm(replace(last_only, seed=seed), device) for seed in SEEDS]

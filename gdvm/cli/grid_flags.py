@@ -25,7 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="for the Lab: a folder, a ZIP, a table or a catalogue name; repeat it for several",
     )
-    add("--betas", metavar="LIST", help="default: every stop of the slider")
+    add(
+        "--betas", metavar="LIST", help="at the first dimension (default: every stop of the slider)"
+    )
     add("--dimensions", metavar="LIST", help="default: 1,2,8,64")
     add("--sizes", metavar="LIST", help="training sizes besides the usual one (default: 100,300)")
     add("--rivals", metavar="LIST", help=f"some of {', '.join(_RIVALS)}, or none (default: all)")

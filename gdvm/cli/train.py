@@ -87,22 +87,24 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
     print(f"Run {rows[0]['run_id']} is on the Explore page of `gdvm app`.")
 
 
+def _named_settings(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
+
+
 def _recipe(data: str, args: argparse.Namespace) -> Recipe:
     n_train = None if args.n_train is None else check_whole("n_train", args.n_train, 1, 10**7)
     if own.is_own(data):
         n_train = n_train or capacity(catalogue.load(data))
-    settings = presets.preset(args.recipe, data, n_train)
+    settings = presets.preset(args.recipe, data, n_train, latent_dim=args.latent_dim)
     if own.is_own(data) and args.recipe == "live" and settings["n_train"] > _LIVE_EXAMPLES:
         epochs = round(Recipe().epochs * _LIVE_EXAMPLES / settings["n_train"])
         settings["epochs"] = max(_FEWEST_EPOCHS, epochs)
-    chosen = {name: value for name in FLAGS if (value := getattr(args, name)) is not None}
-    settings |= presets.implied(args.recipe, chosen)
-    return Recipe.from_dict(settings | chosen)
+    return Recipe.from_dict(settings | _named_settings(args))
 
 
 def _arms(args: argparse.Namespace) -> list[ArmSpec]:
     if args.arm:
-        return [ArmSpec.parse(text) for text in args.arm]
+        return presets.preset_arms(args.recipe, _named_settings(args), map(ArmSpec.parse, args.arm))
     names = (name.strip().lower() for name in args.variants.split(","))
     kinds = {check_choice("--variant", name, KINDS) for name in names}
     return [ArmSpec(kind) for kind in KINDS if kind in kinds]

@@ -23,6 +23,7 @@ from gdvm.data.own.limits import LIMITS, Limits, within
 from gdvm.data.own.raw_table import Column, RawTable, numbered
 from gdvm.data.own.source_rows import Lineup
 from gdvm.errors import InputError
+from gdvm.storage import migrations
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format
 
@@ -33,7 +34,11 @@ _RowNotes = dict[int, list[str]]
 
 _BATCH, _MOST_DOUBTS = 25, 5
 _FORMAT = Format(
-    Record, "Export the model again.", version=vectorizer.VERSION, version_key="version"
+    Record,
+    "Export the model again.",
+    version=vectorizer.VERSION,
+    version_key="version",
+    migrate=migrations.preprocessing,
 )
 
 
@@ -117,7 +122,7 @@ def _doubts(
             )
         return found | dict.fromkeys(rows.tolist(), f"{name} has a new value, taken as missing")
     if len(rows := vectorizer.far_rows(step, values)):
-        low, high = vectorizer.usual_range(step)
+        low, high = step["low"], step["high"]
         notes.warnings.append(
             f"Column {name!r} has {counted(len(rows), 'value')} far outside the training range of "
             f"about {low:.5g} to {high:.5g}: first {values[rows[0]]:g} in "
@@ -294,8 +299,8 @@ def read(
     limits: Limits = LIMITS,
 ) -> Inputs:
     """With a backbone, this imports torch."""
-    how, choices, notes = preprocessing, choices or Choices(), ImportNotes()
-    _FORMAT.validate(how, "The model’s preprocessing")
+    how = _FORMAT.validate(preprocessing, "The model’s preprocessing")
+    choices, notes = choices or Choices(), ImportNotes()
     with (
         within(limits),
         notes.explaining_errors(),

@@ -10,7 +10,6 @@ from gdvm.errors import InputError, check_choice
 from gdvm.spec.arm_spec import RIVALS, ArmSpec
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
 from gdvm.spec.link import Values
-from gdvm.spec.recipe import phrases
 from gdvm.training.comparison import Comparison
 from gdvm.views.lab_link import LabLink
 
@@ -34,17 +33,17 @@ def parse(text: str) -> Arms:
         first, colon, own = written.partition(":")
         first = check_choice("An arm", first.strip().lower(), _BY_NAME)
         arm, name = _BY_NAME[first], name or first
-        added = ArmSpec.parse(arm.variant + colon + own).settings
+        added = ArmSpec.parse(arm.variant + colon + own)
         if not re.fullmatch("[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
             raise InputError(f"{name[:40]!r} cannot name an arm. Use one word, as in `as strong`.")
         if name in (*arms, *_RESERVED) or (name in KINDS and name != arm.variant):
             raise InputError(f"The name {name} is taken. Give another, as in `{written} as other`.")
-        arms[name] = arm._replace(settings={**arm.settings, **added})
+        arms[name] = added._replace(settings={**arm.settings, **added.settings})
     return arms
 
 
 def title(arm: ArmSpec) -> str:
-    own = ", ".join(phrases(arm.settings))
+    own = ", ".join(arm.phrases)
     return KINDS[arm.variant].name + f" ({own})" * bool(own)
 
 

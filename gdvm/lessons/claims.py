@@ -12,6 +12,7 @@ from gdvm.runs.arm import Run
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.spec.arms import DEFAULT_KINDS
+from gdvm.training import presets
 from gdvm.training.devices import Device
 from gdvm.views import history
 from gdvm.views.lab_link import LabLink
@@ -59,7 +60,9 @@ class Checker:
         for prefix, settings in claim.runs.items():
             own = {name.removeprefix(prefix) for name in named if name.startswith(prefix)}
             state = quantities.complete(self._link, settings | {"seed": seed})
-            figures = self._figures(state, claim.arms, own)
+            specs = presets.preset_arms(state["recipe"], settings, claim.arms.values())
+            listed = dict(zip(claim.arms, specs, strict=True))
+            figures = self._figures(state, listed, own)
             values |= {prefix + name: value for name, value in figures.items()}
         return values
 

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 from gdvm.errors import InputError
 from gdvm.lessons import quantities
 from gdvm.lessons.lesson import Experiment, Lesson
+from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import OFFERED_RIVALS, ArmSpec, spell_arms
 from gdvm.spec.arms import BASELINE, METHOD
 from gdvm.spec.link import Values
-from gdvm.spec.recipe import DEFAULTS, SETTINGS
+from gdvm.spec.recipe import DEFAULTS
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import lab_link
@@ -54,15 +55,18 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """Every β at every dimension, on each data set at its usual size.
+    """Every KL weight at every dimension, on each data set at its usual size.
 
     The rivals and the other sizes are had at two dimensions: 2, or else the fewest, and the most.
     The other sizes have only the usual β, and no rivals. With `full`, nothing is left out.
     """
 
     data: Sequence[str] = (DEFAULTS["data"],)
-    betas: Sequence[float] = SETTINGS["beta"].stops
-    """The data set's usual β is always added."""
+    betas: Sequence[float] | None = None
+    """The βs at the first dimension, which are carried to the others as the slider carries them.
+
+    None means every stop of the slider. The data set's usual β is always added.
+    """
     dimensions: Sequence[int] = (1, 2, 8, 64)
     sizes: Sequence[int] = (100, 300)
     """Besides the usual one. Those that a data set cannot have are left out for it."""
@@ -83,7 +87,8 @@ class Grid:
         dimensions = sorted(self.dimensions, key=lambda each: (each != usual_dimension, each))
         main = {dimensions[0], max(dimensions)}
         for name in self.data:
-            usual = self.link.require({"data": name})
+            usual = self.link.require({"data": name, "latent_dim": dimensions[0]})
+            betas = self.link.beta_stops(usual) if self.betas is None else self.betas
             data = self._choice(usual).comparison.data
             assert data
             fewest = len(data.classes) if data.task == "multiclass" else 1
@@ -94,7 +99,7 @@ class Grid:
             for size, dimension, beta, rival in product(
                 dict.fromkeys([usual["n_train"], *sizes]),
                 dimensions,
-                dict.fromkeys([usual["beta"], *self.betas]),
+                dict.fromkeys([usual["beta"], *betas]),
                 [None, *rivals],
             ):
                 if size == usual["n_train"]:
@@ -103,8 +108,9 @@ class Grid:
                     is_had = not rival and dimension in main and beta == usual["beta"]
                 if is_had or self.full:
                     arms = spell_arms(filter(None, [ArmSpec(BASELINE), rival, ArmSpec(METHOD)]))
-                    moved = {"n_train": size, "latent_dim": dimension, "beta": beta, "arms": arms}
-                    yield {"data": name, **moved}
+                    moved = {"n_train": size, "latent_dim": dimension, "arms": arms}
+                    carried = kl_weight.carried(beta, dimensions[0], dimension)
+                    yield {"data": name, "beta": carried, **moved}
 
     @cached_property
     def _lab_arms(self) -> set[Recipe]:
@@ -131,14 +137,13 @@ class Grid:
         }
         combined = [dict(zip(controls, each, strict=True)) for each in product(*of_lab.values())]
         tries = _OWN_TRIES if seed is not None else _TRIES
+        tries = tries | {"beta": self._beta_tries(first.values, tries["beta"])}
         if len(first.comparison.recipes) <= 2:  # Of only three seeds, one network may win all.
             tries = tries | {"seed": range(5)}
         alone = [{name: value} for name in controls if self.tries for value in tries[name]]
         found = {tuple(first.values[name] for name in controls): first}
         for changes in (*alone, *combined):
-            values = first.values
-            for name, value in changes.items():
-                values = values if value == values[name] else self.link.edit(values, name, value)
+            values = self.link.move_controls(first.values, changes)
             choice = self._choice(values)
             try:
                 arms = {*choice.comparison.resolved()}
@@ -147,6 +152,15 @@ class Grid:
             if changes in alone or arms <= served:
                 found.setdefault(tuple(values[name] for name in controls), choice)
         return list(found.values())
+
+    @staticmethod
+    def _beta_tries(values: Values, in_two_dimensions: Sequence[float]) -> Sequence[float]:
+        """The stops of a step's β slider that are trained besides those that the Lab has."""
+        usual_dim, latent_dim = DEFAULTS["latent_dim"], values["latent_dim"]
+        if values["keep_weight"]:
+            return [kl_weight.carried(beta, usual_dim, latent_dim) for beta in in_two_dimensions]
+        # Beyond two dimensions, the Lab's arms serve none of this slider's stops.
+        return in_two_dimensions if latent_dim == usual_dim else _OWN_TRIES["beta"]
 
     def comparisons(self) -> list[Comparison]:
         """Those of the Lab and of every lesson's steps, resolved, each once."""

@@ -19,7 +19,7 @@ Settings = dict[str, Any]
 # Of the Lab's menus, a lesson has only the schedule, which goes with the learning rate.
 _TRAINING = [name for name, setting in IN_LAB.items() if not setting.choices]
 LAB = {name: PARAMETERS[name] for name in (*_TRAINING, "schedule", *OPTIONAL_KINDS)}
-VIEW = {name: PARAMETERS[name] for name in VIEW_ONLY}
+VIEW = {name: PARAMETERS[name] for name in (*VIEW_ONLY, "keep_weight")}
 MAPPING = {
     "mapped": Setting(
         BASELINE,

@@ -9,11 +9,15 @@ from pathlib import Path
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.lessons import directives
 from gdvm.lessons.directives import Directive, FaultError, SourceLine, at
-from gdvm.lessons.lesson import Block, Lesson, Question, Step, Text
+from gdvm.lessons.lesson import Block, Claim, Experiment, Lesson, LinkButton, Question, Step, Text
+from gdvm.spec.setting import spell
+from gdvm.storage import migrations
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST = 500_000
-_HEADER = "Begin the file with four lines: `---`, `format: 1`, `title: Your title` and `---`."
+_HEADER = (
+    f"Begin the file with four lines: `---`, `format: {FORMAT}`, `title: Your title` and `---`."
+)
 
 
 def read(path: Path) -> Lesson:
@@ -21,12 +25,33 @@ def read(path: Path) -> Lesson:
     try:
         with path.open("rb") as file:
             lines = _lines(file.read(_LARGEST + 1))
-        lesson, body = _header(path.stem, lines)
-        return replace(lesson, steps=_steps(body, path.parent, len(lines)))
+        lesson, version, body = _header(path.stem, lines)
+        steps = _steps(body, path.parent, len(lines))
+        if version == 1:
+            steps = tuple(
+                replace(step, blocks=tuple(map(_migrated, step.blocks))) for step in steps
+            )
+        return replace(lesson, steps=steps)
     except FaultError as fault:
         raise InputError(f"{path.name}, line {fault.line}: {fault}") from None
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}. Replace it.") from None
+
+
+def _migrated(block: Block) -> Block:
+    """A block of a format 1 file, with the settings that keep it showing the same runs."""
+    match block:
+        case Experiment(kind="try"):
+            return replace(block, settings=migrations.lesson_experiment(block.settings))
+        case Experiment(kind="maps"):
+            return replace(block, settings=migrations.lesson_settings(block.settings))
+        case Claim():
+            runs = {name: migrations.lesson_settings(run) for name, run in block.runs.items()}
+            return replace(block, runs=runs)
+        case LinkButton(page="lab"):
+            query = migrations.lesson_settings(block.query)
+            return replace(block, query={name: spell(value) for name, value in query.items()})
+    return block
 
 
 def _lines(content: bytes) -> list[SourceLine]:
@@ -49,8 +74,8 @@ def _is_on(given: dict[str, SourceLine], name: str, off: str, on: str) -> bool:
     return word == on
 
 
-def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, Sequence[SourceLine]]:
-    """The lesson without its steps, and the lines that hold those."""
+def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, int, Sequence[SourceLine]]:
+    """The lesson without its steps, its format's number, and the lines that hold the steps."""
     rules = [index for index, line in enumerate(lines) if line.text.strip() == "---"]
     if len(rules) < 2 or any(line.text for line in lines[: rules[0]]):
         raise FaultError(1, _HEADER)
@@ -62,7 +87,7 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, Sequence[So
     given = directives.fields(header, ("format", "title", "minutes", "seed", "answers"))
     if "title" not in given or not given["title"].text or "format" not in given:
         raise FaultError(1, _HEADER)
-    if given["format"].text != str(FORMAT):
+    if given["format"].text not in map(str, range(1, FORMAT + 1)):
         raise FaultError(given["format"].number, f"Write `format: {FORMAT}`.")
     number, text = given.get("minutes", SourceLine(1, "0"))
     with at(number):
@@ -71,7 +96,8 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, Sequence[So
     title = re.sub(r"""^(["'])(.+)\1$""", r"\2", given["title"].text)
     own_seed = _is_on(given, "seed", "shared", "own")
     withholds = _is_on(given, "answers", "shown", "withheld")
-    return Lesson(name, title, minutes, (), own_seed, withholds), lines[rules[1] + 1 :]
+    lesson = Lesson(name, title, minutes, (), own_seed, withholds)
+    return lesson, int(given["format"].text), lines[rules[1] + 1 :]
 
 
 def _marked(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, bool]]:

@@ -1,5 +1,6 @@
 """One person's answers and experiments, kept in `answers/<person>.json` of the store."""
 
+import math
 import secrets
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -8,11 +9,12 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from gdvm.lessons.clouds import Clouds
 from gdvm.lessons.quantities import UNSET, Settings
-from gdvm.storage import files
+from gdvm.spec import kl_weight
+from gdvm.storage import files, migrations
 from gdvm.storage.reader import DamagedError, Format, NewerFormatError
 
 LONGEST_ANSWER = 4000
@@ -39,11 +41,18 @@ class Attempt:
 
 
 def comparable(trials: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
-    """Those that differ from the last only in the student's controls.
+    """The attempts that differ from the last only by what the student's controls change.
 
     The others were made before the lesson's settings or the Lab's defaults changed.
     """
-    return [trial for trial in trials if trial.matches(trials[-1], controls)]
+
+    def is_comparable(trial: Attempt, last: Attempt) -> bool:
+        old, new = UNSET | trial.settings, UNSET | last.settings
+        carried_beta = kl_weight.carried(old["beta"], old["latent_dim"], new["latent_dim"])
+        is_carried = math.isclose(carried_beta, new["beta"], rel_tol=1e-4)
+        return trial.matches(last, [*controls, "beta"] if is_carried else controls)
+
+    return [trial for trial in trials if is_comparable(trial, trials[-1])]
 
 
 @dataclass
@@ -63,12 +72,12 @@ class LessonWork:
 class _WorksheetRecord(TypedDict):
     name: str
     lessons: dict[str, LessonWork]
-    id: NotRequired[str]
-    cohort: NotRequired[str]
-    reached: NotRequired[dict[str, list[str]]]
+    id: str
+    cohort: str
+    reached: dict[str, list[str]]
 
 
-_FORMAT = Format(_WorksheetRecord)
+_FORMAT = Format(_WorksheetRecord, version=2, migrate=migrations.worksheet)
 
 
 class Worksheet:
@@ -85,8 +94,8 @@ class Worksheet:
         try:
             record = _FORMAT.read(self._path)
             self.typed_name, self._lessons = record["name"], record["lessons"]
-            self._id, self.cohort = record.get("id", ""), record.get("cohort", "")
-            self.reached = record.get("reached", {})
+            self._id, self.cohort = record["id"], record["cohort"]
+            self.reached = record["reached"]
             self.changed = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
         except (FileNotFoundError, NotADirectoryError):
             pass
@@ -126,7 +135,7 @@ class Worksheet:
         record: dict[str, object] = {"name": self.typed_name, "id": self._id, "lessons": lessons}
         record |= {"cohort": self.cohort, "reached": self.reached}
         try:
-            files.write_record(self._path, record)
+            files.write_record(self._path, {"format": _FORMAT.version} | record)
             self.problem = ""
         except OSError as error:
             self.problem = (

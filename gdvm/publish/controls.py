@@ -24,7 +24,9 @@ def _title(name: str, setting: Setting, value: object) -> str:
     return setting.choices[str(value)] if setting.choices else quantities.spell(name, value)
 
 
-def describe(settings: Mapping[str, Setting], states: Sequence[Values]) -> list[wire.Json]:
+def describe(
+    settings: Mapping[str, Setting], states: Sequence[Values], *, keep_weight: bool = True
+) -> list[wire.Json]:
     """Each control, with the values that it has among `states`, as a link spells them."""
     described = []
     for name, setting in settings.items():
@@ -34,7 +36,11 @@ def describe(settings: Mapping[str, Setting], states: Sequence[Values]) -> list[
             [spell(value), _title(name, setting, value)]
             for value in (sorted(values) if is_slider else values)
         ]
-        about = {"name": name, "label": setting.label, "hint": setting.hint}
+        about: wire.Json = {"name": name, "label": setting.label, "hint": setting.hint}
+        if name == "beta":
+            about |= {"latentDim": states[0]["latent_dim"]}
+        if name == "latent_dim":
+            about |= {"movesBeta": keep_weight}
         described.append(about | {"slider": is_slider, "options": options})
     return described
 

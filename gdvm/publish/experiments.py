@@ -107,7 +107,11 @@ def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
     view = {name: experiment.settings.get(name, "") for name in ("view", "measure")}
     return {
         "kind": experiment.kind,
-        "controls": controls.describe(declared, [outcome.settings for outcome in outcomes]),
+        "controls": controls.describe(
+            declared,
+            [outcome.settings for outcome in outcomes],
+            keep_weight=experiment.settings.get("keep_weight", True),
+        ),
         "choices": [_choice(experiment, outcome, attempts) for outcome in outcomes],
         "view": view,
         "needsApp": view["view"] == "umap" or any(map(experiment.settings.get, _IN_THE_APP_ONLY)),

@@ -1,7 +1,8 @@
 """What each file of the store must hold. docs/storage.md says where the files lie."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
+from gdvm.storage import migrations
 from gdvm.storage.reader import Format
 from gdvm.training.devices import Device
 from gdvm.training.frames import Metrics
@@ -9,7 +10,7 @@ from gdvm.training.frames import Metrics
 
 class RunRecord(TypedDict):
     arms: list[str]
-    shelves: NotRequired[bool]
+    shelves: bool
 
 
 class ArmRecord(TypedDict):
@@ -49,7 +50,7 @@ class OutcomeRecord(TypedDict, total=False):
 
 class ReferenceRecord(TypedDict):
     name: str
-    folded: NotRequired[bool]
+    folded: bool
 
 
 class CapRecord(TypedDict):
@@ -64,12 +65,12 @@ def _check_watched(record: WatchedRecord) -> None:
 _RETRAIN = "Train the same settings again to rebuild it."
 _REWATCH = "Delete the run on the Runs page, and watch your loop again."
 
-RUN = Format(RunRecord, _RETRAIN)
+RUN = Format(RunRecord, _RETRAIN, migrate=migrations.run)
 ARM = Format(ArmRecord, _RETRAIN)
 FRAME = Format(FrameRecord, _RETRAIN, arrays=("mu", "weight", "bias"))
 WATCHED = Format(WatchedRecord, _REWATCH, _check_watched)
 POINTS = Format(PointsRecord, _REWATCH, arrays=("x", "y"))
 WATCHED_FRAME = Format(FrameRecord, _REWATCH, arrays=(*FRAME.arrays, "outputs"))
 OUTCOME = Format(OutcomeRecord, _RETRAIN)
-REFERENCE = Format(ReferenceRecord, "Name the run again.")
+REFERENCE = Format(ReferenceRecord, "Name the run again.", migrate=migrations.shelf_reference)
 CAP = Format(CapRecord, "Set the cap again on the Runs page.")

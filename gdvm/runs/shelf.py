@@ -97,7 +97,7 @@ class Shelf:
     def unfold(self, run_id: str) -> None:
         """Have lists show the run from now on. It keeps its place."""
         with LOCK, suppress(OSError):
-            if is_id(run_id) and self._record(run_id).get("folded"):
+            if is_id(run_id) and self._record(run_id)["folded"]:
                 self._write(run_id, "", self._path(run_id).stat().st_mtime)
 
     def holds(self, run_id: str) -> bool:
@@ -125,7 +125,7 @@ class Shelf:
     def references(self) -> list[Reference]:
         """The last used first."""
         found = [
-            Reference(path.stem, record["name"], stat.st_mtime, record.get("folded", False))
+            Reference(path.stem, record["name"], stat.st_mtime, record["folded"])
             for path, stat in files.newest_first(self._folder, ".json")
             if is_id(path.stem) and (record := self._record(path.stem))
         ]
@@ -193,9 +193,9 @@ class Shelf:
         try:
             return formats.REFERENCE.read(self._path(run_id))
         except FileNotFoundError:
-            return {"name": ""}
+            return {"name": "", "folded": False}
         except StoredFileError:  # It may have had a name, so it keeps a name's protection.
-            return {"name": f"Run {run_id[:6]}"}
+            return {"name": f"Run {run_id[:6]}", "folded": False}
 
     def _claim(self, run: Run, *, folded: bool) -> None:
         if self.owner != HOST and self.store.predates_shelves(run.id):
@@ -206,7 +206,7 @@ class Shelf:
         self.store.write_run(run)
 
     def _write(self, run_id: str, name: str, used: float) -> None:
-        files.write_record(self._path(run_id), {"name": name})
+        files.write_record(self._path(run_id), {"name": name, "folded": False})
         os.utime(self._path(run_id), (used, used))
 
     def _opened(self, references: list[Reference]) -> Iterator[ShelvedRun]:

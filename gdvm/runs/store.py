@@ -101,7 +101,7 @@ class Store:
 
     def predates_shelves(self, name: str) -> bool:
         record = formats.RUN.find(self._run_path(name))
-        return record is not None and "shelves" not in record
+        return record is not None and not record["shelves"]
 
     def run_times(self) -> dict[str, float]:
         """When each run was last asked for, by its id."""

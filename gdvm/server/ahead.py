@@ -1,12 +1,13 @@
 """Training the β slider's neighbouring stops while the workers have nothing else to do."""
 
+from collections.abc import Sequence
+
 from gdvm.classroom import limits
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
 from gdvm.server import launch, services
 from gdvm.server.access import Visitor
 from gdvm.spec.link import Values
-from gdvm.spec.recipe import SETTINGS
 from gdvm.views.lab_link import LabLink
 from gdvm.workers.pool import may_work_ahead
 from gdvm.workers.queue import Priority
@@ -14,9 +15,8 @@ from gdvm.workers.queue import Priority
 _LARGEST = 3  # In default runs. A guess is not worth a larger arm.
 
 
-def neighbours(beta: float) -> list[float]:
+def neighbours(beta: float, stops: Sequence[float]) -> list[float]:
     """The slider's next stop above and its next stop below, where it has them."""
-    stops = SETTINGS["beta"].stops
     return [*[s for s in stops if s > beta][:1], *[s for s in stops if s < beta][-1:]]
 
 
@@ -24,7 +24,7 @@ def _guesses(link: LabLink, values: Values) -> list[Arm]:
     """Stop by stop, so that one is whole early. A recording's own β is not trained yet either."""
     if values["steer"] or values["recipe"] != "live":
         return []
-    betas = [*neighbours(values["beta"]), values["beta"]]
+    betas = [*neighbours(values["beta"], link.beta_stops(values)), values["beta"]]
     runs = (launch.plan(link, {**values, "beta": beta}) for beta in betas)
     arms = list({arm.id: arm for run in runs for arm in run.arms}.values())
     return arms if all(limits.run_size(arm.recipe) <= _LARGEST for arm in arms) else []

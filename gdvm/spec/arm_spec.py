@@ -1,14 +1,16 @@
 """An arm as a link, a lesson or a flag writes it: its kind, then its own settings.
 
 cnn:label_smoothing=0.1:dropout=0.2
+gdvm:latent_dim=8:weight=shared
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from gdvm.errors import InputError, check_choice
+from gdvm.spec import kl_weight
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
-from gdvm.spec.recipe import SETTINGS
+from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.spec.setting import spell
 
 MOST_PANELS = 4
@@ -21,7 +23,7 @@ OWN_SETTINGS = [name for name in SETTINGS if name not in (*_SHARED, "variant")]
 
 def lacking(variant: str, setting: str) -> str | None:
     """Name the part that this kind of arm lacks, if the setting has no effect without it."""
-    if setting in ("beta", "kl_reduction") and not KINDS[variant].has_beta:
+    if setting in ("beta", "weight", "kl_reduction") and not KINDS[variant].has_beta:
         return "KL term"
     return "σ" if setting == "initial_log_var" and not KINDS[variant].noise else None
 
@@ -29,6 +31,9 @@ def lacking(variant: str, setting: str) -> str | None:
 class ArmSpec(NamedTuple):
     variant: str
     settings: Mapping[str, Any] = {}
+    """The fields of the recipe in which it differs from the other arms."""
+    weight: float | Literal["shared"] | None = None
+    """If set, its β gives this KL weight in its dimension. "shared" is the other arms' weight."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -44,14 +49,55 @@ class ArmSpec(NamedTuple):
                 )
             if name in _SHARED:
                 raise InputError(f"All arms share {name}. Set it outside the arm {text[:60]!r}.")
-            check_choice("An arm's setting", name, OWN_SETTINGS)
+            check_choice("An arm's setting", name, [*OWN_SETTINGS, "weight"])
             if missing := lacking(variant, name):
                 raise InputError(f"{variant} has no {missing}, so {name} would change nothing.")
-            settings[name] = SETTINGS[name].parse(name, value)
-        return cls(variant, settings)
+            settings[name] = _parse_value(name, value)
+        weight = settings.pop("weight", None)
+        if weight is not None and "beta" in settings:
+            raise InputError(f"The arm {text[:60]!r} has both beta and weight. Keep one.")
+        return cls(variant, settings, weight)
+
+    def at_shared_weight(self) -> Self:
+        """If the arm has its own dimension and says nothing of β, give it the shared KL weight."""
+        says_nothing = self.weight is None and self.settings.keys().isdisjoint(
+            ("beta", "kl_reduction")
+        )
+        if "latent_dim" in self.settings and KINDS[self.variant].has_beta and says_nothing:
+            return self._replace(weight="shared")
+        return self
+
+    def beta(self, shared_beta: float, shared_dim: int) -> float:
+        """Its β while the other arms have `shared_beta` in `shared_dim` dimensions."""
+        latent_dim = self.settings.get("latent_dim", shared_dim)
+        if self.weight == "shared":
+            return kl_weight.carried(shared_beta, shared_dim, latent_dim)
+        if self.weight is not None:
+            return kl_weight.beta_for(self.weight, latent_dim)
+        return float(self.settings.get("beta", shared_beta))
+
+    @property
+    def has_own_beta(self) -> bool:
+        """Whether it stays as it is when the shared β is moved or steered."""
+        return "beta" in self.settings or self.weight not in (None, "shared")
+
+    @property
+    def phrases(self) -> list[str]:
+        """Its own settings, as in "dropout 0.2"."""
+        own_weight = {} if self.weight in (None, "shared") else {"KL weight": self.weight}
+        return phrases({**self.settings, **own_weight})
 
     def __str__(self) -> str:
-        return ":".join([self.variant, *(f"{n}={spell(v)}" for n, v in self.settings.items())])
+        named = {**self.settings, **({} if self.weight is None else {"weight": self.weight})}
+        return ":".join(
+            [self.variant, *(f"{name}={spell(value)}" for name, value in named.items())]
+        )
+
+
+def _parse_value(name: str, text: str) -> Any:
+    if name == "weight":
+        return text if text == "shared" else SETTINGS["beta"].parse(name, text)
+    return SETTINGS[name].parse(name, text)
 
 
 def parse_arms(text: str) -> list[ArmSpec]:
@@ -68,13 +114,13 @@ def spell_arms(arms: Iterable[ArmSpec]) -> str:
 
 RIVALS = {
     **{kind.name: ArmSpec(key) for key, kind in KINDS.items() if key != METHOD},
-    "Pull": ArmSpec("pull", {"beta": 0.03}),
+    "Pull": ArmSpec("pull", weight=0.015),
     "Dropout": ArmSpec(BASELINE, {"dropout": 0.3}),
     "Weight decay": ArmSpec(BASELINE, {"weight_decay": 0.001}),
     "Label smoothing": ArmSpec(BASELINE, {"label_smoothing": 0.1}),
     "Augmentation": ArmSpec(BASELINE, {"augment": True}),
-    "Another β": ArmSpec(METHOD, {"beta": 0.1}),
-    "Another dimension": ArmSpec(METHOD, {"latent_dim": 8}),
+    "Another β": ArmSpec(METHOD, weight=0.05),
+    "Another dimension": ArmSpec(METHOD, {"latent_dim": 8}, "shared"),
 }
 """The arms that "Compare with" offers. `benchmarks.fairness --rivals` chose the strengths."""
 

@@ -12,25 +12,31 @@ Checks = Mapping[str, Callable[[Any], object]]
 
 
 class Link:
-    """A page whose parameters depend on each other overrides `defaults`, `complete` or `edit`.
+    """The parameters of one page's links.
 
-    Each of `checks` raises InputError for a value that the page cannot use, though its parameter's
-    declaration allows it.
+    A page whose parameters depend on each other overrides `defaults`, `complete`, `edit` and
+    `side_effects`. Each of `checks` raises InputError for a value that the page cannot use,
+    although its parameter's declaration allows it.
     """
 
     def __init__(self, parameters: Mapping[str, Setting], checks: Checks | None = None) -> None:
         self.parameters, self._checks = parameters, checks or {}
 
     def defaults(self, values: Values) -> dict[str, Any]:
-        """What each parameter is when the link leaves it out, given the `values` that it has."""
+        """The value of each parameter that a link leaves out, given the `values` that it names."""
         return {name: parameter.default for name, parameter in self.parameters.items()}
 
     def complete(self, given: Values) -> dict[str, Any]:
+        """The whole state of a link that names the `given` values."""
         return self.defaults(given) | dict(given)
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         """The state after the user has changed one control."""
         return {**values, name: value}
+
+    def side_effects(self, before: Values, after: Values, edited: str) -> str:
+        """A note that tells the user what else changed with the `edited` control, if anything."""
+        return ""
 
     def read(self, query: Query) -> tuple[dict[str, Any], list[str]]:
         """The whole state, and what is wrong with each parameter that had to be left out."""
@@ -49,7 +55,7 @@ class Link:
         return self.complete(given), problems
 
     def require(self, given: Values) -> dict[str, Any]:
-        """Like `read`, for values that are not text. Raises InputError at the first problem."""
+        """The whole state for values that are not text. Raises InputError at the first problem."""
         values, problems = self.read({name: [spell(value)] for name, value in given.items()})
         if problems:
             raise InputError(problems[0])
@@ -57,5 +63,5 @@ class Link:
 
     def write(self, values: Values) -> dict[str, list[str]]:
         """The parameters of the shortest link to this state."""
-        usual = self.defaults(values)
-        return {name: [spell(values[name])] for name in usual if values[name] != usual[name]}
+        defaults = self.defaults(values)
+        return {name: [spell(values[name])] for name in defaults if values[name] != defaults[name]}

@@ -1,4 +1,4 @@
-"""The one reader of stored files. It checks a file's version, and then its shape.
+"""The one reader of stored files. It checks a file's version, migrates it, and checks its shape.
 
 A file that cannot be opened raises OSError, since callers often expect it to be absent.
 A file that opens but cannot be used raises `StoredFileError`.
@@ -17,7 +17,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from gdvm.errors import InputError
-from gdvm.storage.files import FORMAT, Arrays
+from gdvm.storage import migrations
+from gdvm.storage.files import FORMAT, Arrays, Record
 from gdvm.storage.shapes import convert
 
 T = TypeVar("T")
@@ -51,6 +52,8 @@ class Format(Generic[T]):
     """The arrays that must come with the JSON."""
     version: int = FORMAT
     version_key: str = "format"
+    migrate: Callable[[Record, int], Record] = migrations.unchanged
+    """Takes a file's JSON and version, and returns the JSON as it would be written today."""
 
     def damaged(self, file: object, cause: str) -> DamagedError:
         return DamagedError(f"{file} is damaged: {cause.rstrip('.')}. {self.fix}")
@@ -87,7 +90,7 @@ class Format(Generic[T]):
         if version > self.version:
             raise NewerFormatError(f"{file} was written by a newer GDVM Lab. Upgrade to open it.")
         try:
-            content: T = convert(record, self.shape)
+            content: T = convert(self.migrate(record, version), self.shape)
             self.check(content)
         except ValueError as error:
             raise self.damaged(file, str(error)) from None

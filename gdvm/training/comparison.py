@@ -20,8 +20,10 @@ _MOST_NAMED = 2  # Settings in one arm's name.
 
 
 def _phrases(settings: dict[str, Any]) -> list[str]:
+    """The words for an arm's own settings. The dimension comes last, as in "8-D"."""
     others = {name: value for name, value in settings.items() if name != "latent_dim"}
-    return [*phrases(others), *([f"{settings['latent_dim']}-D"] if others != settings else [])]
+    dimension = [f"{settings['latent_dim']}-D"] if "latent_dim" in settings else []
+    return [*phrases(others), *dimension]
 
 
 def numbered(kinds: Sequence[Kind]) -> list[str]:
@@ -40,9 +42,19 @@ def colours(kinds: Sequence[Kind]) -> list[str]:
     return [*(next(spare) if c in (*others[:k], last) else c for k, c in enumerate(others)), last]
 
 
+def _arm_recipe(shared: Recipe, arm: ArmSpec) -> Recipe:
+    """The recipe of one arm. It is steered with the others unless it has a β of its own."""
+    events = () if arm.has_own_beta else shared.beta_events
+    betas = {
+        "beta": arm.beta(shared.beta, shared.latent_dim),
+        "beta_events": tuple((step, arm.beta(beta, shared.latent_dim)) for step, beta in events),
+    }
+    return replace(shared, variant=arm.variant, **{**arm.settings, **betas})
+
+
 @dataclass(frozen=True)
 class Comparison:
-    """Names and colours follow from the recipes, so a stored run needs to keep only those."""
+    """The arms' recipes. Names and colours follow from them, so a run stores only the recipes."""
 
     recipes: tuple[Recipe, ...]
     data: Dataset | None = field(default=None, compare=False, repr=False)
@@ -52,7 +64,7 @@ class Comparison:
     def of(
         cls, recipe: Recipe, variants: Collection[str] = DEFAULT_KINDS, data: Dataset | None = None
     ) -> Self:
-        """One arm of each of these kinds, all with the same settings."""
+        """A comparison with one arm of each of these kinds, all with the same settings."""
         asked = {check_choice("variant", variant, KINDS) for variant in variants}
         if not asked:
             raise InputError(f"variants must name at least one of {', '.join(KINDS)}.")
@@ -60,12 +72,8 @@ class Comparison:
 
     @classmethod
     def of_arms(cls, recipe: Recipe, arms: Iterable[ArmSpec], data: Dataset | None = None) -> Self:
-        """Each arm has the recipe's settings, but for its own. An arm's own β is not steered."""
-        recipes = []
-        for variant, own in arms:
-            course: dict[str, Any] = {"beta_events": ()} if "beta" in own else {}
-            recipes.append(replace(recipe, variant=variant, **own, **course))
-        return cls(tuple(recipes), data)
+        """A comparison of these arms. Each has the recipe's settings, except for its own."""
+        return cls(tuple(_arm_recipe(recipe, arm) for arm in arms), data)
 
     def __iter__(self) -> Iterator[Recipe]:
         return iter(self.recipes)
@@ -75,7 +83,7 @@ class Comparison:
         return replace(self, recipes=tuple(replace(recipe, **settings) for recipe in self))
 
     def resolved(self) -> Self:
-        """Checked against the data. Of arms that would train alike, only the last is kept."""
+        """Check the arms against the data. If several would train alike, keep only the last."""
         data = self.data or catalogue.load(self.recipes[-1].data)
         distinct = dict.fromkeys(recipe.resolved(data) for recipe in reversed(self.recipes))
         return type(self)(tuple(reversed(distinct)), data)
@@ -86,22 +94,23 @@ class Comparison:
 
     @property
     def names(self) -> list[str]:
-        """As in "CNN (dropout 0.2)". They are `numbered` where that would be long or ambiguous."""
-        own = [_phrases(settings) for settings in self.own_settings]
+        """Each arm's name, as in "CNN (dropout 0.2)". Long or ambiguous ones are `numbered`."""
+        own_words = [_phrases(settings) for settings in self.own_settings]
         names = [
             f"{recipe.kind.name} ({', '.join(words)})" if words else recipe.kind.name
-            for recipe, words in zip(self, own, strict=True)
+            for recipe, words in zip(self, own_words, strict=True)
         ]
-        is_clear = len(set(names)) == len(names) and max(map(len, own)) <= _MOST_NAMED
+        is_clear = len(set(names)) == len(names) and max(map(len, own_words)) <= _MOST_NAMED
         return names if is_clear else self.numbered
 
     @property
     def own_settings(self) -> list[dict[str, Any]]:
         """For each arm, the settings in which it departs from what is usual among the arms.
 
-        Off is usual if any arm has it. Otherwise the commonest value is, and the last wins a tie.
+        If any arm has a setting off, then off is usual. Otherwise the commonest value is usual, and
+        the last arm's wins a tie. A steered arm has no single β, so it lists none.
         """
-        own: list[dict[str, Any]] = [{} for _ in self]
+        by_arm: list[dict[str, Any]] = [{} for _ in self]
         for name in self.differing:
             values = {
                 k: getattr(recipe, name)
@@ -112,8 +121,15 @@ class Comparison:
             if not SETTINGS[name].default and not all(values.values()):
                 usual = SETTINGS[name].default
             for k, value in values.items():
-                own[k] |= {name: value} if value != usual else {}
-        return own
+                if value != usual:
+                    by_arm[k][name] = value
+        if any(recipe.beta_events for recipe in self):
+            for recipe, settings in zip(self, by_arm, strict=True):
+                if recipe.beta_events:
+                    settings.pop("beta", None)
+                elif recipe.kind.has_beta:
+                    settings["beta"] = recipe.beta
+        return by_arm
 
     @property
     def colours(self) -> list[str]:
@@ -123,10 +139,10 @@ class Comparison:
     def differing(self) -> list[str]:
         """The settings in which the arms differ, beyond what their kinds imply."""
 
-        def differs(one: Recipe, other: Recipe, name: str) -> bool:
+        def differs(first: Recipe, second: Recipe, name: str) -> bool:
             return all(
-                getattr(one.as_variant(kind), name) != getattr(other.as_variant(kind), name)
-                for kind in (one.variant, other.variant)
+                getattr(first.as_variant(kind), name) != getattr(second.as_variant(kind), name)
+                for kind in (first.variant, second.variant)
             )
 
         return [

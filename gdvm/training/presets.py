@@ -1,12 +1,14 @@
 """The named recipes, `live`, `paper` and `best`, as they apply to a data set."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import check_choice
-from gdvm.spec.recipe import MAX_EPOCHS
+from gdvm.spec import kl_weight
+from gdvm.spec.arm_spec import ArmSpec
+from gdvm.spec.recipe import MAX_EPOCHS, SETTINGS
 from gdvm.spec.tasks import TASKS
 from gdvm.training.examples import capacity
 from gdvm.training.recipe import Recipe
@@ -25,25 +27,38 @@ TUNED: dict[str, Settings] = {
     "mnist-small": _settling(0.015),
     "fashion-small": _settling(0.03),
     "fashion-shelves": _settling(0.03),
-    "cifar10-jpeg-small": {"beta": 0.1},  # At 0.3, GDVM collapses before it has learnt anything.
 }
-"""Where `live` departs from `Recipe()`, so that neither arm is held back by a shared setting.
+"""The rates at which `live` departs from `Recipe()`, so that a shared rate holds neither arm back.
 
-`python -m benchmarks.fairness` checks each on validation data. The other bundled sets are fair
-as they are.
+`python -m benchmarks.fairness` checks them on validation data. The other bundled sets are fair at
+the usual rate.
 """
 _FEWEST_TO_SETTLE = 200
 
+KL_WEIGHTS = {
+    "fashion-small": 0.05,
+    "cifar10-jpeg-small": 0.05,  # At 0.15, GDVM collapses before it has learnt anything.
+}
+"""The sets on which `live` departs from its task's KL weight, β ÷ d.
 
-def _tuned(data: str, n_train: int) -> Settings:
+`python -m benchmarks.fairness --weights` chooses them on validation data.
+"""
+
+
+def _tuned_rate(data: str, n_train: int) -> Settings:
     """With few examples a settling rate peaks within a few steps, and that harms the CNN most."""
-    tuned = TUNED.get(data, {})
-    is_short = "schedule" in tuned and n_train < _FEWEST_TO_SETTLE
-    return {"schedule": "constant", "learning_rate": 0.01} if is_short else tuned
+    if data in TUNED and n_train < _FEWEST_TO_SETTLE:
+        return {"schedule": "constant", "learning_rate": 0.01}
+    return TUNED.get(data, {})
 
 
-def _for_task(data: Dataset) -> Settings:
+def _task_beta(data: Dataset) -> Settings:
     return {"beta": beta} if (beta := TASKS[data.task].beta) else {}
+
+
+def task_weight(data: Dataset) -> float:
+    """The KL weight that suits the loss of this data's task."""
+    return kl_weight.weight(_task_beta(data).get("beta", Recipe.beta), Recipe.latent_dim)
 
 
 def sigma_start(data: Dataset) -> Settings:
@@ -51,13 +66,11 @@ def sigma_start(data: Dataset) -> Settings:
 
 
 def _paper(network: str, optimizer: str, rate: float, **others: Any) -> Settings:
-    return {"network": network, "optimizer": optimizer, "learning_rate": rate} | {
-        "latent_relu": "log-variance",
-        **others,
-    }
+    named = {"network": network, "optimizer": optimizer, "learning_rate": rate}
+    return named | {"latent_relu": "log-variance"} | others
 
 
-# Each is one point of the paper's grid. It gives no optimiser for AwA.
+# Each recipe is one point of the paper's grid. The paper gives no optimiser for AwA.
 PAPER = {
     "mnist": _paper(
         "paper-mnist", "rmsprop", 0.001, latent_dim=64, beta=1.0, dropout=0.5, epochs=50
@@ -72,11 +85,12 @@ PAPER = {
 
 def _best(network: str, epochs: int, rate: float, decay: float, **others: Any) -> Settings:
     shared = {"schedule": "one-cycle", "optimizer": "muon", "latent_dim": 64}
-    own = {"network": network, "epochs": epochs, "learning_rate": rate, "weight_decay": decay}
-    return shared | own | {"augment": "augmentation" in others} | others
+    named = {"network": network, "epochs": epochs, "learning_rate": rate, "weight_decay": decay}
+    return shared | named | {"augment": "augmentation" in others} | others
 
 
-# Each with the examples that its epochs suit. Eight times as many get a quarter of the epochs.
+# Each recipe comes with the number of examples that its epochs suit. Eight times as many examples
+# get a quarter of the epochs.
 _BEST = {
     "grey": (500, _best("best-grey", 240, 0.01, 0.2, beta=10.0, augmentation="elastic")),
     "colour": (5000, _best("best-colour", 40, 0.02, 0.4, beta=1.0, augmentation="photo")),
@@ -85,19 +99,46 @@ _BEST = {
 
 
 def best(data: Dataset, n_train: int) -> Settings:
-    kind = "vectors" if not data.is_images else "colour" if data.input_shape[0] == 3 else "grey"
+    """The settings of the `best` recipe, with its epochs fitted to `n_train`."""
+    kind = "vectors"
+    if data.is_images:
+        kind = "colour" if data.input_shape[0] == 3 else "grey"
     examples, settings = _BEST[kind]
     epochs = round(settings["epochs"] * (examples / max(n_train, 100)) ** (2 / 3))
     epochs = min(max(epochs, 5), MAX_EPOCHS)
-    return settings | {"epochs": epochs} | _for_task(data) | sigma_start(data)
+    return settings | {"epochs": epochs} | _task_beta(data) | sigma_start(data)
 
 
 def preset(
+    name: str,
+    data: str,
+    n_train: int | None = None,
+    loaded: Dataset | None = None,
+    latent_dim: int | None = None,
+) -> Settings:
+    """The settings that the named recipe gives a `Recipe` on this data set.
+
+    `loaded` is the data set, if it is at hand. `live` fits its rate to `n_train` and its β to
+    `latent_dim`, and `best` fits its epochs to `n_train`.
+    """
+    loaded = loaded or catalogue.load(data)
+    settings = untuned(name, data, n_train, loaded)
+    if name != "live":
+        return settings
+    weight = KL_WEIGHTS.get(data) or task_weight(loaded)
+    dimension = SETTINGS["latent_dim"].check(
+        "latent_dim", Recipe.latent_dim if latent_dim is None else latent_dim
+    )
+    beta = kl_weight.beta_for(weight, dimension)
+    return settings | {"beta": beta} | _tuned_rate(data, settings["n_train"])
+
+
+def untuned(
     name: str, data: str, n_train: int | None = None, loaded: Dataset | None = None
 ) -> Settings:
-    """The settings in which the named recipe differs from `Recipe()` on this data set.
+    """The named recipe before `live` is tuned to the data set and the dimension.
 
-    `best` suits its epochs to `n_train`. `loaded` is the data set, if it is at hand.
+    A study starts from these settings, since it does its own tuning and must be able to resume.
     """
     check_choice("recipe", name, NAMES)
     loaded = loaded or catalogue.load(data)
@@ -107,18 +148,22 @@ def preset(
     if name == "best":
         return settings | best(loaded, n_train)
     if name == "live":
-        return settings | _for_task(loaded) | _tuned(data, n_train)
+        return settings | _task_beta(loaded)
     in_colour = loaded.is_images and loaded.input_shape[0] == 3
     return settings | PAPER[TASKS[loaded.task].paper or ("cifar10" if in_colour else "mnist")]
 
 
+def preset_arms(name: str, named: Collection[str], arms: Iterable[ArmSpec]) -> list[ArmSpec]:
+    """The arms as the named recipe trains them, given which settings the user has `named`.
+
+    If β is left to `live`, an arm with a dimension of its own gets the same KL weight as the rest.
+    """
+    if name != "live" or "beta" in named:
+        return list(arms)
+    return [arm.at_shared_weight() for arm in arms]
+
+
 def implied(name: str, given: Collection[str]) -> Settings:
-    """What follows from naming these settings: `live` keeps a rate that is named constant."""
+    """What the notebook takes from these settings: `live` keeps a rate that is named constant."""
     is_constant = name == "live" and "learning_rate" in given and "schedule" not in given
     return {"schedule": "constant"} if is_constant else {}
-
-
-def untuned(name: str, data: str, n_train: int | None = None) -> Settings:
-    """Like `preset`, without `TUNED`. A study searches for its own rate, and must resume."""
-    settings, tuned = preset(name, data, n_train), TUNED.get(data, {}) if name == "live" else {}
-    return {key: value for key, value in settings.items() if key not in tuned}

@@ -1,4 +1,4 @@
-"""Changing β in mid-training, as a recipe that anyone can run again."""
+"""Change β in mid-training. The β history becomes part of a recipe that anyone can run again."""
 
 import math
 from collections.abc import Sequence
@@ -9,36 +9,38 @@ from gdvm.spec.recipe import MAX_EPOCHS
 from gdvm.training.recipe import Recipe
 
 Event = tuple[int, float]
+"""A step, and the β that is used from that step on."""
 
-_AFTERMATH = 20  # Epochs that follow the last change, so that there is something to see.
-
-
-def spell_course(course: Sequence[Event]) -> str:
-    return "_".join(f"{step}~{beta!r}".removesuffix(".0") for step, beta in course)
+_EPOCHS_AFTER_LAST_CHANGE = 20  # Enough to see what the change does.
 
 
-def parse_course(text: str) -> tuple[Event, ...]:
+def spell_beta_history(beta_history: Sequence[Event]) -> str:
+    """The value of the link parameter `course`, as in 0~0.3_120~5."""
+    return "_".join(f"{step}~{beta!r}".removesuffix(".0") for step, beta in beta_history)
+
+
+def parse_beta_history(text: str) -> tuple[Event, ...]:
     try:
         pairs = (event.split("~") for event in text.split("_"))
-        course = tuple((int(step), float(beta)) for step, beta in pairs)
+        beta_history = tuple((int(step), float(beta)) for step, beta in pairs)
     except ValueError:
-        course = ()
-    if not course or course[0][0] != 0:
+        beta_history = ()
+    if not beta_history or beta_history[0][0] != 0:
         raise InputError("course must list step~β from step 0, as in 0~0.3_120~5.")
-    return Recipe(beta_events=course).beta_events
+    return Recipe(beta_events=beta_history).beta_events
 
 
-def with_change(course: Sequence[Event], step: int, beta: float) -> tuple[Event, ...]:
-    """The course with β set at `step`. What was planned from there on is dropped."""
-    kept = tuple(event for event in course if event[0] < step)
-    return kept if kept and kept[-1][1] == beta else (*kept, (step, beta))
+def with_change(beta_history: Sequence[Event], step: int, beta: float) -> tuple[Event, ...]:
+    """The history with β set at `step`. Any change at that step or later is dropped."""
+    earlier = tuple(event for event in beta_history if event[0] < step)
+    return earlier if earlier and earlier[-1][1] == beta else (*earlier, (step, beta))
 
 
-def steered(recipe: Recipe, course: Sequence[Event]) -> Recipe:
-    """The recipe with β following `course`, whose first event is the β it starts with."""
-    recipe = replace(recipe, beta=course[0][1], beta_events=tuple(course[1:]))
+def steered(recipe: Recipe, beta_history: Sequence[Event]) -> Recipe:
+    """The recipe with this β history, lengthened if the last change comes near its end."""
+    recipe = replace(recipe, beta=beta_history[0][1], beta_events=tuple(beta_history[1:]))
     if not recipe.beta_events or not recipe.can_lengthen:
         return recipe
-    needed = math.ceil(course[-1][0] / recipe.steps_per_epoch) + _AFTERMATH
-    # Whole tens fall on the frames of longer runs, which can then take all of these over.
+    needed = math.ceil(beta_history[-1][0] / recipe.steps_per_epoch) + _EPOCHS_AFTER_LAST_CHANGE
+    # A longer run has a frame at every tenth epoch, so it can then reuse all of this run's frames.
     return replace(recipe, epochs=min(MAX_EPOCHS, max(recipe.epochs, math.ceil(needed / 10) * 10)))

@@ -18,6 +18,8 @@ from gdvm.spec.link import Link, Values
 from gdvm.spec.recipe import show
 from gdvm.spec.setting import Setting
 from gdvm.ui import shell, widget_sync
+from gdvm.views import sliders
+from gdvm.views.wire import Json
 
 PageLink = TypeVar("PageLink", bound=Link, covariant=True)
 
@@ -26,38 +28,38 @@ _TRACKING = re.compile(r"(utm_|mc_|_hs)\w+|\w+clid|igshid|_ga|_gl")
 
 
 def _went_back() -> bool:
-    """Whether Back or Forward caused this rerun. Without Streamlit's word, it may have."""
+    """Whether Back or Forward caused this rerun. If Streamlit does not say, assume so."""
     return getattr(get_script_run_ctx(), "is_history_navigation", True)
 
 
 def _url() -> dict[str, list[str]]:
-    ours = (name for name in st.query_params if not _TRACKING.fullmatch(name))
-    return {name: st.query_params.get_all(name) for name in ours}
+    names = (name for name in st.query_params if not _TRACKING.fullmatch(name))
+    return {name: st.query_params.get_all(name) for name in names}
 
 
 def widget(
     key: str, control: Setting, value: Any, edit: Callable[[Any], None], *, disabled: bool = False
 ) -> None:
-    """The widget that the declaration asks for, standing at `value`."""
-    common = widget_sync.of(key, value, edit)
-    common["disabled"] = disabled
+    """Draw the widget that `control` declares, showing `value`. `edit` gets the user's change."""
+    options = widget_sync.of(key, value, edit)
+    options["disabled"] = disabled
     with st.container(gap=None, key=key):
         if titles := control.choices:
             index = list(titles).index(value)
-            st.selectbox(control.label, titles, index, titles.__getitem__, **common)
+            st.selectbox(control.label, titles, index, titles.__getitem__, **options)
         elif control.stops:
-            st.select_slider(control.label, sorted({*control.stops, value}), value, show, **common)
+            st.select_slider(control.label, sorted({*control.stops, value}), value, show, **options)
         elif isinstance(control.default, bool):
-            st.toggle(control.label, value, **common)
+            st.toggle(control.label, value, **options)
         else:
             least, most = map(int, control.limits)
-            st.number_input(control.label, least, most, value, **common)
+            st.number_input(control.label, least, most, value, **options)
         if control.hint:
             st.caption(control.hint)
 
 
 class Form(Generic[PageLink]):
-    """A form with a `start` begins at those values and leaves the URL alone."""
+    """The state of one page. With a `start`, it begins at those values and leaves the URL alone."""
 
     def __init__(self, page: str, link: PageLink, start: Values | None = None) -> None:
         self.page, self.link, self._has_url = page, link, start is None
@@ -69,6 +71,8 @@ class Form(Generic[PageLink]):
             self.from_link = self._state.get("start") != start
             if self.from_link:
                 self._begin(link.require(start), start=dict(start))
+        if note := self._state.pop("note", ""):
+            st.toast(shell.plain(note))
 
     def _begin(self, values: Values, **more: Any) -> None:
         self._state.update(values=dict(values), linked=dict(values), **more)
@@ -81,13 +85,13 @@ class Form(Generic[PageLink]):
         if session.get("page") != page or _went_back():
             state["replaced"] = []
         # A timer or a view may have sent this rerun just before the browser got our new address.
-        late = url in state.setdefault("replaced", [])
-        changed = url != state.get("url") and not (returned or edited or late)
+        is_stale = url in state.setdefault("replaced", [])
+        changed = url != state.get("url") and not (returned or edited or is_stale)
         self.from_link = changed or not (returned or "values" in state)
         if returned:
-            # It is read again, since something that it names may have been deleted meanwhile.
-            left = self.query() if "values" in state else parse_qs(shell.addresses().get(page, ""))
-            self._begin(self.link.read(left)[0], url=state.get("url", url), problems=[])
+            # Read the last state again, since something that it names may have been deleted.
+            last = self.query() if "values" in state else parse_qs(shell.addresses().get(page, ""))
+            self._begin(self.link.read(last)[0], url=state.get("url", url), problems=[])
         elif self.from_link:
             values, problems = self.link.read(url)
             self._begin(values, url=url, replaced=[], problems=problems)
@@ -98,6 +102,11 @@ class Form(Generic[PageLink]):
     @property
     def values(self) -> Values:
         return dict(self._state["values"])
+
+    @property
+    def linked(self) -> Values:
+        """The state that the page was opened with."""
+        return dict(self._state["linked"])
 
     def __getitem__(self, name: str) -> Any:
         return self._state["values"][name]
@@ -113,9 +122,12 @@ class Form(Generic[PageLink]):
         self._state.update(edited=True, problems=[])
 
     def edit(self, name: str, value: Any) -> None:
-        """In a callback: change one parameter, and those that follow it."""
+        """In a callback: change one parameter and any that follow it, and tell the user which."""
         self.hold()
-        self._state["values"] = self.link.edit(self.values, name, value)
+        before = self.values
+        self._state["values"] = self.link.edit(before, name, value)
+        if note := self.link.side_effects(before, self.values, name):
+            self._state["note"] = note
 
     def draw(self, *names: str) -> None:
         for name in names:
@@ -124,44 +136,47 @@ class Form(Generic[PageLink]):
     def widget(
         self, name: str, *, disabled: bool = False, shown: Any = None, **fitted: Any
     ) -> None:
-        """`fitted` replaces parts of the declaration. `shown` replaces the parameter's value."""
+        """Draw a parameter's widget. `fitted` overrides its declaration, and `shown` its value."""
         control = replace(self.link.parameters[name], **fitted)
         key, value = f"{self.page}-{name}", self[name] if shown is None else shown
         # A link's value between two stops becomes a stop itself.
-        linked = self._state["linked"][name] if shown is None else shown
+        linked = self.linked[name] if shown is None else shown
         if control.stops:
             stops = sorted({*control.stops, min(linked, control.limits[1]), value})
             control = replace(control, stops=stops)
         if control.quick:
-            with st.container(gap=None):
-                self._quick_slider(key, name, list(control.stops))
-                st.caption(control.hint)
+            self.quick_slider(sliders.describe(name, control.label, control.stops, value))
         else:
             widget(key, control, value, partial(self.edit, name), disabled=disabled)
 
-    def _quick_slider(self, key: str, name: str, stops: list[float]) -> None:
+    def quick_slider(self, slider: Json) -> None:
+        """Draw a slider that tells the live view first. `gdvm.views.sliders` describes it."""
+        name = slider["name"]
+        layouts = [slider, *slider.get("byDimension", {}).values()]
+        stops = [stop for layout in layouts for stop in layout["stops"]]
+
         def choose(value: float) -> None:
             if value in stops:
                 self.edit(name, stops[stops.index(value)])  # The browser sends 2.0 as 2.
 
-        data = {"form": self.page, "name": name, "value": self[name]}
-        data |= {"label": self.link.parameters[name].label}
-        data |= {"stops": stops, "texts": [show(stop) for stop in stops]}
-        shell.mount("live/slider", data, key, choose=choose)
+        with st.container(gap=None):
+            data = slider | {"form": self.page}
+            shell.mount("live/slider", data, f"{self.page}-{name}", choose=choose)
+            st.caption(self.link.parameters[name].hint)
 
     def query(self, **changes: Any) -> dict[str, list[str]]:
         """The parameters of a link to this state, with some `changes`."""
         return self.link.write({**self.values, **changes})
 
     def publish(self) -> None:
-        """Put the state in the URL. Call it once that is whole: Back returns to each URL."""
+        """Put the state in the URL. Call this once it is final, since Back visits every URL."""
         if not self._has_url:
             return
         url, addresses = self.query(), shell.addresses()
         addresses.pop(self.page, None)  # The page that was seen last comes last.
         addresses[self.page] = urlencode(url, doseq=True)
         if self.returned:
-            # Streamlit would put them on the old page's address, which Back then returns to.
+            # Streamlit would add the parameters to the old page's address, where Back leads.
             shell.amend_url(addresses[self.page])
             url = {}
         if url != self._state["url"]:

@@ -1,6 +1,6 @@
 """The Lab's link: its parameters, how they follow each other, and the comparison they ask for.
 
-The page, the sliders' route, the lessons and the recordings all read their settings through this.
+The page, the sliders' route, the lessons and the recordings all read their settings here.
 """
 
 from collections.abc import Callable
@@ -12,18 +12,19 @@ from gdvm.analysis import projection
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
-from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms
+from gdvm.spec import kl_weight
+from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms, spell_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
 from gdvm.spec.link import Link, Values
 from gdvm.spec.metrics import SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB, MAX_EPOCHS
-from gdvm.spec.setting import Setting
+from gdvm.spec.setting import Setting, spell
 from gdvm.spec.tasks import TASKS
 from gdvm.training import devices, presets, steering
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
-from gdvm.training.steering import parse_course, spell_course
-from gdvm.views import recordings
+from gdvm.training.steering import parse_beta_history, spell_beta_history
+from gdvm.views import edit_notes, recordings
 
 FROM_THE_START = -1.0
 
@@ -33,11 +34,13 @@ PARAMETERS = {
         "live", "Recipe", "Sets the network and its training.", choices=presets.TITLES
     ),
     **IN_LAB,
+    "keep_weight": Setting(True, hint="The dimension slider moves β, so that β ÷ d stays."),
     "steer": Setting(False, "Steer β", "β acts on the running model."),
     **{key: Setting(False, f"Add {KINDS[key].name}", KINDS[key].hint) for key in OPTIONAL_KINDS},
     "arms": Setting(",".join(DEFAULT_KINDS), hint="The panels, each as in cnn:dropout=0.2."),
     "measure": Setting(
-        next(iter(SEPARATIONS)), choices={key: each.label for key, each in SEPARATIONS.items()}
+        next(iter(SEPARATIONS)),
+        choices={key: measure.label for key, measure in SEPARATIONS.items()},
     ),
     "poke": Setting(False, hint="Open “Test an input”."),
     "strangers": Setting(False, hint="In “Test an input”, show unfamiliar inputs."),
@@ -50,7 +53,7 @@ PARAMETERS = {
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
-    "course": Setting("", hint="The values that β was steered through."),
+    "course": Setting("", hint="The β history of a steered run."),
     "label": Setting("", hint="The label that multi-label points are coloured by."),
     "playhead": Setting(
         FROM_THE_START, hint="The epoch to open paused at.", limits=(0, MAX_EPOCHS)
@@ -58,25 +61,49 @@ PARAMETERS = {
     "controls": Setting("", hint="The only controls to show, or none."),
     "projector": Setting(False, hint="Large type and few controls."),
 }
-WIDGETS = tuple(dict.fromkeys(["data", *(name for name, p in PARAMETERS.items() if p.label)]))
+_LABELLED = [name for name, parameter in PARAMETERS.items() if parameter.label]
+WIDGETS = tuple(dict.fromkeys(["data", *_LABELLED]))
 VIEW_ONLY = ("view", "measure", "poke", "strangers", "colour", "luck")
 
 
 def arms(values: Values) -> list[ArmSpec]:
-    """Those that the link lists, with any that a switch adds before the last."""
+    """The arms that the link lists. An arm that a switch adds comes before the last."""
     *others, last = listed = parse_arms(values["arms"])
     switched = [ArmSpec(kind) for kind in OPTIONAL_KINDS if values[kind]]
-    return [*[*others, *(a for a in switched if a not in listed)][: MOST_PANELS - 1], last]
+    others += [arm for arm in switched if arm not in listed]
+    return [*others[: MOST_PANELS - 1], last]
+
+
+def edit_arm(values: Values, arm: ArmSpec, name: str, value: Any) -> ArmSpec:
+    """The arm after the user has changed one of its own settings.
+
+    A setting that is put back to the shared value follows the shared control again. The arm's β
+    is held as a KL weight, so that no change of dimension alters its strength.
+    """
+    settings, weight = {**arm.settings, name: value}, arm.weight
+    latent_dim = int({**values, **arm.settings}["latent_dim"])
+    if name == "latent_dim" and "beta" in settings:
+        weight = kl_weight.weight(settings.pop("beta"), latent_dim)
+    if name == "beta":
+        is_shared = value == kl_weight.carried(values["beta"], values["latent_dim"], latent_dim)
+        weight = None if is_shared else kl_weight.weight(value, latent_dim)
+    if name == "beta" or value == values[name]:
+        del settings[name]
+    if weight == "shared" and "latent_dim" not in settings:
+        weight = None
+    edited = ArmSpec(arm.variant, settings, weight)
+    return edited.at_shared_weight() if name in ("beta", "latent_dim") else edited
 
 
 def sizes(data: Dataset) -> list[int]:
-    """The stops of the examples slider. The last is all there are."""
-    fewest, most = len(data.classes) if data.task == "multiclass" else 1, len(data.pool.y)
+    """The stops of the examples slider. The last is the size of the whole training pool."""
+    fewest = len(data.classes) if data.task == "multiclass" else 1
+    most = len(data.pool.y)
     return [*(int(size) for size in IN_LAB["n_train"].stops if fewest <= size < most), most]
 
 
 def networks(data: Dataset) -> list[str]:
-    """Those that suit the data, the default first."""
+    """The networks that suit the data, the default first."""
     if data.is_images:
         if data.input_shape[0] == 3:
             return ["auto", "paper-cifar10", "best-colour", "mlp"]
@@ -96,22 +123,22 @@ def parse_controls(text: str) -> list[str]:
 
 def beta_is_pending(values: Values) -> bool:
     """Whether β has been steered, and the step at which it acts is not known yet."""
-    return bool(values["steer"] and parse_course(values["course"])[-1][1] != values["beta"])
+    return bool(values["steer"] and parse_beta_history(values["course"])[-1][1] != values["beta"])
 
 
 class LabLink(Link):
-    """Make one for each request, which then loads its data set once.
+    """The Lab's link. Make one for each request, which then loads its data set only once.
 
     `check_access` raises InputError for a data set that the visitor may not use.
     """
 
     def __init__(self, check_access: Callable[[str], None] = lambda _: None) -> None:
-        checks = {"arms": parse_arms, "course": parse_course, "controls": parse_controls}
+        checks = {"arms": parse_arms, "course": parse_beta_history, "controls": parse_controls}
         super().__init__(PARAMETERS, {"data": self._check_data, **checks})
         self._check_access, self._load = check_access, cache(catalogue.load)
 
     def data(self, values: Values) -> Dataset | None:
-        """None if its files are missing, which starting the run reports."""
+        """The chosen data set, or None if its files are missing. Starting the run reports that."""
         with suppress(InputError):
             return self._load(values["data"])
         return None
@@ -119,47 +146,54 @@ class LabLink(Link):
     def _check_data(self, name: str) -> None:
         self._check_access(name)
         if not catalogue.is_present(name):
-            check_choice("data", name, catalogue.CATALOGUE)  # If only missing, loading says so.
-
-    def suited(self, values: Values) -> dict[str, Any]:
-        """Where the chosen recipe puts the controls, on the chosen data."""
-        fixed = super().defaults(values)
-        values = fixed | dict(values)
-        if not (data := self.data(values)):
-            return fixed
-        most = len(data.pool.y)
-        preset = presets.preset(
-            values["recipe"], values["data"], min(values["n_train"], most), data
-        )
-        moved = {name: preset[name] for name in IN_LAB if name in preset and name != "data"}
-        return fixed | moved | {"n_train": min(DEFAULTS["n_train"], most)}
+            check_choice("data", name, catalogue.CATALOGUE)  # Loading reports missing files.
 
     def defaults(self, values: Values) -> dict[str, Any]:
-        """Links that people hold rely on one β for every task of the `live` recipe."""
-        suited = self.suited(values)
-        if values.get("recipe", "live") == "live":
-            suited["beta"] = (DEFAULTS | presets.TUNED.get(values.get("data", ""), {}))["beta"]
-        return suited
+        """The controls' defaults come from the chosen recipe, for the data, size and dimension."""
+        declared = super().defaults(values)
+        values = declared | dict(values)
+        if not (data := self.data(values)):
+            return declared
+        most = len(data.pool.y)
+        n_train = min(values["n_train"], most)
+        preset = presets.preset(
+            values["recipe"], values["data"], n_train, data, values["latent_dim"]
+        )
+        from_recipe = {name: preset[name] for name in IN_LAB if name in preset and name != "data"}
+        return declared | from_recipe | {"n_train": min(DEFAULTS["n_train"], most)}
+
+    def complete(self, given: Values) -> dict[str, Any]:
+        defaults = self.defaults(given)
+        values = defaults | dict(given)
+        if values["n_train"] == DEFAULTS["n_train"]:
+            values["n_train"] = defaults["n_train"]
+        if values["course"]:
+            values |= {"steer": True, "beta": parse_beta_history(values["course"])[-1][1]}
+        elif "beta" not in given:
+            values["arms"] = _arms_without_a_named_beta(values)
+        return _with_beta_history(values)
 
     def write(self, values: Values) -> dict[str, list[str]]:
         query = super().write(values)
-        implied = presets.implied(values["recipe"], query)
-        return query | {name: [values[name]] for name in implied if values[name] != implied[name]}
+        if _arms_without_a_named_beta(values) != values["arms"]:
+            query["beta"] = [spell(values["beta"])]  # Leaving it out would change an arm.
+        return query
 
-    def complete(self, given: Values) -> dict[str, Any]:
-        values = super().complete(given)
-        values |= presets.implied(values["recipe"], given)
-        if values["n_train"] == DEFAULTS["n_train"]:
-            values["n_train"] = self.suited(values)["n_train"]
-        if values["course"]:
-            values |= {"steer": True, "beta": parse_course(values["course"])[-1][1]}
-        return _with_course(values)
+    def beta_stops(self, values: Values) -> list[float]:
+        """The stops of the β slider. They have the same KL weights at every dimension."""
+        stops = IN_LAB["beta"].stops
+        if not values["keep_weight"]:
+            return list(stops)
+        usual_dim = self.defaults(values)["latent_dim"]
+        return [kl_weight.carried(stop, usual_dim, values["latent_dim"]) for stop in stops]
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         after = {**values, name: value}
         if name in VIEW_ONLY:
             return after | {name: PARAMETERS[name].check(name, value)}
         after |= {"luck": False, "playhead": FROM_THE_START}
+        if name == "latent_dim" and values["keep_weight"]:
+            after["beta"] = kl_weight.carried(values["beta"], values["latent_dim"], value)
         if name == "data":
             after |= self._fit_data(values, after)
         if name in ("data", "recipe", "n_train"):
@@ -169,30 +203,61 @@ class LabLink(Link):
         if name not in ("beta", "arms", *OPTIONAL_KINDS):
             after["course"] = ""
         # Every edit trains. The link has to say so only where it would open a recording.
-        return _with_course(after) | {"live": self.recording(after) is not None}
+        return _with_beta_history(after) | {"live": self.recording(after) is not None}
+
+    def move_controls(self, values: Values, positions: Values) -> dict[str, Any]:
+        """The state after these controls were moved. β is moved last, since others move it too."""
+        moved = dict(values)
+        for name in sorted(positions, key=lambda name: name == "beta"):
+            if positions[name] != moved[name]:
+                moved = self.edit(moved, name, positions[name])
+        return moved
+
+    def side_effects(self, before: Values, after: Values, edited: str) -> str:
+        moved = {
+            name: PARAMETERS[name]
+            for name in WIDGETS
+            if name not in (edited, *OPTIONAL_KINDS) and before[name] != after[name]
+        }
+        notes = [edit_notes.moved_controls(moved, after, edited)] if moved else []
+        if (hidden := self.hidden_panels(after)) != self.hidden_panels(before):
+            notes.append(hidden)
+        return " ".join(notes).strip()
+
+    def hidden_panels(self, values: Values) -> str:
+        """A note on the listed arms that have no panel because another arm trains alike."""
+        with suppress(InputError):  # Starting the run reports it.
+            return edit_notes.hidden_panels(self.comparison(values))
+        return ""
 
     def _fit_data(self, before: Values, after: Values) -> Values:
-        """Move what the new data set cannot use, and β if its task is another."""
+        """Reset what the new data set cannot use, and β and the head if the task has changed."""
         if not (data := self.data(after)):
             return {}
-        stops, suited, old = sizes(data), self.suited(after), self.data(before)
-        stale = [] if after["network"] in networks(data) else ["network"]
-        if not old or old.task != data.task:
-            stale += ["beta", "head"]
+        old_data, defaults = self.data(before), self.defaults(after)
+        to_reset = [] if after["network"] in networks(data) else ["network"]
+        if not old_data or old_data.task != data.task:
+            to_reset += ["beta", "head"]
+        if before["n_train"] == self.defaults(before)["n_train"]:  # A small set may have set it.
+            to_reset.append("n_train")
+        stops = sizes(data)
         n_train = min(max(after["n_train"], stops[0]), stops[-1])
-        return {"n_train": n_train, "label": ""} | {name: suited[name] for name in stale}
+        return {"n_train": n_train, "label": ""} | {name: defaults[name] for name in to_reset}
 
     def _follow_recipe(self, before: Values, after: Values, *, keep_edits: bool) -> Values:
-        """Move the controls whose defaults have moved."""
-        old, new, suited = self.defaults(before), self.defaults(after), self.suited(after)
-        return {
-            name: suited[name]
+        """Move the controls whose defaults have moved. `keep_edits` spares those the user set."""
+        old, new = self.defaults(before), self.defaults(after)
+        moved = {
+            name: new[name]
             for name in IN_LAB.keys() - {"data", "n_train"}
             if new[name] != old[name] and not (keep_edits and after[name] != old[name])
         }
+        if "latent_dim" in moved:
+            moved["beta"] = self.defaults({**after, **moved})["beta"]
+        return moved
 
     def comparison(self, values: Values) -> Comparison:
-        """The arms that the state asks for. The named recipe fills what has no control."""
+        """The arms that the state asks for. The named recipe sets what has no control."""
         data = self._load(values["data"])
         chosen = presets.preset(values["recipe"], values["data"], loaded=data)
         chosen |= {name: values[name] for name in IN_LAB}
@@ -200,7 +265,7 @@ class LabLink(Link):
             chosen["network"] = "auto"
         recipe = Recipe.from_dict(chosen)
         if values["steer"] and values["course"]:
-            recipe = steering.steered(recipe, parse_course(values["course"]))
+            recipe = steering.steered(recipe, parse_beta_history(values["course"]))
         return Comparison.of_arms(recipe, arms(values), data)
 
     def recording(self, values: Values) -> str | None:
@@ -208,7 +273,7 @@ class LabLink(Link):
         return self._recorded(values, recordings.run_name) if values["device"] == "auto" else None
 
     def sweep(self, values: Values) -> str | None:
-        """Likewise for the recorded sweep over β."""
+        """The name of the recorded sweep over β at these settings, if there is one."""
         return self._recorded(values, recordings.sweep_name)
 
     def _recorded(self, values: Values, naming: Callable[[Comparison], str]) -> str | None:
@@ -218,7 +283,15 @@ class LabLink(Link):
         return None
 
 
-def _with_course(values: dict[str, Any]) -> dict[str, Any]:
+def _arms_without_a_named_beta(values: Values) -> str:
+    """What the `arms` parameter means in a link that leaves β out."""
+    listed = parse_arms(values["arms"])
+    meant = presets.preset_arms(values["recipe"], (), listed)
+    return str(values["arms"]) if meant == listed else spell_arms(meant)
+
+
+def _with_beta_history(values: dict[str, Any]) -> dict[str, Any]:
+    """A run that is steered but has no β history yet begins one at the slider's β."""
     if values["steer"] and not values["course"]:
-        return values | {"course": spell_course([(0, values["beta"])])}
+        return values | {"course": spell_beta_history([(0, values["beta"])])}
     return values

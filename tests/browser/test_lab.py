@@ -89,6 +89,8 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     assert ink(page) != picture
 
     slide(page, "latent_dim", 7)
+    expect(page).to_have_url(re.compile("beta=640&latent_dim=64"))
+    expect(control(page, "lab-beta")).to_contain_text("KL weight 10640")
     play_to_end(page)
     expect(page.locator(".caption").last).to_contain_text("t-SNE of 64-D μ")
     assert points(page).std(axis=0).min() > 15
@@ -231,23 +233,23 @@ def test_folded_controls_and_gsnn_reach_the_recipe(lab, server):
 def test_a_rival_replaces_a_panel_and_has_settings_of_its_own(lab, server):
     names = lab.locator(".panel header strong")
     rival(lab, "Another dimension")
-    expect(names).to_have_text(["CNN", "GDVM (8-D)", "GDVM"])
+    expect(names).to_have_text(["CNN", "GDVM (β 1.2, 8-D)", "GDVM"])
     rival(lab, "CNN")
-    expect(names).to_have_text(["GDVM (8-D)", "GDVM"])
+    expect(names).to_have_text(["GDVM (β 1.2, 8-D)", "GDVM"])
     idle(lab)
     menu = control(lab, "lab-edited").get_by_role("combobox")
     menu.scroll_into_view_if_needed()  # Scrolling later would close the menu.
     play_to_end(lab)
     menu.click()
-    lab.get_by_role("option", name="GDVM (8-D)").click()
+    lab.get_by_role("option", name="GDVM (β 1.2, 8-D)").click()
     control(lab, "lab-own-beta").locator("input").press("ArrowRight")
-    expect(names).to_have_text(["GDVM (β 0.5, 8-D)", "GDVM"])
+    expect(names).to_have_text(["GDVM (β 2, 8-D)", "GDVM"])
     control(lab, "lab-own-beta").locator("input").press("ArrowRight")
-    expect(names).to_have_text(["GDVM (β 1, 8-D)", "GDVM"])
+    expect(names).to_have_text(["GDVM (β 4, 8-D)", "GDVM"])
     lab.reload()
-    expect(names).to_have_text(["GDVM (β 1, 8-D)", "GDVM"])
+    expect(names).to_have_text(["GDVM (β 4, 8-D)", "GDVM"])
     assert [(r.beta, r.latent_dim) for r in shown_run(lab, server).comparison] == [
-        (1, 8),
+        (4, 8),
         (0.3, 2),
     ]
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Answers } from "../../assets/web/site/answers.js";
-import { settle } from "../../assets/web/site/places.js";
+import { atDimension, settle } from "../../assets/web/site/places.js";
 
 const slider = (name, ...values) => ({ name, slider: true, options: values.map((v) => [v, v]) });
 const OFFER = {
@@ -32,6 +32,25 @@ test("a value between stops takes the nearest, and nonsense the usual one", () =
   assert.deepEqual(found("2").moved, { beta: "3" });
   assert.deepEqual([found("3.0").moved, found("3.0").missed], [{ beta: "3" }, []]);
   assert.deepEqual([found("many").moved, found("many").missed.length], [{}, 1]);
+});
+
+test("the dimension carries a chosen β along, unless the step says otherwise", () => {
+  const places = [
+    ["2", "0.3"],
+    ["2", "1"],
+    ["64", "9.6"],
+    ["64", "0.96"],
+    ["64", "32"],
+  ];
+  const choices = places.map(([latent_dim, beta]) => ({ place: { latent_dim, beta } }));
+  const betaAt64 = (wanted, movesBeta) => {
+    const betas = slider("beta", "0.3", "0.96", "1", "9.6", "32");
+    const offer = { controls: [betas, { ...slider("latent_dim", "2", "64"), movesBeta }], choices };
+    return settle(offer, atDimension(offer, wanted, "64")).choice.place.beta;
+  };
+  assert.equal(betaAt64({}, true), "9.6");
+  assert.equal(betaAt64({ beta: "1" }, true), "32");
+  assert.equal(betaAt64({ beta: "1" }, false), "0.96");
 });
 
 function storage(entries = {}) {

@@ -27,9 +27,9 @@ def grid():
     return Grid(lessons=list(LESSONS.values()))
 
 
-def test_the_default_grid_has_every_beta_at_four_dimensions_and_opens_as_the_lab_does(grid):
+def test_the_default_grid_has_every_weight_at_four_dimensions_and_opens_as_the_lab_does(grid):
     had = {(one.values["latent_dim"], one.values["beta"]) for one in grid.lab}
-    assert had == {(d, beta) for d in (1, 2, 8, 64) for beta in SETTINGS["beta"].stops}
+    assert had == {(d, beta * (d / 2)) for d in (1, 2, 8, 64) for beta in SETTINGS["beta"].stops}
     assert grid.lab[0].values == LabLink().require({})
 
 
@@ -64,13 +64,14 @@ def test_the_default_grid_can_be_prepared_within_the_default_cap(grid):
 def test_the_quick_grid_has_the_betas_that_its_lessons_ask_for():
     grid = chosen("--quick")
     noise, trade, collapse = LESSONS["3-noise-alone"].steps[-1], *LESSONS["4-beta"].steps[1:]
-    for step, asked in ((noise, {0}), (trade, {0.001, 0.03, 1, 3}), (collapse, {3, 100})):
+    for step, asked in ((noise, {0}), (trade, {0.001, 0.03, 1, 3}), (collapse, {3, 96})):
         assert asked <= {one.values["beta"] for one in grid.step(step.experiment)}
 
 
 def test_flags_replace_parts_of_the_quick_grid():
     grid = chosen("--quick", "--betas", "1, 2", "--rivals", "weight-decay", "--lessons", "4,4-beta")
-    assert {one.values["beta"] for one in grid.lab} == {0.3, 1, 2}
+    betas = {(one.values["latent_dim"], one.values["beta"]) for one in grid.lab}
+    assert betas == {(2, 0.3), (2, 1), (2, 2), (64, 9.6), (64, 32), (64, 64)}
     assert {one.values["arms"] for one in grid.lab} == {
         "cnn,gdvm",
         "cnn,cnn:weight_decay=0.001,gdvm",

@@ -19,7 +19,7 @@ from gdvm.views import recordings
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-1.md"
-HEAD = "---\nformat: 1\ntitle: Mine\n---\n## Step\n"
+HEAD = "---\nformat: 2\ntitle: Mine\n---\n## Step\n"
 TRY = "::: try\n:::\n"
 SCRAPS = ["", ":", ":::", "=", ",", "{{", "}}", "|", "(", "```", "## ", "\0", "²", "nan", "1e999"]
 
@@ -40,8 +40,8 @@ def test_a_lesson_of_format_1_opens():
     assert (lesson.title, lesson.minutes, step.title) == ("Dropout", 5, "Half the units")
     assert step.all(Question)[0].options == ("It raises it", "It lowers it")
     assert step.all(Question)[0].usual == "It raises it"
-    assert step.experiment.settings == {"n_train": 100, "dropout": 0.5}
-    assert step.all(Claim)[0].runs["half."] == {"n_train": 100, "dropout": 0.5}
+    assert step.experiment.settings.items() >= {"n_train": 100, "dropout": 0.5}.items()
+    assert step.all(Claim)[0].runs["half."] == {"n_train": 100, "dropout": 0.5, "beta": 0.3}
 
 
 def test_the_guides_example_is_a_lesson(read):
@@ -62,8 +62,8 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
 @pytest.mark.parametrize(
     ("content", "line", "fix"),
     [
-        ("## Step", 1, "format: 1"),
-        ("---\nformat: 2\nnew: field\n---", 2, "Upgrade"),
+        ("## Step", 1, "format: 2"),
+        ("---\nformat: 3\nnew: field\n---", 2, "Upgrade"),
         (HEAD.encode() + "café".encode("cp1252"), 6, "UTF-8"),
         (HEAD.replace("## Step", "Text"), 5, "## Predict"),
         (HEAD + "## Step", 6, "Change one"),

@@ -151,7 +151,7 @@ def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", ['{"format": 1, "na', '{"format": 1, "lessons": 3}', '{"format": 2}']
+    "content", ['{"format": 1, "na', '{"format": 1, "lessons": 3}', '{"format": 3}']
 )
 def test_answers_that_do_not_open_are_reported_and_never_overwritten(tmp_path, content):
     (tmp_path / "answers").mkdir()

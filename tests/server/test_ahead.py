@@ -4,8 +4,10 @@ from gdvm.runs import disk_cap, live_maps
 from gdvm.runs.shelf import Shelf
 from gdvm.server import ahead, launch
 from gdvm.server.access import Visitor
+from gdvm.spec.recipe import SETTINGS
 from gdvm.views.lab_link import LabLink
 
+STOPS = SETTINGS["beta"].stops
 QUICK = {"data": "blobs", "n_train": 100, "epochs": 1}
 
 
@@ -19,7 +21,7 @@ def planned(**settings):
 
 
 def test_a_value_has_the_stops_on_either_side_as_neighbours():
-    assert [ahead.neighbours(beta) for beta in (0.3, 0.4, 0, 1000)] == [
+    assert [ahead.neighbours(beta, STOPS) for beta in (0.3, 0.4, 0, 1000)] == [
         [0.5, 0.2],
         [0.5, 0.3],
         [0.001],
@@ -40,7 +42,7 @@ def test_the_next_stops_are_trained_whole_and_not_listed(post, scheduler, until)
 
 def test_above_two_dimensions_the_next_stops_t_sne_is_made_too(post, scheduler, until):
     settings = QUICK | {"arms": "gdvm", "latent_dim": 3, "beta": 0}
-    (arm,) = planned(**settings | {"beta": 0.001})
+    (arm,) = planned(**settings | {"beta": 0.0015})
     until(lambda: post("ahead", {"settings": settings | {"view": "pca"}}) == {"more": False})
     assert not live_maps.read(scheduler.store, arm, "tsne")
     until(lambda: post("ahead", {"settings": settings}) == {"more": False})

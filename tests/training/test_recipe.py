@@ -52,10 +52,10 @@ def test_a_longer_run_begins_with_the_frames_of_a_shorter_one(n_train, epochs, m
 
 
 def test_steering_further_back_drops_the_later_changes():
-    course = ((0, 0.3), (100, 5.0), (200, 1.0))
-    assert with_change(course, 150, 2.0) == ((0, 0.3), (100, 5.0), (150, 2.0))
-    assert with_change(course, 100, 0.3) == ((0, 0.3),)
-    assert with_change(course, 0, 9.0) == ((0, 9.0),)
+    beta_history = ((0, 0.3), (100, 5.0), (200, 1.0))
+    assert with_change(beta_history, 150, 2.0) == ((0, 0.3), (100, 5.0), (150, 2.0))
+    assert with_change(beta_history, 100, 0.3) == ((0, 0.3),)
+    assert with_change(beta_history, 0, 9.0) == ((0, 9.0),)
 
 
 def test_a_late_change_lengthens_the_run():

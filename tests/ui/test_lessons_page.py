@@ -2,7 +2,7 @@ import pytest
 
 from gdvm import paths
 from gdvm.classroom.votes import Topic, Votes
-from gdvm.lessons.worksheet import Attempt, Worksheet
+from gdvm.lessons.worksheet import Worksheet
 from gdvm.server import votes, worksheets
 from gdvm.server.access import Visitor
 from gdvm.ui import shell
@@ -34,8 +34,7 @@ def test_a_rate_that_a_student_left_keeps_the_steps_schedule(shared, opened):
     (folder := paths.home() / "lessons").mkdir(parents=True)
     text = "---\nformat: 1\ntitle: Mine\n---\n## Step\n::: try\ncontrols: learning_rate\n:::"
     (folder / "mine.md").write_text(text)
-    left = Attempt({"learning_rate": 0.03, "schedule": "settling"}, {})
-    Worksheet(shared.store.root, "host").record("mine", "Step", left)
+    Worksheet(shared.store.root, "host").keep_controls("mine", "Step", {"learning_rate": 0.03})
     opened("lessons", lesson="mine")
     recipes = [shared.store.arm(name).recipe for name in shared.store.arm_ids()]
     assert {(recipe.learning_rate, recipe.schedule) for recipe in recipes} == {(0.03, "settling")}

@@ -9,12 +9,12 @@ from gdvm.data.dataset import Dataset, Split
 from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
 from gdvm.training.comparison import Comparison
-from gdvm.training.steering import parse_course, spell_course
+from gdvm.training.steering import parse_beta_history, spell_beta_history
 from gdvm.views import lab_link
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
 
-def test_the_defaults_that_links_leave_out_never_change():
+def test_the_defaults_that_recipes_start_from_never_change():
     assert {name: control.default for name, control in PARAMETERS.items()}.items() >= {
         "data": "mnist-small",
         "n_train": 1000,
@@ -87,36 +87,45 @@ def test_an_unclear_value_in_a_link_is_refused(name, text):
 
 
 @pytest.mark.parametrize(
-    ("data", "beta"), [("moons", 0.3), ("fashion-shelves", 0.03), ("fashion-dyed", 0.03)]
+    ("given", "beta"),
+    [
+        ({}, 0.3),
+        ({"latent_dim": 64}, 9.6),
+        ({"data": "fashion-shelves"}, 0.03),
+        ({"data": "fashion-dyed", "latent_dim": 8}, 0.12),
+        ({"latent_dim": 64, "beta": 0.3}, 0.3),
+        ({"latent_dim": 8, "recipe": "paper"}, 1),
+        ({"latent_dim": 8, "recipe": "best"}, 10),
+    ],
 )
-def test_each_task_has_its_own_beta_but_a_link_without_one_keeps_its_meaning(data, beta):
-    linked = LabLink().require({"data": data})
-    assert (linked["beta"], (linked | LabLink().suited(linked))["beta"]) == (0.3, beta)
+def test_only_the_live_recipes_unnamed_beta_follows_the_task_and_the_dimension(given, beta):
+    link = LabLink()
+    values = link.require(given)
+    assert link.comparison(values).recipes[-1].beta == beta
+    assert link.read(link.write(values)) == (values, [])
 
 
 @pytest.mark.parametrize("name", presets.NAMES)
 def test_a_named_recipe_trains_what_the_command_line_would_but_for_what_is_set(name):
     settings = LabLink().require({"recipe": name, "n_train": 500, "latent_dim": 3})
-    expected = presets.preset(name, "mnist-small", 500) | {"latent_dim": 3}
+    expected = presets.preset(name, "mnist-small", 500, latent_dim=3) | {"latent_dim": 3}
     assert LabLink().comparison(settings) == Comparison.of(Recipe(**expected), ("cnn", "gdvm"))
 
 
 @given(st.dictionaries(st.integers(1, 10**5), st.floats(0, 1e6)), st.floats(0, 1e6))
-def test_a_course_survives_the_url(changes, first):
-    course = ((0, first), *sorted(changes.items()))
-    assert parse_course(spell_course(course)) == course
+def test_a_beta_history_survives_the_url(changes, first):
+    beta_history = ((0, first), *sorted(changes.items()))
+    assert parse_beta_history(spell_beta_history(beta_history)) == beta_history
 
 
 @pytest.mark.parametrize("text", ["", "5~1", "0~1_9", "0~nan", "0~1_9~2_3~1"])
-def test_a_broken_course_is_refused(text):
+def test_a_broken_beta_history_is_refused(text):
     with pytest.raises(InputError):
-        parse_course(text)
+        parse_beta_history(text)
 
 
-def test_a_link_that_names_a_rate_trains_what_it_always_did():
-    link = LabLink()
-    values, _ = link.read({"learning_rate": ["0.003"]})
-    assert link.comparison(values) == Comparison.of(Recipe())
+def test_naming_a_rate_leaves_the_schedule_as_it_is():
+    assert LabLink().require({"learning_rate": 0.003})["schedule"] == "settling"
 
 
 @pytest.mark.parametrize("schedule", ["constant", "settling", "one-cycle"])

@@ -46,6 +46,7 @@ export default class LiveView extends Player {
   async runAhead(change) {
     if (this.data.settings.steer) return;
     Object.assign(this, { change, yieldUntil: performance.now() + YIELD });
+    if (change.name === "latent_dim") delete this.lead.ahead.beta; // The dimension carries β away from that value.
     this.lead.take({ [change.name]: change.value });
     this.root.classList.add("ahead");
     this.luck.turn(false);

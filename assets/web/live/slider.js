@@ -3,12 +3,14 @@
 // A Streamlit rerun keeps the browser busy for longer than a worker needs for a first frame.
 // So the rerun is put off until whoever listens for "gdvm-setting" has shown the change.
 // While it is held, "gdvm-dragging" gives its value, and null at the end.
+// β's slider follows the dimension's at once: it stays in place, and its stops take new values.
 
 import { el, setText } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 
 const LONGEST_DELAY = 300;
 const NUDGE = 900; // Milliseconds after a shortcut's last press at which the slider counts as released.
+const MOVES = ["gdvm-dragging", "gdvm-setting"];
 
 export default class Slider {
   constructor(root) {
@@ -19,10 +21,13 @@ export default class Slider {
     this.input.onpointerup = this.input.onpointercancel = () => this.letGo();
     this.onNudge = ({ detail: { form, name, by } }) => form === this.data?.form && name === this.data.name && this.nudge(by);
     addEventListener("gdvm-nudge", this.onNudge);
+    this.onDimension = ({ detail: { form, name, value } }) => form === this.data?.form && name === "latent_dim" && this.carry(value);
+    for (const type of MOVES) addEventListener(type, this.onDimension);
     this.label = el("strong");
+    this.note = el("span", { className: "note" });
     this.output = el("span", { className: "value", ariaHidden: true });
     root.className = "view slider";
-    root.append(el("p", {}, this.label, this.output), this.input);
+    root.append(el("p", {}, this.label, this.note, this.output), this.input);
   }
 
   update(data, send) {
@@ -39,9 +44,17 @@ export default class Slider {
     this.move();
   }
 
+  carry(dimension) {
+    const carried = this.data.byDimension?.[dimension];
+    if (!carried) return;
+    this.lead.drop(); // Streamlit will answer with the carried β, not with the one that was chosen here.
+    this.show({ ...this.data, ...carried, value: carried.stops[this.input.valueAsNumber] });
+  }
+
   move() {
     const text = this.data.texts[this.input.valueAsNumber];
     setText(this.output, text);
+    setText(this.note, this.data.notes?.[this.input.valueAsNumber] ?? this.data.note ?? "");
     this.input.ariaValueText = text;
     this.input.style.setProperty("--filled", `${(100 * this.input.value) / this.input.max}%`);
     if (this.held) this.announce("gdvm-dragging", this.data.stops[this.input.valueAsNumber]);
@@ -81,6 +94,7 @@ export default class Slider {
     this.latest = null;
     clearTimeout(this.timer);
     removeEventListener("gdvm-nudge", this.onNudge);
+    for (const type of MOVES) removeEventListener(type, this.onDimension);
     this.lead.drop();
     this.root.remove();
   }

@@ -2,9 +2,11 @@
 
 import { el, setText } from "../core/dom.js";
 import Slider from "../live/slider.js";
-import { settle } from "./places.js";
+import { atDimension, settle } from "./places.js";
 
 /** @import { Choice, Control, Offer, Place } from "./course.js" */
+
+const CARRIED = "Moved with the dimension, so that KL’s weight stays.";
 
 export class Controls {
   /**
@@ -25,7 +27,7 @@ export class Controls {
     /** @param {any} event */
     const hear = ({ detail: { name, value } }) => {
       if (name !== "beta") return;
-      dragged?.(value === null ? null : settle(offer, { ...this.wanted, beta: value }).choice);
+      dragged?.(value === null ? null : settle(offer, this.wantedWith("beta", value)).choice);
     };
     addEventListener("gdvm-dragging", hear, { signal: this.listening.signal });
     this.draw();
@@ -45,29 +47,44 @@ export class Controls {
   }
 
   /** @param {string} name @param {string} value */
+  wantedWith(name, value) {
+    if (name === "data") return { data: value }; // Another data set has its own usual settings.
+    if (name === "latent_dim") return atDimension(this.offer, this.wanted, value);
+    const { latent_dim } = this.settled.choice.place;
+    // A β is chosen for the dimension that is on screen.
+    return { ...this.wanted, ...(name === "beta" && latent_dim && { latent_dim }), [name]: value };
+  }
+
+  /** @param {string} name @param {string} value */
   move(name, value) {
-    // Another data set has its own usual settings.
-    this.wanted = { ...(name === "data" ? {} : this.wanted), [name]: value };
+    this.wanted = this.wantedWith(name, value);
     this.settled = settle(this.offer, this.wanted);
-    this.draw();
+    this.draw(this.offer.controls.some((control) => control.name === name && control.movesBeta));
     this.chosen(this.settled.choice);
   }
 
-  draw() {
+  draw(hasCarriedBeta = false) {
     const { open, choice } = this.settled;
     for (const { control, note, slider, menu } of this.widgets) {
       const { name, label, hint, options } = control;
       const [stops, value] = [open[name], choice.place[name]];
       const texts = options.filter(([each]) => stops.includes(each)).map(([, text]) => text);
       const send = (/** @type {string} */ _, /** @type {string} */ to) => this.move(name, to);
-      slider?.update({ name, label, stops, texts, value }, send);
+      const dimension = Number(choice.place.latent_dim ?? control.latentDim);
+      const weights = stops.map(
+        (beta) => `KL weight ${Number((Number(beta) / dimension).toPrecision(3))}`,
+      );
+      const notes =
+        name === "beta" ? { notes: weights } : { note: control.movesBeta ? "moves β" : "" };
+      slider?.update({ name, label, stops, texts, value, ...notes }, send);
       menu.replaceChildren(...stops.map((each, k) => el("option", { value: each }, texts[k])));
       menu.value = value;
       const isFixed = stops.length < 2;
       (slider?.input ?? menu).disabled = isFixed;
       const fixed =
         options.length > 1 ? "Only this, with these settings." : "Only this was recorded.";
-      setText(note, isFixed ? fixed : hint);
+      const usual = hasCarriedBeta && name === "beta" ? CARRIED : hint;
+      setText(note, isFixed ? fixed : usual);
       note.classList.toggle("fixed", isFixed);
     }
   }

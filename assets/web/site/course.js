@@ -9,6 +9,8 @@
  * @property {string} hint
  * @property {boolean} slider
  * @property {[string, string][]} options Each value, with its title.
+ * @property {number} [latentDim] For β: the dimension that the page opens with.
+ * @property {boolean} [movesBeta] For the dimension: whether it carries β along.
  *
  * @typedef {{ settings: Record<string, unknown>, results: Record<string, number> }} RunRecord
  *

@@ -13,7 +13,7 @@ from gdvm.data.own.inference.features import Feature
 Step = dict[str, Any]
 """How to encode a column: its "name", and "categories" or "fill", "mean", "scale" and "clip".
 
-"low" and "high" are the ends of the training values. Models from the first release lack them.
+"low" and "high" are the ends of the training values.
 """
 
 VERSION = 1
@@ -68,16 +68,10 @@ def places(step: Step, written: Sequence[str]) -> list[int]:
     return [exact.get(n, folded.get(n.casefold(), by_meaning.get(meaning(n), -1))) for n in written]
 
 
-def usual_range(step: Step) -> tuple[float, float]:
-    """The range of the training values, or an estimate of it for a model that did not store it."""
-    reach = _FAR * step["scale"]
-    return step.get("low", step["mean"] - reach), step.get("high", step["mean"] + reach)
-
-
 def far_rows(step: Step, values: NDArray[np.float64]) -> NDArray[np.intp]:
     """The indices of values far outside the training range, where the model has seen nothing."""
-    (low, high), margin = usual_range(step), _FAR * step["scale"]
-    return np.flatnonzero((values < low - margin) | (values > high + margin))
+    margin = _FAR * step["scale"]
+    return np.flatnonzero((values < step["low"] - margin) | (values > step["high"] + margin))
 
 
 def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.float32]:

@@ -8,7 +8,6 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.data.backbones import BACKBONES
 from gdvm.spec.link import Link
-from gdvm.training import presets
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.data import preview as data_preview
 from gdvm.ui.data import verdicts
@@ -68,8 +67,7 @@ def _open_in_lab(name: str, examples: int) -> None:
         verdicts.ask(name, examples, features_only=True)
         st.session_state["data for the lab"] = name
         return
-    query = {key: value for key, value in presets.preset("live", name).items() if key != "n_train"}
-    shell.mount("pages/leave", {"to": f"./?{urlencode(query)}"})
+    shell.mount("pages/leave", {"to": f"./?{urlencode({'data': name})}"})
 
 
 def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None:

@@ -7,9 +7,11 @@ from typing import Any
 import streamlit as st
 
 from gdvm.errors import InputError
+from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, RIVALS, ArmSpec, lacking, spell_arms
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS
-from gdvm.spec.recipe import SETTINGS
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS, METHOD
+from gdvm.spec.link import Values
+from gdvm.spec.recipe import DEFAULTS, SETTINGS
 from gdvm.spec.setting import Setting
 from gdvm.storage.files import name_for
 from gdvm.training.comparison import Comparison
@@ -22,28 +24,50 @@ _KIND = replace(SETTINGS["variant"], label="Kind", hint="")
 _EDITED = "edited panel"
 
 
-def _keep(form: LabForm, arms: list[ArmSpec]) -> None:
+def _set_arms(form: LabForm, arms: list[ArmSpec]) -> None:
     form.edit("arms", spell_arms(arms))
 
 
+def _own_names(arm: ArmSpec) -> set[str]:
+    """The settings that the arm has of its own. A KL weight counts as a β."""
+    return {*arm.settings, "beta"} if arm.has_own_beta else {*arm.settings}
+
+
 def _rival(arm: ArmSpec) -> str | None:
-    """The rival that the arm is, at whatever strength. A plain kind may have any settings."""
+    """The title of the rival that has the arm's kind and its settings, at whatever strength.
+
+    If the kind has only one rival, the arm counts as that rival whatever its settings are.
+    """
     of_kind = {title: rival for title, rival in RIVALS.items() if rival.variant == arm.variant}
-    alike = (t for t, rival in of_kind.items() if rival.settings.keys() == arm.settings.keys())
-    return next(alike, next(iter(of_kind)) if len(of_kind) == 1 else None)
+    if len(of_kind) == 1:
+        return next(iter(of_kind))
+    matches = (title for title, rival in of_kind.items() if _own_names(rival) == _own_names(arm))
+    return next(matches, None)
 
 
-def _rivals(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
+def _new_rival(title: str, values: Values) -> ArmSpec:
+    """The rival's arm. "Another β" is made stronger if it would have the shared β."""
+    rival, beta, latent_dim = RIVALS[title], values["beta"], values["latent_dim"]
+    if rival.variant == METHOD and rival.has_own_beta and rival.beta(beta, latent_dim) == beta:
+        return rival._replace(weight=kl_weight.weight(3 * beta, latent_dim))
+    return rival
+
+
+def _rival_pills(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
     *others, last = arms
     chosen = list(dict.fromkeys(filter(None, map(_rival, others))))
 
     def choose(titles: list[str]) -> None:
-        kept = [arm for arm in others if _rival(arm) in (None, *titles)]
-        added = [RIVALS[title] for title in titles if title not in chosen]
+        staying = [arm for arm in others if _rival(arm) in (None, *titles)]
+        added = [_new_rival(title, form.values) for title in titles if title not in chosen]
         # With every panel taken, a new rival replaces the newest one.
-        _keep(form, [*kept[: MOST_PANELS - 1 - len(added)], *added, last])
+        _set_arms(form, [*staying[: MOST_PANELS - 1 - len(added)], *added, last])
 
-    offered = [t for t, rival in RIVALS.items() if t in chosen or not unused & {*rival.settings}]
+    offered = [
+        title
+        for title, rival in RIVALS.items()
+        if title in chosen or unused.isdisjoint(rival.settings)
+    ]
     st.pills(
         "Rivals",
         offered,
@@ -55,9 +79,13 @@ def _rivals(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
     unusual = (KINDS[arm.variant] for arm in arms if arm.variant not in DEFAULT_KINDS)
     hints = dict.fromkeys(f"{kind.name}: {kind.hint}" for kind in unusual)
     st.caption(" ".join([f"Up to {MOST_PANELS} panels. Click again to remove one.", *hints]))
+    if hidden := form.link.hidden_panels(form.values):
+        st.caption(hidden)
 
 
-def _editor(form: LabForm, arms: list[ArmSpec], comparison: Comparison, unused: set[str]) -> None:
+def _panel_editor(
+    form: LabForm, arms: list[ArmSpec], comparison: Comparison, unused: set[str]
+) -> None:
     def pick(index: str) -> None:
         form.hold()
         st.session_state[_EDITED] = index
@@ -73,26 +101,27 @@ def _editor(form: LabForm, arms: list[ArmSpec], comparison: Comparison, unused: 
     k = int(picked)
     arm, recipe = arms[k], comparison.recipes[k]
 
-    def put(*new: ArmSpec) -> None:
-        _keep(form, [*arms[:k], *new, *arms[k + 1 :]])
+    def replace_arm(*new: ArmSpec) -> None:
+        _set_arms(form, [*arms[:k], *new, *arms[k + 1 :]])
 
     def change(name: str, value: Any) -> None:
-        own = {**arm.settings, name: value}
-        if value == form[name]:  # It follows the shared control again.
-            del own[name]
-        put(arm._replace(settings=own))
+        replace_arm(lab_link.edit_arm(form.values, arm, name, value))
 
     def change_kind(variant: str) -> None:
-        own = {n: v for n, v in arm.settings.items() if not lacking(variant, n)}
-        put(ArmSpec(variant, own))
+        settings = {n: value for n, value in arm.settings.items() if not lacking(variant, n)}
+        replace_arm(ArmSpec(variant, settings, None if lacking(variant, "weight") else arm.weight))
 
     forms.widget("lab-own-kind", _KIND, arm.variant, change_kind)
     for name in OWN_SETTINGS:
         applies = name not in unused and not lacking(arm.variant, name)
         if applies and name in form.values and not SETTINGS[name].choices:
             control = replace(SETTINGS[name], quick=False, hint="")
+            if name == "beta":
+                usual_dim = DEFAULTS["latent_dim"]
+                stops = [kl_weight.carried(s, usual_dim, recipe.latent_dim) for s in control.stops]
+                control = replace(control, stops=stops)
             forms.widget(f"lab-own-{name}", control, getattr(recipe, name), partial(change, name))
-    st.button("Remove this panel", on_click=put, disabled=len(arms) == 1)
+    st.button("Remove this panel", on_click=replace_arm, disabled=len(arms) == 1)
 
 
 def draw(form: LabForm) -> None:
@@ -103,5 +132,5 @@ def draw(form: LabForm) -> None:
         return
     assert comparison.data
     unused = {"label_smoothing"} if comparison.data.task != "multiclass" else set()
-    _rivals(form, arms, unused)
-    _editor(form, arms, comparison, unused)
+    _rival_pills(form, arms, unused)
+    _panel_editor(form, arms, comparison, unused)

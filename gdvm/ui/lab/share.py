@@ -16,9 +16,9 @@ _PLACE = "shared playhead"
 
 
 def _playhead(form: LabForm) -> float:
-    """Only the browser knows it. It goes into the link by default if the run is paused."""
-    keep = partial(st.session_state.__setitem__, _PLACE)
-    shell.mount("live/playhead", {"form": form.page}, "share-place", place=keep)
+    """Ask the browser for the playhead, and offer it for the link. A paused run has it on."""
+    remember = partial(st.session_state.__setitem__, _PLACE)
+    shell.mount("live/playhead", {"form": form.page}, "share-place", place=remember)
     if not (place := st.session_state.get(_PLACE)):
         return FROM_THE_START
     epoch = round(float(place["epoch"]), 4)
@@ -26,8 +26,8 @@ def _playhead(form: LabForm) -> float:
     return epoch if wanted else FROM_THE_START
 
 
-def _notes(form: LabForm, address: str) -> None:
-    """Whom the link will work for."""
+def _audience_notes(form: LabForm, address: str) -> None:
+    """Say whom the link will work for."""
     if is_loopback(urlsplit(address).hostname):
         st.info(
             "This link works only on this computer. To let others in, start the app with "
@@ -50,15 +50,15 @@ def _dialog(form: LabForm) -> None:
         format_func=lambda name: PARAMETERS[name].label,
         key="share-controls",
     )
-    large = st.toggle("Open in projector mode", key="share-projector")
+    projector = st.toggle("Open in projector mode", key="share-projector")
     with st.container(gap=None):
         playhead = _playhead(form)
-    query = form.query(controls=",".join(names), projector=large, playhead=playhead)
+    query = form.query(controls=",".join(names), projector=projector, playhead=playhead)
     query |= {name: [value] for name, value in shell.visitor().join_parameters.items()}
     address = (access.public_url() or st.context.url or "").rstrip("/")
     link = f"{address}/?{urlencode(query, doseq=True, safe=',')}".rstrip("?")
     st.code(link, language=None, wrap_lines=True)
-    _notes(form, address)
+    _audience_notes(form, address)
 
 
 def button(form: LabForm) -> None:

@@ -14,7 +14,7 @@ from gdvm.server import launch, services
 from gdvm.spec.link import Values
 from gdvm.training import steering
 from gdvm.training.recipe import Recipe
-from gdvm.training.steering import parse_course, spell_course
+from gdvm.training.steering import parse_beta_history, spell_beta_history
 from gdvm.ui import colour_label, shell
 from gdvm.ui.lab import widgets
 from gdvm.ui.lab.widgets import LabForm
@@ -101,8 +101,10 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
     def steer(step: int) -> None:
         form.hold()
         if form["steer"]:
-            course = steering.with_change(parse_course(form["course"]), int(step), form["beta"])
-            form["course"] = spell_course(course)
+            so_far = parse_beta_history(form["course"])
+            form["course"] = spell_beta_history(
+                steering.with_change(so_far, int(step), form["beta"])
+            )
 
     def retry(_: object) -> None:
         if shown.run:

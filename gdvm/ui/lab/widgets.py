@@ -8,12 +8,13 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.errors import TrainingError
 from gdvm.server import services
+from gdvm.spec import kl_weight
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.training.devices import Device, faults_of
 from gdvm.ui import shell
 from gdvm.ui.form import Form
-from gdvm.views import lab_link
+from gdvm.views import lab_link, sliders
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
 LabForm = Form[LabLink]
@@ -26,7 +27,7 @@ def link() -> LabLink:
 
 
 def make(page: str, start: Values | None = None) -> LabForm:
-    """With a `start`, the form begins there and not at the link."""
+    """The Lab's form. With a `start`, it begins at those values and ignores the URL."""
     return Form(page, link(), start)
 
 
@@ -37,13 +38,13 @@ def is_zero_shot(form: LabForm) -> bool:
 
 @st.cache_data(ttl=5, show_spinner=False)
 def _present() -> list[str]:
-    """Looking for every set's files would take a quarter of each rerun."""
+    """The data sets whose files are here. Looking each time would take a quarter of a rerun."""
     return list(filter(catalogue.is_present, catalogue.CATALOGUE))
 
 
 def _data_control(form: LabForm) -> None:
-    """The sets that are here, the person's own, and whatever else a link has asked for."""
-    uploads = [kept.name for kept in own.owned_by(shell.visitor().id)]
+    """Offer the sets that are here, the visitor's uploads, and any set that a link has named."""
+    uploads = [upload.name for upload in own.owned_by(shell.visitor().id)]
     names = [*_present(), *uploads, form["data"]]
     titles: dict[str, str] = {}
     for name in dict.fromkeys(names):
@@ -59,7 +60,28 @@ def _size_control(form: LabForm) -> None:
     form.widget("n_train", stops=sizes, limits=(1, sizes[-1]))
 
 
+def _dimensions(form: LabForm) -> list[int]:
+    stops = map(int, PARAMETERS["latent_dim"].stops)
+    return sorted({*stops, form.linked["latent_dim"], form["latent_dim"]})
+
+
+def _dimension_control(form: LabForm) -> None:
+    value, moves_beta = form["latent_dim"], form["keep_weight"]
+    form.quick_slider(sliders.dimension(_dimensions(form), value, moves_beta=moves_beta))
+
+
+def _beta_control(form: LabForm) -> None:
+    """A link's β stays among the stops, so that the user can return to it."""
+    linked_beta, latent_dim, carry_to = form.linked["beta"], form["latent_dim"], []
+    if form["keep_weight"]:
+        linked_beta = kl_weight.carried(linked_beta, form.linked["latent_dim"], latent_dim)
+        carry_to = _dimensions(form)
+    stops = [*form.link.beta_stops(form.values), linked_beta]
+    form.quick_slider(sliders.beta(stops, form["beta"], latent_dim, carry_to))
+
+
 def _offered(name: str, values: set[str]) -> dict[str, str]:
+    """The titles of these values of a menu, in the menu's order."""
     titles = PARAMETERS[name].choices or {}
     return {value: title for value, title in titles.items() if value in values}
 
@@ -73,19 +95,21 @@ def _network_control(form: LabForm) -> None:
 
 
 def _device_control(form: LabForm) -> None:
-    """Offers what is here, and whatever else a link has asked for."""
-    found: Sequence[Device] = ()
+    """Offer this machine's devices, and any device that a link has named."""
+    present: Sequence[Device] = ()
     with suppress(TrainingError):  # Starting a run reports it.
-        found = services.current().scheduler.devices()
-    here = {"auto", form["device"], *(device.kind for device in found)}
-    form.widget("device", choices=_offered("device", here))
-    for fault in faults_of(found):
+        present = services.current().scheduler.devices()
+    kinds = {"auto", form["device"], *(device.kind for device in present)}
+    form.widget("device", choices=_offered("device", kinds))
+    for fault in faults_of(present):
         st.caption(shell.plain(fault))
 
 
 _FITTED: dict[str, Callable[[LabForm], None]] = {
     "data": _data_control,
     "n_train": _size_control,
+    "beta": _beta_control,
+    "latent_dim": _dimension_control,
     "network": _network_control,
     "device": _device_control,
 }
@@ -100,7 +124,7 @@ def draw(form: LabForm, *names: str) -> None:
 
 
 def draw_row(form: LabForm, names: Sequence[str], *, quick: bool = False) -> None:
-    """With `quick`, every slider is of that kind, which is lower than Streamlit's own."""
+    """Draw controls side by side. `quick` makes every slider a quick one, which is less tall."""
     if not names:
         return
     count = min(len(names), _IN_A_ROW)

@@ -64,9 +64,8 @@ class StudentStep:
 
     @property
     def left(self) -> Settings:
-        """Where the student left the controls. Older worksheets have only the attempts."""
-        last = self.trials[-1].settings if self.trials else {}
-        return self.progress.controls.get(self.step.key, last)
+        """Where the student left the controls."""
+        return self.progress.controls.get(self.step.key, {})
 
     def keep_controls(self, values: Values, names: Sequence[str]) -> None:
         controls = {name: values[name] for name in names}
@@ -85,11 +84,12 @@ class OnScreen(NamedTuple):
 def _start(here: StudentStep, experiment: Experiment) -> Settings:
     """Where the controls begin: after a reload or a restart, where the student left them."""
     moved = {name: here.left[name] for name in experiment.controls if name in here.left}
-    # The lesson's settings are completed first: naming a learning rate implies a schedule, and
-    # moving its slider does not.
     seed = {} if here.own_seed is None else {"seed": here.own_seed}
-    start = quantities.complete(lab_widgets.link(), experiment.settings | seed)
-    return start | dict(st.session_state.setdefault(f"{here.key} start", moved))
+    link = lab_widgets.link()
+    start = quantities.complete(link, experiment.settings | seed)
+    moved = st.session_state.setdefault(f"{here.key} start", moved)
+    # Only the controls' positions are stored, so what they moved in turn is worked out again.
+    return link.move_controls(start, moved) | {name: start[name] for name in ("live", "luck")}
 
 
 def _live(here: StudentStep, experiment: Experiment) -> OnScreen:

@@ -13,7 +13,7 @@ from gdvm.runs.shelf import Shelf
 from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
 from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
-from gdvm.training.steering import spell_course
+from gdvm.training.steering import spell_beta_history
 from gdvm.views.lab_link import LabLink
 
 
@@ -31,7 +31,12 @@ def _arms(run: Run) -> str:
     for recipe in run.comparison:
         shared = run.recipe.as_variant(recipe.variant)
         own = (name for name in OWN_SETTINGS if getattr(recipe, name) != getattr(shared, name))
-        arms.append(ArmSpec(recipe.variant, {name: getattr(recipe, name) for name in own}))
+        settings = {name: getattr(recipe, name) for name in own}
+        if recipe.beta_events and "beta" in settings:  # It was steered at the shared KL weight.
+            del settings["beta"]
+            arms.append(ArmSpec(recipe.variant, settings, "shared"))
+        else:
+            arms.append(ArmSpec(recipe.variant, settings))
     return spell_arms(arms)
 
 
@@ -42,8 +47,8 @@ def lab_link(run: Run) -> dict[str, str] | None:
         return None
     link = {name: getattr(recipe, name) for name in IN_LAB}
     if recipe.beta_events:
-        course = spell_course([(0, recipe.beta), *recipe.beta_events])
-        link |= {"steer": True, "course": course}
+        beta_history = spell_beta_history([(0, recipe.beta), *recipe.beta_events])
+        link |= {"steer": True, "course": beta_history}
     link["arms"] = _arms(run)
     # Naming the device also keeps the Lab from playing a recording in the run's place.
     link["device"] = run.arms[-1].device.kind
