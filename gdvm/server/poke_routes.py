@@ -1,4 +1,4 @@
-"""The addresses at which the live view has a run's final networks answer a new input."""
+"""The routes of "Test an input", in which a run's final networks answer a new input."""
 
 import asyncio
 import base64
@@ -28,7 +28,7 @@ from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.training.recipe import Recipe
 from gdvm.views import class_planes, points, recordings, wire
 
-_DRAWN = thumbnails.COLUMNS  # Of the strangers. All of them count towards the means.
+_DRAWN = thumbnails.COLUMNS  # Unfamiliar inputs that are drawn. All count towards the means.
 _NO_WEIGHTS = "This recording holds no networks to ask. Choose “Train it live” first."
 
 # A class waits for the one worker here, and leaves the server's threads to other requests.
@@ -36,7 +36,7 @@ _turns = asyncio.Semaphore(3)
 
 
 class _Subject(NamedTuple):
-    """What is poked: a run, or else the recording of this name."""
+    """Whose networks answer: a run's, or else those of the recording of this name."""
 
     recipe: Recipe
     run: Run | None
@@ -66,8 +66,10 @@ def _ask(subject: _Subject, x: NDArray[Any]) -> list[_Reply | None]:
     if subject.run is None:
         if not recorded.path(subject.name).exists():
             raise InputError(_NO_WEIGHTS)
-        found = shared.predictions.answer(subject.name, x)
-        return [_Reply(each, np.eye(each.mu.shape[1], 2), None) for each in found]
+        by_arm = shared.predictions.answer(subject.name, x)
+        return [
+            _Reply(arm_answers, np.eye(arm_answers.mu.shape[1], 2), None) for arm_answers in by_arm
+        ]
     arms = subject.run.arms
     trained = [arm for arm in arms if not saved.no_model(shared.store, arm)]
     if not trained:
@@ -95,7 +97,7 @@ def _landings(reply: _Reply, held: points.Points, count: int, label: Any = None)
 
 
 def _picture(x: NDArray[Any]) -> str:
-    """The images in a row, as a data: address. Vectors have none."""
+    """The images in a row, as a data URL. It is empty for vectors."""
     if x.ndim != 4:
         return ""
     return f"data:image/png;base64,{base64.b64encode(thumbnails.sheet(x)).decode()}"
@@ -140,7 +142,7 @@ def _strangers(request: Request) -> wire.Json:
     usual = held.shown.x[held.task.graded(held.shown.y)][: len(x)]
 
     def means(values: Floats) -> list[float]:
-        """Of the strangers, and of as many held-out examples."""
+        """The mean over the unfamiliar inputs, and that over as many held-out examples."""
         return [float(part.mean()) for part in np.split(values, [len(x)])]
 
     def describe(reply: _Reply) -> wire.Json:
