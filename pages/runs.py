@@ -1,4 +1,4 @@
-"""What did I do before?"""
+"""The Runs page: earlier runs, to name, compare, try, export or delete."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""What does my own network's latent space do?"""
+"""The Watch page: the latent space of the user's own network, as their loop trains it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""What a model says of some inputs."""
+"""A model's predictions for some inputs, and their rows in a CSV file."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,18 +24,18 @@ class Answers:
     task: str
     classes: Sequence[str]
     names: Sequence[str]
-    """Of the files or rows."""
+    """The name of each file or row."""
     scores: Floats
     """(inputs, classes): probabilities, or for a zero-shot model cosines to the classes."""
     mu: Floats
     sigma: Floats | None
-    """None for the CNN."""
+    """None for a model without noise, such as the CNN."""
     seen: Sequence[bool] = ()
     """For a zero-shot model, per class: whether it was trained on."""
     notes: Sequence[str] = ()
     """How the inputs were read, and what was skipped."""
     warnings: Sequence[str] = ()
-    """Those of the notes that cast doubt on some answers."""
+    """The notes that cast doubt on some answers."""
     lineup: Lineup | None = None
     """All rows or images that were given, if the inputs came from files."""
 
@@ -100,6 +100,6 @@ class Answers:
 
 class Predicted(NamedTuple):
     answers: list[Answers]
-    """One per model."""
+    """The answers of each model."""
     picture: str
     """The first images as the models saw them, in a row: a PNG in base64, or empty."""

@@ -33,9 +33,9 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         source: Sequence[Path] | Mapping[str, bytes],
         choices: Mapping[str, object] | None = None,
         *,
-        modest: bool = False,
+        student_limits: bool = False,
     ) -> Predicted:
-        job = self._job("predict", models, source, choices or {}, modest)
+        job = self._job("predict", models, source, choices or {}, student_limits)
         predicted: Predicted = self._lane.run(job)
         return predicted
 

@@ -34,7 +34,7 @@ def _framed(ink: Grey) -> Grey:
 
 
 def reframed(pixels: Grey) -> Grey:
-    """A light digit on a dark ground of 28 × 28. One that is framed already stays as it is."""
+    """Frame a light digit on a dark 28 × 28 ground. A digit that is framed already is unchanged."""
     ink = np.maximum(pixels - np.median(pixels), 0)
     if ink.max() < 16:
         return pixels
@@ -50,7 +50,7 @@ def reframed(pixels: Grey) -> Grey:
 
 
 def drawn(strokes: Any) -> bytes:
-    """`traced`, as a PNG."""
+    """The digit that the strokes trace, as a PNG."""
     return png(traced(strokes))
 
 

@@ -27,7 +27,7 @@ from gdvm.training.profile import HasProfile
 from gdvm.views import points
 
 _SHAPES = "o^sDv"
-_CLOUDS = 60
+_ELLIPSES = 60
 _MOST_NAMED = 20
 _IN_A_ROW = 5
 _CURVES = {name: metric for name, metric in shown_in("report").items() if metric.chart}
@@ -41,7 +41,7 @@ class _Group(NamedTuple):
 
 
 def _groups(held: points.Points) -> list[_Group]:
-    """As the live view colours them. A background comes first, to be drawn under the rest."""
+    """The groups of points, in the live view's colours. A background group comes first."""
     y, classes = held.shown.y, held.data.classes
     if isinstance(held.task, MultiLabel):
         k = int(y.sum(axis=0).argmax())
@@ -61,12 +61,12 @@ def _groups(held: points.Points) -> list[_Group]:
     return [group for group in groups if group.members.any()]
 
 
-def _clouds(axes: Axes, xy: Floats, covariance: Floats, colours: Sequence[str]) -> None:
+def _ellipses(axes: Axes, xy: Floats, covariance: Floats, colours: Sequence[str]) -> None:
     xx, both, yy = covariance.T
-    mean, gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, both)
+    mean, radius = (xx + yy) / 2, np.hypot((xx - yy) / 2, both)
     ellipses = EllipseCollection(
-        2 * np.sqrt(mean + gap),
-        2 * np.sqrt(np.maximum(mean - gap, 0)),
+        2 * np.sqrt(mean + radius),
+        2 * np.sqrt(np.maximum(mean - radius, 0)),
         np.degrees(np.arctan2(2 * both, xx - yy) / 2),
         units="xy",
         offsets=xy,
@@ -98,8 +98,8 @@ def _panel(axes: Axes, frame: Frame, groups: Sequence[_Group]) -> None:
         axes.set(xlabel="μ", ylabel="", yticks=[])
         return
     if frame.sigma is not None:
-        covariance = projected_covariance(frame.sigma[:_CLOUDS], plane)
-        _clouds(axes, xy[:_CLOUDS], covariance, colours[:_CLOUDS].tolist())
+        covariance = projected_covariance(frame.sigma[:_ELLIPSES], plane)
+        _ellipses(axes, xy[:_ELLIPSES], covariance, colours[:_ELLIPSES].tolist())
     axes.add_patch(Circle((0, 0), 1, fill=False, linestyle="--", linewidth=0.9))
     axes.set_aspect("equal", adjustable="datalim")
 
@@ -112,7 +112,7 @@ def _legend(figure: Figure, names: Mapping[Line2D, str], **options: Any) -> None
 
 
 def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
-    """A panel per arm: μ of the watched points, some of their σ, and the prior's unit circle."""
+    """A panel per arm: μ of the frame's points, some of their σ, and the prior's unit circle."""
     figure = Figure((4.2 * len(arms) + 1.5, 4.6), dpi=200, layout="constrained")
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
     for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
@@ -129,8 +129,10 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     if any(frame.mu.shape[1] > 1 for _, frame in arms.values()):
         key = "Dashed: the prior’s unit circle."
         if any(frame.sigma is not None for _, frame in arms.values()):
-            key += f" Ellipses: σ of the first {_CLOUDS} points."
-        figure.supxlabel(key + " Each panel has its own scale." * (len(arms) > 1), fontsize=9)
+            key += f" Ellipses: σ of the first {_ELLIPSES} points."
+        if len(arms) > 1:
+            key += " Each panel has its own scale."
+        figure.supxlabel(key, fontsize=9)
     if len(groups) <= _MOST_NAMED:
         marks = [Line2D([], [], color=g.colour, marker=g.shape, linestyle="") for g in groups]
         names = [name if len(name) <= 24 else f"{name[:23]}…" for name, *_ in groups]
@@ -138,7 +140,7 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     return figure
 
 
-def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
+def curves(histories: Mapping[Arm, Sequence[Frame]], measured_on: str) -> Figure:
     keys = dict.fromkeys(key for frames in histories.values() for f in frames for key in f.metrics)
     charts = {name: metric for name, metric in _CURVES.items() if name in keys}
     charts |= {key: Metric(key.removeprefix(FIGURE), "g") for key in keys if key.startswith(FIGURE)}
@@ -149,9 +151,9 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
         axes = figure.add_subplot(rows, columns, place, sharex=next(iter(figure.axes), None))
         for arm, frames in histories.items():
             for key, dashes in ((metric, "-"), (f"train_{metric}", ":")):
-                if found := [(f.epoch, f.metrics[key]) for f in frames if key in f.metrics]:
+                if values := [(f.epoch, f.metrics[key]) for f in frames if key in f.metrics]:
                     label = arm.name if key == metric else f"{arm.name}, training batches"
-                    axes.plot(*np.array(found).T, dashes, c=arm.colour, label=label)
+                    axes.plot(*np.array(values).T, dashes, c=arm.colour, label=label)
         axes.set_xlabel("epoch")
         axes.set_title(chart.title, parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
@@ -159,13 +161,13 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], watched_on: str) -> Figure:
             axes.yaxis.set_major_formatter("{x:.0%}")
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
     names = {line: name for name, line in lines.items()}
-    title = f"Solid lines are on {watched_on}."
+    title = f"Solid lines are on {measured_on}."
     _legend(figure, names, loc="outside lower center", ncols=columns, title=title)
     return figure
 
 
 def encoded(figure: Figure, kind: str) -> bytes:
-    """As "svg", whose text stays text, or "png". The same figure gives the same bytes."""
+    """The figure as "svg", whose text stays text, or "png". The bytes are reproducible."""
     buffer = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "gdvm"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")

@@ -29,7 +29,7 @@ def _read(png: Path, size: tuple[int, int] | None = None) -> Image.Image:
 
 
 class _Palette:
-    """One for the whole animation, since one for each picture would flicker."""
+    """The whole animation shares one palette, since one for each picture would flicker."""
 
     def __init__(self, pictures: Sequence[Image.Image]) -> None:
         sample = Image.fromarray(np.concatenate([np.asarray(picture) for picture in pictures]))
@@ -61,9 +61,9 @@ def encode(pngs: Sequence[Path], seconds: float) -> bytes:
     palette = _Palette([_read(pngs[index], size) for index in sampled])
     indexed, moves = (palette.apply(_read(png, size)) for png in pngs), len(pngs) - 1
     # A GIF counts in hundredths of a second, and players slow down anything under two.
-    each = 10 * int(np.clip(round(100 * seconds / max(1, moves)), 2, 6000))
+    milliseconds = 10 * int(np.clip(round(100 * seconds / max(1, moves)), 2, 6000))
     gif = io.BytesIO()
-    durations = [each] * moves + [_HOLD]
+    durations = [milliseconds] * moves + [_HOLD]
     next(indexed).save(
         gif, "GIF", append_images=indexed, duration=durations, loop=0, disposal=1, save_all=True
     )

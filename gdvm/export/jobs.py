@@ -59,15 +59,15 @@ def _figure(store: Store, run: Run, file: str) -> bytes:
 
 
 def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[bytes, str]:
-    """One of `parts.FILES`, and any remark on it."""
+    """Make one of `parts.FILES`. Returns its content, and any remark on it."""
     if file in (saved.CARD, saved.WEIGHTS):
         return saved.of(store, arm).files()[file], ""
     if file == "model.onnx":
         from gdvm.export import to_onnx
 
         x = points.of(arm).shown.x[:_CHECKED]
-        content, gap = to_onnx.convert(_model(store, arm), x)
-        return content, f"onnxruntime agrees with PyTorch to {gap:.0e} on {len(x)} inputs"
+        content, difference = to_onnx.convert(_model(store, arm), x)
+        return content, f"onnxruntime agrees with PyTorch to {difference:.0e} on {len(x)} inputs"
     if file == "latents.csv":
         return latents.as_csv(summary.last_frames(store, run)), ""
     if file.endswith(".html"):
@@ -89,17 +89,19 @@ def predict(
     sources: Sequence[Arm | Path],
     inputs: Sequence[Path] | Mapping[str, bytes],
     choices: Mapping[str, Any],
-    modest: bool,
+    student_limits: bool,
 ) -> Predicted:
-    """The models must share their preprocessing.
+    """Read the inputs once, and ask each model. The models must share their preprocessing.
 
-    `choices` are fields of `own.Choices`. With `modest`, a student's limits apply.
+    `choices` are fields of `own.Choices`.
     """
     models = [_model(store, source) for source in sources]
     given = inputs if isinstance(inputs, Mapping) or len(inputs) > 1 else inputs[0]
-    found = models[0].read(given, own.STUDENT_LIMITS if modest else own.LIMITS, **choices)
-    sheet = thumbnails.sheet(found.x[: thumbnails.COLUMNS]) if found.x.ndim == 4 else b""
-    return Predicted([model.answer(found) for model in models], base64.b64encode(sheet).decode())
+    prepared = models[0].read(
+        given, own.STUDENT_LIMITS if student_limits else own.LIMITS, **choices
+    )
+    sheet = thumbnails.sheet(prepared.x[: thumbnails.COLUMNS]) if prepared.x.ndim == 4 else b""
+    return Predicted([model.answer(prepared) for model in models], base64.b64encode(sheet).decode())
 
 
 def answer(store: Store, source: Sequence[Arm] | str, x: NDArray[Any]) -> list[Answers]:

@@ -20,12 +20,12 @@ def of(
     known: Floats | None = None,
     planes: ClassPlanes | None = None,
 ) -> list[wire.Json]:
-    """For the first `count` inputs, in the plane of `axes`.
+    """Where the first `count` inputs land in the plane of `axes`, with the model's answers.
 
     t-SNE and UMAP have no axes. For them, a landing lists its nearest rows of `known`, the μ of
-    the points on the map. With `planes`, it also has its place in the span of their class means.
+    the projected points. With `planes`, it also has its place in the span of their class means.
     """
-    found = []
+    landings = []
     basis = planes.basis(known) if planes and known is not None else None
     for i, (scores, label) in enumerate(zip(answers.scores[:count], answers.labels, strict=False)):
         order = np.argsort(-scores)
@@ -46,5 +46,5 @@ def of(
             landing["remark"] = f"Among all classes, seen too: {answers.classes[order[0]]}"
             order = order[~np.array(answers.seen)[order]]
         landing["ranked"] = [(answers.classes[k], float(scores[k])) for k in order[:_RANKED]]
-        found.append(landing)
-    return found
+        landings.append(landing)
+    return landings

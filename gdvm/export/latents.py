@@ -1,4 +1,4 @@
-"""The latent vectors of a run's watched points, as CSV."""
+"""The latent vectors of the points in a run's frames, as CSV."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
@@ -23,7 +23,7 @@ def _named(y: NDArray[Any], classes: Sequence[str]) -> list[str]:
 
 
 def _sources(recipe: Recipe | Watched) -> source_rows.Cells:
-    """For own data: each watched point's file or row, and the columns that name it."""
+    """For own data: each point's file or row, and the columns that name it."""
     if isinstance(recipe, Watched) or not own.is_own(recipe.data):
         return {}
     rows = examples.held_out(recipe, datasets.indices(recipe.data)).x[: examples.SHOWN]

@@ -46,7 +46,7 @@ class Scorer(nn.Module):
 
 
 class Model:
-    """`module` is the `GDVM`, on the CPU and in evaluation mode; `card` is its model.json."""
+    """A model for predictions. `module` is its `GDVM`, on the CPU; `card` is its model.json."""
 
     def __init__(self, source: saved.Saved) -> None:
         self.card = card = source.card
@@ -72,24 +72,24 @@ class Model:
     def read(
         self, source: own.Source, limits: Limits = own.LIMITS, **choices: Any
     ) -> inputs.Inputs:
-        """An image, a folder, a ZIP or a table, prepared as the training data was."""
+        """Read an image, a folder, a ZIP or a table, and prepare it as the training data was."""
         chosen = own.Choices(**choices)
         try:
-            found = inputs.read(self.card["preprocessing"], source, chosen, limits)
+            prepared = inputs.read(self.card["preprocessing"], source, chosen, limits)
         except KeyError as error:
             raise InputError(
                 f"The preprocessing in {saved.CARD} lacks {error}. Export the model again."
             ) from None
         if not self.card.get("centred_digits"):
-            return found
-        x = np.array([[digits.reframed(image[0])] for image in found.x], np.uint8)
-        if moved := int((x != found.x).any(axis=(1, 2, 3)).sum()):
+            return prepared
+        x = np.array([[digits.reframed(image[0])] for image in prepared.x], np.uint8)
+        if moved := int((x != prepared.x).any(axis=(1, 2, 3)).sum()):
             note = f"Centred and scaled as MNIST’s digits are: {moved} of {len(x)}."
-            return found._replace(x=x, notes=(*found.notes, note))
-        return found
+            return prepared._replace(x=x, notes=(*prepared.notes, note))
+        return prepared
 
     def predict(self, source: own.Source | NDArray[Any], **choices: Any) -> Answers:
-        """For a path, several, or {file name: bytes}; or for an array of prepared inputs.
+        """Predict for a path, several paths, {file name: bytes}, or an array of prepared inputs.
 
         `choices` settle how a table is read: `decimal`, `encoding`, `header` or `sheet`.
         """
@@ -98,23 +98,28 @@ class Model:
         return self.answer(self.read(source, **choices))
 
     @torch.no_grad()
-    def answer(self, found: inputs.Inputs) -> Answers:
-        x, cpu = self._checked(found.x), Device("cpu", "float32")
+    def answer(self, prepared: inputs.Inputs) -> Answers:
+        x, cpu = self._checked(prepared.x), Device("cpu", "float32")
         chunks = (build.inputs(x[at : at + _CHUNK], cpu) for at in range(0, len(x), _CHUNK))
         parts = zip(*map(self.scorer, chunks), strict=True)
         scores, mu, sigma = (torch.cat(part).numpy() for part in parts)
         if not (finite := np.isfinite(scores).all(axis=1)).all():
             raise InputError(
-                f"Input {found.names[finite.argmin()]} has missing or enormous values, for which "
-                "the model gives no answer. Correct it or leave it out."
+                f"Input {prepared.names[finite.argmin()]} has missing or enormous values, for "
+                "which the model gives no answer. Correct it or leave it out."
             )
-        notes = [*found.notes, *(f"Skipped {name}: {why}" for name, why in found.skipped[:_NOTED])]
-        if len(found.skipped) > _NOTED:
-            notes.append(f"Skipped {len(found.skipped) - _NOTED} more.")
+        notes = [
+            *prepared.notes,
+            *(f"Skipped {name}: {why}" for name, why in prepared.skipped[:_NOTED]),
+        ]
+        if len(prepared.skipped) > _NOTED:
+            notes.append(f"Skipped {len(prepared.skipped) - _NOTED} more.")
         sigma_or_none = sigma if self.module.stochastic else None
         task, seen = self.card["task"], self.card.get("seen", ())
-        answers = Answers(task, self.classes, found.names, scores, mu, sigma_or_none, seen, notes)
-        return replace(answers, warnings=found.warnings, lineup=found.lineup)
+        answers = Answers(
+            task, self.classes, prepared.names, scores, mu, sigma_or_none, seen, notes
+        )
+        return replace(answers, warnings=prepared.warnings, lineup=prepared.lineup)
 
     def _checked(self, x: NDArray[Any]) -> NDArray[Any]:
         if x.shape[1:] != self.input_shape or not len(x):
@@ -126,7 +131,7 @@ class Model:
 
 
 def load_model(source: str | os.PathLike[str], variant: str | None = None) -> Model:
-    """An exported folder or ZIP; or a run by its id or name, and then its GDVM or `variant`."""
+    """Load an exported folder or ZIP, or a run by its id or name: its GDVM, or its `variant`."""
     store = Store()
-    found = saved.locate(store, source, variant)
-    return Model(saved.read(found) if isinstance(found, Path) else saved.of(store, found[1]))
+    located = saved.locate(store, source, variant)
+    return Model(saved.read(located) if isinstance(located, Path) else saved.of(store, located[1]))

@@ -1,4 +1,4 @@
-"""The parts that a run can be exported in, and what stands in the way of each."""
+"""The parts that a run can be exported in, and why a part may be unavailable."""
 
 import io
 import re
@@ -37,7 +37,7 @@ def obstacle(store: Store, arm: Arm, part: str) -> str | None:
 
 
 def stem(run: Run, name: str) -> str:
-    """A file name for the run that every system takes."""
+    """A file name for the run that every operating system accepts."""
     words = re.sub(r"\W+", "-", name)[:40].strip("-")
     return f"gdvm-{words or run.id[:6]}"
 

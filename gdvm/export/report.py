@@ -1,4 +1,4 @@
-"""One HTML file that tells of a run and replays it, with no server and no network."""
+"""One HTML file that describes a run and replays it, with no server and no network."""
 
 import base64
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def replays(store: Store, run: Run, height: int = 560) -> str:
     """The arms side by side, or one after another if they differ in length."""
     apart = [Run(arm.id, (arm,)) for arm in run.arms if store.frame_count(arm)]
     runs = [run] if run.is_in_step else apart
-    return "<br>".join(replay.html(replay.bundle(store, each), height=height) for each in runs)
+    return "<br>".join(replay.html(replay.bundle(store, part), height=height) for part in runs)
 
 
 def _origin(store: Store, run: Run) -> tuple[str, str, str]:
@@ -54,12 +54,12 @@ def page(store: Store, run: Run, name: str = "") -> str:
         for arm in run.arms
         if "error" in (outcome := store.outcome(arm) or {})
     ]
-    if not (flattered := run.profile.trained_on_everything):
+    if not (trained_on_everything := run.profile.trained_on_everything):
         remarks.append("This is one seed. A study shows whether a difference is more than chance.")
     texts = {
         "title": name or title,
         "about": about,
-        "caveat": summary.FLATTERED if flattered else "",
+        "caveat": summary.FLATTERED if trained_on_everything else "",
         "scored_on": f"{run.profile.scored_on} examples",
         "remarks": " ".join(remarks),
     }

@@ -79,7 +79,7 @@ def no_model(store: Store, arm: Arm) -> str | None:
 
 
 def choose(run: Run, variant: str | None = None) -> Arm:
-    """The arm of that name, such as "cnn" or "gdvm 2". By default the last, which is GDVM."""
+    """Choose the arm of that name, such as "cnn" or "gdvm 2". The default is the last arm."""
     if variant is None:
         return run.arms[-1]
     arms = {name: arm for arm in run.arms for name in (run.numbered(arm), arm.name.lower())}
@@ -118,34 +118,34 @@ def _check_size(name: str, size: int) -> None:
         raise InputError(f"Its {name} is over {_LARGEST[name] >> 20} MB, more than any model’s.")
 
 
-def _only(cards: list[PurePosixPath]) -> PurePosixPath:
-    """The folder of the one card, which may be wrapped in others."""
+def _model_folder(cards: list[PurePosixPath]) -> PurePosixPath:
+    """The folder of the outermost card. Raises unless there is exactly one."""
     cards = [card for card in cards if not any(p.startswith((".", "__MACOSX")) for p in card.parts)]
     if not cards:
         raise InputError(f"It holds no {CARD}. Name a folder or ZIP that `gdvm export` wrote.")
-    top = [card for card in cards if len(card.parts) == min(len(each.parts) for each in cards)]
+    top = [card for card in cards if len(card.parts) == min(len(other.parts) for other in cards)]
     if len(top) > 1:
         raise InputError(f"It holds several models ({top[0]}, {top[1]}). Name the folder of one.")
     return top[0].parent
 
 
 def _contents(path: Path) -> dict[str, bytes]:
-    found = {}
+    contents = {}
     if path.is_dir():
         cards = [*path.glob(CARD), *path.glob(f"*/{CARD}")]
-        folder = path / _only([PurePosixPath(card.relative_to(path)) for card in cards])
+        folder = path / _model_folder([PurePosixPath(card.relative_to(path)) for card in cards])
         for name in filter(lambda name: (folder / name).is_file(), _LARGEST):
             _check_size(name, (folder / name).stat().st_size)
-            found[name] = (folder / name).read_bytes()
-        return found
+            contents[name] = (folder / name).read_bytes()
+        return contents
     with zipfile.ZipFile(path) as archive:
         members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
-        within = _only([member for member in members if member.name == CARD])
+        within = _model_folder([member for member in members if member.name == CARD])
         for name in filter(lambda name: within / name in members, _LARGEST):
             _check_size(name, members[within / name].file_size)
             with archive.open(members[within / name]) as file:
-                found[name] = file.read(members[within / name].file_size)
-    return found
+                contents[name] = file.read(members[within / name].file_size)
+    return contents
 
 
 def _checked(contents: dict[str, bytes]) -> Saved:
@@ -158,7 +158,7 @@ def _checked(contents: dict[str, bytes]) -> Saved:
 
 
 def read(path: Path) -> Saved:
-    """From an exported folder, either of its two files, or a ZIP. Nothing is unpacked to disk."""
+    """Read an exported folder, one of its two files, or a ZIP. Nothing is unpacked to disk."""
     try:
         return _checked(_contents(path.parent if path.name in _LARGEST else path))
     except InputError as error:
@@ -173,7 +173,7 @@ def read(path: Path) -> Saved:
 def locate(
     store: Store, source: str | os.PathLike[str], variant: str | None = None
 ) -> Path | tuple[Run, Arm]:
-    """One of the host's runs by its id or name, else an exported model's path."""
+    """Find one of the host's runs by its id or name. Anything else is an exported model's path."""
     if isinstance(source, str):
         try:
             run = store.run(source) if is_id(source) else Shelf(store).find(source)

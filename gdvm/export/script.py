@@ -9,7 +9,7 @@ from gdvm.runs.arm import Run
 from gdvm.runs.store import Store
 from gdvm.spec.recipe import DEFAULTS
 
-_SCRIPT = '''"""Repeats run {run} with gdvm {version}. The same hardware gives the same figures.
+_SCRIPT = '''"""Repeats run {run} with gdvm {version}. The same hardware gives the same scores.
 {notes}"""
 
 import torch
@@ -38,23 +38,23 @@ latent_spaces(ends).savefig("repeated.png")
 
 
 def source(store: Store, run: Run) -> str:
-    """Only settings enter it, each through `repr`: none of a user's own text."""
+    """The script. It holds only settings, each through `repr`, and none of a user's own text."""
     notes = []
-    lasting = [arm for arm in run.arms if "error" not in (store.outcome(arm) or {})] or run.arms
+    repeated = [arm for arm in run.arms if "error" not in (store.outcome(arm) or {})] or run.arms
     for arm in run.arms:
-        if figure := summary.headline(summary.scores(store, arm)):
-            notes.append(f"{arm.name} had {figure}.")
-        elif arm not in lasting:
+        if score := summary.headline(summary.scores(store, arm)):
+            notes.append(f"{arm.name} had {score}.")
+        elif arm not in repeated:
             notes.append(f"{arm.name} diverged, and is left out.")
     if own.is_own(run.recipe.data):
         notes.append("It reads your data from GDVM_HOME. Elsewhere, add the same files first.")
     if any(arm.is_outdated for arm in run.arms):
-        notes.append("Another version trained it, so this one will give other figures.")
+        notes.append("Another version trained it, so this one will give other scores.")
 
-    settings = {arm.name: asdict(arm.recipe) for arm in lasting}
-    last = asdict(lasting[-1].recipe)
+    settings = {arm.name: asdict(arm.recipe) for arm in repeated}
+    last = asdict(repeated[-1].recipe)
     same = {k for k in last if k != "variant" and all(s[k] == last[k] for s in settings.values())}
-    spelled = {k for k in same if k in lasting[-1].recipe.to_dict() and last[k] != ()}
+    spelled = {k for k in same if k in repeated[-1].recipe.to_dict() and last[k] != ()}
     spelled |= {k for k in same if last[k] != DEFAULTS[k]}
 
     def line(name: str) -> str:
@@ -65,10 +65,10 @@ def source(store: Store, run: Run) -> str:
     return _SCRIPT.format(
         run=run.id,
         version=gdvm.__version__,
-        notes="".join(f"\n{note}" for note in notes) + "\n" * bool(notes),
+        notes="".join(f"\n{note}" for note in notes) + ("\n" if notes else ""),
         shared="".join(f"    {k}={v!r},\n" for k, v in last.items() if k in spelled),
         recipes="".join(map(line, settings)),
-        device=tuple(lasting[-1].device),
+        device=tuple(repeated[-1].device),
         scored_on=f"{run.profile.frames_on if searching else run.profile.scored_on} examples",
         scores="last.metrics" if searching else "trainer.test()",
     )

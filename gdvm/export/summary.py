@@ -1,4 +1,4 @@
-"""A run in words and figures, as the Runs page and the exported files give them."""
+"""A run's scores, settings and frames, for the Runs page and the exported files."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,14 +18,14 @@ from gdvm.views import points
 Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
-FLATTERED = "This final model was fitted to every example, so the figures here flatter it."
+FLATTERED = "This final model was fitted to every example, so the scores here are too optimistic."
 _ALWAYS = ("data", "n_train", "beta", "latent_dim", "epochs", "network", "learning_rate", "seed")
 
 
 def scores(store: Store, arm: Arm) -> Metrics:
-    """Its final figures, which outlast an eviction. Empty if it has none.
+    """The arm's final scores, which outlast an eviction. Empty if it has none.
 
-    A watched arm has no test set, so they are those of its last frame.
+    A watched arm has no test set, so its scores are those of its last frame.
     """
     if arm.is_watched:
         with suppress(InputError, OSError):  # Opening the run reports these.
@@ -40,21 +40,22 @@ def headline(metrics: Metrics) -> str:
 
 
 def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
-    found = [scores(store, arm) for arm in arms]
+    by_arm = [scores(store, arm) for arm in arms]
     return {
-        metric.heading: [metric.spell(each.get(name)) for each in found]
+        metric.heading: [metric.spell(metrics.get(name)) for metrics in by_arm]
         for name, metric in shown_in("report").items()
-        if any(name in each for each in found)
+        if any(name in metrics for metrics in by_arm)
     }
 
 
 def setting_table(arms: Sequence[Arm]) -> Rows:
     """The main settings, and any other that one of the arms has changed."""
-    ours = [asdict(arm.origin) for arm in arms if isinstance(arm.origin, Recipe)]
+    recipes = [asdict(arm.origin) for arm in arms if isinstance(arm.origin, Recipe)]
     names = [
         name
         for name, usual in DEFAULTS.items()
-        if name != "variant" and (name in _ALWAYS or any(each[name] != usual for each in ours))
+        if name != "variant"
+        and (name in _ALWAYS or any(entries[name] != usual for entries in recipes))
     ]
 
     def column(recipe: Recipe | Watched) -> dict[str, object]:
@@ -69,8 +70,10 @@ def setting_table(arms: Sequence[Arm]) -> Rows:
         return {word(name): settings[name] for name in names}
 
     columns = [column(arm.origin) for arm in arms]
-    headings = dict.fromkeys(heading for each in columns for heading in each)
-    return {heading: [show(each.get(heading, "–")) for each in columns] for heading in headings}
+    headings = dict.fromkeys(heading for entries in columns for heading in entries)
+    return {
+        heading: [show(entries.get(heading, "–")) for entries in columns] for heading in headings
+    }
 
 
 def check_data(arm: Arm) -> None:
@@ -84,18 +87,18 @@ def check_data(arm: Arm) -> None:
 
 def histories(store: Store, run: Run, *, last_only: bool = False) -> dict[Arm, list[Frame]]:
     """The stored frames of each arm that has any."""
-    found = {}
+    frames = {}
     for arm in run.arms:
         if steps := arm.steps[: store.frame_count(arm)]:
-            found[arm] = [store.frame(arm, step) for step in steps[-1 if last_only else 0 :]]
-    return found
+            frames[arm] = [store.frame(arm, step) for step in steps[-1 if last_only else 0 :]]
+    return frames
 
 
 def last_frames(store: Store, run: Run) -> Mapping[str, tuple[Recipe | Watched, Frame]]:
-    found = {}
+    frames = {}
     for arm, (frame,) in histories(store, run, last_only=True).items():
         check_data(arm)
-        found[arm.name] = arm.origin, frame
-    if not found:
+        frames[arm.name] = arm.origin, frame
+    if not frames:
         raise InputError("This run has no stored frames. Train it again on the Runs page.")
-    return found
+    return frames

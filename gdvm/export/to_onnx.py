@@ -19,7 +19,7 @@ _TOLERANCE = 1e-3
 
 
 def convert(model: Model, x: NDArray[Any]) -> tuple[bytes, float]:
-    """The file, and how far it strays on the inputs `x`, relative to each output's size."""
+    """The ONNX file, and its largest relative difference from PyTorch on the inputs `x`."""
     import onnx
     import onnxruntime
 
@@ -52,10 +52,10 @@ def convert(model: Model, x: NDArray[Any]) -> tuple[bytes, float]:
     with torch.no_grad():
         ours = [output.numpy() for output in model.scorer(batch)]
     pairs = zip(ours, session.run(None, {"x": batch.numpy()}), strict=False)
-    gap = float(np.max([np.abs(a - b).max() / max(1, np.abs(a).max()) for a, b in pairs]))
-    if not gap <= _TOLERANCE:
+    difference = float(np.max([np.abs(a - b).max() / max(1, np.abs(a).max()) for a, b in pairs]))
+    if not difference <= _TOLERANCE:
         raise TrainingError(
-            f"onnxruntime differs from PyTorch by {gap:.2g}, so no ONNX file was written. "
+            f"onnxruntime differs from PyTorch by {difference:.2g}, so no ONNX file was written. "
             "Use the safetensors model."
         )
-    return content, gap
+    return content, difference

@@ -37,15 +37,15 @@ class Arm:
     device: Device
     fingerprint: str
     steps: tuple[int, ...]
-    """Where its frames are taken."""
+    """The steps at which its frames are taken."""
     version: int = TRAINING_VERSION
     parent: str | None = None
-    """An arm that begins the same way, whose early frames can be taken over."""
+    """The id of an arm that begins the same way, whose early frames can be taken over."""
     is_recorded: bool = False
     """Whether it was trained beforehand on another machine, and ships with the app."""
     name: str = field(default="", compare=False)
     colour: str = field(default="", compare=False)
-    """The name and the colour are those that it has in the run that it was taken from."""
+    """`name` and `colour` depend on the run that the arm was read from."""
 
     @classmethod
     def plan(cls, recipe: Recipe, device: Device, data: Dataset | None = None) -> Self:
@@ -164,7 +164,7 @@ class Run:
 
     @classmethod
     def of(cls, arms: Iterable[Arm]) -> Self:
-        """The arms must be watched on the same points."""
+        """A run of arms whose frames show the same points."""
         arms = tuple(arms)
         return cls(name_for([arm.id for arm in arms]), arms)
 

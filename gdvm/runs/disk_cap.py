@@ -31,7 +31,7 @@ _WEIGHTS = 5 * MB  # Enough for the networks that train quickly.
 
 
 class Usage(NamedTuple):
-    """In bytes. The cap is on `runs`."""
+    """The bytes that each part of the store takes. The cap is on `runs`."""
 
     runs: int
     studies: int
@@ -45,7 +45,7 @@ def cap_is_fixed() -> bool:
 
 
 def cap_mb(store: Store) -> float:
-    """The environment's, else the one set on the Runs page, else the default."""
+    """The cap: from the environment, or else from the Runs page, or else the default."""
     if text := os.environ.get(VARIABLE):
         value: object = text
         with suppress(ValueError):
@@ -62,12 +62,12 @@ def set_cap_mb(store: Store, mb: float) -> None:
 
 
 @lru_cache(maxsize=50_000)
-def _measured(store: Store, name: str, changed: float) -> tuple[int, bool]:
+def _size_and_use(store: Store, name: str, changed: float) -> tuple[int, bool]:
     return store.arm_bytes(name), store.arm(name).is_for_study
 
 
 def expected_bytes(arm: Arm) -> int:
-    """About the most that it will take: μ and any σ in each frame, and the weights."""
+    """About the most bytes that the arm will take: μ and any σ in each frame, and the weights."""
     numbers = len(arm.steps) * SHOWN * arm.profile.latent_dim * (1 + arm.profile.kind.noise)
     return 4 * numbers + _WEIGHTS
 
@@ -79,7 +79,7 @@ def _sizes(store: Store, names: Iterable[str] | None = None) -> tuple[dict[str, 
         with suppress(OSError, InputError):
             changed = store.changed(name)
             # Some file systems keep times too coarsely to show a change within the same moment.
-            measure = _measured if time.time() - changed > 2 else _measured.__wrapped__
+            measure = _size_and_use if time.time() - changed > 2 else _size_and_use.__wrapped__
             size, for_study = measure(store, name, changed)
             if for_study:
                 studies += size
@@ -89,7 +89,7 @@ def _sizes(store: Store, names: Iterable[str] | None = None) -> tuple[dict[str, 
 
 
 def bytes_by_arm(store: Store) -> dict[str, int]:
-    """Studies' arms are left out."""
+    """The size of each arm on disk. Studies' arms are left out."""
     return _sizes(store)[0]
 
 
@@ -124,13 +124,13 @@ def check_trainable(arms: Collection[Arm], devices: Collection[Device]) -> None:
             raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
 
 
-def _claims(store: Store) -> dict[str, float]:
+def _last_uses(store: Store) -> dict[str, float]:
     """When each arm was last used by anyone; infinite for those that must stay."""
     used = dict.fromkeys(prepared.arm_ids(store), math.inf)
     for shelf in shelves(store):
         for place, reference in enumerate(shelf.references()):
-            watched = place == 0 and time.time() - reference.used < _ON_SCREEN
-            when = math.inf if reference.name or watched else reference.used
+            is_on_screen = place == 0 and time.time() - reference.used < _ON_SCREEN
+            when = math.inf if reference.name or is_on_screen else reference.used
             for name in store.arms_of(reference.run):
                 used[name] = max(used.get(name, 0), when)
     return used
@@ -141,7 +141,7 @@ def has_room(store: Store, needed: int) -> bool:
     sizes, allowed = bytes_by_arm(store), cap_mb(store) * MB - needed
     if sum(sizes.values()) <= allowed:
         return True
-    used = _claims(store)  # The arms of no run are evicted first.
+    used = _last_uses(store)  # The arms of no run are evicted first.
     return sum(n for name, n in sizes.items() if name in used or store.is_fresh(name)) <= allowed
 
 
@@ -166,16 +166,20 @@ def fit_quota(shelf: Shelf, wanted: Collection[Arm], quota: int) -> bool:
     only if it is one of those, and is not evicted. A prepared arm never counts.
     """
     store, references = shelf.store, shelf.references()
-    mine = _arms_of(store, references)
-    sizes, _ = _sizes(store, (name for name in mine if not prepared.holds(store, name)))
+    on_shelf = _arms_of(store, references)
+    sizes, _ = _sizes(store, (name for name in on_shelf if not prepared.holds(store, name)))
     for arm in (arm for arm in wanted if not prepared.holds(store, arm.id)):
         sizes[arm.id] = store.arm_bytes(arm.id) if store.outcome(arm) else expected_bytes(arm)
-    kept = _arms_of(store, (each for each in references if each.name)) | {a.id for a in wanted}
-    if (left := quota - sum(sizes.pop(name, 0) for name in kept)) < 0:
+    protected = _arms_of(store, (reference for reference in references if reference.name)) | {
+        a.id for a in wanted
+    }
+    if (left := quota - sum(sizes.pop(name, 0) for name in protected)) < 0:
         return False
     if sum(sizes.values()) > left:
         others = (other for other in shelves(store) if other.owner != shelf.owner)
-        shared = _arms_of(store, (each for other in others for each in other.references()))
+        shared = _arms_of(
+            store, (reference for other in others for reference in other.references())
+        )
         sizes = {name: size for name, size in sizes.items() if name not in shared}
         _evict(store, sizes, sum(sizes.values()) - left, {arm.device for arm in wanted})
     return True
@@ -186,7 +190,7 @@ def _evict(store: Store, sizes: dict[str, int], excess: float, devices: Collecti
     if excess <= 0:
         return 0
     try:
-        used, chosen, expected, freed = _claims(store), [], 0, 0
+        used, chosen, expected, freed = _last_uses(store), [], 0, 0
     except InputError:  # A run that a newer version wrote may need any arm.
         return 0
     for name in sorted(sizes, key=lambda name: used.get(name, 0)):
@@ -203,7 +207,7 @@ def _evict(store: Store, sizes: dict[str, int], excess: float, devices: Collecti
                 expected += sizes[name]
     # Loading data sets above may have taken a while, in which runs were named or opened.
     with LOCK:
-        now = _claims(store) if chosen else {}
+        now = _last_uses(store) if chosen else {}
         for arm in chosen:
             if now.get(arm.id) == used.get(arm.id) and not store.is_training(arm):
                 with suppress(OSError):  # A full disk may have no room for what it keeps.

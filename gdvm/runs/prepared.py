@@ -13,7 +13,7 @@ _FOLDER = "prepared"
 
 
 def arm_ids(store: Store) -> set[str]:
-    """Some may not be trained yet."""
+    """The ids of the prepared arms. Some may not be trained yet."""
     return {path.stem for path in (store.root / _FOLDER).glob("*.json") if is_id(path.stem)}
 
 
@@ -27,10 +27,10 @@ def add(store: Store, arms: Iterable[Arm]) -> None:
 
 
 def maps(store: Store) -> Cache:
-    """Apart from the others, which a term's use would push out of their cache."""
+    """The prepared projections. In the usual cache, a term's use would push them out."""
     return Cache(store.root / _FOLDER / "live-maps", math.inf)
 
 
 def forget(store: Store) -> None:
-    """The arms stay until the cap needs their room."""
+    """End the protection. The arms stay until the cap needs their room."""
     shutil.rmtree(store.root / _FOLDER, ignore_errors=True)

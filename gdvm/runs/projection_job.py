@@ -36,6 +36,7 @@ def _report(share: float, xy: Floats | None) -> None:
 
 
 def compute(store: Store, key: str, arm: Arm, step: int, settings: Settings) -> None:
+    """The job: project one frame, and cache the picture under `key`."""
     if store.projections.get(key):
         return
     frame, untrained = store.frame(arm, step), store.frame(arm, 0)

@@ -58,9 +58,9 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         drafts: bool = False,
         above_2d: bool = False,
     ) -> list[Projection]:
-        """How the pictures of these (arm, step) frames stand. Ask again to keep them coming.
+        """The state of the projections of these (arm, step) frames. Ask again to keep them coming.
 
-        With `drafts`, a t-SNE in progress answers with its map so far. With `above_2d`, the
+        With `drafts`, a t-SNE in progress answers with its picture so far. With `above_2d`, the
         method is only for the arms that need a projection, and the others get μ itself.
         """
         store, asked = self._store, settings
@@ -97,20 +97,20 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         Ask again to keep them coming. Owners take turns, as in `Lane.request`.
         """
         store, (lane, other) = self._store, self._lane_and_other(method)
-        found, missing, complete = [], [], True
+        by_arm, missing, complete = [], [], True
         for arm in arms:
-            found.append(live_maps.read(store, arm, method) if live_maps.needs_maps(arm) else [])
-            is_whole = len(found[-1]) == len(arm.steps) and not arm.is_watched  # That may grow.
+            by_arm.append(live_maps.read(store, arm, method) if live_maps.needs_maps(arm) else [])
+            is_whole = len(by_arm[-1]) == len(arm.steps) and not arm.is_watched  # That may grow.
             if not live_maps.needs_maps(arm) or is_whole:
                 continue
             complete &= store.outcome(arm) is not None
-            if len(found[-1]) < store.frame_count(arm):
+            if len(by_arm[-1]) < store.frame_count(arm):
                 job = "gdvm.runs.live_map_job:follow"
                 missing.append(Job(job, (store, arm, method), live_maps.key(arm, method)))
         lane.request(viewer, missing, owner=owner, priority=priority)
         other.request(viewer, [], owner=owner)
         failures = (lane.failures.get(job.id) for job in missing)
-        return found, complete and not missing, next(filter(None, failures), None)
+        return by_arm, complete and not missing, next(filter(None, failures), None)
 
     def _lane_and_other(self, method: str) -> tuple[Lane, Lane]:
         return (self._umap, self._tsne) if method == "umap" else self._lanes

@@ -49,7 +49,7 @@ def _arm(job: Job) -> Arm:
 
 
 class Scheduler(AbstractContextManager["Scheduler"]):
-    """Trains the arms that someone watches, in warm workers. Safe to share among threads."""
+    """Trains the arms that someone asks for, in warm workers. Safe to share among threads."""
 
     def __init__(self, store: Store, workers: int | None = None) -> None:
         self.store, self.workers = store, workers or default_workers()

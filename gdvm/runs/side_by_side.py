@@ -1,4 +1,4 @@
-"""Watched networks side by side, as one run."""
+"""Joining watched networks into one run, to show them side by side."""
 
 from collections.abc import Sequence
 

@@ -33,7 +33,7 @@ def warm_up() -> Devices:
 
 
 def train(store: Store, arm: Arm, turn: float = _TURN) -> Iterator[None]:
-    """The job. After each turn it reports the steps done, with the seconds left as the detail."""
+    """The training job. After each turn it reports the steps done and the seconds left."""
     recent: deque[tuple[float, int]] = deque(maxlen=60)
     with files.writing_to(store.root):
         training = ArmTraining(store, store.arm(arm.id))  # An arm that was deleted stays so.
@@ -96,10 +96,10 @@ class ArmTraining:
             del self._todo[0]
             # After its preview an arm may have to wait, and after its end it may be lengthened.
             may_go_on_later = not self._todo or target == preview_step(self._arm)
-            if self._until_checkpoint <= 0 or (may_go_on_later and not trainer.recipe.frames_at):
+            if self._until_checkpoint <= 0 or (may_go_on_later and not self._arm.is_for_study):
                 self._checkpoint()
             return False
-        if not trainer.recipe.frames_at:  # A study's hundreds of models would fill the disk.
+        if not self._arm.is_for_study:  # A study's hundreds of models would fill the disk.
             weights = {k: value.cpu().numpy() for k, value in trainer.model.state_dict().items()}
             files.write_arrays(self._store.weights_path(self._arm), weights, {})
         test = {} if trainer.recipe.stage == "search" else trainer.test()

@@ -20,7 +20,7 @@ from gdvm.training.profile import PointSet, Profile
 RECORD, POINTS = "watched.json", "points.safetensors"
 
 FIGURE = "figure:"
-"""Among a frame's metrics, this stands before the name of each figure that the loop gave."""
+"""Among a frame's metrics, this stands before the name of each value that the loop gave."""
 
 NOT_OURS = "Your own loop trained it, so GDVM Lab has neither its weights nor its recipe."
 
@@ -64,7 +64,7 @@ def as_dataset(classes: tuple[str, ...], points: Split) -> Dataset:
 
 @lru_cache(16)
 def held_out(folder: Path) -> tuple[Dataset, Task]:
-    """An arm's points, with their thumbnails for inputs."""
+    """A watched arm's points, with thumbnails in place of the inputs."""
     path = folder / POINTS
     try:
         arrays, record = formats.POINTS.read_safetensors(path)

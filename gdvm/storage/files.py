@@ -67,8 +67,8 @@ def write_arrays(path: Path, arrays: Arrays, record: Mapping[str, Any]) -> None:
 
 def newest_first(folder: Path, suffix: str) -> list[tuple[Path, os.stat_result]]:
     """The folder's files, less any that another process removes meanwhile."""
-    found = []
+    stats = []
     for path in folder.glob(f"*{suffix}"):
         with suppress(FileNotFoundError):
-            found.append((path, path.stat()))
-    return sorted(found, key=lambda item: -item[1].st_mtime_ns)
+            stats.append((path, path.stat()))
+    return sorted(stats, key=lambda item: -item[1].st_mtime_ns)

@@ -42,16 +42,18 @@ def convert(value: Any, shape: Any, where: str = "") -> Any:
         count = len(_expect(value, list, where))
         shapes = inner[:1] * count if origin is list or ... in inner else inner
         _expect_length(value, len(shapes), where)
-        return origin(convert(value[at], each, f"{where}[{at}]") for at, each in enumerate(shapes))
+        return origin(
+            convert(value[at], item_shape, f"{where}[{at}]") for at, item_shape in enumerate(shapes)
+        )
     return _instance(value, shape, where)
 
 
 def _expect(value: Any, kind: type, where: str) -> Any:
-    found = type(value)
-    if found is float and not math.isfinite(value):
+    actual = type(value)
+    if actual is float and not math.isfinite(value):
         raise ValueError(f"{where} is not finite")
-    if found is not kind and (found, kind) != (int, float):
-        raise ValueError(f"{where} is {_WORDS[found]} in place of {_WORDS[kind]}")
+    if actual is not kind and (actual, kind) != (int, float):
+        raise ValueError(f"{where} is {_WORDS[actual]} in place of {_WORDS[kind]}")
     return value
 
 
@@ -71,7 +73,7 @@ def _fields(cls: Any) -> tuple[dict[str, Any], list[str]]:
     if is_typeddict(cls):
         return shapes, [name for name in shapes if name in cls.__required_keys__]
     arguments = signature(cls).parameters.values()
-    return shapes, [each.name for each in arguments if each.default is each.empty]
+    return shapes, [argument.name for argument in arguments if argument.default is argument.empty]
 
 
 def _instance(value: Any, cls: Any, where: str) -> Any:

@@ -22,8 +22,8 @@ def _arm_name(run: Run, arm: Arm) -> str:
     """A final model and a watched one have no test score, so they get rows of their own."""
     if arm.profile.scored_on == "held-out":
         return f"{arm.name}, held out" if len(run.arms) > 1 else "held out"
-    is_flattered = arm.profile.trained_on_everything
-    return f"{arm.name} on its training examples" if is_flattered else arm.name
+    trained_on_everything = arm.profile.trained_on_everything
+    return f"{arm.name} on its training examples" if trained_on_everything else arm.name
 
 
 def _table(runs: dict[str, Run]) -> summary.Rows:
@@ -31,11 +31,13 @@ def _table(runs: dict[str, Run]) -> summary.Rows:
     settings = summary.setting_table([run.arms[-1] for run in runs.values()])
     rows = {heading: cells for heading, cells in settings.items() if len(set(cells)) > 1}
     arms = [{_arm_name(run, arm): arm for arm in run.arms} for run in runs.values()]
-    for name in dict.fromkeys(name for each in arms for name in each):
-        having = [each[name] for each in arms if name in each]
+    for name in dict.fromkeys(name for by_name in arms for name in by_name):
+        having = [by_name[name] for by_name in arms if name in by_name]
         for heading, cells in summary.score_table(store, having).items():
-            found = iter(cells)
-            rows[f"{heading}, {name}"] = [next(found) if name in each else "–" for each in arms]
+            remaining = iter(cells)
+            rows[f"{heading}, {name}"] = [
+                next(remaining) if name in by_name else "–" for by_name in arms
+            ]
     return rows
 
 
@@ -75,13 +77,13 @@ def show(chosen: Sequence[ShelvedRun]) -> None:
                 for k, title in enumerate(runs)
             }
         )
-        kinds = " or ".join(sorted({run.profile.scored_on for run in runs.values()}))
+        splits = " or ".join(sorted({run.profile.scored_on for run in runs.values()}))
         st.caption(
-            f"The settings that differ, then the scores on {kinds} examples. Each run is one seed; "
-            "a study shows whether a difference is more than chance."
+            f"The settings that differ, then the scores on {splits} examples. Each run is one "
+            "seed; a study shows whether a difference is more than chance."
         )
     with right:
         for k, figure in enumerate(_curves(runs)):
             st.plotly_chart(figure, config=CHART_CONFIG, key=f"runs-curves-{k}")
-        kinds = " or ".join(sorted({run.profile.frames_on for run in runs.values()}))
-        st.caption(f"On {kinds} examples. An evicted run has no curves.")
+        splits = " or ".join(sorted({run.profile.frames_on for run in runs.values()}))
+        st.caption(f"On {splits} examples. An evicted run has no curves.")

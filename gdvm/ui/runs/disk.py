@@ -13,9 +13,9 @@ from gdvm.ui.runs import page
 
 
 def _own_share() -> None:
-    mine = shell.visitor().shelf
-    arms = {arm for each in mine.references() for arm in mine.store.arms_of(each.run)}
-    sizes = disk_cap.bytes_by_arm(mine.store)
+    shelf = shell.visitor().shelf
+    arms = {arm for reference in shelf.references() for arm in shelf.store.arms_of(reference.run)}
+    sizes = disk_cap.bytes_by_arm(shelf.store)
     st.markdown(f"Your runs take **{page.size(sum(sizes.get(arm, 0) for arm in arms))}**.")
     st.caption(
         f"You have {limits.RUNS_MEGABYTES} MB, named runs included. When you or the server run "
@@ -53,11 +53,10 @@ def _cap(form: Form[Link]) -> None:
             disabled=fixed,
             **widget_sync.of("runs-cap", cap, change),
         )
+        origin = f"Set by `{disk_cap.VARIABLE}`. " if fixed else ""
         st.caption(
-            f"Set by `{disk_cap.VARIABLE}`. "
-            * fixed
-            + "Above it, the unnamed runs used longest ago lose their files. They stay listed, "
-            "and are trained again on request."
+            f"{origin}Above it, the unnamed runs used longest ago lose their files. They stay "
+            "listed, and are trained again on request."
         )
     if used.runs > cap * MB:
         st.warning(

@@ -19,14 +19,14 @@ _OF_THE_RUN = {
 
 
 def _download(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> Download:
-    """The file is made once it is asked for. Without one, the part's files go in a ZIP."""
+    """A download that is made on request. Without `file`, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
     make = partial(services.current().exports.export, run, arm, name=entry.name)
 
     def content() -> bytes:
         if file:
             return make(file)[0]
-        return parts.zipped({each: make(each)[0] for each in parts.FILES[part]})
+        return parts.zipped({member: make(member)[0] for member in parts.FILES[part]})
 
     variant = run.numbered(arm).replace(" ", "")
     ending = (file or "model.zip").replace("model.", f"{variant}-model.")
@@ -78,8 +78,8 @@ def buttons(entry: ShelvedRun) -> None:
                 download_buttons.show(name, *figures)
             st.caption(
                 "The report is one file that replays the run offline. "
-                + "The script trains it again. " * ("script" in offered)
-                + f"The vectors and figures are of {run.profile.frames_on} examples."
+                + ("The script trains it again. " if "script" in offered else "")
+                + f"The vectors and figures show {run.profile.frames_on} examples."
             )
 
 

@@ -31,14 +31,14 @@ _LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS), "all": Se
 
 
 def form() -> Form[Link]:
-    made = Form("runs", _LINK)
-    if made.returned:  # Runs are also deleted with their data, on another page.
-        made["run"] = "_".join(filter(shell.visitor().can_open, made["run"].split("_")))
-    return made
+    settings = Form("runs", _LINK)
+    if settings.returned:  # Runs are also deleted with their data, on another page.
+        settings["run"] = "_".join(filter(shell.visitor().can_open, settings["run"].split("_")))
+    return settings
 
 
 def size(count: float) -> str:
-    """Bytes, in the units of the cap."""
+    """A number of bytes as text, in the decimal units that the cap uses."""
     if count < 1e5:
         return f"{count / 1e3:.0f}\u00a0kB"
     return f"{count / 1e9:,.1f}\u00a0GB" if count >= 1e9 else f"{count / 1e6:,.1f}\u00a0MB"
@@ -46,7 +46,7 @@ def size(count: float) -> str:
 
 @contextmanager
 def callback(form: Form[Link]) -> Iterator[None]:
-    """For a widget's callback, whose problem the coming rerun shows."""
+    """Wrap a widget's callback, so that the next rerun shows any problem in it."""
     form.hold()
     try:
         yield
@@ -72,7 +72,7 @@ def _state(run: Run) -> str:
 
 def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     store, run = services.current().store, entry.run
-    figures = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
+    scores = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
     names = {arm: arm.name for arm in run.arms}
     if run.profile.scored_on == "held-out":  # The column is headed "Test score".
         names[run.arms[0]] = f"held out: {run.arms[0].name}"
@@ -81,7 +81,7 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
         "id": run.id,
         "name": entry.name,
         "settings": explore_controls.settings_line(run),
-        "scores": [(names[arm], arm.colour, f) for arm, f in figures.items() if f],
+        "scores": [(names[arm], arm.colour, score) for arm, score in scores.items() if score],
         "flattered": run.profile.trained_on_everything,
         "state": _state(run),
         "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
@@ -91,10 +91,10 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
 
 def choose(form: Form[Link]) -> list[ShelvedRun]:
     """Draw the list, and return the runs that are chosen in it."""
-    mine = shell.visitor().shelf
-    listed = mine.entries() if form["all"] else mine.entries(_LISTED, folded=False)
+    shelf = shell.visitor().shelf
+    listed = shelf.entries() if form["all"] else shelf.entries(_LISTED, folded=False)
     entries = {entry.run.id: entry for entry in listed}
-    used = {reference.run: reference.used for reference in mine.references()}
+    used = {reference.run: reference.used for reference in shelf.references()}
     chosen = []
     for name in dict.fromkeys(filter(None, form["run"].split("_"))):
         with shell.reported():
@@ -114,7 +114,7 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
     def pick(sent: Any) -> None:
         form.edit("run", "_".join(name for name in sent["ids"] if name in entries))
 
-    sizes = disk_cap.bytes_by_arm(mine.store)
+    sizes = disk_cap.bytes_by_arm(shelf.store)
     data = {
         "rows": [_row(entry, sizes) for entry in entries.values()],
         "chosen": [entry.run.id for entry in chosen],
@@ -128,37 +128,38 @@ def choose(form: Form[Link]) -> list[ShelvedRun]:
 def _name_field(form: Form[Link], entry: ShelvedRun) -> None:
     def rename(name: str) -> None:
         with callback(form):
-            if not (mine := shell.visitor().shelf).holds(entry.run.id):
-                mine.add(shell.visitor().open_run(entry.run.id))
+            if not (shelf := shell.visitor().shelf).holds(entry.run.id):
+                shelf.add(shell.visitor().open_run(entry.run.id))
             if name.strip() and not entry.name:
                 shell.visitor().check_disk(entry.run.arms)
-            mine.rename(entry.run.id, name)
+            shelf.rename(entry.run.id, name)
 
     st.text_input(
         "Name",
         entry.name,
         max_chars=LONGEST_NAME,
-        placeholder="Name this run, and it is never evicted",
+        placeholder="Name this run to keep its files",
         label_visibility="collapsed",
         **widget_sync.of(f"runs-name-{entry.run.id}", entry.name, rename),
     )
 
 
 def _delete_button(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
-    mine = shell.visitor().shelf
-    ids = [entry.run.id for entry in chosen if mine.holds(entry.run.id)]
+    shelf = shell.visitor().shelf
+    ids = [entry.run.id for entry in chosen if shelf.holds(entry.run.id)]
 
     def delete() -> None:
         with callback(form):
             shell.visitor().unwatch(shell.viewer())
-            mine.remove(ids)
+            shelf.remove(ids)
             form["run"] = ""
 
     # A key of its own for each choice, so that the question never stays open for another run.
     with st.popover("Delete", disabled=not ids, key=f"runs-delete-{files.name_for(ids)}"):
         names = ", ".join(f"“{entry.name}”" for entry in chosen if entry.name)
         what = "this run" if len(ids) == 1 else f"these {len(ids)} runs"
-        st.write(shell.plain(f"Delete {what}{names and f' ({names})'}? This cannot be undone."))
+        named = f" ({names})" if names else ""
+        st.write(shell.plain(f"Delete {what}{named}? This cannot be undone."))
         st.button(f"Delete {what}", on_click=delete, type="primary")
 
 
@@ -212,7 +213,7 @@ def is_ready(form: Form[Link], run: Run) -> bool:
         missing = [arm for arm in run.arms if scheduler.store.outcome(arm) is None]
         devices = scheduler.devices() if any(a.device.kind != "cpu" for a in missing) else ()
         disk_cap.check_trainable(missing, devices)
-        evicted = "Its files were evicted to stay under the cap. Training gives the same run back."
+        evicted = "Its files were evicted to stay under the disk cap. Training restores them."
         unfinished = "It was left before its end. Training goes on from where it stopped."
         st.info(shell.plain(failure or (evicted if state == "evicted" else unfinished)))
         st.button("Train again" if state == "evicted" else "Finish training", on_click=train)

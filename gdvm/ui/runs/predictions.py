@@ -28,19 +28,19 @@ _MARKS = {".": "Decimal point", ",": "Decimal comma"}
 
 
 def _can_draw(arm: Arm) -> bool:
-    """Here a drawing may also go through a backbone."""
+    """Whether the arm takes drawn digits. On this page they may also pass through a backbone."""
     name = arm.recipe.data
     return name.partition("+")[0] in saved.DIGITS or pokes.can_draw(name)
 
 
 def _wanted(data: str) -> str:
-    """What to upload."""
-    how = catalogue.preprocessing(data)
-    if how["kind"] == "images":
+    """A phrase that says what to upload for this data set."""
+    preprocessing = catalogue.preprocessing(data)
+    if preprocessing["kind"] == "images":
         return "images, or a ZIP of them"
-    if how["kind"] != "table":
-        return f"a table with {how['shape'][0]:,} numbers in each row"
-    names = [column["name"][:30] for column in how["columns"]]
+    if preprocessing["kind"] != "table":
+        return f"a table with {preprocessing['shape'][0]:,} numbers in each row"
+    names = [column["name"][:30] for column in preprocessing["columns"]]
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return f"a table with the columns {', '.join(names[:_NAMED])}{more}"
 
@@ -59,19 +59,21 @@ def _scene(arm: Arm, frame: Frame) -> wire.Json:
 
 
 def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:
-    """Kept in the session, since every rerun asks again."""
+    """The models' predictions. They are kept in the session, since every rerun asks again."""
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
             shell.visitor().spend("computations", key)
         predictor = services.current().predictions
         settled = st.session_state.setdefault(_SETTLED, {})
-        found = predictor.predict(arms, files, settled, modest=not shell.visitor().is_teacher)
-        st.session_state[_RESULT] = (run.id, key), found
+        predicted = predictor.predict(
+            arms, files, settled, student_limits=not shell.visitor().is_teacher
+        )
+        st.session_state[_RESULT] = (run.id, key), predicted
     result: Predicted = st.session_state[_RESULT][1]
     return result
 
 
-def _ask_back(error: own.Ambiguous) -> None:
+def _ask_which_reading(error: own.Ambiguous) -> None:
     st.warning(shell.plain(error))
     with st.container(horizontal=True):
         for option in error.options:
@@ -137,7 +139,7 @@ def _view(run: Run, arms: list[Arm], result: Predicted | None, wanted: str) -> N
 
 
 def _models(run: Run) -> list[Arm]:
-    """Those that can be shown on the run's points. It says why any other cannot."""
+    """The arms whose models can be shown on the run's points. A notice explains any other."""
     store, reasons = services.current().store, {}
     for arm in run.arms:
         if reason := saved.no_model(store, arm):
@@ -167,7 +169,7 @@ def show(entry: ShelvedRun) -> None:
                 with below, st.spinner("Asking the models…"):
                     result = _predicted(run, arms, key, files) if files else None
             except own.Ambiguous as error:
-                _ask_back(error)
+                _ask_which_reading(error)
             except InputError as error:
                 st.error(shell.plain(error))
                 _encoding_menu(key, [error])

@@ -32,14 +32,14 @@ with gdvm.watch(model, held_out, name="mine") as watcher:
 def form() -> Form[Link]:
     if st.session_state.get("page") != "watch" and st.query_params.get("run"):
         st.session_state.pop(_KNOWN, None)  # The run that was asked for comes before newer ones.
-    made = Form("watch", _LINK)
-    if made.returned and not shell.visitor().can_open(made["run"]):
-        made["run"] = ""
-    return made
+    settings = Form("watch", _LINK)
+    if settings.returned and not shell.visitor().can_open(settings["run"]):
+        settings["run"] = ""
+    return settings
 
 
 def _listed() -> dict[str, Run]:
-    """The last used first."""
+    """The visitor's watched runs, the last used first."""
     entries = shell.visitor().shelf.entries(_LISTED)
     return {entry.run.id: entry.run for entry in entries if entry.run.is_watched}
 
@@ -67,12 +67,14 @@ def _beside(form: Form[Link], run: Run, runs: dict[str, Run]) -> None:
         if len(other.arms) == 1 and other.arms[0].id not in shown
         if not side_by_side.obstacle([*run.arms, *other.arms])
     }
-    control = Setting("", _BESIDE, "One watched on the same points.", choices={"": "None"} | titles)
+    control = Setting(
+        "", _BESIDE, "It must have been watched on the same points.", choices={"": "None"} | titles
+    )
     forms.widget(f"watch-beside-{run.id}", control, "", add, disabled=not titles)
 
 
 def choose_run(form: Form[Link]) -> Run | None:
-    """A run that appears while the page is open takes the screen."""
+    """Draw the menu of runs. A run that appears while the page is open is chosen at once."""
     changed, runs = services.current().store.runs_changed(), _listed()
     _wait_for_runs(changed)
     known = st.session_state.get(_KNOWN)
