@@ -45,17 +45,17 @@ def _lessons(args: argparse.Namespace) -> list["Lesson"]:
     from gdvm.lessons import library
     from gdvm.lessons.grid import QUICK_LESSONS
 
-    found = library.load()
+    loaded = library.load()
     if args.lessons is not None:
-        chosen = (found.find(name) for name in _items(args.lessons, "lessons"))
+        chosen = (loaded.find(name) for name in _items(args.lessons, "lessons"))
         return list({lesson.name: lesson for lesson in chosen}.values())
-    if found.faults:
-        raise InputError(" ".join([*found.faults.values(), "Or name the others with --lessons."]))
-    return list(found.lessons.values())[: QUICK_LESSONS if args.quick else None]
+    if loaded.faults:
+        raise InputError(" ".join([*loaded.faults.values(), "Or name the others with --lessons."]))
+    return list(loaded.lessons.values())[: QUICK_LESSONS if args.quick else None]
 
 
 def chosen(args: argparse.Namespace) -> "Grid":
-    """Files that `--data` names are read and kept, as for `gdvm train`."""
+    """The grid that the flags describe. `--data` reads and stores files, as in `gdvm train`."""
     from gdvm.lessons.grid import QUICK, Grid
 
     given: dict[str, Any] = {"lessons": _lessons(args), "full": args.full}
