@@ -18,7 +18,7 @@ except ImportError as error:
     ) from error
 
 from gdvm import paths
-from gdvm.analysis.projection import METHODS
+from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.runs import side_by_side
 from gdvm.runs.arm import Arm, Run
@@ -171,7 +171,7 @@ class WatchedView(anywidget.AnyWidget):
 
     _esm = script.linked("live/watched_widget.js")
 
-    projection = traitlets.Enum(tuple(METHODS), "tsne").tag(sync=True)
+    projection = traitlets.Enum(tuple(VIEWS), DEFAULT_VIEW).tag(sync=True)
     _height = traitlets.Int().tag(sync=True)
     _sheet = traitlets.Unicode(allow_none=True).tag(sync=True)
     _described = traitlets.Dict().tag(sync=True)
@@ -181,7 +181,7 @@ class WatchedView(anywidget.AnyWidget):
     def __init__(self, store: Store, run: Run, projection: str, height: int) -> None:
         self._store, self._feed, self._run_id = store, Feed(store), run.id
         self._answers: dict[str, wire.Json] = {}
-        self._topics: dict[str, list[wire.Json]] = {name: [] for name in ("frames", *METHODS)}
+        self._topics: dict[str, list[wire.Json]] = {name: [] for name in ("frames", *VIEWS)}
         self._sending = threading.Lock()
         super().__init__(
             projection=projection,
@@ -224,7 +224,7 @@ class WatchedView(anywidget.AnyWidget):
         answer = self._feed.answer(run, statuses, start)
         self._send_answer("frames", answer, "statuses", is_news=bool(answer["frames"]))
         maps: wire.Json = {"complete": True, "more": False, "message": None}
-        if method != "pca":
+        if method in ("tsne", "umap"):
             earlier = [sent["arms"] for sent in self._topics[method]]
             starts = [sum(len(arms[k]) for arms in earlier) for k in range(len(run.arms))]
             maps = live_maps.answer(_projections(store), run, method, starts, self.model_id)
@@ -253,14 +253,14 @@ def _status(store: Store, arm: Arm) -> Status:
     )
 
 
-def show(*runs: str, projection: str = "tsne", height: int = 600) -> WatchedView:
+def show(*runs: str, projection: str = DEFAULT_VIEW, height: int = 600) -> WatchedView:
     """The view of runs that `gdvm.watch` has recorded or is recording, by their names or ids.
 
-    Several go side by side. `projection` is "tsne", "umap" or "pca".
+    Several go side by side. `projection` is "plane", "tsne", "umap" or "pca".
     """
     if not runs:
         raise InputError('Name a watched run, as in show("mine").')
-    check_choice("projection", projection, METHODS)
+    check_choice("projection", projection, VIEWS)
     shelf = Shelf(_store(paths.home()))
     with writing_to(shelf.store.root, InputError):
         run = side_by_side.join(shelf, [arm for name in runs for arm in shelf.find(name).arms])

@@ -11,6 +11,9 @@ from gdvm.analysis.separation import Floats, Labels, coincide, spread
 from gdvm.spec.setting import SEEDS, declared, setting
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
+VIEWS = {"plane": "Plane", **METHODS}
+"""What the live view offers above two dimensions. The plane passes through three classes' means."""
+DEFAULT_VIEW = "plane"  # It keeps true distances, so separation shows in it.
 OWN_SETTINGS: dict[str, tuple[str, ...]] = {
     "tsne": ("perplexity", "iterations", "seed"),
     "umap": ("neighbours", "min_dist", "seed"),

@@ -104,7 +104,7 @@ def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
     """For a `try` or a `maps`. The browser joins the tables and plots of what has been tried."""
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
     declared = {name: (LAB | MAPPING)[name] for name in experiment.controls}
-    view = {name: experiment.settings.get(name, "") for name in ("view", "measure")}
+    view = {name: experiment.settings.get(name, "") for name in ("view", "classes", "measure")}
     return {
         "kind": experiment.kind,
         "controls": controls.describe(

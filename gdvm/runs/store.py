@@ -177,6 +177,8 @@ class Store:
             arrays["sigma"] = frame.sigma
         if frame.given_outputs is not None:
             arrays["outputs"] = frame.given_outputs
+        if frame.input_regions is not None:
+            arrays["input_regions"] = frame.input_regions
         record = {"epoch": frame.epoch, "metrics": frame.metrics}
         files.write_arrays(self._frame_path(arm, frame.step), arrays, record)
 
@@ -284,7 +286,8 @@ class Store:
 def _frame(step: int, arrays: files.Arrays, record: formats.FrameRecord) -> Frame:
     mu, sigma, weight, bias = arrays["mu"], arrays.get("sigma"), arrays["weight"], arrays["bias"]
     epoch, metrics = record["epoch"], record["metrics"]
-    return Frame(step, epoch, metrics, mu, sigma, weight, bias, arrays.get("outputs"))
+    outputs, regions = arrays.get("outputs"), arrays.get("input_regions")
+    return Frame(step, epoch, metrics, mu, sigma, weight, bias, outputs, regions)
 
 
 def _frame_name(step: int) -> str:

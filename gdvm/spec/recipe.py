@@ -72,7 +72,7 @@ class RecipeSettings:
     latent_dim: int = setting(
         2,
         "Latent dimension",
-        "Width of z. Above 2 you see a t-SNE.",
+        "Width of z. Above 2, a projection.",
         stops=(1, 2, 3, 4, 8, 16, 32, 64, 128),
         limits=(1, 1024),
         word="dimensions",

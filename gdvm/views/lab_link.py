@@ -49,7 +49,8 @@ PARAMETERS = {
         choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},
     ),
     "luck": Setting(False, hint="Train four more seeds, and say whether a difference is luck."),
-    "view": Setting("tsne", hint="The projection above 2-D.", choices=projection.METHODS),
+    "view": Setting(projection.DEFAULT_VIEW, hint="The view above 2-D.", choices=projection.VIEWS),
+    "classes": Setting("", hint="The three classes of the plane, as in 4~7~9."),
     "device": Setting(
         "auto", "Device", "Where training runs.", choices={"auto": "Best available"} | devices.NAMES
     ),
@@ -63,7 +64,7 @@ PARAMETERS = {
 }
 _LABELLED = [name for name, parameter in PARAMETERS.items() if parameter.label]
 WIDGETS = tuple(dict.fromkeys(["data", *_LABELLED]))
-VIEW_ONLY = ("view", "measure", "poke", "strangers", "colour", "luck")
+VIEW_ONLY = ("view", "classes", "measure", "poke", "strangers", "colour", "luck")
 
 
 def arms(values: Values) -> list[ArmSpec]:
@@ -242,7 +243,9 @@ class LabLink(Link):
             to_reset.append("n_train")
         stops = sizes(data)
         n_train = min(max(after["n_train"], stops[0]), stops[-1])
-        return {"n_train": n_train, "label": ""} | {name: defaults[name] for name in to_reset}
+        return {"n_train": n_train} | {
+            name: defaults[name] for name in [*to_reset, "label", "classes"]
+        }
 
     def _follow_recipe(self, before: Values, after: Values, *, keep_edits: bool) -> Values:
         """Move the controls whose defaults have moved. `keep_edits` spares those the user set."""

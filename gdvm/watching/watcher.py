@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from gdvm.analysis.projection import METHODS
+from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
 from gdvm.data.dataset import Split
 from gdvm.errors import InputError, TrainingError, check_choice, check_whole
 from gdvm.runs import formats, side_by_side, watched
@@ -142,7 +142,7 @@ def watch(
     split: batches.Split | None = None,
     batch_size: int | None = None,
     frames_per_epoch: int = 1,
-    projection: str = "tsne",
+    projection: str = DEFAULT_VIEW,
     show: bool = True,
 ) -> Watcher:
     """Follow a classifier's latent space while your own loop trains it.
@@ -161,7 +161,7 @@ def watch(
     into (inputs, labels). A notebook's view opens with `projection`, unless `show` is false.
     """
     model, shelf = unwrapped(model), Shelf(Store())
-    check_choice("projection", projection, METHODS)
+    check_choice("projection", projection, VIEWS)
     if batch_size is not None:
         check_whole("batch_size", batch_size, 1, 10**9)
     given = [beside] if isinstance(beside, str | Watcher) else beside

@@ -9,8 +9,10 @@ import { confusionCounts, mostConfused } from "./class_plane.js";
 const PLACES = ["Left", "Right", "Top"];
 const HINT = "The plane passes through these classes’ means, and shows only their points.";
 
-/** A link separates names by commas, so a name's own commas are left out. @param {string} name */
-const inLink = (name) => name.replaceAll(",", "").trim();
+const SEPARATOR = "~"; // Between the names in a link. A lesson's settings use the comma already.
+
+/** @param {string} name */
+const inLink = (name) => name.replaceAll(SEPARATOR, "").trim();
 
 /**
  * The three classes that the arms confuse most at a frame.
@@ -39,8 +41,8 @@ export class ClassChoice {
     this.text = "";
     /** @type {{ reel: Reel, index: number } | null} */
     this.onScreen = null;
-    this.lead = new Lead((/** @type {string} */ text) => {
-      this.text = text;
+    this.lead = new Lead((/** @type {string | null} */ text) => {
+      this.text = text ?? this.text; // Null where no link ever answers, as in a report.
     });
     /** @type {HTMLSelectElement[]} */
     this.menus = PLACES.map((_, place) => el("select", { onchange: () => this.pickAt(place) }));
@@ -70,7 +72,7 @@ export class ClassChoice {
     /** @type {number[]} */
     const offered = data.planes.classes;
     const named = this.text
-      .split(",")
+      .split(SEPARATOR)
       .map((name) => offered.find((k) => inLink(data.classes[k]) === name.trim()) ?? -1);
     return named.length === 3 && new Set(named).size === 3 && !named.includes(-1) ? named : null;
   }
@@ -130,7 +132,7 @@ export class ClassChoice {
   /** @param {number[]} chosen */
   pick(chosen) {
     const { classes } = this.onScreen?.reel.run.data ?? {};
-    this.text = chosen.map((k) => inLink(classes[k])).join(",");
+    this.text = chosen.map((k) => inLink(classes[k])).join(SEPARATOR);
     this.lead.take({ text: this.text });
     this.changed();
     this.keep(this.text);

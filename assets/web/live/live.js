@@ -70,7 +70,7 @@ export default class LiveView extends Player {
     this.measure.receive(data.settings.measure);
     this.poke.receive(data.settings);
     this.luck.receive(data.settings.luck);
-    this.projection.receive(data.settings.view);
+    this.projection.receive(data.settings.view, data.settings.classes);
     this.lead.receive(data, data.settings);
     this.reportWidth();
     this.refresh();

@@ -4,7 +4,7 @@ import { el } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 import { ClassChoice } from "./class_choice.js";
 
-/** @type {Record<string, string>} The first is the default, as in gdvm/spec/views.py. */
+/** @type {Record<string, string>} The first is the default, as in gdvm/analysis/projection.py. */
 const NAMES = { plane: "Plane", tsne: "t-SNE", umap: "UMAP", pca: "PCA" };
 
 /** @typedef {import("./maps.js").Maps} Maps */
@@ -17,8 +17,8 @@ export class ProjectionSwitch {
    */
   constructor(changed, keep) {
     this.method = "plane";
-    this.lead = new Lead((/** @type {string} */ method) => {
-      this.method = method;
+    this.lead = new Lead((/** @type {string | null} */ method) => {
+      this.method = method ?? this.method; // Null where no link ever answers, as in a report.
     });
     this.classes = new ClassChoice(changed, (text) => keep("classes", text));
     const options = Object.entries(NAMES).map(([value, name]) => el("option", { value }, name));
@@ -34,9 +34,14 @@ export class ProjectionSwitch {
     this.nodes = [this.node, this.classes.button, this.classes.popover];
   }
 
-  /** @param {string} method The choice that the page's link holds. */
-  receive(method) {
+  /**
+   * The choices that the page's link holds. A notebook has no link, and keeps the classes here.
+   * @param {string} method
+   * @param {string} [classes]
+   */
+  receive(method, classes) {
     this.lead.receive(method, { method });
+    if (classes !== undefined) this.classes.receive(classes);
   }
 
   /** Data without three classes to pass a plane through gets the PCA. @param {Reel} reel */

@@ -29,7 +29,7 @@ export default class WatchedView {
     Object.assign(player.shared, { scrolls: false, theme: readTheme(player.root) });
     player.colouring.receive(settings.label, run.data.name);
     player.measure.receive(settings.measure);
-    player.projection.receive(settings.view);
+    player.projection.receive(settings.view, settings.classes);
     if (run.id !== this.run) {
       const left = bookmark(PAGE);
       const start = !this.run && left?.run === run.id ? left : { step: 0, playing: true };

@@ -24,7 +24,7 @@
  * @property {string} [plot]
  *
  * @typedef {{ controls: Control[], choices: Choice[] }} Offer The first choice is the opening one.
- * @typedef {{ view?: string, measure?: string, label?: string }} ViewSettings
+ * @typedef {{ view?: string, classes?: string, measure?: string, label?: string }} ViewSettings
  *
  * @typedef {{ kind: "html", html: string }} Prose
  * @typedef {{ text: string, stored: string, html: string }} Option

@@ -22,7 +22,7 @@ export class LabPage {
     this.title = "Lab";
     this.named = named;
     const changed = () => keepInAddress(this.state);
-    const view = given(["view", "measure", "label"]);
+    const view = given(["view", "classes", "measure", "label"]);
     this.viewer = new Viewer(view, { changed });
     this.controls = new Controls(
       lab,

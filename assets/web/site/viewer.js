@@ -15,8 +15,8 @@ export class Viewer {
    * @param {{ changed?: () => void, watched?: () => void }} listeners
    */
   constructor(settings, { changed, watched }) {
-    this.settings = { view: "", measure: "", label: "", ...settings };
-    if (this.settings.view !== "pca") this.settings.view = "";
+    this.settings = { view: "", classes: "", measure: "", label: "", ...settings };
+    if (!["tsne", "pca"].includes(this.settings.view)) this.settings.view = "";
     /** The chosen run's file. A dragged β shows others for a moment. */
     this.file = "";
     this.wanted = { file: "", epoch: 0, playing: true };
@@ -29,7 +29,10 @@ export class Viewer {
     this.player = new Player(root);
     this.player.projection.node.querySelector("[value=umap]").remove();
     this.player.send = (/** @type {string} */ name, /** @type {string} */ value) => {
-      this.settings = { ...this.settings, [name]: value === "tsne" ? "" : value };
+      this.settings = {
+        ...this.settings,
+        [name]: name === "view" && value === "plane" ? "" : value,
+      };
       this.apply(this.player.reel.run);
       changed?.();
     };
@@ -52,7 +55,7 @@ export class Viewer {
     const { colouring, measure, projection } = this.player;
     colouring.receive(this.settings.label, run.data.name);
     measure.receive(this.settings.measure);
-    projection.receive(this.settings.view || "tsne");
+    projection.receive(this.settings.view || "plane", this.settings.classes);
   }
 
   /** From its start, or paused at an epoch. @param {string} file @param {number} [epoch] */

@@ -17,7 +17,9 @@ from gdvm.ui.form import Form
 from gdvm.views import wire
 from gdvm.views.lab_link import PARAMETERS as LAB
 
-_LINK = Link({"run": Setting("", "Run"), **{n: LAB[n] for n in ("view", "measure", "label")}})
+_LINK = Link(
+    {"run": Setting("", "Run"), **{n: LAB[n] for n in ("view", "classes", "measure", "label")}}
+)
 _BESIDE = "Add a network beside it"
 _LISTED = 200
 _KNOWN = "watched runs that this session has seen"
@@ -124,6 +126,7 @@ def live_view(form: Form[Link], run: Run) -> None:
         "live/watched",
         data,
         view=partial(form.edit, "view"),
+        classes=partial(form.edit, "classes"),
         measure=partial(form.edit, "measure"),
         label=colour_label.keeper(form, run),
         retry=lambda _: services.current().projections.retry(),
