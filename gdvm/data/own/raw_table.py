@@ -29,7 +29,7 @@ class Column:
     """Numbers, or the texts joined by `CELL_SEPARATOR`, which take a tenth of a list's memory."""
     nominal: bool = False
     """The file declares that these are categories, though they may look like numbers."""
-    aside: str = ""
+    unused_reason: str = ""
     """The reason why the file's format marks this column as no input, or ""."""
     aliases: tuple[str, ...] = ()
     """The column's other names, from further header rows."""
@@ -120,7 +120,7 @@ def unique_names(written: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def numbered(count: int) -> NDArray[np.int64]:
+def row_numbers(count: int) -> NDArray[np.int64]:
     return np.arange(1, count + 1, dtype=np.int64)
 
 

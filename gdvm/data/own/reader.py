@@ -9,7 +9,7 @@ import numpy as np
 from gdvm.data.own import splits, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, kinds, parquet, weka
-from gdvm.data.own.formats.files import File, Source, Unreadable, gathered
+from gdvm.data.own.formats.files import File, Source, Unreadable, open_files
 from gdvm.data.own.import_notes import ImportNotes, counted, listed
 from gdvm.data.own.inference import attributes, features, image_examples, losses, table_examples
 from gdvm.data.own.limits import LIMITS, Limits, within
@@ -22,7 +22,7 @@ _MOST_TABLES = 20  # More tables than this, beside images, describe single image
 _FEW_EXAMPLES = 5
 
 
-def sort(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[File]]:
+def images_and_tables(files: Sequence[File], notes: ImportNotes) -> tuple[list[File], list[File]]:
     """Sort files into images and tables. A single file of an unknown kind is tried as a table."""
     image_files = [file for file in files if file.suffix in kinds.IMAGES]
     table_files = [file for file in files if file.suffix in kinds.TABLES]
@@ -176,10 +176,10 @@ def read(
     with (
         within(limits),
         notes.explaining_errors(),
-        gathered(source, notes, choices.encoding) as (title, files),
+        open_files(source, notes, choices.encoding) as (title, files),
     ):
         files, choices = weka.with_mulan_labels(files, choices, notes)
-        image_files, table_files = sort(files, notes)
+        image_files, table_files = images_and_tables(files, notes)
         used = {file.path for file in (*image_files, *table_files)}
         unread = [file for file in files if file.path not in used]
         image_files += [image for file in table_files for image in parquet.images_in(file, choices)]

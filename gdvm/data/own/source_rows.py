@@ -26,7 +26,9 @@ class Lineup(NamedTuple):
     is_read: list[bool]
 
 
-def naming(table: RawTable, inputs: Collection[str], label: Collection[str]) -> list[Column]:
+def identifying_columns(
+    table: RawTable, inputs: Collection[str], label: Collection[str]
+) -> list[Column]:
     """The columns by which a person would recognise a row: identifiers, and unused columns."""
 
     def is_named(column: Column) -> bool:
@@ -44,7 +46,9 @@ def naming(table: RawTable, inputs: Collection[str], label: Collection[str]) -> 
         texts = column.texts(100)
         return 0 < sum(map(len, texts)) <= _LONGEST_NAME * len(texts)
 
-    others = [c for c in table.columns if c.name not in label and c.aside != parquet.HOLDS_IMAGES]
+    others = [
+        c for c in table.columns if c.name not in label and c.unused_reason != parquet.HOLDS_IMAGES
+    ]
     candidates = [
         c for c in others if (c.name not in inputs or is_named(c) or is_key(c)) and is_short(c)
     ]

@@ -22,7 +22,7 @@ def canonical_form(text: str) -> str:
     return TRUTHS.get(text.lower(), text)
 
 
-def likely_meaning(text: str, *, is_answer: bool) -> str:
+def loose_form(text: str, *, is_answer: bool) -> str:
     """A looser canonical form, to match a new value that a spreadsheet may have respelt.
 
     `is_answer` says that the column holds yes and no.
@@ -33,9 +33,9 @@ def likely_meaning(text: str, *, is_answer: bool) -> str:
     return _ANSWERS.get(text, text) if is_answer else text
 
 
-def are_answers(names: Iterable[str]) -> bool:
+def are_yes_and_no(names: Iterable[str]) -> bool:
     """Whether the names are exactly a yes and a no. "F" beside "M" is not a no."""
-    return {likely_meaning(name, is_answer=True) for name in names} == {"0", "1"}
+    return {loose_form(name, is_answer=True) for name in names} == {"0", "1"}
 
 
 def preferred_spellings(texts: Iterable[str]) -> dict[str, str]:

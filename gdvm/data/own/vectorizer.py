@@ -59,11 +59,11 @@ def check_size(features: Sequence[Feature]) -> None:
     _check_cells(len(features[0].values), sum(widths))
 
 
-def places(step: Step, written: Sequence[str]) -> list[int]:
+def category_indices(step: Step, written: Sequence[str]) -> list[int]:
     """The index of each text among the step's categories, or -1. "1" may match "True"."""
     exact = {name: index for index, name in enumerate(step["categories"])}
     folded = {name.casefold(): index for name, index in exact.items()}
-    meaning = partial(spellings.likely_meaning, is_answer=spellings.are_answers(exact))
+    meaning = partial(spellings.loose_form, is_answer=spellings.are_yes_and_no(exact))
     by_meaning = {meaning(name): index for name, index in exact.items()}
     return [exact.get(n, folded.get(n.casefold(), by_meaning.get(meaning(n), -1))) for n in written]
 
@@ -85,7 +85,7 @@ def apply(steps: Sequence[Step], features: Sequence[Feature]) -> NDArray[np.floa
     offset = 0
     for step, feature in zip(steps, features, strict=True):
         if "categories" in step:
-            lookup = np.array([*places(step, feature.categories or ()), -1])
+            lookup = np.array([*category_indices(step, feature.categories or ()), -1])
             codes = lookup[np.nan_to_num(feature.values, nan=-1).astype(np.intp)]
             x[codes >= 0, offset + codes[codes >= 0]] = 1
         else:

@@ -72,7 +72,7 @@ def _open_in_lab(name: str, examples: int) -> None:
 
 def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None:
     about = draft.parsed if draft and draft.parsed else own.about(settings["data"])
-    verdict = verdicts.kept(settings["data"])
+    verdict = verdicts.stored_verdict(settings["data"])
     is_answered = bool(verdict and verdicts.has_model(verdict))
     with st.container(horizontal=True, vertical_alignment="center"):
         suffix = _backbone(settings, draft, about)
@@ -98,7 +98,7 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
         if wants_lab:
             settings.publish()  # The page is about to be left, and Back must find the data.
             _open_in_lab(name, about.n_samples)
-        elif not ((verdict := verdicts.kept(name)) and verdicts.has_model(verdict)):
+        elif not ((verdict := verdicts.stored_verdict(name)) and verdicts.has_model(verdict)):
             verdicts.ask(name, about.n_samples)
         if wants_verdict:
             settings.hold()
@@ -151,7 +151,7 @@ def warnings(settings: Form[Link], draft: Draft | None) -> None:
 
 
 def verdict(settings: Form[Link]) -> None:
-    if stored := verdicts.kept(settings["data"]):
+    if stored := verdicts.stored_verdict(settings["data"]):
         st.subheader("The verdict")
         verdicts.show(stored)
 

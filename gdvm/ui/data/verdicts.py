@@ -37,7 +37,7 @@ def request() -> VerdictClient:
     return _client(shell.visitor().id)
 
 
-def kept(name: str) -> Verdict | None:
+def stored_verdict(name: str) -> Verdict | None:
     return verdict_runner.stored(name, shell.visitor().shelf) if name else None
 
 

@@ -268,7 +268,7 @@ def _inner_archives(files: Sequence[File]) -> list[File]:
 
 
 @contextmanager
-def gathered(
+def open_files(
     source: Source, notes: ImportNotes, encoding: str | None = None
 ) -> Iterator[tuple[str, list[File]]]:
     """Yield a title and the source's files, sorted by path, without hidden and system files."""
@@ -321,7 +321,7 @@ def gathered(
 
 
 def every_file(source: Source, notes: ImportNotes) -> Iterator[File]:
-    """Yield every file. Unlike `gathered`, this opens all archives and skips faulty ones.
+    """Yield every file. Unlike `open_files`, this opens all archives and skips faulty ones.
 
     A file can be read only until the next is asked for.
     """

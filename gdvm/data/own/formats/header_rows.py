@@ -14,7 +14,7 @@ _ORANGE_TYPES = _CATEGORIES | {"", "c", "continuous", "s", "string", "text", "t"
 _ORANGE_ROLES = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=\S*)( +|$))*")
 _ORANGE_PREFIX = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(.+)")
 _MOST_TITLES = 5
-_ASIDE = {"m": "a meta attribute", "i": "to be ignored", "w": "a weight"}
+_UNUSED_ROLES = {"m": "a meta attribute", "i": "to be ignored", "w": "a weight"}
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId""")
 _QUESTION_ID = re.compile(r"(Q|QID|V)\d+([._]\w+)*|StartDate|ResponseI[dD]")
 _ANSWER_KINDS = re.compile(r"(Open-Ended )?Response|Antwort|Réponse|Respuesta|Resposta|Risposta")
@@ -27,7 +27,7 @@ class Heading(NamedTuple):
     aliases: tuple[str, ...] = ()
     is_label: bool = False
     nominal: bool = False
-    aside: str = ""
+    unused_reason: str = ""
 
 
 class Header(NamedTuple):
@@ -40,8 +40,10 @@ class Header(NamedTuple):
 
 def _from_orange(name: str, kind: str, roles: set[str], aliases: tuple[str, ...] = ()) -> Heading:
     """Build a heading from Orange's name and type. `roles` holds the roles' first letters."""
-    aside = next((f"the file marks it as {why}" for k, why in _ASIDE.items() if k in roles), "")
-    return Heading(name, aliases, "c" in roles, kind in _CATEGORIES or " " in kind, aside)
+    unused_reason = next(
+        (f"the file marks it as {why}" for k, why in _UNUSED_ROLES.items() if k in roles), ""
+    )
+    return Heading(name, aliases, "c" in roles, kind in _CATEGORIES or " " in kind, unused_reason)
 
 
 def _orange(rows: Sequence[Row]) -> Header | None:

@@ -183,7 +183,7 @@ def resize(image: "Image", side: int | None = None, *, large: bool | None = None
     return ResizedImage(np.asarray(square(image, side)), large_copy(image) if large else b"")
 
 
-def decoded(
+def decode_files(
     files: Sequence[File], report: Report, white: float | None = None, **size: Any
 ) -> Iterator[ResizedImage | str]:
     """Yield each file's image, or the reason why it cannot be read. `size` goes to `resize`."""
@@ -218,7 +218,7 @@ def from_array(pixels: NDArray[np.uint8]) -> "Image":
     return _on_background(image) if image.mode == "RGBA" else image
 
 
-def stacked(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None) -> Images:
+def stack(pictures: Sequence[ResizedImage], shape: Sequence[int] | None = None) -> Images:
     """Stack images in `shape` (channels, side, side), or by default in one that suits them all."""
     smalls = [picture.small for picture in pictures]
     if shape is None:

@@ -15,7 +15,7 @@ from gdvm.data.own import limits, vocabulary
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats.files import Unreadable
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.raw_table import Column, RawTable, cell_text, numbered, unique_names
+from gdvm.data.own.raw_table import Column, RawTable, cell_text, row_numbers, unique_names
 from gdvm.errors import InputError
 from gdvm.storage.files import Arrays
 
@@ -136,4 +136,4 @@ def as_table(contents: Contents, name: str) -> RawTable:
     numbers = x.view(np.uint8) if x.dtype.kind == "b" else x
     columns = [Column(names[index], numbers[:, index]) for index in range(width)]
     columns += [Column(title, c.content) for title, c in zip(names[width:], labels, strict=True)]
-    return RawTable(name, tuple(columns), numbered(len(x)), label=tuple(names[width:]))
+    return RawTable(name, tuple(columns), row_numbers(len(x)), label=tuple(names[width:]))

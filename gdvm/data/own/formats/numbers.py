@@ -112,10 +112,10 @@ def has_commas_between_numbers(column: Column) -> str | None:
 class Numbers(NamedTuple):
     values: NDArray[np.float64]
     """NaN where a cell is missing or is no number."""
-    strays: NDArray[np.intp]
+    unreadable: NDArray[np.intp]
     """The rows whose cells are neither missing nor usable numbers."""
     units: tuple[str, ...] = ()
-    doubtful: str | None = None
+    ambiguous: str | None = None
     """A cell that could mean something else, like 1,234, or 3,5 among ticked boxes."""
 
 
@@ -149,7 +149,7 @@ def parse(column: Column, mark: str | None, table: RawTable) -> Numbers:
         truths = {text: spellings.TRUTHS.get(text.lower()) for text in cells}
         cells |= {text: parse_cell(digit) for text, digit in truths.items() if digit}
     column_mark = _evident_decimal_mark(cells.values())
-    value_by_text, doubtful = (
+    value_by_text, ambiguous = (
         {},
         next((t for t in cells if are_checkboxes and "," in t and cells[t]), None),
     )
@@ -167,8 +167,8 @@ def parse(column: Column, mark: str | None, table: RawTable) -> Numbers:
                     "decimal",
                     ".,",
                 )
-            doubtful = doubtful or text
+            ambiguous = ambiguous or text
         value_by_text[text] = options[-1 if (column_mark or mark) == "," else 0]
     values = np.fromiter(map(value_by_text.__getitem__, texts), np.float64, len(texts))
     units = sorted({number.unit for number in cells.values() if number and number.unit})
-    return _without_huge_values(values)._replace(units=tuple(units), doubtful=doubtful)
+    return _without_huge_values(values)._replace(units=tuple(units), ambiguous=ambiguous)

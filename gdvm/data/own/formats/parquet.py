@@ -13,7 +13,7 @@ from gdvm.data.own import limits, vocabulary
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats.files import File, Unreadable
 from gdvm.data.own.import_notes import ImportNotes, Omitted
-from gdvm.data.own.raw_table import Column, RawTable, numbered, unique_names
+from gdvm.data.own.raw_table import Column, RawTable, row_numbers, unique_names
 from gdvm.errors import InputError
 
 SUFFIXES = (".parquet", ".pq")
@@ -118,7 +118,7 @@ def _from_lists(name: str, values: Any, where: str) -> list[Column]:
                 Column(f"{name} {number}", component, in_vector=not is_label)
                 for number, component in components
             ]
-    return [replace(Column.of(name, values.to_pylist()), aside=HOLDS_LISTS)]
+    return [replace(Column.of(name, values.to_pylist()), unused_reason=HOLDS_LISTS)]
 
 
 def _columns(name: str, values: Any, where: str) -> list[Column]:
@@ -166,10 +166,10 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
             elif not (has_images or title in choices.leave_out):
                 has_images, rows = True, range(1, arrow.num_rows + 1)
                 column = Column.of(title, (_image_path(name, row) for row in rows))
-                converted = [replace(column, aside=HOLDS_IMAGES)]
+                converted = [replace(column, unused_reason=HOLDS_IMAGES)]
             if paths is not None and paths.null_count < len(paths):
                 column = Column.of(f"{title} path", paths.to_pylist())
-                converted.append(replace(column, aside=NAMES_FILES))
+                converted.append(replace(column, unused_reason=NAMES_FILES))
             if not converted:
                 notes.left_out.append(Omitted(title, "holds files or nested records"))
             columns += converted
@@ -177,4 +177,4 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
         raise InputError(f"{name} has no rows of numbers or text. Export it again.")
     if has_images:
         columns = [_with_class_names(column, arrow.schema) for column in columns]
-    return RawTable(name, tuple(columns), numbered(arrow.num_rows))
+    return RawTable(name, tuple(columns), row_numbers(arrow.num_rows))

@@ -85,7 +85,7 @@ def read(files: Sequence[File], choices: Choices, notes: ImportNotes) -> RawTabl
         rows = np.searchsorted(lines, table.lines)
         names = unique_names([*table.names, *(column.name for column in metadata)])
         metadata = [
-            replace(column.take(rows), name=name, aside=METADATA)
+            replace(column.take(rows), name=name, unused_reason=METADATA)
             for column, name in zip(metadata, names[len(table.columns) :], strict=True)
         ]
         notes.add(file_notes)

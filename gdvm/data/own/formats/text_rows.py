@@ -149,7 +149,7 @@ def build(
         piece.clear()
         if heading.name or len(content) >= len(numbers):  # Drop an empty, nameless column.
             aliases = tuple(" ".join(alias.split()) for alias in heading.aliases if alias)
-            columns.append(Column(title, content, heading.nominal, heading.aside, aliases))
+            columns.append(Column(title, content, heading.nominal, heading.unused_reason, aliases))
     header_line = 0 if start.header is None else head[start.header][0]
     missed = [
         SkippedRow(n, why, dict(zip(names, cells, strict=False))) for (n, cells), why in skipped

@@ -12,7 +12,7 @@ from gdvm.data.own import limits
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.raw_table import Column, RawTable, numbered
+from gdvm.data.own.raw_table import Column, RawTable, row_numbers
 
 
 def _column(column: arff.ArffColumn) -> Column:
@@ -66,4 +66,4 @@ def read(raw: bytes, name: str, choices: Choices, notes: ImportNotes) -> RawTabl
     relation = arff.parse(lines, Path(name), notes.warnings.append)
     label = () if choices.label else tuple(column.name for column in _labels(relation, name, notes))
     count = len(relation.columns[0].values)
-    return RawTable(name, tuple(map(_column, relation.columns)), numbered(count), label=label)
+    return RawTable(name, tuple(map(_column, relation.columns)), row_numbers(count), label=label)

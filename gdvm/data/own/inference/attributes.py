@@ -40,7 +40,7 @@ def _values(column: Column, table: RawTable, mark: str | None) -> NDArray[np.flo
     if set(texts) == {"1", ""}:
         texts = [text or "0" for text in texts]
     parsed = numbers.parse(Column.of(column.name, texts), mark, table)
-    return None if len(parsed.strays) or np.isnan(parsed.values).all() else parsed.values
+    return None if len(parsed.unreadable) or np.isnan(parsed.values).all() else parsed.values
 
 
 def read(

@@ -36,13 +36,15 @@ def categorical(column: Column, *, as_written: bool = False) -> Feature:
     return Feature(column.name, names, np.array([index[text] for text in texts], np.float64))
 
 
-def tell(column: Column, parsed: numbers.Numbers, table: RawTable, notes: ImportNotes) -> None:
+def add_number_notes(
+    column: Column, parsed: numbers.Numbers, table: RawTable, notes: ImportNotes
+) -> None:
     """Note the unreadable cells, units and ambiguous spellings in a column of numbers."""
-    if len(parsed.strays):
-        first = int(parsed.strays[0])
+    if len(parsed.unreadable):
+        first = int(parsed.unreadable[0])
         notes.warnings.append(
-            f"Column {column.name!r} has {counted(len(parsed.strays), 'cell')} without a usable "
-            f"number, taken as missing: first {listed([column.texts()[first]])} in "
+            f"Column {column.name!r} has {counted(len(parsed.unreadable), 'cell')} without a "
+            f"usable number, taken as missing: first {listed([column.texts()[first]])} in "
             f"{table.row(first)}."
         )
     if len(parsed.units) > 1:
@@ -52,9 +54,9 @@ def tell(column: Column, parsed: numbers.Numbers, table: RawTable, notes: Import
         )
     elif parsed.units:
         notes.info.append(f"Column {column.name!r} was read without its {parsed.units[0]!r}.")
-    if parsed.doubtful:
-        value = parsed.values[column.texts().index(parsed.doubtful)]
-        notes.info.append(f"In column {column.name!r}, {parsed.doubtful} was read as {value:g}.")
+    if parsed.ambiguous:
+        value = parsed.values[column.texts().index(parsed.ambiguous)]
+        notes.info.append(f"In column {column.name!r}, {parsed.ambiguous} was read as {value:g}.")
 
 
 def _as_numbers(column: Column, mark: str | None, table: RawTable) -> numbers.Numbers | None:
@@ -64,10 +66,10 @@ def _as_numbers(column: Column, mark: str | None, table: RawTable) -> numbers.Nu
     if sample and all(text.lower() in spellings.TRUTHS for text in sample):
         return None
     parsed = numbers.parse(column, mark, table)
-    known, strays = parsed.values[~np.isnan(parsed.values)], len(parsed.strays)
-    if not len(known) or strays > 0.3 * (len(known) + strays):
+    known, unreadable = parsed.values[~np.isnan(parsed.values)], len(parsed.unreadable)
+    if not len(known) or unreadable > 0.3 * (len(known) + unreadable):
         return None
-    if (strays > 1 or len(parsed.units) > 1) and len(np.unique(known)) <= _FEW:
+    if (unreadable > 1 or len(parsed.units) > 1) and len(np.unique(known)) <= _FEW:
         return None  # Like 0, 1, 2, "3+".
     return parsed
 
@@ -115,8 +117,8 @@ def read(
         if column in unwanted:
             notes.left_out.append(Omitted(column.name, "as you chose"))
             continue
-        if column.aside and column not in wanted:
-            notes.left_out.append(Omitted(column.name, column.aside))
+        if column.unused_reason and column not in wanted:
+            notes.left_out.append(Omitted(column.name, column.unused_reason))
             continue
         if not dates.holds_dates(column):
             parsed = _as_numbers(column, mark, table)
@@ -143,7 +145,7 @@ def read(
             notes.left_out.append(Omitted(column.name, reason))
             continue
         if parsed:
-            tell(column, parsed, table, notes)
+            add_number_notes(column, parsed, table, notes)
             if column not in wanted and dates.may_be_day_numbers(parsed.values):
                 notes.warnings.append(
                     f"Column {column.name!r} is read as numbers, but looks like Excel's numbers "

@@ -58,7 +58,7 @@ def _decoded(
     """Decode the readable images. Also return the value that became white, if it is unusual."""
     decoded = []
     for entry, result in zip(
-        labelled, images.decoded([e.file for e in labelled], report), strict=True
+        labelled, images.decode_files([e.file for e in labelled], report), strict=True
     ):
         if isinstance(result, str):
             notes.lose(entry.file.path, result, entry.tags or ())
@@ -68,7 +68,7 @@ def _decoded(
     if not deep or not (white := images.white_for(max(decoded[index][1].peak for index in deep))):
         return decoded, None
     # The scale is known only now, and a scale for each image would hide which ones are darker.
-    rescaled = images.decoded([decoded[index][0].file for index in deep], report, white)
+    rescaled = images.decode_files([decoded[index][0].file for index in deep], report, white)
     for index, result in zip(deep, rescaled, strict=True):
         if not isinstance(result, str):
             decoded[index] = decoded[index][0], result
@@ -98,7 +98,7 @@ def read(
         tables[:] = [table for table in tables if table not in listings]
         table, first = next(iter(listings.items()))
         labelled = manifest.merged(
-            [entry for listing in listings.values() for entry in listing.placed]
+            [entry for listing in listings.values() for entry in listing.labelled]
         )
         several = any(len(entry.tags or ()) > 1 for entry in labelled)
         multilabel |= any(listing.labelling.multilabel for listing in listings.values())
@@ -109,7 +109,7 @@ def read(
         for file in files:
             if file.path not in named:
                 notes.lose(file.path, f"has no label in {table.name}")
-        if any(column.aside == parquet.HOLDS_IMAGES for column in table.columns):
+        if any(column.unused_reason == parquet.HOLDS_IMAGES for column in table.columns):
             notes.info.append(
                 "The images are the inputs. Leave out their column to use the others."
             )
@@ -135,7 +135,7 @@ def read(
     if len(decoded) < len(labelled):
         where = "{}, without {} ({}) and any like it,".format(title, *notes.skipped[-1])
     classes, y = labels.encode(labelling, where)
-    x = images.stacked([picture for _, picture in decoded])
+    x = images.stack([picture for _, picture in decoded])
     photos = tuple(picture.large for _, picture in decoded)
     if any(photos):
         notes.info.append(

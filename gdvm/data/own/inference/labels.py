@@ -110,16 +110,20 @@ def _is_mostly_empty(column: Column) -> bool:
 
 def candidates(columns: Sequence[Column]) -> list[Column]:
     """The columns that may be guessed to be the label, given what the format says about them."""
-    if metadata := [column for column in columns if column.aside == projector.METADATA]:
+    if metadata := [column for column in columns if column.unused_reason == projector.METADATA]:
         return metadata
     columns = [column for column in columns if not column.in_vector] or columns
-    plain = [c for c in columns if not c.aside or vocabulary.label_rank(c.name) == 0]
-    if not any(column.aside == parquet.HOLDS_LISTS for column in columns):
+    plain = [c for c in columns if not c.unused_reason or vocabulary.label_rank(c.name) == 0]
+    if not any(column.unused_reason == parquet.HOLDS_LISTS for column in columns):
         return plain or list(columns)
     likely = (c for c in plain if _holds_words(c) or vocabulary.label_rank(c.name) is not None)
     if any(map(_could_be_label, likely)):
         return plain
-    return [column for column in columns if column in plain or column.aside == parquet.HOLDS_LISTS]
+    return [
+        column
+        for column in columns
+        if column in plain or column.unused_reason == parquet.HOLDS_LISTS
+    ]
 
 
 def _trailing_flags(columns: Sequence[Column]) -> list[Column]:

@@ -13,10 +13,10 @@ _MOST_LOST = 0.1
 _ABOUT_IMAGES = (".txt", ".xml", ".json", ".yaml", ".yml", ".md", ".html", ".py", ".xmp", ".aae")
 
 
-def among_files(unread: Sequence[File], placed: Sequence[LabelledFile]) -> list[tuple[str, ...]]:
+def among_files(unread: Sequence[File], labelled: Sequence[LabelledFile]) -> list[tuple[str, ...]]:
     """The classes of the unread files that lie where the images of a class would be."""
     roots, classes = set(), set()
-    for file, tags, _ in placed:
+    for file, tags, _ in labelled:
         classes |= set(tags or ())
         if tags and tags[0] in (folders := file.path.parent.parts):
             roots.add(folders[: folders.index(tags[0])])

@@ -65,7 +65,7 @@ class Index:
 
 
 class Listing(NamedTuple):
-    placed: list[LabelledFile]
+    labelled: list[LabelledFile]
     labelling: labels.Labelling
     label: tuple[str, ...]
 
@@ -88,7 +88,7 @@ def read(
     others = [
         column for column in table.columns if column is not names and column not in split_columns
     ]
-    others = [column for column in others if column.aside != parquet.NAMES_FILES]
+    others = [column for column in others if column.unused_reason != parquet.NAMES_FILES]
     columns = label_columns(table, names, choices)
     columns = columns or (others if len(others) == 1 else labels.guess(table, others, notes))
     labelling = labels.read(table, columns, choices, notes)
@@ -108,10 +108,10 @@ def read(
     return Listing(labelled, labelling, tuple(column.name for column in columns))
 
 
-def merged(placed: Sequence[LabelledFile]) -> list[LabelledFile]:
+def merged(labelled: Sequence[LabelledFile]) -> list[LabelledFile]:
     """Merge the rows that name the same image, so that it has the labels of them all."""
     by_path: dict[PurePosixPath, LabelledFile] = {}
-    for entry in placed:
+    for entry in labelled:
         first = by_path.setdefault(entry.file.path, entry)
         tags = tuple(dict.fromkeys((*(first.tags or ()), *(entry.tags or ()))))
         by_path[entry.file.path] = first._replace(tags=tags)

@@ -127,5 +127,5 @@ def white_note(white: float) -> str:
     )
 
 
-def resized(arrays: NDArray[np.uint8], **size: Any) -> list[images.ResizedImage]:
+def resize(arrays: NDArray[np.uint8], **size: Any) -> list[images.ResizedImage]:
     return [images.resize(images.from_array(array), **size) for array in arrays]

@@ -144,7 +144,9 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
                 "If it labels images, give the folder or ZIP "
                 "that holds both them and the table."
             )
-        naming = source_rows.naming(table, {feature.name for feature in input_features}, label)
+        naming = source_rows.identifying_columns(
+            table, {feature.name for feature in input_features}, label
+        )
         named = source_rows.with_headings(sources, {c.name: c.texts() for c in naming})
         result = replace(result, sources=named)
         if not (layout := pixels.layout(input_features, choices.pixels)):
@@ -157,5 +159,5 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         result = replace(result, white=white)
     if white:
         notes.info.append(pixels.white_note(white))
-    pictures = pixels.resized(arrays)
-    return replace(result, images=images.stacked(pictures), photos=tuple(p.large for p in pictures))
+    pictures = pixels.resize(arrays)
+    return replace(result, images=images.stack(pictures), photos=tuple(p.large for p in pictures))
