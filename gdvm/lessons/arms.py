@@ -1,4 +1,4 @@
-"""The arms that a lesson lists, by the names that its figures begin with.
+"""The arms that a lesson lists, by the names that its quantities begin with.
 
 arms: cnn, dropout, gdvm:beta=1 as strong, gdvm
 """
@@ -26,14 +26,14 @@ _RESERVED = ("latent", "tsne", "umap", "clouds")
 
 
 def parse(text: str) -> Arms:
-    """An arm without `as` goes by its first word."""
+    """Read an `arms:` line. An arm without `as` is named by its first word."""
     arms: Arms = {}
     for item in text.split(","):
         written, _, name = " ".join(item.split()).partition(" as ")
-        first, colon, own = written.partition(":")
+        first, colon, changes = written.partition(":")
         first = check_choice("An arm", first.strip().lower(), _BY_NAME)
         arm, name = _BY_NAME[first], name or first
-        added = ArmSpec.parse(arm.variant + colon + own)
+        added = ArmSpec.parse(arm.variant + colon + changes)
         if not re.fullmatch("[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
             raise InputError(f"{name[:40]!r} cannot name an arm. Use one word, as in `as strong`.")
         if name in (*arms, *_RESERVED) or (name in KINDS and name != arm.variant):
@@ -43,12 +43,13 @@ def parse(text: str) -> Arms:
 
 
 def title(arm: ArmSpec) -> str:
-    own = ", ".join(arm.phrases)
-    return KINDS[arm.variant].name + f" ({own})" * bool(own)
+    changes = ", ".join(arm.phrases)
+    name = KINDS[arm.variant].name
+    return f"{name} ({changes})" if changes else name
 
 
 def shown(arms: Arms, values: Values) -> Arms:
-    """Those in the live view: the listed ones, and any that a switch adds before the last."""
+    """The arms in the live view: the listed ones, and any that a switch adds before the last."""
     *others, last = arms.items()
     switched = [(kind, PLAIN[kind]) for kind in OPTIONAL_KINDS if values.get(kind)]
     return dict([*others, *switched, last])
@@ -56,8 +57,8 @@ def shown(arms: Arms, values: Values) -> Arms:
 
 def comparison(link: LabLink, values: Values, arms: Arms) -> Comparison:
     """The Lab's recipe for each of these arms, which may be more than the live view can show."""
-    alone = (link.comparison({**values, "arms": str(arm)}) for arm in arms.values())
-    return Comparison(tuple(each.recipes[-1] for each in alone), link.data(values))
+    single_arms = (link.comparison({**values, "arms": str(arm)}) for arm in arms.values())
+    return Comparison(tuple(single.recipes[-1] for single in single_arms), link.data(values))
 
 
 def places(listed: Arms, comparison: Comparison) -> dict[str, int]:

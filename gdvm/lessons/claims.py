@@ -21,12 +21,12 @@ from gdvm.views.lab_link import LabLink
 class CheckResult(NamedTuple):
     check: Formula
     holds: bool
-    figures: dict[str, list[float]]
-    """Each figure that the check names, by seed."""
+    values: dict[str, list[float]]
+    """The values of each quantity that the check names, by seed."""
 
 
 def judge(claim: Claim, seeds: list[Values]) -> list[CheckResult]:
-    """A check must hold on every seed. A figure that is missing fails it."""
+    """A check must hold on every seed. A value that is missing fails it."""
 
     def holds(check: Formula) -> bool:
         try:
@@ -38,7 +38,10 @@ def judge(claim: Claim, seeds: list[Values]) -> list[CheckResult]:
         CheckResult(
             check,
             holds(check),
-            {name: [each[name] for each in seeds if name in each] for name in sorted(check.names)},
+            {
+                name: [values[name] for values in seeds if name in values]
+                for name in sorted(check.names)
+            },
         )
         for check in claim.checks
     ]
@@ -58,15 +61,17 @@ class Checker:
         named = {name for check in claim.checks for name in check.names}
         values: dict[str, float] = {}
         for prefix, settings in claim.runs.items():
-            own = {name.removeprefix(prefix) for name in named if name.startswith(prefix)}
+            run_names = {name.removeprefix(prefix) for name in named if name.startswith(prefix)}
             state = quantities.complete(self._link, settings | {"seed": seed})
             specs = presets.preset_arms(state["recipe"], settings, claim.arms.values())
             listed = dict(zip(claim.arms, specs, strict=True))
-            figures = self._figures(state, listed, own)
-            values |= {prefix + name: value for name, value in figures.items()}
+            run_values = self._run_values(state, listed, run_names)
+            values |= {prefix + name: value for name, value in run_values.items()}
         return values
 
-    def _figures(self, settings: Mapping[str, Any], listed: arms.Arms, named: set[str]) -> Values:
+    def _run_values(
+        self, settings: Mapping[str, Any], listed: arms.Arms, named: set[str]
+    ) -> Values:
         values = quantities.of_settings(settings)
         spaces = {name.partition(".")[0] for name in named & quantities.OF_MAPS.keys()}
         heads = {name.partition(".")[0] for name in named & quantities.of_arms(listed).keys()}
@@ -75,7 +80,7 @@ class Checker:
         if not (needed := {name: arm for name, arm in listed.items() if name in heads}):
             return values
         comparison = arms.comparison(self._link, settings, needed)
-        # Not recorded, so that a check adds nothing to anyone's runs.
+        # The run is not stored, so that a check adds nothing to anyone's runs.
         run = Run.of(self._store.add_arm(recipe, self._device) for recipe in comparison.resolved())
         statuses = self._scheduler.train(run.arms)
         for status in statuses:
@@ -85,15 +90,15 @@ class Checker:
             return values
         places = arms.places(needed, comparison)
         if spaces:
-            mapped = Run.of([run.arms[places[settings["mapped"]]]])
-            values |= self._maps(mapped, settings, sorted(spaces - {"latent"}))
+            projected_run = Run.of([run.arms[places[settings["mapped"]]]])
+            values |= self._projection_values(projected_run, settings, sorted(spaces - {"latent"}))
         return values | quantities.of_history(history.of_run(self._store, run), places)
 
-    def _maps(self, run: Run, settings: Mapping[str, Any], methods: list[str]) -> Values:
+    def _projection_values(self, run: Run, settings: Mapping[str, Any], kinds: list[str]) -> Values:
         while True:
-            drawn = maps.ask(self._store, self._projections, "claims", run, settings, methods)
-            if drawn.failure:
-                raise TrainingError(drawn.failure)
-            if not drawn.pending:
-                return drawn.values()
+            projected = maps.ask(self._store, self._projections, "claims", run, settings, kinds)
+            if projected.failure:
+                raise TrainingError(projected.failure)
+            if not projected.pending:
+                return projected.values()
             time.sleep(0.2)

@@ -1,4 +1,4 @@
-"""The settings that are trained before a course: for its site, or for a room that must not wait.
+"""The settings that are trained in advance, for a published site or for a classroom.
 
 Each is a state of the Lab's link, reached as the app's controls reach it. So its comparison is
 exactly the one that the Lab or the lesson would train.
@@ -45,19 +45,19 @@ _OWN_TRIES = _TRIES | {"beta": (0.0, 0.001, 0.03, 1.0, 3.0, 100.0)}
 
 
 class Choice(NamedTuple):
-    """One place of a page's controls."""
+    """One combination of the values of a page's controls."""
 
     values: Values
     """The whole state of the Lab's link."""
     comparison: Comparison
-    """Not resolved, so it has one recipe for each panel that `values` lists."""
+    """The comparison is not resolved, so it has one recipe for each panel that `values` lists."""
 
 
 @dataclass(frozen=True)
 class Grid:
     """Every KL weight at every dimension, on each data set at its usual size.
 
-    The rivals and the other sizes are had at two dimensions: 2, or else the fewest, and the most.
+    The rivals and the other sizes are included at two dimensions: 2, or else the fewest, and the most.
     The other sizes have only the usual β, and no rivals. With `full`, nothing is left out.
     """
 
@@ -69,7 +69,7 @@ class Grid:
     """
     dimensions: Sequence[int] = (1, 2, 8, 64)
     sizes: Sequence[int] = (100, 300)
-    """Besides the usual one. Those that a data set cannot have are left out for it."""
+    """The sizes besides the usual one. A size that a data set cannot have is left out."""
     rivals: Sequence[str] = tuple(OFFERED_RIVALS)
     lessons: Sequence[Lesson] = ()
     tries: bool = True
@@ -79,12 +79,14 @@ class Grid:
 
     @cached_property
     def lab(self) -> list[Choice]:
-        """The first is the one that the Lab opens with."""
+        """The Lab's choices. The first is the one that the Lab opens with."""
         return [self._choice(self.link.require(given)) for given in self._lab_links()]
 
     def _lab_links(self) -> Iterator[Values]:
         usual_dimension = DEFAULTS["latent_dim"]
-        dimensions = sorted(self.dimensions, key=lambda each: (each != usual_dimension, each))
+        dimensions = sorted(
+            self.dimensions, key=lambda dimension: (dimension != usual_dimension, dimension)
+        )
         main = {dimensions[0], max(dimensions)}
         for name in self.data:
             usual = self.link.require({"data": name, "latent_dim": dimensions[0]})
@@ -103,10 +105,10 @@ class Grid:
                 [None, *rivals],
             ):
                 if size == usual["n_train"]:
-                    is_had = not rival or dimension in main
+                    is_included = not rival or dimension in main
                 else:
-                    is_had = not rival and dimension in main and beta == usual["beta"]
-                if is_had or self.full:
+                    is_included = not rival and dimension in main and beta == usual["beta"]
+                if is_included or self.full:
                     arms = spell_arms(filter(None, [ArmSpec(BASELINE), rival, ArmSpec(METHOD)]))
                     moved = {"n_train": size, "latent_dim": dimension, "arms": arms}
                     carried = kl_weight.carried(beta, dimensions[0], dimension)
@@ -120,38 +122,43 @@ class Grid:
         return Choice(values, self.link.comparison(values))
 
     def step(self, experiment: Experiment, seed: int | None = None) -> list[Choice]:
-        """What a student can try in it. The first is where its controls begin.
+        """The choices that a student has in an experiment. The first is where it starts.
 
         `seed` is the student's own, which counts unless the step names one.
         """
         if experiment.kind == "clouds":
             return []
-        own = {} if seed is None else {"seed": seed}
-        settings = quantities.complete(self.link, own | experiment.settings)
+        own_seed = {} if seed is None else {"seed": seed}
+        settings = quantities.complete(self.link, own_seed | experiment.settings)
         first = self._choice(quantities.in_lab(settings))
         served = self._lab_arms | {*first.comparison.resolved()}
         controls = experiment.controls if experiment.kind == "try" else ()
-        of_lab = {
-            name: dict.fromkeys([first.values[name], *(one.values[name] for one in self.lab)])
+        lab_values = {
+            name: dict.fromkeys(
+                [first.values[name], *(lab_choice.values[name] for lab_choice in self.lab)]
+            )
             for name in controls
         }
-        combined = [dict(zip(controls, each, strict=True)) for each in product(*of_lab.values())]
+        combined = [
+            dict(zip(controls, combination, strict=True))
+            for combination in product(*lab_values.values())
+        ]
         tries = _OWN_TRIES if seed is not None else _TRIES
         tries = tries | {"beta": self._beta_tries(first.values, tries["beta"])}
         if len(first.comparison.recipes) <= 2:  # Of only three seeds, one network may win all.
             tries = tries | {"seed": range(5)}
-        alone = [{name: value} for name in controls if self.tries for value in tries[name]]
-        found = {tuple(first.values[name] for name in controls): first}
-        for changes in (*alone, *combined):
+        single_changes = [{name: value} for name in controls if self.tries for value in tries[name]]
+        choices = {tuple(first.values[name] for name in controls): first}
+        for changes in (*single_changes, *combined):
             values = self.link.move_controls(first.values, changes)
             choice = self._choice(values)
             try:
                 arms = {*choice.comparison.resolved()}
             except InputError:  # The lesson's data has fewer examples, or more classes.
                 continue
-            if changes in alone or arms <= served:
-                found.setdefault(tuple(values[name] for name in controls), choice)
-        return list(found.values())
+            if changes in single_changes or arms <= served:
+                choices.setdefault(tuple(values[name] for name in controls), choice)
+        return list(choices.values())
 
     @staticmethod
     def _beta_tries(values: Values, in_two_dimensions: Sequence[float]) -> Sequence[float]:
@@ -163,19 +170,21 @@ class Grid:
         return in_two_dimensions if latent_dim == usual_dim else _OWN_TRIES["beta"]
 
     def comparisons(self) -> list[Comparison]:
-        """Those of the Lab and of every lesson's steps, resolved, each once."""
+        """The resolved comparisons of the Lab and of every lesson, without repeats."""
         steps = (step for lesson in self.lessons for step in lesson.steps)
-        tried = (one for step in steps if step.experiment for one in self.step(step.experiment))
-        return list(dict.fromkeys(one.comparison.resolved() for one in (*self.lab, *tried)))
+        tried = (
+            choice for step in steps if step.experiment for choice in self.step(step.experiment)
+        )
+        return list(dict.fromkeys(choice.comparison.resolved() for choice in (*self.lab, *tried)))
 
 
 QUICK: dict[str, Any] = {
-    "betas": (0.0, 0.001, 0.03, 0.3, 1.0, 3.0, 100.0),  # Those that its lessons ask for.
+    "betas": (0.0, 0.001, 0.03, 0.3, 1.0, 3.0, 100.0),  # Its lessons ask for these.
     "dimensions": (2, 64),
     "sizes": (100,),
     "rivals": ("Dropout", "Weight decay", "Label smoothing"),
     "tries": False,
 }
-"""Where the small grid departs from `Grid()`."""
+"""The arguments in which the quick grid differs from `Grid()`."""
 QUICK_LESSONS = 4
-"""It has the first so many lessons."""
+"""The quick grid has this many lessons, counted from the first."""

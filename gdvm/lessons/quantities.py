@@ -1,4 +1,4 @@
-"""The settings and figures that a lesson can name, and their values in a run."""
+"""The settings and measured quantities that a lesson can name, and their values in a run."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +24,7 @@ MAPPING = {
     "mapped": Setting(
         BASELINE,
         "Network",
-        "Whose μ is mapped.",
+        "The network whose μ is projected.",
         choices={kind: KINDS[kind].name for kind in DEFAULT_KINDS},
     ),
     "perplexity": replace(
@@ -67,12 +67,12 @@ def _of_arm(*, noise: bool) -> dict[str, str]:
 
 
 def of_arms(listed: arms.Arms) -> dict[str, str]:
-    """The figures of a run of these arms, with their titles."""
+    """The quantities of a run of these arms, with their titles."""
     gain = {"gain": "GDVM − CNN, points"} if listed.keys() >= {*DEFAULT_KINDS} else {}
     return gain | {
-        f"{name}.{figure}": f"{arms.title(arm)} {title}"
+        f"{name}.{quantity}": f"{arms.title(arm)} {title}"
         for name, arm in listed.items()
-        for figure, title in _of_arm(noise=KINDS[arm.variant].noise).items()
+        for quantity, title in _of_arm(noise=KINDS[arm.variant].noise).items()
     }
 
 
@@ -103,13 +103,13 @@ def in_lab(settings: Mapping[str, Any]) -> Settings:
 
 
 def complete(link: LabLink, settings: Mapping[str, Any]) -> Settings:
-    """The Lab's whole state, as a link with these settings opens it, and the maps' settings."""
+    """The Lab's whole state, as a link with these settings opens it, and the projections' settings."""
     mapping = {name: settings.get(name, UNSET[name]) for name in MAPPING}
     return link.require(in_lab(settings)) | mapping
 
 
 def spell(name: str, value: Any) -> str:
-    """A setting or a figure, as a table shows it."""
+    """A setting or a measured value, as a table shows it."""
     if isinstance(value, str):
         return KINDS[value].name if name == "mapped" else value
     if isinstance(UNSET.get(name), bool):
@@ -126,7 +126,7 @@ def of_settings(settings: Mapping[str, Any]) -> dict[str, float]:
 
 
 def of_history(history: History, places: Mapping[str, int]) -> dict[str, float]:
-    """The figures of each arm that was trained to the end. `places` names the history's arms."""
+    """The values of each arm that was trained to the end. `places` names the history's arms."""
     values = {}
     for key, place in places.items():
         if (arm := list(history.metrics)[place]) not in history.tests:

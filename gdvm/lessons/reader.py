@@ -21,7 +21,7 @@ _HEADER = (
 
 
 def read(path: Path) -> Lesson:
-    """Raises InputError, which names the file, the line and the fix."""
+    """Read a lesson. An InputError names the file, the line and the fix."""
     try:
         with path.open("rb") as file:
             lines = _lines(file.read(_LARGEST + 1))
@@ -102,17 +102,17 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, int, Sequen
 
 def _marked(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, bool]]:
     """Each line, and whether it stands in fenced code, where nothing has a meaning."""
-    opened: SourceLine | None = None
+    open_fence: SourceLine | None = None
     for line in lines:
         is_fence = line.text.lstrip().startswith(("```", "~~~")) and line.text.count("```") < 2
-        yield line, is_fence or opened is not None
+        yield line, is_fence or open_fence is not None
         if is_fence:
-            opened = None if opened else line
-        elif not opened and re.search(r"!\[.*?\][(\[]", line.text):
+            open_fence = None if open_fence else line
+        elif not open_fence and re.search(r"!\[.*?\][(\[]", line.text):
             # The browser would fetch it from its address, and a class may have no network.
             raise FaultError(line.number, "Show a picture with `::: figure FILE` instead.")
-    if opened:
-        raise FaultError(opened.number, "This code is never closed. Add ``` after it.")
+    if open_fence:
+        raise FaultError(open_fence.number, "This code is never closed. Add ``` after it.")
 
 
 def _directive(
@@ -157,8 +157,8 @@ def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, 
             raise FaultError(line.number, "Put a step's heading above this, as in `## Predict`.")
         elif not in_code and line.text.lstrip().startswith(":::"):
             block = _directive(line, rest, folder, steps[-1])
-            asked = (question.key for step in steps for question in step.all(Question))
-            if isinstance(block, Question) and block.key in asked:
+            earlier_keys = (question.key for step in steps for question in step.all(Question))
+            if isinstance(block, Question) and block.key in earlier_keys:
                 raise FaultError(line.number, "This question was asked above. Reword one.")
             add(block)
         else:

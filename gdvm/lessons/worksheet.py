@@ -20,7 +20,7 @@ from gdvm.storage.reader import DamagedError, Format, NewerFormatError
 LONGEST_ANSWER = 4000
 LONGEST_NAME = 100
 _SEEDS = 999_999
-_TRIALS = 20  # For one step; the oldest give way.
+_MOST_ATTEMPTS = 20  # For one step. The oldest are dropped.
 
 
 @dataclass(frozen=True)
@@ -40,31 +40,31 @@ class Attempt:
         return UNSET | self.settings | free == UNSET | other.settings | free
 
 
-def comparable(trials: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
+def comparable(attempts: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
     """The attempts that differ from the last only by what the student's controls change.
 
     The others were made before the lesson's settings or the Lab's defaults changed.
     """
 
-    def is_comparable(trial: Attempt, last: Attempt) -> bool:
-        old, new = UNSET | trial.settings, UNSET | last.settings
+    def is_comparable(attempt: Attempt, last: Attempt) -> bool:
+        old, new = UNSET | attempt.settings, UNSET | last.settings
         carried_beta = kl_weight.carried(old["beta"], old["latent_dim"], new["latent_dim"])
         is_carried = math.isclose(carried_beta, new["beta"], rel_tol=1e-4)
-        return trial.matches(last, [*controls, "beta"] if is_carried else controls)
+        return attempt.matches(last, [*controls, "beta"] if is_carried else controls)
 
-    return [trial for trial in trials if is_comparable(trial, trials[-1])]
+    return [attempt for attempt in attempts if is_comparable(attempt, attempts[-1])]
 
 
 @dataclass
 class LessonWork:
-    """In one lesson. Answers go by their question's key, and the rest by the step's."""
+    """One person's work on one lesson. Answers are keyed by question, and the rest by step."""
 
     answers: dict[str, str] = field(default_factory=dict)
     trials: dict[str, list[Attempt]] = field(default_factory=dict)
-    """The one that was shown last comes last."""
+    """The attempt that was shown last comes last."""
     explained: list[str] = field(default_factory=list)
     controls: dict[str, Settings] = field(default_factory=dict)
-    """Where the student left them, even if that run never finished."""
+    """Where the student left the controls, even if that run never finished."""
     settled: list[str] = field(default_factory=list)
     """The predictions that became final when the teacher revealed their answer."""
 
@@ -81,7 +81,7 @@ _FORMAT = Format(_WorksheetRecord, version=2, migrate=migrations.worksheet)
 
 
 class Worksheet:
-    """Safe to share among a person's tabs. If the disk fails, it goes on in memory and says so."""
+    """A person's work, shared by their tabs. If a write fails, it stays in memory and says so."""
 
     def __init__(self, root: Path, person: str) -> None:
         self._path = root / "answers" / f"{person}.json"
@@ -111,12 +111,12 @@ class Worksheet:
 
     @property
     def name(self) -> str:
-        """The field keeps `typed_name`: tidying it there would remove a space as it is typed."""
+        """The tidied name. The text field shows `typed_name`, so that spaces can be typed."""
         return " ".join(self.typed_name.split())
 
     @property
     def id(self) -> str:
-        """Random. It tells namesakes apart, and a copy of a handed-in file from new work."""
+        """A random id. It tells namesakes apart, and a copy of a handed-in file from new work."""
         with self._lock:
             if not self._id:
                 self._id = secrets.token_hex(8)
@@ -125,7 +125,7 @@ class Worksheet:
 
     @property
     def seed(self) -> int:
-        """The person's own, for the lessons that ask for one."""
+        """The person's own seed, for the lessons that ask for one."""
         return 1 + int(files.name_for(self.id), 16) % _SEEDS
 
     def _save(self) -> None:
@@ -143,7 +143,7 @@ class Worksheet:
             )
 
     def progress(self, lesson: str) -> LessonWork:
-        """As it stands. An edit replaces it, so it never changes under a reader."""
+        """The work on a lesson. An edit replaces the object, so it never changes while read."""
         return self._lessons.get(lesson, LessonWork())
 
     @contextmanager
@@ -170,20 +170,22 @@ class Worksheet:
                 progress.settled.append(question)
 
     def reach(self, lesson: str, step: str, cohort: str) -> None:
-        """The student, who belongs to this class, has the step on screen."""
+        """Note that the student, who belongs to this class, has the step on screen."""
         with self._lock:
             if step not in (steps := self.reached.get(lesson, [])) or cohort != self.cohort:
                 self.reached = self.reached | {lesson: [*dict.fromkeys([*steps, step])]}
                 self.cohort = cohort
                 self._save()
 
-    def record(self, lesson: str, step: str, trial: Attempt) -> None:
-        """It takes the place of an earlier trial with the same settings."""
-        if self.progress(lesson).trials.get(step, [])[-1:] == [trial]:
+    def record(self, lesson: str, step: str, attempt: Attempt) -> None:
+        """Store an attempt. It replaces an earlier one with the same settings."""
+        if self.progress(lesson).trials.get(step, [])[-1:] == [attempt]:
             return
         with self._editing(lesson) as progress:
-            others = [t for t in progress.trials.get(step, []) if not t.matches(trial)]
-            progress.trials[step] = [*others, trial][-_TRIALS:]
+            others = [
+                other for other in progress.trials.get(step, []) if not other.matches(attempt)
+            ]
+            progress.trials[step] = [*others, attempt][-_MOST_ATTEMPTS:]
 
     def keep_controls(self, lesson: str, step: str, controls: Settings) -> None:
         if self.progress(lesson).controls.get(step, {}) != controls:

@@ -67,7 +67,7 @@ def test_the_guides_answer_is_the_least_kl_at_five_percent_error():
     assert found == pytest.approx((0.52, 0.655, 0.05), abs=1e-3)
 
 
-def test_a_map_is_measured_against_the_space_that_it_pictures():
+def test_a_projection_is_measured_against_the_space_that_it_pictures():
     ring = np.random.default_rng(0).normal(size=(40, 2))
     latent, labels = np.vstack([ring, 3 * ring + 100]), np.repeat([0, 1], 40)
     evened = maps.measure("tsne", np.vstack([ring, ring + 100]), latent, labels)
@@ -88,7 +88,7 @@ def test_every_run_falls_inside_the_plot(kls):
     assert all(0 < x < 400 and 0 < y < 272 for x, y in dots)
 
 
-def test_figures_that_name_no_arm_give_each_arm_a_row_and_a_point():
+def test_quantities_that_name_no_arm_give_each_arm_a_row_and_a_point():
     listed = arms.parse("cnn:dropout=0.2 as thin, gdvm")
     experiment = Experiment("try", {}, (), ("loss", "sigma"), ("loss", "accuracy"), listed)
     values = {"thin.loss": 0.5, "gdvm.loss": 0.25, "gdvm.sigma": 0.75}
@@ -104,7 +104,7 @@ def test_figures_that_name_no_arm_give_each_arm_a_row_and_a_point():
     assert {"CNN (dropout 0.2)", "GDVM"} <= set(plot.itertext())
 
 
-def test_arms_that_train_alike_both_have_figures():
+def test_arms_that_train_alike_both_have_values():
     link, listed = LabLink(), arms.parse("cnn, pull, cnn:dropout=0.2 as thin")
     comparison = arms.comparison(link, link.require({"dropout": 0.2}), listed)
     assert arms.places(listed, comparison) == {"pull": 0, "cnn": 1, "thin": 1}

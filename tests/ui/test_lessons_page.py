@@ -8,7 +8,7 @@ from gdvm.server.access import Visitor
 from gdvm.ui import shell
 
 
-def test_a_maps_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
+def test_a_projections_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
     app = opened("lessons", lesson="6")
     app.radio[0].set_value(app.radio[0].options[0]).run()
     shared.scheduler.failures = dict.fromkeys(shared.store.arm_ids(), "The disk is full")
