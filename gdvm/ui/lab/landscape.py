@@ -1,0 +1,26 @@
+"""The Lab's button that opens the landscape, and the way from a cell to its run."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from gdvm.ui import shell
+from gdvm.ui.lab.widgets import LabForm
+from gdvm.views import landscape
+
+_KEPT = ("projector", "controls", "device", "view")
+"""The parameters that stay as they are when a cell is opened."""
+
+
+def button(form: LabForm) -> None:
+    def open_run(link: Mapping[str, str]) -> None:
+        kept = {name: form[name] for name in _KEPT}
+        form.open(form.link.require({**link, **kept}))
+
+    values = form.values
+    data = {
+        "sets": landscape.offered(values["data"]),
+        "lab": {name: values[name] for name in ("data", "n_train", "latent_dim")}
+        | {"form": form.page, "applies": landscape.applies_to(form.link, values)},
+        "open": values["landscape"],
+    }
+    shell.mount("landscape/in_app", data, toggle=partial(form.edit, "landscape"), run=open_run)
