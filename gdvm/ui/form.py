@@ -117,6 +117,11 @@ class Form(Generic[PageLink]):
     def reset(self) -> None:
         self._begin(self.link.complete({}))
 
+    def open(self, values: Values) -> None:
+        """In a callback: replace the whole state, as a link would."""
+        self.hold()
+        self._begin(values)
+
     def hold(self) -> None:
         """In a callback: make the coming rerun trust the session, not the URL."""
         self._state.update(edited=True, problems=[])

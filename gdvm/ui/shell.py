@@ -181,9 +181,8 @@ def viewer() -> str:
 
 @cache
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component(
-        "gdvm_view", js=_read_asset("core/mount.js"), css=_read_asset("core/views.css")
-    )
+    css = _read_asset("core/views.css") + _read_asset("landscape/landscape.css")
+    return st.components.v2.component("gdvm_view", js=_read_asset("core/mount.js"), css=css)
 
 
 def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], None]) -> None:

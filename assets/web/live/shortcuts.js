@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 
-const TYPED_INTO = "input:not([type=range], [type=checkbox], [type=radio], [aria-expanded=false]), textarea, option, [role=option]";
+const TYPED_INTO = "input:not([type=range], [type=checkbox], [type=radio], [aria-expanded=false]), textarea, option, [role=option], .landscape *";
 
 function fullScreen() {
   if (document.fullscreenElement) document.exitFullscreen();

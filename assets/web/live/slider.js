@@ -7,6 +7,7 @@
 
 import { el, setText } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
+import { Track } from "../landscape/track.js";
 
 const LONGEST_DELAY = 300;
 const NUDGE = 900; // Milliseconds after a shortcut's last press at which the slider counts as released.
@@ -26,8 +27,9 @@ export default class Slider {
     this.label = el("strong");
     this.note = el("span", { className: "note" });
     this.output = el("span", { className: "value", ariaHidden: true });
+    this.track = new Track(this.input);
     root.className = "view slider";
-    root.append(el("p", {}, this.label, this.note, this.output), this.input);
+    root.append(el("p", {}, this.label, this.note, this.output), this.track.node);
   }
 
   update(data, send) {
@@ -38,6 +40,7 @@ export default class Slider {
   show(data) {
     if (this.held) return;
     this.data = data;
+    this.track.follow(data);
     setText(this.label, data.label);
     Object.assign(this.input, { ariaLabel: data.label, max: data.stops.length - 1 });
     this.input.value = data.stops.indexOf(data.value);
@@ -96,6 +99,7 @@ export default class Slider {
     removeEventListener("gdvm-nudge", this.onNudge);
     for (const type of MOVES) removeEventListener(type, this.onDimension);
     this.lead.drop();
+    this.track.destroy();
     this.root.remove();
   }
 }
