@@ -1,4 +1,4 @@
-"""`gdvm train`."""
+"""`gdvm train`: train a comparison, and print its test scores."""
 
 import argparse
 import json
@@ -57,11 +57,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--recipe", choices=presets.NAMES, default="live", help="the defaults for the options below"
     )
     for name, setting in FLAGS.items():
-        kind: dict[str, Any] = {"type": type(setting.default), "choices": setting.choices}
+        options: dict[str, Any] = {"type": type(setting.default), "choices": setting.choices}
         if isinstance(setting.default, bool):
-            kind = {"action": argparse.BooleanOptionalAction}
-        about = setting.hint
-        add(f"--{name.replace('_', '-')}", help=about, **kind)
+            options = {"action": argparse.BooleanOptionalAction}
+        add(f"--{name.replace('_', '-')}", help=setting.hint, **options)
     add("--name", default="", help="what to call the run; a named run is never evicted")
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     add("--json", action="store_true", help="write only JSON to standard output")
@@ -75,7 +74,7 @@ def _progress(run: Run, statuses: list[Status]) -> tuple[str, int, int]:
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
-    """A line for each figure and a column for each arm, since the figures are many."""
+    """Print a line for each metric and a column for each arm, since the metrics are many."""
     lines = [["", *(row["name"] for row in rows)]] + [
         [f"test {metric.title}", *(metric.spell(row[name]) for row in rows)]
         for name, metric in _COLUMNS.items()
@@ -111,7 +110,7 @@ def _arms(args: argparse.Namespace) -> list[ArmSpec]:
 
 
 def _score_again(store: Store, run: Run) -> None:
-    """An arm that an older version finished lacks some of the test figures."""
+    """An arm that an older version finished lacks some of the test scores."""
     for arm in run.arms:
         if (test := (store.outcome(arm) or {}).get("test")) and "cosine_silhouette" not in test:
             store.reopen(arm)

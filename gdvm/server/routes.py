@@ -1,4 +1,4 @@
-"""The addresses from which the views fetch scripts, frames and pictures, with no page rerun.
+"""The routes from which the views fetch scripts, frames and pictures, with no page rerun.
 
 They serve the app's own scripts and are no public interface.
 """
@@ -37,11 +37,11 @@ from gdvm.views import live_maps, points, wire
 from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
-_FRESH = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
+_UNCACHED = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
 
 
-def _fresh(content: wire.Json) -> Response:
-    return JSONResponse(content, headers=_FRESH)
+def _uncached_json(content: wire.Json) -> Response:
+    return JSONResponse(content, headers=_UNCACHED)
 
 
 def _viewer(request: Request) -> str:
@@ -52,7 +52,7 @@ def _run(request: Request) -> Run:
     return Visitor.of(request.cookies).open_run(request.path_params["run"])
 
 
-def _launched(order: Any, viewer: str, who: Visitor) -> wire.Json:
+def _launch(order: Any, viewer: str, who: Visitor) -> wire.Json:
     link, values = _lab_state(order, who)
     try:
         after = None if order["after"] is None else who.open_run(order["after"])
@@ -86,13 +86,13 @@ def _ahead(order: Any, viewer: str, who: Visitor) -> wire.Json:
     return {"more": ahead.train(*_lab_state(order, who), who, viewer)}
 
 
-def _watched(run_id: Any, _viewer: str, who: Visitor) -> wire.Json:
-    """The playhead has reached the run's end."""
+def _played_to_end(run_id: Any, _viewer: str, who: Visitor) -> wire.Json:
+    """Note that the playhead has reached the run's end, so that the Runs page lists it."""
     who.shelf.unfold(str(run_id))
     return {}
 
 
-def _posted(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> Route:
+def _post_route(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> Route:
     """A route that starts work. `carry_out` gets the order, the viewer and the visitor."""
 
     async def answer(request: Request) -> Response:
@@ -100,7 +100,7 @@ def _posted(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) -> R
         if request.headers.get("content-type") != "application/json":
             raise InputError("The request must be of type application/json.")
         order, who = parameter(request, "order"), Visitor.of(request.cookies)
-        return _fresh(await run_in_threadpool(carry_out, order, _viewer(request), who))
+        return _uncached_json(await run_in_threadpool(carry_out, order, _viewer(request), who))
 
     return Route(path, answer, methods=["POST"])
 
@@ -111,7 +111,7 @@ async def _frames(request: Request) -> Response:
     channel = relay.channel(request.path_params["run"])
     who.check_run(channel.run)
     who.watch(channel.run, _viewer(request), channel.unfinished)
-    return Response(await relay.frames(channel, start), 200, _FRESH, "application/json")
+    return Response(await relay.frames(channel, start), 200, _UNCACHED, "application/json")
 
 
 def _projections(request: Request) -> Response:
@@ -135,15 +135,17 @@ def _projections(request: Request) -> Response:
             raise
     answers = []
     for picture, progress, message in projections:
-        drawn = picture and picture._asdict() | {"xy": wire.floats(picture.xy)}
-        answers.append({"picture": drawn, "progress": progress, "message": message})
-    return _fresh({"projections": answers})
+        packed = picture and picture._asdict() | {"xy": wire.floats(picture.xy)}
+        answers.append({"picture": packed, "progress": progress, "message": message})
+    return _uncached_json({"projections": answers})
 
 
 def _maps(request: Request) -> Response:
     who, run, client = Visitor.of(request.cookies), _run(request), services.current().projections
     method, starts = request.query_params.get("method"), parameter(request, "starts")
-    return _fresh(live_maps.answer(client, run, method, starts, _viewer(request), who.owner))
+    return _uncached_json(
+        live_maps.answer(client, run, method, starts, _viewer(request), who.owner)
+    )
 
 
 def _thumbnails(request: Request) -> Response:
@@ -170,10 +172,10 @@ def _refuse(_: Request, error: Exception) -> Response:
 def build(base_path: str) -> list[BaseRoute]:
     routes = [
         *scripts.routes(),
-        _posted("/runs", _launched),
-        _posted("/luck", _luck),
-        _posted("/ahead", _ahead),
-        _posted("/watched", _watched),
+        _post_route("/runs", _launch),
+        _post_route("/luck", _luck),
+        _post_route("/ahead", _ahead),
+        _post_route("/watched", _played_to_end),
         Route("/runs/{run}/frames", _frames),
         Route("/runs/{run}/maps", _maps),
         Route("/runs/{run}/projections", _projections),
