@@ -27,7 +27,7 @@ def key(sources: Iterable[Path], *settings: object) -> str:
     """Changes with the name, size or time of any of the files, or of any file in a folder."""
     digest = hashlib.sha256(repr((VERSION, settings)).encode())
     for source in sources:
-        with fileio.explained(source):
+        with fileio.explaining_errors(source):
             for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
                 if file.is_file() and not file.name.startswith("."):
                     stat, name = file.stat(), file.relative_to(source.parent).as_posix()

@@ -234,7 +234,7 @@ def preprocessing(name: str) -> dict[str, Any]:
         by_kind = {
             "kind": "images",
             "image_shape": [3, images.SMALL, images.SMALL] if x is None else list(x.shape[1:]),
-            "ground": None if x is None else images.ground(x),
+            "ground": None if x is None else images.background_shade(x),
             "backbone_side": entry and entry.side,
             "large_copy": x is None,
         }

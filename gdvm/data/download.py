@@ -71,7 +71,7 @@ def _transfer(url: str, partial: Path, text: str, report: Report) -> None:
 
 
 def _is_intact(file: SourceFile, path: Path) -> bool:
-    with suppress(InputError), fileio.explained(path):
+    with suppress(InputError), fileio.explaining_errors(path):
         if file.checksum:
             return file.matches(path)
         with ZipFile(path) as archive:  # The files with no published checksum are zip archives.

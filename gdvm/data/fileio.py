@@ -26,7 +26,7 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZi
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explaining_errors(path: Path) -> Iterator[None]:
     """Turn a failure to read `path` into an `InputError` that names the cause."""
     try:
         yield
@@ -39,7 +39,7 @@ def explained(path: Path) -> Iterator[None]:
 
 def content(path: Path) -> bytes:
     """The file's bytes, decompressed if they are gzipped, whatever its name says."""
-    with explained(path):
+    with explaining_errors(path):
         raw = path.read_bytes()
         return gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw
 
@@ -85,7 +85,7 @@ def numbers(source: bytes | IO[bytes], where: object) -> NDArray[np.float64]:
 def members(
     path: Path, wanted: Callable[[PurePosixPath], bool]
 ) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
-    """The wanted files of a folder, a zip or a tar archive. Read them inside `explained`."""
+    """The wanted files of a folder or an archive. Read them inside `explaining_errors`."""
 
     def is_wanted(name: str) -> bool:
         inner = PurePosixPath(name)
@@ -123,7 +123,7 @@ def read_named(path: Path, wanted: Iterable[str], read: Callable[[IO[bytes], str
     """
     results: dict[str, T] = {}
     order = list(wanted)
-    with explained(path):
+    with explaining_errors(path):
         if path.suffix == ".txt":
             path = path.parent
             beside = (path / name for name in order if (path / name).is_file())

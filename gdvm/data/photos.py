@@ -49,10 +49,10 @@ class PhotoSet(NamedTuple):
     @contextmanager
     def opened(self) -> Iterator[Callable[[str], Pixels]]:
         def photograph(name: str) -> Pixels:
-            with fileio.explained(path := self.place / name):
+            with fileio.explaining_errors(path := self.place / name):
                 return decode(archive.read(name) if archive else path.read_bytes(), path)
 
-        with fileio.explained(self.place):
+        with fileio.explaining_errors(self.place):
             archive = None if self.place.is_dir() else zipfile.ZipFile(self.place)
         with archive or nullcontext():
             yield photograph

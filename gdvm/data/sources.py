@@ -33,7 +33,7 @@ class SourceFile(NamedTuple):
         if ".tar." not in self.name:
             digest = hashlib.new(algorithm, fileio.content(path), usedforsecurity=False)
             return digest.hexdigest() == expected
-        with fileio.explained(path), path.open("rb") as file:
+        with fileio.explaining_errors(path), path.open("rb") as file:
             return hashlib.file_digest(file, algorithm).hexdigest() == expected
 
 

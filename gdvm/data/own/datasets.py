@@ -54,7 +54,7 @@ def ensure(name: str, report: Report) -> None:
     from gdvm.data.backbones import networks
 
     report(f"Loading {network.title}", 0, 0)
-    extract, parsed = networks.load(network), storage.restored(name, photos=True)
+    extract, parsed = networks.load(network), storage.load(name, photos=True)
     assert parsed.images is not None
     inputs = list(zip(parsed.images, parsed.photos, strict=True))
     with features.computed(
@@ -81,7 +81,7 @@ def _backbone_features(name: str) -> NDArray[Any]:
 
 
 def _build(name: str) -> Dataset:
-    parsed = storage.restored(name)
+    parsed = storage.load(name)
     division = parsed.divide(names.parsed(name).form)
     if not all(map(len, division)):
         raise InputError(f"{parsed.title} has too few different examples for this split. Add more.")
@@ -100,13 +100,13 @@ def _build(name: str) -> Dataset:
 
 def load(name: str) -> Dataset:
     if not storage.exists(name):
-        raise storage.gone(name)
+        raise storage.missing_error(name)
     return _loaded.get(name, lambda: _build(name))
 
 
 def preprocessing(name: str) -> dict[str, Any]:
     """The part of `catalogue.preprocessing` that depends on how the data was read."""
-    parsed = storage.restored(name)
+    parsed = storage.load(name)
     division = parsed.divide(names.parsed(name).form)
     table = {"label": list(parsed.label), "header": list(parsed.columns), "named": parsed.header}
     if parsed.images is None:
@@ -114,7 +114,7 @@ def preprocessing(name: str) -> dict[str, Any]:
     return {
         "kind": "images",
         "image_shape": list(parsed.images.shape[1:]),
-        "ground": images.ground(parsed.images[division.pool[:1000]]),
+        "ground": images.background_shade(parsed.images[division.pool[:1000]]),
         "backbone_side": images.LARGE,
         "large_copy": storage.about(name).is_photos,
         "pixels": parsed.layout and parsed.layout._asdict(),
@@ -125,7 +125,7 @@ def preprocessing(name: str) -> dict[str, Any]:
 
 def indices(name: str) -> Dataset:
     """The data set with each input replaced by the example's index."""
-    parsed = storage.restored(name)
+    parsed = storage.load(name)
     parts = (Split(rows, parsed.y[rows]) for rows in parsed.divide(names.parsed(name).form))
     return Dataset(
         parsed.classes, *parts, attributes=parsed.attributes and parsed.attributes.matrix

@@ -152,7 +152,7 @@ def exists(name: str) -> bool:
     return (folder(name) / "about.json").is_file()
 
 
-def gone(name: str) -> InputError:
+def missing_error(name: str) -> InputError:
     return InputError(f"The data {names.base(name)} is not here any more. {_ADD_AGAIN}")
 
 
@@ -161,7 +161,7 @@ def _read_about(name: str) -> _About:
     try:
         return _FORMAT.read(folder(name) / "about.json", shown)
     except FileNotFoundError:
-        raise gone(name) from None
+        raise missing_error(name) from None
     except OSError as error:
         raise _FORMAT.damaged(shown, str(error.strerror)) from None
 
@@ -181,7 +181,7 @@ def _read_arrays(name: str, record: _About, *, photos: bool) -> Arrays:
     return arrays
 
 
-def restored(name: str, *, photos: bool = False) -> ParsedData:
+def load(name: str, *, photos: bool = False) -> ParsedData:
     """Read stored data, without its notes. The large image copies are read only with `photos`."""
     record = _read_about(name)
     arrays, attributes = _read_arrays(name, record, photos=photos), record["attributes"]
@@ -220,12 +220,12 @@ def sources(name: str) -> Cells:
 
 @lru_cache(32)  # A name is a hash of the data, so the answer never changes.
 def leaks(name: str) -> tuple[Leak, ...]:
-    return restored(name).leaks if about(name).kind == "table" else ()
+    return load(name).leaks if about(name).kind == "table" else ()
 
 
 def without(name: str, columns: Collection[str]) -> ParsedData:
     """A stored table without these input columns, ready to be stored under a new name."""
-    parsed = restored(name)
+    parsed = load(name)
     features = tuple(feature for feature in parsed.features if feature.name not in columns)
     if not features:
         raise InputError(f"{parsed.title} would have no column left to learn from. Add others.")

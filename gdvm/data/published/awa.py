@@ -103,7 +103,7 @@ def _is_vector(name: PurePosixPath) -> bool:
 def _vectors(path: Path) -> Arrays:
     """Read AwA 1's features, from a file CLASS/CLASS_NUMBER.txt for each image."""
     vectors = {}
-    with fileio.explained(path):
+    with fileio.explaining_errors(path):
         for name, file in fileio.members(path, _is_vector):
             vectors[name] = fileio.numbers(file.read(), path / name).ravel().astype(np.float32)
     if not vectors:
@@ -136,7 +136,7 @@ def read_awa2(base_path: Path, features: Path) -> Dataset:
 def photographs(base_path: Path, place: Path) -> PhotoSet:
     """List AwA 2's images, which are named CLASS/NAME.jpg."""
     base = _base(base_path)
-    with fileio.explained(place):
+    with fileio.explaining_errors(place):
         names = sorted(name for name, _ in fileio.members(place, lambda n: n.suffix == ".jpg"))
     y = base.labels([name.parent.name for name in names], place)
     return PhotoSet(_divide(base, np.array(list(map(str, names))), y, place), place)
@@ -145,7 +145,7 @@ def photographs(base_path: Path, place: Path) -> PhotoSet:
 def _packed(path: Path, base: _Base) -> tuple[NDArray[Any], Labels]:
     try:
         with (
-            fileio.explained(path),
+            fileio.explaining_errors(path),
             path.open("rb") as raw,
             np.lib.npyio.NpzFile(raw, allow_pickle=False) as file,
         ):

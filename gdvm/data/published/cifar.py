@@ -43,7 +43,7 @@ def _is_picture(name: PurePosixPath) -> bool:
 
 def _decode(path: Path) -> Arrays:
     images = {}
-    with fileio.explained(path):
+    with fileio.explaining_errors(path):
         for name, file in fileio.members(path, _is_picture):
             images[name.parts[-3:]] = pixels = photos.decode(file.read(), path / name)
             if pixels.shape != (32, 32, 3) or name.parent.name not in CLASSES:

@@ -78,7 +78,7 @@ def of_table(name: str, n_splits: int | None = None, *, quick: bool = False) -> 
 def _comes_split(name: str) -> bool:
     if not own.is_own(name):
         return True
-    upload = storage.restored(name)
+    upload = storage.load(name)
     return not names.parsed(name).form and bool(
         splits.given_parts(upload.parts, upload.groups).any()
     )

@@ -136,7 +136,7 @@ def _walk(root: Path, context: _Context) -> Iterator[File]:
             notes.skip(inner, "a link to a folder that was read already")
             continue
         seen.add(real)
-        with fileio.explained(folder), os.scandir(folder) as entries:
+        with fileio.explaining_errors(folder), os.scandir(folder) as entries:
             for entry in entries:
                 if _is_system_file(entry.name):
                     continue
@@ -220,7 +220,7 @@ def _is_archive_by_content(file: File) -> bool:
 
 def _unpacked(archive: File, context: _Context) -> Iterator[File]:
     limits.check("bytes", archive.size, archive.path)
-    with fileio.explained(Path(archive.path)):
+    with fileio.explaining_errors(Path(archive.path)):
         is_tar = archive.path.name.lower().endswith(kinds.TARS)
         yield from (_untar if is_tar else _unzip)(archive, context)
 
@@ -232,7 +232,7 @@ def _files_and_folders(source: Source, context: _Context) -> list[File | Path]:
         return [File.of(context.path(name), raw) for name, raw in source.items()]
     items: list[File | Path] = []
     for name in [source] if isinstance(source, str | Path) else source:
-        with fileio.explained(path := Path(os.path.expanduser(name))):  # noqa: PTH111 (never raises)
+        with fileio.explaining_errors(path := Path(os.path.expanduser(name))):  # noqa: PTH111 (never raises)
             if path.is_dir():
                 items.append(path.resolve())
             elif path.is_file():

@@ -253,7 +253,7 @@ def border(x: Images) -> NDArray[np.float64]:
     return np.asarray(np.concatenate(edges, axis=-1).mean(axis=(1, 2)))
 
 
-def ground(x: Images) -> str | None:
+def background_shade(x: Images) -> str | None:
     """Return "dark" or "light" if these are grey drawings that all have such a background."""
     if x.shape[1] == 1:
         edges = border(x)
