@@ -1,4 +1,4 @@
-"""How does the class get in, who is waiting, what have they found, and how do they vote?"""
+"""The teacher's Classroom page: how the class joins, its queue, its results and its votes."""
 
 from gdvm.ui.classroom import page
 

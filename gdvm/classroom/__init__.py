@@ -1,1 +1,1 @@
-"""One server shared by a class: who may come in, how much each may ask, and what they found."""
+"""One server shared by a class: joining, students' limits, votes and the wall of results."""

@@ -1,4 +1,4 @@
-"""Where students find this machine, worked out without a word to any other."""
+"""The address at which students reach this machine, found without any network traffic."""
 
 import ipaddress
 import socket
@@ -20,14 +20,14 @@ _VIRTUAL = (
 def own_addresses() -> list[str]:
     """The IPv4 addresses of the interfaces that are up, the likeliest first."""
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
-    found = [
+    candidates = [
         (name.lower().startswith(_VIRTUAL), ipaddress.IPv4Address(entry.address))
         for name, entries in psutil.net_if_addrs().items()
         for entry in entries
         if name in up and entry.family == socket.AF_INET
     ]
-    found.sort(key=lambda pair: (pair[0], pair[1].is_link_local))
-    return [str(address) for _, address in found if not address.is_loopback]
+    candidates.sort(key=lambda pair: (pair[0], pair[1].is_link_local))
+    return [str(address) for _, address in candidates if not address.is_loopback]
 
 
 def is_loopback(host: str | None) -> bool:
@@ -39,15 +39,15 @@ def is_loopback(host: str | None) -> bool:
 
 
 def url(host: str, port: int, base: str, *, secure: bool = False) -> str:
-    shown = f"[{host}]" if ":" in host else host
-    return f"{'https' if secure else 'http'}://{shown}:{port}/{base}".rstrip("/")
+    url_host = f"[{host}]" if ":" in host else host
+    return f"{'https' if secure else 'http'}://{url_host}:{port}/{base}".rstrip("/")
 
 
 def checked_url(text: str) -> str:
     try:
         parts = urlsplit(text)
-        plain = parts.port != 0 and not (parts.query or parts.fragment or parts.username)
-        if plain and parts.scheme in ("http", "https") and parts.hostname and " " not in text:
+        is_plain = parts.port != 0 and not (parts.query or parts.fragment or parts.username)
+        if is_plain and parts.scheme in ("http", "https") and parts.hostname and " " not in text:
             return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
     except ValueError:
         pass

@@ -13,10 +13,10 @@ from gdvm.training.frames import frame_steps
 from gdvm.training.recipe import Recipe
 
 RUN_SIZE = 10
-"""In default runs."""
+"""The largest run, as a multiple of the default run's work."""
 RUNS_AT_ONCE = 3
 RUNS_MEGABYTES = 300
-"""On disk, named or not."""
+"""The disk space for one student's runs, named or not."""
 UPLOAD_MEGABYTES = 20
 KEPT_MEGABYTES = 100
 VERDICT_EXAMPLES = 2000
@@ -31,8 +31,8 @@ PER_HOUR = {
 
 MEGABYTE = 2**20
 
-# An example's work, with the small CNN on a digit as 1: a fixed part, and a part for each 784
-# inputs. The NUS-WIDE network is missing on purpose: one arm of it takes over half a gigabyte.
+# Each network's work for one example: a fixed part, and a part for each 784 inputs. The small CNN
+# on a digit counts as 1. The NUS-WIDE network is left out, because one arm takes over 500 MB.
 _WORK = {
     "small": (0.0, 1.0),
     "mlp": (0.2, 0.2),
@@ -56,8 +56,8 @@ def _training_size(recipe: Recipe) -> float:
 
 def _frames_size(recipe: Recipe) -> float:
     """A frame's bytes grow with the dimensions, and the server's PCA of it with their square."""
-    each = recipe.latent_dim / 64 + (recipe.latent_dim / 128) ** 2
-    return each * len(frame_steps(recipe)) / len(frame_steps(Recipe()))
+    frame_size = recipe.latent_dim / 64 + (recipe.latent_dim / 128) ** 2
+    return frame_size * len(frame_steps(recipe)) / len(frame_steps(Recipe()))
 
 
 @lru_cache(256)  # Each request for frames checks it.
@@ -78,42 +78,42 @@ def check_run_size(recipe: Recipe) -> None:
         )
 
 
-class _Spent(NamedTuple):
+class _Use(NamedTuple):
     when: float
     amount: int
 
 
 class Allowance:
-    """So much for each person in any span of `seconds`. The same thing counts once."""
+    """A rate limit: each person gets `most` in any span of `seconds`. Repeats count once."""
 
     def __init__(
         self, most: int, seconds: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._most, self._seconds, self._clock = most, seconds, clock
         self._lock = threading.RLock()
-        self._spent: dict[str, dict[Hashable, _Spent]] = {}
+        self._spent: dict[str, dict[Hashable, _Use]] = {}
 
-    def wait(self, person: str, thing: Hashable = None, amount: int = 1) -> float:
-        """Seconds until the person may have the thing; 0 if they may now."""
+    def wait(self, person: str, request: Hashable = None, amount: int = 1) -> float:
+        """Seconds until the person may make this request; 0 if they may now."""
         with self._lock:
             since = self._clock() - self._seconds
             recent = (
-                (name, {key: each for key, each in spent.items() if each.when > since})
+                (name, {key: use for key, use in spent.items() if use.when > since})
                 for name, spent in self._spent.items()
             )
             self._spent = {name: spent for name, spent in recent if spent}
             spent = self._spent.get(person, {})
-            excess = amount + sum(each.amount for each in spent.values()) - self._most
-            if excess <= 0 or thing in spent:
+            excess = amount + sum(use.amount for use in spent.values()) - self._most
+            if excess <= 0 or request in spent:
                 return 0
-            for each in spent.values():
-                if (excess := excess - each.amount) <= 0:
-                    return each.when - since
+            for use in spent.values():
+                if (excess := excess - use.amount) <= 0:
+                    return use.when - since
             return math.inf
 
-    def spend(self, person: str, thing: Hashable, amount: int = 1) -> float:
-        """Like `wait`, and the thing is counted if they may have it."""
+    def spend(self, person: str, request: Hashable, amount: int = 1) -> float:
+        """Count the request if it is allowed now. Returns the seconds to wait, as `wait` does."""
         with self._lock:
-            if not (wait := self.wait(person, thing, amount)):
-                self._spent.setdefault(person, {}).setdefault(thing, _Spent(self._clock(), amount))
+            if not (wait := self.wait(person, request, amount)):
+                self._spent.setdefault(person, {}).setdefault(request, _Use(self._clock(), amount))
             return wait

@@ -17,7 +17,7 @@ TITLES = {
     "runs": "Runs",
     "score_spaces": "Score spaces",
 }
-_USUAL = ("lab", "explore", "lessons")
+_OPEN_BY_DEFAULT = ("lab", "explore", "lessons")
 OPENED_BY_LESSONS = ("score_spaces",)
 """Pages that are a lesson's experiment. A student who has reached a link to one can follow it."""
 
@@ -38,7 +38,9 @@ class OpenPages:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "pages.json"
         stored = _FORMAT.find(self._path)
-        self.names = [name for name in TITLES if stored and name in stored["pages"]] or [*_USUAL]
+        self.names = [name for name in TITLES if stored and name in stored["pages"]] or [
+            *_OPEN_BY_DEFAULT
+        ]
 
     def choose(self, names: Iterable[str]) -> None:
         chosen = {check_choice("A page", name, TITLES) for name in names}

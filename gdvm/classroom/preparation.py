@@ -23,18 +23,18 @@ from gdvm.workers.pool import Lane
 from gdvm.workers.queue import Priority
 
 _MAPPING = "Computing the live t-SNE"
-_LOOK = 0.25  # Seconds between looks at the workers.
+_POLL_SECONDS = 0.25
 
 
-class Stock(NamedTuple):
-    """What is prepared in a store."""
+class PreparedArms(NamedTuple):
+    """How many arms were asked for and how many are trained, with their size in bytes."""
 
     asked: int
     trained: int
     size: int
 
     @classmethod
-    def of(cls, store: Store) -> "Stock":
+    def of(cls, store: Store) -> "PreparedArms":
         names, trained = prepared.arm_ids(store), 0
         for name in names:
             with suppress(OSError, InputError):
@@ -48,7 +48,7 @@ class Stock(NamedTuple):
         return f"Networks prepared: {self.trained} of {self.asked}, in {self.size / MB:,.0f} MB."
 
 
-def _check_room(store: Store, arms: Sequence[Arm]) -> None:
+def _check_disk_cap(store: Store, arms: Sequence[Arm]) -> None:
     """Prepared arms are never evicted, so they alone must not pass the cap."""
     sizes = disk_cap.bytes_by_arm(store)
     needed = {name: sizes.get(name, 0) for name in prepared.arm_ids(store)}
@@ -76,9 +76,9 @@ def _map(store: Store, arms: Sequence[Arm], workers: int, report: Report) -> Non
         lane.listeners.append(lambda job, _: ended.add(job.id))
         lane.request("maps", jobs, math.inf, priority=Priority.IDLE)
         while len(ended) < len(jobs):
-            lane.request("look", [])  # Nothing else tells the pool when others' leases lapse.
+            lane.request("poll", [])  # Nothing else tells the pool when others' leases lapse.
             report(_MAPPING, len(ended), len(jobs))
-            time.sleep(_LOOK)
+            time.sleep(_POLL_SECONDS)
         if failure := next(iter(lane.failures.values()), None):
             raise TrainingError(failure)
     if jobs:
@@ -86,7 +86,7 @@ def _map(store: Store, arms: Sequence[Arm], workers: int, report: Report) -> Non
 
 
 def prepare(scheduler: Scheduler, grid: Grid, report: Report) -> tuple[int, int]:
-    """Returns the number of comparisons, and of the arms that had to be trained for them.
+    """Train the grid. Returns how many comparisons it has, and how many arms had to be trained.
 
     It records no run, so no list and no wall shows them. It works only while the pool has nothing
     else to do, and goes on from where an earlier call stopped.
@@ -95,7 +95,7 @@ def prepare(scheduler: Scheduler, grid: Grid, report: Report) -> tuple[int, int]
     report("Listing the settings", 0, 0)
     runs = grid_training.plan(scheduler, grid.comparisons())
     arms = list(dict.fromkeys(arm for run in runs for arm in run.arms))
-    _check_room(store, arms)
+    _check_disk_cap(store, arms)
     with writing_to(store.root):
         prepared.add(store, arms)
     trained = grid_training.train(scheduler, arms, report, Priority.IDLE)
@@ -104,16 +104,16 @@ def prepare(scheduler: Scheduler, grid: Grid, report: Report) -> tuple[int, int]
 
 
 class Preparation:
-    """`prepare` on a thread of the server's, which a page starts, follows and can stop."""
+    """Runs `prepare` on a thread of the server. A page can start it, follow it and stop it."""
 
     def __init__(self) -> None:
         self.progress: Progress | None = None
-        """None unless it is running."""
+        """The progress is None while no preparation runs."""
         self.failure: str | None = None
         self._stopped, self._lock = threading.Event(), threading.Lock()
 
     def start(self, scheduler: Scheduler, grid: Grid) -> None:
-        """Unless it is running."""
+        """Start preparing, unless a preparation is running already."""
         with self._lock:
             if self.progress is None:
                 self.progress, self.failure = Progress("Starting"), None

@@ -15,14 +15,14 @@ from gdvm.storage.reader import Format
 URL_VARIABLE = "GDVM_CLASSROOM_URL"
 """How `gdvm app --classroom` tells the server that it is one, and where students find it."""
 
-_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None that looks like another from the back row.
+_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No two look alike from the back row.
 _CODE_LENGTH = 6
 _KEY_BYTES = 12
 
 
 class Person(NamedTuple):
     id: str
-    """Safe as a folder's name, and the same after a reload."""
+    """The id is safe as a folder's name, and stays the same after a reload."""
     is_teacher: bool
     """Outside a classroom, whoever uses the app is its teacher."""
 
@@ -34,11 +34,11 @@ STUDENT = "student-"
 
 class Keys(NamedTuple):
     secret: str
-    """Signs the passes. It is never renewed, so that students keep their runs."""
+    """The secret signs the passes. It is never renewed, so that students keep their runs."""
     code: str
-    """Short enough to type, and so to guess: wrong tries must be limited."""
+    """The code is short enough to type, and so to guess. Wrong tries must be limited."""
     link: str
-    """Does what the code does, and is too long to guess."""
+    """The key in the students' link. It admits as the code does, and is too long to guess."""
     teacher: str
 
 
@@ -61,7 +61,7 @@ def _new_keys() -> Keys:
 
 
 class Room:
-    """Kept under the store's folder, so that a restart sends nobody out."""
+    """A classroom. Its keys are stored, so that a restart signs nobody out."""
 
     def __init__(self, root: Path, url: str) -> None:
         self.url = url.rstrip("/")
@@ -70,12 +70,12 @@ class Room:
         try:
             self.keys = _FORMAT.read(self._path)
         except (FileNotFoundError, NotADirectoryError):
-            self._keep(_new_keys())
+            self._save(_new_keys())
         self.pages = OpenPages(self.folder)
 
     @property
     def code(self) -> str:
-        """As it is shown."""
+        """The join code as it is shown, in two groups of three."""
         return f"{self.keys.code[:3]} {self.keys.code[3:]}"
 
     @property
@@ -87,20 +87,20 @@ class Room:
 
     @property
     def name(self) -> str:
-        """Tells this room from another on the same host, since cookies ignore the port."""
+        """An id that tells rooms on one host apart, since cookies ignore the port."""
         return self._signature("name")[:8]
 
     @property
     def cohort(self) -> str:
-        """Stands for the class that has the present code."""
+        """An id for the class that has the present code."""
         return self._signature(f"cohort.{self.keys.link}")[:8]
 
     def renew(self, *, teacher_too: bool = False) -> None:
         """Make a new code and link. Every student has to join again."""
-        kept = {"secret": self.keys.secret} | (
+        unchanged = {"secret": self.keys.secret} | (
             {} if teacher_too else {"teacher": self.keys.teacher}
         )
-        self._keep(_new_keys()._replace(**kept))
+        self._save(_new_keys()._replace(**unchanged))
 
     def is_key(self, given: str) -> bool:
         return _same(given, self.keys.link) or _same(given, self.keys.teacher)
@@ -115,16 +115,16 @@ class Room:
         if self.holder(earlier_pass):  # A teacher who tries the students' link stays the teacher.
             return earlier_pass
         name, _, proofs = earlier_pass.partition(".")
-        known = name != HOST and _same(proofs.partition(".")[0], self._signature(name))
-        return self._pass(name if known else STUDENT + secrets.token_hex(6))
+        is_returning = name != HOST and _same(proofs.partition(".")[0], self._signature(name))
+        return self._pass(name if is_returning else STUDENT + secrets.token_hex(6))
 
-    def holder(self, shown: str) -> Person | None:
-        """Whose pass this is, if it is valid today."""
-        name = shown.partition(".")[0]
-        return Person(name, name == HOST) if _same(shown, self._pass(name)) else None
+    def holder(self, given_pass: str) -> Person | None:
+        """The person whose pass this is, or None if it is not valid."""
+        name = given_pass.partition(".")[0]
+        return Person(name, name == HOST) if _same(given_pass, self._pass(name)) else None
 
     def _pass(self, name: str) -> str:
-        """Who they are, which lasts, and that they knew the key, which ends with the key."""
+        """A name and two signatures: one of the name, and one that expires with the key."""
         key = self.keys.teacher if name == HOST else self.keys.link
         return f"{name}.{self._signature(name)}.{self._signature(f'{name}.{key}')}"
 
@@ -132,7 +132,7 @@ class Room:
         message = text.encode(errors="replace")
         return hmac.digest(self.keys.secret.encode(), message, "sha256")[:16].hex()
 
-    def _keep(self, keys: Keys) -> None:
+    def _save(self, keys: Keys) -> None:
         with files.writing_to(self.folder.parent, InputError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             files.write_record(self._path, keys._asdict())

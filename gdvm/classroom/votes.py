@@ -1,4 +1,4 @@
-"""A prediction put to the room: who waits for its answer, and the count without names."""
+"""A class's vote on a prediction: who waits for the answer, and the anonymous count."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ class Topic(NamedTuple):
 
 @dataclass
 class Votes:
-    """The predictions themselves are in the worksheets, so a restart only ends the open vote."""
+    """The state of the votes. Predictions are in the worksheets, so a restart loses none."""
 
     open: Topic | None = None
     revealed: set[Topic] = field(default_factory=set)
@@ -33,7 +33,7 @@ class Votes:
         self.open = None
 
     def reveal(self, topic: Topic, sheets: Iterable[Worksheet]) -> None:
-        """The predictions made so far become final."""
+        """Reveal the answer, which makes the predictions so far final."""
         for sheet in sheets:
             sheet.settle(*topic)
         self.revealed.add(topic)
@@ -41,7 +41,7 @@ class Votes:
             self.end()
 
     def join(self, topic: Topic, person: str) -> None:
-        """Call it at a person's first answer. Whoever answered before the vote goes on alone."""
+        """Make a person who first answers during the vote wait for its end."""
         if self.open == topic:
             self._waiting.add(person)
 
@@ -52,13 +52,13 @@ class Votes:
         return self.open == topic and person in self._waiting
 
     def tally(self, lesson: Lesson, question: Question | None, sheets: Sequence[Worksheet]) -> Json:
-        """The right option stays on the server until it is revealed."""
+        """Count the votes and the steps reached. The right option is sent only once revealed."""
         reached = Counter(key for sheet in sheets for key in sheet.reached.get(lesson.name, []))
         steps = [{"title": step.title, "reached": reached[step.key]} for step in lesson.steps]
-        counted: Json = {"students": len(sheets), "steps": steps, "counts": [], "right": None}
+        tally: Json = {"students": len(sheets), "steps": steps, "counts": [], "right": None}
         if question:
-            given = Counter(question.answer(s.progress(lesson.name).answers) for s in sheets)
-            counted["counts"] = [given[option] for option in question.options]
+            answers = Counter(question.answer(s.progress(lesson.name).answers) for s in sheets)
+            tally["counts"] = [answers[option] for option in question.options]
             if Topic(lesson.name, question.key) in self.revealed:
-                counted["right"] = question.options.index(question.usual)
-        return counted
+                tally["right"] = question.options.index(question.usual)
+        return tally

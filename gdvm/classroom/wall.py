@@ -26,15 +26,17 @@ class _WallRecord(TypedDict):
 
 
 def describe(recipe: Recipe) -> str:
-    """The sizes, and what else is not as the Lab sets it, apart from β and the seed.
+    """A label with the data, the sizes and every other changed setting except β and the seed.
 
-    Runs that share it can be compared.
+    Runs with the same label can be compared.
     """
     if own.is_own(recipe.data):
         return "Own data"  # The page is projected, and an upload's name is private.
-    usual = Recipe(**presets.preset("live", recipe.data, recipe.n_train)).resolved().to_dict()
-    said = ("variant", "beta", "beta_events", "seed", "latent_dim")
-    others = {n: v for n, v in recipe.to_dict().items() if n not in said and v != usual.get(n)}
+    defaults = Recipe(**presets.preset("live", recipe.data, recipe.n_train)).resolved().to_dict()
+    left_out = ("variant", "beta", "beta_events", "seed", "latent_dim")
+    others = {
+        n: v for n, v in recipe.to_dict().items() if n not in left_out and v != defaults.get(n)
+    }
     sizes = [f"{recipe.n_train:,} examples", f"{recipe.latent_dim}-D"]
     return ", ".join([catalogue.title(recipe.data), *sizes, *phrases(others)])
 
@@ -45,49 +47,49 @@ class Wall:
         self._lock = threading.Lock()
         self._runs: dict[str, None] = {}
         self._points: dict[str, Json | None] = {}
-        self._watched: set[str] = set()
+        self._viewed: set[str] = set()
         with suppress(OSError, StoredFileError):
             self._runs = dict.fromkeys(Format(_WallRecord).read(self._path)["runs"])
 
     def add(self, run: Run) -> None:
-        """Uploads are private, and a steered run has no one β: both stay off the wall."""
+        """Put a run on the wall, unless its data is private or its β was steered."""
         profile, with_beta = run.profile, [arm for arm in run.arms if arm.profile.kind.has_beta]
         if own.is_own(profile.data) or len(profile.beta_history) > 1:
             return
         if profile.points.stage == "live" and with_beta == [run.arms[-1]]:
             with self._lock:
-                self._watched.add(run.id)
+                self._viewed.add(run.id)
                 if run.id not in self._runs:
-                    self._keep([*self._runs, run.id][-_MOST_RUNS:])
+                    self._save([*self._runs, run.id][-_MOST_RUNS:])
 
     def notice(self, run: Run) -> None:
-        """Someone is watching the run. If it is on the wall, its point may have changed."""
+        """Note that someone is viewing the run, so that its point is computed again."""
         with self._lock:
             if run.id in self._runs:
-                self._watched.add(run.id)
+                self._viewed.add(run.id)
 
     def clear(self) -> None:
         with self._lock:
-            self._keep([])
+            self._save([])
 
     def points(self) -> list[Json]:
         """Held-out scores of the runs that have finished or are training."""
         with self._lock:
-            watched, self._watched = self._watched, set()
-        # Sliders leave hundreds of abandoned runs behind. They have no point until watched again.
+            viewed, self._viewed = self._viewed, set()
+        # Sliders leave hundreds of abandoned runs behind. They have no point until viewed again.
         settled = {
             name: point
             for name, point in self._points.items()
-            if (point["done"] if point else name not in watched)
+            if (point["done"] if point else name not in viewed)
         }
         self._points = {
             name: settled[name] if name in settled else self._point(name) for name in self._runs
         }
         return [point for point in self._points.values() if point]
 
-    def _keep(self, names: list[str]) -> None:
+    def _save(self, names: list[str]) -> None:
         self._runs = dict.fromkeys(names)
-        self._watched &= self._runs.keys()
+        self._viewed &= self._runs.keys()
         with suppress(OSError):  # The wall then lasts until a restart, and no run is held up.
             files.write_record(self._path, {"runs": names})
 

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from gdvm.classroom.preparation import Stock, prepare
+    from gdvm.classroom.preparation import PreparedArms, prepare
     from gdvm.lessons.grid_training import all_cores
 
     store = Store()
@@ -32,5 +32,5 @@ def run(args: argparse.Namespace) -> int:
         settings, trained = prepare(scheduler, grid, bar.show_step)
         disk_cap.enforce(store, scheduler.devices())
     print(f"Settings ready: {settings}. Networks trained for them now: {trained}.")
-    print(f"{Stock.of(store)} The cap on runs is {disk_cap.cap_mb(store):,g} MB.")
+    print(f"{PreparedArms.of(store)} The cap on runs is {disk_cap.cap_mb(store):,g} MB.")
     return 0

@@ -57,7 +57,7 @@ class Choice(NamedTuple):
 class Grid:
     """Every KL weight at every dimension, on each data set at its usual size.
 
-    The rivals and the other sizes are included at two dimensions: 2, or else the fewest, and the most.
+    The rivals and the other sizes come at two dimensions: the most, and 2 (or else the fewest).
     The other sizes have only the usual β, and no rivals. With `full`, nothing is left out.
     """
 

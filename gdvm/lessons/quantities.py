@@ -103,7 +103,7 @@ def in_lab(settings: Mapping[str, Any]) -> Settings:
 
 
 def complete(link: LabLink, settings: Mapping[str, Any]) -> Settings:
-    """The Lab's whole state, as a link with these settings opens it, and the projections' settings."""
+    """The Lab's whole state for a link with these settings, and the projections' settings."""
     mapping = {name: settings.get(name, UNSET[name]) for name in MAPPING}
     return link.require(in_lab(settings)) | mapping
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from gdvm import Recipe, cli
-from gdvm.classroom.preparation import Preparation, Stock
+from gdvm.classroom.preparation import Preparation, PreparedArms
 from gdvm.lessons.grid import Grid
 from gdvm.runs import disk_cap, live_maps
 from gdvm.runs.projections import ProjectionClient
@@ -42,7 +42,7 @@ def test_prepared_runs_are_whole_unlisted_and_kept_until_forgotten(scheduler, co
     disk_cap.set_cap_mb(store, 1)
     assert command() == 2
     assert "the cap on runs is 1 MB. Raise the cap on the Runs page" in capsys.readouterr().err
-    assert Stock.of(store).asked == 0
+    assert PreparedArms.of(store).asked == 0
 
     disk_cap.set_cap_mb(store, 100)
     assert [command(), command()] == [0, 0]
@@ -92,5 +92,5 @@ def test_the_sample_still_keeps_its_arm(store):
     for sample in ("format-1", "prepared-1"):
         shutil.copytree(SAMPLES / sample, store.root, dirs_exist_ok=True)
     Shelf(store).remove(["d47f75844f9340b0"])
-    assert Stock.of(store)[:2] == (1, 1)
+    assert PreparedArms.of(store)[:2] == (1, 1)
     assert "9c1346c6a07791be" not in store.arm_ids()

@@ -35,7 +35,7 @@ def test_the_code_is_taken_as_people_type_it_and_each_browser_is_someone_else(ro
     assert [room.admit(wrong) for wrong in ("", "ü", room.keys.secret)] == [None] * 3
 
 
-def test_an_altered_pass_is_nobodys(room, tmp_path):
+def test_an_altered_pass_admits_nobody(room, tmp_path):
     name, *proofs = room.admit(room.code).split(".")
     foreign = Room(tmp_path / "other", URL)
     for shown in ("", name, ".".join(["host", *proofs]), foreign.admit(foreign.keys.teacher)):
@@ -138,7 +138,7 @@ def test_a_wrong_flag_is_explained(capfd, flags, cause):
     assert cause in capfd.readouterr().err
 
 
-def test_an_abandoned_run_has_no_point_until_it_is_watched_again(store, cpu):
+def test_an_abandoned_run_has_no_point_until_it_is_viewed_again(store, cpu):
     run, state = store.add_run(Comparison.of(Recipe(data="moons"), ["gdvm"]), cpu), "waiting"
     store.add_frame(run.arms[0], Trainer(run.recipe, cpu).frame())
     wall = Wall(store.root, SimpleNamespace(store=store, status=lambda arm: Status(state, 1)))

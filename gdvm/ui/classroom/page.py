@@ -1,4 +1,4 @@
-"""The parts of the teacher's page."""
+"""The Classroom page: the join code, the wall, the teacher's controls and the votes."""
 
 from functools import lru_cache, partial
 from typing import Any
@@ -29,7 +29,7 @@ _LINK = Link(
 
 
 def teachers_room() -> Room:
-    """The page stops here for anyone but the teacher of a classroom."""
+    """The room. For anyone but its teacher, this stops the page."""
     room = gate.room()
     if room is None or not shell.visitor().is_teacher:
         st.info("This page is for the teacher of a room opened with `gdvm app --classroom`.")
@@ -69,7 +69,7 @@ def controls(room: Room, form: Form[Link]) -> None:
         st.space("stretch")
         prepare.button()
         with st.popover("Gradebook"):
-            st.write("A row for each student, with their predictions, words and results.")
+            st.write("A row for each student, with their predictions, written answers and results.")
             download = Download("Download the gradebook", "gradebook.csv", worksheets.gradebook)
             download_buttons.show("gradebook", download, primary=True)
         with st.popover("Students’ pages"):
@@ -103,9 +103,9 @@ def _choose_pages(room: Room) -> None:
 
 
 def vote(form: Form[Link]) -> None:
-    """Without a link, it turns to the vote that is open."""
-    found, topic = worksheets.lessons(), votes.current().open
-    lessons = found.lessons
+    """Show the vote that the link names, or else the one that is open."""
+    library, topic = worksheets.lessons(), votes.current().open
+    lessons = library.lessons
     if not lessons:
         st.info("No lesson opens. The Lessons page says why.")
         return
@@ -115,28 +115,29 @@ def vote(form: Form[Link]) -> None:
         form["question"] = keys.index(topic.question) + 1 if topic.question in keys else 1
     form.publish()
     lesson = lessons.get(form["lesson"]) or next(iter(lessons.values()))
-    asked = dict(enumerate(lesson.predictions, 1))
-    number = form["question"] if form["question"] in asked else 1
+    predictions = dict(enumerate(lesson.predictions, 1))
+    number = form["question"] if form["question"] in predictions else 1
 
-    def turn(name: str, to: int = 1) -> None:
+    def show_question(name: str, position: int = 1) -> None:
         form.edit("lesson", name)
-        form.edit("question", to)
+        form.edit("question", position)
 
-    def title(one: int) -> str:
-        step = asked[one][0]
-        before = sum(other == step for other, _ in lesson.predictions[:one])
-        return f"Step {step}: {lesson.steps[step - 1].title}" + f" ({before})" * (before > 1)
+    def title(position: int) -> str:
+        step = predictions[position][0]
+        nth_in_step = sum(other == step for other, _ in lesson.predictions[:position])
+        heading = f"Step {step}: {lesson.steps[step - 1].title}"
+        return f"{heading} ({nth_in_step})" if nth_in_step > 1 else heading
 
     menu: dict[str, Any] = {"label_visibility": "collapsed", "filter_mode": None, "width": 400}
     with st.container(horizontal=True, vertical_alignment="center"):
-        titles = found.titles
-        synced = widget_sync.of("classroom-lesson", lesson.name, turn)
+        titles = library.titles
+        synced = widget_sync.of("classroom-lesson", lesson.name, show_question)
         index = list(titles).index(lesson.name)
         st.selectbox("Lesson", titles, index, titles.__getitem__, **menu, **synced)
-        if asked:
+        if predictions:
             key = f"classroom-question-{lesson.key}"
-            synced = widget_sync.of(key, number, partial(turn, lesson.name))
-            st.selectbox("Question", asked, number - 1, title, **menu, **synced)
-            teachers_votes.buttons(Topic(lesson.name, asked[number][1].key), "classroom-vote")
-    question = asked[number][1] if asked else None
+            synced = widget_sync.of(key, number, partial(show_question, lesson.name))
+            st.selectbox("Question", predictions, number - 1, title, **menu, **synced)
+            teachers_votes.buttons(Topic(lesson.name, predictions[number][1].key), "classroom-vote")
+    question = predictions[number][1] if predictions else None
     teachers_votes.bars(lesson, question, "classroom-bars", whole_page=True)

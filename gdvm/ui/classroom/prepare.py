@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gdvm.classroom.preparation import Preparation, Stock
+from gdvm.classroom.preparation import Preparation, PreparedArms
 from gdvm.lessons import library
 from gdvm.lessons.grid import QUICK, QUICK_LESSONS, Grid
 from gdvm.runs import prepared
@@ -20,7 +20,7 @@ def _start(*, quick: bool) -> None:
     st.session_state[_FOLLOWED] = True
 
 
-def _look() -> tuple[float, str] | None:
+def _progress() -> tuple[float, str] | None:
     if (progress := _PREPARATION.progress) is None:
         return None
     counted = f": {progress.done} of {progress.total}" if progress.total else "…"
@@ -43,25 +43,25 @@ def _offer() -> None:
         "All: every β at 1, 2, 8 and 64 dimensions, the rivals, and every lesson. "
         f"A few: {len(QUICK['betas'])} βs at 2 and 64, and the first {QUICK_LESSONS} lessons."
     )
-    stock = Stock.of(store)
+    arms = PreparedArms.of(store)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(str(stock), width="stretch")
-        if stock.asked:
+        st.markdown(str(arms), width="stretch")
+        if arms.asked:
             hint = "The networks stay until the cap on runs needs their room."
             st.button("Forget them", on_click=prepared.forget, args=(store,), help=hint)
 
 
 def button() -> None:
-    """While it prepares, its progress stands in its place. Only the teacher's page may call it."""
+    """Show the Prepare button, or the progress while preparing. It is for the teacher only."""
     if _PREPARATION.progress is not None:
         st.session_state[_FOLLOWED] = True
         with st.container(width=300):
-            shell.follow(_look)
+            shell.follow(_progress)
         st.button("Stop preparing", on_click=_PREPARATION.stop)
         return
     with shell.reported():
         if st.session_state.pop(_FOLLOWED, False):
-            outcome = _PREPARATION.failure or Stock.of(services.current().store)
+            outcome = _PREPARATION.failure or PreparedArms.of(services.current().store)
             st.toast(shell.plain(outcome), duration="long")
         with (popover := st.popover("Prepare", key="classroom-prepare", on_change="rerun")):
             if popover.open:  # Counting what is prepared reads a file of each network.

@@ -11,7 +11,7 @@ from gdvm.ui import shell
 
 
 def bars(lesson: Lesson, question: Question | None, key: str, *, whole_page: bool) -> None:
-    """The votes, and how many have reached each step."""
+    """Show the votes, and how many students have reached each step."""
     from gdvm.lessons import markup  # Its Markdown and MathML libraries are slow to import.
 
     data = {"lesson": lesson.name, "question": "", "text": "", "options": [], "large": whole_page}
@@ -22,27 +22,29 @@ def bars(lesson: Lesson, question: Question | None, key: str, *, whole_page: boo
 
 
 def buttons(topic: Topic, key: str) -> None:
-    room = votes.current()
+    class_votes = votes.current()
 
     def reveal() -> None:
-        room.reveal(topic, votes.voters())
+        class_votes.reveal(topic, votes.voters())
 
-    if topic in room.revealed:
-        st.button("Hide the answer", f"{key}-hide", on_click=room.revealed.discard, args=(topic,))
+    if topic in class_votes.revealed:
+        st.button(
+            "Hide the answer", f"{key}-hide", on_click=class_votes.revealed.discard, args=(topic,)
+        )
         return
-    if is_open := room.open == topic:
-        st.button("End the vote", f"{key}-end", on_click=room.end)
+    if is_open := class_votes.open == topic:
+        st.button("End the vote", f"{key}-end", on_click=class_votes.end)
     else:
-        st.button("Start the vote", f"{key}-start", on_click=room.start, args=(topic,))
+        st.button("Start the vote", f"{key}-start", on_click=class_votes.start, args=(topic,))
     kind: Literal["primary", "secondary"] = "primary" if is_open else "secondary"
     st.button("Reveal the answer", f"{key}-reveal", on_click=reveal, type=kind)
 
 
 def in_lesson(lesson: Lesson, question: Question, key: str) -> None:
-    room, topic = votes.current(), Topic(lesson.name, question.key)
+    class_votes, topic = votes.current(), Topic(lesson.name, question.key)
     with st.container(key=f"box-{key}-vote"):
         with st.container():
-            if room.open == topic or topic in room.revealed:
+            if class_votes.open == topic or topic in class_votes.revealed:
                 bars(lesson, question, f"{key}-bars", whole_page=False)
         with st.container(horizontal=True):
             buttons(topic, key)
