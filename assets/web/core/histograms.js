@@ -1,7 +1,7 @@
 // Two small charts in a scatter's top corners: KL by dimension, and distances within and between
 // classes. gdvm/views/histograms.py computes them from the whole latent space, whatever the view.
 
-import { short } from "./numbers.js";
+import { clamp, short } from "./numbers.js";
 
 /**
  * @typedef {{ left: number, top: number, width: number, height: number }} Box
@@ -10,28 +10,36 @@ import { short } from "./numbers.js";
  * @property {ArrayLike<number> | null} [within] Thousandths of the pairs, by their distance.
  * @property {ArrayLike<number> | null} [between]
  * @property {ArrayLike<number> | null} [klByDimension] In nats, largest first.
- * @property {{ pairNames: string[] }} samples
+ * @property {unknown} [poked]
  * @property {Record<string, string>} theme
  * @property {number} width
  * @property {number} height
  */
 
 const LINE = 12; // The height of a line of text.
-const [AXIS_LABELS, EDGE] = [28, 4];
+const [AXIS_LABELS, EDGE, LEAST_WIDTH] = [28, 4, 82]; // Pixels.
 const LEAST_PEAK = 150; // Thousandths. Panels share this scale unless a bar outgrows it.
 const LEAST_KL = 0.1; // Nats. A smaller scale would make a collapsed latent look busy.
 
 /**
- * Where the charts stand. A scatter that is too small for both keeps the distances.
+ * Where the charts stand. KL gives way to a tested input's answer, and to the distances if there
+ * is room for only one chart.
  * @param {Picture} picture
  * @returns {{ distances?: Box, kl?: Box }}
  */
-export function chartBoxes({ within, klByDimension, width, height }) {
-  const size = { width: width < 400 ? 88 : 116, height: height < 240 ? 44 : 54, top: EDGE };
-  const fitting = height < 120 ? 0 : Math.floor((width - AXIS_LABELS) / (size.width + EDGE));
+export function chartBoxes({ within, klByDimension, poked, width, height }) {
+  if (width < LEAST_WIDTH + 2 * EDGE || height < 120) return {};
+  const half = (width - 3 * EDGE) / 2;
+  const size = {
+    top: EDGE,
+    width: clamp(half, LEAST_WIDTH, width < 400 ? 92 : 116),
+    height: height < 240 ? 44 : 54,
+  };
+  const right = width - size.width - EDGE;
+  const left = Math.min(AXIS_LABELS, right - size.width - EDGE);
   return {
-    ...(within && fitting > 0 && { distances: { ...size, left: width - size.width - EDGE } }),
-    ...(klByDimension && fitting > 1 && { kl: { ...size, left: AXIS_LABELS } }),
+    ...(within && { distances: { ...size, left: right } }),
+    ...(klByDimension && !poked && half >= LEAST_WIDTH && { kl: { ...size, left } }),
   };
 }
 
@@ -77,7 +85,7 @@ function frame(context, theme, { left, top, width, height }, [title, first, last
   Object.assign(context, { fillStyle: theme.ground, globalAlpha: 0.75 });
   context.fillRect(left - 3, top - 1, width + 6, height + 2);
   Object.assign(context, { fillStyle: theme.text, globalAlpha: 0.9, textAlign: "left" });
-  context.font = `${width < 100 ? 9.5 : 11}px ${theme.font}`;
+  context.font = `${Math.min(11, width / 9.7)}px ${theme.font}`;
   context.fillText(title, left, top + LINE / 2);
   context.fillText(first, left, top + height - LINE / 2 + 1);
   context.textAlign = "right";
@@ -90,13 +98,11 @@ function frame(context, theme, { left, top, width, height }, [title, first, last
  * @param {Picture} picture
  */
 export function histograms(context, picture) {
-  const { within, between, klByDimension, samples, theme } = picture;
+  const { within, between, klByDimension, theme } = picture;
   const { distances, kl } = chartBoxes(picture);
   if (distances && within && between) {
-    const [near, far] = samples.pairNames;
-    const title = `${Math.round(100 * overlap(within, between))}% overlap`;
-    const named = distances.width < 100 ? title : `Distances: ${title}`;
-    frame(context, theme, distances, [named, `■ ${near}`, `□ ${far}`]);
+    const title = `Distance overlap ${Math.round(100 * overlap(within, between))}%`;
+    frame(context, theme, distances, [title, "■ within", "□ between"]);
     const peak = Math.max(LEAST_PEAK, ...Array.from(within), ...Array.from(between));
     traceBars(context, distances, between, peak);
     context.stroke();

@@ -34,7 +34,7 @@ export function inputScene(samples, { predicted, inputRegions }, aspect) {
   const [x, y] = inputs.centre;
   return {
     kind: "plane",
-    title: "Inputs",
+    title: inputRegions ? "Inputs" : "Inputs (no regions stored)",
     view: { x, y, half: inputs.half / Math.min(1, aspect) },
     xy,
     predicted,

@@ -75,10 +75,6 @@ export class LabelledSamples extends Samples {
     return `Orange triangles: the ${this.counts[this.chosen]} of ${this.all.length} points that have this label.`;
   }
 
-  get pairNames() {
-    return ["share a label", "none"];
-  }
-
   get scoreName() {
     return "micro-F1";
   }

@@ -121,11 +121,6 @@ export class Samples {
     return 2.5;
   }
 
-  // The two kinds of pair in the histogram of distances.
-  get pairNames() {
-    return ["within", "between"];
-  }
-
   get confidenceName() {
     return "confidence";
   }

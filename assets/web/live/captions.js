@@ -42,7 +42,7 @@ export function key(reel, index, scrolls) {
     ...(run.watched?.noise === false ? [] : [`${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${(plane?.withEllipse ?? samples.clouded).length} points`]),
     strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
     ...(maps.inUse || (run.watched && arms.length === 1) ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
-    ...samples.legend(maps.inUse || plane?.head ? { ...run, latentDim: 2 } : run),
+    ...samples.legend(maps.inUse || plane?.head ? { ...run, latentDim: 2 } : run).map((text) => (plane?.head ? `${text} on the plane` : text)),
   ];
   const parts = [...(maps.everywhere ? [] : planes), ...(maps.inUse ? [projectionKey(maps)] : [])];
   const zoom = el("span", { className: "mouse" }, scrolls ? "Ctrl+scroll zooms" : "Scroll to zoom");

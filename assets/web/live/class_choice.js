@@ -39,6 +39,8 @@ export class ClassChoice {
     this.keep = keep;
     /** The link's three names, or "" if the reader has not chosen. */
     this.text = "";
+    /** The last such text whose classes could be shown. */
+    this.shownText = "";
     /** @type {{ reel: Reel, index: number } | null} */
     this.onScreen = null;
     this.lead = new Lead((/** @type {string | null} */ text) => {
@@ -106,7 +108,9 @@ export class ClassChoice {
 
   /** What to say if the link's classes cannot be shown, or "". @param {Reel} reel */
   problem(reel) {
-    if (!(this.text && reel.planes.chosen) || this.named(reel)) return "";
+    if (!(this.text && reel.planes.chosen)) return "";
+    if (this.named(reel)) this.shownText = this.text;
+    if (this.text === this.shownText) return ""; // Moving on to other data is no mistake.
     return `The plane cannot pass through “${this.text.slice(0, 60)}”. Pick three under “Classes”.`;
   }
 

@@ -44,7 +44,7 @@ export function sceneAt(reel, k, index, aspect) {
     between: arm.distances?.[1],
     klByDimension: arm.klByDimension,
     inputs,
-    title: inputs ? "Latent" : "",
+    title: inputs && !reel.maps.mapped[k] ? "Latent" : "", // Above 2-D, the charts stand there.
   };
 }
 

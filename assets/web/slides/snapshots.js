@@ -49,6 +49,12 @@ function snapshot(player) {
   /** @param {string} part */
   const drawn = (part) =>
     panels.list.some((/** @type {any} */ { scatter }) => scatter.scene?.[part]);
+  // A plane through three classes leaves the others out.
+  const isShown = (/** @type {Group} */ _, /** @type {number} */ k) =>
+    panels.list.some(
+      (/** @type {any} */ { scatter: { scene } }) =>
+        scene && (scene.inputs || !Number.isNaN(scene.centres[2 * k])),
+    );
   const notes = [
     words(notice.text, colouring.text, ...entries),
     drawn("strangers") && "Rings and images: unfamiliar inputs",
@@ -67,7 +73,7 @@ function snapshot(player) {
       scene: panel.scatter.scene && { ...panel.scatter.scene, view: panel.scatter.view },
     })),
     // A tint replaces the classes' colours, and has its legend in each panel.
-    groups: drawn("tint") ? [] : samples.groups,
+    groups: drawn("tint") ? [] : samples.groups.filter(isShown),
     key: notes.filter(Boolean).join(" · "),
     shared: { ...shared, samples },
   };
