@@ -51,7 +51,7 @@ def test_prepared_runs_are_whole_unlisted_and_kept_until_forgotten(scheduler, co
     assert said[2] == "Settings ready: 4. Networks trained for them now: 0."
     assert Shelf(store).references() == []
 
-    values = Grid().link.require({"data": "moons", "latent_dim": 3, "beta": 1, **SHORT})
+    values = Grid().link.require({"data": "moons", "latent_dim": 3, "beta": 1.5, **SHORT})
     run, student = store.add_run(Grid().link.comparison(values), cpu), Shelf(store, "student")
     student.add(run, "named")
     assert disk_cap.fit_quota(student, run.arms, 0)
