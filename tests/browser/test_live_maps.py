@@ -8,7 +8,7 @@ from gdvm.runs.store import Store
 from gdvm.views import replay
 from tests.harness.browser import play_to_end
 
-MIXED = "?data=blobs&n_train=100&epochs=3&latent_dim=8&arms=cnn:latent_dim=2,gdvm"
+MIXED = "?data=blobs&n_train=100&epochs=3&latent_dim=8&arms=cnn:latent_dim=2,gdvm&view=tsne"
 
 
 def assert_shows(page, xy):
@@ -42,6 +42,7 @@ def test_a_wide_panel_plays_its_tsne_in_the_lab_and_in_a_replay(page, server, tm
     )
     saved.write_text(f"<!doctype html><meta charset=utf-8>{fragment}", encoding="utf-8")
     page.goto(saved.as_uri())
+    switch.select_option("tsne")
     expect(captions.last).to_contain_text("t-SNE of 8-D μ")
     assert_shows(page, maps[-1])
     switch.select_option("umap")

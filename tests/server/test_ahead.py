@@ -43,9 +43,9 @@ def test_the_next_stops_are_trained_whole_and_not_listed(post, scheduler, until)
 def test_above_two_dimensions_the_next_stops_t_sne_is_made_too(post, scheduler, until):
     settings = QUICK | {"arms": "gdvm", "latent_dim": 3, "beta": 0}
     (arm,) = planned(**settings | {"beta": 0.0015})
-    until(lambda: post("ahead", {"settings": settings | {"view": "pca"}}) == {"more": False})
-    assert not live_maps.read(scheduler.store, arm, "tsne")
     until(lambda: post("ahead", {"settings": settings}) == {"more": False})
+    assert not live_maps.read(scheduler.store, arm, "tsne")
+    until(lambda: post("ahead", {"settings": settings | {"view": "tsne"}}) == {"more": False})
     assert len(live_maps.read(scheduler.store, arm, "tsne")) == len(arm.steps)
 
 
