@@ -2,95 +2,121 @@
 
     python -m scripts.build_recordings [--again]
 
-The opening run's final weights go into assets/weights, so that the Lab can poke them.
-It keeps what is up to date, so it can be stopped and started again, and removes what no page
-asks for. Training goes through the store, which also resumes. `--again` rewrites every file.
+To add a recording, list its link's settings in `links`. The script keeps the arms that are up to
+date, so it can be stopped and started again, and it removes those that no page asks for. Training
+goes through the store, which also resumes. `--again` rewrites every file.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from safetensors.numpy import load_file
+
 from gdvm.errors import InputError
-from gdvm.export import recorded
 from gdvm.lessons import library
 from gdvm.runs import live_map_job, live_maps
-from gdvm.runs.arm import TRAINING_VERSION
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.recordings import arm_file, shipped
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
-from gdvm.spec.recipe import SETTINGS
+from gdvm.spec.link import Values
 from gdvm.storage import files
-from gdvm.training import devices
-from gdvm.training.comparison import Comparison
-from gdvm.views import recordings, replay
+from gdvm.training.frames import Metrics
 from gdvm.views.lab_link import LabLink
 
 
+def links() -> list[Values]:
+    """The settings of every recorded run, as a link to the Lab names them. The Lab's come first."""
+    return [{}, *library.recorded()]
+
+
 class Wanted(NamedTuple):
-    name: str
-    comparisons: Sequence[Comparison]
-    """One for a run, and one for each β of a sweep."""
+    arm: Arm
+    has_every_frame: bool
+    has_weights: bool
 
 
-def wanted() -> Iterator[Wanted]:
+class Plan(NamedTuple):
+    index: shipped.Index
+    arms: list[Wanted]
+
+
+def plan() -> Plan:
     lab = LabLink()
-    opening, *others = (lab.comparison(lab.require(each)) for each in [{}, *library.recorded()])
-    for comparison in (opening, *others):
-        yield Wanted(recordings.run_name(comparison), [comparison])
-    sweep = [opening.changed(beta=beta) for beta in SETTINGS["beta"].stops]
-    yield Wanted(recordings.sweep_name(opening), sweep)
+    comparisons = [lab.comparison(lab.require(settings)) for settings in links()]
+    opening = comparisons[0]
+    runs = [shipped.plan(comparison) for comparison in comparisons]
+    betas = lab.beta_stops(lab.require({}))
+    sweep = [shipped.plan(opening.changed(beta=beta)) for beta in betas]
+    index: shipped.Index = {
+        "runs": {run.id: [arm.id for arm in run.arms] for run in runs},
+        "sweeps": {shipped.sweep_id(opening): [[arm.id for arm in run.arms] for run in sweep]},
+    }
+    played = {arm for run in runs for arm in run.arms}
+    arms = dict.fromkeys(arm for run in (*runs, *sweep) for arm in run.arms)
+    # Only the opening run's weights ship, since they take more room than an arm's frames.
+    return Plan(index, [Wanted(arm, arm in played, arm in runs[0].arms) for arm in arms])
 
 
-def has_weights(name: str) -> bool:
-    """Only the opening run's networks ship, since each takes as much room as two recordings."""
-    return name == next(wanted()).name
-
-
-def is_current(name: str) -> bool:
-    if has_weights(name) and not recorded.path(name).exists():
-        return False
+def is_current(wanted: Wanted) -> bool:
+    """The id covers the recipe, the data and the version of training."""
     try:
-        content = recordings.read(recordings.path(name))
+        recorded = arm_file.RecordedArm(shipped.path(wanted.arm.id))
     except InputError:
         return False
-    arms = content["run"]["arms"] if "run" in content else []
-    lacks_maps = any(arm["latentDim"] > 2 for arm in arms) and not content.get("maps")
-    return content["training"] == TRAINING_VERSION and not lacks_maps
+    return wanted[1:] == (recorded.has_every_frame, recorded.has_weights)
 
 
-def record(scheduler: Scheduler, name: str, comparisons: Sequence[Comparison]) -> None:
-    store, device = scheduler.store, devices.choose(scheduler.devices(), "cpu")
-    runs = [store.add_run(comparison, device) for comparison in comparisons]
-    for run in runs:
-        for status in scheduler.train(run.arms):
-            if status.state == "failed":
-                raise SystemExit(f"{name}: {status.message}")
-    if name.startswith("sweep"):
-        content = recordings.of_sweep(store, runs, name)
-    else:
+def train(scheduler: Scheduler, recorded: Arm) -> tuple[Arm, Metrics]:
+    """Train the same recipe on this machine. Returns that arm and its test scores."""
+    arm = scheduler.store.add_arm(recorded.recipe, shipped.DEVICE)
+    (status,) = scheduler.train([arm])
+    if status.test is None:
+        raise SystemExit(f"{recorded.name} ({recorded.id}): {status.message}")
+    return arm, status.test
+
+
+def record(scheduler: Scheduler, wanted: Wanted) -> None:
+    store, (arm, test) = scheduler.store, train(scheduler, wanted.arm)
+    projections = {}
+    if wanted.has_every_frame and live_maps.needs_maps(arm):
         for method in live_maps.METHODS:
-            live_map_job.complete(store, runs[0], method)
-        content = recordings.of_run(store, runs[0], name)
-    if has_weights(name):
-        recorded.write(store, runs[0], name)
-    files.write_bytes(recordings.path(name), replay.compressed(content))
+            live_map_job.complete(store, Run.of([arm]), method)
+            projections[method] = live_maps.read(store, arm, method)
+    arm_file.write(
+        shipped.path(wanted.arm.id),
+        arm,
+        [store.frame(arm, step) for step in arm.steps],
+        test,
+        projections,
+        load_file(store.weights_path(arm)) if wanted.has_weights else {},
+        last_frame_only=not wanted.has_every_frame,
+    )
+
+
+def rounds_alike(scheduler: Scheduler, recorded: Arm) -> bool:
+    """Whether this machine gives the recorded numbers, so that its arms may join the others."""
+    return train(scheduler, recorded)[1] == shipped.read(recorded.id).test
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--again", action="store_true", help="rewrite those that are up to date")
-    again, plan = parser.parse_args().again, {one.name: one for one in wanted()}
-    with Scheduler(Store()) as scheduler:
-        for name, one in plan.items():
-            if again or not is_current(name):
-                record(scheduler, *one)
-            print(f"{name}: {recordings.path(name).stat().st_size / 1000:.0f} kB", flush=True)
-    for path in recordings.FOLDER.glob(f"*{recordings.SUFFIX}"):
-        if path.name.removesuffix(recordings.SUFFIX) not in plan:
+    again, (index, arms) = parser.parse_args().again, plan()
+    with Scheduler(Store(), 1) as scheduler:
+        current = [] if again else list(filter(is_current, arms))
+        if 0 < len(current) < len(arms) and not rounds_alike(scheduler, current[0].arm):
+            print("Another machine made the recordings, so all are made again.")
+            current = []
+        needed = {shipped.path(wanted.arm.id) for wanted in current}
+        for path in set(shipped.FOLDER.iterdir()) - needed:
             path.unlink()
-    for path in recorded.FOLDER.iterdir():
-        if not has_weights(path.stem):
-            path.unlink()
+        for wanted in arms:
+            if wanted not in current:
+                record(scheduler, wanted)
+            size = shipped.path(wanted.arm.id).stat().st_size
+            print(f"{wanted.arm.id} {wanted.arm.name}: {size / 1000:.0f} kB", flush=True)
+    files.write_record(shipped.INDEX, index)
 
 
 if __name__ == "__main__":

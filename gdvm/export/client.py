@@ -39,8 +39,8 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         predicted: Predicted = self._lane.run(job)
         return predicted
 
-    def answer(self, models: Sequence[Arm] | str, x: NDArray[Any]) -> list[Answers]:
-        answers: list[Answers] = self._lane.run(self._job("answer", models, x))
+    def answer(self, arms: Sequence[Arm], x: NDArray[Any]) -> list[Answers]:
+        answers: list[Answers] = self._lane.run(self._job("answer", arms, x))
         return answers
 
     def warm(self) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gdvm.data import own
 from gdvm.errors import TrainingError
-from gdvm.export import latents, recorded, saved, script, summary
+from gdvm.export import latents, saved, script, summary
 from gdvm.export.answers import Answers, Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
@@ -30,13 +30,6 @@ def _stored_model(root: Path, arm: Arm) -> "Model":
     from gdvm.export.model import Model
 
     return Model(saved.of(Store(root), arm))
-
-
-@lru_cache(1)
-def _recorded_models(recording: str) -> list["Model"]:
-    from gdvm.export.model import Model
-
-    return [Model(each) for each in recorded.read(recording)]
 
 
 def _model(store: Store, source: Arm | Path) -> "Model":
@@ -104,11 +97,9 @@ def predict(
     return Predicted([model.answer(prepared) for model in models], base64.b64encode(sheet).decode())
 
 
-def answer(store: Store, source: Sequence[Arm] | str, x: NDArray[Any]) -> list[Answers]:
-    """For prepared inputs, from the models of some arms or of the recording that is named."""
-    if isinstance(source, str):
-        return [model.predict(x) for model in _recorded_models(source)]
-    return [_model(store, arm).predict(x) for arm in source]
+def answer(store: Store, arms: Sequence[Arm], x: NDArray[Any]) -> list[Answers]:
+    """Each arm's answers for inputs that are prepared already."""
+    return [_model(store, arm).predict(x) for arm in arms]
 
 
 def warm_up() -> None:

@@ -20,13 +20,13 @@ from gdvm.runs.store import Store, is_id
 from gdvm.runs.watched import NOT_OURS
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format, StoredFileError
-from gdvm.training.frames import Metrics
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
 
 FORMAT = 1
 CARD, WEIGHTS = "model.json", "model.safetensors"
 DIGITS = ("mnist", "mnist-small")
+NOT_RECORDED = "This recording holds no weights. Choose “Train it live” in the Lab first."
 
 _LARGEST = {CARD: 2**27, WEIGHTS: 2**31}
 _AGAIN = "Export the model again."
@@ -73,7 +73,9 @@ def no_model(store: Store, arm: Arm) -> str | None:
         return str(store.fault(arm) or "It is not trained to its end. Train it on the Runs page.")
     if "error" in outcome:
         return f"Its training stopped early, so it has no model. {outcome['error']}"
-    if not store.weights_path(arm).exists():
+    if not store.has_weights(arm):
+        if arm.is_recorded:
+            return NOT_RECORDED
         return "Its weights are missing from the store. Delete the run and train it again."
     return None
 
@@ -90,10 +92,7 @@ def of(store: Store, arm: Arm) -> Saved:
     if reason := no_model(store, arm):
         raise InputError(f"{arm.profile.kind.name}: {reason}")
     summary.check_data(arm)
-    return with_card(arm.recipe, store.weights_path(arm).read_bytes(), summary.scores(store, arm))
-
-
-def with_card(recipe: Recipe, weights: bytes, scores: Metrics) -> Saved:
+    recipe, weights = arm.recipe, store.weights(arm)
     held = points.of(recipe)
     card = {
         "format": FORMAT,
@@ -102,7 +101,7 @@ def with_card(recipe: Recipe, weights: bytes, scores: Metrics) -> Saved:
         "classes": list(held.data.classes),
         "input_shape": list(held.data.input_shape),
         "centred_digits": recipe.data in DIGITS,
-        "scores": scores,
+        "scores": summary.scores(store, arm),
         "scored_on": f"{recipe.profile.scored_on} examples",
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "recipe": recipe.to_dict(),

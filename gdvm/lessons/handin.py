@@ -13,7 +13,7 @@ from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet, comparable
 from gdvm.paths import ASSETS
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.store import Store
-from gdvm.views import recordings, replay
+from gdvm.views import replay
 
 
 def _note(text: str) -> str:
@@ -101,9 +101,7 @@ class HandIn:
         )
 
     def _picture(self, experiment: Experiment, attempt: Attempt) -> str:
-        if attempt.is_recording:
-            bundle = recordings.read(recordings.path(attempt.run)) | {"sheet": None}
-        elif experiment.kind == "try":
+        if experiment.kind == "try":
             bundle = replay.bundle(self._store, self._store.run(attempt.run), images=False)
         else:
             spaces = {name.partition(".")[0] for name in attempt.values}

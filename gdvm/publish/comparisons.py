@@ -9,6 +9,8 @@ from gdvm.data import own
 from gdvm.publish import arm_files
 from gdvm.publish.folder import SiteFolder
 from gdvm.runs.arm import Run
+from gdvm.runs.recordings import shipped
+from gdvm.runs.store import Store
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import feed, replay, wire
@@ -21,15 +23,27 @@ class Published(NamedTuple):
 
 
 class ComparisonFiles:
-    """Plan all comparisons, make the files of the `missing` arms, and then `publish` each."""
+    """Plan all comparisons, make the files of the `missing` arms, and then `publish` each.
+
+    Recordings and this machine's arms differ by rounding, so a site never has both. It is made of
+    recordings if it `may_use_recordings` and they have every one of its arms.
+    """
 
     def __init__(
-        self, folder: SiteFolder, comparisons: Iterable[Comparison], *, own_images: bool
+        self,
+        folder: SiteFolder,
+        comparisons: Iterable[Comparison],
+        *,
+        own_images: bool,
+        may_use_recordings: bool,
     ) -> None:
         self._folder, self._own_images = folder, own_images
-        resolved = dict.fromkeys(each.resolved() for each in comparisons)
-        self._runs = {each: Run.plan(each, arm_files.ANY_DEVICE) for each in resolved}
-        arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
+        resolved = dict.fromkeys(comparison.resolved() for comparison in comparisons)
+        self._runs = {comparison: shipped.plan(comparison) for comparison in resolved}
+        arm_ids = (arm.id for run in self._runs.values() for arm in run.arms)
+        if not (may_use_recordings and all(map(shipped.has_arm, arm_ids))):
+            self._runs = {wanted: Run.plan(wanted, arm_files.ANY_DEVICE) for wanted in resolved}
+        self._arms = arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
         self._paths = {recipe: folder.reserve(arm_files.name(arm)) for recipe, arm in arms.items()}
         self._figures: dict[Recipe, arm_files.Figures] = {}
         self._points: dict[str, str] = {}
@@ -40,6 +54,11 @@ class ComparisonFiles:
             if recipe not in self._figures and (figures := arm_files.read(path)):
                 self._figures[recipe] = figures
         return {recipe: path for recipe, path in self._paths.items() if recipe not in self._figures}
+
+    def write_recorded_arms(self, store: Store) -> None:
+        for recipe, path in self.missing().items():
+            if self._arms[recipe].is_recorded:
+                arm_files.write(store, self._arms[recipe], path)
 
     def publish(self, comparison: Comparison) -> Published:
         return self._published(comparison.resolved())

@@ -6,10 +6,9 @@ from gdvm.publish import arm_files
 from gdvm.runs import live_map_job
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
-from gdvm.views import replay
 
 
 def pack(store: Store, arm: Arm, path: Path) -> None:
     run = Run.of([arm])
     live_map_job.complete(store, run, "tsne")
-    arm_files.write(replay.bundle(store, run, images=False), 0, path)
+    arm_files.write(store, arm, path)

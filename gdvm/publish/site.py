@@ -11,7 +11,7 @@ from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import LONGEST_ANSWER, LONGEST_NAME
 from gdvm.plots import thumbnails
 from gdvm.progress import Report
-from gdvm.publish import arm_files, computing, controls, experiments, lessons, page
+from gdvm.publish import computing, controls, experiments, lessons, page
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
 from gdvm.runs.store import Store
@@ -71,11 +71,12 @@ class Site:
         """Returns the site's size in bytes."""
         folder, grid = self._folder, self._grid
         played = (choice.comparison for choice in self._played)
-        comparisons = ComparisonFiles(folder, played, own_images=own_images)
+        comparisons = ComparisonFiles(
+            folder, played, own_images=own_images, may_use_recordings=not self._requests
+        )
         folder.claim()
+        comparisons.write_recorded_arms(self._store)
         missing = comparisons.missing()
-        for recipe in arm_files.from_recordings(missing):
-            del missing[recipe]
         maps = computing.compute(self._store, missing, self._requests, device, report)
         comparisons.missing()
         for done, choice in enumerate(self._played, 1):

@@ -9,6 +9,7 @@ from gdvm.analysis.separation import Floats
 from gdvm.errors import InputError
 from gdvm.runs import prepared
 from gdvm.runs.arm import Arm
+from gdvm.runs.recordings import shipped
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
 
@@ -36,6 +37,8 @@ def _own(store: Store, arm: Arm, method: str) -> Maps:
 
 def read(store: Store, arm: Arm, method: str) -> Maps:
     """A steered or lengthened arm begins with the maps of the frames that it took over."""
+    if arm.is_recorded and (recorded := shipped.read(arm.id).projections(method)):
+        return list(recorded)
     maps = _own(store, arm, method)
     if not maps and arm.parent:
         with suppress(OSError, InputError):

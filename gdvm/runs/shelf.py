@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gdvm.errors import InputError
 from gdvm.runs import formats, prepared
 from gdvm.runs.arm import Run
+from gdvm.runs.recordings import shipped
 from gdvm.runs.store import Store, is_id
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError, StoredFileError
@@ -155,7 +156,7 @@ class Shelf:
 
     def find(self, text: str) -> Run:
         """The run with this id, this name, or an id that begins so."""
-        if self.holds(text):
+        if self.holds(text) or shipped.has_run(text):
             return self.store.run(text)
         if named := self._named(_tidy(text)):
             return self.store.run(named)

@@ -11,11 +11,14 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from safetensors.numpy import save
+
 from gdvm import paths
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
 from gdvm.runs import formats, watched
 from gdvm.runs.arm import Arm, Run
+from gdvm.runs.recordings import shipped
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
 from gdvm.storage.reader import DamagedError, NewerFormatError, StoredFileError
@@ -40,7 +43,10 @@ def _checked(name: str) -> str:
 
 
 class Store:
-    """Several processes may use one store: whoever writes a file writes the same content."""
+    """Several processes may use one store: whoever writes a file writes the same content.
+
+    It also reads the recordings that ship with the app, as finished arms and runs.
+    """
 
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or paths.home()
@@ -58,7 +64,8 @@ class Store:
 
     def add(self, run: Run, after: Run | None = None) -> Run:
         """Record a planned run. Its arms take over what they share with those of `after`."""
-        return self.join([self.record(arm, after.arms if after else ()) for arm in run.arms])
+        earlier = after.arms if after and not after.is_recorded else ()
+        return self.join([self.record(arm, earlier) for arm in run.arms])
 
     def add_arm(self, recipe: Recipe, device: Device) -> Arm:
         return self.record(Arm.plan(recipe, device))
@@ -123,6 +130,8 @@ class Store:
         self._run_path(name).unlink(missing_ok=True)
 
     def run(self, name: str) -> Run:
+        if shipped.has_run(name):
+            return Run(name, tuple(map(self.arm, shipped.index()["runs"][name])))
         path = self._run_path(name)
         try:
             arms = tuple(map(self.arm, formats.RUN.read(path)["arms"]))
@@ -133,6 +142,8 @@ class Store:
         return Run(name, arms)
 
     def arm(self, name: str) -> Arm:
+        if shipped.has_arm(name):
+            return shipped.read(name).arm
         path = self._folder(name) / "arm.json"
         try:
             record = formats.ARM.read(path)
@@ -147,12 +158,16 @@ class Store:
 
     def frame_count(self, arm: Arm) -> int:
         """How many frames are there, counting from the first without a gap."""
+        if arm.is_recorded:
+            return len(arm.steps)
         there = self._frames(arm.id)
         missing = (i for i, step in enumerate(arm.steps) if _frame_name(step) not in there)
         return next(missing, len(arm.steps))
 
     def frame(self, arm: Arm, step: int) -> Frame:
         """Read a frame. A damaged one is removed if training the arm can rebuild it."""
+        if arm.is_recorded:
+            return shipped.read(arm.id).frame(step)
         path = self._frame_path(arm, step)
         if arm.is_watched:
             return self._measured(arm, _frame(step, *formats.WATCHED_FRAME.read_safetensors(path)))
@@ -184,6 +199,8 @@ class Store:
 
     def outcome(self, arm: Arm) -> files.Record | None:
         """{"test": metrics} or {"error": message}; None if it is unfinished or has a `fault`."""
+        if arm.is_recorded:
+            return {"test": shipped.read(arm.id).test}
         record = self._outcome_in(arm, "outcome.json") or {}
         if record.keys() & {"test", "error"} and self.frame_count(arm) >= record.pop("frames", 0):
             return dict(record)
@@ -258,6 +275,17 @@ class Store:
 
     def remove_arm(self, name: str) -> None:
         shutil.rmtree(self._folder(name), ignore_errors=True)
+
+    def has_weights(self, arm: Arm) -> bool:
+        if arm.is_recorded:
+            return shipped.read(arm.id).has_weights
+        return self.weights_path(arm).exists()
+
+    def weights(self, arm: Arm) -> bytes:
+        """The final model's weights, as safetensors."""
+        if arm.is_recorded:
+            return save(shipped.read(arm.id).weights())
+        return self.weights_path(arm).read_bytes()
 
     def weights_path(self, arm: Arm) -> Path:
         return self._folder(arm.id) / "model.safetensors"

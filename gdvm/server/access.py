@@ -94,7 +94,7 @@ class Visitor(Person):
 
         Equal settings give equal ids, so a run is the person's once they have asked for it.
         """
-        held = self.is_teacher or self.shelf.holds(run.id)
+        held = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
         if not (held and self.may_use(run.profile.data)):
             raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
 
@@ -110,6 +110,8 @@ class Visitor(Person):
 
     def watch(self, run: Run, viewer: str, unfinished: Sequence[Arm] | None = None) -> None:
         """Have the run trained in place of the viewer's last. `unfinished` saves a disk read."""
+        if run.is_recorded:
+            return
         shared, arms = services.current(), run.arms if unfinished is None else unfinished
         self.check_data(run.profile.data)
         self.check_load(arms, viewer, all_unfinished=unfinished is not None)

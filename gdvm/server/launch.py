@@ -45,11 +45,11 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
     return run
 
 
-def view_data(link: LabLink, values: Values, run: wire.Json) -> wire.Json:
-    """`run` is the description of a run or a recording."""
+def view_data(link: LabLink, values: Values, run: Run) -> wire.Json:
+    """What assets/web/live/live.js needs to play the run."""
     others = [values[name] for name in (*IN_LAB, "recipe", "device") if name != "beta"]
     return {
-        "run": run,
+        "run": wire.describe(run),
         "settings": dict(values),
         "sweep": link.sweep(values),
         # While steering, runs of one lineage take over from each other at the playhead.

@@ -14,7 +14,7 @@ from gdvm.server import launch, services
 from gdvm.server.access import Visitor
 from gdvm.spec.link import Values
 from gdvm.spec.setting import SEEDS
-from gdvm.views import history, luck, points, recordings, wire
+from gdvm.views import luck, points, wire
 from gdvm.views.lab_link import LabLink
 from gdvm.workers.queue import Priority
 
@@ -48,27 +48,17 @@ def _trained(arms: Sequence[Arm], statuses: dict[Arm, Status]) -> luck.Seed | No
     return luck.Seed(arms[-1].recipe.seed, curves)
 
 
-def _recorded(name: str, run: Run) -> luck.Seed:
-    past = history.of_bundle(recordings.outline(name))
-    curves = [curve if arm in past.tests else None for arm, curve in past.metrics.items()]
-    return luck.Seed(run.recipe.seed, curves, recorded=True)
-
-
 def check(
     link: LabLink, values: Values, shown: object, who: Visitor, viewer: str, *, retry: bool = False
 ) -> wire.Json:
     """Train the seeds for a few seconds more, and say how they stand.
 
-    `shown` is the id of the run on screen, or the name of the recording.
+    `shown` is the id of the run on screen.
     """
     scheduler, run = services.current().scheduler, launch.plan(link, values)
-    seeds, whole = repeats(run, link.data(values)), []
-    if shown == run.id:
-        seeds.insert(0, list(run.arms))
-    elif (recording := link.recording(values)) and shown == recording:
-        whole.append(_recorded(recording, run))
-    else:
+    if shown != run.id:
         raise InputError("The run on screen has other settings than the controls. Move them back.")
+    seeds = [list(run.arms), *repeats(run, link.data(values))]
     arms = [arm for seed in seeds for arm in seed]
     if retry:
         scheduler.retry(arms)
@@ -81,8 +71,8 @@ def check(
         who.spend("luck checks", run.id)
     who.train_unwatched(arms, f"{viewer} luck", Priority.BACKGROUND)
 
-    total = len(whole) + len(seeds)
-    whole += filter(None, (_trained(seed, statuses) for seed in seeds))
+    total = len(seeds)
+    whole = list(filter(None, (_trained(seed, statuses) for seed in seeds)))
     steps_left = sum(
         arm.steps[-1] - max(statuses[arm].step, arm.steps[max(statuses[arm].frames - 1, 0)])
         for arm in left

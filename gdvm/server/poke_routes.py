@@ -17,30 +17,21 @@ from gdvm.analysis import input_plane
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.errors import InputError, TrainingError, check_number, check_whole
-from gdvm.export import digits, landings, pokes, recorded, saved
+from gdvm.export import digits, landings, pokes, saved
 from gdvm.export.answers import Answers
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
 from gdvm.server import services
 from gdvm.server.access import Visitor
-from gdvm.server.parameters import parameter, recording_name
+from gdvm.server.parameters import parameter
 from gdvm.spec.recipe import CONVOLUTIONAL
-from gdvm.training.recipe import Recipe
-from gdvm.views import class_planes, points, recordings, wire
+from gdvm.views import class_planes, points, wire
 
 _DRAWN = thumbnails.COLUMNS  # Unfamiliar inputs that are drawn. All count towards the means.
-_NO_WEIGHTS = "This recording holds no networks to ask. Choose “Train it live” first."
+
 
 # A class waits for the one worker here, and leaves the server's threads to other requests.
 _turns = asyncio.Semaphore(3)
-
-
-class _Subject(NamedTuple):
-    """Whose networks answer: a run's, or else those of the recording of this name."""
-
-    recipe: Recipe
-    run: Run | None
-    name: str
 
 
 class _Reply(NamedTuple):
@@ -50,27 +41,19 @@ class _Reply(NamedTuple):
     """Above two dimensions: the μ of the points in the last frame."""
 
 
-def _subject(request: Request) -> _Subject:
-    if "run" not in request.path_params:
-        name = recording_name(request, "run")
-        return _Subject(Recipe.from_dict(recordings.outline(name)["recipe"]), None, name)
+def _run(request: Request) -> Run:
     who = Visitor.of(request.cookies)
     run = who.open_run(request.path_params["run"])
-    who.spend("runs to poke", run.id)
-    return _Subject(run.recipe, run, run.id)
+    if not run.is_recorded:
+        who.spend("runs to poke", run.id)
+    return run
 
 
-def _ask(subject: _Subject, x: NDArray[Any]) -> list[_Reply | None]:
+def _ask(run: Run, x: NDArray[Any]) -> list[_Reply | None]:
     """A reply for each arm, or None for one that has no final weights."""
-    shared = services.current()
-    if subject.run is None:
-        if not recorded.path(subject.name).exists():
-            raise InputError(_NO_WEIGHTS)
-        by_arm = shared.predictions.answer(subject.name, x)
-        return [
-            _Reply(arm_answers, np.eye(arm_answers.mu.shape[1], 2), None) for arm_answers in by_arm
-        ]
-    arms = subject.run.arms
+    shared, arms = services.current(), run.arms
+    if run.is_recorded and not all(map(shared.store.has_weights, arms)):
+        raise InputError(saved.NOT_RECORDED)
     trained = [arm for arm in arms if not saved.no_model(shared.store, arm)]
     if not trained:
         raise InputError(f"{arms[-1].name}: {saved.no_model(shared.store, arms[-1])}")
@@ -104,7 +87,7 @@ def _picture(x: NDArray[Any]) -> str:
 
 
 def _offer(request: Request) -> wire.Json:
-    recipe = _subject(request).recipe
+    recipe = _run(request).recipe
     held = points.of(recipe)
     services.current().predictions.warm()
     return {
@@ -117,28 +100,28 @@ def _offer(request: Request) -> wire.Json:
 
 
 def _answer(request: Request) -> wire.Json:
-    subject = _subject(request)
-    held, label = points.of(subject.recipe), None
+    run = _run(request)
+    held, label = points.of(run.recipe), None
     known = held.shown.x
     if "strokes" not in request.query_params:
         example = check_whole("example", parameter(request, "example"), 0, len(known) - 1)
         x, label = known[example], held.shown.y[example]
-    elif pokes.can_draw(subject.recipe.data):
+    elif pokes.can_draw(run.recipe.data):
         x = digits.traced(parameter(request, "strokes"))[None]
     else:
         raise InputError("These networks do not read digits. Pick an example instead.")
     rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
     noise = check_number("noise", parameter(request, "noise"), 0, pokes.MOST_NOISE)
     x = pokes.noisy(pokes.rotated(x, rotation, known), noise, known)[None]
-    arms = [reply and _landings(reply, held, 1, label)[0] for reply in _ask(subject, x)]
+    arms = [reply and _landings(reply, held, 1, label)[0] for reply in _ask(run, x)]
     point = x[0].tolist() if input_plane.applies(held.task, x) else None
     return {"picture": _picture(x), "input": point, "arms": arms}
 
 
 def _strangers(request: Request) -> wire.Json:
-    subject = _subject(request)
-    held = points.of(subject.recipe)
-    title, x = pokes.strangers(subject.recipe.data, held.shown.x)
+    run = _run(request)
+    held = points.of(run.recipe)
+    title, x = pokes.strangers(run.recipe.data, held.shown.x)
     usual = held.shown.x[held.task.graded(held.shown.y)][: len(x)]
 
     def means(values: Floats) -> list[float]:
@@ -153,7 +136,7 @@ def _strangers(request: Request) -> wire.Json:
             "sigma": None if answers.sigma is None else means(answers.sigma),
         }
 
-    arms = [reply and describe(reply) for reply in _ask(subject, np.concatenate([x, usual]))]
+    arms = [reply and describe(reply) for reply in _ask(run, np.concatenate([x, usual]))]
     return {"title": title, "picture": _picture(x[:_DRAWN]), "arms": arms}
 
 
@@ -170,7 +153,7 @@ def _route(path: str, respond: Callable[[Request], wire.Json]) -> Route:
 
 
 ROUTES = [
-    _route(f"{subject}/poke/{part}", respond)
-    for subject in ("/runs/{run}", "/recordings/{name}")
-    for part, respond in (("offer", _offer), ("answer", _answer), ("strangers", _strangers))
+    _route("/runs/{run}/poke/offer", _offer),
+    _route("/runs/{run}/poke/answer", _answer),
+    _route("/runs/{run}/poke/strangers", _strangers),
 ]

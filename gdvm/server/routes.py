@@ -24,7 +24,6 @@ from gdvm.server import (
     launch,
     luck,
     poke_routes,
-    recording_routes,
     scripts,
     services,
     votes,
@@ -33,7 +32,7 @@ from gdvm.server import (
 from gdvm.server.access import Visitor, reason
 from gdvm.server.parameters import parameter
 from gdvm.spec.link import Values
-from gdvm.views import live_maps, points, wire
+from gdvm.views import live_maps, points, sweep, wire
 from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
@@ -59,7 +58,7 @@ def _launch(order: Any, viewer: str, who: Visitor) -> wire.Json:
     except (KeyError, TypeError):
         raise InputError("The request needs the run before.") from None
     run = launch.launch(link, values, who, viewer, after)
-    return launch.view_data(link, values, wire.describe(run))
+    return launch.view_data(link, values, run)
 
 
 def _lab_state(order: Any, who: Visitor) -> tuple[LabLink, Values]:
@@ -155,6 +154,12 @@ def _thumbnails(request: Request) -> Response:
     return Response(held.sheet, media_type="image/png")
 
 
+def _sweep(request: Request) -> Response:
+    content = sweep.compressed(services.current().store, request.path_params["sweep"])
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "no-cache"}
+    return Response(content, media_type="application/json", headers=headers)
+
+
 def _classroom(request: Request) -> Response:
     Visitor.of(request.cookies).check_teacher("see the class’s results")
     shared = services.current()
@@ -182,7 +187,7 @@ def build(base_path: str) -> list[BaseRoute]:
         Route("/runs/{run}/thumbnails.png", _thumbnails),
         Route("/classroom", _classroom),
         *poke_routes.ROUTES,
-        *recording_routes.ROUTES,
+        Route("/sweeps/{sweep}", _sweep),
         gif_route.ROUTE,
         downloads.ROUTE,
         worksheets.ROUTE,

@@ -1,11 +1,10 @@
-"""A comparison's metrics over time, alike for a stored run and for a bundle."""
+"""A comparison's metrics over time."""
 
 from typing import NamedTuple
 
 from gdvm.runs.arm import Run
 from gdvm.runs.store import Store
 from gdvm.training.frames import Metrics
-from gdvm.views import wire
 
 
 class History(NamedTuple):
@@ -35,19 +34,4 @@ def of_run(store: Store, run: Run) -> History:
         },
         {arm.name: end["test"] for arm, end in outcomes.items() if end and "test" in end},
         all(outcomes.values()),
-    )
-
-
-def of_bundle(bundle: wire.Json) -> History:
-    run, frames = bundle["run"], bundle["frames"]
-    names = [arm["name"] for arm in run["arms"]]
-    statuses = dict(zip(names, bundle["statuses"], strict=True))
-    return History(
-        [step / run["stepsPerEpoch"] for step in run["steps"][: len(frames)]],
-        {
-            name: [frame["arms"][k]["metrics"] for frame in frames if frame["arms"][k]]
-            for k, name in enumerate(names)
-        },
-        {name: status["test"] for name, status in statuses.items() if status["state"] == "done"},
-        all(status["state"] in ("done", "diverged") for status in statuses.values()),
     )

@@ -12,6 +12,8 @@ from gdvm.analysis import projection
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
+from gdvm.runs.arm import Run
+from gdvm.runs.recordings import shipped
 from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms, spell_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
@@ -24,7 +26,7 @@ from gdvm.training import devices, presets, steering
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.training.steering import parse_beta_history, spell_beta_history
-from gdvm.views import edit_notes, recordings
+from gdvm.views import edit_notes
 
 FROM_THE_START = -1.0
 
@@ -190,6 +192,8 @@ class LabLink(Link):
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
         after = {**values, name: value}
+        if name == "luck" and values["luck"]:  # This must not lead back to the recording.
+            after["live"] = self.recording(after) is not None
         if name in VIEW_ONLY:
             return after | {name: PARAMETERS[name].check(name, value)}
         after |= {"luck": False, "playhead": FROM_THE_START}
@@ -271,18 +275,27 @@ class LabLink(Link):
             recipe = steering.steered(recipe, parse_beta_history(values["course"]))
         return Comparison.of_arms(recipe, arms(values), data)
 
-    def recording(self, values: Values) -> str | None:
-        """The name of the recorded run of these settings, if there is one."""
-        return self._recorded(values, recordings.run_name) if values["device"] == "auto" else None
+    def recording(self, values: Values) -> Run | None:
+        """The recorded run of these settings, if there is one."""
+        if values["steer"] or values["device"] != "auto":
+            return None
+        with suppress(InputError):  # Starting the run reports it.
+            return shipped.find(self.comparison(values))
+        return None
+
+    def recording_to_open(self, values: Values) -> Run | None:
+        """The recording, unless the settings ask for a run of this machine.
+
+        "Is it luck?" asks for one, so that all five seeds are trained with the same rounding.
+        """
+        return None if values["live"] or values["luck"] else self.recording(values)
 
     def sweep(self, values: Values) -> str | None:
-        """The name of the recorded sweep over β at these settings, if there is one."""
-        return self._recorded(values, recordings.sweep_name)
-
-    def _recorded(self, values: Values, naming: Callable[[Comparison], str]) -> str | None:
-        with suppress(InputError):  # Launching reports it.
-            if not values["steer"] and recordings.exists(name := naming(self.comparison(values))):
-                return name
+        """The id of the recorded sweep over β for these settings, if there is one."""
+        if not values["steer"]:
+            with suppress(InputError):  # Starting the run reports it.
+                sweep_id = shipped.sweep_id(self.comparison(values))
+                return sweep_id if sweep_id in shipped.index()["sweeps"] else None
         return None
 
 

@@ -23,7 +23,6 @@ class Seed(NamedTuple):
     number: int
     curves: list[Curve | None]
     """One for each arm. An arm that diverged has none."""
-    recorded: bool = False
 
 
 def bands(seeds: Sequence[Seed]) -> list[dict[str, list[tuple[float, float]]]]:
@@ -109,8 +108,6 @@ def _note(run: Run, seeds: Sequence[Seed]) -> str:
         f"Final {figures} scores of {len(seeds)} seeds, with {paired}95% intervals.",
         "Bands span the seeds.",
     ]
-    if seeds[0].recorded:
-        sentences.append(f"Seed {seeds[0].number} is the recording; the others were trained here.")
     for k, arm in enumerate(run.arms):
         if lost := [str(seed.number) for seed in seeds if seed.curves[k] is None]:
             which = (

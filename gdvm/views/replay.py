@@ -55,13 +55,11 @@ class _Packer:
         self._before[part] = before + steps * unit
         return {"unit": unit, "steps": [int(step) for step in steps.tolist()]}
 
-    def pack(self, drawn: wire.Json, *, with_points: bool) -> wire.Json:
+    def pack(self, drawn: wire.Json) -> wire.Json:
         packed: wire.Json = {
             "metrics": {name: _rounded(value) for name, value in drawn["metrics"].items()},
             "reach": [_rounded(reach) for reach in drawn["reach"]],
         }
-        if not with_points:
-            return packed
         unit = _rounded(max(*drawn["reach"], _LEAST_REACH) / _STEPS)
         packed["xy"] = self._moves("xy", _floats(drawn["xy"]), unit)
         for part in ("predicted", "confidence", "sigma"):
@@ -122,8 +120,8 @@ def sheet(subject: HasProfile) -> str | None:
     return f"data:image/{found[0]};base64,{base64.b64encode(found[1]).decode()}" if found else None
 
 
-def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = False) -> wire.Json:
-    """The run's frames so far. With `end_only`, the last alone has points and a sentence."""
+def bundle(store: Store, run: Run, *, images: bool = True) -> wire.Json:
+    """The run's frames so far."""
     if not run.is_in_step:
         raise InputError("This run’s arms differ in length, so they cannot be played in step.")
     statuses, feed = [_status(store, arm) for arm in run.arms], Feed(store)
@@ -133,14 +131,12 @@ def bundle(store: Store, run: Run, *, images: bool = True, end_only: bool = Fals
     if not drawn:
         raise InputError("This run has no frame yet. Let it train, then try again.")
     packers, frames = [_Packer() for _ in run.arms], []
-    for index, frame in enumerate(drawn):
-        whole = not end_only or index == len(drawn) - 1
+    for frame in drawn:
         arms = [
-            arm and packer.pack(arm, with_points=whole)
-            for packer, arm in zip(packers, frame["arms"], strict=True)
+            arm and packer.pack(arm) for packer, arm in zip(packers, frame["arms"], strict=True)
         ]
-        frames.append({"arms": arms, "sentence": frame["sentence"] if whole else ""})
-    maps = {method: _maps(store, run, method) for method in live_maps.METHODS if not end_only}
+        frames.append({"arms": arms, "sentence": frame["sentence"]})
+    maps = {method: _maps(store, run, method) for method in live_maps.METHODS}
     return {
         "format": FORMAT,
         "run": wire.describe(run),

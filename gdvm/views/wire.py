@@ -126,6 +126,7 @@ def describe(run: Run) -> Json:
         "latentDim": profile.latent_dim,
         "head": profile.head,
         "device": run.arms[0].device.label,
+        "recorded": run.is_recorded,
         "data": samples,
     }
     return described | _of_watched(run, described) if run.is_watched else described

@@ -14,7 +14,8 @@ from playwright.sync_api import expect
 from gdvm.cli import main
 from gdvm.lessons import library, quantities
 from gdvm.lessons.lesson import Question, Result
-from gdvm.views import history, recordings
+from gdvm.runs.store import Store
+from gdvm.views import history
 from gdvm.views.lab_link import LabLink
 from tests.harness.file_server import host
 
@@ -161,7 +162,7 @@ def test_a_file_that_does_not_come_is_reported_and_can_be_tried_again(page, site
 def test_a_run_is_explained_as_the_app_explains_it(page, site):
     link, step = LabLink(), library.load(library.SHIPPED).find("4").steps[1]
     settings = link.require({})
-    played = history.of_bundle(recordings.outline(link.recording(settings)))
+    played = history.of_run(Store(), link.recording(settings))
     values = quantities.of_settings(settings) | quantities.of_history(played, {"cnn": 0, "gdvm": 1})
     page.goto(f"{site}?lesson=4&step=2&beta=0.001")
     expect(page.locator(".option").first).to_be_visible()

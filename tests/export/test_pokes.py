@@ -4,7 +4,6 @@ import pytest
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.data import catalogue
 from gdvm.export import jobs, pokes
-from gdvm.views import recordings
 from gdvm.views.lab_link import LabLink
 
 
@@ -14,14 +13,12 @@ def held_out(data):
 
 def test_the_opening_recordings_weights_put_each_point_where_it_is_drawn(store):
     """If this fails, run `python -m scripts.build_recordings --again`."""
-    name = LabLink().recording(LabLink().require({}))
-    frames = recordings.read(recordings.path(name))["frames"]
-    answers = jobs.answer(store, name, held_out("mnist-small"))
+    arms = LabLink().recording(LabLink().require({})).arms
+    answers = jobs.answer(store, arms, held_out("mnist-small"))
     assert len(answers) == 2
-    for k, answer in enumerate(answers):
-        moves = [frame["arms"][k]["xy"] for frame in frames]
-        drawn = sum(np.array(move["steps"]) * move["unit"] for move in moves).reshape(-1, 2)
-        np.testing.assert_allclose(answer.mu, drawn, atol=moves[-1]["unit"])
+    for arm, answer in zip(arms, answers, strict=True):
+        drawn = store.frame(arm, arm.steps[-1]).mu
+        np.testing.assert_allclose(answer.mu, drawn, atol=np.abs(drawn).max() / 160)
 
 
 def test_images_and_points_turn_clockwise_and_longer_vectors_stay():

@@ -15,7 +15,6 @@ from gdvm.lessons.formula import Formula, NoFigureError, Sentence
 from gdvm.lessons.lesson import Claim, Code, Figure, LinkButton, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.spec.arm_spec import RIVALS
-from gdvm.views import recordings
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lesson-1.md"
@@ -242,5 +241,4 @@ def test_the_shipped_lessons_show_only_code_that_exists():
 def test_every_shipped_live_view_starts_from_a_recording():
     assert set(quantities.LAB) <= set(PARAMETERS)
     for settings in library.recorded():
-        name = recordings.run_name(LabLink().comparison(LabLink().require(settings)))
-        assert recordings.exists(name), settings
+        assert LabLink().recording(LabLink().require(settings)), settings

@@ -36,14 +36,18 @@ def test_five_seeds_give_bands_and_words_and_list_no_run(post, scheduler, until)
     assert answer["bands"][1]["accuracy"][-1] == pytest.approx([min(finals), max(finals)], abs=1e-4)
 
 
-def test_a_recordings_own_seed_is_used_as_recorded(post, scheduler):
-    name = LabLink().recording(LabLink().require({}))
+def test_from_a_recording_all_five_seeds_are_trained_here(post, scheduler):
+    link = LabLink()
+    settings = link.edit(link.require({}), "luck", True)
+    assert not link.recording_to_open(link.require({"luck": True}))
+    assert not link.recording_to_open(link.edit(settings, "luck", False))
+    recording = link.recording(settings)
+    assert "other settings" in post("luck", {"settings": settings, "run": recording.id})["error"]
     before = set(scheduler.store.arm_ids())
-    answer = post("luck", {"settings": {}, "run": name})
-    assert (answer["seeds"], answer["total"], answer["words"]) == (1, 5, None)
+    answer = post("luck", started(post, settings))
+    assert (answer["seeds"], answer["total"], answer["words"]) == (0, 5, None)
     added = map(scheduler.store.arm, set(scheduler.store.arm_ids()) - before)
-    assert sorted(arm.recipe.seed for arm in added) == [1, 1, 2, 2, 3, 3, 4, 4]
-    assert "other settings" in post("luck", {"settings": QUICK, "run": name})["error"]
+    assert sorted(arm.recipe.seed for arm in added) == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
     assert "needs the Lab’s settings" in post("luck", [])["error"]
 
 

@@ -45,7 +45,7 @@ def tab(shared, monkeypatch):
 @pytest.mark.parametrize("reloads", [False, True])
 def test_explore_shows_the_labs_run_after_a_detour(tab, recorded, reloads):
     tab.load("lab", data="moons", beta="20")
-    in_lab, newer = tab.app.session_state["lab shown"].id, recorded()
+    in_lab, newer = tab.app.session_state["lab shown"].run.id, recorded()
     (tab.load if reloads else tab.click)("runs")
     assert tab.click("explore")["run"] == in_lab
 

@@ -65,11 +65,10 @@ def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(said):
     assert luck.bands(found[:1]) == [{}, {}]
 
 
-def test_one_panel_gets_the_interval_of_its_mean_and_a_recorded_seed_is_owned_up_to(said):
-    first, *others = seeds(CNN)
-    line, note = said([first._replace(recorded=True), *others], ("cnn",), data="fashion-dyed")
+def test_one_panel_gets_the_interval_of_its_mean(said):
+    line, note = said(seeds(CNN), ("cnn",), data="fashion-dyed")
     assert line.startswith("CNN’s accuracy is 87.0% (81.2% to 92.8%).")
-    assert "Seed 0 is the recording" in note and "paired" not in note
+    assert "paired" not in note
 
 
 def test_a_change_of_settings_ends_the_check_and_a_change_of_view_does_not():

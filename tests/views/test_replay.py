@@ -2,9 +2,6 @@ import base64
 import gzip
 import json
 import re
-import shutil
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +11,8 @@ from gdvm.runs.store import Store
 from gdvm.runs.training_job import ArmTraining
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
-from gdvm.views import history, recordings, replay, script
+from gdvm.views import history, replay, script
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "recording-1.json.gz"
 CPU = Device("cpu", "float32")
 
 
@@ -59,13 +55,13 @@ def test_a_bundle_keeps_each_points_confidence_and_sigma(trained):
 
 def test_a_bundle_tells_the_same_history_as_its_run(trained):
     store, run = trained
-    stored, bundled = history.of_run(store, run), history.of_bundle(replay.bundle(store, run))
-    assert stored.epochs == bundled.epochs == [step / 2 for step in run.steps]
-    assert stored.finished and bundled.finished
-    assert stored.tests == bundled.tests and set(stored.tests) == {"CNN", "GDVM"}
+    stored, bundle = history.of_run(store, run), replay.bundle(store, run)
+    assert stored.finished and stored.epochs == [step / 2 for step in bundle["run"]["steps"]]
+    assert [status["test"] for status in bundle["statuses"]] == list(stored.tests.values())
+    assert list(stored.tests) == ["CNN", "GDVM"]
     last = store.frame(run.arms[1], 12).metrics
     assert stored.metrics["GDVM"][-1] == last
-    assert bundled.metrics["GDVM"][-1] == pytest.approx(last, rel=1e-5)
+    assert bundle["frames"][-1]["arms"][1]["metrics"] == pytest.approx(last, rel=1e-5)
 
 
 def test_an_unfinished_run_is_bundled_as_far_as_it_came_and_says_so(store):
@@ -76,7 +72,7 @@ def test_an_unfinished_run_is_bundled_as_far_as_it_came_and_says_so(store):
     bundle = replay.bundle(store, run)
     assert len(bundle["frames"]) == 1
     assert "had not finished" in bundle["statuses"][0]["message"]
-    assert not history.of_run(store, run).finished and not history.of_bundle(bundle).finished
+    assert not history.of_run(store, run).finished
 
 
 def test_a_name_that_is_markup_reaches_the_player_as_data(trained):
@@ -91,32 +87,3 @@ def test_a_name_that_is_markup_reaches_the_player_as_data(trained):
 def test_a_linked_script_imports_nothing_and_keeps_its_default_export():
     statements = re.findall(r"^(?:import|export) \w+", script.linked("live/live.js"), re.MULTILINE)
     assert statements == ["export default"]
-
-
-def test_a_recording_is_named_by_its_settings_and_a_sweep_by_all_but_beta():
-    recipe, pair = Recipe(), ("cnn", "gdvm")
-    others = [replace(recipe, beta=1), replace(recipe, seed=1), replace(recipe, network="small")]
-    for name, alike in [
-        (recordings.run_name, [False, False, True]),
-        (recordings.sweep_name, [True, False, True]),
-    ]:
-        assert [
-            name(Comparison.of(other, pair)) == name(Comparison.of(recipe, pair))
-            for other in others
-        ] == alike
-        assert name(Comparison.of(recipe, ["gsnn", *pair])) != name(Comparison.of(recipe, pair))
-
-
-def test_a_recording_in_the_first_format_opens():
-    told = history.of_bundle(recordings.read(SAMPLE))
-    assert told.finished and told.epochs[-1] == 1 and list(told.metrics) == ["GDVM"]
-
-
-@pytest.mark.parametrize(
-    "content", [b"", b"{}", SAMPLE.read_bytes()[:99], gzip.compress(b'{"format": 2}')], ids=len
-)
-def test_a_damaged_or_newer_recording_is_refused(tmp_path, content):
-    file = Path(shutil.copy(SAMPLE, tmp_path))
-    file.write_bytes(content)
-    with pytest.raises(InputError, match="live=true"):
-        recordings.read(file)

@@ -7,7 +7,7 @@
 
 import { poll } from "./network.js";
 
-export const sheetOf = (api, run) => `${api}/${run.recorded ? "recordings" : "runs"}/${run.id}/thumbnails.png`;
+export const sheetOf = (api, run) => `${api}/runs/${run.id}/thumbnails.png`;
 
 export function serverSource(api, run, viewer) {
   const follow = (reel) =>
@@ -24,22 +24,6 @@ export function serverSource(api, run, viewer) {
       receive: (answer) => track.receive(answer),
       pause: () => track.pause,
     });
-  return { sheet: sheetOf(api, run), follow, followMaps };
-}
-
-export function recordingSource(api, run) {
-  let arrived;
-  const loaded = new Promise((resolve) => (arrived = resolve));
-  const follow = (reel) =>
-    poll({
-      address: () => `${api}/recordings/${run.id}`,
-      trouble: (text) => reel.report(text),
-      receive: (bundle) => (arrived(bundle), bundleSource(bundle).follow(reel), true),
-    });
-  const followMaps = (method, track) => {
-    loaded.then((bundle) => track.complete || bundleSource(bundle).followMaps(method, track));
-    return () => {};
-  };
   return { sheet: sheetOf(api, run), follow, followMaps };
 }
 

@@ -52,7 +52,7 @@ export default class ExploreView {
   update(data, send) {
     const { run, frames, settings } = data;
     const lab = bookmark("lab");
-    if (!this.data && lab && !lab.playing && data.idsInLab.includes(lab.run)) send("playhead", lab.step);
+    if (!this.data && lab && !lab.playing && data.followsPlayhead && lab.run === run.id) send("playhead", lab.step);
     Object.assign(this, { data, send, arms: run.arms.filter((arm) => arm.id in frames) });
     this.root.classList.toggle("large", data.large);
     this.shared.theme = readTheme(this.root);

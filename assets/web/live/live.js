@@ -9,7 +9,7 @@ import { Luck } from "./luck.js";
 import { Player } from "./player.js";
 import { Poke } from "./poke.js";
 import { Shortcuts } from "./shortcuts.js";
-import { recordingSource, serverSource } from "../core/sources.js";
+import { serverSource } from "../core/sources.js";
 import { Sweep } from "./sweep.js";
 
 const YIELD = 250; // Milliseconds.
@@ -51,7 +51,7 @@ export default class LiveView extends Player {
     this.root.classList.add("ahead");
     this.luck.turn(false);
     const { settings, run, viewer } = this.data;
-    const order = { settings, changes: this.lead.ahead, after: run.recorded ? null : run.id };
+    const order = { settings, changes: this.lead.ahead, after: run.id };
     const data = await ask(ordering(`${this.api}/runs`, order, viewer), POST);
     if (data.error || this.change !== change) return;
     this.accept({ ...this.data, ...data });
@@ -101,7 +101,7 @@ export default class LiveView extends Player {
     if (!before && bookmark(form)?.run === run.id && bookmark(form).linked === settings.playhead) start = bookmark(form);
     // A steered run has no start of its own: it takes over wherever the playhead is by then.
     if (settings.steer && lineage === before?.lineage) start = this.next?.start;
-    this.cue(run, run.recorded ? recordingSource(this.api, run) : serverSource(this.api, run, viewer), start);
+    this.cue(run, serverSource(this.api, run, viewer), start);
   }
 
   placeInEpochs() {
@@ -113,7 +113,8 @@ export default class LiveView extends Player {
   followSlider() {
     const { data, reel, dragged } = this;
     if (!reel) return;
-    if (data.sweep && data.sweep !== this.sweep?.name) this.sweep = new Sweep(this.api, data.sweep, () => this.refresh());
+    // The sweep is fetched after the first run’s frames, which it would otherwise hold up.
+    if (data.sweep && data.sweep !== this.sweep?.name && (reel.complete || dragged !== null)) this.sweep = new Sweep(this.api, data.sweep, () => this.refresh());
     if (this.reel.run.id === data.run.id) this.sweepFits = data.sweep;
     if (dragged !== null && data.sweep && data.sweep === this.sweepFits) this.cover(this.sweep.reel(dragged, reel.samples));
     else if (!this.change && !this.next) this.cover(null);

@@ -16,7 +16,7 @@ import { ask, ordering, POST, poll } from "../core/network.js";
  * @property {{ lines: Record<string, string[][]>, note: string } | null} words
  */
 
-/** @typedef {{ run: { id: string }, settings: object, viewer: string, form: string }} ViewData */
+/** @typedef {{ run: { id: string, recorded: boolean }, settings: object, viewer: string, form: string }} ViewData */
 
 const [PAUSE, WAITING_PAUSE] = [1000, 2500]; // Milliseconds; less than the server's lease.
 
@@ -93,7 +93,8 @@ export class Luck {
    */
   follow({ run, settings, viewer, form }) {
     if (!this.on || this.asked?.run !== run.id) this.stop();
-    if (!this.on || this.asked) return;
+    // A recording is about to give way to this machine's run, whose seeds are then compared.
+    if (!this.on || this.asked || run.recorded) return;
     const name = `${viewer} ${form}`;
     const stop = poll({
       address: () => ordering(this.route, { settings, run: run.id, retry: !this.answer }, name),

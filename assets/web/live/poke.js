@@ -189,7 +189,7 @@ export class Poke {
       controls.pad.wipe();
       controls.resetSliders();
     }
-    const route = `${api}/${run.recorded ? "recordings" : "runs"}/${run.id}/poke`;
+    const route = `${api}/runs/${run.id}/poke`;
     const { rotation, noise } = controls;
     const parts = Object.entries({ ...this.input, rotation: rotation.value, noise: noise.value });
     const query = new URLSearchParams(parts.map(([name, part]) => [name, JSON.stringify(part)]));

@@ -8,7 +8,7 @@ export class Sweep {
   constructor(api, name, arrived) {
     Object.assign(this, { name, betas: [], bundles: [], reels: new Map() });
     // If this fails, the slider still acts on release.
-    ask(`${api}/recordings/${name}`).then(({ betas = [], bundles = [] }) => {
+    ask(`${api}/sweeps/${name}`).then(({ betas = [], bundles = [] }) => {
       Object.assign(this, { betas, bundles });
       arrived();
     });

@@ -72,6 +72,8 @@ def title(run: Run, name: str = "") -> str:
     if run.is_watched:
         return f"{name or run.arm_names} (watched), {run.id[:6]}"
     kinds = "+".join(arm.name for arm in run.arms)
+    if run.is_recorded:
+        name = "Recording"
     return f"{name and name + ': '}{settings_line(run)}, {kinds}, {run.id[:6]}"
 
 

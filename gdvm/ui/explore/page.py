@@ -17,7 +17,6 @@ from gdvm.ui.explore import controls
 from gdvm.ui.explore.controls import LATEST
 from gdvm.ui.form import Form
 from gdvm.ui.lab import page as lab
-from gdvm.ui.lab import widgets as lab_widgets
 from gdvm.views import points, wire
 from gdvm.views.feed import frames_ready
 
@@ -45,9 +44,8 @@ def form() -> Form[Link]:
     visits = [page for page in shell.addresses() if page in ("lab", "explore")]
     if settings.returned and visits[-1:] == ["lab"] and (run := lab.last_run()):
         settings["run"], settings["epoch"] = run.id, LATEST
-        in_lab = lab.last_settings()
-        settings["label"] = in_lab["label"]
-        st.session_state[_FROM_LAB] = [run.id, lab_widgets.link().recording(in_lab)]
+        settings["label"] = lab.last_settings()["label"]
+        st.session_state[_FROM_LAB] = run.id
     return settings
 
 
@@ -164,15 +162,14 @@ def choose_epoch(form: Form[Link], run: Run) -> None:
         form.widget("epoch", stops=epochs, shown=_nearest(form, epochs))
 
 
-def _ids_in_lab(form: Form[Link], run: Run) -> list[str]:
-    """What the Lab may have played this run as, for as long as its playhead is to be followed."""
-    ids = st.session_state.get(_FROM_LAB, [])
-    return list(filter(None, ids)) if run.id in ids and form["epoch"] == LATEST else []
+def _follows_playhead(form: Form[Link], run: Run) -> bool:
+    """Whether the run came from the Lab, and no epoch has been chosen here yet."""
+    return bool(st.session_state.get(_FROM_LAB) == run.id and form["epoch"] == LATEST)
 
 
 def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
     def follow_playhead(step: int) -> None:
-        if _ids_in_lab(form, run) and step in run.steps:
+        if _follows_playhead(form, run) and step in run.steps:
             form.edit("epoch", round(step / run.profile.steps_per_epoch, 2))
 
     client = services.current().projections
@@ -195,7 +192,7 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         "above2d": form["method"] == controls.AUTOMATIC,
         "label": form["label"],
         "large": shell.projector(),
-        "idsInLab": _ids_in_lab(form, run),
+        "followsPlayhead": _follows_playhead(form, run),
     }
     shell.mount(
         "explore/explore",

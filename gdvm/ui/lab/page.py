@@ -90,20 +90,19 @@ def _last_run_is_deleted() -> bool:
         return shown.is_deleted
     link, values = widgets.link(), last_settings()
     with suppress(InputError, TrainingError):  # Starting the run reports these.
-        is_trained = values["live"] or not link.recording(values)
+        is_trained = not link.recording_to_open(values)
         return is_trained and not shell.visitor().shelf.holds(launch.plan(link, values).id)
     return False
 
 
 def last_run() -> Run | None:
-    """The run that the Lab showed last. A recording has no μ to explore, so it is trained now."""
+    """The run that the Lab showed last. After a reload, it is opened again from its settings."""
     if _last_run_is_deleted():
         return None
-    if (shown := view.last_shown("lab")) and shown.run:
+    if shown := view.last_shown("lab"):
         return shown.run
     try:
-        with st.spinner("Training the Lab’s settings…"):
-            return view.train(widgets.link(), last_settings(), None)
+        return view.open_run(widgets.link(), last_settings(), None)
     except (InputError, TrainingError) as error:
         st.error(shell.plain(error))
         return None
@@ -122,7 +121,7 @@ def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -
     """The data set's name, the way out, and the controls, which a narrow window puts below."""
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False)
     if shown and "data" not in row:
-        title = shell.plain(catalogue.title(shown.recipe.data))
+        title = shell.plain(catalogue.title(shown.run.recipe.data))
         bar.markdown(f"**{title}**", width="stretch" if shell.is_narrow() else "content")
     with st.container() if shell.is_narrow() else bar:
         widgets.draw_row(form, row)

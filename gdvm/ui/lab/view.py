@@ -13,51 +13,41 @@ from gdvm.runs.arm import Run
 from gdvm.server import launch, services
 from gdvm.spec.link import Values
 from gdvm.training import steering
-from gdvm.training.recipe import Recipe
 from gdvm.training.steering import parse_beta_history, spell_beta_history
 from gdvm.ui import colour_label, shell
 from gdvm.ui.lab import widgets
 from gdvm.ui.lab.widgets import LabForm
-from gdvm.views import history, recordings, replay, wire
+from gdvm.views import history, wire
 from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, WIDGETS, LabLink
+
+_ANNOUNCED = "takeover announced"
+_TAKEOVER = (
+    "That was a recording. From now on, every panel is trained on this computer. Computers round "
+    "differently, so even a panel with unchanged settings can end a little higher or lower."
+)
 
 
 @dataclass(frozen=True)
 class Shown:
-    """What a live view is playing: a run, or else a recording."""
+    """The run that a live view is playing."""
 
     settings: Values
-    recipe: Recipe
-    run: Run | None
-    id: str
-    """The run's, or the recording's name."""
+    run: Run
     watched: bool = False
     """Whether the playhead has reached the end."""
 
     @property
-    def is_recording(self) -> bool:
-        return self.run is None
-
-    @property
     def is_deleted(self) -> bool:
         """Whether its owner has deleted the run, or its data set is gone."""
-        if self.run is None:
+        if self.run.is_recorded:
             return False
-        return not (shell.visitor().shelf.holds(self.id) and catalogue.is_present(self.recipe.data))
+        is_on_shelf = shell.visitor().shelf.holds(self.run.id)
+        return not (is_on_shelf and catalogue.is_present(self.run.recipe.data))
 
     @cached_property
     def history(self) -> history.History:
-        """As far as training had come when this was first asked for."""
-        if self.run:
-            return history.of_run(services.current().store, self.run)
-        return history.of_bundle(recordings.outline(self.id))
-
-    def bundle(self, *, images: bool = True) -> wire.Json:
-        """For `replay.html`. Raises InputError if there is no frame yet."""
-        if self.run:
-            return replay.bundle(services.current().store, self.run, images=images)
-        sheet = replay.sheet(self.recipe) if images else None
-        return recordings.read(recordings.path(self.id)) | {"sheet": sheet}
+        """The metrics, as far as training had come when they were first asked for."""
+        return history.of_run(services.current().store, self.run)
 
 
 def last_shown(page: str) -> Shown | None:
@@ -65,32 +55,37 @@ def last_shown(page: str) -> Shown | None:
     return shown
 
 
-def train(link: LabLink, settings: Values, after: Run | None) -> Run:
+def open_run(link: LabLink, settings: Values, after: Run | None) -> Run:
+    """The recording of these settings, or else their run on this machine, which then trains."""
+    if recording := link.recording_to_open(settings):
+        return recording
+    if after is None or after.is_recorded:
+        with st.spinner("Starting PyTorch…"):
+            services.current().scheduler.devices()
     return launch.launch(link, settings, shell.visitor(), shell.viewer(), after)
 
 
-def _open(link: LabLink, settings: Values, after: Run | None) -> Shown:
-    if not settings["live"] and (name := link.recording(settings)):
-        return Shown(settings, Recipe.from_dict(recordings.outline(name)["recipe"]), None, name)
-    if after is None:
-        with st.spinner("Starting PyTorch…"):
-            services.current().scheduler.devices()
-    run = train(link, settings, after)
-    return Shown(settings, run.recipe, run, run.id)
+def _announce_takeover(before: Run, run: Run) -> None:
+    """Say once in a session why the numbers move when a recording gives way to training."""
+    if before.is_recorded and not run.is_recorded and not st.session_state.get(_ANNOUNCED):
+        st.session_state[_ANNOUNCED] = True
+        st.toast(_TAKEOVER, duration="long")
 
 
 def start(form: LabForm) -> Shown | None:
     """Open the settings' recording, or train them. Failing that, say why and keep the last."""
     before = last_shown(form.page)
     try:
-        shown = _open(form.link, form.values, before.run if before else None)
+        run = open_run(form.link, form.values, before.run if before else None)
     except (InputError, TrainingError) as error:
         if before and before.is_deleted:
             before = None
         st.error(shell.plain(f"{error} The earlier run is still shown." if before else error))
         st.button("Try again", key=f"{form.page}-again")
         return replace(before) if before else None
-    shown = replace(shown, watched=shown.id in st.session_state.get(f"{form.page} watched", ()))
+    if before:
+        _announce_takeover(before.run, run)
+    shown = Shown(form.values, run, run.id in st.session_state.get(f"{form.page} watched", ()))
     st.session_state[f"{form.page} shown"] = shown
     return shown
 
@@ -107,9 +102,8 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
             )
 
     def retry(_: object) -> None:
-        if shown.run:
-            services.current().scheduler.retry(shown.run.arms)
-            services.current().projections.retry()
+        services.current().scheduler.retry(shown.run.arms)
+        services.current().projections.retry()
 
     def go_live(_: object) -> None:
         form.hold()
@@ -131,10 +125,9 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
         "progress": progress,
         "projector": leave_projector,
         "narrow": shell.set_narrow,
-        "label": colour_label.keeper(form, shown.run) if shown.run else lambda _: None,
+        "label": colour_label.keeper(form, shown.run),
     }
-    run = wire.describe(shown.run) if shown.run else recordings.outline(shown.id)["run"]
-    data = launch.view_data(form.link, form.values, run)
+    data = launch.view_data(form.link, form.values, shown.run)
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}
     data["uploadMegabytes"] = shell.visitor().upload_megabytes
     shell.mount("live/live", data | options, f"{form.page}-view", **handlers)

@@ -101,7 +101,7 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
     listed = {"arms"} & experiment.settings.keys()
     settings = {name: shown.settings[name] for name in (*LAB, *listed)}
     for trial in here.trials:  # Saves reading every frame again.
-        if (trial.run, trial.settings) == (shown.id, settings):
+        if (trial.run, trial.settings) == (shown.run.id, settings):
             return OnScreen(trial, shown.watched)
     if shown.history.metrics.keys() != shown.history.tests.keys():
         if shown.history.finished:
@@ -110,7 +110,7 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
     comparison = lab_widgets.link().comparison(shown.settings)
     places = arms.places(arms.shown(experiment.arms, settings), comparison)
     values = quantities.of_settings(settings) | quantities.of_history(shown.history, places)
-    return OnScreen(Attempt(settings, values, shown.id, shown.is_recording), shown.watched)
+    return OnScreen(Attempt(settings, values, shown.run.id, shown.run.is_recorded), shown.watched)
 
 
 def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
@@ -163,11 +163,11 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     here.keep_controls(form.values, controls)
     settings = {name: start[name] for name in LAB} | {name: form[name] for name in MAPPING}
     methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
-    with st.spinner("Starting PyTorch…"):
-        # With no run before it, a launch also retries what has failed.
-        before = st.session_state.get(here.run_key)
-        run = lab_view.train(lab_widgets.link(), start, before)
-        st.session_state[here.run_key] = run
+    # With no run before it, a launch also retries what has failed.
+    before = st.session_state.get(here.run_key)
+    link = lab_widgets.link()
+    run = lab_view.open_run(link, link.require(quantities.in_lab(start)), before)
+    st.session_state[here.run_key] = run
     if not _is_trained(run, settings):
         return OnScreen()
     shell.visitor().spend("projections", name_for(settings, methods))
@@ -191,7 +191,8 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
         return OnScreen()
     if "umap" in controls and not form["umap"]:
         st.caption("Switch UMAP on to add its picture.")
-    return OnScreen(Attempt(settings, quantities.of_settings(settings) | drawn.values(), run.id))
+    values = quantities.of_settings(settings) | drawn.values()
+    return OnScreen(Attempt(settings, values, run.id, run.is_recorded))
 
 
 def show(here: StudentStep, experiment: Experiment) -> OnScreen:
