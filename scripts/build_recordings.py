@@ -37,7 +37,7 @@ class Wanted(NamedTuple):
 
 
 class Plan(NamedTuple):
-    index: shipped.Index
+    listing: shipped.Index
     arms: list[Wanted]
 
 

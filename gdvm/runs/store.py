@@ -187,7 +187,7 @@ class Store:
         return replace(frame, metrics=frame.metrics | measures)
 
     def add_frame(self, arm: Arm, frame: Frame) -> None:
-        arrays = {"mu": frame.mu, "weight": frame.weight, "bias": frame.bias}
+        arrays: files.Arrays = {"mu": frame.mu, "weight": frame.weight, "bias": frame.bias}
         if frame.sigma is not None:
             arrays["sigma"] = frame.sigma
         if frame.given_outputs is not None:

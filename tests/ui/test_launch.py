@@ -32,7 +32,10 @@ def slide(changes=(), **settings):
 
 def test_the_sliders_route_and_the_page_read_a_link_alike(opened):
     page = opened("lab", data="moons", beta="2", gsnn="true")
-    assert slide(data="moons", beta=2, gsnn=True)["run"]["id"] == page.session_state["lab shown"].id
+    assert (
+        slide(data="moons", beta=2, gsnn=True)["run"]["id"]
+        == page.session_state["lab shown"].run.id
+    )
     problem = slide(beta="0,5")["error"]
     assert problem.startswith("beta must be a number")
     assert problem in opened("lab", beta="0,5").warning[0].value.replace("\\", "")

@@ -22,7 +22,8 @@ _SMALLEST_COMPONENT = 0.3
 
 def _to_byte_planes(whole_numbers: NDArray[Any]) -> NDArray[np.int8]:
     """The digits in base 256, lowest first. The higher ones are nearly all zero, and compress."""
-    rest, planes = whole_numbers.astype(np.int64), []
+    rest = whole_numbers.astype(np.int64)
+    planes: list[NDArray[np.int8]] = []
     while not planes or rest.any():
         planes.append(rest.astype(np.int8))
         rest = (rest - planes[-1]) // 256
@@ -68,7 +69,7 @@ class LowRankFrames:
         means = arrays[f"{name}.means"]
         left = _from_byte_planes(arrays[f"{name}.left"]) / arrays[f"{name}.scales"]
         right = _from_byte_planes(arrays[f"{name}.right"]).reshape(len(left), *means.shape)
-        return cls(left.T, right, means, arrays[f"{name}.units"])
+        return cls(np.asarray(left.T, np.float32), right, means, arrays[f"{name}.units"])
 
     def __getitem__(self, index: int) -> Array:
         frame: Array = self.left @ self.right[:, index] * self.units[index] + self.means[index]
