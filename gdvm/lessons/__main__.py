@@ -62,6 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser.parse_args(arguments)
     try:
         seeds, lessons = check_whole("--seeds", args.seeds, 0, 1000), _chosen(args.lessons)
+        for warning in filter(None, (lesson.warning for lesson in lessons)):
+            print(warning, file=sys.stderr)
         _check_code_names(lessons)
         claims = [
             (lesson, claim)

@@ -145,6 +145,8 @@ class Lesson:
     own_seed: bool = False
     """Whether each student's runs start from a seed of their own, unless a step names one."""
     withholds_answers: bool = False
+    warning: str = field(default="", kw_only=True)
+    """For the author, if the file's encoding had to be guessed."""
 
     def for_students(self) -> "Lesson":
         """The lesson as students see it. Withholding answers also hides the claims."""

@@ -1,11 +1,11 @@
 """Reading a lesson's file: Markdown, with a header, `## ` steps and `:::` directives."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gdvm.data import charset, fileio
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.lessons import directives
 from gdvm.lessons.directives import Directive, FaultError, SourceLine, at
@@ -22,10 +22,14 @@ _HEADER = (
 
 def read(path: Path) -> Lesson:
     """Read a lesson. An InputError names the file, the line and the fix."""
+    doubts: list[str] = []
     try:
         with path.open("rb") as file:
-            lines = _lines(file.read(_LARGEST + 1))
+            lines = _lines(file.read(_LARGEST + 1), doubts.append)
         lesson, version, body = _header(path.stem, lines)
+        if doubts:
+            warning = f"{path.name} is not UTF-8. If a letter looks wrong, save it as UTF-8."
+            lesson = replace(lesson, warning=warning)
         steps = _steps(body, path.parent, len(lines))
         if version == 1:
             steps = tuple(
@@ -54,17 +58,14 @@ def _migrated(block: Block) -> Block:
     return block
 
 
-def _lines(content: bytes) -> list[SourceLine]:
+def _lines(content: bytes, warn: charset.Warn) -> list[SourceLine]:
     if len(content) > _LARGEST:
         raise FaultError(1, f"A lesson holds at most {_LARGEST // 1000} kB. Split it.")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise FaultError(line, "This is not UTF-8. Save the file as UTF-8 text.") from None
-    rows = re.split(r"\r\n|\r|\n", text.replace("\xa0", " "))
-    return [SourceLine(number, row.rstrip()) for number, row in enumerate(rows, 1)]
+    with at(1):
+        rows = fileio.lines(content, "It", warn=warn)
+    return [
+        SourceLine(number, row.replace("\xa0", " ").rstrip()) for number, row in enumerate(rows, 1)
+    ]
 
 
 def _is_on(given: dict[str, SourceLine], name: str, off: str, on: str) -> bool:

@@ -52,10 +52,17 @@ def test_the_guides_example_is_a_lesson(read):
     assert result.explain(runs[0], runs) == "Without dropout it ended at 0.25."
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 def test_a_file_saved_on_windows_reads_the_same(read, encoding):
     text = SAMPLE.read_text(encoding="utf-8").replace("\n", " \r\n")
     assert read(text.encode(encoding)).steps == reader.read(SAMPLE).steps
+
+
+def test_a_file_in_the_windows_code_page_opens_and_its_author_is_warned(read):
+    lesson = read(f"{HEAD}Größe – “café”".encode("cp1252"))
+    assert lesson.steps[0].blocks == (Text("Größe – “café”"),)
+    assert lesson.warning.startswith("mine.md is not UTF-8")
+    assert read(f"{HEAD}Größe – “café”").warning == ""
 
 
 @pytest.mark.parametrize(
@@ -63,7 +70,7 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
     [
         ("## Step", 1, "format: 2"),
         ("---\nformat: 3\nnew: field\n---", 2, "Upgrade"),
-        (HEAD.encode() + "café".encode("cp1252"), 6, "UTF-8"),
+        (HEAD.encode() + bytes(range(256)), 1, "UTF-8"),
         (HEAD.replace("## Step", "Text"), 5, "## Predict"),
         (HEAD + "## Step", 6, "Change one"),
         (HEAD + "::: tyr\n:::", 6, "predict, try"),

@@ -1,4 +1,4 @@
-"""What a student tries in a lesson: the live view, the clouds, or maps of a latent space."""
+"""What a student tries in a lesson: the live view, the clouds, or projections of a latent space."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,7 +23,9 @@ from gdvm.ui.form import Form
 from gdvm.ui.lab import view as lab_view
 from gdvm.ui.lab import widgets as lab_widgets
 
-_MAPS = Link(MAPPING | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")})
+_PROJECTION_LINK = Link(
+    MAPPING | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")}
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class StudentStep:
 
     @property
     def run_key(self) -> str:
-        """Where the session keeps the run that is being mapped."""
+        """Where the session keeps the run that is being projected."""
         return f"{self.key} mapped run"
 
     @property
@@ -76,9 +78,9 @@ class StudentStep:
 
 
 class OnScreen(NamedTuple):
-    trial: Attempt | None = None
-    """None until what is on screen has finished."""
-    watched: bool = False
+    attempt: Attempt | None = None
+    """The attempt is None until the run on screen has finished."""
+    has_played: bool = False
 
 
 def _start(here: StudentStep, experiment: Experiment) -> Settings:
@@ -100,9 +102,9 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
     here.keep_controls(shown.settings, experiment.controls)
     listed = {"arms"} & experiment.settings.keys()
     settings = {name: shown.settings[name] for name in (*LAB, *listed)}
-    for trial in here.trials:  # Saves reading every frame again.
-        if (trial.run, trial.settings) == (shown.run.id, settings):
-            return OnScreen(trial, shown.watched)
+    for attempt in here.trials:  # Saves reading every frame again.
+        if (attempt.run, attempt.settings) == (shown.run.id, settings):
+            return OnScreen(attempt, shown.watched)
     if shown.history.metrics.keys() != shown.history.tests.keys():
         if shown.history.finished:
             st.warning("This run diverged, so there is nothing to explain. Try other settings.")
@@ -114,25 +116,25 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
 
 
 def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
-    def trial(state: clouds.Clouds) -> Attempt:
+    def attempt(state: clouds.Clouds) -> Attempt:
         return Attempt({}, clouds.measure(state), clouds=state)
 
     def moved(sent: object) -> None:
         with suppress(InputError):
-            here.sheet.record(here.lesson.name, here.step.key, trial(clouds.checked(sent)))
+            here.sheet.record(here.lesson.name, here.step.key, attempt(clouds.checked(sent)))
 
     state = (here.trials[-1].clouds if here.trials else None) or clouds.START
     data = {"clouds": state, "start": clouds.START, "css": figures.style()}
     shell.mount("pages/clouds", data, f"{here.key}-clouds", moved=moved)
-    return OnScreen(trial(state))
+    return OnScreen(attempt(state))
 
 
 def _is_trained(run: Run, settings: Settings) -> bool:
-    """Whether the arm to be mapped is. If not, say how it stands."""
+    """Whether the arm to project is trained. If it is not, show its progress."""
     scheduler, viewer = services.current().scheduler, shell.viewer()
     arm = next(arm for arm in run.arms if arm.recipe.variant == settings["mapped"])
 
-    def look() -> tuple[float, str] | None:
+    def progress() -> tuple[float, str] | None:
         shell.visitor().watch(run, viewer)
         status = scheduler.status(arm)
         doing = "Waiting for its turn to train" if status.state == "waiting" else "Training"
@@ -142,27 +144,29 @@ def _is_trained(run: Run, settings: Settings) -> bool:
     if status.message:
         raise TrainingError(status.message)
     if not status.ended:
-        shell.follow(look)
+        shell.follow(progress)
     return status.ended
 
 
-def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
+def _projections(here: StudentStep, experiment: Experiment) -> OnScreen:
     shared, viewer, start = services.current(), shell.viewer(), _start(here, experiment)
-    had_umap = any("umap.separation" in trial.values for trial in here.trials[-1:])
+    had_umap = any("umap.separation" in attempt.values for attempt in here.trials[-1:])
     mapping = {name: start[name] for name in MAPPING}
     mapping["umap"] = st.session_state.setdefault(
         f"{here.key} umap", here.left.get("umap", had_umap)
     )
-    form = Form(here.key, _MAPS, start=mapping)
-    controls = ["umap"] * ("neighbours" in experiment.controls) + list(experiment.controls)
+    form = Form(here.key, _PROJECTION_LINK, start=mapping)
+    controls = list(experiment.controls)
+    if "neighbours" in controls:
+        controls.insert(0, "umap")
     with st.container(key=f"row-{here.key}"):
-        for name, column in zip(controls, st.columns(3 + (len(controls) > 3)), strict=False):
+        for name, column in zip(controls, st.columns(4 if len(controls) > 3 else 3), strict=False):
             with column:
                 idle = name == "neighbours" and not form["umap"]
                 form.widget(name, disabled=idle)
     here.keep_controls(form.values, controls)
     settings = {name: start[name] for name in LAB} | {name: form[name] for name in MAPPING}
-    methods = ["tsne", "umap"] if form["umap"] else ["tsne"]
+    kinds = ["tsne", "umap"] if form["umap"] else ["tsne"]
     # With no run before it, a launch also retries what has failed.
     before = st.session_state.get(here.run_key)
     link = lab_widgets.link()
@@ -170,28 +174,30 @@ def _maps(here: StudentStep, experiment: Experiment) -> OnScreen:
     st.session_state[here.run_key] = run
     if not _is_trained(run, settings):
         return OnScreen()
-    shell.visitor().spend("projections", name_for(settings, methods))
+    shell.visitor().spend("projections", name_for(settings, kinds))
 
     def ask() -> maps.Maps:
-        return maps.ask(shared.store, shared.projections, viewer, run, settings, methods)
+        return maps.ask(shared.store, shared.projections, viewer, run, settings, kinds)
 
-    drawn = ask()
+    projected = ask()
 
-    def look() -> tuple[float, str] | None:
-        if (now := ask()).pending != drawn.pending:
+    def progress_of_next() -> tuple[float, str] | None:
+        if (latest := ask()).pending != projected.pending:
             return None
-        name, progress = METHODS[now.pending[0]], now.projections[now.pending[0]].progress
-        return progress or 0.0, f"Preparing {name}…" if progress is None else f"Drawing {name}…"
+        name, progress = METHODS[latest.pending[0]], latest.projections[latest.pending[0]].progress
+        return progress or 0.0, f"Preparing {name}…" if progress is None else f"Computing {name}…"
 
-    shell.mount("pages/figure", {"html": drawn.html(), "css": figures.style()}, f"{here.key}-maps")
-    if drawn.failure:
-        raise TrainingError(drawn.failure)
-    if drawn.pending:
-        shell.follow(look)
+    shell.mount(
+        "pages/figure", {"html": projected.html(), "css": figures.style()}, f"{here.key}-maps"
+    )
+    if projected.failure:
+        raise TrainingError(projected.failure)
+    if projected.pending:
+        shell.follow(progress_of_next)
         return OnScreen()
     if "umap" in controls and not form["umap"]:
         st.caption("Switch UMAP on to add its picture.")
-    values = quantities.of_settings(settings) | drawn.values()
+    values = quantities.of_settings(settings) | projected.values()
     return OnScreen(Attempt(settings, values, run.id, run.is_recorded))
 
 
@@ -201,7 +207,9 @@ def show(here: StudentStep, experiment: Experiment) -> OnScreen:
         services.current().projections.retry()
 
     try:
-        return {"try": _live, "clouds": _clouds, "maps": _maps}[experiment.kind](here, experiment)
+        return {"try": _live, "clouds": _clouds, "maps": _projections}[experiment.kind](
+            here, experiment
+        )
     except (InputError, TrainingError) as error:
         st.error(shell.plain(error))
         st.button("Try again", on_click=retry)

@@ -35,6 +35,9 @@ def notices(library: Library, sheet: Worksheet) -> None:
     if shell.visitor().is_teacher:
         for fault in library.faults.values():
             st.error(shell.plain(fault))
+        for lesson in library.lessons.values():
+            if lesson.warning:
+                st.warning(shell.plain(lesson.warning))
     if sheet.problem:
         st.warning(shell.plain(sheet.problem))
     if not library.lessons:
