@@ -60,5 +60,5 @@ class Votes:
             answers = Counter(question.answer(s.progress(lesson.name).answers) for s in sheets)
             tally["counts"] = [answers[option] for option in question.options]
             if Topic(lesson.name, question.key) in self.revealed:
-                tally["right"] = question.options.index(question.usual)
+                tally["right"] = question.options.index(question.right)
         return tally

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from gdvm.errors import TrainingError
-from gdvm.lessons import arms, maps, quantities
-from gdvm.lessons.formula import Formula, NoFigureError, Values
+from gdvm.lessons import arms, distortion, quantities
+from gdvm.lessons.formula import Formula, NoValueError, Values
 from gdvm.lessons.lesson import Claim
 from gdvm.runs.arm import Run
 from gdvm.runs.projections import ProjectionClient
@@ -31,7 +31,7 @@ def judge(claim: Claim, seeds: list[Values]) -> list[CheckResult]:
     def holds(check: Formula) -> bool:
         try:
             return all(check.value(values, seeds) for values in seeds)
-        except NoFigureError:
+        except NoValueError:
             return False
 
     return [
@@ -73,7 +73,7 @@ class Checker:
         self, settings: Mapping[str, Any], listed: arms.Arms, named: set[str]
     ) -> Values:
         values = quantities.of_settings(settings)
-        spaces = {name.partition(".")[0] for name in named & quantities.OF_MAPS.keys()}
+        spaces = {name.partition(".")[0] for name in named & quantities.OF_PROJECTIONS.keys()}
         heads = {name.partition(".")[0] for name in named & quantities.of_arms(listed).keys()}
         heads |= {*DEFAULT_KINDS} if "gain" in heads else set()
         heads |= {settings["mapped"]} if spaces else set()
@@ -96,7 +96,9 @@ class Checker:
 
     def _projection_values(self, run: Run, settings: Mapping[str, Any], kinds: list[str]) -> Values:
         while True:
-            projected = maps.ask(self._store, self._projections, "claims", run, settings, kinds)
+            projected = distortion.project(
+                self._store, self._projections, "claims", run, settings, kinds
+            )
             if projected.failure:
                 raise TrainingError(projected.failure)
             if not projected.pending:

@@ -16,7 +16,15 @@ from gdvm.errors import InputError, check_choice
 from gdvm.lessons import arms, quantities
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
-from gdvm.lessons.quantities import LAB, MAPPING, NUMERIC, OF_CLOUDS, OF_MAPS, VIEW, Settings
+from gdvm.lessons.quantities import (
+    LAB,
+    NUMERIC,
+    OF_CLOUDS,
+    OF_PROJECTIONS,
+    PROJECTION,
+    VIEW,
+    Settings,
+)
 from gdvm.lessons.source import UnknownNameError, source
 from gdvm.spec.arm_spec import MOST_PANELS, spell_arms
 from gdvm.spec.arms import OPTIONAL_KINDS
@@ -95,7 +103,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 def _settings(text: str, known: Collection[str]) -> Settings:
     settings = {
-        name: (LAB | VIEW | MAPPING)[check_choice("A setting", name, known)].parse(name, value)
+        name: (LAB | VIEW | PROJECTION)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
     if "data" in settings and not own.is_own(settings["data"]):
@@ -142,7 +150,7 @@ def _check_names(names: Iterable[str], known: Collection[str]) -> None:
 def _quantities(experiment: Experiment) -> set[str]:
     if experiment.kind == "try":
         return {*quantities.of_arms(experiment.possible_arms), *NUMERIC}
-    return {*OF_MAPS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
+    return {*OF_PROJECTIONS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
 
 
 def _required_text(lines: Iterable[SourceLine], what: str) -> str:
@@ -196,9 +204,9 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
     blank = SourceLine(directive.line, "")
     settings, controls = given.get("settings", blank), given.get("controls", blank)
     with at(settings.number):
-        values = _settings(settings.text, LAB | (MAPPING if kind == "maps" else VIEW))
+        values = _settings(settings.text, LAB | (PROJECTION if kind == "maps" else VIEW))
     with at(controls.number):
-        offered = MAPPING if kind == "maps" else [name for name in LAB if name != "data"]
+        offered = PROJECTION if kind == "maps" else [name for name in LAB if name != "data"]
         names = [check_choice("A control", name, offered) for name in _items(controls.text)]
     experiment = Experiment(kind, values, tuple(dict.fromkeys(names)))
     if "arms" in given:
@@ -254,7 +262,7 @@ def _claim(directive: Directive) -> Claim:
             if run := re.fullmatch(r"run(?: ([a-z]\w*))?:(.*)", line.text):
                 if (prefix := f"{run[1]}." if run[1] else "") in runs:
                     raise InputError("Give each run its own name, as in `run few: n_train=100`.")
-                settable = [n for n in LAB | MAPPING if n not in ("seed", *OPTIONAL_KINDS)]
+                settable = [n for n in LAB | PROJECTION if n not in ("seed", *OPTIONAL_KINDS)]
                 runs[prefix] = _settings(run[2], settable)
             elif line.text.startswith("arms:"):
                 if listed:
@@ -268,7 +276,7 @@ def _claim(directive: Directive) -> Claim:
         raise InputError("A claim needs a line such as `check: gdvm.loss < cnn.loss`.")
     runs.setdefault("", {})
     listed = arms.PLAIN | listed
-    names = (*quantities.of_arms(listed), *OF_MAPS, *NUMERIC)
+    names = (*quantities.of_arms(listed), *OF_PROJECTIONS, *NUMERIC)
     known = [prefix + name for prefix in runs for name in names]
     for number, check in checks:
         with at(number):

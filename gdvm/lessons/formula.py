@@ -45,7 +45,7 @@ _OVER_RUNS: dict[str, Callable[[list[float]], float | None]] = {
 _PLACEHOLDER = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
-class NoFigureError(LookupError):
+class NoValueError(LookupError):
     """These runs do not have what a formula asks for."""
 
 
@@ -119,10 +119,10 @@ def _value(node: ast.expr, run: Values, runs: Sequence[Values]) -> float:
             if (
                 result := _OVER_RUNS[name](results) if results or name == "count" else None
             ) is None:
-                raise NoFigureError(ast.unparse(node))
+                raise NoValueError(ast.unparse(node))
             return result
     if (name := ast.unparse(node)) not in run:
-        raise NoFigureError(name)
+        raise NoValueError(name)
     return run[name]
 
 
@@ -147,13 +147,13 @@ class Formula:
             ) from None
 
     def value(self, run: Values, runs: Sequence[Values] = ()) -> float:
-        """The value for one run among `runs`. Raises NoFigureError if it has none."""
+        """The value for one run among `runs`. Raises NoValueError if it has none."""
         try:
             value = _value(self._tree, run, runs or [run])
         except ArithmeticError:
             value = math.nan
         if not math.isfinite(value):
-            raise NoFigureError(self.text)
+            raise NoValueError(self.text)
         return value
 
 

@@ -112,7 +112,7 @@ class _AnswerKey:
 
     def __init__(self, entries: Iterable[Entry], lessons: Iterable[Lesson]) -> None:
         self._teachers = {
-            (lesson.name, tidy(question.markdown)): question.usual
+            (lesson.name, tidy(question.markdown)): question.right
             for lesson in lessons
             for step in lesson.steps
             for question in step.all(Question)

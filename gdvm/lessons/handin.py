@@ -7,7 +7,7 @@ from datetime import datetime
 from html import escape
 
 from gdvm.errors import InputError
-from gdvm.lessons import clouds, figures, maps, markup, quantities, record
+from gdvm.lessons import clouds, distortion, figures, markup, quantities, record
 from gdvm.lessons.lesson import Experiment, Lesson, Question, Result, Step
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet, comparable
 from gdvm.paths import ASSETS
@@ -25,7 +25,7 @@ def _question(question: Question, work: LessonWork, *, revealed: bool) -> str:
     answer = question.answer(work.answers)
     if not answer.strip():
         return heading + _note("Not answered.")
-    expected = _note(f"Expected: {question.usual}") if question.usual and revealed else ""
+    expected = _note(f"Expected: {question.right}") if question.right and revealed else ""
     return f"{heading}<blockquote>{escape(answer)}</blockquote>{expected}"
 
 
@@ -107,7 +107,7 @@ class HandIn:
             spaces = {name.partition(".")[0] for name in attempt.values}
             projection_names = [name for name in ("tsne", "umap") if name in spaces]
             run = self._store.run(attempt.run)
-            return maps.ask(
+            return distortion.project(
                 self._store, self._projections, "hand-in", run, attempt.settings, projection_names
             ).html()
         return replay.html(bundle, autoplay=False, height=520)

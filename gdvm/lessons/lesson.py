@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from gdvm.lessons.arms import USUAL, Arms, shown
-from gdvm.lessons.formula import Formula, NoFigureError, Sentence, Values
+from gdvm.lessons.formula import Formula, NoValueError, Sentence, Values
 from gdvm.lessons.quantities import Settings
 from gdvm.storage.files import name_for
 
@@ -22,7 +22,7 @@ class Question:
 
     markdown: str
     options: tuple[str, ...] = ()
-    usual: str = ""
+    right: str = ""
     """The right option. Empty where it is withheld."""
     first_key: str = ""
     first_options: tuple[str, ...] = ()
@@ -74,7 +74,7 @@ class Result:
             for condition, sentence in self.cases:
                 if condition is None or condition.value(run, runs):
                     return sentence.fill(run, runs)
-        except NoFigureError:
+        except NoValueError:
             pass
         return ""
 
@@ -156,7 +156,7 @@ class Lesson:
         def without_answers(step: Step) -> tuple[Block, ...]:
             blocks = (block for block in step.blocks if not isinstance(block, Claim))
             return tuple(
-                replace(block, usual="") if isinstance(block, Question) else block
+                replace(block, right="") if isinstance(block, Question) else block
                 for block in blocks
             )
 

@@ -20,7 +20,7 @@ Settings = dict[str, Any]
 _TRAINING = [name for name, setting in IN_LAB.items() if not setting.choices]
 LAB = {name: PARAMETERS[name] for name in (*_TRAINING, "schedule", *OPTIONAL_KINDS)}
 VIEW = {name: PARAMETERS[name] for name in (*VIEW_ONLY, "keep_weight")}
-MAPPING = {
+PROJECTION = {
     "mapped": Setting(
         BASELINE,
         "Network",
@@ -32,7 +32,7 @@ MAPPING = {
     ),
     "neighbours": projection.SETTINGS["neighbours"],
 }
-UNSET: Settings = {name: setting.default for name, setting in (LAB | MAPPING).items()}
+UNSET: Settings = {name: setting.default for name, setting in (LAB | PROJECTION).items()}
 """What a stored attempt was made with, where it lacks a setting. A new one starts at `complete`."""
 
 _RENAMED = {
@@ -78,7 +78,7 @@ def of_arms(listed: arms.Arms) -> dict[str, str]:
 
 OF_EACH_ARM = _of_arm(noise=True)
 """Named without an arm, these give a table a row for each arm, and a plot a point."""
-OF_MAPS = {
+OF_PROJECTIONS = {
     f"{space}.{measure}": f"{name} {title}"
     for space, name in {"latent": "Latent", "tsne": "t-SNE", "umap": "UMAP"}.items()
     for measure, title in {
@@ -95,16 +95,18 @@ OF_CLOUDS = {
 }
 NUMERIC = {name for name, default in UNSET.items() if not isinstance(default, str)}
 TITLES = {name: word(name) for name in UNSET} | {"mapped": "network", "arms": "arms"}
-TITLES |= {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_EACH_ARM | OF_MAPS | OF_CLOUDS
+TITLES |= (
+    {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_EACH_ARM | OF_PROJECTIONS | OF_CLOUDS
+)
 
 
 def in_lab(settings: Mapping[str, Any]) -> Settings:
-    return {name: value for name, value in settings.items() if name not in MAPPING}
+    return {name: value for name, value in settings.items() if name not in PROJECTION}
 
 
 def complete(link: LabLink, settings: Mapping[str, Any]) -> Settings:
     """The Lab's whole state for a link with these settings, and the projections' settings."""
-    mapping = {name: settings.get(name, UNSET[name]) for name in MAPPING}
+    mapping = {name: settings.get(name, UNSET[name]) for name in PROJECTION}
     return link.require(in_lab(settings)) | mapping
 
 

@@ -71,7 +71,7 @@ def run(experiment: Experiment, attempt: Attempt) -> RunRecord:
     default_names = {
         "try": ("accuracy", "micro_f1", "loss"),
         "clouds": quantities.OF_CLOUDS,
-        "maps": quantities.OF_MAPS,
+        "maps": quantities.OF_PROJECTIONS,
     }
     shown, results = arms.shown(experiment.arms, attempt.settings), {}
     for name in (*experiment.table, *experiment.plot) or default_names[experiment.kind]:
@@ -95,7 +95,7 @@ def of_step(step: Step, work: LessonWork) -> StepRecord:
                 "text": question.markdown,
                 "options": list(question.options),
                 "answer": answer,
-                "right": question.usual if is_shown else "",
+                "right": question.right if is_shown else "",
             }
         )
     return {

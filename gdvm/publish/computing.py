@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from gdvm.errors import TrainingError
-from gdvm.lessons import grid_training, maps
-from gdvm.lessons.maps import Maps
+from gdvm.lessons import distortion, grid_training
+from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.progress import Report
 from gdvm.publish.experiments import MapRequest
 from gdvm.runs import disk_cap
@@ -30,7 +30,7 @@ def compute(
     requests: Collection[MapRequest],
     device: str,
     report: Report,
-) -> dict[MapRequest, Maps]:
+) -> dict[MapRequest, ProjectedSpace]:
     """Write the missing arms' files, and return the lessons' maps. A diverged arm has none."""
     if not (recipes := dict.fromkeys([*missing, *(request.recipe for request in requests)])):
         return {}
@@ -51,9 +51,9 @@ def compute(
 
 def _pack_and_map(
     store: Store, jobs: Collection[Job], mapped: Mapping[MapRequest, Arm], report: Report
-) -> dict[MapRequest, Maps]:
+) -> dict[MapRequest, ProjectedSpace]:
     """Side by side, since UMAP takes a minute of one core to compile."""
-    drawn: dict[MapRequest, Maps] = {}
+    drawn: dict[MapRequest, ProjectedSpace] = {}
     with Lane("packing", grid_training.all_cores()) as lane, ProjectionClient(store) as client:
         futures = [lane.submit(job) for job in jobs]
         while True:
@@ -61,7 +61,9 @@ def _pack_and_map(
             for k, request in waiting[:_MAPS_AT_ONCE]:
                 run, settings = Run.of([mapped[request]]), request._asdict()
                 settings["mapped"] = request.recipe.variant
-                found = maps.ask(store, client, f"site {k}", run, settings, request.methods)
+                found = distortion.project(
+                    store, client, f"site {k}", run, settings, request.methods
+                )
                 if found.failure:
                     raise TrainingError(found.failure)
                 if not found.pending:

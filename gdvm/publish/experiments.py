@@ -5,10 +5,10 @@ from itertools import product
 from typing import NamedTuple
 
 from gdvm.lessons import arms, clouds, figures, markup, quantities, record
+from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.lessons.grid import Choice
 from gdvm.lessons.lesson import Experiment, Result
-from gdvm.lessons.maps import Maps
-from gdvm.lessons.quantities import LAB, MAPPING, Settings
+from gdvm.lessons.quantities import LAB, PROJECTION, Settings
 from gdvm.lessons.worksheet import Attempt
 from gdvm.publish import controls
 from gdvm.publish.comparisons import ComparisonFiles
@@ -47,9 +47,9 @@ class MapRequest(NamedTuple):
 
 def map_requests(experiment: Experiment, start: Choice) -> Iterator[tuple[Settings, MapRequest]]:
     """One for each place of a `maps` step's controls, beginning where those do."""
-    first = {name: experiment.settings.get(name, MAPPING[name].default) for name in MAPPING}
+    first = {name: experiment.settings.get(name, PROJECTION[name].default) for name in PROJECTION}
     stops = (
-        dict.fromkeys([first[name], *(MAPPING[name].choices or MAPPING[name].stops)])
+        dict.fromkeys([first[name], *(PROJECTION[name].choices or PROJECTION[name].stops)])
         for name in experiment.controls
     )
     methods = ("tsne", "umap") if "neighbours" in experiment.controls else ("tsne",)
@@ -62,7 +62,10 @@ def map_requests(experiment: Experiment, start: Choice) -> Iterator[tuple[Settin
 
 
 def of_maps(
-    experiment: Experiment, start: Choice, drawn: Mapping[MapRequest, Maps], folder: SiteFolder
+    experiment: Experiment,
+    start: Choice,
+    drawn: Mapping[MapRequest, ProjectedSpace],
+    folder: SiteFolder,
 ) -> Iterator[Outcome]:
     for settings, request in map_requests(experiment, start):
         if maps := drawn.get(request):
@@ -103,7 +106,7 @@ def _choice(experiment: Experiment, outcome: Outcome, all_runs: Sequence[Attempt
 def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
     """For a `try` or a `maps`. The browser joins the tables and plots of what has been tried."""
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
-    declared = {name: (LAB | MAPPING)[name] for name in experiment.controls}
+    declared = {name: (LAB | PROJECTION)[name] for name in experiment.controls}
     view = {name: experiment.settings.get(name, "") for name in ("view", "classes", "measure")}
     return {
         "kind": experiment.kind,

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from gdvm.errors import InputError
 from gdvm.lessons import figures, markup, record
+from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.lessons.grid import Choice, Grid
 from gdvm.lessons.lesson import (
     Block,
@@ -21,7 +22,6 @@ from gdvm.lessons.lesson import (
     Step,
     Text,
 )
-from gdvm.lessons.maps import Maps
 from gdvm.lessons.worksheet import LessonWork
 from gdvm.publish import controls, experiments
 from gdvm.publish.comparisons import ComparisonFiles
@@ -67,7 +67,7 @@ def _question(question: Question) -> wire.Json:
         for text in question.options
     ]
     asked = {"key": question.key, "html": markup.html(question.markdown)}
-    return {"kind": "question", **asked, "options": options, "right": question.usual}
+    return {"kind": "question", **asked, "options": options, "right": question.right}
 
 
 class LessonFiles:
@@ -76,7 +76,7 @@ class LessonFiles:
         grid: Grid,
         folder: SiteFolder,
         comparisons: ComparisonFiles,
-        maps: Mapping[MapRequest, Maps],
+        maps: Mapping[MapRequest, ProjectedSpace],
     ) -> None:
         self._grid, self._folder, self._comparisons, self._maps = grid, folder, comparisons, maps
 

@@ -71,7 +71,7 @@ def take(page, step):
         idle(page)
         assert box.locator(".live, .clouds, .maps").count() == 0
         box.locator(markup.RADIO).last.locator("label:has(input)").nth(
-            question.options.index(question.usual)
+            question.options.index(question.right)
         ).click()
     if step.experiment:
         if step.experiment.kind == "try":

@@ -191,7 +191,7 @@ def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
             expect(page.get_by_role("heading", level=1)).to_have_text(step.title)
             for block in step.blocks:
                 if isinstance(block, Question) and block.options:
-                    right = block.options.index(block.usual)
+                    right = block.options.index(block.right)
                     page.locator(".question").last.locator(".option").nth(right).press("Enter")
                 elif block is step.experiment:
                     page.get_by_role("button", name="Explain what I see").dispatch_event("click")
@@ -223,7 +223,7 @@ def test_a_step_works_in_a_sandboxed_frame_whose_storage_is_blocked(page, site, 
     frame.locator(".option").first.click()
     frame.get_by_role("button", name="Explain what I see").click()
     frame.get_by_role("button", name="Far apart").click()
-    expect(frame.get_by_text("distance is dear")).to_be_visible()
+    expect(frame.get_by_text("distance costs a lot of KL")).to_be_visible()
     frame.get_by_role("button", name="Back to my clouds").click()
     expect(frame.get_by_text("Your clouds err")).to_be_visible()
     frame.get_by_role("button", name="Hand in", exact=True).click()

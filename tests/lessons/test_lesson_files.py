@@ -11,7 +11,7 @@ from PIL import Image
 from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import library, quantities, reader
-from gdvm.lessons.formula import Formula, NoFigureError, Sentence
+from gdvm.lessons.formula import Formula, NoValueError, Sentence
 from gdvm.lessons.lesson import Claim, Code, Figure, LinkButton, Question, Result, Text
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.spec.arm_spec import RIVALS
@@ -38,7 +38,7 @@ def test_a_lesson_of_format_1_opens():
     (step,) = lesson.steps
     assert (lesson.title, lesson.minutes, step.title) == ("Dropout", 5, "Half the units")
     assert step.all(Question)[0].options == ("It raises it", "It lowers it")
-    assert step.all(Question)[0].usual == "It raises it"
+    assert step.all(Question)[0].right == "It raises it"
     assert step.experiment.settings.items() >= {"n_train": 100, "dropout": 0.5}.items()
     assert step.all(Claim)[0].runs["half."] == {"n_train": 100, "dropout": 0.5, "beta": 0.3}
 
@@ -213,7 +213,7 @@ def test_a_sentence_is_computed_from_the_runs():
     # Student's t for two degrees of freedom is 4.303, and the deviation is √0.07.
     assert Formula.parse("margin(a.b)").value(runs[0], runs) == pytest.approx(0.6572, abs=1e-4)
     for missing in ("margin(a.b)", "a.b / 0", "mean(a.b, not on)", "c"):
-        with pytest.raises(NoFigureError):
+        with pytest.raises(NoValueError):
             Formula.parse(missing).value(runs[0])
 
 

@@ -12,7 +12,7 @@ from torch.distributions import Normal, kl_divergence
 from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import __main__ as command
-from gdvm.lessons import arms, clouds, figures, handin, library, maps, quantities, reader
+from gdvm.lessons import arms, clouds, distortion, figures, handin, library, quantities, reader
 from gdvm.lessons.lesson import Experiment, Question, Result
 from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
 from gdvm.runs.projections import ProjectionClient
@@ -70,11 +70,13 @@ def test_the_guides_answer_is_the_least_kl_at_five_percent_error():
 def test_a_projection_is_measured_against_the_space_that_it_pictures():
     ring = np.random.default_rng(0).normal(size=(40, 2))
     latent, labels = np.vstack([ring, 3 * ring + 100]), np.repeat([0, 1], 40)
-    evened = maps.measure("tsne", np.vstack([ring, ring + 100]), latent, labels)
+    evened = distortion.measure("tsne", np.vstack([ring, ring + 100]), latent, labels)
     assert (evened["tsne.size_ratio"], evened["tsne.neighbours_kept"]) == pytest.approx((1, 1))
-    assert maps.measure("latent", latent, latent, labels)["latent.size_ratio"] == pytest.approx(3)
+    assert distortion.measure("latent", latent, latent, labels)[
+        "latent.size_ratio"
+    ] == pytest.approx(3)
     shuffled = np.random.default_rng(1).permutation(latent)
-    assert maps.measure("umap", shuffled, latent, labels)["umap.neighbours_kept"] < 0.25
+    assert distortion.measure("umap", shuffled, latent, labels)["umap.neighbours_kept"] < 0.25
 
 
 @pytest.mark.parametrize("kls", [[0.0], [0.0004, 2.1, 879.0], [-3.0, 10.0], [30.0]])

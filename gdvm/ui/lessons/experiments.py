@@ -9,9 +9,9 @@ import streamlit as st
 
 from gdvm.analysis.projection import METHODS
 from gdvm.errors import InputError, TrainingError
-from gdvm.lessons import arms, clouds, figures, maps, quantities
+from gdvm.lessons import arms, clouds, distortion, figures, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Step
-from gdvm.lessons.quantities import LAB, MAPPING, Settings
+from gdvm.lessons.quantities import LAB, PROJECTION, Settings
 from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
 from gdvm.runs.arm import Run
 from gdvm.server import services
@@ -24,7 +24,7 @@ from gdvm.ui.lab import view as lab_view
 from gdvm.ui.lab import widgets as lab_widgets
 
 _PROJECTION_LINK = Link(
-    MAPPING | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")}
+    PROJECTION | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")}
 )
 
 
@@ -151,7 +151,7 @@ def _is_trained(run: Run, settings: Settings) -> bool:
 def _projections(here: StudentStep, experiment: Experiment) -> OnScreen:
     shared, viewer, start = services.current(), shell.viewer(), _start(here, experiment)
     had_umap = any("umap.separation" in attempt.values for attempt in here.trials[-1:])
-    mapping = {name: start[name] for name in MAPPING}
+    mapping = {name: start[name] for name in PROJECTION}
     mapping["umap"] = st.session_state.setdefault(
         f"{here.key} umap", here.left.get("umap", had_umap)
     )
@@ -165,7 +165,7 @@ def _projections(here: StudentStep, experiment: Experiment) -> OnScreen:
                 idle = name == "neighbours" and not form["umap"]
                 form.widget(name, disabled=idle)
     here.keep_controls(form.values, controls)
-    settings = {name: start[name] for name in LAB} | {name: form[name] for name in MAPPING}
+    settings = {name: start[name] for name in LAB} | {name: form[name] for name in PROJECTION}
     kinds = ["tsne", "umap"] if form["umap"] else ["tsne"]
     # With no run before it, a launch also retries what has failed.
     before = st.session_state.get(here.run_key)
@@ -176,8 +176,8 @@ def _projections(here: StudentStep, experiment: Experiment) -> OnScreen:
         return OnScreen()
     shell.visitor().spend("projections", name_for(settings, kinds))
 
-    def ask() -> maps.Maps:
-        return maps.ask(shared.store, shared.projections, viewer, run, settings, kinds)
+    def ask() -> distortion.ProjectedSpace:
+        return distortion.project(shared.store, shared.projections, viewer, run, settings, kinds)
 
     projected = ask()
 

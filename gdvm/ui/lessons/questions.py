@@ -85,10 +85,10 @@ def wait_for_answer(here: StudentStep, question: Question) -> None:
 
 
 def reveal(question: Question, answer: str, *, tried: bool) -> None:
-    if not question.usual:
+    if not question.right:
         st.caption("Your prediction is kept. This lesson does not tell the answer.")
-    elif answer == question.usual:
-        st.success(f"You predicted rightly: **{question.usual}**")
+    elif answer == question.right:
+        st.success(f"You predicted rightly: **{question.right}**")
     else:
         label = "What usually happens" if tried else "The answer"
-        st.info(f"You predicted: {answer}  \n{label}: **{question.usual}**")
+        st.info(f"You predicted: {answer}  \n{label}: **{question.right}**")

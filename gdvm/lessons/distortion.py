@@ -46,7 +46,7 @@ def measure(space: str, points: Floats, latent: Floats, labels: Labels) -> dict[
     return {f"{space}.{name}": float(value) for name, value in values.items()}
 
 
-class Maps(NamedTuple):
+class ProjectedSpace(NamedTuple):
     """The last frame of one arm, and its projections as far as they have come."""
 
     arm: Arm
@@ -86,14 +86,14 @@ class Maps(NamedTuple):
         return figures.projections(pictures, held.shown.y[:POINTS], held.data.classes)
 
 
-def ask(
+def project(
     store: Store,
     client: ProjectionClient,
     viewer: str,
     run: Run,
     settings: Mapping[str, Any],
     kinds: Sequence[str],
-) -> Maps:
+) -> ProjectedSpace:
     """Request the projections without waiting. Call it again until none is pending."""
     chosen = UNSET | dict(settings)
     arm = next(arm for arm in run.arms if arm.recipe.variant == chosen["mapped"])
@@ -103,4 +103,4 @@ def ask(
     for kind in kinds:
         wanted = Settings(kind, POINTS, chosen["perplexity"], neighbours=chosen["neighbours"])
         (projections[kind],) = client.request(f"{viewer} {kind}", [(arm, arm.steps[-1])], wanted)
-    return Maps(arm, store.frame(arm, arm.steps[-1]).mu[:POINTS], projections)
+    return ProjectedSpace(arm, store.frame(arm, arm.steps[-1]).mu[:POINTS], projections)
