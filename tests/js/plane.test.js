@@ -89,9 +89,14 @@ for (const [classes, count, leastNamed] of [
     const points = Array.from({ length: count }, (_, i) =>
       spiral(Math.floor(i / classes), 1.5).map((offset, a) => 150 + homes[i % classes][a] + offset),
     );
-    const names = homes.map(([x, y]) => ({ home: [150 + x, 150 + y], width: 40, height: 15 }));
+    const names = homes.map(([x, y], key) => ({
+      key,
+      home: [150 + x, 150 + y],
+      width: 40,
+      height: 15,
+    }));
     const pixels = Float32Array.from(points.flat());
-    const boxes = placeNames(names, { pixels, width: 300, height: 300, reserved: [] }, []);
+    const boxes = placeNames(names, { pixels, width: 300, height: 300, reserved: [] }, new Map());
     const placed = boxes.filter(Boolean);
     assert.ok(placed.length >= leastNamed);
     for (const box of placed) {
@@ -104,3 +109,16 @@ for (const [classes, count, leastNamed] of [
     }
   });
 }
+
+test("a name slides out of a point's way, and does not jump to the other side", () => {
+  const [names, offsets] = [[{ key: "7", home: [200, 150], width: 18, height: 18 }], new Map()];
+  const placeBeside = (...point) => {
+    const pixels = Float32Array.of(200, 150, ...point);
+    return placeNames(names, { pixels, width: 300, height: 300, reserved: [] }, offsets)[0];
+  };
+  const first = placeBeside();
+  const second = placeBeside(first.left, first.top);
+  const moved = Math.hypot(second.left - first.left, second.top - first.top);
+  assert.ok(moved > 0 && moved < 8);
+  assert.deepEqual(placeBeside(), second);
+});

@@ -28,7 +28,7 @@ const LEAST_KL = 0.1; // Nats. A smaller scale would make a collapsed latent loo
  * @returns {{ distances?: Box, kl?: Box }}
  */
 export function chartBoxes({ within, klByDimension, poked, width, height }) {
-  if (width < LEAST_WIDTH + 2 * EDGE || height < 120) return {};
+  if (width < LEAST_WIDTH + 2 * EDGE || height < 60) return {};
   const half = (width - 3 * EDGE) / 2;
   const size = {
     top: EDGE,

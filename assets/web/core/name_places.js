@@ -2,7 +2,9 @@
 
 /**
  * @typedef {{ left: number, top: number, width: number, height: number }} Box
- * @typedef {{ home: number[], width: number, height: number }} Name `home` is its class's centre.
+ * @typedef {{ key: string, home: number[], width: number, height: number }} Name
+ *   `home` is the centre of its class.
+ * @typedef {number[]} Offset From a name's home to the middle of its box.
  */
 
 const CELL = 4; // Pixels.
@@ -11,7 +13,8 @@ const MOST_NAMES = 24;
 const GAPS = [0, 5, 10, 16, 23, 31, 40, 50, 62, 76, 92, 110]; // From a name's edge to its home.
 const CROWDED_GAP = 16; // Among many classes, a name any farther off could be anyone's.
 const TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((n) => (n * Math.PI) / 6);
-const LOYALTY = 3; // A name stays where it is until there is room this many gaps nearer.
+const NUDGES = [0, 2, 4, 7, 10, 14, 20]; // How far a name that is in the way may slide.
+const WORTH_A_JUMP = 45; // A name stays where it is until there is room this much nearer its home.
 
 /** Which parts of a scatter are taken. */
 class Room {
@@ -54,52 +57,69 @@ class Room {
   }
 }
 
-/** @typedef {{ gap: number, angle: number }} Spot Where a name stands from its home; `gap` indexes GAPS. */
+/** @param {Name} name @param {Offset} offset @returns {Box} */
+function boxAt({ home, width, height }, [dx, dy]) {
+  return { left: home[0] + dx - width / 2, top: home[1] + dy - height / 2, width, height };
+}
 
-/** @param {Name} name @param {Spot} spot @returns {Box} */
-function boxAt({ home, width, height }, { gap, angle }) {
-  const x = home[0] + Math.cos(angle) * (GAPS[gap] + width / 2);
-  const y = home[1] + Math.sin(angle) * (GAPS[gap] + height / 2);
-  return { left: x - width / 2, top: y - height / 2, width, height };
+/** The distance from a name's home to its box. @param {Name} name @param {Offset} offset */
+function gapAt({ width, height }, [dx, dy]) {
+  return Math.hypot(Math.max(0, Math.abs(dx) - width / 2), Math.max(0, Math.abs(dy) - height / 2));
 }
 
 /**
- * The nearest free spot, trying first the side that faces away from the middle of the scatter.
+ * The first free offset on the nearest ring. The side that faces away from the middle comes first.
  * @param {Room} room
  * @param {Name} name
- * @param {number} gaps How many of GAPS to try.
- * @returns {Spot | undefined}
+ * @param {number[]} radii
+ * @param {(radius: number, cos: number, sin: number) => Offset} offsetAt
  */
-function nearestSpot(room, name, gaps) {
+function search(room, name, radii, offsetAt) {
   const outwards = Math.atan2(name.home[1] - room.height / 2, name.home[0] - room.width / 2);
-  for (let gap = 0; gap < gaps; gap++) {
-    const spots = TURNS.map((turn) => ({ gap, angle: outwards + turn }));
-    const free = spots.find((spot) => room.isFree(boxAt(name, spot)));
-    if (free) return free;
+  for (const radius of radii) {
+    for (const turn of TURNS) {
+      const offset = offsetAt(radius, Math.cos(outwards + turn), Math.sin(outwards + turn));
+      if (room.isFree(boxAt(name, offset))) return offset;
+    }
   }
+}
+
+/**
+ * @param {Room} room
+ * @param {Name} name
+ * @param {number} farthest The largest gap allowed.
+ * @param {Offset} [before] In the picture before. Keeping near it stops a name from darting about.
+ */
+function findOffset(room, name, farthest, before) {
+  const nudged =
+    before &&
+    search(room, name, NUDGES, (by, cos, sin) => [before[0] + by * cos, before[1] + by * sin]);
+  const staying = nudged && gapAt(name, nudged) <= farthest ? nudged : undefined;
+  const limit = staying ? gapAt(name, staying) - WORTH_A_JUMP : farthest;
+  const gaps = GAPS.filter((gap) => gap <= limit);
+  const nearer = search(room, name, gaps, (gap, cos, sin) => [
+    cos * (gap + name.width / 2),
+    sin * (gap + name.height / 2),
+  ]);
+  return nearer ?? staying;
 }
 
 /**
  * A box for each name, or null for one that finds no room.
  * @param {Name[]} names
  * @param {{ pixels: Float32Array, width: number, height: number, reserved: Box[] }} scatter
- * @param {(Spot | undefined)[]} spots Each name's spot in the picture before, which is updated.
- *   Keeping to it stops the names from darting about as the points move.
+ * @param {Map<string, Offset>} offsets Each name's in the picture before. They are updated.
  */
-export function placeNames(names, { pixels, width, height, reserved }, spots) {
+export function placeNames(names, { pixels, width, height, reserved }, offsets) {
   const room = new Room(pixels, width, height);
   for (const box of reserved) room.take(box);
-  const gaps = names.length > MOST_NAMES ? GAPS.indexOf(CROWDED_GAP) + 1 : GAPS.length;
+  const farthest = names.length > MOST_NAMES ? CROWDED_GAP : Math.max(...GAPS);
   let placed = 0;
-  return names.map((name, n) => {
-    const before = spots[n];
-    if (placed === MOST_NAMES) spots[n] = undefined;
-    else if (before && before.gap < gaps && room.isFree(boxAt(name, before))) {
-      spots[n] = nearestSpot(room, name, before.gap - LOYALTY + 1) ?? before;
-    } else spots[n] = nearestSpot(room, name, gaps);
-    const spot = spots[n];
-    if (!spot) return null;
-    const box = boxAt(name, spot);
+  return names.map((name) => {
+    const offset = placed < MOST_NAMES && findOffset(room, name, farthest, offsets.get(name.key));
+    if (!offset) return null;
+    offsets.set(name.key, offset);
+    const box = boxAt(name, offset);
     room.take(box);
     placed++;
     return box;

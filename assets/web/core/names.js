@@ -3,7 +3,7 @@
 import { chartBoxes } from "./histograms.js";
 import { placeNames } from "./name_places.js";
 
-/** @import { Box, Spot } from "./name_places.js" */
+/** @import { Box, Offset } from "./name_places.js" */
 
 /**
  * @typedef {{ name: string, colour: string, plain?: boolean, faint?: boolean }} Tag
@@ -22,8 +22,8 @@ import { placeNames } from "./name_places.js";
 
 const ONE_SPOT = 16; // Pixels within which all centres count as one.
 
-/** @type {WeakMap<object, (Spot | undefined)[]>} Where each canvas last had its names. */
-const spotsOf = new WeakMap();
+/** @type {WeakMap<object, Map<string, Offset>>} Where each canvas last had its names. */
+const offsetsOf = new WeakMap();
 
 /**
  * The tags whose centres are in sight. A background lies everywhere, so it gets no name.
@@ -109,9 +109,15 @@ export function names(context, picture) {
     return;
   }
   const tags = tagsInSight(picture);
-  const spots = spotsOf.get(context) ?? [];
-  spotsOf.set(context, spots);
-  const sized = tags.map((tag) => ({ home: tag.home, width: widthOf(tag), height }));
-  const boxes = placeNames(sized, { ...picture, reserved: reservedBoxes(picture) }, spots);
+  const offsets = offsetsOf.get(context) ?? new Map();
+  offsetsOf.set(context, offsets);
+  const scatter = context.getTransform().e; // A slide has several on one canvas.
+  const sized = tags.map((tag) => ({
+    key: `${scatter} ${tag.name}`,
+    home: tag.home,
+    width: widthOf(tag),
+    height,
+  }));
+  const boxes = placeNames(sized, { ...picture, reserved: reservedBoxes(picture) }, offsets);
   for (const [n, box] of boxes.entries()) if (box) paintName(context, theme, tags[n], box, size);
 }
