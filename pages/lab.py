@@ -4,7 +4,7 @@ import streamlit as st
 
 from gdvm.server import services
 from gdvm.ui import shell
-from gdvm.ui.lab import page, share, view, widgets
+from gdvm.ui.lab import landscape, page, share, view, widgets
 
 turns = services.current().turns
 
@@ -26,10 +26,14 @@ with turns.take(patience=10):
 
     with above:
         widgets.draw_row(form, row)
+        if shell.is_narrow():
+            landscape.button(form)
 
     with st.sidebar:
         main = page.offered(form, "sidebar") if named is None else named
         widgets.draw(form, *(name for name in main if name not in row))
+        if not shell.is_narrow():
+            landscape.button(form)
         if named is None:
             page.folded(form)
         with st.container(horizontal=True):

@@ -51,6 +51,7 @@ PARAMETERS = {
         choices={"class": "class", "error": "error", "confidence": "confidence", "sigma": "σ"},
     ),
     "luck": Setting(False, hint="Train four more seeds, and say whether a difference is luck."),
+    "landscape": Setting(False, hint="Open the grid of GDVM’s wins and losses."),
     "view": Setting(projection.DEFAULT_VIEW, hint="The view above 2-D.", choices=projection.VIEWS),
     "classes": Setting("", hint="The three classes of the plane, as in 4~7~9."),
     "device": Setting(

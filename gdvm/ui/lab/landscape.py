@@ -1,7 +1,8 @@
 """The Lab's button that opens the landscape, and the way from a cell to its run."""
 
 from collections.abc import Mapping
-from functools import partial
+
+import streamlit as st
 
 from gdvm.ui import shell
 from gdvm.ui.lab.widgets import LabForm
@@ -12,6 +13,14 @@ _KEPT = ("projector", "controls", "device", "view")
 
 
 def button(form: LabForm) -> None:
+    """A link that names its controls has no button, unless it opens the landscape."""
+    if form["controls"] and not form["landscape"]:
+        return
+
+    def toggle(is_open: bool) -> None:
+        form.hold()
+        form["landscape"] = bool(is_open)
+
     def open_run(link: Mapping[str, str]) -> None:
         kept = {name: form[name] for name in _KEPT}
         form.open(form.link.require({**link, **kept}))
@@ -23,4 +32,5 @@ def button(form: LabForm) -> None:
         | {"form": form.page, "applies": landscape.applies_to(form.link, values)},
         "open": values["landscape"],
     }
-    shell.mount("landscape/in_app", data, toggle=partial(form.edit, "landscape"), run=open_run)
+    with st.container(width="content"):
+        shell.mount("landscape/in_app", data, toggle=toggle, run=open_run)

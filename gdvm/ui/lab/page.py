@@ -14,7 +14,7 @@ from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
-from gdvm.ui.lab import compare, view, widgets
+from gdvm.ui.lab import compare, landscape, view, widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views.lab_link import beta_is_pending, parse_controls
 
@@ -125,5 +125,6 @@ def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -
         bar.markdown(f"**{title}**", width="stretch" if shell.is_narrow() else "content")
     with st.container() if shell.is_narrow() else bar:
         widgets.draw_row(form, row)
+        landscape.button(form)
     with bar:
         projector_button(form)
