@@ -14,9 +14,32 @@ from PIL import Image
 from gdvm.paths import APP_ROOT
 from gdvm.plots import studies as figures
 from gdvm.studies.grid.results import recorded
-from gdvm.studies.report import claims, formats, paper, tables, wording
+from gdvm.studies.report import claims, formats, paper, tables
+from gdvm.studies.report.tables import TextTable
 
 DOCS = APP_ROOT / "docs"
+_ONLY_IN_THE_APP = ("chosen", "verdict", "loss", "silhouette")
+
+
+def _shortened(table: TextTable) -> TextTable:
+    """Leave out the rows that were not run, and the columns that only the app shows."""
+    rows = [
+        {heading: cell for heading, cell in row.items() if heading not in _ONLY_IN_THE_APP}
+        for row in table.rows
+        if tables.NOT_RUN not in row.values()
+    ]
+    return table._replace(rows=rows)
+
+
+def _departures_once(table: TextTable) -> TextTable:
+    """Move the departures that all footnotes share into one note before them."""
+    notes = {note[:3]: note[4:].removesuffix(".").split("; ") for note in table.notes}
+    shared = [phrase for phrase in notes["(a)"] if all(phrase in note for note in notes.values())]
+    footnotes = [
+        f"{mark} {'; '.join(phrase for phrase in phrases if phrase not in shared)}."
+        for mark, phrases in notes.items()
+    ]
+    return table._replace(notes=[f"Departures in every row: {'; '.join(shared)}.", *footnotes])
 
 
 def _block(kind: str, name: str) -> str:
@@ -24,20 +47,15 @@ def _block(kind: str, name: str) -> str:
     match kind:
         case "claims":
             return formats.markdown(claims.overview(studies))
-        case "finding":
-            findings = {rival: claims.finding(name, studies, rival) for rival in ("cnn", "gsnn")}
-            return "\n".join(
-                f"- Against {wording.variant(rival)}: **{outcome}**. {evidence} Based on {basis}."
-                for rival, (outcome, evidence, basis) in findings.items()
-            )
         case "figure":
             results = paper.figure_3(studies)
             image = "\n\n![t-SNE of the latent spaces on CIFAR-10](figure-3.png)" if results else ""
             return paper.about_figure_3(results) + image
         case "paper":
-            return formats.markdown(tables.beside_paper(name, studies))
-    table = {"study": tables.of_study, "search": tables.of_search}[kind]
-    return formats.markdown(table(recorded()[name]))
+            table = _departures_once(tables.beside_paper(name, studies))
+        case _:
+            table = tables.of_study(recorded()[name])
+    return formats.markdown(_shortened(table))
 
 
 def with_tables(text: str) -> str:
@@ -48,11 +66,11 @@ def with_tables(text: str) -> str:
 
 
 def _pictures() -> dict[str, go.Figure]:
-    drawn = {
+    studies = {
         "figure-3": paper.figure_3(recorded().values()),
         "figure-4": recorded()["figure-4-cpu"],
     }
-    return {name: figures.sketches(study) for name, study in drawn.items() if study}
+    return {name: figures.sketches(study) for name, study in studies.items() if study}
 
 
 def main() -> None:

@@ -147,7 +147,7 @@ def test_results_of_format_1_give_means_and_paired_errors():
 
 def test_the_manuals_tables_are_those_of_the_recorded_results():
     text = build_score_spaces.PAGE.read_text(encoding="utf-8")
-    assert build_score_spaces.with_tables(text) == text
+    assert build_score_spaces.with_tables(text.replace("| MAP |", "| other |")) == text
 
 
 def accuracies(data, model, k):

@@ -113,15 +113,6 @@ def of_study(results: Record) -> TextTable:
     return TextTable(f"Score spaces on {results['title']}", rows, notes)
 
 
-def side_by_side(studies: Mapping[str, Record]) -> TextTable:
-    """Test accuracy, with a column for each data set."""
-    rows = [
-        {"": title} | {name: accuracy(results, row).text() for name, results in studies.items()}
-        for row, title in TITLES.items()
-    ]
-    return TextTable("", rows, [])
-
-
 def weighted_against_others(studies: Mapping[str, Record]) -> TextTable:
     """Paired differences, with each side's map chosen by validation."""
     others = {"map": "MAP", "none": "no labels", "concatenated": "concatenated", "top/fs": "TOP"}
