@@ -20,13 +20,14 @@ from gdvm.training.recipe import Recipe
 
 SEEDS = range(5)  # Settings are chosen on seeds 10 to 14, by benchmarks/fairness.py.
 COLUMNS = ("accuracy", "loss", "silhouette", "cosine_silhouette", "knn_accuracy")
-ARMS = [ArmSpec(METHOD), *RIVALS.values()]
+ARMS = [ArmSpec(METHOD), *(rival for rival in RIVALS.values() if rival.weight != "shared")]
+ARMS += [ArmSpec(METHOD, {"latent_dim": 8})]
 ARMS += [ArmSpec(kind, {"latent_dim": 64}) for kind in (BASELINE, METHOD)]
 
 
 def tested(scheduler: Scheduler, arm: ArmSpec) -> list[Metrics]:
     live = Recipe(**presets.preset("live", Recipe.data))
-    (recipe,) = Comparison.of_arms(live, [arm.at_shared_weight()])
+    (recipe,) = Comparison.of_arms(live, [arm])
     last_only = replace(recipe, frames_at=(recipe.epochs,))
     device = devices.choose(scheduler.devices(), "cpu")
     arms = [scheduler.store.add_arm(replace(last_only, seed=seed), device) for seed in SEEDS]

@@ -27,6 +27,7 @@ from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler, Status
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
+from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import ArmSpec, parse_arms
 from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.spec.recipe import SETTINGS
@@ -34,7 +35,7 @@ from gdvm.storage.files import writing_to
 from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
-from gdvm.views import live_maps, replay, script, wire
+from gdvm.views import live_maps, replay, script, sliders, wire
 from gdvm.views.feed import Feed
 
 __all__ = ["live", "show"]
@@ -61,14 +62,27 @@ def _projections(store: Store) -> ProjectionClient:
     return ProjectionClient(store)
 
 
+def _sliders(recipe: Recipe) -> wire.Json:
+    dimensions = [int(stop) for stop in SETTINGS["latent_dim"].stops]
+    betas, value = SETTINGS["beta"].stops, recipe.latent_dim
+    moves_beta = recipe.kl_reduction == "mean"  # With the sum, β itself is KL's weight.
+    if moves_beta:
+        betas = [kl_weight.carried(beta, Recipe.latent_dim, value) for beta in betas]
+        beta_slider = sliders.beta(betas, recipe.beta, value, [*dimensions, value])
+    else:
+        beta_slider = sliders.describe("beta", SETTINGS["beta"].label, betas, recipe.beta)
+    dimension_slider = sliders.dimension(dimensions, value, moves_beta=moves_beta)
+    return {"beta": beta_slider, "latent_dim": dimension_slider}
+
+
 class LiveView(anywidget.AnyWidget):
-    """`beta` and `latent_dim` follow the sliders, and can be set."""
+    """`beta` and `latent_dim` follow the sliders, and can be set. `latent_dim` carries β along."""
 
     _esm = script.linked("live/widget.js")
 
     beta = traitlets.Any().tag(sync=True)
     latent_dim = traitlets.Any().tag(sync=True)
-    _stops = traitlets.Dict({n: SETTINGS[n].stops for n in ("beta", "latent_dim")}).tag(sync=True)
+    _sliders = traitlets.Dict().tag(sync=True)
     _height = traitlets.Int().tag(sync=True)
     _sheet = traitlets.Unicode(allow_none=True).tag(sync=True)
     _described = traitlets.Dict().tag(sync=True)
@@ -84,6 +98,7 @@ class LiveView(anywidget.AnyWidget):
         super().__init__(
             beta=recipe.beta,
             latent_dim=recipe.latent_dim,
+            _sliders=_sliders(recipe),
             _height=height,
             _sheet=replay.sheet(recipe),
             _described=wire.describe(self._run),
@@ -106,13 +121,19 @@ class LiveView(anywidget.AnyWidget):
         return run
 
     def _change(self, _: object) -> None:
-        recipe = replace(self.recipe, beta=self.beta, latent_dim=self.latent_dim)
+        shown = self.recipe
+        if self.beta == shown.beta and shown.kl_reduction == "mean":
+            beta = kl_weight.carried(shown.beta, shown.latent_dim, self.latent_dim)
+            if beta != self.beta:
+                self.beta = beta  # This change starts the run.
+                return
+        recipe = replace(shown, beta=self.beta, latent_dim=self.latent_dim)
         try:
             self._run = self._added(recipe, self._run)
         except InputError as error:
             self.send({"refused": str(error)})
             raise
-        self.recipe = recipe
+        self.recipe, self._sliders = recipe, _sliders(recipe)
         self._scheduler.watch(self.model_id, self._run.arms)
         self._described = wire.describe(self._run)
 
@@ -152,12 +173,15 @@ def live(
     with arms that have settings of their own, as in ["cnn:dropout=0.2", "gdvm"]. Runs go to the
     same store as the app's, so each replays what the other has trained.
     """
-    chosen = presets.preset("live", data) | presets.implied("live", settings) | settings
-    recipe = Recipe.from_dict(chosen)
+    is_averaged = settings.get("kl_reduction", "mean") == "mean"  # Only then does d weaken KL.
+    latent_dim = settings.get("latent_dim") if is_averaged else None
+    recipe = Recipe.from_dict(presets.preset("live", data, latent_dim=latent_dim) | settings)
     if arms is None:
         paired = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
         arms = [each.variant for each in paired]
     panels = parse_arms(arms if isinstance(arms, str) else ",".join(arms))
+    if is_averaged:
+        panels = presets.preset_arms("live", settings, panels)
     Comparison.of_arms(recipe, panels).resolved()  # Report a mistake before any worker is started.
     return LiveView(recipe, panels, device, check_whole("height", height, 400, 4000))
 

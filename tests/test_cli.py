@@ -39,6 +39,13 @@ def test_each_arm_has_its_own_settings_a_name_and_every_measure(capfd, store):
     assert json.loads(capfd.readouterr().out) == rows
 
 
+@pytest.mark.parametrize(("flags", "betas"), [("", [1.2, 0.6]), ("--beta 0.3", [0.3, 0.3])])
+def test_beta_follows_each_arms_dimension_unless_it_is_named(capfd, store, flags, betas):
+    arguments = "train mnist-small --n-train 20 --epochs 1 --latent-dim 4 --json"
+    assert main(f"{arguments} --arm gdvm:latent_dim=8 --arm gdvm {flags}".split()) == 0
+    assert [row["recipe"]["beta"] for row in json.loads(capfd.readouterr().out)] == betas
+
+
 def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
     arguments = (
         "train mnist-small --recipe paper --variant gdvm --n-train 20 --epochs 1 --dropout 0"

@@ -47,6 +47,7 @@ def test_the_sliders_start_the_training_that_the_cell_then_plays(view, until):
     assert frames[-1]["arms"][1]["metrics"]["kl"] == pytest.approx(last.metrics["kl"])
     view.latent_dim = 3
     assert played(view, until)[0]["latentDim"] == 3
+    assert view.beta == view.recipe.beta == 1.5  # KL's weight has stayed at a half.
 
 
 def test_above_two_dimensions_the_cell_gets_a_map_of_each_frame(view, until):

@@ -37,6 +37,8 @@ _FEWEST_TO_SETTLE = 200
 
 KL_WEIGHTS = {
     "fashion-small": 0.05,
+    "fashion-dyed": 0.005,
+    "moons": 0.015,
     "cifar10-jpeg-small": 0.05,  # At 0.15, GDVM collapses before it has learnt anything.
 }
 """The sets on which `live` departs from its task's KL weight, β ÷ d.
@@ -161,9 +163,3 @@ def preset_arms(name: str, named: Collection[str], arms: Iterable[ArmSpec]) -> l
     if name != "live" or "beta" in named:
         return list(arms)
     return [arm.at_shared_weight() for arm in arms]
-
-
-def implied(name: str, given: Collection[str]) -> Settings:
-    """What the notebook takes from these settings: `live` keeps a rate that is named constant."""
-    is_constant = name == "live" and "learning_rate" in given and "schedule" not in given
-    return {"schedule": "constant"} if is_constant else {}

@@ -91,6 +91,7 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     slide(page, "latent_dim", 7)
     expect(page).to_have_url(re.compile("beta=640&latent_dim=64"))
     expect(control(page, "lab-beta")).to_contain_text("KL weight 10640")
+    slide(page, "beta", 11)
     play_to_end(page)
     expect(page.locator(".caption").last).to_contain_text("t-SNE of 64-D μ")
     assert points(page).std(axis=0).min() > 15

@@ -17,7 +17,9 @@ def server(tmp_path_factory):
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_link_gives_the_same_settings_and_arms(link, server):
-    then, now = LINKS[link], visit(server, link)
+    # CHANGELOG.md asks for β to be named where a link relied on the default of the live recipe.
+    relied_on_beta = "recipe=live" in link and "data=moons" in link
+    then, now = LINKS[link], visit(server, f"{link}&beta=0.3" if relied_on_beta else link)
     widgets = "\n".join(now["widgets"]).replace("\\", "")
     assert len(now["problems"]) == then.get("problems", 0), now["problems"]
     assert [text for text in then.get("shows", []) if text not in widgets] == [], widgets

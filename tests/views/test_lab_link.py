@@ -92,7 +92,7 @@ def test_an_unclear_value_in_a_link_is_refused(name, text):
         ({}, 0.3),
         ({"latent_dim": 64}, 9.6),
         ({"data": "fashion-shelves"}, 0.03),
-        ({"data": "fashion-dyed", "latent_dim": 8}, 0.12),
+        ({"data": "fashion-dyed", "latent_dim": 8}, 0.04),
         ({"latent_dim": 64, "beta": 0.3}, 0.3),
         ({"latent_dim": 8, "recipe": "paper"}, 1),
         ({"latent_dim": 8, "recipe": "best"}, 10),

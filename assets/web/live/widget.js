@@ -4,7 +4,6 @@ import { el } from "../core/dom.js";
 import { embedInCell } from "./cell.js";
 import Slider from "./slider.js";
 
-const LABELS = { beta: "β", latent_dim: "Latent dimension" };
 const PATIENCE = 4000; // Milliseconds.
 const SILENT = "The kernel does not answer. It may be busy with another cell; if it has restarted, run this cell again.";
 
@@ -37,18 +36,14 @@ function kernelSource(model, run) {
   return { sheet: model.get("_sheet"), follow, followMaps };
 }
 
-function addSlider(row, model, name) {
+function addSlider(row, model, name, form) {
   const slider = new Slider(row.appendChild(el("div", { style: "flex: 1" })));
   const choose = (_, value) => {
     model.set(name, value);
     model.save_changes();
   };
-  const show = () => {
-    const value = model.get(name);
-    const stops = [...new Set([...model.get("_stops")[name], value])].sort((a, b) => a - b);
-    slider.update({ name, label: LABELS[name], stops, texts: stops.map(String), value }, choose);
-  };
-  model.on(`change:${name}`, show);
+  const show = () => slider.update({ ...model.get("_sliders")[name], form }, choose);
+  model.on("change:_sliders", show);
   show();
   return slider;
 }
@@ -57,7 +52,8 @@ function render({ model, el: element }) {
   const { player, destroy } = embedInCell(element, model.get("_height"));
   const row = el("div", { style: "display: flex; gap: 24px; padding: 0 4px" });
   player.root.prepend(row);
-  const sliders = Object.keys(LABELS).map((name) => addSlider(row, model, name));
+  const form = Math.random(); // Other cells have sliders too.
+  const sliders = Object.keys(model.get("_sliders")).map((name) => addSlider(row, model, name, form));
   const play = () => player.play(model.get("_described"), kernelSource(model, model.get("_described")));
   player.send = (what) => what === "retry" && model.send({ retry: true });
   model.on("change:_described", play);
