@@ -66,7 +66,7 @@ def test_above_two_dimensions_the_cell_gets_a_map_of_each_frame(view, until):
 def test_a_bad_value_is_refused_and_changes_nothing(view):
     with pytest.raises(InputError, match="beta must be a number from 0"):
         view.beta = -1
-    assert view.beta == view.recipe.beta == 0.3
+    assert view.beta == view.recipe.beta == 0.03
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):
     runs.write_text("in the way")
     control(page, "lab-beta").locator("input").press("ArrowRight")
     expect(page.locator(markup.ALERT)).to_contain_text("Cannot write to")
-    expect(page.locator(".panel .detail").last).to_have_text("β = 0.3")
+    expect(page.locator(".panel .detail").last).to_have_text("β = 0.03")
     runs.unlink()
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".panel .detail").last).to_have_text("β = 0.5")

@@ -106,7 +106,7 @@ def test_on_a_phone_beta_stands_above_the_view_and_a_recipe_moves_the_controls(b
         page.set_default_timeout(60_000)
         page.goto(f"{server.url}?data=moons&n_train=50&epochs=1&controls=beta,recipe,latent_dim")
         main = page.locator(markup.MAIN)
-        expect(main.locator(".slider .value")).to_have_text(["0.3", "2"])
+        expect(main.locator(".slider .value")).to_have_text(["0.03", "2"])
         expect(main.locator(".panel")).to_have_count(2)
         assert main.evaluate("(node) => node.scrollWidth - node.clientWidth") == 0
         control(page, "lab-recipe").locator("input").click()
