@@ -4,6 +4,7 @@ It exits with 1 if a claim fails, and with 2 if a file is faulty. Run again, it 
 """
 
 import argparse
+import io
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -56,6 +57,8 @@ def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output on Windows has no β.
+        sys.stdout.reconfigure(encoding="utf-8")
     parser = argparse.ArgumentParser("python -m gdvm.lessons", description=__doc__)
     parser.add_argument("lessons", nargs="*", metavar="LESSON", help="names or numbers; else all")
     parser.add_argument("--seeds", type=int, default=3, help="3 by default; 0 only reads the files")

@@ -32,12 +32,14 @@ def test_the_files_are_in_order(folder):
 
 def test_every_quantity_has_a_value_and_a_false_claim_exits_with_1(folder, monkeypatch):
     monkeypatch.setenv("GDVM_WORKERS", "1")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # As when output is redirected on Windows.
     lesson = folder / "8-teacher.md"
     text = lesson.read_text(encoding="utf-8")
-    false_claim = "::: claim\nNo.\nrun: data=moons, epochs=1\ncheck: cnn.accuracy > 1\n:::\n"
+    false_claim = "::: claim\nNo β.\nrun: data=moons, epochs=1\ncheck: cnn.accuracy > 1\n:::\n"
     lesson.write_text(f"{text}\n{false_claim}", encoding="utf-8")
     done = check("8-teacher", "--seeds", "1")
     assert done.stdout.count("  holds  ") == text.count("\ncheck:"), done.stdout + done.stderr
+    assert "No β." in done.stdout
     assert "1 of 2 claims hold" in done.stdout
     assert done.returncode == 1
 

@@ -9,8 +9,10 @@ from gdvm.ui import shell
 
 
 def test_a_projections_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
-    app = opened("lessons", lesson="6")
-    app.radio[0].set_value(app.radio[0].options[0]).run()
+    (folder := paths.home() / "lessons").mkdir(parents=True)
+    unrecorded = "::: maps\nsettings: n_train=123\n:::"
+    (folder / "mine.md").write_text(f"---\nformat: 2\ntitle: Mine\n---\n## Step\n{unrecorded}")
+    app = opened("lessons", lesson="mine")
     shared.scheduler.failures = dict.fromkeys(shared.store.arm_ids(), "The disk is full")
     assert [error.value for error in app.run().error] == ["The disk is full"]
     next(button for button in app.button if button.label == "Try again").click().run()
