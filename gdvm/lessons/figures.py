@@ -13,10 +13,12 @@ from gdvm.lessons import arms
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Experiment
 from gdvm.lessons.quantities import OF_EACH_ARM, TITLES, UNSET, of_arms, spell
-from gdvm.lessons.worksheet import Attempt, comparable
+from gdvm.lessons.worksheet import Attempt, comparable, with_current_settings
 from gdvm.paths import ASSETS
 from gdvm.plots.theme import CLASS_COLOURS
 
+_RECORDED = "The recording, which another computer trained, is not counted"
+_TRAINED = "Runs that this computer trained are not counted with the recording"
 _EARLIER = "Your runs from before this step’s settings changed, which are not counted"
 _LETTER_WIDTH = 7  # Roughly, in the plot's units.
 _PATHS = {
@@ -98,12 +100,22 @@ def table(experiment: Experiment, attempts: Sequence[Attempt]) -> str:
     """The student's runs, in the order of their settings."""
     if not experiment.table or not attempts:
         return ""
-    current = comparable(attempts, experiment.controls)
-    earlier = [attempt for attempt in attempts if attempt not in current]
-    body = "".join(
-        _table(experiment, caption, _rows(experiment, group, experiment.table, attempts[-1]))
-        for caption, group in {"Your runs": current, _EARLIER: earlier}.items()
-    )
+    current = with_current_settings(attempts, experiment.controls)
+    # Recordings and runs of this machine differ by rounding, so each have tables of their own.
+    groups: dict[tuple[bool, bool], list[Attempt]] = {}
+    for attempt in attempts:
+        is_other_source = attempt.is_recording != attempts[-1].is_recording
+        groups.setdefault((attempt not in current, is_other_source), []).append(attempt)
+    body = ""
+    for (is_earlier, is_other_source), group in sorted(groups.items()):
+        caption = "Your runs"
+        if is_earlier:
+            caption = _EARLIER
+        elif is_other_source:
+            caption = _RECORDED if group[0].is_recording else _TRAINED
+        body += _table(
+            experiment, caption, _rows(experiment, group, experiment.table, attempts[-1])
+        )
     return f'<div class="lesson-figure trials">{body}</div>'
 
 

@@ -41,18 +41,27 @@ class Attempt:
 
 
 def comparable(attempts: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
+    """The attempts that may share a table, a plot or a sentence with the last.
+
+    A recording and a run of this machine differ by rounding, so they never do.
+    """
+    current = with_current_settings(attempts, controls)
+    return [attempt for attempt in current if attempt.is_recording == attempts[-1].is_recording]
+
+
+def with_current_settings(attempts: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
     """The attempts that differ from the last only by what the student's controls change.
 
     The others were made before the lesson's settings or the Lab's defaults changed.
     """
 
-    def is_comparable(attempt: Attempt, last: Attempt) -> bool:
+    def is_current(attempt: Attempt, last: Attempt) -> bool:
         old, new = UNSET | attempt.settings, UNSET | last.settings
         carried_beta = kl_weight.carried(old["beta"], old["latent_dim"], new["latent_dim"])
         is_carried = math.isclose(carried_beta, new["beta"], rel_tol=1e-4)
         return attempt.matches(last, [*controls, "beta"] if is_carried else controls)
 
-    return [attempt for attempt in attempts if is_comparable(attempt, attempts[-1])]
+    return [attempt for attempt in attempts if is_current(attempt, attempts[-1])]
 
 
 @dataclass

@@ -134,6 +134,11 @@ class Form(Generic[PageLink]):
         if note := self.link.side_effects(before, self.values, name):
             self._state["note"] = note
 
+    def refine(self, name: str, value: Any) -> None:
+        """In a callback: give a value to a parameter that the URL lacks, with no step for Back."""
+        self.edit(name, value)
+        self._state["refined"] = True
+
     def draw(self, *names: str) -> None:
         for name in names:
             self.widget(name)
@@ -180,10 +185,14 @@ class Form(Generic[PageLink]):
         url, addresses = self.query(), shell.addresses()
         addresses.pop(self.page, None)  # The page that was seen last comes last.
         addresses[self.page] = urlencode(url, doseq=True)
+        is_refined = self._state.pop("refined", False)
         if self.returned:
             # Streamlit would add the parameters to the old page's address, where Back leads.
             shell.amend_url(addresses[self.page])
             url = {}
+        elif is_refined:
+            shell.amend_url(addresses[self.page])
+            url = _url()
         if url != self._state["url"]:
             self._state["replaced"] = [*self._state["replaced"][-4:], self._state["url"]]
         self._state["url"] = url

@@ -26,9 +26,13 @@ def _end(store: Store, arm_ids: list[str]) -> wire.Json:
         curves = zip(metrics.values(), reaches, strict=True)
         arms = [{"metrics": curve[index], "reach": reach} for curve, reach in curves]
         earlier_frames.append({"arms": arms, "sentence": ""})
+    statuses = [
+        Status("done", len(run.steps), run.steps[-1], test=recording.test)
+        for recording in recordings
+    ]
     return {
         "run": wire.describe(run),
-        "statuses": [Status("done", last + 1, run.steps[-1])._asdict() for _ in run.arms],
+        "statuses": [status._asdict() for status in statuses],
         "frames": [*earlier_frames, last_frame],
     }
 

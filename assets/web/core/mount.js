@@ -18,8 +18,14 @@ function keepAddresses(data) {
   if (latest && latest !== cookie) document.cookie = cookie = latest;
 }
 
+// An address that has since moved on to something else must not be replaced.
+function addsToAddress(query) {
+  const wanted = new URLSearchParams(query);
+  return [...new URLSearchParams(location.search)].every(([name, value]) => wanted.get(name) === value);
+}
+
 export default function ({ parentElement, data: [data], setStateValue }) {
-  if (data.query && !location.search) history.replaceState(history.state, "", `?${data.query}`);
+  if (data.query && addsToAddress(data.query)) history.replaceState(history.state, "", `?${data.query}`);
   if (!mounted.has(parentElement)) {
     const api = apiRoot(data.page);
     const root = parentElement.appendChild(document.createElement("div"));

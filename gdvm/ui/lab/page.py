@@ -1,4 +1,4 @@
-"""The parts of the Lab page."""
+"""The Lab page's form, where its controls stand, and which run it showed last."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ from gdvm.ui.lab import compare, landscape, view, widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views.lab_link import beta_is_pending, parse_controls
 
-_FEW = ["beta", "latent_dim"]
+_ROW_CONTROLS = ["beta", "latent_dim"]
 
 
 def form() -> LabForm:
@@ -36,20 +36,20 @@ def form() -> LabForm:
 
 
 def named_controls(form: LabForm) -> list[str] | None:
-    """Those that the link allows, if it names any."""
+    """The controls that the link allows, or None if it allows all."""
     return parse_controls(form["controls"]) if form["controls"] else None
 
 
 def row_controls(form: LabForm) -> list[str]:
-    """Those that stand above the view, where there is no sidebar or it would cover the view."""
+    """The controls that stand above the view when there is no sidebar, or it would cover it."""
     if not (shell.projector() or shell.is_narrow()):
         return []
     named = named_controls(form)
-    return _FEW if named is None else named
+    return _ROW_CONTROLS if named is None else named
 
 
 def offered(form: LabForm, place: str) -> list[str]:
-    """The controls of the sidebar, or those folded away under "More" or "Advanced"."""
+    """The controls of one `place`: the sidebar, or the "More" or "Advanced" section."""
     names = [name for name, setting in IN_LAB.items() if setting.offered == place]
     if place == "advanced":
         return ["recipe", *names, "device"]
@@ -62,13 +62,13 @@ def offered(form: LabForm, place: str) -> list[str]:
 
 
 def folded(form: LabForm) -> None:
-    """Only an open fold is drawn, since each widget delays the answer to a slider."""
-    with (fold := st.expander("Compare with", key="compare", on_change=form.hold)):
-        if fold.open:
+    """Draw the collapsible sections. A closed one stays empty, since widgets slow every rerun."""
+    with (section := st.expander("Compare with", key="compare", on_change=form.hold)):
+        if section.open:
             compare.draw(form)
     for place in ("more", "advanced"):
-        with (fold := st.expander(place.capitalize(), key=place, on_change=form.hold)):
-            if fold.open:
+        with (section := st.expander(place.capitalize(), key=place, on_change=form.hold)):
+            if section.open:
                 widgets.draw(form, *offered(form, place))
 
 
@@ -79,7 +79,7 @@ def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
 
 
 def last_settings() -> Values:
-    """Those that the Lab showed last, be it before a reload."""
+    """The settings that the Lab showed last, even if that was before a reload."""
     if shown := view.last_shown("lab"):
         return shown.settings
     return widgets.link().read(parse_qs(shell.addresses().get("lab", "")))[0]
@@ -118,7 +118,7 @@ def projector_button(form: LabForm) -> None:
 
 
 def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -> None:
-    """The data set's name, the way out, and the controls, which a narrow window puts below."""
+    """Draw the data set's name, the controls and the button that leaves projector mode."""
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False)
     if shown and "data" not in row:
         title = shell.plain(catalogue.title(shown.run.recipe.data))

@@ -1,4 +1,4 @@
-"""The live view of a form's settings: the Lab's, or one with few controls on any page."""
+"""Opening the run that a form asks for, and showing it in the live view: in the Lab or a lesson."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -22,8 +22,7 @@ from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, WIDGETS, LabLink
 
 _ANNOUNCED = "takeover announced"
 _TAKEOVER = (
-    "That was a recording. From now on, every panel is trained on this computer. Computers round "
-    "differently, so even a panel with unchanged settings can end a little higher or lower."
+    "Every panel now trains on this computer. It rounds differently, so all numbers may shift."
 )
 
 
@@ -73,7 +72,7 @@ def _announce_takeover(before: Run, run: Run) -> None:
 
 
 def start(form: LabForm) -> Shown | None:
-    """Open the settings' recording, or train them. Failing that, say why and keep the last."""
+    """Open the settings' recording, or train them. If that fails, say why and keep the last run."""
     before = last_shown(form.page)
     try:
         run = open_run(form.link, form.values, before.run if before else None)
@@ -82,7 +81,7 @@ def start(form: LabForm) -> Shown | None:
             before = None
         st.error(shell.plain(f"{error} The earlier run is still shown." if before else error))
         st.button("Try again", key=f"{form.page}-again")
-        return replace(before) if before else None
+        return replace(before) if before else None  # The copy reads its history afresh.
     if before:
         _announce_takeover(before.run, run)
     shown = Shown(form.values, run, run.id in st.session_state.get(f"{form.page} watched", ()))
@@ -91,7 +90,7 @@ def start(form: LabForm) -> Shown | None:
 
 
 def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) -> None:
-    """`controls` are those on the page. live.js reads the `options`."""
+    """Show the live view. `controls` names the page's widgets, and live.js reads the `options`."""
 
     def steer(step: int) -> None:
         form.hold()
@@ -134,7 +133,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
 
 
 def show(key: str, settings: Values, controls: Sequence[str], *, height: int = 520) -> Shown | None:
-    """The live view from `settings` on, with only the named controls above it.
+    """Show a live view that starts from `settings`, with only the named controls above it.
 
     The session keeps what is changed under `key`, and the URL is left alone. The page reruns when
     training ends and when the playhead gets there. None means that an error has been shown.
@@ -146,8 +145,8 @@ def show(key: str, settings: Values, controls: Sequence[str], *, height: int = 5
         form = widgets.make(key, settings)
         shown = start(form)
     if shown:
-        tall = round(1.15 * height) if shell.projector() else height
-        mount(form, shown, controls, height=tall, explained=True, ahead="beta" in controls)
+        scaled_height = round(1.15 * height) if shell.projector() else height
+        mount(form, shown, controls, height=scaled_height, explained=True, ahead="beta" in controls)
     with row:
         widgets.draw_row(form, controls, quick=True)
     return shown
