@@ -15,7 +15,7 @@ from gdvm.views import replay
 ANY_DEVICE = Device("cpu", "float32")
 """Stands in for the real one in names, so that a finished site is checked without PyTorch."""
 
-_VERSION = 2  # Raise this when the same arm would give another file.
+_VERSION = 3  # Raise this when the same arm would give another file.
 _ONLY_FOR_POKING = ("confidence", "sigma")
 
 

@@ -46,7 +46,7 @@ class ComparisonFiles:
         self._arms = arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
         self._paths = {recipe: folder.reserve(arm_files.name(arm)) for recipe, arm in arms.items()}
         self._figures: dict[Recipe, arm_files.Figures] = {}
-        self._points: dict[str, str] = {}
+        self._sheets: dict[str, str | None] = {}
         self._published = cache(self._write)
 
     def missing(self) -> dict[Recipe, Path]:
@@ -82,9 +82,8 @@ class ComparisonFiles:
 
     def _points_file(self, recipe: Recipe, data: wire.Json) -> str:
         """The held-out points' labels and the name of their images, which many runs share."""
-        if (key := f"{data['key']} {recipe.head}") not in self._points:
+        if (key := data["key"]) not in self._sheets:
             is_shown = self._own_images or not own.is_own(recipe.data)
-            found = replay.sheet_file(recipe) if is_shown else None
-            sheet = self._folder.add("images", found[1], found[0]) if found else None
-            self._points[key] = self._folder.add_json("points", {"data": data, "sheet": sheet})
-        return self._points[key]
+            sheet = replay.sheet_file(recipe) if is_shown else None
+            self._sheets[key] = self._folder.add("images", sheet[1], sheet[0]) if sheet else None
+        return self._folder.add_json("points", {"data": data, "sheet": self._sheets[key]})

@@ -232,9 +232,13 @@ export class Poke {
     if (!this.answered(this.reply)) return "Waiting for the networks…";
     if (!this.isAtEnd) return `The networks of ${last} answer, so only that frame marks the input.`;
     const onMap = [...reel.run.arms.keys()].some((k) => reel.map(k, reel.frames.length - 1));
-    const placed =
-      " On a t-SNE or UMAP, an input is put among its five nearest points in the latent space.";
-    return `The networks of ${last} answer.${onMap ? placed : ""}`;
+    const sentences = [
+      `The networks of ${last} answer.`,
+      onMap &&
+        "On a t-SNE or UMAP, an input is put among its five nearest points in the latent space.",
+      reel.planes.chosen && "The input is projected onto the plane, and may lie far from it.",
+    ];
+    return sentences.filter(Boolean).join(" ");
   }
 
   sections() {
