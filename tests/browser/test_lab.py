@@ -93,7 +93,7 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     expect(control(page, "lab-beta")).to_contain_text("KL weight 10640")
     slide(page, "beta", 11)
     play_to_end(page)
-    expect(page.locator(".caption").last).to_contain_text("t-SNE of 64-D μ")
+    expect(page.locator(".caption").last).to_contain_text("64-D μ, plane through")
     assert points(page).std(axis=0).min() > 15
 
 

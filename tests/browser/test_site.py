@@ -183,6 +183,17 @@ def test_a_run_is_explained_as_the_app_explains_it(page, site):
     expect(page.get_by_text("Choose one to go on")).to_be_visible()
 
 
+def test_a_wide_run_shows_the_plane_and_its_classes_can_be_picked(page, site):
+    page.goto(f"{site}?lesson=4&step=3")
+    page.locator(".option").first.press("Enter")
+    caption = page.locator(".caption").last
+    expect(caption).to_contain_text("plane through 4, 7 and 9")
+    page.get_by_role("button", name="Classes").click()
+    page.get_by_label("Top").select_option(label="4")
+    expect(caption).to_contain_text("plane through 9, 7 and 4")
+    page.evaluate("localStorage.clear()")
+
+
 def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
     page.set_viewport_size({"width": 390, "height": 500})
     page.goto(f"{site}?lesson=1")
@@ -238,7 +249,7 @@ def test_own_images_go_in_only_if_the_teacher_agrees(
     page, homework, root, home, own_flags, capsys, monkeypatch
 ):
     page.goto(homework)
-    expect(page.get_by_text(re.compile("(t-SNE|PCA) of 3-D μ"))).to_have_count(2)
+    expect(page.get_by_text(re.compile("PCA of 3-D μ"))).to_have_count(2)
     assert page.evaluate("window.view.reel.samples.sheet") is None
     folder = shutil.copytree(root / "homework", root / "again")
     flags = ["publish", folder, *own_flags, "--lessons", "none"]
