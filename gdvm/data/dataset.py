@@ -40,6 +40,10 @@ class Dataset:
     attributes: NDArray[np.float32] | None = None
     """For zero-shot data, non-negative values of the shape (classes, attributes)."""
     attribute_names: tuple[str, ...] = ()
+    groups: NDArray[np.intp] | None = None
+    """The groups of `whole`, which no split may cut. None if every example stands alone."""
+    has_own_validation: bool = False
+    """Whether the user chose `validation`, so that studies must not sample another."""
 
     def __post_init__(self) -> None:
         for array in (*self.pool, *self.validation, *self.test):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
-from gdvm.data import catalogue
+from gdvm.data import catalogue, groups
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.sampling import stratified_order, with_label_noise
 from gdvm.spec.recipe import RecipeSettings
@@ -44,17 +44,29 @@ class _Selection(NamedTuple):
     usable: Rows
     """The rows of `source` that may be trained on, in the order in which they are taken."""
     withheld: Rows
-    """The rows of the classes that a zero-shot search holds out for validation."""
+    """The rows that a search must validate on: whole classes, whole groups or the user's own."""
 
 
 def _select(data: Dataset, stage: str, seed: int) -> _Selection:
     source = data.pool if stage == "live" else data.whole
     order = stratified_order(source.y, _rng(seed, "subset"))
-    if stage != "search" or data.task != "zeroshot":
+    if stage != "search":
         return _Selection(source, order, order[:0])
-    classes = _rng(seed, "classes").permutation(np.unique(source.y))
-    withheld = np.isin(source.y[order], classes[: max(2, round(HELD_OUT_SHARE * len(classes)))])
+    withheld = _withheld(data, seed)[order]
     return _Selection(source, order[~withheld], order[withheld])
+
+
+def _withheld(data: Dataset, seed: int) -> groups.Mask:
+    """The rows of `data.whole` that a search never trains on. With no groups, any row will do."""
+    y, rng = data.whole.y, _rng(seed, "classes")
+    if data.task == "zeroshot":
+        classes = rng.permutation(np.unique(y))
+        return np.isin(y, classes[: max(2, round(HELD_OUT_SHARE * len(classes)))])
+    if data.has_own_validation:
+        return np.arange(len(y)) >= len(data.pool.y)
+    if data.groups is None:
+        return np.zeros(len(y), bool)
+    return groups.hold_out(y, data.groups, HELD_OUT_SHARE, rng)
 
 
 def capacity(data: Dataset, stage: str = "live", seed: int = 0) -> int:
@@ -64,7 +76,7 @@ def capacity(data: Dataset, stage: str = "live", seed: int = 0) -> int:
     count = len(data.pool.y) + len(data.validation.y)
     if stage == "refit":
         return count
-    if data.task == "zeroshot":
+    if data.task == "zeroshot" or data.has_own_validation or data.groups is not None:
         return len(_select(data, stage, seed).usable)
     return round(count * (1 - HELD_OUT_SHARE))
 
@@ -92,7 +104,12 @@ def held_out(recipe: RecipeSettings, data: Dataset | None = None) -> Split:
     source, usable, withheld = _select(data, recipe.stage, recipe.seed)
     if data.task == "zeroshot":
         return source.take(withheld)
-    x, y = source.take(usable[recipe.n_train : round(recipe.n_train / (1 - HELD_OUT_SHARE))])
+    end = round(recipe.n_train / (1 - HELD_OUT_SHARE))
+    if not len(withheld):
+        withheld = usable[recipe.n_train : end]
+    elif not data.has_own_validation:
+        withheld = withheld[: end - recipe.n_train]
+    x, y = source.take(withheld)
     # They are part of the training data, so their labels are no better than the others'.
     rng = _rng(recipe.seed, "held-out labels")
     return Split(x, with_label_noise(y, recipe.label_noise, len(data.classes), rng))

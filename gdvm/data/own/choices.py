@@ -26,6 +26,8 @@ class Choices:
     leave_out: tuple[str, ...] = ()
     use: tuple[str, ...] = ()
     """Columns to keep, though they look like identifiers or free text."""
+    group: str | None = None
+    """The column whose values no split may cut, or "none" to let every example stand alone."""
 
     def __post_init__(self) -> None:
         for name in ("label", "leave_out", "use"):
