@@ -26,6 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("folder", metavar="FOLDER", type=Path, help="a new or empty folder, or an earlier site")
     add("--title", default="GDVM Lab", help="the course's name (default: %(default)s)")
     add("--own-images", choices=_ANSWERS, help="whether your data's images go in (default: ask)")
+    about = "whether the landscape's cells can be opened (default: unless the grid is chosen)"
+    add("--landscape-runs", choices=_ANSWERS, help=about)
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     grid_flags.configure(parser)
 
@@ -63,11 +65,20 @@ def _includes_own_images(site: "Site", answer: str | None) -> bool:
     return answer == "include"
 
 
+def _includes_landscape_runs(args: argparse.Namespace) -> bool:
+    """They take about as long as the default grid, so a site with a chosen grid leaves them out."""
+    if args.landscape_runs:
+        return bool(args.landscape_runs == "include")
+    return not any([args.quick, args.betas, args.dimensions, args.sizes, args.rivals])
+
+
 def run(args: argparse.Namespace) -> int:
     from gdvm.publish.site import Site  # Its Markdown and MathML libraries are slow to import.
+    from gdvm.studies.landscape.results import SHIPPED_DATA
 
-    folder = args.folder.expanduser()
-    site = Site(folder, grid_flags.chosen(args), Store())
+    folder, grid = args.folder.expanduser(), grid_flags.chosen(args)
+    landscapes = grid.data if args.data else SHIPPED_DATA
+    site = Site(folder, grid, Store(), landscapes if _includes_landscape_runs(args) else ())
     own_images = _includes_own_images(site, args.own_images)
     with ProgressBar() as bar:
         size = site.build(args.title, bar.show_step, own_images=own_images, device=args.device)

@@ -9,7 +9,17 @@ from gdvm.spec.link import Values
 from gdvm.spec.setting import Setting, spell
 from gdvm.views import wire
 
-OF_THE_VIEW = ("view", "classes", "measure", "label", "playhead", "controls", "live", "projector")
+OF_THE_VIEW = (
+    "view",
+    "classes",
+    "measure",
+    "label",
+    "playhead",
+    "controls",
+    "live",
+    "projector",
+    "landscape",
+)
 """Parameters of the Lab's link that ask for no other recording."""
 
 

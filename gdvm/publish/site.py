@@ -1,5 +1,6 @@
 """From a grid to a finished site. docs/publishing.md describes what it holds."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from gdvm.progress import Report
 from gdvm.publish import computing, controls, experiments, lessons, page
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
+from gdvm.publish.landscapes import Landscapes
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
 from gdvm.views import wire
@@ -33,14 +35,18 @@ _CREDITS = {
 class Site:
     """Making one checks the folder and the lessons. Only `build` trains, or writes there."""
 
-    def __init__(self, root: Path, grid: Grid, store: Store) -> None:
+    def __init__(
+        self, root: Path, grid: Grid, store: Store, landscape_runs: Collection[str]
+    ) -> None:
+        """`landscape_runs` names the data sets whose landscapes' cells can be opened."""
         self._folder, self._grid, self._store = SiteFolder(root), grid, store
         # Students' answers outlast a reworded question, as they do in the app.
         keyed = map(Wordings(store.root / "sites").keyed, grid.lessons)
         self._editions = {lesson.name: list(lessons.editions(grid, lesson)) for lesson in keyed}
         editions = [edition for each in self._editions.values() for edition in each]
         tried = [one for each in editions for _, step in each.of_kind("try") for one in step]
-        self._played = [*grid.lab, *tried]
+        self._landscapes = Landscapes(grid, store, landscape_runs)
+        self._played = [*grid.lab, *tried, *self._landscapes.choices()]
         self._requests = dict.fromkeys(
             request
             for edition in editions
@@ -86,6 +92,7 @@ class Site:
         course = {
             "title": title,
             "lab": self._lab(comparisons),
+            "landscapes": self._landscapes.publish(folder, comparisons),
             "appOnly": [
                 name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *controls.OF_THE_VIEW)
             ],

@@ -16,6 +16,7 @@ from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.training.recipe import Recipe
 
 _INCIDENTAL = ("variant", "beta_events", "frames_at")
+_TUNING = ("learning_rate", "schedule")
 _MOST_NAMED = 2  # Settings in one arm's name.
 
 
@@ -95,13 +96,21 @@ class Comparison:
     @property
     def names(self) -> list[str]:
         """Each arm's name, as in "CNN (dropout 0.2)". Long or ambiguous ones are `numbered`."""
-        own_words = [_phrases(settings) for settings in self.own_settings]
+        # A rival with a tuned rate of its own must not pass for the plain CNN.
+        return self._names_without(()) or self._names_without(_TUNING) or self.numbered
+
+    def _names_without(self, left_out: Collection[str]) -> list[str] | None:
+        """The names that list each arm's other own settings, unless they are long or ambiguous."""
+        own_words = [
+            _phrases({name: value for name, value in settings.items() if name not in left_out})
+            for settings in self.own_settings
+        ]
         names = [
             f"{recipe.kind.name} ({', '.join(words)})" if words else recipe.kind.name
             for recipe, words in zip(self, own_words, strict=True)
         ]
         is_clear = len(set(names)) == len(names) and max(map(len, own_words)) <= _MOST_NAMED
-        return names if is_clear else self.numbered
+        return names if is_clear else None
 
     @property
     def own_settings(self) -> list[dict[str, Any]]:

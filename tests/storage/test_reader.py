@@ -19,6 +19,7 @@ from gdvm.runs.store import Store
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError, Format, NewerFormatError, StoredFileError
 from gdvm.studies.grid.results import Results
+from gdvm.studies.landscape.results import Landscape
 from gdvm.studies.verdict.result import Verdict
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -131,6 +132,7 @@ def with_each_entry_null(path, but=()):
         (f"format-1/arms/{ARM}/arm.json", lambda path: Store(path.parents[2]).arm(ARM), ()),
         ("format-1/studies/*.json", Results.read, ()),
         ("verdict-format-1.json", Verdict.read, ("guessing", "run")),
+        ("landscape-1.json", Landscape.read, ()),
         ("classroom-1/classroom/room.json", lambda path: Room(path.parents[1], "url"), ()),
         ("model-1/model.json", saved.read, ("gdvm", "centred_digits", "scores", "scored_on")),
     ],

@@ -28,6 +28,7 @@ def compared(text, **shared):
     [
         ("cnn:augment=true,gdvm", ["CNN (augmentation)", "GDVM"]),
         ("cnn,pull,gdvm:beta=1:latent_dim=8", ["CNN", "Pull (β 0.3)", "GDVM (8-D)"]),
+        ("cnn:dropout=0.5:learning_rate=1:schedule=settling,gdvm", ["CNN (dropout 0.5)", "GDVM"]),
         ("cnn,gdvm:beta=0.3,gdvm", ["CNN", "GDVM"]),
         ("cnn,cnn:dropout=0.1:seed=1:augment=on", ["CNN 1", "CNN 2"]),
     ],

@@ -24,19 +24,32 @@ export default class LandscapeInApp {
       },
     });
     root.append(this.landscape.node);
+    // β's stops follow the dimension slider at once, so its track must not wait for Streamlit.
+    /** @param {any} event */
+    const followDimension = ({ detail: { form, name, value } }) => {
+      const { sets, lab } = this.landscape;
+      if (!lab || form !== lab.form || name !== "latent_dim" || value === null) return;
+      this.landscape.follow(sets, { ...lab, latent_dim: value });
+    };
+    this.listening = new AbortController();
+    for (const type of ["gdvm-dragging", "gdvm-setting"]) {
+      addEventListener(type, followDimension, { signal: this.listening.signal });
+    }
   }
 
   /**
-   * @param {{ sets: Option[], lab: Lab, open: boolean }} data
+   * @param {{ sets: Option[], lab: Lab, open: boolean, compact: boolean }} data
    * @param {(name: string, value: unknown) => void} send
    */
-  update({ sets, lab, open }, send) {
+  update({ sets, lab, open, compact }, send) {
     this.send = send;
+    this.landscape.node.classList.toggle("compact", compact);
     this.landscape.follow(sets, lab);
     this.lead.receive(open, { open });
   }
 
   destroy() {
+    this.listening.abort();
     this.lead.drop();
     this.landscape.destroy();
   }

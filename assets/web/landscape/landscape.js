@@ -115,7 +115,9 @@ export class Landscape {
     this.dialog.oncancel = () => this.toggle(false);
     const hint = "The landscape: GDVM’s wins and losses at each β and dimension";
     const button = el("button", { title: hint, onclick: () => this.toggle(true) }, title);
-    this.node = el("div", { className: "view landscape-opener" }, button, this.dialog);
+    this.trackKey = el("p", { className: "quiet track-key" });
+    const parts = [button, this.trackKey, this.dialog];
+    this.node = el("div", { className: "view landscape-opener" }, ...parts);
   }
 
   /** @param {Option[]} sets The data sets of the menu. @param {Lab} lab */
@@ -190,18 +192,24 @@ export class Landscape {
     this.drawTrack();
   }
 
-  /** The track has the opponent and the measure that were chosen last. */
-  drawTrack() {
+  /** The Lab's row, for the opponent and the measure that were chosen last. */
+  get labRow() {
     const { lab } = this;
     const landscape = lab?.applies ? this.loaded.get(lab.data) : undefined;
-    if (!lab || !landscape) return showOnTracks(null);
+    if (!lab || !landscape) return null;
     const chosen = (/** @type {Option[]} */ options, /** @type {Menu} */ menu) =>
       (options.find(({ key }) => key === menu.key) ?? options[0]).key;
     const opponent = chosen(landscape.opponents, this.opponent);
     const measure = chosen(landscape.measures, this.measure);
     const grid = landscape.grids[`${lab.n_train} ${opponent} ${measure}`];
     const cells = grid?.rows[landscape.dimensions.indexOf(lab.latent_dim)];
-    showOnTracks(cells ? { form: lab.form, title: grid.title, cells } : null);
+    return cells ? { form: lab.form, title: grid.title, cells } : null;
+  }
+
+  drawTrack() {
+    const row = this.labRow;
+    showOnTracks(row);
+    setText(this.trackKey, row ? `On β’s track: ${row.title}, ✓\u00a0better or ✗\u00a0worse.` : "");
   }
 
   destroy() {

@@ -50,6 +50,7 @@
  * @typedef {object} Course
  * @property {string} title
  * @property {Offer} lab
+ * @property {{ key: string, title: string, file: string }[]} landscapes
  * @property {string[]} appOnly The parameters of the app's links that mean nothing here.
  * @property {Listed[]} lessons
  * @property {string[]} credits

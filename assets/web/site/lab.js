@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { addressOf, given, keepInAddress } from "./address.js";
 import { Controls } from "./controls.js";
+import { SiteLandscape } from "./landscape.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Course } from "./course.js" */
@@ -27,13 +28,18 @@ export class LabPage {
     this.controls = new Controls(
       lab,
       given(lab.controls.map(({ name }) => name)),
-      ({ file }) => {
+      ({ file, place }) => {
+        this.landscape.moveTo(place);
         missed.hidden = true;
         changed();
         this.viewer.play(file);
       },
       (choice) => this.viewer.preview(choice?.file),
     );
+    /** @type {SiteLandscape} */
+    this.landscape = new SiteLandscape(course, changed);
+    this.landscape.moveTo(this.controls.settled.choice.place);
+    if (!named || given(["landscape"]).landscape) this.controls.node.append(this.landscape.node);
     this.controls.showOnly(({ name, options }) =>
       named ? named.split(",").includes(name) : options.length > 1,
     );
@@ -57,7 +63,8 @@ export class LabPage {
   }
 
   get state() {
-    return { ...this.controls.settled.moved, ...this.viewer.settings, controls: this.named };
+    const view = { ...this.viewer.settings, ...this.landscape.state };
+    return { ...this.controls.settled.moved, ...view, controls: this.named };
   }
 
   /** A link that is shared also opens where the playhead was paused. */
@@ -67,6 +74,7 @@ export class LabPage {
 
   destroy() {
     this.controls.destroy();
+    this.landscape.destroy();
     this.viewer.destroy();
   }
 }

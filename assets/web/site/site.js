@@ -5,6 +5,7 @@ import { addressOf, go, isEmbedded, query } from "./address.js";
 import { Answers } from "./answers.js";
 import { openHandIn, openShare } from "./dialogs.js";
 import { LabPage } from "./lab.js";
+import { CellPage, isCellAddress } from "./landscape.js";
 import { LessonPage } from "./lesson.js";
 
 /** @type {import("./course.js").Course} */
@@ -12,7 +13,7 @@ const course = JSON.parse(document.getElementById("course")?.textContent ?? "");
 const answers = new Answers(() => localStorage, location.pathname);
 const root = document.documentElement;
 
-/** @type {LabPage | LessonPage | undefined} */
+/** @type {LabPage | CellPage | LessonPage | undefined} */
 let page;
 /** Each tab leads back to where the reader left it. */
 const tabs = {
@@ -20,7 +21,7 @@ const tabs = {
   lessons: el("a", { href: addressOf({ lesson: course.lessons[0]?.name }) }, "Lessons"),
 };
 const tabOf = (/** @type {unknown} */ shown) =>
-  shown instanceof LabPage ? tabs.lab : tabs.lessons;
+  shown instanceof LessonPage ? tabs.lessons : tabs.lab;
 const handIn = el("button", { className: "hand-in" }, "Hand in");
 
 function header() {
@@ -61,7 +62,8 @@ function showPage() {
   before?.destroy();
   before?.node.remove();
   const isLesson = query().has("lesson") && course.lessons.length > 0;
-  page = isLesson ? new LessonPage(course, answers) : new LabPage(course);
+  if (isLesson) page = new LessonPage(course, answers);
+  else page = isCellAddress() ? new CellPage(course) : new LabPage(course);
   document.body.append(page.node);
   document.title = `${page.title} · ${course.title}`;
   for (const tab of Object.values(tabs)) tab.ariaCurrent = tab === tabOf(page) ? "page" : null;

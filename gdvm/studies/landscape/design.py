@@ -14,8 +14,8 @@ SIZES = (100, 300, 1000)
 DIMENSIONS = (2, 4, 8, 64)
 WEIGHTS = (0.0015, 0.005, 0.015, 0.05, 0.15, 0.5, 1.5)
 """Values of β ÷ d, from too weak to collapse."""
-TUNED_COLUMNS = slice(2, 5)
-"""The weights that a tuned GDVM is chosen from. There are as many as a rival has strengths."""
+TUNED_WEIGHTS = 3
+"""A tuned GDVM is chosen from this many middle weights, as many as a rival has strengths."""
 RIVAL_STRENGTHS = {"dropout": [0.1, 0.3, 0.5], "label_smoothing": [0.03, 0.1, 0.3]}
 RATES: list[dict[str, list[Any]]] = [
     {"schedule": ["constant"], "learning_rate": [0.01]},

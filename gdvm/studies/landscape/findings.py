@@ -11,7 +11,7 @@ from gdvm.analysis.intervals import Estimate
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.recipe import word
 from gdvm.spec.tasks import TASKS
-from gdvm.studies.landscape.design import TUNED_COLUMNS
+from gdvm.studies.landscape.design import TUNED_WEIGHTS
 from gdvm.studies.landscape.measures import Measure
 from gdvm.studies.landscape.results import Landscape, TunedArm
 
@@ -49,7 +49,8 @@ def row(landscape: Landscape, size: int, dimension: int, kind: str, measure: Mea
 
 def tuned(cells: Sequence[Cell]) -> Cell:
     """The cell of a row whose β does best on validation data, among as many as a rival tries."""
-    return max(cells[TUNED_COLUMNS], key=lambda cell: cell.gdvm.validation or 0)
+    first = (len(cells) - TUNED_WEIGHTS) // 2
+    return max(cells[first : first + TUNED_WEIGHTS], key=lambda cell: cell.gdvm.validation or 0)
 
 
 def has_collapsed(gdvm: TunedArm) -> bool:

@@ -31,6 +31,7 @@ def button(form: LabForm) -> None:
         "lab": {name: values[name] for name in ("data", "n_train", "latent_dim")}
         | {"form": form.page, "applies": landscape.applies_to(form.link, values)},
         "open": values["landscape"],
+        "compact": shell.projector(),
     }
-    with st.container(width="content"):
+    with st.container(width="content" if shell.projector() else "stretch"):
         shell.mount("landscape/in_app", data, toggle=toggle, run=open_run)

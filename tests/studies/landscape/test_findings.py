@@ -52,7 +52,7 @@ def test_a_tuned_gdvm_is_chosen_by_validation_among_as_many_strengths_as_a_rival
     pick = findings.tuned(findings.row(landscape(cnn(), *arms), 100, 2, "cnn", ACCURACY))
     assert (pick.gdvm.settings["beta"], pick.outcome) == (3, "worse")
     tried = {len(strengths) for strengths in design.RIVAL_STRENGTHS.values()}
-    assert tried == {len(design.WEIGHTS[design.TUNED_COLUMNS])}
+    assert tried == {design.TUNED_WEIGHTS}
 
 
 def test_the_sentence_gives_losses_as_plainly_as_wins():
