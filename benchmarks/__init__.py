@@ -1,1 +1,1 @@
-"""The project's targets, measured. docs/benchmarks.md has the commands and the figures."""
+"""The project's targets, measured. docs/benchmarks.md has the commands and the results."""

@@ -41,11 +41,11 @@ class Wait(NamedTuple):
     first: float
     whole: float
     stored: float
-    """The share of the run's frames that were there at the release."""
+    """The share of the run's frames that were there when the slider was let go."""
 
 
 def move(page: Page, store: Store, stop: int, idle: float, *, playing: bool = False) -> Wait:
-    """Release β at this stop after `idle` seconds. Without a GPU, playing takes much of a core."""
+    """Let go of β at this stop after `idle` seconds. Playing takes much of a core."""
     began = time.monotonic()
     if not playing:
         page.evaluate("view.transport.playing = false")

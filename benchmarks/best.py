@@ -53,7 +53,7 @@ def _on(stream: torch.cuda.Stream | None) -> AbstractContextManager[object]:
 
 
 def _trained(recipes: Iterable[Recipe], device: devices.Device) -> Iterator[GDVM]:
-    """In the order given. On CUDA, eight train together."""
+    """Train the recipes, and yield them in the order given. On CUDA, eight train together."""
     waiting = deque(recipes)
     streams = [torch.cuda.Stream() for _ in range(8)] if device.kind == "cuda" else [None]
     while waiting:
@@ -76,20 +76,20 @@ def _with(base: Recipe, setting: str, strength: float, seed: int) -> Recipe:
 
 
 def _validation(base: Recipe) -> Split:
-    """The examples that would be drawn next."""
+    """The examples that a larger training set would add next."""
     more = replace(base, n_train=base.n_train + _VALIDATION, label_noise=0)
     x, y = examples.training_set(more).take(slice(base.n_train, None))
     return Split(x, with_label_noise(y, base.label_noise, y.max() + 1, np.random.default_rng(0)))
 
 
 def _run(
-    case: str, found: dict[str, Any], save: Callable[[], None], device: devices.Device
+    case: str, results: dict[str, Any], save: Callable[[], None], device: devices.Device
 ) -> None:
     name, labels, noise = CASES[case]
     base = Recipe.from_dict(presets.preset("best", name, labels) | {"label_noise": noise})
     inputs = partial(build.inputs, device=device)
-    searched, tested = found.setdefault("validation", {}), found.setdefault("test", {})
-    found["recipe"] = base.to_dict()
+    searched, tested = results.setdefault("validation", {}), results.setdefault("test", {})
+    results["recipe"] = base.to_dict()
 
     tries = [(s, v) for s, values in STRENGTHS.items() for v in values]
     tries = [(s, v) for s, v in tries if str(v) not in searched.setdefault(s, {})]
@@ -98,16 +98,16 @@ def _run(
     for (setting, value), model in zip(tries, models, strict=True):
         searched[setting][str(value)] = robustness.accuracy(model, inputs(x), torch.tensor(y))
         save()
-    found["chosen"] = {s: float(max(scores, key=scores.get)) for s, scores in searched.items()}
+    results["chosen"] = {s: float(max(scores, key=scores.get)) for s, scores in searched.items()}
 
-    chosen = {"": 0.0} | found["chosen"]
+    chosen = {"": 0.0} | results["chosen"]
     finals = [(s, seed) for s in chosen for seed in range(len(tested.setdefault(s, [])), SEEDS)]
     x, y = catalogue.load(name).test
     strangers = inputs(catalogue.load("fashion-small").pool.x) if name == "mnist" else None
     models = _trained((_with(base, s, chosen[s], seed) for s, seed in finals), device)
     for (setting, _), model in zip(finals, models, strict=True):
-        figures = robustness.measure(model, inputs(x), torch.tensor(y), strangers)
-        tested[setting].append({key: round(value, 5) for key, value in figures.items()})
+        metrics = robustness.measure(model, inputs(x), torch.tensor(y), strangers)
+        tested[setting].append({key: round(value, 5) for key, value in metrics.items()})
         save()
 
 

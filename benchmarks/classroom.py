@@ -92,7 +92,7 @@ def _probe(url: str, key: str, pipe: Connection) -> None:
 
 @contextmanager
 def _observed(lab: Lab) -> Iterator[dict[str, Any]]:
-    """Meanwhile the teacher's wall is open. Afterwards it holds "pages" and "memory"."""
+    """Measure "pages" and "memory" during the block, with the teacher's wall open."""
     seen: dict[str, Any] = {"memory": 0}
     ours, theirs = get_context("spawn").Pipe()
     probe = get_context("spawn").Process(
@@ -122,7 +122,7 @@ def _observed(lab: Lab) -> Iterator[dict[str, Any]]:
 
 
 def _visit(student: Student, view: Json | None, at: float, **settings: Any) -> Visit:
-    """Move a slider of the `view`, or without one open a link, and watch the run to its end."""
+    """Move a slider of the `view`, or without one open a link, and follow the run to its end."""
     time.sleep(max(0, at - time.time()))
     began, answered, moving = time.perf_counter(), None, None
     mounted: Future[Json] = Future()
@@ -214,7 +214,7 @@ def _bare_seconds(recipes: Sequence[Recipe]) -> list[float]:
 
 
 def _bare(betas: Sequence[float], epochs: int) -> float:
-    """The class's CNN and GDVMs ÷ the cores. β changes no step's work, so three stand for all."""
+    """The class's bare training time per core. β changes no step's work, so three stand for all."""
     recipe = Recipe(epochs=epochs)
     some = [replace(recipe, beta=beta) for beta in (betas[0], betas[len(betas) // 2], betas[-1])]
     with patch.dict(os.environ, ONE_THREAD), get_context("spawn").Pool(1) as pool:
@@ -237,8 +237,8 @@ def prepared(lab: Lab, args: argparse.Namespace) -> list[bool]:
 
     def results() -> dict[Path, float]:
         patterns = ("arms/*/frames/*", "arms/*/outcome.json", "cache/live-maps/*")
-        found = (path for pattern in patterns for path in lab.server.home.glob(pattern))
-        return {path: path.stat().st_mtime for path in found}
+        paths = (path for pattern in patterns for path in lab.server.home.glob(pattern))
+        return {path: path.stat().st_mtime for path in paths}
 
     with _seated(lab, len(links)) as students:
         before, start = results(), time.time()

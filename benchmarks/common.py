@@ -1,4 +1,4 @@
-"""A throwaway store, and one way of printing a figure beside its target."""
+"""A throwaway store, and one way of printing a measurement beside its target."""
 
 import os
 import platform

@@ -22,8 +22,8 @@ Learner = Callable[[Array, Array, Array], Array]
 
 
 def nearest_neighbour(x: Array, y: Array, points: Array) -> Array:
-    found: Array = y[(np.square(x).sum(axis=1) - 2 * points @ x.T).argmin(axis=1)]
-    return found
+    predicted: Array = y[(np.square(x).sum(axis=1) - 2 * points @ x.T).argmin(axis=1)]
+    return predicted
 
 
 def nearest_mean(x: Array, y: Array, points: Array) -> Array:

@@ -34,7 +34,7 @@ Array = NDArray[Any]
 
 
 def stopped_early(x: Array, y: Array, seed: int) -> Any:
-    """Our width, batch and rate; epochs by the log-loss on a held-out fifth; then a refit.
+    """An MLP with our width, batch and rate, whose epochs a held-out fifth chooses.
 
     MLPClassifier's own early stopping goes by accuracy and does not refit, which is weaker.
     """

@@ -28,7 +28,7 @@ from gdvm.training.recipe import Recipe
 
 SETS = ["mnist-small", "fashion-small", "moons", "spirals", "blobs"]
 SETS += ["fashion-shelves", "fashion-dyed", "cifar10-jpeg-small"]
-SEEDS = range(10, 15)  # Test figures use seeds 0 to 4.
+SEEDS = range(10, 15)  # Test scores use seeds 0 to 4.
 RATES = {"constant": (0.003, 0.01), "settling": (0.005, 0.01, 0.015, 0.03)}
 STRENGTHS = {
     ("cnn", "dropout"): (0.1, 0.3, 0.5),

@@ -23,7 +23,7 @@ from gdvm.studies.verdict import splits
 from gdvm.training import examples, presets
 
 STARTS = (0.0, -3.0, -6.0)
-FIRST_SEED = 10  # Test figures use seeds 0 to 9.
+FIRST_SEED = 10  # Test scores use seeds 0 to 9.
 
 Scores = tuple[float, float]
 """Accuracy or micro-F1, and the task's loss."""
@@ -43,7 +43,7 @@ def named(recipe: str, data: str, start: float, seed: int) -> Scores:
 
 
 def verdict(data: str, start: float, seed: int) -> Scores:
-    """At the middle one of its three values of β."""
+    """Score a verdict's GDVM at the middle one of its three values of β."""
     study = splits.design(data)
     settings = study.settings | splits.choices(study, "gdvm")[1]
     settings |= {"n_train": examples.capacity(catalogue.load(data)), "initial_log_var": start}
@@ -85,8 +85,8 @@ def main() -> None:
         score, sets = USES[use]
         for data in sets:
             for start in STARTS:
-                found = [score(data, start, FIRST_SEED + k) for k in range(args.seeds)]
-                shares, losses = zip(*found, strict=True)
+                by_seed = [score(data, start, FIRST_SEED + k) for k in range(args.seeds)]
+                shares, losses = zip(*by_seed, strict=True)
                 each = " ".join(f"{share:.1%}" for share in shares)
                 line = f"{fmean(shares):.1%} ({each}), loss {fmean(losses):.3f}"
                 print(f"{use}, {data}, from {start:g}: {line}", flush=True)

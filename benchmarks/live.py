@@ -99,7 +99,7 @@ def slider_waits(page: Page, name: str, stops: list[int]) -> float:
 
 
 def plotly_rate(browser: Browser, home: Path, run: str) -> float:
-    """The best of SVG and WebGL, at several timers."""
+    """Plotly's best frame rate, over SVG and WebGL and several refresh intervals."""
     script = (*STREAMLIT_RUN, "benchmarks/plotly_baseline.py", "--server.port")
     rates = []
     with serve(home, script) as server:
@@ -116,7 +116,7 @@ def plotly_rate(browser: Browser, home: Path, run: str) -> float:
 
 
 def peak_memory(page: Page, server: Server) -> int:
-    """The largest network, three arms at 128 dimensions, then t-SNE and UMAP of those."""
+    """Train the largest network and three 128-D arms, then compute their t-SNE and UMAP."""
     peak = MemoryPeak(server)
     page.goto(f"{server.url}/?gsnn=true&network=paper-mnist&epochs=3")
     play_to_end(page)

@@ -12,7 +12,7 @@ from gdvm.training.recipe import Recipe
 
 
 def _trunk(recipe: Recipe) -> tuple[list[nn.Module], int, int]:
-    """Its layers, its width, and that of the head's hidden layer."""
+    """The trunk's layers, their output width, and the width of the head's hidden layer."""
     if recipe.network == "small":
         layers = [nn.Conv2d(1, 16, 5, 2, 2), nn.ReLU(), nn.Conv2d(16, 32, 3, 2, 1), nn.ReLU()]
         return [*layers, nn.Flatten(), nn.Linear(1568, 128), nn.ReLU()], 128, 128

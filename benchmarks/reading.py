@@ -34,15 +34,15 @@ os.environ["GDVM_HOME"] = sys.argv[2]
 from gdvm.data import catalogue, own
 me = psutil.Process()
 before = peak = me.memory_info().rss
-def watch():
+def monitor():
     global peak
     while not time.sleep(0.01):
         peak = max(peak, me.memory_info().rss)
-threading.Thread(target=watch, daemon=True).start()
+threading.Thread(target=monitor, daemon=True).start()
 start = time.thread_time()
-found = own.read(sys.argv[1])
-catalogue.load(own.keep(found, "host"))
-print(found.n_samples, time.thread_time() - start, (peak - before) / 1e6)
+parsed = own.read(sys.argv[1])
+catalogue.load(own.keep(parsed, "host"))
+print(parsed.n_samples, time.thread_time() - start, (peak - before) / 1e6)
 """
 
 
@@ -73,7 +73,7 @@ def _zip(path: Path, files: Iterator[tuple[str, bytes]]) -> Path:
 
 
 def _table(path: Path, rows: int) -> Path:
-    """An identifier, 20 measurements with gaps, 3 categories, a remark and a label."""
+    """Write an identifier, 20 measurements with gaps, 3 categories, a remark and a label."""
     rng = np.random.default_rng(0)
     lines = [",".join(["id", *(f"m{n}" for n in range(20)), "a", "b", "c", "remark", "label"])]
     for n, values in enumerate(rng.normal(size=(rows, 20)).tolist()):
@@ -105,7 +105,7 @@ def _scaling(folder: Path) -> bool:
 
 
 def _arrays(path: Path, rows: int, columns: int) -> Path:
-    """The quickest format to read, so the check weighs most. A fifth of the columns are flags."""
+    """Write an NPZ, the quickest format to read. A fifth of its columns are flags."""
     rng = np.random.default_rng(0)
     x = rng.normal(size=(rows, columns))
     x[:, ::5] = x[:, ::5] > 0
@@ -118,9 +118,9 @@ def _cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def _leak_share(path: Path) -> bool:
-    found = own.read(path)
-    rows = np.arange(found.n_samples)
-    checking = _cpu_seconds(lambda: leaks.find(found.features, found.y, rows, rows))
+    parsed = own.read(path)
+    rows = np.arange(parsed.n_samples)
+    checking = _cpu_seconds(lambda: leaks.find(parsed.features, parsed.y, rows, rows))
     reading = _cpu_seconds(lambda: own.read(path)) - checking
     print(f"{path.name}: {reading:.3f} s of CPU to read, {checking:.3f} s to check for leaks")
     return report("the check for leaks ÷ reading", checking / reading, most=0.25)
@@ -135,7 +135,7 @@ def _leak_shares(folder: Path) -> bool:
 
 
 def _photos() -> Iterator[tuple[str, bytes]]:
-    """Of 12 megapixels, with grain enough to be as large as a phone's. Each is there 20 times."""
+    """Make 12-megapixel photos, as large on disk as a phone's. Each occurs 20 times."""
     rng = np.random.default_rng(0)
     grain = rng.integers(0, 16, (3000, 4000, 1), np.uint8)
     for n in range(10):

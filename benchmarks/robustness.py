@@ -13,7 +13,7 @@ _BINS = 15
 
 
 def corrupted(x: Tensor) -> dict[str, Tensor]:
-    """Three faults that no recipe trains on, the same for every model."""
+    """Three corruptions that no recipe trains on, the same for every model."""
     noise = torch.randn(x.shape, generator=torch.Generator().manual_seed(0)).to(x.device)
     striped = x.clone()
     striped[:, :, 3::7] = 1
@@ -34,19 +34,19 @@ def accuracy(model: GDVM, x: Tensor, y: Tensor) -> float:
     return float((_outputs(model, x)[1].argmax(dim=1) == y).float().mean())
 
 
-def measure(model: GDVM, x: Tensor, y: Tensor, strangers: Tensor | None) -> dict[str, float]:
-    """`strangers` belong to no class. They should get less confidence than `x`."""
+def measure(model: GDVM, x: Tensor, y: Tensor, unfamiliar: Tensor | None) -> dict[str, float]:
+    """Score the model. `unfamiliar` inputs have no class, and should get less confidence."""
     mu, logits = _outputs(model, x)
-    figures = {
+    metrics = {
         "accuracy": float((logits.argmax(dim=1) == y).float().mean()),
         "log-loss": float(cross_entropy(logits, y)),
         "calibration": calibration(logits.softmax(dim=1).numpy(), y.numpy(), _BINS).error,
         "separation": silhouette(mu[:2000].numpy(), y[:2000].numpy()),
     }
     if x.ndim == 4:
-        figures |= {name: accuracy(model, bad, y) for name, bad in corrupted(x).items()}
-    if strangers is not None:
-        both = torch.cat([logits, _outputs(model, strangers)[1]]).double()
+        metrics |= {name: accuracy(model, bad, y) for name, bad in corrupted(x).items()}
+    if unfamiliar is not None:
+        both = torch.cat([logits, _outputs(model, unfamiliar)[1]]).double()
         known = torch.arange(len(both)) < len(logits)
-        figures["strangers"] = float(roc_auc_score(known, both.log_softmax(dim=1).amax(dim=1)))
-    return figures
+        metrics["strangers"] = float(roc_auc_score(known, both.log_softmax(dim=1).amax(dim=1)))
+    return metrics

@@ -36,7 +36,7 @@ def plain_runs() -> None:
 
 
 def _timed(home: str, *arguments: str) -> tuple[float, str]:
-    """In a process of its own, so that each side pays for its start."""
+    """Time one side in a process of its own, so that each side pays for its start."""
     env = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     began = time.perf_counter()
     output = subprocess.check_output([sys.executable, *arguments], env=env | {"GDVM_HOME": home})

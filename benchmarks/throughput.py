@@ -67,7 +67,7 @@ def _peak(device: Device) -> float:
 
 
 def _operations(recipe: Recipe, split: Split) -> int:
-    """Per example, forward and backward, as the plain network computes them."""
+    """The plain network's operations for one example, forward and backward."""
     x, y = plain.tensors(split.take(slice(1)))
     with FlopCounterMode(display=False) as counter:
         plain.Criterion()(plain.Network(recipe)(x), y).backward()

@@ -24,7 +24,7 @@ POINTS, BATCH, TARGET = 1000, 250, 1.3
 
 
 class Recurrent(nn.Module):
-    """It reads an image row by row."""
+    """A recurrent network that reads an image row by row."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -30,7 +30,7 @@ _CLEAN = {
     "cifar": "CIFAR-10, 5,000 labels",
 }
 _BACKBONE = {"cifar-backbone": "CIFAR-10, 5,000 labels, DINOv2-small"}
-# Title, case, figure.
+# Title, case, metric.
 _QUESTIONS = (
     ("MNIST, 20% wrong labels", "mnist-4000-20", "accuracy"),
     ("MNIST, 40% wrong labels", "mnist-4000-40", "accuracy"),
@@ -53,8 +53,8 @@ def _markdown(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
-def _percents(case: Results, method: str, figure: str) -> list[float]:
-    names = ("noise", "blur", "stripes") if figure == "corrupted" else (figure,)
+def _percents(case: Results, method: str, metric: str) -> list[float]:
+    names = ("noise", "blur", "stripes") if metric == "corrupted" else (metric,)
     return [100 * fmean(seed[name] for name in names) for seed in case["test"][method]]
 
 
@@ -66,8 +66,8 @@ def _headline(results: Results, titles: dict[str, str]) -> str:
             ("beta", f"GDVM, β {results[name]['chosen']['beta']:g}"),
         ):
             accuracy, loss, calibration, separation = (
-                estimate(_percents(results[name], method, figure))
-                for figure in ("accuracy", "log-loss", "calibration", "separation")
+                estimate(_percents(results[name], method, metric))
+                for metric in ("accuracy", "log-loss", "calibration", "separation")
             )
             cells = [f"{accuracy.mean:.2f} ± {accuracy.deviation:.2f}", f"{loss.mean / 100:.3f}"]
             cells += [f"{calibration.mean:.1f}", f"{separation.mean / 100:.2f}"]
@@ -78,15 +78,15 @@ def _headline(results: Results, titles: dict[str, str]) -> str:
 
 def _rivals(results: Results) -> str:
     rows = []
-    for title, name, figure in _QUESTIONS:
-        values = {method: _percents(results[name], method, figure) for method in _METHODS}
-        sign = -1 if figure == "calibration" else 1
+    for title, name, metric in _QUESTIONS:
+        values = {method: _percents(results[name], method, metric) for method in _METHODS}
+        sign = -1 if metric == "calibration" else 1
         others = [method for method in _METHODS if method != "beta"]
         strongest = max(others, key=lambda method: sign * fmean(values[method]))
         pairs = (zip(values["beta"], values[other], strict=True) for other in ("", strongest))
-        verdicts = [verdict(estimate([sign * (a - b) for a, b in each])) for each in pairs]
-        verdicts = [said.replace("no clear difference", "level") for said in verdicts]
-        rows.append([title, *(f"{fmean(each):.1f}" for each in values.values()), *verdicts])
+        verdicts = [verdict(estimate([sign * (a - b) for a, b in numbers])) for numbers in pairs]
+        verdicts = [outcome.replace("no clear difference", "level") for outcome in verdicts]
+        rows.append([title, *(f"{fmean(numbers):.1f}" for numbers in values.values()), *verdicts])
     return _markdown(("", *_METHODS.values(), "GDVM against CNN", "against the best other"), rows)
 
 
@@ -98,7 +98,7 @@ def with_tables(text: str) -> str:
         "rivals": _rivals(results),
     }
     block = re.compile(r"<!-- (\w+) -->.*?<!-- end -->", re.DOTALL)
-    return block.sub(lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- end -->", text)
+    return block.sub(lambda match: f"<!-- {match[1]} -->\n{tables[match[1]]}\n<!-- end -->", text)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def _file(source: str) -> str:
 
 
 def _earlier(source: str, out: Path) -> Results | None:
-    """A file that does not open is an error, since it may hold hours of work."""
+    """Read the results so far. A file that does not open is an error: it may hold hours of work."""
     paths = (folder / _file(source) for folder in (out, RECORDED))
     return next((Results.read(path) for path in paths if path.exists()), None)
 
@@ -91,8 +91,8 @@ def main(argv: list[str] | None = None) -> int:
         if not args.no_tests and (is_done or not any(earlier.values())):
             _check_device(args.device)
         with Local(Store(), args.device, workers) as executor:
-            for source, found in earlier.items():
-                _run(source, found, args.out, executor, end)
+            for source, results in earlier.items():
+                _run(source, results, args.out, executor, end)
     except _TimeIsUpError as stop:
         print(f"Time is up at {stop}.")
         print(f"Copy the files of {args.out} to assets/results, and call again.")

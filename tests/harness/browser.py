@@ -26,7 +26,7 @@ NO_TRAINING_AHEAD = """{
 
 
 def _find_chromium() -> str | None:
-    """The machine's own. Without one, Playwright starts the one that it downloaded."""
+    """The path of the machine's Chromium. Without one, Playwright starts its own."""
     # The headless shell is the same engine without the cost of a browser's windows.
     known = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     names = (os.environ.get("GDVM_CHROMIUM", ""), *known)

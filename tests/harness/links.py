@@ -23,7 +23,7 @@ def classroom(home):
 
 
 def _widgets(elements):
-    """Each as `label: value`, with the value as the visitor reads it."""
+    """The page's widgets, each as `label: value`, with the value as the visitor reads it."""
     for element in elements:
         match kind := element.WhichOneof("type"), getattr(element, kind):
             case "selectbox", menu:

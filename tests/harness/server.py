@@ -25,12 +25,12 @@ class Server(NamedTuple):
     home: Path
 
     def workers(self, module: str = "") -> list[psutil.Process]:
-        found = []
+        workers = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 if module in " ".join(child.cmdline()):
-                    found.append(child)
-        return found
+                    workers.append(child)
+        return workers
 
 
 @contextmanager

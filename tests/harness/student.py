@@ -35,8 +35,8 @@ class Shown(NamedTuple):
 
     @property
     def alerts(self) -> list[str]:
-        found = (element.alert.body for element in self.elements if element.HasField("alert"))
-        return [body.replace("\\", "") for body in found]
+        bodies = (element.alert.body for element in self.elements if element.HasField("alert"))
+        return [body.replace("\\", "") for body in bodies]
 
 
 class Student:
