@@ -21,11 +21,12 @@ from gdvm import paths
 from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.runs import side_by_side
-from gdvm.runs.arm import Arm, Run
+from gdvm.runs.arm import Run
 from gdvm.runs.disk_cap import Keeper
 from gdvm.runs.projections import ProjectionClient
-from gdvm.runs.scheduler import Scheduler, Status
+from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
+from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store
 from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import ArmSpec, parse_arms
@@ -243,7 +244,7 @@ class WatchedView(anywidget.AnyWidget):
         """Returns the seconds until the next look, or None once all has been sent."""
         store, method = self._store, self.projection
         run = store.run(self._run_id)
-        statuses = [_status(store, arm) for arm in run.arms]
+        statuses = [stored_status(store, arm) for arm in run.arms]
         start = sum(len(sent["frames"]) for sent in self._topics["frames"])
         answer = self._feed.answer(run, statuses, start)
         self._send_answer("frames", answer, "statuses", is_news=bool(answer["frames"]))
@@ -266,15 +267,6 @@ class WatchedView(anywidget.AnyWidget):
         sent.append(answer)
         self.send_state(key)
         self._sent += 1
-
-
-def _status(store: Store, arm: Arm) -> Status:
-    outcome, frames = store.outcome(arm), store.frame_count(arm)
-    if outcome is None:
-        return Status("waiting", frames)
-    return Status(
-        "diverged" if "error" in outcome else "done", frames, message=outcome.get("error")
-    )
 
 
 def show(*runs: str, projection: str = DEFAULT_VIEW, height: int = 600) -> WatchedView:

@@ -11,8 +11,9 @@ from gdvm.data import catalogue, own
 from gdvm.errors import check_choice, check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
-from gdvm.runs.scheduler import Scheduler, Status
+from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.spec.arm_spec import ArmSpec
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS

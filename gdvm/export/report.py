@@ -10,6 +10,7 @@ from gdvm.data import catalogue
 from gdvm.export import figures, script, summary
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import Run
+from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store
 from gdvm.views import replay
 
@@ -50,9 +51,9 @@ def page(store: Store, run: Run, name: str = "") -> str:
     names, (title, about, repeat) = [arm.name for arm in run.arms], _origin(store, run)
     picture = figures.encoded(figures.latent_spaces(summary.last_frames(store, run)), "svg")
     remarks = [
-        f"{arm.name} stopped early. {outcome['error']}"
+        f"{arm.name} stopped early. {status.message}"
         for arm in run.arms
-        if "error" in (outcome := store.outcome(arm) or {})
+        if (status := stored_status(store, arm)).state == "diverged"
     ]
     if not (trained_on_everything := run.profile.trained_on_everything):
         remarks.append("This is one seed. A study shows whether a difference is more than chance.")

@@ -16,6 +16,7 @@ from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import Shelf
+from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store, is_id
 from gdvm.runs.watched import NOT_OURS
 from gdvm.storage.files import Record
@@ -68,11 +69,11 @@ def no_model(store: Store, arm: Arm) -> str | None:
             "A study’s runs keep no weights, since hundreds would fill the disk. "
             "To get this model, export the run’s script and run it."
         )
-    outcome = store.outcome(arm)
-    if outcome is None:
+    status = stored_status(store, arm)
+    if not status.is_final:
         return str(store.fault(arm) or "It is not trained to its end. Train it on the Runs page.")
-    if "error" in outcome:
-        return f"Its training stopped early, so it has no model. {outcome['error']}"
+    if status.state == "diverged":
+        return f"Its training stopped early, so it has no model. {status.message}"
     if not store.has_weights(arm):
         if arm.is_recorded:
             return NOT_RECORDED

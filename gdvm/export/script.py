@@ -6,6 +6,7 @@ import gdvm
 from gdvm.data import own
 from gdvm.export import summary
 from gdvm.runs.arm import Run
+from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store
 from gdvm.spec.recipe import DEFAULTS
 
@@ -40,7 +41,8 @@ latent_spaces(ends).savefig("repeated.png")
 def source(store: Store, run: Run) -> str:
     """The script. It holds only settings, each through `repr`, and none of a user's own text."""
     notes = []
-    repeated = [arm for arm in run.arms if "error" not in (store.outcome(arm) or {})] or run.arms
+    repeated = [arm for arm in run.arms if stored_status(store, arm).state != "diverged"]
+    lasting = lasting or list(run.arms)
     for arm in run.arms:
         if score := summary.headline(summary.scores(store, arm)):
             notes.append(f"{arm.name} had {score}.")

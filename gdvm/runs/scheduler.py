@@ -5,13 +5,12 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal, NamedTuple
 
 from gdvm.progress import Progress
 from gdvm.runs.arm import Arm
+from gdvm.runs.status import Status, stored_status
 from gdvm.runs.store import Store
 from gdvm.training.devices import Devices
-from gdvm.training.frames import Metrics
 from gdvm.workers.job import Job
 from gdvm.workers.pool import LEASE, Lane, default_workers
 from gdvm.workers.queue import Priority
@@ -19,22 +18,6 @@ from gdvm.workers.queue import Priority
 _JOBS = "gdvm.runs.training_job"
 _SLOTS_PER_WORKER = 4  # With more, a default run would train more slowly than it plays.
 _PREVIEW_FRAMES = 4
-
-
-class Status(NamedTuple):
-    state: Literal["waiting", "training", "done", "diverged", "failed"]
-    """A "failed" arm can be retried. A "diverged" one would only diverge again."""
-    frames: int
-    step: int = 0
-    seconds_left: float | None = None
-    message: str | None = None
-    test: Metrics | None = None
-    place: int | None = None
-    """For an arm that waits for a worker: its place in the queue, from 1."""
-
-    @property
-    def ended(self) -> bool:
-        return self.state not in ("waiting", "training")
 
 
 def preview_step(arm: Arm) -> int:
@@ -128,14 +111,9 @@ class Scheduler(AbstractContextManager["Scheduler"]):
             self.watch(viewer, [], 0)
 
     def status(self, arm: Arm) -> Status:
-        outcome = self.store.outcome(arm)
-        frames = self.store.frame_count(arm)
-        if outcome and "test" in outcome:
-            return Status("done", frames, arm.steps[-1], test=outcome["test"])
-        if outcome:
-            return Status("diverged", frames, message=outcome["error"])
-        if self.store.is_newer(arm):
-            return Status("failed", frames, message=str(self.store.fault(arm)))
+        if (stored := stored_status(self.store, arm)).ended:
+            return stored
+        frames = stored.frames
         with self.lane.lock:
             if message := self.lane.failures.get(arm.id):
                 return Status("failed", frames, message=message)

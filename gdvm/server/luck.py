@@ -8,7 +8,7 @@ from gdvm.classroom import limits
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.server import launch, services
 from gdvm.server.access import Visitor

@@ -9,7 +9,8 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 
 from gdvm.runs.arm import Arm
-from gdvm.runs.scheduler import Scheduler, Status
+from gdvm.runs.scheduler import Scheduler
+from gdvm.runs.status import Status
 from gdvm.views.feed import Feed, frames_ready
 
 _LONGEST_WAIT = 0.5  # A browser has six connections per host, so no request holds one for long.
@@ -58,9 +59,7 @@ class Channel:
             self._scheduler.store.run(self.run.id)  # Raises an error if the run has been deleted.
         self.statuses, self._stale, self.refreshed_at = statuses, False, now
         self.unfinished = [
-            arm
-            for arm, status in zip(self.run.arms, statuses, strict=True)
-            if status.state not in ("done", "diverged")
+            arm for arm, status in zip(self.run.arms, statuses, strict=True) if not status.is_final
         ]
         # A failed arm is missing from later frames, which it joins again after a retry.
         if (failed := [status.state == "failed" for status in statuses]) != self._failed:

@@ -13,7 +13,7 @@ from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.training.frames import Frame, Metrics
 from gdvm.views import arrays, class_planes, histograms, points, wire

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from gdvm.runs.arm import Run
+from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store
 from gdvm.training.frames import Metrics
+from gdvm.views.feed import frames_ready
 
 
 class History(NamedTuple):
@@ -19,19 +21,16 @@ class History(NamedTuple):
 
 
 def of_run(store: Store, run: Run) -> History:
-    outcomes = {arm: store.outcome(arm) for arm in run.arms}
-    counts = {arm: store.frame_count(arm) for arm in run.arms}
-    count = min(
-        (counts[arm] for arm in run.arms if not outcomes[arm]), default=max(counts.values())
-    )
+    statuses = {arm: stored_status(store, arm) for arm in run.arms}
+    count = frames_ready(list(statuses.values()))
     return History(
         [step / run.profile.steps_per_epoch for step in run.steps[:count]],
         {
             arm.name: [
-                store.frame(arm, step).metrics for step in arm.steps[: min(count, counts[arm])]
+                store.frame(arm, step).metrics for step in arm.steps[: min(count, status.frames)]
             ]
-            for arm in run.arms
+            for arm, status in statuses.items()
         },
-        {arm.name: end["test"] for arm, end in outcomes.items() if end and "test" in end},
-        all(outcomes.values()),
+        {arm.name: status.test for arm, status in statuses.items() if status.test is not None},
+        all(status.is_final for status in statuses.values()),
     )

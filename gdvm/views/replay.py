@@ -18,7 +18,7 @@ from gdvm.errors import InputError
 from gdvm.plots import thumbnails
 from gdvm.runs import live_maps
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status, stored_status
 from gdvm.runs.store import Store
 from gdvm.training.profile import HasProfile
 from gdvm.views import arrays, points, script, wire
@@ -94,12 +94,9 @@ def _maps(store: Store, run: Run, method: str) -> list[list[wire.Json | None]] |
 
 
 def _status(store: Store, arm: Arm) -> Status:
-    outcome, frames = store.outcome(arm), store.frame_count(arm)
-    if outcome is None:
-        return Status("failed", frames, message=_UNFINISHED)
-    if "test" in outcome:
-        return Status("done", frames, arm.steps[-1], test=outcome["test"])
-    return Status("diverged", frames, message=outcome["error"])
+    """A replay never gains a frame, so an unfinished arm counts as failed in it."""
+    status = stored_status(store, arm)
+    return status if status.ended else Status("failed", status.frames, message=_UNFINISHED)
 
 
 def sheet_file(subject: HasProfile) -> tuple[str, bytes] | None:

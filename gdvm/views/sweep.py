@@ -6,7 +6,7 @@ from functools import lru_cache
 from gdvm.errors import InputError
 from gdvm.runs.arm import Run
 from gdvm.runs.recordings import shipped
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.views import feed, replay, wire
 

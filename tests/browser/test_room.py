@@ -5,7 +5,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.spec.recipe import SETTINGS
 from gdvm.views import replay

@@ -3,7 +3,7 @@ import json
 from types import SimpleNamespace
 
 from gdvm import Recipe
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.server.relay import Relay
 from gdvm.training.comparison import Comparison
 

@@ -12,7 +12,7 @@ from gdvm.classroom import address, limits
 from gdvm.classroom.room import Room
 from gdvm.classroom.wall import Wall, describe
 from gdvm.cli import main
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.runs.store import Store
 from gdvm.training import presets
 from gdvm.training.comparison import Comparison

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from gdvm import Recipe
 from gdvm.data import own
 from gdvm.paths import APP_ROOT
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.server import services
 from gdvm.training.comparison import Comparison
 from gdvm.ui import shell

@@ -8,7 +8,7 @@ import streamlit as st
 from gdvm.analysis.projection import METHODS, SETTINGS
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.scheduler import Status
+from gdvm.runs.status import Status
 from gdvm.server import services
 from gdvm.spec.link import Link
 from gdvm.training.frames import Frame

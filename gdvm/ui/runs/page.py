@@ -55,19 +55,19 @@ def callback(form: Form[Link]) -> Iterator[None]:
 
 
 def _state(run: Run) -> str:
-    store = services.current().store
-    outcomes = [store.outcome(arm) for arm in run.arms]
-    if None not in outcomes:
-        early = "stopped" if run.is_watched else "diverged"
-        return early if any("error" in (outcome or {}) for outcome in outcomes) else ""
-    if run.is_watched:
-        return "training"
-    if any(store.evicted(arm) is not None for arm in run.arms):
+    """The word that the list shows beside a run. It is empty for one that ended well."""
+    scheduler = services.current().scheduler
+    statuses = [scheduler.status(arm) for arm in run.arms]
+    states = {status.state for status in statuses}
+    if states == {"done"}:
+        return ""
+    if all(status.is_final for status in statuses):
+        return "stopped" if run.is_watched else "diverged"
+    if any(scheduler.store.evicted(arm) is not None for arm in run.arms):
         return "evicted"
-    statuses = map(services.current().scheduler.status, run.arms)
-    if any(status.state == "training" for status in statuses):
+    if "training" in states or run.is_watched:
         return "training"
-    return "unreadable" if any(map(store.fault, run.arms)) else "unfinished"
+    return "unreadable" if any(map(scheduler.store.fault, run.arms)) else "unfinished"
 
 
 def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
