@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 
 from gdvm.errors import InputError
 from gdvm.lessons import library
-from gdvm.runs import live_map_job, live_maps
+from gdvm.runs import live_projection_job, live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.recordings import arm_file, shipped
 from gdvm.runs.scheduler import Scheduler
@@ -79,10 +79,10 @@ def train(scheduler: Scheduler, recorded: Arm) -> tuple[Arm, Metrics]:
 def record(scheduler: Scheduler, wanted: Wanted) -> None:
     store, (arm, test) = scheduler.store, train(scheduler, wanted.arm)
     projections = {}
-    if wanted.has_every_frame and live_maps.needs_maps(arm):
-        for method in live_maps.METHODS:
-            live_map_job.complete(store, Run.of([arm]), method)
-            projections[method] = live_maps.read(store, arm, method)
+    if wanted.has_every_frame and live_projections.is_needed(arm):
+        for method in live_projections.METHODS:
+            live_projection_job.complete(store, Run.of([arm]), method)
+            projections[method] = live_projections.read(store, arm, method)
     arm_file.write(
         shipped.path(wanted.arm.id),
         arm,

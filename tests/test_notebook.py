@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from itertools import count, takewhile
 
 import pytest
 import torch
@@ -6,33 +7,35 @@ import torch
 from gdvm import InputError, Trainer, notebook, watch
 from gdvm.runs import disk_cap
 from gdvm.runs.disk_cap import Keeper
-from gdvm.views.feed import Feed
 
 TINY = {"n_train": 100, "epochs": 2, "device": "cpu"}
 
 
 @pytest.fixture
 def view(scheduler, monkeypatch):
-    monkeypatch.setattr(notebook, "_lab", lambda _: (scheduler, Feed(scheduler.store)))
+    monkeypatch.setattr(notebook, "_scheduler", lambda _: scheduler)
     view = notebook.live("moons", **TINY)
-    view.sent = []
-    view.send = view.sent.append
     yield view
     view.close()
 
 
+def sent(view, topic):
+    """The answers that a browser finds in the widget's state."""
+    state = view.get_state()
+    keys = takewhile(state.__contains__, (f"_{topic}{n}" for n in count()))
+    return [state[key] for key in keys if state[key]["serial"] == state["_playing"]["serial"]]
+
+
 def played(view, until):
-    """Ask for frames as the browser does."""
-    frames, run = [], view.get_state()["_described"]
+    """Keep the run on screen until it has ended, as the browser does."""
 
     def complete():
-        view._handle_custom_msg({"ticket": 7, "run": run["id"], "start": len(frames)}, [])
-        answer = view.sent.pop()
-        assert answer["ticket"] == 7
-        frames.extend(answer["frames"])
-        return answer["complete"]
+        view._handle_custom_msg({"viewing": True}, [])
+        return any(answer["complete"] for answer in sent(view, "frames"))
 
     until(complete)
+    run = view.get_state()["_playing"]["run"]
+    frames = [frame for answer in sent(view, "frames") for frame in answer["frames"]]
     assert len(frames) == len(run["steps"])
     return run, frames
 
@@ -50,17 +53,14 @@ def test_the_sliders_start_the_training_that_the_cell_then_plays(view, until):
     assert view.beta == view.recipe.beta == 1.5  # KL's weight has stayed at a half.
 
 
-def test_above_two_dimensions_the_cell_gets_a_map_of_each_frame(view, until):
+def test_above_two_dimensions_the_cell_gets_a_tsne_of_each_frame(view, until):
     view.latent_dim = 3
-    run, frames = played(view, until)
-
-    def answer():
-        question = {"ticket": 8, "run": run["id"], "method": "tsne", "starts": [0, 0]}
-        view._handle_custom_msg(question, [])
-        return view.sent[-1]["complete"] and view.sent[-1]
-
-    with notebook._projections(view._scheduler.store):
-        assert [len(maps) for maps in until(answer)["arms"]] == [len(frames)] * 2
+    _, frames = played(view, until)
+    with notebook._projections(view._store):
+        view.set_state({"projection": "tsne"})
+        until(lambda: any(answer["complete"] for answer in sent(view, "tsne")))
+    counts = [sum(len(answer["arms"][k]) for answer in sent(view, "tsne")) for k in (0, 1)]
+    assert counts == [len(frames)] * 2
 
 
 def test_a_bad_value_is_refused_and_changes_nothing(view):
@@ -82,13 +82,11 @@ def test_the_cap_evicts_a_run_that_the_sliders_have_left(scheduler, until, monke
     monkeypatch.setenv(disk_cap.VARIABLE, "0")
     monkeypatch.setattr(disk_cap, "_PAUSE", 0.01)
     monkeypatch.setattr(notebook, "Scheduler", lambda _: scheduler)
-    monkeypatch.setattr(notebook, "Store", lambda _: scheduler.store)
+    monkeypatch.setattr(notebook, "_store", lambda _: scheduler.store)
     with ExitStack() as stack:
         monkeypatch.setattr(notebook, "Keeper", lambda of: stack.enter_context(Keeper(of)))
         view = notebook.live("moons", variants="gdvm", seed=9, **TINY)
         stack.callback(view.close)
-        view.sent = []
-        view.send = view.sent.append
         (left,) = scheduler.store.run(played(view, until)[0]["id"]).arms
         view.beta = 5
         (shown,) = scheduler.store.run(played(view, until)[0]["id"]).arms
@@ -99,19 +97,23 @@ def test_the_cap_evicts_a_run_that_the_sliders_have_left(scheduler, until, monke
 def test_a_watched_run_reaches_its_cell_unasked_while_the_loop_runs(until):
     model, points = torch.nn.Linear(3, 2), (torch.rand(30, 3), torch.arange(30) % 2)
 
-    def sent(topic):
-        state = view.get_state()
-        return [state[f"_{topic}{n}"] for n in range(state["_sent"]) if f"_{topic}{n}" in state]
-
     with watch(model, points, "mine") as watcher:
-        view = notebook.show("mine")
+        view = notebook.show("mine", projection="tsne")
         with notebook._projections(view._store):
-            for count in (2, 3):
-                watcher.frame(rate=count)
-                until(lambda n=count: sum(len(each["arms"][0]) for each in sent("tsne")) == n)
-            frames = [frame["arms"][0] for each in sent("frames") for frame in each["frames"]]
+            for rate in (2, 3):
+                watcher.frame(rate=rate)
+                until(
+                    lambda n=rate: sum(len(answer["arms"][0]) for answer in sent(view, "tsne")) == n
+                )
+            frames = [
+                frame["arms"][0] for answer in sent(view, "frames") for frame in answer["frames"]
+            ]
             assert [frame["metrics"].get("figure:rate") for frame in frames] == [None, 2, 3]
-            assert not any(each["complete"] for each in (*sent("frames"), *sent("tsne")))
+            assert not any(
+                answer["complete"] for answer in (*sent(view, "frames"), *sent(view, "tsne"))
+            )
             watcher.close()
-            until(lambda: sent("frames")[-1]["complete"] and sent("tsne")[-1]["complete"])
+            until(
+                lambda: sent(view, "frames")[-1]["complete"] and sent(view, "tsne")[-1]["complete"]
+            )
     view.close()

@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import save
 
 from gdvm import InputError, Recipe
-from gdvm.runs import live_maps
+from gdvm.runs import live_projections
 from gdvm.runs.recordings import arm_file, low_rank, shipped
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
@@ -60,8 +60,8 @@ def test_the_store_opens_a_recording_as_a_finished_run_and_writes_nothing(store)
     past, gdvm = history.of_run(store, run), run.arms[-1]
     assert run.is_recorded and past.finished and list(past.tests) == ["CNN", "GDVM"]
     assert store.frame(gdvm, gdvm.steps[9]).sigma.shape == (1000, 64)
-    for method in live_maps.METHODS:
-        assert live_maps.read(store, gdvm, method)[-1].shape == (1000, 2)
+    for method in live_projections.METHODS:
+        assert live_projections.read(store, gdvm, method)[-1].shape == (1000, 2)
     assert not store.arm_ids() and not Shelf(store).entries()
 
 

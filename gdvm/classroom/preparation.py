@@ -11,7 +11,7 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.lessons import grid_training
 from gdvm.lessons.grid import Grid
 from gdvm.progress import Progress, Report
-from gdvm.runs import disk_cap, live_maps, prepared
+from gdvm.runs import disk_cap, live_projections, prepared
 from gdvm.runs.arm import Arm
 from gdvm.runs.disk_cap import MB
 from gdvm.runs.scheduler import Scheduler
@@ -67,14 +67,14 @@ def _check_disk_cap(store: Store, arms: Sequence[Arm]) -> None:
 def _map(store: Store, arms: Sequence[Arm], workers: int, report: Report) -> None:
     """The live t-SNE, which the Lab shows above two dimensions, takes as long as the training."""
     jobs = [
-        Job("gdvm.runs.live_map_job:prepare", (store, arm))
-        for arm in filter(live_maps.needs_maps, arms)
-        if not prepared.maps(store).get(live_maps.key(arm, "tsne"))
+        Job("gdvm.runs.live_projection_job:prepare", (store, arm))
+        for arm in filter(live_projections.is_needed, arms)
+        if not prepared.projections(store).get(live_projections.key(arm, "tsne"))
     ]
     ended: set[str] = set()
     with Lane("t-SNE", workers) as lane:
         lane.listeners.append(lambda job, _: ended.add(job.id))
-        lane.request("maps", jobs, math.inf, priority=Priority.IDLE)
+        lane.request("projections", jobs, math.inf, priority=Priority.IDLE)
         while len(ended) < len(jobs):
             lane.request("poll", [])  # Nothing else tells the pool when others' leases lapse.
             report(_MAPPING, len(ended), len(jobs))

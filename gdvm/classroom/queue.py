@@ -23,7 +23,7 @@ def _row(scheduler: Scheduler, arms: list[Arm], owners: set[str]) -> Json:
 def rows(scheduler: Scheduler) -> list[Json]:
     """One row for each run, however many people view it."""
     requests: dict[str, tuple[list[Arm], set[str]]] = {}
-    for (owner, _), arms in scheduler.watched().items():
+    for (owner, _), arms in scheduler.requested().items():
         requests.setdefault(arms[-1].id, (arms, set()))[1].add(owner)
     return sorted(
         (_row(scheduler, *request) for request in requests.values()), key=lambda row: row["place"]

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         if not located[1].is_for_study:
             export.complete(store, located[0], [located[1]])
-        if reason := saved.no_model(store, located[1]):
+        if reason := saved.why_no_model(store, located[1]):
             raise InputError(reason)
     with ExportClient(store, "prediction") as client, inspect.suggesting_flags():
         model = located if isinstance(located, Path) else located[1]

@@ -1,30 +1,31 @@
-"""A disk cache for decoded data sets and backbone features. Any of its files may be deleted."""
+"""Decoded data sets and backbone features in the disk cache, for as long as their sources last."""
 
 import hashlib
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from gdvm.data import fileio
 from gdvm.paths import home
-from gdvm.storage.atomic import replacing
+from gdvm.storage.cache import FOLDER, Cache
 from gdvm.storage.files import Arrays
 from gdvm.storage.reader import Format, StoredFileError
 
 VERSION = 1
 """Raise it when a reader or a backbone would give other arrays from the same files."""
 
-_ENTRY = Format(dict, arrays=("key",))
+
+def _cache() -> Cache:
+    """It has no limit, since some of its entries take hours to make."""
+    return Cache(home() / FOLDER)
 
 
 def path(name: str) -> Path:
-    return home() / "cache" / f"{name}.npz"
+    return _cache().path(name)
 
 
 def key(sources: Iterable[Path], *settings: object) -> str:
-    """Changes with the name, size or time of any of the files, or of any file in a folder."""
+    """A hash that changes with the name, size or time of any source file, also in a folder."""
     digest = hashlib.sha256(repr((VERSION, settings)).encode())
     for source in sources:
         with fileio.explaining_errors(source):
@@ -35,19 +36,30 @@ def key(sources: Iterable[Path], *settings: object) -> str:
     return digest.hexdigest()
 
 
-def read(name: str, key: str, only: Container[str] | None = None) -> Arrays | None:
+def holds(name: str, key: str) -> bool:
+    """Whether there is an entry that was made under this key. Its arrays are not read."""
+    _convert_npz(name)
+    return (_cache().record(name) or {}).get("key") == key
+
+
+def read(name: str, key: str) -> Arrays | None:
     """None if the arrays are absent, damaged or were made under another key."""
-    with suppress(OSError, StoredFileError):
-        arrays = _ENTRY.read_npz(path(name), lambda n: only is None or n == "key" or n in only)
-        if str(arrays.pop("key")) == key:
-            return arrays
-    return None
+    entry = _cache().get(name) if holds(name, key) else None
+    return entry[0] if entry else None
 
 
 def write(name: str, key: str, arrays: Arrays) -> None:
-    """The file appears whole or not at all."""
-    with replacing(path(name)) as file:
-        np.savez(file, key=np.array(key), **arrays)  # type: ignore[arg-type]
+    _cache().put(name, arrays, {"key": key})
+
+
+def _convert_npz(name: str) -> None:
+    """Take over an entry that an earlier release wrote as .npz, and delete that file."""
+    npz = path(name).with_suffix(".npz")
+    with suppress(OSError):
+        with suppress(StoredFileError):
+            arrays = Format(dict, arrays=("key",)).read_npz(npz, lambda _: True)
+            write(name, str(arrays.pop("key")), arrays)
+        npz.unlink()
 
 
 def kept(name: str, sources: Iterable[Path], make: Callable[[], Arrays]) -> Arrays:

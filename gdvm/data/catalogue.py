@@ -193,7 +193,7 @@ def is_present(name: str) -> bool:
             return True
         if any(path.is_dir() for path in paths) or not disk.path(name).exists():
             return disk.path(name).exists()  # A folder's key would mean looking at each image.
-        return disk.read(name, request.key(), only=()) is not None
+        return disk.holds(name, request.key())
     except (InputError, OSError):
         return False
 

@@ -20,7 +20,7 @@ from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
-from gdvm.runs.watched import FIGURE
+from gdvm.runs.watched import LOOP_VALUE
 from gdvm.spec.metrics import Metric, shown_in
 from gdvm.training.frames import Frame
 from gdvm.training.profile import HasProfile
@@ -143,7 +143,9 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
 def curves(histories: Mapping[Arm, Sequence[Frame]], measured_on: str) -> Figure:
     keys = dict.fromkeys(key for frames in histories.values() for f in frames for key in f.metrics)
     charts = {name: metric for name, metric in _CURVES.items() if name in keys}
-    charts |= {key: Metric(key.removeprefix(FIGURE), "g") for key in keys if key.startswith(FIGURE)}
+    charts |= {
+        key: Metric(key.removeprefix(LOOP_VALUE), "g") for key in keys if key.startswith(LOOP_VALUE)
+    }
     rows = math.ceil(len(charts) / _IN_A_ROW)
     columns = math.ceil(len(charts) / rows)
     figure = Figure((2.9 * columns, 0.6 + 2.5 * rows), dpi=200, layout="constrained")

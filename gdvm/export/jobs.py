@@ -65,10 +65,10 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
         return latents.as_csv(summary.last_frames(store, run)), ""
     if file.endswith(".html"):
         from gdvm.export import report
-        from gdvm.runs import live_map_job
+        from gdvm.runs import live_projection_job
 
         with suppress(TrainingError):  # On a full disk, the replay shows the PCA.
-            live_map_job.complete(store, run, "tsne")
+            live_projection_job.complete(store, run, "tsne")
         if file == "replay.html":  # For the Runs page.
             return report.replays(store, run, height=480).encode(), ""
         return report.page(store, run, name).encode(), ""

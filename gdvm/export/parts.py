@@ -29,7 +29,7 @@ def offered(arm: Arm) -> list[str]:
 def obstacle(store: Store, arm: Arm, part: str) -> str | None:
     if part not in offered(arm):
         return NOT_OURS
-    if part in ("model", "onnx") and (reason := saved.no_model(store, arm)):
+    if part in ("model", "onnx") and (reason := saved.why_no_model(store, arm)):
         return reason
     if part == "onnx" and not all(map(find_spec, _ONNX)):
         return f"ONNX is an extra. Install it with `pip install {' '.join(_ONNX)}`."

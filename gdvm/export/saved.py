@@ -60,7 +60,7 @@ class Saved(NamedTuple):
         return {CARD: f"{text}\n".encode(), WEIGHTS: self.weights}
 
 
-def no_model(store: Store, arm: Arm) -> str | None:
+def why_no_model(store: Store, arm: Arm) -> str | None:
     """Why the arm has no weights, if it has none."""
     if arm.is_watched:
         return NOT_OURS
@@ -90,7 +90,7 @@ def choose(run: Run, variant: str | None = None) -> Arm:
 
 
 def of(store: Store, arm: Arm) -> Saved:
-    if reason := no_model(store, arm):
+    if reason := why_no_model(store, arm):
         raise InputError(f"{arm.profile.kind.name}: {reason}")
     summary.check_data(arm)
     recipe, weights = arm.recipe, store.weights(arm)

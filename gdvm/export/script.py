@@ -42,7 +42,7 @@ def source(store: Store, run: Run) -> str:
     """The script. It holds only settings, each through `repr`, and none of a user's own text."""
     notes = []
     repeated = [arm for arm in run.arms if stored_status(store, arm).state != "diverged"]
-    lasting = lasting or list(run.arms)
+    repeated = repeated or list(run.arms)
     for arm in run.arms:
         if score := summary.headline(summary.scores(store, arm)):
             notes.append(f"{arm.name} had {score}.")

@@ -53,7 +53,7 @@ def train(
             while waiting and len(running) < 2 * all_cores():
                 with writing_to(store.root):
                     running.append(store.record(waiting.pop(0)))
-            scheduler.watch(viewer, running, math.inf, priority=priority)
+            scheduler.request(viewer, running, math.inf, priority=priority)
             report("Training", len(wanted) - len(waiting) - len(running), len(wanted))
             time.sleep(_POLL_SECONDS)
             statuses = {arm: scheduler.status(arm) for arm in running}
@@ -61,7 +61,7 @@ def train(
             failed = (status.message for status in statuses.values() if status.state == "failed")
             failure = failure or next(failed, None)
     finally:
-        scheduler.watch(viewer, [], 0)
+        scheduler.request(viewer, [], 0)
     if failure:
         raise TrainingError(failure)
     report("Training", len(wanted), len(wanted))

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from gdvm.publish import arm_files
-from gdvm.runs import live_map_job
+from gdvm.runs import live_projection_job
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 
 
 def pack(store: Store, arm: Arm, path: Path) -> None:
     run = Run.of([arm])
-    live_map_job.complete(store, run, "tsne")
+    live_projection_job.complete(store, run, "tsne")
     arm_files.write(store, arm, path)

@@ -1,6 +1,5 @@
-"""The arms that were trained before class, and their live maps. Nothing evicts or deletes them."""
+"""The arms that were trained before class, and their projections. Nothing evicts them."""
 
-import math
 import shutil
 from collections.abc import Iterable
 
@@ -26,9 +25,9 @@ def add(store: Store, arms: Iterable[Arm]) -> None:
         files.write_record(store.root / _FOLDER / f"{arm.id}.json", {})
 
 
-def maps(store: Store) -> Cache:
+def projections(store: Store) -> Cache:
     """The prepared projections. In the usual cache, a term's use would push them out."""
-    return Cache(store.root / _FOLDER / "live-maps", math.inf)
+    return Cache(store.root / _FOLDER / "live-maps")
 
 
 def forget(store: Store) -> None:

@@ -25,7 +25,7 @@ def _warm_up(method: str) -> None:
     del sys.modules["pandas"]
     few = np.random.default_rng(0).normal(size=(20, 3))
     embed(few, Settings(method, neighbours=2), lambda *_: None)
-    import_module("gdvm.runs.live_map_job")
+    import_module("gdvm.runs.live_projection_job")
 
 
 warm_up_tsne, warm_up_umap = partial(_warm_up, "tsne"), partial(_warm_up, "umap")

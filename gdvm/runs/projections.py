@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from gdvm.analysis.projection import Picture, Settings
-from gdvm.runs import live_maps
+from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
@@ -16,7 +16,7 @@ from gdvm.workers.queue import Priority
 
 _VERSION = 2  # Raise this when the same settings would give another picture.
 _JOBS = "gdvm.runs.projection_job"
-_SLOTS = 4  # The arms of a comparison play in step, so their live maps take turns.
+_SLOTS = 4  # The arms of a comparison play in step, so their live projections take turns.
 
 
 class Projection(NamedTuple):
@@ -61,13 +61,13 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         """The state of the projections of these (arm, step) frames. Ask again to keep them coming.
 
         With `drafts`, a t-SNE in progress answers with its picture so far. With `above_2d`, the
-        method is only for the arms that need a projection, and the others get μ itself.
+        projection is only for the arms that need a projection, and the others get μ itself.
         """
         store, asked = self._store, settings
         lane, other = self._lane_and_other(settings.method)
         answers, missing = [], []
         for arm, step in frames:
-            plain = above_2d and not live_maps.needs_maps(arm)
+            plain = above_2d and not live_projections.is_needed(arm)
             settings = (replace(asked, method="pca") if plain else asked).essential()
             key = name_for(arm.id, step, asdict(settings), _VERSION)
             progress = lane.progress.get(key)
@@ -88,29 +88,35 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         self,
         viewer: str,
         arms: Sequence[Arm],
-        method: str,
+        algorithm: str,
         owner: str = "",
         priority: Priority = Priority.NORMAL,
-    ) -> tuple[list[live_maps.Maps], bool, str | None]:
-        """Each arm's live maps so far, whether those are all, and why if the worker failed.
+    ) -> tuple[list[live_projections.Projections], bool, str | None]:
+        """Each arm's live projections so far, whether those are all, and why if the worker failed.
 
         Ask again to keep them coming. Owners take turns, as in `Lane.request`.
         """
-        store, (lane, other) = self._store, self._lane_and_other(method)
+        store, (lane, other) = self._store, self._lane_and_other(algorithm)
         by_arm, missing, complete = [], [], True
         for arm in arms:
-            by_arm.append(live_maps.read(store, arm, method) if live_maps.needs_maps(arm) else [])
+            by_arm.append(
+                live_projections.read(store, arm, algorithm)
+                if live_projections.is_needed(arm)
+                else []
+            )
             is_whole = len(by_arm[-1]) == len(arm.steps) and not arm.is_watched  # That may grow.
-            if not live_maps.needs_maps(arm) or is_whole:
+            if not live_projections.is_needed(arm) or is_whole:
                 continue
             complete &= store.outcome(arm) is not None
             if len(by_arm[-1]) < store.frame_count(arm):
-                job = "gdvm.runs.live_map_job:follow"
-                missing.append(Job(job, (store, arm, method), live_maps.key(arm, method)))
+                job = "gdvm.runs.live_projection_job:follow"
+                missing.append(
+                    Job(job, (store, arm, algorithm), live_projections.key(arm, algorithm))
+                )
         lane.request(viewer, missing, owner=owner, priority=priority)
         other.request(viewer, [], owner=owner)
         failures = (lane.failures.get(job.id) for job in missing)
         return by_arm, complete and not missing, next(filter(None, failures), None)
 
-    def _lane_and_other(self, method: str) -> tuple[Lane, Lane]:
-        return (self._umap, self._tsne) if method == "umap" else self._lanes
+    def _lane_and_other(self, algorithm: str) -> tuple[Lane, Lane]:
+        return (self._umap, self._tsne) if algorithm == "umap" else self._lanes

@@ -53,7 +53,7 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         devices: Devices = self.lane.warm_up_result()
         return devices
 
-    def watch(
+    def request(
         self,
         viewer: str,
         arms: Sequence[Arm],
@@ -75,18 +75,18 @@ class Scheduler(AbstractContextManager["Scheduler"]):
         on_gpu = arm.device.kind != "cpu"
         return Job(f"{_JOBS}:train", (self.store, arm), arm.id, on_gpu, preview_step(arm))
 
-    def watched(self) -> dict[tuple[str, str], list[Arm]]:
+    def requested(self) -> dict[tuple[str, str], list[Arm]]:
         """The arms still to train for each (owner, viewer), in the order of the queue."""
         with self.lane.lock:
             requests = self.lane.queue.requests(time.monotonic())
         return {who: list(map(_arm, jobs)) for who, jobs in requests.items()}
 
-    def watched_by(self, owner: str) -> dict[str, list[Arm]]:
+    def requested_by(self, owner: str) -> dict[str, list[Arm]]:
         with self.lane.lock:
             requests = self.lane.queue.requests_of(owner, time.monotonic())
         return {viewer: list(map(_arm, jobs)) for viewer, jobs in requests.items()}
 
-    def is_called(self, arm: Arm) -> bool:
+    def has_turn(self, arm: Arm) -> bool:
         """Whether the arm's turn has come, or it has a place among the normal jobs."""
         return arm.id in self.lane.wanted
 
@@ -98,7 +98,7 @@ class Scheduler(AbstractContextManager["Scheduler"]):
     ) -> list[Status]:
         """Train the arms to their end, calling `report` a few times a second."""
         viewer = f"thread {threading.get_ident()}"
-        self.watch(viewer, arms, math.inf)
+        self.request(viewer, arms, math.inf)
         try:
             while True:
                 statuses = [self.status(arm) for arm in arms]
@@ -106,9 +106,9 @@ class Scheduler(AbstractContextManager["Scheduler"]):
                 if all(status.ended for status in statuses):
                     return statuses
                 with self.lane.lock:
-                    self.lane.lock.wait_for(lambda: viewer not in self.watched_by(""), 0.25)
+                    self.lane.lock.wait_for(lambda: viewer not in self.requested_by(""), 0.25)
         finally:
-            self.watch(viewer, [], 0)
+            self.request(viewer, [], 0)
 
     def status(self, arm: Arm) -> Status:
         if (stored := stored_status(self.store, arm)).ended:

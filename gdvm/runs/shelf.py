@@ -30,10 +30,10 @@ LOCK = threading.RLock()
 class Reference(NamedTuple):
     run: str
     name: str
-    """Empty if it has none."""
+    """Empty if the run has no name."""
     used: float
     folded: bool = False
-    """Whether the person only passed it in the Lab or a lesson, so that lists leave it out."""
+    """Whether the person only passed through the run in the Lab or a lesson. Lists omit it."""
 
 
 class ShelvedRun(NamedTuple):
@@ -43,7 +43,7 @@ class ShelvedRun(NamedTuple):
 
 
 def shelves(store: Store) -> list["Shelf"]:
-    """Everyone's, the host's first."""
+    """Everyone's shelves, the host's first."""
     owners = {path.name for path in (store.root / "shelves").glob("*")} - {HOST}
     return [Shelf(store, owner) for owner in (HOST, *sorted(filter(_is_owner, owners)))]
 
@@ -93,7 +93,7 @@ class Shelf:
         """The name, with a number after it if a run has it already."""
         name = _tidy(name)[: LONGEST_NAME - 6].rstrip()
         numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
-        return next(each for each in numbered if not self._named(each))
+        return next(candidate for candidate in numbered if not self._named(candidate))
 
     def unfold(self, run_id: str) -> None:
         """Have lists show the run from now on. It keeps its place."""
@@ -112,7 +112,7 @@ class Shelf:
         return self._record(run_id)["name"]
 
     def rename(self, run_id: str, name: str) -> None:
-        """An empty name takes the name away."""
+        """Name the run. An empty name removes its name."""
         if len(name := _tidy(name)) > LONGEST_NAME:
             raise InputError(f"A name has {LONGEST_NAME} characters at most. Shorten it.")
         with LOCK:
@@ -120,12 +120,14 @@ class Shelf:
                 raise InputError("That run is no longer among yours. Train it again to name it.")
             if name and self._named(name) not in (None, run_id):
                 raise InputError(f"Another of your runs is called “{name}”. Choose another name.")
-            used = next(each.used for each in self.references() if each.run == run_id)
+            used = next(
+                reference.used for reference in self.references() if reference.run == run_id
+            )
             self._write(run_id, name, used)
 
     def references(self) -> list[Reference]:
-        """The last used first."""
-        found = [
+        """The shelf's references, the last used first."""
+        references = [
             Reference(path.stem, record["name"], stat.st_mtime, record["folded"])
             for path, stat in files.newest_first(self._folder, ".json")
             if is_id(path.stem) and (record := self._record(path.stem))
@@ -133,8 +135,10 @@ class Shelf:
         if self.owner == HOST:
             held = {path.stem for path in (self.store.root / "shelves").glob("*/*.json")}
             times = self.store.run_times()
-            found += [Reference(run, "", used) for run, used in times.items() if run not in held]
-        return sorted(found, key=lambda reference: -reference.used)
+            references += [
+                Reference(run, "", used) for run, used in times.items() if run not in held
+            ]
+        return sorted(references, key=lambda reference: -reference.used)
 
     def latest(self) -> str | None:
         """The id of the run that was used last."""
@@ -144,14 +148,20 @@ class Shelf:
         return next(filter(is_id, names), None)
 
     def entries(self, limit: int | None = None, *, folded: bool = True) -> list[ShelvedRun]:
-        """The last used first: all named runs and `limit` others, less any that do not open.
+        """All named runs and `limit` others, the last used first, less any that do not open.
 
         Without `folded`, a folded run is among them only if it is the one used last.
         """
         everything = enumerate(self.references())
-        references = [each for place, each in everything if folded or not (place and each.folded)]
-        named = self._opened([each for each in references if each.name])
-        others = islice(self._opened([each for each in references if not each.name]), limit)
+        references = [
+            reference
+            for place, reference in everything
+            if folded or not (place and reference.folded)
+        ]
+        named = self._opened([reference for reference in references if reference.name])
+        others = islice(
+            self._opened([reference for reference in references if not reference.name]), limit
+        )
         return sorted([*named, *others], key=lambda entry: -entry.used)
 
     def find(self, text: str) -> Run:
@@ -160,15 +170,17 @@ class Shelf:
             return self.store.run(text)
         if named := self._named(_tidy(text)):
             return self.store.run(named)
-        begun = [each.run for each in self.references() if each.run.startswith(text)]
-        if len(text) < 4 or not begun:
+        matching = [
+            reference.run for reference in self.references() if reference.run.startswith(text)
+        ]
+        if len(text) < 4 or not matching:
             raise InputError(
                 f"You have no run with the id or name {text[:LONGEST_NAME]!r}. "
                 "The Runs page of `gdvm app` lists yours."
             )
-        if len(begun) > 1:
-            raise InputError(f"Several runs begin with {text}: {', '.join(begun)}. Choose one.")
-        return self.store.run(begun[0])
+        if len(matching) > 1:
+            raise InputError(f"Several runs begin with {text}: {', '.join(matching)}. Choose one.")
+        return self.store.run(matching[0])
 
     def remove(self, run_ids: Collection[str]) -> None:
         """Drop these references, and the files that nobody else, no study and no class needs."""
@@ -187,7 +199,7 @@ class Shelf:
             with suppress(InputError):  # What a newer version wrote may need any of them.
                 needed = {name for run_id in store.run_times() for name in store.arms_of(run_id)}
                 for name in set(store.arm_ids()) - needed - prepared.arm_ids(store):
-                    if self._can_go(name, families, was_freed=name in freed):
+                    if self._can_delete(name, families, was_freed=name in freed):
                         store.remove_arm(name)
 
     def _record(self, run_id: str) -> formats.ReferenceRecord:
@@ -216,14 +228,21 @@ class Shelf:
                 yield ShelvedRun(self.store.run(run_id), name, used)
 
     def _named(self, name: str) -> str | None:
-        alike = (each.run for each in self.references() if each.name.casefold() == name.casefold())
+        alike = (
+            reference.run
+            for reference in self.references()
+            if reference.name.casefold() == name.casefold()
+        )
         return next(alike, None) if name else None
 
     def _held(self, run_id: str) -> bool:
         return any(shelf._path(run_id).exists() for shelf in shelves(self.store))
 
-    def _can_go(self, name: str, families: Collection[Recipe], *, was_freed: bool) -> bool:
-        """For an arm of no run. An unfinished one was still training when its run was deleted."""
+    def _can_delete(self, name: str, families: Collection[Recipe], *, was_freed: bool) -> bool:
+        """Whether to delete an arm that no run refers to.
+
+        An unfinished one was still training when its run was deleted.
+        """
         try:
             arm = self.store.arm(name)
         except (FileNotFoundError, DamagedError):

@@ -27,7 +27,6 @@ from gdvm.training.devices import Device
 from gdvm.training.frames import Frame
 from gdvm.training.recipe import Recipe
 
-_MB = 2**20
 _QUIET = 60  # Seconds without a sign of life, after which an arm is no longer in training.
 _KILLED = "Its loop was killed, or has fallen silent. These are the frames up to then."
 
@@ -50,10 +49,10 @@ class Store:
 
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or paths.home()
-        self.checkpoints = Cache(self.root / "cache" / "checkpoints", 400 * _MB)
-        self.projections = Cache(self.root / "cache" / "projections", 20 * _MB)
-        self.live_maps = Cache(self.root / "cache" / "live-maps", 100 * _MB)
-        self._measures = Cache(self.root / "cache" / "measures", _MB)
+        self.checkpoints = Cache.section(self.root, "checkpoints")
+        self.projections = Cache.section(self.root, "projections")
+        self.live_projections = Cache.section(self.root, "live-maps")
+        self._measures = Cache.section(self.root, "measures")
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is sent the store opens the same folder."""
@@ -88,7 +87,7 @@ class Store:
         return self.arm(folder.name)
 
     def join(self, arms: Sequence[Arm]) -> Run:
-        """Record a run of stored arms that are watched on the same points."""
+        """Record a run of stored arms whose frames show the same points."""
         run, names = Run.of(arms), [arm.id for arm in arms]
         path = self._run_path(run.id)
         if (record := formats.RUN.find(path)) and record["arms"] == names:
@@ -112,8 +111,8 @@ class Store:
 
     def run_times(self) -> dict[str, float]:
         """When each run was last asked for, by its id."""
-        found = files.newest_first(self.root / "runs", ".json")
-        return {path.stem: stat.st_mtime for path, stat in found if is_id(path.stem)}
+        records = files.newest_first(self.root / "runs", ".json")
+        return {path.stem: stat.st_mtime for path, stat in records if is_id(path.stem)}
 
     def runs_changed(self) -> float:
         """When a run was last added or removed."""
@@ -122,7 +121,7 @@ class Store:
         return 0.0
 
     def arms_of(self, name: str) -> list[str]:
-        """The ids alone, which is quicker than `run`. A damaged run has none."""
+        """The ids of a run's arms, which is quicker than `run`. A damaged run has none."""
         record = formats.RUN.find(self._run_path(name))
         return list(filter(is_id, record["arms"])) if record else []
 
@@ -148,8 +147,8 @@ class Store:
         try:
             record = formats.ARM.read(path)
         except FileNotFoundError:
-            about, there = formats.WATCHED.read(path.with_name(watched.RECORD)), self._frames(name)
-            frames = next(step for step in count() if _frame_name(step) not in there)
+            about, stored = formats.WATCHED.read(path.with_name(watched.RECORD)), self._frames(name)
+            frames = next(step for step in count() if _frame_name(step) not in stored)
             return Arm.watched(path.parent, about, frames)
         identity = record["recipe"], record["fingerprint"], record["device"], record["version"]
         if files.name_for(*identity) != name:
@@ -160,8 +159,8 @@ class Store:
         """How many frames are there, counting from the first without a gap."""
         if arm.is_recorded:
             return len(arm.steps)
-        there = self._frames(arm.id)
-        missing = (i for i, step in enumerate(arm.steps) if _frame_name(step) not in there)
+        stored = self._frames(arm.id)
+        missing = (i for i, step in enumerate(arm.steps) if _frame_name(step) not in stored)
         return next(missing, len(arm.steps))
 
     def frame(self, arm: Arm, step: int) -> Frame:
@@ -261,7 +260,7 @@ class Store:
         return folder_bytes(self._folder(name))
 
     def evict(self, arm: Arm) -> None:
-        """Remove what training can make again. Its settings and test figures stay."""
+        """Remove what training can make again. Its settings and test scores stay."""
         folder, outcome = self._folder(arm.id), self.outcome(arm)
         (folder / "outcome.json").unlink(missing_ok=True)
         self.weights_path(arm).unlink(missing_ok=True)
@@ -323,7 +322,7 @@ def _frame_name(step: int) -> str:
 
 
 def folder_bytes(folder: Path) -> int:
-    """The size of all that is in it, less whatever another process removes meanwhile."""
+    """The size of the folder's content, less whatever another process removes meanwhile."""
     total = 0
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:

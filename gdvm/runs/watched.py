@@ -19,7 +19,7 @@ from gdvm.training.profile import PointSet, Profile
 
 RECORD, POINTS = "watched.json", "points.safetensors"
 
-FIGURE = "figure:"
+LOOP_VALUE = "figure:"
 """Among a frame's metrics, this stands before the name of each value that the loop gave."""
 
 NOT_OURS = "Your own loop trained it, so GDVM Lab has neither its weights nor its recipe."

@@ -108,27 +108,27 @@ class Visitor(Person):
             return bool(self.open_run(name))
         return False
 
-    def watch(self, run: Run, viewer: str, unfinished: Sequence[Arm] | None = None) -> None:
+    def follow(self, run: Run, viewer: str, unfinished: Sequence[Arm] | None = None) -> None:
         """Have the run trained in place of the viewer's last. `unfinished` saves a disk read."""
         if run.is_recorded:
             return
         shared, arms = services.current(), run.arms if unfinished is None else unfinished
         self.check_data(run.profile.data)
         self.check_load(arms, viewer, all_unfinished=unfinished is not None)
-        shared.scheduler.watch(viewer, arms, owner=self.owner)
+        shared.scheduler.request(viewer, arms, owner=self.owner)
         if shared.wall:
             shared.wall.notice(run)
 
-    def train_unwatched(self, arms: Sequence[Arm], viewer: str, priority: Priority) -> None:
-        """Like `watch`, for arms that need belong to no run. The caller checks the limits."""
+    def train_in_background(self, arms: Sequence[Arm], viewer: str, priority: Priority) -> None:
+        """Like `follow`, for arms that need belong to no run. The caller checks the limits."""
         shared = services.current()
         with writing_to(shared.store.root, InputError):
             for arm in arms:
                 shared.store.mark_training(shared.store.record(arm))
-        shared.scheduler.watch(viewer, arms, owner=self.owner, priority=priority)
+        shared.scheduler.request(viewer, arms, owner=self.owner, priority=priority)
 
-    def unwatch(self, viewer: str) -> None:
-        services.current().scheduler.watch(viewer, [], 0, self.owner)
+    def unfollow(self, viewer: str) -> None:
+        services.current().scheduler.request(viewer, [], 0, self.owner)
 
     def check_load(self, arms: Sequence[Arm], viewer: str, *, all_unfinished: bool = False) -> None:
         if self.is_teacher:
@@ -136,7 +136,7 @@ class Visitor(Person):
         shared = services.current()
         # Following what the teacher trains costs nothing.
         teachers_arms = {
-            arm.id for of_viewer in shared.scheduler.watched_by("").values() for arm in of_viewer
+            arm.id for of_viewer in shared.scheduler.requested_by("").values() for arm in of_viewer
         }
         arms = [
             arm
@@ -147,7 +147,7 @@ class Visitor(Person):
             return
         for arm in arms:
             limits.check_run_size(arm.recipe)
-        in_training = shared.scheduler.watched_by(self.id) | {viewer: arms}
+        in_training = shared.scheduler.requested_by(self.id) | {viewer: arms}
         if len({of_viewer[-1].id for of_viewer in in_training.values()}) > limits.RUNS_AT_ONCE:
             raise InputError(
                 f"You have {limits.RUNS_AT_ONCE} runs in training, the limit in class. "
@@ -159,7 +159,7 @@ class Visitor(Person):
         """Make room in the quota for these arms, which replace the viewer's last, or refuse."""
         if self.is_teacher:
             return
-        in_training = services.current().scheduler.watched_by(self.id)
+        in_training = services.current().scheduler.requested_by(self.id)
         if arms and {arm.id for arm in arms} <= {
             arm.id for of_viewer in in_training.values() for arm in of_viewer
         }:

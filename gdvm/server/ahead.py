@@ -43,7 +43,7 @@ def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> bool:
     is_new = not all(map(shared.store.is_training, left))
     if is_new and not disk_cap.has_room(shared.store, sum(map(disk_cap.expected_bytes, left))):
         left = []
-    who.train_unwatched(left, viewer, Priority.IDLE)
+    who.train_in_background(left, viewer, Priority.IDLE)
     # The playhead waits for a t-SNE as it does for training. UMAP is too slow to guess at.
     mapped = [a for a in guesses if values["view"] == "tsne" and (a in left or states[a] == "done")]
     _, complete, failure = shared.projections.follow(viewer, mapped, "tsne", priority=Priority.IDLE)

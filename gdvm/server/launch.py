@@ -34,7 +34,7 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
         # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
-        shared.scheduler.watch(viewer, run.arms, owner=who.owner)
+        shared.scheduler.request(viewer, run.arms, owner=who.owner)
         who.shelf.add(run, folded=True)
     if shared.wall and is_new_choice:
         shared.wall.add(run)

@@ -69,7 +69,7 @@ def check(
             limits.check_run_size(arm.recipe)
         who.check_disk(left, f"{viewer} luck")
         who.spend("luck checks", run.id)
-    who.train_unwatched(arms, f"{viewer} luck", Priority.BACKGROUND)
+    who.train_in_background(arms, f"{viewer} luck", Priority.BACKGROUND)
 
     total = len(seeds)
     whole = list(filter(None, (_trained(seed, statuses) for seed in seeds)))
@@ -81,7 +81,7 @@ def check(
         "seeds": len(whole),
         "total": total,
         "share": 1 - steps_left / sum(arm.steps[-1] for arm in arms),
-        "waiting": bool(left) and not any(map(scheduler.is_called, left)),
+        "waiting": bool(left) and not any(map(scheduler.has_turn, left)),
         "ended": not left,
         "failure": next((s.message for s in statuses.values() if s.state == "failed"), None),
         "bands": luck.bands(whole),
@@ -91,4 +91,4 @@ def check(
 
 
 def stop(who: Visitor, viewer: str) -> None:
-    who.unwatch(f"{viewer} luck")
+    who.unfollow(f"{viewer} luck")

@@ -54,9 +54,9 @@ def _ask(run: Run, x: NDArray[Any]) -> list[_Reply | None]:
     shared, arms = services.current(), run.arms
     if run.is_recorded and not all(map(shared.store.has_weights, arms)):
         raise InputError(saved.NOT_RECORDED)
-    trained = [arm for arm in arms if not saved.no_model(shared.store, arm)]
+    trained = [arm for arm in arms if not saved.why_no_model(shared.store, arm)]
     if not trained:
-        raise InputError(f"{arms[-1].name}: {saved.no_model(shared.store, arms[-1])}")
+        raise InputError(f"{arms[-1].name}: {saved.why_no_model(shared.store, arms[-1])}")
     replies = {}
     for arm, answers in zip(trained, shared.predictions.answer(trained, x), strict=True):
         known = shared.store.frame(arm, arm.steps[-1]).mu if arm.recipe.latent_dim > 2 else None

@@ -33,7 +33,7 @@ from gdvm.server import (
 from gdvm.server.access import Visitor, reason
 from gdvm.server.parameters import parameter
 from gdvm.spec.link import Values
-from gdvm.views import live_maps, points, sweep, wire
+from gdvm.views import live_projections, points, sweep, wire
 from gdvm.views.lab_link import LabLink
 
 # Packed floats hardly compress; "identity" keeps the gzip middleware from trying.
@@ -110,7 +110,7 @@ async def _frames(request: Request) -> Response:
     start = check_whole("start", parameter(request, "start"), 0, 10**6)
     channel = relay.channel(request.path_params["run"])
     who.check_run(channel.run)
-    who.watch(channel.run, _viewer(request), channel.unfinished)
+    who.follow(channel.run, _viewer(request), channel.unfinished)
     return Response(await relay.frames(channel, start), 200, _UNCACHED, "application/json")
 
 
@@ -144,7 +144,7 @@ def _maps(request: Request) -> Response:
     who, run, client = Visitor.of(request.cookies), _run(request), services.current().projections
     method, starts = request.query_params.get("method"), parameter(request, "starts")
     return _uncached_json(
-        live_maps.answer(client, run, method, starts, _viewer(request), who.owner)
+        live_projections.answer(client, run, method, starts, _viewer(request), who.owner)
     )
 
 

@@ -31,11 +31,11 @@ class StoredFileError(InputError):
 
 
 class DamagedError(StoredFileError):
-    """The file may be made again."""
+    """The file is damaged, so it may be made again."""
 
 
 class NewerFormatError(StoredFileError):
-    """The file must be left as it is."""
+    """A newer release wrote the file, so it must be left as it is."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,13 @@ class Format(Generic[T]):
             raise self.damaged(file, "its entries do not fit together") from None
         return content
 
-    def read_safetensors(self, path: Path) -> tuple[Arrays, T]:
+    def read_safetensors(self, path: Path, *, with_arrays: bool = True) -> tuple[Arrays, T]:
         """Read the arrays, and the JSON in the file's header."""
         try:
             with safe_open(path, framework="numpy") as file:
                 content = self.parse((file.metadata() or {}).get("gdvm", ""), path)
-                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                names = file.keys() if with_arrays else []
+                arrays = {name: file.get_tensor(name) for name in names}
         except SafetensorError:
             raise self.damaged(path, _CUT_SHORT) from None
         return self._complete(arrays, path), content

@@ -24,7 +24,7 @@ _TRACKS = 96  # A few MB each.
 
 def _draw_vectors(vectors: Floats, frame: Frame, axes: Floats, rectified: bool) -> wire.Json:
     """A star for each unseen class's vector, and the regions among them where those are exact."""
-    if rectified:  # Its best place may lie at infinity, so the best of the points stands in.
+    if rectified:  # A class's best place may lie at infinity, so its best point stands in.
         closeness = predictions.attributes(frame.outputs, rectified=True) @ vectors.T
         return {"stars": wire.floats(frame.mu[closeness.argmax(axis=0)] @ axes)}
     stars = predictions.places(vectors, frame.mu, axes, frame.weight, frame.bias)
@@ -35,7 +35,7 @@ def _draw_vectors(vectors: Floats, frame: Frame, axes: Floats, rectified: bool) 
 
 
 class _Track:
-    """One arm's frames as drawn. Each plane is aligned with the one before, so order matters."""
+    """One arm's frames, ready to draw. Each PCA is aligned with the last, so order matters."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
         self._store, self._arm, self._held = store, arm, points.of(arm)
@@ -44,7 +44,7 @@ class _Track:
         self._previous: Floats | None = None
 
     def at(self, steps: Sequence[int]) -> list[wire.Json]:
-        """`steps` are the arm's first few."""
+        """The frames at `steps`, which must be the arm's first few steps."""
         with self._lock:
             for step in steps[len(self._drawn) :]:
                 self._drawn.append(self._draw(self._store.frame(self._arm, step)))
@@ -85,12 +85,14 @@ def _kl_weights(arm: Arm, history: Sequence[Metrics]) -> list[float]:
 
 
 def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range) -> list[str]:
-    """What is said above these frames. `metrics` has those of each arm's frames, by its name."""
+    """The sentence above each of these frames. `metrics` lists each arm's, by the arm's name."""
     epochs = [round(step / run.profile.steps_per_epoch, 2) for step in run.steps]
     weights = {arm.name: _kl_weights(arm, metrics[arm.name]) for arm in run.arms}
-    held = points.of(run)
-    terms = CurveTerms.of(held.task, len(held.data.attribute_names or held.data.classes))
-    terms = terms._replace(size=len(held.shown.y))
+    held_out = points.of(run)
+    terms = CurveTerms.of(
+        held_out.task, len(held_out.data.attribute_names or held_out.data.classes)
+    )
+    terms = terms._replace(size=len(held_out.shown.y))
     if run.profile.trained_on_everything:
         terms = terms._replace(points="training")
     sentence = diagnose_watched if run.is_watched else diagnose
@@ -98,7 +100,7 @@ def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range
         sentence(
             {name: history[: index + 1] for name, history in metrics.items()},
             epochs[: index + 1],
-            {name: each[: index + 1] for name, each in weights.items() if each},
+            {name: by_frame[: index + 1] for name, by_frame in weights.items() if by_frame},
             terms,
         )
         for index in indices
@@ -106,7 +108,7 @@ def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range
 
 
 def frames_ready(statuses: Sequence[Status]) -> int:
-    """Arms play in step, but one that has stopped does not hold up the others."""
+    """How many frames can be played. An arm that has stopped does not hold up the others."""
     running = [status.frames for status in statuses if not status.ended]
     return min(running) if running else max(status.frames for status in statuses)
 
@@ -119,13 +121,13 @@ class Feed:
         return self._tracks(replace(arm, steps=()))  # A watched arm keeps its track as it grows.
 
     def last_axes(self, arm: Arm) -> Floats:
-        """Those of the plane in which a finished arm's last frame is drawn."""
+        """The projection axes of a finished arm's last frame."""
         track = self._track(arm)
         track.at(arm.steps)
         return track.axes
 
     def answer(self, run: Run, statuses: Sequence[Status], start: int) -> wire.Json:
-        """What a source in the browser hands to its reel next."""
+        """The next frames for the browser, with the arms' statuses and whether that is all."""
         frames = self.frames(run, statuses, start)
         ended = all(status.ended for status in statuses)
         return {

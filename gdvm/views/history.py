@@ -11,11 +11,11 @@ from gdvm.views.feed import frames_ready
 
 class History(NamedTuple):
     epochs: list[float]
-    """That of each frame so far."""
+    """The epoch of each frame so far."""
     metrics: dict[str, list[Metrics]]
-    """The validation figures at each frame, by the arm's name. One that diverged has fewer."""
+    """The validation metrics at each frame, by the arm's name. One that diverged has fewer."""
     tests: dict[str, Metrics]
-    """The test figures of the arms that have finished."""
+    """The test scores of the arms that have finished."""
     finished: bool
     """Whether every arm has finished or diverged."""
 

@@ -45,10 +45,10 @@ class Points:
 
         Confidence is in twentieths, and the mean of σ over the dimensions in tenths of its log.
         """
-        found = {"confidence": 20 * self.task.confidence(frame.outputs, self.shown.y)}
+        levels = {"confidence": 20 * self.task.confidence(frame.outputs, self.shown.y)}
         if frame.sigma is not None:
-            found["sigma"] = 10 * np.log(np.maximum(frame.sigma.mean(axis=1), 1e-9))
-        return {name: np.rint(values).astype(int).tolist() for name, values in found.items()}
+            levels["sigma"] = 10 * np.log(np.maximum(frame.sigma.mean(axis=1), 1e-9))
+        return {name: np.rint(values).astype(int).tolist() for name, values in levels.items()}
 
     def metrics(self, frame: Frame) -> Metrics:
         """The frame's metrics, completed with those that older frames were stored without."""

@@ -16,14 +16,14 @@ from PIL import Image
 
 from gdvm.errors import InputError
 from gdvm.plots import thumbnails
-from gdvm.runs import live_maps
+from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.status import Status, stored_status
 from gdvm.runs.store import Store
 from gdvm.training.profile import HasProfile
 from gdvm.views import arrays, points, script, wire
 from gdvm.views.feed import Feed
-from gdvm.views.live_maps import drawn_map
+from gdvm.views.live_projections import encoded
 
 FORMAT = 1
 
@@ -76,20 +76,22 @@ class _Packer:
             packed["covariance"] = self._moves("covariance", shapes, _CLOUD_STEP)
         return drawn | packed
 
-    def pack_map(self, drawn: wire.Json) -> wire.Json:
+    def pack_projection(self, drawn: wire.Json) -> wire.Json:
         reach = [_rounded(reach) for reach in drawn["reach"]]
         return {"reach": reach, "xy": self._moves("xy", _floats(drawn["xy"]), 1 / _STEPS)}
 
 
-def _maps(store: Store, run: Run, method: str) -> list[list[wire.Json | None]] | None:
-    """Each arm's live maps, if the cache has those of all its frames."""
+def _packed_projections(store: Store, run: Run, method: str) -> list[list[wire.Json | None]] | None:
+    """Each arm's live projections, if the cache has those of all its frames."""
     packed = []
     for arm in run.arms:
-        count = store.frame_count(arm) if live_maps.needs_maps(arm) else 0
-        maps, packer = live_maps.read(store, arm, method)[:count], _Packer()
-        if len(maps) < count:
+        count = store.frame_count(arm) if live_projections.is_needed(arm) else 0
+        projections, packer = live_projections.read(store, arm, method)[:count], _Packer()
+        if len(projections) < count:
             return None
-        packed.append([None if xy is None else packer.pack_map(drawn_map(xy)) for xy in maps])
+        packed.append(
+            [None if xy is None else packer.pack_projection(encoded(xy)) for xy in projections]
+        )
     return packed if any(packed) else None
 
 
@@ -133,13 +135,15 @@ def bundle(store: Store, run: Run, *, images: bool = True) -> wire.Json:
             arm and packer.pack(arm) for packer, arm in zip(packers, frame["arms"], strict=True)
         ]
         frames.append({"arms": arms, "sentence": frame["sentence"]})
-    maps = {method: _maps(store, run, method) for method in live_maps.METHODS}
+    projections = {
+        method: _packed_projections(store, run, method) for method in live_projections.METHODS
+    }
     return {
         "format": FORMAT,
         "run": wire.describe(run),
         "statuses": [status._asdict() for status in statuses],
         "frames": frames,
-        "maps": {method: packed for method, packed in maps.items() if packed},
+        "maps": {method: packed for method, packed in projections.items() if packed},
         "sheet": sheet(run) if images else None,
     }
 

@@ -11,7 +11,7 @@ from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
-from gdvm.runs.watched import FIGURE, Watched
+from gdvm.runs.watched import LOOP_VALUE, Watched
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
@@ -25,7 +25,7 @@ def floats(array: NDArray[Any]) -> str:
 
 
 def labels(y: NDArray[Any]) -> list[int] | str:
-    """Classes as they are; flags eight to a byte, since hundreds of them may be set."""
+    """Classes as a list. Flags are packed eight to a byte, since there may be hundreds."""
     if y.ndim == 1:
         return list(y.tolist())
     return base64.b64encode(np.packbits(y, axis=1, bitorder="little").tobytes()).decode()
@@ -59,14 +59,14 @@ def _samples(run: Run) -> Json:
 
 
 def _detail(run: Run, arm: Arm, task: str) -> str | None:
-    """What stands beside the arm's name. None is its β, which the view follows as it is steered."""
+    """The text beside the arm's name. None stands for its β, which may change as it is steered."""
     if isinstance(arm.origin, Watched):
         return arm.origin.layer
-    recipe, own = arm.origin, run.comparison.own_settings[run.arms.index(arm)]
-    if own and "(" not in arm.name:  # Its own settings were too many for a name.
-        return ", ".join(phrases(own))
+    recipe, own_settings = arm.origin, run.comparison.own_settings[run.arms.index(arm)]
+    if own_settings and "(" not in arm.name:  # Its own settings were too many for a name.
+        return ", ".join(phrases(own_settings))
     if recipe.kind.has_beta:
-        return "" if "beta" in own else None
+        return "" if "beta" in own_settings else None
     if recipe.kind.noise:
         return "β = 0"
     network = TASKS[task].plain_network if recipe.network in CONVOLUTIONAL else "dense"
@@ -88,7 +88,7 @@ def _arms(run: Run, task: str) -> list[Json]:
 
 
 def _charts(task: str) -> list[Json]:
-    """The loss, then the task's own score, then the rest."""
+    """The charts under the scatters: the loss, then the task's main score, then the rest."""
     scores = {score for other in TASKS.values() for score in other.scores}
     names = dict.fromkeys(["loss", TASKS[task].scores[0], *(n for n in METRICS if n not in scores)])
     charts = {n: {"metric": n} | chart._asdict() for n in names if (chart := METRICS[n].chart)}
@@ -106,7 +106,7 @@ def _of_watched(run: Run, described: Json) -> Json:
         charts = [chart for chart in charts if not METRICS[chart["metric"]].needs_sigma]
         charts = [c | {"aside": ""} if c["dashed"].startswith("sampled") else c for c in charts]
     return {
-        "watched": {"noise": noise, "figurePrefix": FIGURE},
+        "watched": {"noise": noise, "figurePrefix": LOOP_VALUE},
         "charts": charts,
         "device": "Your loop",
         "data": described["data"] | {"title": run.arm_names},
@@ -114,7 +114,7 @@ def _of_watched(run: Run, described: Json) -> Json:
 
 
 def describe(run: Run) -> Json:
-    """What holds for every frame of a run."""
+    """Describe what holds for every frame of a run."""
     profile, samples = run.profile, _samples(run)
     described = {
         "id": run.id,

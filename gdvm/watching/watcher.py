@@ -54,7 +54,7 @@ def _curves(values: dict[str, Any]) -> Metrics:
                 f"The value of {name!r} must be one number, such as a mean; got {given!r:.60}."
             ) from None
         if math.isfinite(value):
-            metrics[name if name == "train_loss" else watched.FIGURE + name] = value
+            metrics[name if name == "train_loss" else watched.LOOP_VALUE + name] = value
         else:
             warnings.warn(f"The value of {name!r} is {value}, so its curve skips it.", stacklevel=3)
     return metrics

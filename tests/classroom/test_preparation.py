@@ -9,7 +9,7 @@ import pytest
 from gdvm import Recipe, cli
 from gdvm.classroom.preparation import Preparation, PreparedArms
 from gdvm.lessons.grid import Grid
-from gdvm.runs import disk_cap, live_maps
+from gdvm.runs import disk_cap, live_projections
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
@@ -69,7 +69,7 @@ def test_prepared_runs_are_whole_unlisted_and_kept_until_forgotten(scheduler, co
     assert command("prepare --forget") == 0
     disk_cap.enforce(store, [cpu])
     assert [store.outcome(arm) for arm in run.arms] == [None, None]
-    assert live_maps.read(store, run.arms[0], "tsne") == []
+    assert live_projections.read(store, run.arms[0], "tsne") == []
 
 
 def test_the_pages_preparation_gives_way_to_a_student_and_can_be_stopped(scheduler, cpu, until):
@@ -79,9 +79,9 @@ def test_the_pages_preparation_gives_way_to_a_student_and_can_be_stopped(schedul
     preparation.start(scheduler, SimpleNamespace(comparisons=lambda: [endless]))
     (prepared,) = until(lambda: list(scheduler.lane.progress))
     theirs = scheduler.store.add_run(endless.changed(seed=1), cpu).arms
-    scheduler.watch("tab", theirs, 600, "student")
+    scheduler.request("tab", theirs, 600, "student")
     assert list(scheduler.lane.wanted) == [theirs[0].id]
-    scheduler.watch("tab", [], 0, "student")
+    scheduler.request("tab", [], 0, "student")
     until(lambda: prepared in scheduler.lane.progress)
     preparation.stop()
     until(lambda: preparation.progress is None)

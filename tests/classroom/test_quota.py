@@ -18,13 +18,13 @@ MOONS = {"data": "moons", "arms": "gdvm"}
 
 
 @pytest.fixture
-def watched(store, cpu, monkeypatch):
+def requested(store, cpu, monkeypatch):
     """The arms that Ann's viewers ask for. Nothing trains them."""
     viewers = {}
     scheduler = SimpleNamespace(
         devices=lambda: (cpu,),
-        watch=lambda viewer, arms, **_: viewers.update({viewer: list(arms)}),
-        watched_by=lambda owner: dict(viewers) if owner == ANN.id else {},
+        request=lambda viewer, arms, **_: viewers.update({viewer: list(arms)}),
+        requested_by=lambda owner: dict(viewers) if owner == ANN.id else {},
         retry=lambda _: None,
         status=lambda _: SimpleNamespace(ended=False),
     )
@@ -52,7 +52,7 @@ def start(viewer="tab", who=ANN, **settings):
     return launch.launch(LabLink(), LabLink().require(MOONS | settings), who, viewer, None)
 
 
-def test_frames_and_dimensions_count_towards_the_size_of_a_run(watched, store):
+def test_frames_and_dimensions_count_towards_the_size_of_a_run(requested, store):
     for dimensions, epochs in [(1024, 40), (1024, 1), (256, 200)]:
         with pytest.raises(InputError, match="fewer epochs or dimensions"):
             start(latent_dim=dimensions, epochs=epochs)
@@ -61,7 +61,7 @@ def test_frames_and_dimensions_count_towards_the_size_of_a_run(watched, store):
     assert limits.run_size(Recipe(latent_dim=128).resolved()) <= 3  # It is still trained ahead.
 
 
-def test_named_runs_fill_the_quota_until_one_is_deleted(watched, stored, store):
+def test_named_runs_fill_the_quota_until_one_is_deleted(requested, stored, store):
     first, _ = (stored("ann", seed, 149, f"run {seed}") for seed in (1, 2))
     with pytest.raises(InputError, match="300 MB for runs"):
         start()
@@ -75,7 +75,7 @@ def test_named_runs_fill_the_quota_until_one_is_deleted(watched, stored, store):
     assert ANN.shelf.holds(start().id)
 
 
-def test_runs_in_training_count_at_their_full_size(watched):
+def test_runs_in_training_count_at_their_full_size(requested):
     for seed in (1, 2):
         start(f"tab {seed}", seed=seed, latent_dim=128, epochs=500)
     with pytest.raises(InputError, match="300 MB for runs"):
@@ -83,7 +83,7 @@ def test_runs_in_training_count_at_their_full_size(watched):
     assert start("tab 2", seed=3, latent_dim=128, epochs=500)
 
 
-def test_a_students_own_unnamed_runs_make_room_and_nobody_elses(watched, stored, store):
+def test_a_students_own_unnamed_runs_make_room_and_nobody_elses(requested, stored, store):
     bobs, shared = stored("bob", 1, 100), stored("bob", 2, 100)
     ANN.shelf.add(shared)
     named, old = stored("ann", 3, 100, "kept"), stored("ann", 4, 100)

@@ -91,3 +91,13 @@ def test_writers_at_once_leave_one_whole_file(makings):
         made = max(pool.map(lambda _: makings(), range(8)))
     assert makings() == made
     assert list(cache.path("set").parent.iterdir()) == [cache.path("set")]
+
+
+def test_what_an_earlier_release_cached_as_npz_is_taken_over_and_its_file_deleted():
+    (folder := home() / "cache").mkdir(parents=True)
+    np.savez(folder / "set.npz", key=np.array("k"), x=np.eye(2), classes=np.array(["a", "β"]))
+    (folder / "damaged.npz").write_bytes(b"PK")
+    arrays = cache.read("set", "k")
+    assert (arrays["x"].tolist(), arrays["classes"].tolist()) == ([[1, 0], [0, 1]], ["a", "β"])
+    assert cache.read("set", "another key") is None and cache.read("damaged", "k") is None
+    assert list(folder.iterdir()) == [cache.path("set")]

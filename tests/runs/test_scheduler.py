@@ -46,11 +46,11 @@ def test_more_arms_than_the_workers_hold_all_finish(scheduler, cpu):
     assert states(scheduler.train([run.arms[0] for run in runs])) == ["done"] * 30
 
 
-def test_arms_take_turns_and_stop_when_nobody_watches(scheduler, cpu, until):
+def test_arms_take_turns_and_stop_when_nobody_asks_for_them(scheduler, cpu, until):
     arms = scheduler.store.add_run(Comparison.of(ENDLESS, ["cnn", "gsnn", "gdvm"]), cpu).arms
-    scheduler.watch("viewer", arms, lease=600)
+    scheduler.request("viewer", arms, lease=600)
     until(lambda: all(scheduler.status(arm).seconds_left for arm in arms))
-    scheduler.watch("viewer", arms, lease=0.2)
+    scheduler.request("viewer", arms, lease=0.2)
     until(lambda: states(map(scheduler.status, arms)) == ["waiting"] * 3)
     until(lambda: all(psutil.Process(pid).cpu_percent(0.2) == 0 for pid in scheduler.lane.pids))
     assert all(scheduler.status(arm).frames for arm in arms)
@@ -65,7 +65,7 @@ def test_a_diverged_arm_keeps_its_frames(scheduler, cpu):
 
 def test_a_killed_worker_is_reported_and_its_arm_resumes_to_the_same_result(scheduler, cpu, until):
     (arm,) = scheduler.store.add_run(Comparison.of(Recipe(seed=3, epochs=20), ["gdvm"]), cpu).arms
-    scheduler.watch("viewer", [arm], lease=600)
+    scheduler.request("viewer", [arm], lease=600)
     until(lambda: scheduler.status(arm).frames > 5)
     for pid in scheduler.lane.pids:
         psutil.Process(pid).kill()

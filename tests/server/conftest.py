@@ -31,4 +31,4 @@ def post(scheduler, monkeypatch):
     with ProjectionClient(scheduler.store) as shared.projections:
         yield send
     for viewer in ("tab", "tab luck", "tab ahead"):
-        scheduler.watch(viewer, [])
+        scheduler.request(viewer, [])

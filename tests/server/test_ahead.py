@@ -1,6 +1,6 @@
 import pytest
 
-from gdvm.runs import disk_cap, live_maps
+from gdvm.runs import disk_cap, live_projections
 from gdvm.runs.shelf import Shelf
 from gdvm.server import ahead, launch
 from gdvm.server.access import Visitor
@@ -34,7 +34,7 @@ def test_the_next_stops_are_trained_whole_and_not_listed(post, scheduler, until)
     assert post("ahead", {"settings": QUICK}) == {"more": True}
     until(lambda: post("ahead", {"settings": QUICK}) == {"more": False})
     assert Shelf(store).entries() == listed
-    assert not scheduler.watched()
+    assert not scheduler.requested()
     for beta in (0.2, 0.5):
         run = post("runs", {"settings": QUICK | {"beta": beta}, "after": None})["run"]["id"]
         assert [scheduler.status(arm).state for arm in store.run(run).arms] == ["done", "done"]
@@ -44,9 +44,9 @@ def test_above_two_dimensions_the_next_stops_t_sne_is_made_too(post, scheduler, 
     settings = QUICK | {"arms": "gdvm", "latent_dim": 3, "beta": 0}
     (arm,) = planned(**settings | {"beta": 0.0015})
     until(lambda: post("ahead", {"settings": settings}) == {"more": False})
-    assert not live_maps.read(scheduler.store, arm, "tsne")
+    assert not live_projections.read(scheduler.store, arm, "tsne")
     until(lambda: post("ahead", {"settings": settings | {"view": "tsne"}}) == {"more": False})
-    assert len(live_maps.read(scheduler.store, arm, "tsne")) == len(arm.steps)
+    assert len(live_projections.read(scheduler.store, arm, "tsne")) == len(arm.steps)
 
 
 def test_from_a_recording_the_cnn_comes_first_and_yields_to_a_slider(post, scheduler):

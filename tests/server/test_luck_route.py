@@ -55,14 +55,14 @@ def test_the_seeds_wait_for_a_watched_run_stop_when_told_and_resume(post, schedu
     order = started(post, LONG)
     assert set(scheduler.lane.wanted) == {arm.id for arm in scheduler.store.run(order["run"]).arms}
     post("luck", order)
-    scheduler.watch("tab", [])
+    scheduler.request("tab", [])
     until(lambda: post("luck", order)["share"] > 0)
     assert not post("luck", order)["waiting"]
     other = scheduler.store.run(started(post, LONG | {"seed": 9})["run"])
     assert set(scheduler.lane.wanted) == {arm.id for arm in other.arms}
     assert post("luck", order)["waiting"]
     post("luck", None)
-    scheduler.watch("tab", [])
+    scheduler.request("tab", [])
     assert not scheduler.lane.wanted
 
 

@@ -24,3 +24,19 @@ def test_what_a_killed_writer_left_in_a_cache_counts_against_its_limit(tmp_path)
     os.utime(left, (0, 0))
     Cache(tmp_path, 20_000).put("new", {"x": np.zeros(1000)}, {})
     assert [path.name for path in tmp_path.iterdir()] == ["new.safetensors"]
+
+
+def test_arrays_of_any_layout_come_back_as_they_were_put(tmp_path):
+    arrays = {
+        "transposed": np.arange(6.0).reshape(2, 3).T,
+        "strided": np.arange(6)[::2],
+        "empty": np.zeros((3, 0), np.float32),
+        "scalar": np.array(7),
+        "flags": np.array([True, False]),
+        "text": np.array([["a", "long"], ["", "β"]]),
+    }
+    Cache(tmp_path).put("entry", arrays, {"note": 1})
+    read, record = Cache(tmp_path).get("entry")
+    assert record == {"note": 1} and read.keys() == arrays.keys()
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(read[name], array, strict=True)

@@ -13,7 +13,7 @@ from gdvm.lessons import library
 from gdvm.lessons.lesson import Question
 from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import Worksheet
-from gdvm.runs import live_maps, prepared
+from gdvm.runs import live_projections, prepared
 from gdvm.runs.shelf import Shelf
 from gdvm.studies.grid import results
 from gdvm.studies.verdict import verdict_runner
@@ -35,7 +35,7 @@ def test_a_prepared_run_opens_with_its_frames_scores_and_live_tsne(store):
         assert store.outcome(arm)["test"] == expected["test"]
         for step, metrics in zip(arm.steps, expected["metrics"], strict=True):
             assert store.frame(arm, step).metrics.items() >= metrics.items()
-        first_points = [xy[0] for xy in live_maps.read(store, arm, "tsne")]
+        first_points = [xy[0] for xy in live_projections.read(store, arm, "tsne")]
         np.testing.assert_array_equal(first_points, expected["tsne"])
 
 

@@ -22,10 +22,10 @@ class IdleScheduler:
     def devices(self):
         return (self._device,)
 
-    def watch(self, *_, **__):
+    def request(self, *_, **__):
         pass
 
-    def watched_by(self, _):
+    def requested_by(self, _):
         return {}
 
     def retry(self, arms):

@@ -67,7 +67,7 @@ def test_a_cleared_wall_is_refilled_by_new_choices_and_not_by_open_pages(shared)
     run = launch(link, first, ann, "tab", None)
     assert on_the_wall() == [run.id]
     shared.wall.clear()
-    ann.watch(run, "tab")
+    ann.follow(run, "tab")
     launch(link, first, ann, "tab", run)
     launch(link, first, ann, "reloaded tab", None)
     assert on_the_wall() == []

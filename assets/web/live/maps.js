@@ -10,7 +10,7 @@ const PATIENCE = 20000;
  * @typedef {{ xy: Float32Array, reach: number[] }} LiveMap
  * @typedef {{ xy: string | Float32Array, reach: number[] } | null} SentMap
  *
- * @typedef {object} Answer gdvm/views/live_maps.py makes it.
+ * @typedef {object} Answer gdvm/views/live_projections.py makes it.
  * @property {SentMap[][]} arms Each arm's next maps.
  * @property {boolean} complete
  * @property {boolean} [more] Whether further maps are ready already.

@@ -45,7 +45,7 @@ def title(name: str) -> str:
 def is_present(name: str) -> bool:
     if not names.parsed(name).backbone:
         return storage.exists(name)
-    return cache.read(*_feature_cache_entry(name), only=()) is not None
+    return cache.holds(*_feature_cache_entry(name))
 
 
 def ensure(name: str, report: Report) -> None:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
 
 from gdvm import paths
 from gdvm.data.sequences.labelled import content
 from gdvm.storage import files
+from gdvm.storage.cache import Cache
 from gdvm.storage.files import Record
-from gdvm.storage.reader import Format, StoredFileError
+from gdvm.storage.shapes import convert
 from gdvm.studies.scorespace import protocol
 from gdvm.studies.scorespace.finished import FORMAT, SplitRecord
 from gdvm.studies.scorespace.sources import Source
@@ -24,18 +24,9 @@ FIELDS = ("model", "use", "map", "temperature", "alpha", "validation", "accuracy
 _CODE = 1  # Raise it with any change to the models, the spaces or the protocol.
 
 
-class _CachedSplit(TypedDict):
-    split: SplitRecord
-
-
 def read(path: Path) -> Record:
     """Read what `gdvm study --results` wrote."""
     return dict(FORMAT.read(path))
-
-
-def folder() -> Path:
-    """Where finished splits are kept."""
-    return paths.home() / "cache" / "score-spaces"
 
 
 def run(source: Source, progress: Callable[[int, float], None] = lambda *_: None) -> Record:
@@ -52,9 +43,10 @@ def _split(
     train: Examples, test: Examples, n_folds: int, seed: int, progress: Callable[[float], None]
 ) -> Record:
     name = files.name_for(_CODE, _digest(train), _digest(test), n_folds, seed)
-    path = folder() / f"{name}.json"
-    with suppress(OSError, StoredFileError):
-        return dict(Format(_CachedSplit).read(path)["split"])
+    cache = Cache.section(paths.home(), "score-spaces")
+    if cached := cache.get(name):
+        with suppress(ValueError):
+            return dict(convert(cached[1].get("split"), SplitRecord))
     outcomes = protocol.trial(train, test, n_folds, seed, progress)
     models = list(dict.fromkeys(outcome.settings for outcome in outcomes.values()))
     split = {
@@ -67,7 +59,7 @@ def _split(
         },
     }
     with suppress(OSError):  # Without a cache, the study only cannot resume.
-        files.write_record(path, {"split": split})
+        cache.put(name, {}, {"split": split})
     return split
 
 

@@ -24,7 +24,7 @@ def _progress() -> tuple[float, str] | None:
     if (progress := _PREPARATION.progress) is None:
         return None
     counted = f": {progress.done} of {progress.total}" if progress.total else "…"
-    paused = ", paused for others’ runs" if services.current().scheduler.watched() else ""
+    paused = ", paused for others’ runs" if services.current().scheduler.requested() else ""
     return progress.share, f"{progress.text}{counted}{paused}"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from gdvm.analysis import projection
 from gdvm.data import catalogue
-from gdvm.runs import live_maps
+from gdvm.runs import live_projections
 from gdvm.runs.arm import Run
 from gdvm.runs.watched import Watched
 from gdvm.spec.link import Link, Values
@@ -49,7 +49,7 @@ def method(chosen: str, run: Run) -> str:
     """What the menu's choice comes to. Up to two dimensions, "pca" is μ itself."""
     if chosen != AUTOMATIC:
         return chosen
-    return "tsne" if any(map(live_maps.needs_maps, run.arms)) else "pca"
+    return "tsne" if any(map(live_projections.is_needed, run.arms)) else "pca"
 
 
 def settings_line(run: Run) -> str:

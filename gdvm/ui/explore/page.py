@@ -90,7 +90,7 @@ def notes(run: Run) -> None:
 
 
 def _progress(run: Run, *, has_frames: bool) -> tuple[float, str] | None:
-    shell.visitor().watch(run, shell.viewer())
+    shell.visitor().follow(run, shell.viewer())
     statuses = _statuses(run)
     if all(status.ended for status in statuses) or (frames_ready(statuses) and not has_frames):
         return None

@@ -135,7 +135,7 @@ def _is_trained(run: Run, settings: Settings) -> bool:
     arm = next(arm for arm in run.arms if arm.recipe.variant == settings["mapped"])
 
     def progress() -> tuple[float, str] | None:
-        shell.visitor().watch(run, viewer)
+        shell.visitor().follow(run, viewer)
         status = scheduler.status(arm)
         doing = "Waiting for its turn to train" if status.state == "waiting" else "Training"
         return None if status.ended else (status.frames / len(arm.steps), f"{doing}…")

@@ -150,7 +150,7 @@ def _delete_button(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
 
     def delete() -> None:
         with callback(form):
-            shell.visitor().unwatch(shell.viewer())
+            shell.visitor().unfollow(shell.viewer())
             shelf.remove(ids)
             form["run"] = ""
 
@@ -176,7 +176,7 @@ def actions(form: Form[Link], chosen: Sequence[ShelvedRun]) -> None:
 
 
 def _progress(run: Run) -> tuple[float, str] | None:
-    shell.visitor().watch(run, shell.viewer())
+    shell.visitor().follow(run, shell.viewer())
     statuses = [services.current().scheduler.status(arm) for arm in run.arms]
     if all(status.ended for status in statuses):
         return None

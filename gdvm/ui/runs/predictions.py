@@ -142,7 +142,7 @@ def _models(run: Run) -> list[Arm]:
     """The arms whose models can be shown on the run's points. A notice explains any other."""
     store, reasons = services.current().store, {}
     for arm in run.arms:
-        if reason := saved.no_model(store, arm):
+        if reason := saved.why_no_model(store, arm):
             reasons[arm] = reason if arm.is_for_study else f"{arm.name}: {reason}"
     for reason in dict.fromkeys(reasons.values()):
         st.info(shell.plain(reason))

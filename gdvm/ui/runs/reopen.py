@@ -1,4 +1,4 @@
-"""From a listed run back to the Lab and to Explore."""
+"""The buttons that open a listed run in the Lab, in Watch or in Explore."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -30,8 +30,10 @@ def _arms(run: Run) -> str:
     arms = []
     for recipe in run.comparison:
         shared = run.recipe.as_variant(recipe.variant)
-        own = (name for name in OWN_SETTINGS if getattr(recipe, name) != getattr(shared, name))
-        settings = {name: getattr(recipe, name) for name in own}
+        differing = (
+            name for name in OWN_SETTINGS if getattr(recipe, name) != getattr(shared, name)
+        )
+        settings = {name: getattr(recipe, name) for name in differing}
         if recipe.beta_events and "beta" in settings:  # It was steered at the shared KL weight.
             del settings["beta"]
             arms.append(ArmSpec(recipe.variant, settings, "shared"))

@@ -157,7 +157,7 @@ def _networks(data: str, may_wait: bool) -> tuple[dict[str, float], str]:
         try:
             device = devices.choose(shared.scheduler.devices())
             run = shared.store.add_run(Comparison.of(Recipe(data=data)), device)
-            shell.visitor().watch(run, shell.viewer())
+            shell.visitor().follow(run, shell.viewer())
         except (InputError, TrainingError, OSError) as error:
             return {}, shell.reason(error)
         statuses = {arm.name: shared.scheduler.status(arm) for arm in run.arms}

@@ -19,7 +19,7 @@ from benchmarks.common import report
 from benchmarks.live import COUNT_FRAMES, wait_until_trained
 from gdvm.analysis.embeddings import embed
 from gdvm.analysis.projection import Settings, project
-from gdvm.runs import live_map_job, live_maps, training_job
+from gdvm.runs import live_projection_job, live_projections, training_job
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.spec.recipe import SETTINGS
@@ -50,18 +50,18 @@ TIME_RELEASE = """(method) => {
 
 
 def follow(store: Store, arm: Arm) -> tuple[float, float, float]:
-    """The maps' cost over the training's, their lost trustworthiness, and their late disparity."""
+    """The projections' cost over the training's, their lost trustworthiness and late disparity."""
     began = time.process_time()
     for _ in training_job.train(store, arm):
         pass
     trained, began = time.process_time() - began, time.process_time()
-    for _ in live_map_job.follow(store, arm, "tsne"):
+    for _ in live_projection_job.follow(store, arm, "tsne"):
         pass
     mapped = time.process_time() - began
-    maps, mu = live_maps.read(store, arm, "tsne"), store.frame(arm, arm.steps[-1]).mu
+    projections, mu = live_projections.read(store, arm, "tsne"), store.frame(arm, arm.steps[-1]).mu
     fresh = project(mu, Settings(), embed, lambda *_: None).xy
-    ours, best = (trustworthiness(mu, xy, n_neighbors=10) for xy in (maps[-1], fresh))
-    disparities = [procrustes(*pair)[2] for pair in pairwise(maps)]
+    ours, best = (trustworthiness(mu, xy, n_neighbors=10) for xy in (projections[-1], fresh))
+    disparities = [procrustes(*pair)[2] for pair in pairwise(projections)]
     print(
         f"{arm.name}: training {trained:.1f} s, t-SNE {mapped:.1f} s; trustworthiness {ours:.4f}, "
         f"fresh {best:.4f}; largest disparity of all frames {max(disparities):.3f}"
@@ -106,7 +106,7 @@ def main() -> int:
             usual, compiling = frame_rate(page, "pca"), frame_rate(page, "umap")
     cost, lost, disparity = map(max, zip(*arms, strict=True))
     (pca, _), (first, mapped) = waits["pca"], waits["tsne"]
-    print(f"first picture: PCA {pca:.2f} s; t-SNE's start {first:.2f} s, its map {mapped:.2f} s")
+    print(f"first picture: PCA {pca:.2f} s; t-SNE's start {first:.2f} s, its end {mapped:.2f} s")
     met = [
         report("live t-SNE ÷ the arm's training", cost, most=1.2),
         report("trustworthiness below a fresh fit's", lost, most=0.015),

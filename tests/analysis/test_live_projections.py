@@ -4,36 +4,36 @@ from scipy.spatial import procrustes
 from sklearn.metrics import silhouette_score
 
 from gdvm.analysis.diagnosis import is_empty
-from gdvm.analysis.live_maps import next_map
+from gdvm.analysis.live_projections import next_projection
 
 LABELS = np.arange(120) % 4
 NOISE = np.random.default_rng(0).normal(size=(120, 8))
 
 
-def test_clusters_form_as_the_classes_part_and_the_map_then_holds_still():
+def test_clusters_form_as_the_classes_part_and_the_projection_then_holds_still():
     maps = [None]
     for gap in [0, 1, 2, 4, 6, 8, 8, 8, 8]:
-        maps.append(next_map("tsne", NOISE + gap * np.eye(8)[LABELS], maps[-1]))
+        maps.append(next_projection("tsne", NOISE + gap * np.eye(8)[LABELS], maps[-1]))
     assert silhouette_score(maps[1], LABELS) < 0.05
     assert silhouette_score(maps[-1], LABELS) > 0.7
     assert procrustes(maps[-2], maps[-1])[2] < 0.02
 
 
-def test_a_map_keeps_the_arrangement_of_the_one_before():
+def test_a_projection_keeps_the_arrangement_of_the_one_before():
     mu, corners = NOISE + 8 * np.eye(8)[LABELS], np.array([[1, 1], [-1, -1], [1, -1], [-1, 1]])
     for order in (corners, corners[::-1]):
-        xy = next_map("tsne", mu, 5 * order[LABELS] + NOISE[:, :2])
+        xy = next_projection("tsne", mu, 5 * order[LABELS] + NOISE[:, :2])
         assert (np.sign(xy) == order[LABELS]).all()
 
 
 def test_copies_of_a_point_stay_together():
-    xy = next_map("tsne", np.tile(NOISE[:30], (2, 1)), NOISE[:60, :2])
+    xy = next_projection("tsne", np.tile(NOISE[:30], (2, 1)), NOISE[:60, :2])
     np.testing.assert_array_equal(xy[:30], xy[30:])
 
 
 @pytest.mark.parametrize("mu", [np.ones((120, 8)), NOISE[:19], NOISE[LABELS]], ids=len)
-def test_too_few_distinct_points_get_no_map(mu):
-    assert next_map("tsne", mu, None) is None
+def test_too_few_distinct_points_get_no_projection(mu):
+    assert next_projection("tsne", mu, None) is None
 
 
 @pytest.mark.parametrize(

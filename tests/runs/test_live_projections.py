@@ -9,11 +9,11 @@ import pytest
 
 from gdvm import InputError, Recipe
 from gdvm.export import jobs
-from gdvm.runs import live_map_job, live_maps, training_job
+from gdvm.runs import live_projection_job, live_projections, training_job
 from gdvm.runs.projections import ProjectionClient
 from gdvm.training.comparison import Comparison
 from gdvm.views import replay
-from gdvm.views.live_maps import answer
+from gdvm.views.live_projections import answer
 
 # One step in each epoch, and so four frames.
 SHORT = Recipe(data="blobs", n_train=100, latent_dim=4, epochs=3)
@@ -30,7 +30,7 @@ def train(store, cpu):
     return trained
 
 
-def test_a_worker_maps_the_wide_arm_and_a_second_viewer_computes_nothing(store, train, until):
+def test_a_worker_projects_the_wide_arm_and_a_second_viewer_computes_nothing(store, train, until):
     run = train(replace(SHORT, variant="cnn", latent_dim=2), SHORT)
 
     def finished():
@@ -49,27 +49,27 @@ def test_a_worker_maps_the_wide_arm_and_a_second_viewer_computes_nothing(store, 
             answer(client, run, method, starts, "second")
 
 
-def test_a_steered_arm_keeps_the_maps_up_to_the_change(store, train):
+def test_a_steered_arm_keeps_the_projections_up_to_the_change(store, train):
     run = train(SHORT)
-    live_map_job.complete(store, run, "tsne")
+    live_projection_job.complete(store, run, "tsne")
     (steered,) = train(replace(SHORT, beta_events=((2, 1.0),)), after=run).arms
-    before = live_maps.read(store, run.arms[0], "tsne")
-    np.testing.assert_array_equal(live_maps.read(store, steered, "tsne"), before[:3])
-    assert len(list(live_map_job.follow(store, steered, "tsne"))) == 1
+    before = live_projections.read(store, run.arms[0], "tsne")
+    np.testing.assert_array_equal(live_projections.read(store, steered, "tsne"), before[:3])
+    assert len(list(live_projection_job.follow(store, steered, "tsne"))) == 1
 
 
-def test_a_bundle_holds_maps_only_once_they_are_whole(store, train):
+def test_a_bundle_holds_projections_only_once_they_are_whole(store, train):
     run = train(SHORT)
-    next(live_map_job.follow(store, run.arms[0], "tsne"))
+    next(live_projection_job.follow(store, run.arms[0], "tsne"))
     assert replay.bundle(store, run)["maps"] == {}
-    live_map_job.complete(store, run, "tsne")
+    live_projection_job.complete(store, run, "tsne")
     (packed,) = replay.bundle(store, run)["maps"]["tsne"]
     xy = sum(np.array(each["xy"]["steps"]) * each["xy"]["unit"] for each in packed).reshape(-1, 2)
-    last = live_maps.read(store, run.arms[0], "tsne")[-1]
+    last = live_projections.read(store, run.arms[0], "tsne")[-1]
     assert min(np.corrcoef(xy[:, axis], last[:, axis])[0, 1] for axis in (0, 1)) > 0.999
 
 
-def test_an_exported_replay_has_the_tsne_of_a_run_that_nobody_watched(store, train):
+def test_an_exported_replay_has_the_tsne_of_a_run_that_nobody_viewed(store, train):
     run = train(SHORT)
     page, _ = jobs.make(store, run, run.arms[0], "replay.html")
     packed = base64.b64decode(re.search(b'data-gdvm-replay="([^"]*)"', page)[1])
@@ -77,8 +77,8 @@ def test_an_exported_replay_has_the_tsne_of_a_run_that_nobody_watched(store, tra
     assert len(maps) == 4 and all(maps)
 
 
-def test_a_collapsed_latent_gets_no_map(store, train):
+def test_a_collapsed_latent_gets_no_projection(store, train):
     run = train(replace(SHORT, beta=500, epochs=30))
-    live_map_job.complete(store, run, "tsne")
-    maps = live_maps.read(store, run.arms[0], "tsne")
+    live_projection_job.complete(store, run, "tsne")
+    maps = live_projections.read(store, run.arms[0], "tsne")
     assert maps[0] is not None and all(xy is None for xy in maps[-5:])

@@ -3,7 +3,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from gdvm.runs import live_maps
+from gdvm.runs import live_projections
 from gdvm.runs.store import Store
 from gdvm.views import replay
 from tests.harness.browser import play_to_end
@@ -24,7 +24,7 @@ def test_a_wide_panel_plays_its_tsne_in_the_lab_and_in_a_replay(page, server, tm
     expect(captions).to_contain_text(["Held-out μ", "t-SNE of 8-D μ"])
     store = Store(server.home)
     run = store.run(page.locator(".live").get_attribute("data-run"))
-    maps = live_maps.read(store, run.arms[1], "tsne")
+    maps = live_projections.read(store, run.arms[1], "tsne")
     assert_shows(page, maps[-1])
     page.get_by_label("Frame", exact=True).fill("1")
     assert_shows(page, maps[1])

@@ -1,4 +1,4 @@
-"""t-SNE and UMAP that follow training: each frame's map starts from the one before."""
+"""t-SNE and UMAP that follow training: each frame's projection starts from the one before."""
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -7,7 +7,7 @@ from gdvm.analysis import embeddings
 from gdvm.analysis.projection import FEWEST_FOR_NEIGHBOURS, Settings, distinct
 from gdvm.analysis.separation import Floats, coincide, spread
 
-# benchmarks/live_maps.py measures what these cost, and how true and how steady the maps are.
+# benchmarks/live_projections.py measures the cost, faithfulness and steadiness of these settings.
 _PERPLEXITY = 20
 _TSNE_STEPS = 20
 _EXAGGERATION = 1.5  # Lets a cluster that has split find its other half within a few frames.
@@ -16,15 +16,15 @@ _UMAP_EPOCHS = 40
 _UMAP_RATE = 0.3
 
 
-def next_map(method: str, mu: Floats, previous: Floats | None) -> Floats | None:
-    """The map of μ, continued from that of an earlier frame. None if it would invent clusters."""
+def next_projection(algorithm: str, mu: Floats, previous: Floats | None) -> Floats | None:
+    """Project μ, starting from an earlier frame's projection. None if it would invent clusters."""
     if coincide(mu):
         return None
     points, first, places = distinct(mu)
     if len(points) < FEWEST_FOR_NEIGHBOURS:
         return None
-    advance = _tsne if method == "tsne" else _umap
-    if previous is None:  # The first map gets a second round, since it starts from a PCA.
+    advance = _tsne if algorithm == "tsne" else _umap
+    if previous is None:  # The first frame gets a second round, since it starts from a PCA.
         start = advance(points, 2 * embeddings.pca_start(points, seed=0))
     else:
         start = previous[first]
@@ -45,7 +45,7 @@ def _tsne(points: Floats, start: Floats) -> Floats:
 
 
 def _umap(points: Floats, start: Floats) -> Floats:
-    """UMAP stretches its start and shakes every point, so its map is turned back and damped."""
+    """UMAP stretches its start and shakes every point, so its result is turned back and damped."""
     options = {"n_epochs": _UMAP_EPOCHS, "learning_rate": _UMAP_RATE}
     xy = embeddings.fit_umap(points, Settings("umap"), start, **options)
     xy, start = xy - xy.mean(axis=0), start - start.mean(axis=0)

@@ -1,0 +1,39 @@
+"""Computing an arm's live projections into the cache, in a worker."""
+
+from collections.abc import Iterator
+
+from gdvm.analysis.diagnosis import is_empty
+from gdvm.analysis.live_projections import next_projection
+from gdvm.runs import live_projections
+from gdvm.runs.arm import Arm, Run
+from gdvm.runs.store import Store
+from gdvm.storage.files import writing_to
+
+
+def follow(store: Store, arm: Arm, algorithm: str) -> Iterator[None]:
+    """The job: project the remaining frames, one in each turn, as far as training has come."""
+    projections = live_projections.read(store, arm, algorithm)
+    while len(projections) < store.frame_count(arm):
+        frame, untrained = store.frame(arm, arm.steps[len(projections)]), store.frame(arm, 0)
+        previous = next((xy for xy in reversed(projections) if xy is not None), None)
+        empty = is_empty(frame.metrics, untrained.metrics, frame.epoch)
+        projections.append(None if empty else next_projection(algorithm, frame.mu, previous))
+        with writing_to(store.root):
+            live_projections.write(store, arm, algorithm, projections)
+        yield
+
+
+def prepare(store: Store, arm: Arm) -> Iterator[None]:
+    """The job that keeps a finished arm's t-SNE with what is prepared."""
+    yield from follow(store, arm, "tsne")
+    with writing_to(store.root):
+        live_projections.write(
+            store, arm, "tsne", live_projections.read(store, arm, "tsne"), is_prepared=True
+        )
+
+
+def complete(store: Store, run: Run, algorithm: str) -> None:
+    """Project all the run's frames in this process."""
+    for arm in filter(live_projections.is_needed, run.arms):
+        for _ in follow(store, arm, algorithm):
+            pass
