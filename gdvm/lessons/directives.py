@@ -297,7 +297,7 @@ def _code(directive: Directive) -> Code:
         return Code(directive.argument, source(directive.argument))
     except UnknownNameError as error:
         # An upgrade may have renamed it, and that must not close the lesson to a class.
-        notice = "# This version of GDVM Lab has no code of this name."
+        notice = "# GDVM Lab has no code of this name."
         return Code(directive.argument, notice, fault=f"line {directive.line}: {error}")
 
 
