@@ -20,7 +20,7 @@ export default class Slider {
     this.input = el("input", { type: "range", min: 0, oninput: () => this.move(), onchange: () => this.release() });
     this.input.onpointerdown = () => (this.held = true);
     this.input.onpointerup = this.input.onpointercancel = () => this.letGo();
-    this.onNudge = ({ detail: { form, name, by } }) => form === this.data?.form && name === this.data.name && this.nudge(by);
+    this.onNudge = ({ detail: { form, name, by } }) => form === this.data?.form && (name === this.data.name ? this.nudge(by) : this.endNudge());
     addEventListener("gdvm-nudge", this.onNudge);
     this.onDimension = ({ detail: { form, name, value } }) => form === this.data?.form && name === "latent_dim" && this.carry(value);
     for (const type of MOVES) addEventListener(type, this.onDimension);
@@ -71,6 +71,7 @@ export default class Slider {
 
   letGo() {
     clearTimeout(this.timer);
+    this.timer = null;
     this.held = false;
     this.announce("gdvm-dragging", null);
   }
@@ -81,7 +82,14 @@ export default class Slider {
     this.input.valueAsNumber += by;
     this.move();
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => (this.input.value === this.before ? this.letGo() : this.release()), NUDGE);
+    this.timer = setTimeout(() => this.endNudge(), NUDGE);
+  }
+
+  // Another slider's shortcut ends this one's at once, since β's value depends on the order of the two.
+  endNudge() {
+    if (!this.timer) return;
+    if (this.input.value === this.before) this.letGo();
+    else this.release();
   }
 
   async release() {
