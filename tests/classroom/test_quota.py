@@ -14,7 +14,7 @@ from gdvm.training.comparison import Comparison
 from gdvm.views.lab_link import LabLink
 
 ANN = Visitor("ann", False)
-MOONS = {"data": "moons", "arms": "gdvm"}
+MOONS = {"data": "moons", "arms": "gdvm", "beta": Recipe.beta}
 
 
 @pytest.fixture

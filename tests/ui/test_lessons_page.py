@@ -58,10 +58,10 @@ def test_a_prediction_stays_on_the_page_when_the_teacher_corrects_it(opened):
 def test_a_new_session_takes_up_the_run_that_was_still_training(shared, opened):
     write_lesson("::: try\nsettings: data=moons\ncontrols: seed\n:::")
     opened("lessons", lesson="mine").number_input[0].set_value(7).run()
-    watched = []
-    shared.scheduler.watch = lambda _, arms, **__: watched.extend(arms)
+    requested = []
+    shared.scheduler.request = lambda _, arms, **__: requested.extend(arms)
     assert opened("lessons", lesson="mine").number_input[0].value == 7
-    assert {arm.recipe.seed for arm in watched} == {7}
+    assert {arm.recipe.seed for arm in requested} == {7}
     assert Worksheet(shared.store.root, "host").progress("mine").controls == {"Step": {"seed": 7}}
 
 
