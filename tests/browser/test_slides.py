@@ -12,7 +12,7 @@ from tests.harness import markup
 from tests.harness.browser import drag, play_to_end
 
 SVG = "{http://www.w3.org/2000/svg}"
-SIZES = "view.panels.list.map(({ scatter }) => scatter.node.getBoundingClientRect().toJSON())"
+SIZES = "view.panels.list.map(({ spaces }) => spaces.getBoundingClientRect().toJSON())"
 
 
 def choose(page, kind):
