@@ -29,7 +29,9 @@ FORMAT = 1
 
 _STEPS = 160  # From the origin to the farthest points: about one to a pixel.
 _LEAST_REACH = 0.25  # A collapsed latent is drawn no larger than the prior.
-_SPAN_COARSENESS = 2  # The span has several times as many coordinates, so its steps are longer.
+# The span of the class means has many coordinates, so its steps are this many times as long.
+# A point is then off by a pixel or two, and a site's 64-D arm stays under 400 kB.
+_SPAN_STEPS = {"span": 8, "spanFactors": 3}
 _CLOUD_STEP = 0.06  # In log σ and in correlation.
 _LARGEST_PNG = 400_000
 _UNFINISHED = "Training had not finished when this was saved."
@@ -65,10 +67,10 @@ class _Packer:
         for part in ("predicted", "confidence", "sigma"):
             if isinstance(drawn.get(part), list):
                 packed[part] = self._moves(part, np.array(drawn[part]), 1)
-        for part in ("span", "spanFactors"):
+        for part, length in _SPAN_STEPS.items():
             if part in drawn:
                 values = arrays.from_shorts(drawn[part])
-                packed[part] = self._moves(part, values, _SPAN_COARSENESS * unit)
+                packed[part] = self._moves(part, values, length * unit)
         if "covariance" in drawn:
             xx, xy, yy = _floats(drawn["covariance"]).reshape(-1, 3).T
             across, up = np.sqrt(np.maximum([xx, yy], 1e-18))

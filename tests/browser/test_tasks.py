@@ -41,7 +41,8 @@ rng = np.random.default_rng(0)
 split = dataset.Split(rng.random((150, 5), np.float32), rng.random((150, 300)) < 0.02)
 split.y[:, 0] = split.x[:, 0] > 0.5
 names = ({ODD_NAME!r}, *(f"tag{{k}}" for k in range(1, 300)))
-catalogue.CATALOGUE["tags"] = catalogue.Entry("Tags", lambda: dataset.divided(names, split, split))
+data = dataset.from_train_and_test(names, split, split)
+catalogue.CATALOGUE["tags"] = catalogue.Entry("Tags", lambda: data)
 """
 
 
