@@ -1,4 +1,7 @@
-"""A file for each arm, cut from a bundle. Comparisons share them, so a new β costs one arm."""
+"""A site's file for each arm: its frames as the browser draws them.
+
+Comparisons share these files, so moving β fetches only one arm.
+"""
 
 from pathlib import Path
 from typing import NamedTuple, TypedDict
@@ -13,10 +16,10 @@ from gdvm.training.frames import Metrics
 from gdvm.views import replay
 
 ANY_DEVICE = Device("cpu", "float32")
-"""Stands in for the real one in names, so that a finished site is checked without PyTorch."""
+"""The device in the files' names, so that a finished site can be checked without PyTorch."""
 
 _VERSION = 3  # Raise this when the same arm would give another file.
-_ONLY_FOR_POKING = ("confidence", "sigma")
+_ONLY_FOR_TESTING_INPUTS = ("confidence", "sigma")
 
 
 class _Frame(TypedDict):
@@ -35,34 +38,34 @@ class _ArmFile(TypedDict):
 _FORMAT = Format(_ArmFile, "Publish again.", version=replay.FORMAT)
 
 
-class Figures(NamedTuple):
-    """An arm's file without its points."""
+class ArmScores(NamedTuple):
+    """The numbers in an arm's file."""
 
     metrics: list[Metrics]
     test: Metrics | None
-    """None if it diverged."""
+    """The test scores, or None if the arm diverged."""
 
 
-def name(arm: Arm) -> str:
-    """`arm` is a recorded one, or was planned for `ANY_DEVICE`."""
-    return f"arm-{files.name_for(arm.id, replay.FORMAT, _VERSION)}.{DATA}"
+def name(arm: Arm, rounding: str) -> str:
+    """The file name of a recorded arm, or of one that was planned for `ANY_DEVICE`."""
+    return f"arm-{files.name_for(arm.id, rounding, replay.FORMAT, _VERSION)}.{DATA}"
 
 
-def read(path: Path) -> Figures | None:
-    """None if the file is absent or damaged, and so has to be made."""
-    if not (found := _FORMAT.find(path)):
+def read(path: Path) -> ArmScores | None:
+    """The file's numbers, or None if it is absent or damaged and so has to be made."""
+    if not (content := _FORMAT.find(path)):
         return None
-    return Figures([frame["metrics"] for frame in found["frames"]], found["status"]["test"])
+    return ArmScores([frame["metrics"] for frame in content["frames"]], content["status"]["test"])
 
 
 def write(store: Store, arm: Arm, path: Path) -> None:
     """Write the file of a finished arm whose live t-SNE has been computed."""
     bundle = replay.bundle(store, Run.of([arm]), images=False)
-    frames = [
-        {part: value for part, value in frame["arms"][0].items() if part not in _ONLY_FOR_POKING}
-        for frame in bundle["frames"]
-    ]
-    maps = bundle.get("maps", {}).get("tsne")
-    content = {"status": bundle["statuses"][0], "frames": frames, "tsne": maps[0] if maps else []}
+    frames = [frame["arms"][0] for frame in bundle["frames"]]
+    for frame in frames:
+        for part in _ONLY_FOR_TESTING_INPUTS:
+            frame.pop(part, None)
+    (tsne,) = bundle["maps"].get("tsne", [[]])
+    content = {"status": bundle["statuses"][0], "frames": frames, "tsne": tsne}
     with writing(path.parent):
         files.write_bytes(path, replay.compressed({"format": replay.FORMAT, **content}))

@@ -1,4 +1,4 @@
-"""A small file for each comparison: what describes it, its sentences, and its arms' files."""
+"""A site's small file for each comparison: its description, sentences and arms' file names."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -43,21 +43,26 @@ class ComparisonFiles:
         arm_ids = (arm.id for run in self._runs.values() for arm in run.arms)
         if not (may_use_recordings and all(map(shipped.has_arm, arm_ids))):
             self._runs = {wanted: Run.plan(wanted, arm_files.ANY_DEVICE) for wanted in resolved}
-        self._arms = arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
-        self._paths = {recipe: folder.reserve(arm_files.name(arm)) for recipe, arm in arms.items()}
-        self._figures: dict[Recipe, arm_files.Figures] = {}
+        self._arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
+        self._scores: dict[Path, arm_files.ArmScores | None] = {}
         self._sheets: dict[str, str | None] = {}
         self._published = cache(self._write)
 
+    def _path(self, recipe: Recipe) -> Path:
+        return self._folder.path(arm_files.name(self._arms[recipe], self._folder.rounding))
+
+    def _read(self, recipe: Recipe) -> arm_files.ArmScores | None:
+        path = self._path(recipe)
+        self._scores[path] = self._scores.get(path) or arm_files.read(path)
+        return self._scores[path]
+
     def missing(self) -> dict[Recipe, Path]:
-        for recipe, path in self._paths.items():
-            if recipe not in self._figures and (figures := arm_files.read(path)):
-                self._figures[recipe] = figures
-        return {recipe: path for recipe, path in self._paths.items() if recipe not in self._figures}
+        """The paths of the arms' files that are absent or damaged."""
+        return {recipe: self._path(recipe) for recipe in self._arms if not self._read(recipe)}
 
     def write_recorded_arms(self, store: Store) -> None:
-        for recipe, path in self.missing().items():
-            if self._arms[recipe].is_recorded:
+        if all(arm.is_recorded for arm in self._arms.values()):
+            for recipe, path in self.missing().items():
                 arm_files.write(store, self._arms[recipe], path)
 
     def publish(self, comparison: Comparison) -> Published:
@@ -65,23 +70,24 @@ class ComparisonFiles:
 
     def _write(self, comparison: Comparison) -> Published:
         run = self._runs[comparison]
-        figures = {arm.name: self._figures[arm.recipe] for arm in run.arms}
-        metrics = {name: each.metrics for name, each in figures.items()}
+        by_arm = {arm.name: scores for arm in run.arms if (scores := self._read(arm.recipe))}
+        assert len(by_arm) == len(run.arms), "The missing arms' files must be written first."
+        metrics = {name: scores.metrics for name, scores in by_arm.items()}
         count = max(map(len, metrics.values()))
         described: wire.Json = wire.describe(run) | {"recorded": True, "device": ""}
         content = {
             "points": self._points_file(run.recipe, described.pop("data")),
             "run": described,
-            "arms": [self._paths[arm.recipe].name for arm in run.arms],
+            "arms": [self._folder.keep(self._path(arm.recipe).name) for arm in run.arms],
             "sentences": feed.sentences(run, metrics, range(count)),
         }
         epochs = [step / run.recipe.steps_per_epoch for step in run.steps[:count]]
-        tests = {name: each.test for name, each in figures.items() if each.test}
+        tests = {name: scores.test for name, scores in by_arm.items() if scores.test}
         history = History(epochs, metrics, tests, finished=True)
         return Published(self._folder.add_json("run", content), history)
 
     def _points_file(self, recipe: Recipe, data: wire.Json) -> str:
-        """The held-out points' labels and the name of their images, which many runs share."""
+        """Write the held-out points' labels and images, which many runs share."""
         if (key := data["key"]) not in self._sheets:
             is_shown = self._own_images or not own.is_own(recipe.data)
             sheet = replay.sheet_file(recipe) if is_shown else None

@@ -20,7 +20,7 @@ OF_THE_VIEW = (
     "projector",
     "landscape",
 )
-"""Parameters of the Lab's link that ask for no other recording."""
+"""The parameters of the Lab's link that change how a run is shown, and not which run."""
 
 
 def _title(name: str, setting: Setting, value: object) -> str:
@@ -37,7 +37,7 @@ def _title(name: str, setting: Setting, value: object) -> str:
 def describe(
     settings: Mapping[str, Setting], states: Sequence[Values], *, keep_weight: bool = True
 ) -> list[wire.Json]:
-    """Each control, with the values that it has among `states`, as a link spells them."""
+    """Describe each control, with the values that it takes in `states`, as a link spells them."""
     described = []
     for name, setting in settings.items():
         values = list(dict.fromkeys(state[name] for state in states))
@@ -46,15 +46,15 @@ def describe(
             [spell(value), _title(name, setting, value)]
             for value in (sorted(values) if is_slider else values)
         ]
-        about: wire.Json = {"name": name, "label": setting.label, "hint": setting.hint}
+        control: wire.Json = {"name": name, "label": setting.label, "hint": setting.hint}
         if name == "beta":
-            about |= {"latentDim": states[0]["latent_dim"]}
+            control |= {"latentDim": states[0]["latent_dim"]}
         if name == "latent_dim":
-            about |= {"movesBeta": keep_weight}
-        described.append(about | {"slider": is_slider, "options": options})
+            control |= {"movesBeta": keep_weight}
+        described.append(control | {"slider": is_slider, "options": options})
     return described
 
 
 def place(names: Sequence[str], state: Values) -> dict[str, str]:
-    """Where these controls stand in that state."""
+    """The values of the named controls in `state`, as a link spells them."""
     return {name: spell(state[name]) for name in names}

@@ -19,7 +19,7 @@ from gdvm.training.recipe import Recipe
 from gdvm.views import wire
 
 _MOST_FOR_SUBSETS = 7
-"""With up to so many settings, a result is worked out for every set that a student may try."""
+"""With up to this many choices, a result is worked out for every subset that a student may try."""
 _ARRANGEMENTS: dict[str, clouds.Clouds] = {
     "As they began": clouds.START,
     "Narrow": [[-0.35, 0.6, 0.1, 0.1], [0.3, -0.5, 0.1, 0.1]],
@@ -30,23 +30,25 @@ _IN_THE_APP_ONLY = ("poke", "strangers", "luck")
 
 
 class Outcome(NamedTuple):
-    """What one place of a step's controls shows."""
+    """What a step shows for one setting of its controls."""
 
     settings: Settings
     file: str
     attempt: Attempt | None
-    """None if the run diverged."""
+    """The run's values, or None if it diverged."""
 
 
-class MapRequest(NamedTuple):
+class ProjectionRequest(NamedTuple):
     recipe: Recipe
     perplexity: float
     neighbours: int
     methods: tuple[str, ...]
 
 
-def map_requests(experiment: Experiment, start: Choice) -> Iterator[tuple[Settings, MapRequest]]:
-    """One for each place of a `maps` step's controls, beginning where those do."""
+def projection_requests(
+    experiment: Experiment, start: Choice
+) -> Iterator[tuple[Settings, ProjectionRequest]]:
+    """A request for each setting of a `maps` step's controls, the opening setting first."""
     first = {name: experiment.settings.get(name, PROJECTION[name].default) for name in PROJECTION}
     stops = (
         dict.fromkeys([first[name], *(PROJECTION[name].choices or PROJECTION[name].stops)])
@@ -57,20 +59,20 @@ def map_requests(experiment: Experiment, start: Choice) -> Iterator[tuple[Settin
     for moved in product(*stops):
         chosen = first | dict(zip(experiment.controls, moved, strict=True))
         recipe, settings = recipes[chosen["mapped"]], {name: start.values[name] for name in LAB}
-        request = MapRequest(recipe, chosen["perplexity"], chosen["neighbours"], methods)
+        request = ProjectionRequest(recipe, chosen["perplexity"], chosen["neighbours"], methods)
         yield settings | chosen, request
 
 
-def of_maps(
+def of_projections(
     experiment: Experiment,
     start: Choice,
-    drawn: Mapping[MapRequest, ProjectedSpace],
+    projections: Mapping[ProjectionRequest, ProjectedSpace],
     folder: SiteFolder,
 ) -> Iterator[Outcome]:
-    for settings, request in map_requests(experiment, start):
-        if maps := drawn.get(request):
-            attempt = Attempt(settings, quantities.of_settings(settings) | maps.values())
-            yield Outcome(settings, folder.add_json("maps", {"html": maps.html()}), attempt)
+    for settings, request in projection_requests(experiment, start):
+        if space := projections.get(request):
+            attempt = Attempt(settings, quantities.of_settings(settings) | space.values())
+            yield Outcome(settings, folder.add_json("maps", {"html": space.html()}), attempt)
         else:
             yield Outcome(settings, folder.add_json("maps", {"html": ""}), None)
 
@@ -94,9 +96,12 @@ def _choice(experiment: Experiment, outcome: Outcome, all_runs: Sequence[Attempt
     }
     if not (attempt := outcome.attempt):
         return choice
-    said = (f"{quantities.TITLES[n]} {quantities.spell(n, v)}" for n, v in attempt.settings.items())
+    phrases = [
+        f"{quantities.TITLES[name]} {quantities.spell(name, value)}"
+        for name, value in attempt.settings.items()
+    ]
     return choice | {
-        "settings": ", ".join(said),
+        "settings": ", ".join(phrases),
         "record": record.run(experiment, attempt),
         "table": figures.table(experiment, [attempt]),
         "plot": figures.plot(experiment, [attempt], all_runs),
@@ -104,7 +109,7 @@ def _choice(experiment: Experiment, outcome: Outcome, all_runs: Sequence[Attempt
 
 
 def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
-    """For a `try` or a `maps`. The browser joins the tables and plots of what has been tried."""
+    """The block of a `try` or `maps` step. The browser joins the tables of what has been tried."""
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
     declared = {name: (LAB | PROJECTION)[name] for name in experiment.controls}
     view = {name: experiment.settings.get(name, "") for name in ("view", "classes", "measure")}
@@ -122,36 +127,42 @@ def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
 
 
 def clouds_block() -> wire.Json:
-    """Clouds can be put anywhere, so only a few arrangements have their sentences."""
+    """The block of a `clouds` step. Only a few arrangements have their sentences worked out."""
     titles = {name: quantities.OF_CLOUDS[f"clouds.{name}"] for name in ("error", "kl")}
     return {"kind": "clouds", "arrangements": list(_ARRANGEMENTS.items()), "titles": titles}
 
 
 def clouds_values() -> list[Values | None]:
-    return [clouds.measure(each) for each in _ARRANGEMENTS.values()]
+    return [clouds.measure(arrangement) for arrangement in _ARRANGEMENTS.values()]
+
+
+def _explanations(result: Result, runs: Sequence[Values | None], k: int) -> list[str]:
+    """The texts for choice k: one for each subset of tried choices, or else one for all."""
+    if not (run := runs[k]):
+        return [""]
+    if len(runs) > _MOST_FOR_SUBSETS:
+        return [result.explain(run, [other for other in runs if other])]
+    texts = []
+    for subset in range(2 ** len(runs)):
+        tried = [other for j, other in enumerate(runs) if other and (j == k or subset >> j & 1)]
+        texts.append(result.explain(run, tried))
+    return texts
 
 
 def result_block(result: Result, runs: Sequence[Values | None]) -> wire.Json:
-    """`said[k]` has the places in `texts` of what is said while choice k is on screen.
+    """The block of a `result`. `textIndices[k]` says which of `texts` to show with choice k.
 
-    That is one place, or one for each set of tried choices, with bit j standing for choice j.
-    Where the choices are too many for that, a figure over runs covers them all, and `overAll[k]`
-    tells the student so.
+    It has one index, or one for each subset of tried choices, in which bit j stands for choice j.
+    If there are too many choices for that, a mean or a count over runs covers them all, and
+    `coversAll[k]` has the page say so.
     """
-    texts: dict[str, int] = {}
-    said, over_all, finished = [], [], [run for run in runs if run]
+    index_of: dict[str, int] = {}
+    text_indices, covers_all = [], []
     for k, run in enumerate(runs):
-        if not run:
-            each = [""]
-        elif len(runs) <= _MOST_FOR_SUBSETS:
-            sets = (tried | 1 << k for tried in range(2 ** len(runs)))
-            chosen = ([r for j, r in enumerate(runs) if r and tried >> j & 1] for tried in sets)
-            each = [result.explain(run, tried) for tried in chosen]
-        else:
-            each = [result.explain(run, finished)]
-        is_many = len(runs) > _MOST_FOR_SUBSETS
-        over_all.append(bool(run and is_many and each[0] and each[0] != result.explain(run, [run])))
-        places = [texts.setdefault(text, len(texts)) for text in each]
-        said.append(places if len(set(places)) > 1 else places[:1])
-    html = [markup.html(text) for text in texts]
-    return {"kind": "result", "texts": html, "said": said, "overAll": over_all}
+        texts = _explanations(result, runs, k)
+        is_for_all = bool(run and texts[0] and len(runs) > _MOST_FOR_SUBSETS)
+        covers_all.append(bool(run and is_for_all and texts[0] != result.explain(run, [run])))
+        indices = [index_of.setdefault(text, len(index_of)) for text in texts]
+        text_indices.append(indices if len(set(indices)) > 1 else indices[:1])
+    html = [markup.html(text) for text in index_of]
+    return {"kind": "result", "texts": html, "textIndices": text_indices, "coversAll": covers_all}

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from gdvm.errors import InputError
 from gdvm.storage import files
@@ -18,11 +18,11 @@ from gdvm.views import replay, wire
 MARK = "gdvm-site.json"
 DATA = "json.gz"
 
-_OURS = re.compile(r"[a-z]+-[0-9a-f]{16}\.[a-z.]+|\.[0-9a-f]{12}\.partial")
+_OUR_FILE_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.[a-z.]+|\.[0-9a-f]{12}\.partial")
 
 
 class _Mark(TypedDict):
-    """It holds only its format number."""
+    rounding: NotRequired[str]
 
 
 _MARK = Format(_Mark, "Publish into an empty folder.")
@@ -40,14 +40,16 @@ def writing(root: Path) -> Iterator[None]:
 
 
 class SiteFolder:
-    """Raises InputError unless the folder is new, is empty apart from dot files, or is a site."""
+    """The folder to publish into. It must be new, empty apart from dot files, or a site."""
 
     def __init__(self, root: Path) -> None:
         self.root, self._files = root.absolute(), root.absolute() / "files"
         self._used: set[str] = set()
+        self.rounding = ""
+        """A name for how the machine that trained the site's arms rounds."""
         with writing(root):
             if (root / MARK).exists():
-                _MARK.read(root / MARK)
+                self.rounding = _MARK.read(root / MARK).get("rounding", "")
             elif root.exists() and any(not path.name.startswith(".") for path in root.iterdir()):
                 raise InputError(
                     f"{root} holds other files, and is not a site that gdvm publish wrote. "
@@ -55,32 +57,35 @@ class SiteFolder:
                 )
 
     def claim(self) -> None:
-        """Mark it as a site, so that a build which stops can go on in it."""
+        """Mark the folder as a site, so that an interrupted build can continue in it."""
         with writing(self.root):
-            files.write_record(self.root / MARK, {})
+            files.write_record(self.root / MARK, {"rounding": self.rounding})
 
-    def reserve(self, name: str) -> Path:
-        """Where a file of the site belongs that the caller writes, if it is not there yet."""
-        self._used.add(name)
+    def path(self, name: str) -> Path:
         return self._files / name
+
+    def keep(self, name: str) -> str:
+        """Count the file as a part of the new site, and return its name."""
+        self._used.add(name)
+        return name
 
     def add(self, kind: str, content: bytes, suffix: str) -> str:
         """Write a file, and return its name."""
-        path = self.reserve(f"{kind}-{hashlib.sha256(content).hexdigest()[:16]}.{suffix}")
+        path = self.path(f"{kind}-{hashlib.sha256(content).hexdigest()[:16]}.{suffix}")
         with writing(self.root):
             if not path.is_file() or path.read_bytes() != content:
                 files.write_bytes(path, content)
-        return path.name
+        return self.keep(path.name)
 
     def add_json(self, kind: str, content: wire.Json) -> str:
         return self.add(kind, replay.compressed(content), DATA)
 
     def finish(self, page: str) -> int:
-        """Switch to the new site, and remove what only earlier ones used. Returns its bytes."""
+        """Switch to the new site, and remove what only earlier ones used. Returns its size."""
         with writing(self.root):
             files.write_bytes(self.root / "index.html", page.encode())
             for path in self._files.iterdir():
-                if _OURS.fullmatch(path.name) and path.name not in self._used:
+                if _OUR_FILE_NAME.fullmatch(path.name) and path.name not in self._used:
                     path.unlink()
             used = [self.root / "index.html", *(self._files / name for name in self._used)]
             return sum(path.stat().st_size for path in used)

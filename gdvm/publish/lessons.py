@@ -1,4 +1,4 @@
-"""A lesson as one file of finished HTML and figures, which assets/web/site/step.js shows."""
+"""A lesson as one file of finished HTML and results, which assets/web/site/step.js shows."""
 
 from collections.abc import Iterator, Mapping
 from html import escape
@@ -25,14 +25,14 @@ from gdvm.lessons.lesson import (
 from gdvm.lessons.worksheet import LessonWork
 from gdvm.publish import controls, experiments
 from gdvm.publish.comparisons import ComparisonFiles
-from gdvm.publish.experiments import MapRequest
+from gdvm.publish.experiments import ProjectionRequest
 from gdvm.publish.folder import SiteFolder
 from gdvm.spec.link import Values
 from gdvm.storage.files import name_for
 from gdvm.views import wire
 
 OWN_SEEDS = (1, 2, 3)
-"""A lesson with `seed: own` is published for each of these, and deals one to each student."""
+"""A lesson with `seed: own` is published for each of these, and each student gets one."""
 
 
 class Edition(NamedTuple):
@@ -76,9 +76,10 @@ class LessonFiles:
         grid: Grid,
         folder: SiteFolder,
         comparisons: ComparisonFiles,
-        maps: Mapping[MapRequest, ProjectedSpace],
+        projections: Mapping[ProjectionRequest, ProjectedSpace],
     ) -> None:
-        self._grid, self._folder, self._comparisons, self._maps = grid, folder, comparisons, maps
+        self._grid, self._folder = grid, folder
+        self._comparisons, self._projections = comparisons, projections
 
     def publish(self, edition: Edition) -> str:
         lesson = edition.lesson
@@ -105,14 +106,16 @@ class LessonFiles:
                 yield experiments.clouds_block()
             elif isinstance(block, Experiment):
                 outcomes = self._outcomes(block, edition.choices[step.key])
-                runs = [each.attempt.values if each.attempt else None for each in outcomes]
+                runs = [outcome.attempt.values if outcome.attempt else None for outcome in outcomes]
                 yield experiments.block(block, outcomes)
             else:
                 yield {"kind": "html", "html": self._html(block)}
 
     def _outcomes(self, experiment: Experiment, choices: list[Choice]) -> list[experiments.Outcome]:
         if experiment.kind == "maps":
-            return list(experiments.of_maps(experiment, choices[0], self._maps, self._folder))
+            return list(
+                experiments.of_projections(experiment, choices[0], self._projections, self._folder)
+            )
         return [experiments.of_run(experiment, choice, self._comparisons) for choice in choices]
 
     def _html(self, block: Block) -> str:
@@ -126,23 +129,25 @@ class LessonFiles:
             case Code(name, source):
                 return f'<pre tabindex="0"><code># {escape(name)}\n{escape(source)}</code></pre>'
             case Figure(picture, caption):
-                drawn = figures.paths()
+                image = figures.paths()
                 if picture:
                     name = self._folder.add(
                         "picture", picture.read_bytes(), picture.suffix[1:].lower()
                     )
-                    drawn = f'<img src="files/{name}" alt="{escape(caption or picture.stem)}">'
-                return f"<figure>{drawn}<figcaption>{markup.html(caption)}</figcaption></figure>"
+                    image = f'<img src="files/{name}" alt="{escape(caption or picture.stem)}">'
+                return f"<figure>{image}<figcaption>{markup.html(caption)}</figcaption></figure>"
         assert isinstance(block, LinkButton)
         return self._link(block)
 
     def _link(self, link: LinkButton) -> str:
-        """It leads to the site's Lab if that has the very run. All else is in the app alone."""
+        """A link to the site's Lab if that has the run, or else a note that the app is needed."""
         label, lab = escape(link.label), self._grid.link
         if link.page == "lab":
             asked, problems = lab.read({name: [text] for name, text in link.query.items()})
-            free = {name: asked[name] for name in controls.OF_THE_VIEW}
-            if not problems and any({**one.values, **free} == asked for one in self._grid.lab):
+            view = {name: asked[name] for name in controls.OF_THE_VIEW}
+            if not problems and any(
+                {**choice.values, **view} == asked for choice in self._grid.lab
+            ):
                 address = escape(f"?{urlencode(link.query)}")
                 return f'<p><a class="button" href="{address}" target="_blank">{label}</a></p>'
         page = link.page.replace("_", " ").capitalize()

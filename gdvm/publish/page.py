@@ -15,7 +15,7 @@ def _asset(name: str) -> str:
 
 
 def html(course: wire.Json) -> str:
-    """All is inline: some file servers send a script with a type that browsers refuse."""
+    """The page. Everything is inline, since some servers send scripts with a wrong type."""
     content = json.dumps(course, separators=(",", ":")).replace("<", "\\u003c")
     code = script.linked("site/site.js").replace("</", "<\\/")
     return (

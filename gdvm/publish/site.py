@@ -1,7 +1,8 @@
-"""From a grid to a finished site. docs/publishing.md describes what it holds."""
+"""Building a static site from a grid of runs. docs/publishing.md describes what it holds."""
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from gdvm.data import catalogue, own
@@ -25,7 +26,7 @@ _LAB_CONTROLS = {
     **{name: PARAMETERS[name] for name in ("data", "beta", "latent_dim", "n_train")},
     "arms": replace(PARAMETERS["arms"], label="Compare with", hint="A third panel, for a rival."),
 }
-# The licences of these images ask for it. Each stands for the data sets whose names begin so.
+# The licences of these images ask for credit. Each key is the start of some data sets' names.
 _CREDITS = {
     "mnist": "MNIST is by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
     "fashion": "Fashion-MNIST is © 2017 Zalando SE (MIT licence).",
@@ -33,7 +34,7 @@ _CREDITS = {
 
 
 class Site:
-    """Making one checks the folder and the lessons. Only `build` trains, or writes there."""
+    """A site to be built. Creating it checks the folder and lessons; only `build` changes files."""
 
     def __init__(
         self, root: Path, grid: Grid, store: Store, landscape_runs: Collection[str]
@@ -43,38 +44,44 @@ class Site:
         # Students' answers outlast a reworded question, as they do in the app.
         keyed = map(Wordings(store.root / "sites").keyed, grid.lessons)
         self._editions = {lesson.name: list(lessons.editions(grid, lesson)) for lesson in keyed}
-        editions = [edition for each in self._editions.values() for edition in each]
-        tried = [one for each in editions for _, step in each.of_kind("try") for one in step]
+        editions = list(chain.from_iterable(self._editions.values()))
+        tried = [
+            choice
+            for edition in editions
+            for _, choices in edition.of_kind("try")
+            for choice in choices
+        ]
         self._landscapes = Landscapes(grid, store, landscape_runs)
         self._played = [*grid.lab, *tried, *self._landscapes.choices()]
         self._requests = dict.fromkeys(
             request
             for edition in editions
             for experiment, (start,) in edition.of_kind("maps")
-            for _, request in experiments.map_requests(experiment, start)
+            for _, request in experiments.projection_requests(experiment, start)
         )
 
     @property
     def data(self) -> list[str]:
-        """The data sets whose points are in it."""
+        """The data sets whose points are in the site."""
         played = (choice.values["data"] for choice in self._played)
-        return list(dict.fromkeys([*played, *(each.recipe.data for each in self._requests)]))
+        return list(dict.fromkeys([*played, *(request.recipe.data for request in self._requests)]))
 
     @property
     def own_images(self) -> list[str]:
-        """Those of the teacher's own data sets whose points can be shown as pictures."""
+        """The teacher's own data sets whose points can be shown as pictures."""
         played = dict.fromkeys(choice.values["data"] for choice in self._played)
-        theirs = filter(own.is_own, played)
-        return [name for name in theirs if thumbnails.can_show(catalogue.load(name).pool.x)]
+        uploaded = filter(own.is_own, played)
+        return [name for name in uploaded if thumbnails.can_show(catalogue.load(name).pool.x)]
 
     @property
     def pictures(self) -> list[Path]:
-        """Those that the lessons show."""
+        """The picture files that the lessons show."""
         steps = (step for lesson in self._grid.lessons for step in lesson.steps)
-        return sorted({one.picture for step in steps for one in step.all(Figure) if one.picture})
+        figures = (figure for step in steps for figure in step.all(Figure))
+        return sorted({figure.picture for figure in figures if figure.picture})
 
     def build(self, title: str, report: Report, *, own_images: bool, device: str = "auto") -> int:
-        """Returns the site's size in bytes."""
+        """Train what is missing, write the site, and return its size in bytes."""
         folder, grid = self._folder, self._grid
         played = (choice.comparison for choice in self._played)
         comparisons = ComparisonFiles(
@@ -83,12 +90,18 @@ class Site:
         folder.claim()
         comparisons.write_recorded_arms(self._store)
         missing = comparisons.missing()
-        maps = computing.compute(self._store, missing, self._requests, device, report)
-        comparisons.missing()
+        if missing or self._requests:
+            # Arms that another machine trained would not match this one's, so they are replaced.
+            rounding = computing.rounding(self._store, device, report)
+            if rounding != folder.rounding:
+                folder.rounding = rounding
+                folder.claim()
+                missing = comparisons.missing()
+        projections = computing.compute(self._store, missing, self._requests, device, report)
         for done, choice in enumerate(self._played, 1):
             comparisons.publish(choice.comparison)
             report("Writing", done, len(self._played))
-        lesson_files = lessons.LessonFiles(grid, folder, comparisons, maps)
+        lesson_files = lessons.LessonFiles(grid, folder, comparisons, projections)
         course = {
             "title": title,
             "lab": self._lab(comparisons),

@@ -12,16 +12,18 @@ from gdvm.views.lab_link import LabLink
 from gdvm.workers.pool import may_work_ahead
 from gdvm.workers.queue import Priority
 
-_LARGEST = 3  # In default runs. A guess is not worth a larger arm.
+_LARGEST = 3  # As a multiple of the default run. A larger arm is not worth a guess.
 
 
 def neighbours(beta: float, stops: Sequence[float]) -> list[float]:
     """The slider's next stop above and its next stop below, where it has them."""
-    return [*[s for s in stops if s > beta][:1], *[s for s in stops if s < beta][-1:]]
+    above = [stop for stop in stops if stop > beta]
+    below = [stop for stop in stops if stop < beta]
+    return above[:1] + below[-1:]
 
 
 def _guesses(link: LabLink, values: Values) -> list[Arm]:
-    """Stop by stop, so that one is whole early. A recording's own β is not trained yet either."""
+    """The arms to train, stop by stop. The present β is last, for when a recording shows it."""
     if values["steer"] or values["recipe"] != "live":
         return []
     betas = [*neighbours(values["beta"], link.beta_stops(values)), values["beta"]]
@@ -31,7 +33,7 @@ def _guesses(link: LabLink, values: Values) -> list[Arm]:
 
 
 def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> bool:
-    """Work ahead of these settings for a few seconds more. True while there is work left.
+    """Work ahead of these settings for a few seconds more. Return whether work is left.
 
     In class only the teacher's page does, since thirty students' guesses would never end.
     """
@@ -39,12 +41,18 @@ def train(link: LabLink, values: Values, who: Visitor, viewer: str) -> bool:
         return False
     shared, viewer, guesses = services.current(), f"{viewer} ahead", _guesses(link, values)
     states = {arm: shared.scheduler.status(arm).state for arm in guesses}
-    left = [arm for arm in guesses if states[arm] in ("waiting", "training")]
-    is_new = not all(map(shared.store.is_training, left))
-    if is_new and not disk_cap.has_room(shared.store, sum(map(disk_cap.expected_bytes, left))):
-        left = []
-    who.train_in_background(left, viewer, Priority.IDLE)
+    unfinished = [arm for arm in guesses if states[arm] in ("waiting", "training")]
+    is_new = not all(map(shared.store.is_training, unfinished))
+    if is_new and not disk_cap.has_room(
+        shared.store, sum(map(disk_cap.expected_bytes, unfinished))
+    ):
+        unfinished = []
+    who.train_in_background(unfinished, viewer, Priority.IDLE)
     # The playhead waits for a t-SNE as it does for training. UMAP is too slow to guess at.
-    mapped = [a for a in guesses if values["view"] == "tsne" and (a in left or states[a] == "done")]
-    _, complete, failure = shared.projections.follow(viewer, mapped, "tsne", priority=Priority.IDLE)
-    return bool(left) or not (complete or failure)
+    to_project = []
+    if values["view"] == "tsne":
+        to_project = [arm for arm in guesses if arm in unfinished or states[arm] == "done"]
+    _, complete, failure = shared.projections.follow(
+        viewer, to_project, "tsne", priority=Priority.IDLE
+    )
+    return bool(unfinished) or not (complete or failure)

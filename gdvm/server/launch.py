@@ -1,4 +1,4 @@
-"""From the Lab's state to a run in training, and to what the live view needs to play it."""
+"""Starting the run that the Lab's settings ask for, and describing it to the live view."""
 
 from gdvm.errors import InputError
 from gdvm.runs.arm import Run
@@ -16,7 +16,7 @@ _plans: MemoryCache[Run] = MemoryCache(64, lambda _: 1)  # A crowd asks for the 
 
 
 def plan(link: LabLink, values: Values) -> Run:
-    """The run of these settings on this machine. Nothing is recorded."""
+    """The run of these settings on this machine. Nothing is stored."""
     comparison, available = link.comparison(values), services.current().scheduler.devices()
     device = devices.choose(available, values["device"], comparison)
     key = repr((comparison.recipes, comparison.data and comparison.data.fingerprint, device))
@@ -31,7 +31,7 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
     # A page that reruns, reloads or reconnects must not refill a wall that has been cleared.
     is_new_choice = shared.wall and run.id != (after.id if after else who.shelf.latest())
     with writing_to(shared.store.root, InputError):
-        # Refuse it before it is recorded: a run on nobody's shelf would be listed as the teacher's.
+        # Refuse it before it is stored: a run on nobody's shelf would be listed as the teacher's.
         who.check_load(run.arms, viewer)
         run = shared.store.add(run, after)
         shared.scheduler.request(viewer, run.arms, owner=who.owner)
@@ -47,13 +47,15 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
 
 def view_data(link: LabLink, values: Values, run: Run) -> wire.Json:
     """What assets/web/live/live.js needs to play the run."""
-    others = [values[name] for name in (*IN_LAB, "recipe", "device") if name != "beta"]
+    settings_apart_from_beta = [
+        values[name] for name in (*IN_LAB, "recipe", "device") if name != "beta"
+    ]
     return {
         "run": wire.describe(run),
         "settings": dict(values),
         "sweep": link.sweep(values),
         # While steering, runs of one lineage take over from each other at the playhead.
-        "lineage": name_for(others),
+        "lineage": name_for(settings_apart_from_beta),
         # Only the browser knows the playhead. It answers with the step to change β at.
         "betaPending": beta_is_pending(values),
     }

@@ -22,15 +22,15 @@ _MORE_SEEDS = 4
 
 
 def repeats(run: Run, data: Dataset | None = None) -> list[list[Arm]]:
-    """The run's arms at each further seed. Arms with seeds of their own never meet another's."""
+    """The run's arms at each further seed. No two arms with different seeds share a repeat."""
     seeds = [arm.recipe.seed for arm in run.arms]
     stride = max(seeds) - min(seeds) + 1
 
-    def moved(arm: Arm, times: int) -> Arm:
+    def reseeded(arm: Arm, times: int) -> Arm:
         seed = (arm.recipe.seed + times * stride) % (SEEDS[1] + 1)
         return Arm.plan(replace(arm.recipe, seed=seed), arm.device, data)
 
-    return [[moved(arm, times) for arm in run.arms] for times in range(1, _MORE_SEEDS + 1)]
+    return [[reseeded(arm, times) for arm in run.arms] for times in range(1, _MORE_SEEDS + 1)]
 
 
 @lru_cache(128)
@@ -40,18 +40,18 @@ def _curve(store: Store, arm: Arm) -> luck.Curve:
 
 
 def _trained(arms: Sequence[Arm], statuses: dict[Arm, Status]) -> luck.Seed | None:
-    """None until every arm has finished or diverged."""
-    store, states = services.current().store, [statuses[arm].state for arm in arms]
-    if not set(states) <= {"done", "diverged"}:
+    """One seed's curves, or None until each of its arms has finished or diverged."""
+    if not all(statuses[arm].is_final for arm in arms):
         return None
-    curves = [_curve(store, a) if s == "done" else None for a, s in zip(arms, states, strict=True)]
+    store = services.current().store
+    curves = [_curve(store, arm) if statuses[arm].state == "done" else None for arm in arms]
     return luck.Seed(arms[-1].recipe.seed, curves)
 
 
 def check(
     link: LabLink, values: Values, shown: object, who: Visitor, viewer: str, *, retry: bool = False
 ) -> wire.Json:
-    """Train the seeds for a few seconds more, and say how they stand.
+    """Train the seeds for a few seconds more, and report their progress.
 
     `shown` is the id of the run on screen.
     """
@@ -63,30 +63,31 @@ def check(
     if retry:
         scheduler.retry(arms)
     statuses = {arm: scheduler.status(arm) for arm in arms}
-    left = [arm for arm in arms if not statuses[arm].ended]
-    if left and not who.is_teacher:
-        for arm in left:
+    unfinished = [arm for arm in arms if not statuses[arm].ended]
+    if unfinished and not who.is_teacher:
+        for arm in unfinished:
             limits.check_run_size(arm.recipe)
-        who.check_disk(left, f"{viewer} luck")
+        who.check_disk(unfinished, f"{viewer} luck")
         who.spend("luck checks", run.id)
     who.train_in_background(arms, f"{viewer} luck", Priority.BACKGROUND)
 
     total = len(seeds)
-    whole = list(filter(None, (_trained(seed, statuses) for seed in seeds)))
+    finished = list(filter(None, (_trained(seed, statuses) for seed in seeds)))
     steps_left = sum(
         arm.steps[-1] - max(statuses[arm].step, arm.steps[max(statuses[arm].frames - 1, 0)])
-        for arm in left
+        for arm in unfinished
     )
+    failures = (status.message for status in statuses.values() if status.state == "failed")
     return {
-        "seeds": len(whole),
+        "seeds": len(finished),
         "total": total,
         "share": 1 - steps_left / sum(arm.steps[-1] for arm in arms),
-        "waiting": bool(left) and not any(map(scheduler.has_turn, left)),
-        "ended": not left,
-        "failure": next((s.message for s in statuses.values() if s.state == "failed"), None),
-        "bands": luck.bands(whole),
-        # An interval that is watched as it forms tempts the reader to stop at one that pleases.
-        "words": luck.words(run, whole) if len(whole) == total else None,
+        "waiting": bool(unfinished) and not any(map(scheduler.has_turn, unfinished)),
+        "ended": not unfinished,
+        "failure": next(failures, None),
+        "bands": luck.bands(finished),
+        # An interval that is shown as it forms tempts the reader to stop at one that pleases.
+        "words": luck.words(run, finished) if len(finished) == total else None,
     }
 
 

@@ -13,7 +13,7 @@ class History(NamedTuple):
     epochs: list[float]
     """The epoch of each frame so far."""
     metrics: dict[str, list[Metrics]]
-    """The validation metrics at each frame, by the arm's name. One that diverged has fewer."""
+    """The validation metrics at each frame, by the arm's name. A diverged arm has fewer."""
     tests: dict[str, Metrics]
     """The test scores of the arms that have finished."""
     finished: bool

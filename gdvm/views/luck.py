@@ -1,6 +1,7 @@
 """What several seeds of one comparison say: bands for its curves, and intervals in words."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, differences, estimate, verdict
@@ -12,7 +13,7 @@ from gdvm.training.frames import Metrics
 from gdvm.views import points, wire
 
 Curve = list[Metrics]
-"""An arm's validation figures at each frame."""
+"""An arm's validation metrics at each frame."""
 Line = list[str]
 """A sentence in parts, of which every second one is stressed."""
 
@@ -22,18 +23,26 @@ _VERDICTS = {"better": "a clear win", "worse": "a clear loss"}
 class Seed(NamedTuple):
     number: int
     curves: list[Curve | None]
-    """One for each arm. An arm that diverged has none."""
+    """A curve for each arm, or None for an arm that diverged."""
 
 
 def bands(seeds: Sequence[Seed]) -> list[dict[str, list[tuple[float, float]]]]:
     """For each arm and metric: the lowest and the highest of the seeds, frame by frame."""
-    found = []
-    for of_arm in zip(*(seed.curves for seed in seeds), strict=True):
-        curves = [curve for curve in of_arm if curve]
-        frames = list(zip(*curves, strict=True)) if len(curves) > 1 else []
-        always = [n for n in METRICS if frames and all(n in m for curve in curves for m in curve)]
-        found.append({name: [_span([m[name] for m in at]) for at in frames] for name in always})
-    return found
+    by_arm: list[dict[str, list[tuple[float, float]]]] = []
+    for arm_curves in zip(*(seed.curves for seed in seeds), strict=True):
+        curves = [curve for curve in arm_curves if curve]
+        if len(curves) < 2:
+            by_arm.append({})
+            continue
+        frames = list(zip(*curves, strict=True))
+        shared = [name for name in METRICS if all(name in metrics for metrics in chain(*curves))]
+        by_arm.append(
+            {
+                name: [_span([metrics[name] for metrics in frame]) for frame in frames]
+                for name in shared
+            }
+        )
+    return by_arm
 
 
 def _span(values: Sequence[float]) -> tuple[float, float]:
@@ -41,43 +50,49 @@ def _span(values: Sequence[float]) -> tuple[float, float]:
 
 
 def _finals(seeds: Sequence[Seed], k: int, metric: str) -> dict[int, float]:
-    """Arm k's last figure by seed, with shares in percent."""
+    """Arm k's last value of the metric by seed, with shares in percent."""
     scale = 100 if _is_share(metric) else 1
     curves = ((seed.number, seed.curves[k]) for seed in seeds)
-    return {number: scale * c[-1][metric] for number, c in curves if c and metric in c[-1]}
+    return {
+        number: scale * curve[-1][metric]
+        for number, curve in curves
+        if curve and metric in curve[-1]
+    }
 
 
 def _is_share(metric: str) -> bool:
     return METRICS[metric].style.endswith("%")
 
 
-def _digits(found: Estimate, metric: str) -> int:
-    """One more than usual where rounding would hide on which side of zero the interval ends."""
+def _digits(interval: Estimate, metric: str) -> int:
+    """The decimals to show: one more than usual if an end of the interval would round to zero."""
     usual = 1 if _is_share(metric) else 2
-    return usual + any(round(end, usual) == 0 for end in found.ends or ())
+    return usual + 1 if any(round(end, usual) == 0 for end in interval.ends or ()) else usual
 
 
 def _difference(seeds: Sequence[Seed], k: int, metric: str) -> Line:
-    """The last arm less arm k, seed by seed."""
+    """Say how the last arm differs from arm k, paired by seed."""
     gains = differences(_finals(seeds, -1, metric), _finals(seeds, k, metric))
     if len(gains) < 2:
         return ["has ", "too few seeds to tell"]
     if not any(gains):
         return ["is ", "the same at every seed"]
-    found = estimate(gains)
-    digits, unit = _digits(found, metric), " points" * _is_share(metric)
-    low, high = (signed(end, f"+.{digits}f") for end in found.ends or ())
-    size = f"{abs(found.mean):.{digits}f}{unit} {'higher' if found.mean >= 0 else 'lower'}"
-    return [f"is {size} ({low} to {high}): ", _VERDICTS.get(verdict(found), "it could be luck")]
+    interval = estimate(gains)
+    digits, unit = _digits(interval, metric), " points" if _is_share(metric) else ""
+    low, high = (signed(end, f"+.{digits}f") for end in interval.ends or ())
+    size = f"{abs(interval.mean):.{digits}f}{unit} {'higher' if interval.mean >= 0 else 'lower'}"
+    return [f"is {size} ({low} to {high}): ", _VERDICTS.get(verdict(interval), "it could be luck")]
 
 
 def _level(seeds: Sequence[Seed], metric: str) -> Line:
-    """For an arm that is compared with nothing."""
+    """Say the mean and its interval, for a run that has only one arm."""
     if len(values := list(_finals(seeds, -1, metric).values())) < 2:
         return ["has ", "too few seeds to tell"]
-    found, unit = estimate(values), "%" * _is_share(metric)
-    style = f".{_digits(found, metric)}f"
-    mean, low, high = (signed(each, style) + unit for each in (found.mean, *(found.ends or ())))
+    interval, unit = estimate(values), "%" if _is_share(metric) else ""
+    style = f".{_digits(interval, metric)}f"
+    mean, low, high = (
+        signed(value, style) + unit for value in (interval.mean, *(interval.ends or ()))
+    )
     return ["is ", f"{mean} ({low} to {high})"]
 
 
@@ -102,16 +117,18 @@ def _lines(run: Run, seeds: Sequence[Seed], score: str, measure: str) -> list[Li
 
 
 def _note(run: Run, seeds: Sequence[Seed]) -> str:
-    figures = "training" if own.is_everything(run.recipe.data) else "validation"
-    paired = "paired " * (len(run.arms) > 1)
+    scored_on = "training" if own.is_everything(run.recipe.data) else "validation"
+    paired = "paired " if len(run.arms) > 1 else ""
     sentences = [
-        f"Final {figures} scores of {len(seeds)} seeds, with {paired}95% intervals.",
+        f"Final {scored_on} scores of {len(seeds)} seeds, with {paired}95% intervals.",
         "Bands span the seeds.",
     ]
     for k, arm in enumerate(run.arms):
-        if lost := [str(seed.number) for seed in seeds if seed.curves[k] is None]:
+        if diverged := [str(seed.number) for seed in seeds if seed.curves[k] is None]:
             which = (
-                f"seeds {', '.join(lost)}, which are" if lost[1:] else f"seed {lost[0]}, which is"
+                f"seeds {', '.join(diverged)}, which are"
+                if diverged[1:]
+                else f"seed {diverged[0]}, which is"
             )
             sentences.append(f"{arm.name} diverged at {which} left out of its scores.")
     return " ".join(sentences)

@@ -20,7 +20,7 @@ NOTE_DRAFTS = """addEventListener("gdvm-drawn", ({ detail: { panels } }) => {
 
 @pytest.fixture
 def explore(page, server, cpu):
-    """Open Explore on a run that is recorded but not trained yet."""
+    """Open Explore on a run that is stored but not trained yet."""
 
     def open_run(query, variants=("cnn", "gdvm"), **recipe):
         run = Store(server.home).add_run(
@@ -68,6 +68,21 @@ def test_back_from_explore_returns_to_the_labs_settings(page, server):
     expect(page.locator(".live .detail").last).to_have_text("β = 1")
     expect(page).to_have_url(f"{server.url}/?data=moons&beta=1&epochs=2")
     expect(page.locator(markup.ALERT)).to_have_count(0)
+
+
+def test_explore_shows_the_recording_at_the_labs_epoch_and_one_back_leaves_it(page, server):
+    page.goto(f"{server.url}/?playhead=8")
+    page.wait_for_function("window.view?.reel?.complete")
+    expect(page.locator(".transport .epoch")).to_contain_text("epoch 8 ")
+    run = page.locator(".live").get_attribute("data-run")
+    accuracy = re.search(r"[\d.]+%", page.locator(".panel .scores").last.inner_text())[0]
+    page.get_by_role("link", name="Explore").click()
+    expect(page).to_have_url(f"{server.url}/explore?run={run}&epoch=8")
+    expect(page.get_by_role("row", name="Accuracy").first).to_contain_text(accuracy)
+    idle(page)
+    page.go_back()
+    expect(page).to_have_url(f"{server.url}/?playhead=8")
+    expect(page.locator(".live")).to_have_attribute("data-run", run)
 
 
 def test_a_cell_and_a_lasso_open_the_images_behind_them(page, server, explore):

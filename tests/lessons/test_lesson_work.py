@@ -141,6 +141,19 @@ def test_runs_from_before_the_teacher_changed_n_train_are_not_averaged_in(store)
     )
 
 
+def test_a_recording_shares_no_table_with_runs_of_this_machine():
+    experiment = reader.read(SAMPLES / "lesson-1.md").steps[0].experiment
+    recorded, first, second = (
+        Attempt({"dropout": dropout}, {"dropout": dropout}, is_recording=dropout == 0)
+        for dropout in (0, 0.2, 0.5)
+    )
+    assert comparable([recorded, first, second], ["dropout"]) == [first, second]
+    assert comparable([first, recorded], ["dropout"]) == [recorded]
+    trained, apart = ElementTree.fromstring(figures.table(experiment, [recorded, first, second]))
+    assert [len(table.findall("tr")) - 1 for table in (trained, apart)] == [2, 1]
+    assert apart.find("caption").text.startswith("The recording")
+
+
 def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
     sheet = Worksheet(tmp_path, "one")
     sheet.answer("lesson", "question", "σ shrinks")

@@ -1,4 +1,4 @@
-"""These sites are made of shipped recordings alone, so nothing is trained."""
+"""Most of these sites are made of shipped recordings alone, so that nothing is trained."""
 
 import gzip
 import json
@@ -12,7 +12,8 @@ from gdvm.cli import main
 from gdvm.lessons import library
 from gdvm.lessons.formula import Sentence
 from gdvm.lessons.lesson import Result
-from gdvm.publish import computing, experiments
+from gdvm.publish import arm_files, computing, experiments
+from gdvm.views.lab_link import LabLink
 
 BARE = ("--quick", "--betas", "none", "--dimensions", "2", "--sizes", "none", "--rivals", "none")
 
@@ -60,6 +61,30 @@ def test_publishing_again_mends_the_site_and_removes_only_its_own_stale_files(
     assert contents(folder) == bare | {"notes.pdf": b"mine"}
 
 
+def test_a_site_never_joins_arms_that_were_trained_with_different_rounding(tmp_path, monkeypatch):
+    def pretend_to_train(store, missing, *_):
+        trained.append([recipe.variant for recipe in missing])
+        for path in missing.values():
+            arm_files.write(store, recorded_cnn, path)
+        return {}
+
+    folder, trained = tmp_path / "site", []
+    recorded_cnn = LabLink().recording(LabLink().require({})).arms[0]
+    monkeypatch.setattr(computing, "compute", pretend_to_train)
+    assert publish(folder) == 0
+    for rounding, betas in [
+        ("here", "7"),
+        ("here", "7,8"),
+        ("elsewhere", "7,8"),
+        ("elsewhere", "7,9"),
+    ]:
+        monkeypatch.setattr(computing, "rounding", lambda *_, name=rounding: name)
+        assert publish(folder, "none", "--betas", betas) == 0
+    everything = ["cnn", "gdvm", "gdvm", "gdvm"]
+    assert trained == [[], everything[:3], ["gdvm"], [], everything]
+    assert len(list(folder.glob("files/arm-*"))) == 4
+
+
 def test_a_reworded_question_keeps_its_key_and_a_title_stays_text(tmp_path):
     text = (library.SHIPPED / "7-score-spaces.md").read_text(encoding="utf-8")
     (lessons := tmp_path / "home" / "lessons").mkdir(parents=True)
@@ -73,15 +98,15 @@ def test_a_reworded_question_keeps_its_key_and_a_title_stays_text(tmp_path):
     assert len(re.findall("</script>", (folder / "index.html").read_text("utf-8"))) == 2
 
 
-def test_a_figure_over_runs_covers_those_tried_or_says_that_it_covers_all():
+def test_a_mean_over_runs_covers_those_tried_or_says_that_it_covers_all():
     result = Result(((None, Sentence.parse("{{ beta }} of {{ mean(beta) }}")),))
     few = experiments.result_block(result, [{"beta": 1}, {"beta": 2}, {"beta": 6}])
-    said = [few["texts"][few["said"][2][tried]] for tried in (0b100, 0b110, 0b111)]
-    assert said == [f"<p>6 of {mean}</p>\n" for mean in (6, 4, 3)]
-    assert not any(few["overAll"])
+    texts = [few["texts"][few["textIndices"][2][tried]] for tried in (0b100, 0b110, 0b111)]
+    assert texts == [f"<p>6 of {mean}</p>\n" for mean in (6, 4, 3)]
+    assert not any(few["coversAll"])
     many = experiments.result_block(result, [{"beta": beta} for beta in range(1, 10)])
-    assert many["texts"][many["said"][0][0]] == "<p>1 of 5</p>\n"
-    assert many["overAll"][0]
+    assert many["texts"][many["textIndices"][0][0]] == "<p>1 of 5</p>\n"
+    assert many["coversAll"][0]
 
 
 def test_a_site_of_format_1_can_be_published_into(tmp_path):

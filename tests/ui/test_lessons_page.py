@@ -1,11 +1,15 @@
+from functools import partial
+
 import pytest
 
 from gdvm import paths
 from gdvm.classroom.votes import Topic, Votes
 from gdvm.lessons.worksheet import Worksheet
+from gdvm.runs.status import stored_status
 from gdvm.server import votes, worksheets
 from gdvm.server.access import Visitor
 from gdvm.ui import shell
+from gdvm.views.lab_link import LabLink
 
 
 def test_a_projections_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
@@ -63,6 +67,33 @@ def test_a_new_session_takes_up_the_run_that_was_still_training(shared, opened):
     assert opened("lessons", lesson="mine").number_input[0].value == 7
     assert {arm.recipe.seed for arm in requested} == {7}
     assert Worksheet(shared.store.root, "host").progress("mine").controls == {"Step": {"seed": 7}}
+
+
+def test_the_recordings_row_is_trained_again_here_once_the_student_trains(shared, opened):
+    def sources():
+        attempts = worksheets.of(Visitor("host", True)).progress("mine").trials["Step"]
+        return [(attempt.settings["seed"], attempt.is_recording) for attempt in attempts]
+
+    def finish_all_arms():
+        """Each arm gets a recorded arm's frames, which is quicker than training it."""
+        for arm in map(store.arm, store.arm_ids()):
+            for step in arm.steps:
+                store.add_frame(arm, store.frame(recorded, step))
+            store.finish(arm, store.outcome(recorded))
+
+    store, recorded = shared.store, LabLink().recording(LabLink().require({})).arms[1]
+    shared.scheduler.status = partial(stored_status, store)
+    write_lesson("::: try\ncontrols: seed\ntable: gdvm.accuracy\n:::")
+    app = opened("lessons", lesson="mine")
+    assert sources() == [(0, True)] and not app.toast
+    assert "rounds differently" in app.number_input[0].set_value(1).run().toast[0].value
+    finish_all_arms()
+    assert not app.run().toast and sources() == [(0, True), (1, False)]
+    finish_all_arms()
+    assert not app.run().exception and sources() == [(0, False), (1, False)]
+    app.number_input[0].set_value(0).run()
+    opened("lessons", lesson="mine")
+    assert sources() == [(1, False), (0, False)]
 
 
 PREDICTION = "::: predict\nWhich?\n- [x] This\n- [ ] That\n:::\n"

@@ -31,7 +31,7 @@
  * @typedef {{ kind: "question", key: string, html: string, options: Option[], right: string }} Question
  * @typedef {Offer & { kind: "try" | "maps", view: ViewSettings, needsApp: boolean }} Experiment
  * @typedef {{ kind: "clouds", arrangements: [string, number[][]][], titles: Place }} Clouds
- * @typedef {{ kind: "result", texts: string[], said: number[][], overAll: boolean[] }} Result
+ * @typedef {{ kind: "result", texts: string[], textIndices: number[][], coversAll: boolean[] }} Result
  * @typedef {Prose | Question | Experiment | Clouds | Result} Block
  * @typedef {{ key: string, title: string, blocks: Block[] }} Step
  *

@@ -17,10 +17,10 @@ export function triedChoices({ choices }, keys) {
  * @param {number} k
  * @param {number[]} tried
  */
-export function explanation({ texts, said, overAll }, k, tried) {
-  const set = said[k].length > 1 ? tried.reduce((bits, j) => bits | (1 << j), 0) : 0;
-  const note = `<p class="note">The next figures cover all ${said.length} recordings of this step, whichever you have played.</p>`;
-  return (overAll[k] ? note : "") + texts[said[k][set]];
+export function explanation({ texts, textIndices, coversAll }, k, tried) {
+  const set = textIndices[k].length > 1 ? tried.reduce((bits, j) => bits | (1 << j), 0) : 0;
+  const note = `<p class="note">The next numbers cover all ${textIndices.length} recordings of this step, whichever you have played.</p>`;
+  return (coversAll[k] ? note : "") + texts[textIndices[k][set]];
 }
 
 /** The site's own HTML for one run, marked only if that is the latest. @param {string} html @param {boolean} isLatest */

@@ -22,7 +22,7 @@ _UNLISTED = ("data", "variant", "latent_dim", "beta", "beta_events", "frames_at"
 
 class _ExploreLink(Link):
     def complete(self, given: Values) -> dict[str, Any]:
-        """A link that names a setting of t-SNE, and no method, means t-SNE."""
+        """A link that names a setting of t-SNE, and no projection, means t-SNE."""
         return super().complete({"method": "tsne", **given} if _IMPLY_TSNE & {*given} else given)
 
     def write(self, values: Values) -> dict[str, list[str]]:
@@ -30,8 +30,8 @@ class _ExploreLink(Link):
         return query | {"method": [values["method"]]} if _IMPLY_TSNE & {*query} else query
 
     def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
-        forgotten = {"epoch": LATEST, "label": ""} if name == "run" else {}
-        return super().edit(values, name, value) | forgotten
+        reset = {"epoch": LATEST, "label": ""} if name == "run" else {}
+        return super().edit(values, name, value) | reset
 
 
 LINK = _ExploreLink(
@@ -46,7 +46,7 @@ LINK = _ExploreLink(
 
 
 def method(chosen: str, run: Run) -> str:
-    """What the menu's choice comes to. Up to two dimensions, "pca" is μ itself."""
+    """The projection that the menu's choice means. Up to two dimensions, "pca" is μ itself."""
     if chosen != AUTOMATIC:
         return chosen
     return "tsne" if any(map(live_projections.is_needed, run.arms)) else "pca"
@@ -55,7 +55,7 @@ def method(chosen: str, run: Run) -> str:
 def settings_line(run: Run) -> str:
     """A run's main settings, and any others that are not the Lab's defaults. It loads no data."""
     if watched := [arm.origin for arm in run.arms if isinstance(arm.origin, Watched)]:
-        networks = dict.fromkeys(f"{each.module}, {each.latent_dim}-D" for each in watched)
+        networks = dict.fromkeys(f"{network.module}, {network.latent_dim}-D" for network in watched)
         return f"Watched: {' and '.join(networks)}"
     recipe = run.recipe
     main = [catalogue.full_title(recipe.data), f"{recipe.latent_dim}-D"]
@@ -64,7 +64,11 @@ def settings_line(run: Run) -> str:
         main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))
     entry = catalogue.CATALOGUE.get(recipe.data)
     usual = DEFAULTS | {"network": "small" if entry and entry.side else "mlp"}
-    others = {n: v for n, v in recipe.to_dict().items() if v != usual[n] and n not in _UNLISTED}
+    others = {
+        name: value
+        for name, value in recipe.to_dict().items()
+        if value != usual[name] and name not in _UNLISTED
+    }
     return ", ".join([*main, *phrases(others)])
 
 
@@ -72,18 +76,18 @@ def title(run: Run, name: str = "") -> str:
     if run.is_watched:
         return f"{name or run.arm_names} (watched), {run.id[:6]}"
     kinds = "+".join(arm.name for arm in run.arms)
-    if run.is_recorded:
-        name = "Recording"
-    return f"{name and name + ': '}{settings_line(run)}, {kinds}, {run.id[:6]}"
+    name = "Recording" if run.is_recorded else name
+    prefix = f"{name}: " if name else ""
+    return f"{prefix}{settings_line(run)}, {kinds}, {run.id[:6]}"
 
 
 def differences(run: Run) -> str:
-    """What sets the arms apart, beyond what their kinds imply."""
+    """A sentence on the settings in which the arms differ, beyond what their kinds imply."""
     if run.is_watched:
         return ""
 
     def by_arm(name: str) -> str:
         return ", ".join(show(getattr(recipe, name)) for recipe in run.comparison)
 
-    found = [f"{word(name)} ({by_arm(name)})" for name in run.comparison.differing]
-    return f"Panel by panel, the arms differ in {' and '.join(found)}." if found else ""
+    settings = [f"{word(name)} ({by_arm(name)})" for name in run.comparison.differing]
+    return f"Panel by panel, the arms differ in {' and '.join(settings)}." if settings else ""

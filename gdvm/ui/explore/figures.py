@@ -23,7 +23,7 @@ def is_zero_shot(run: Run) -> bool:
 
 
 def _whole_test(arm: Arm, frame: Frame) -> str:
-    """The figure that a study reports. Frames have only the first test points."""
+    """The score that a study reports. Frames hold only the first test points."""
     test = services.current().scheduler.status(arm).test
     metric = points.of(arm).task.metric
     return f"{test[metric]:.1%}" if test and frame.step == arm.steps[-1] else "–"
@@ -38,7 +38,9 @@ def _measured_on(run: Run) -> str:
         "picture."
     )
     if not run.is_watched and (total := len(examples.held_out(run.recipe).y)) > len(held.shown.y):
-        text += f" The scores, the loss and the silhouette draw on all {total:,} held out."
+        text += f" The scores, the loss and the silhouette use all {total:,} held-out examples."
+    if run.is_recorded:
+        text += " A recording rounds μ and σ, so the margin and the charts are approximate."
     return text
 
 
@@ -57,13 +59,16 @@ def score_table(run: Run, frames: Frames) -> None:
             rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
         if _has_collapsed(arm, frame):
             st.warning(
-                f"{shell.plain(name)}’s latent has collapsed. The separation measures ignore "
-                "scale, so they describe leftovers far smaller than σ; go by the "
+                f"{shell.plain(name)}’s latent space has collapsed. The separation measures ignore "
+                "scale, so they describe differences far smaller than σ. Go by the "
                 f"{held.task.metric_title} with z sampled."
             )
     headings = max(rows.values(), key=len)
     st.table(
-        {h: {shell.plain(name): row.get(h, "–") for name, row in rows.items()} for h in headings}
+        {
+            heading: {shell.plain(name): row.get(heading, "–") for name, row in rows.items()}
+            for heading in headings
+        }
     )
     st.caption(f"{_measured_on(run)} {measures.NOTES[points.of(run).task.name]}")
 
@@ -78,23 +83,25 @@ def calibration_chart(run: Run, frames: Frames) -> None:
     of_labels = isinstance(held.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
     st.caption(
-        "Every label of every point counts once. A curve flatter than the dotted line is surer "
-        "than it should be."
+        "Every label of every point counts once. A curve flatter than the dotted line shows "
+        "an overconfident network."
         if of_labels
-        else "Below the dotted line, a network is surer than it should be."
+        else "Below the dotted line, a network is overconfident."
     )
 
 
 def attribute_chart(frames: Frames) -> None:
-    """One for each kind of head in the run, since each has its own vectors."""
+    """Draw a chart for each kind of head in the run, since each has its own class vectors."""
     for recipe in {arm.recipe.head: arm.recipe for arm in frames}.values():
         held, means = points.of(recipe), {}
         task = held.task
         assert isinstance(task, ZeroShot)
         for arm, frame in frames.items():
             if arm.recipe.head == recipe.head:
-                found = predictions.attributes(frame.outputs, rectified=task.rectified)
-                means[arm.name] = np.array([found[held.shown.y == k].mean(0) for k in held.unseen])
+                attributes = predictions.attributes(frame.outputs, rectified=task.rectified)
+                means[arm.name] = np.array(
+                    [attributes[held.shown.y == k].mean(0) for k in held.unseen]
+                )
         classes = [held.data.classes[k] for k in held.unseen]
         figure = figures.attribute_map(
             classes, held.data.attribute_names, task.vectors[held.unseen], means
@@ -119,9 +126,10 @@ def kl_chart(run: Run, frames: Frames) -> None:
                 shell.plain(f"The KL needs a frame of {' or '.join(noisy)}, and there is none.")
             )
         else:
-            st.info("This run has no σ and so no KL: none of its networks draws noise.")
+            st.info("This run has no σ and so no KL: none of its networks samples z.")
         return
     st.plotly_chart(figures.kl_bars(kl), config=CHART_CONFIG)
     st.caption(
-        "A dimension near zero equals the prior and carries nothing. A layer without σ has no KL."
+        "A dimension near zero equals the prior and carries no information. "
+        "A layer without σ has no KL."
     )

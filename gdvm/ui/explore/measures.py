@@ -1,4 +1,4 @@
-"""The figures in Explore's table, as each task has them."""
+"""The metrics in Explore's table, and the notes that explain them for each task."""
 
 from gdvm.analysis.metrics import margin_and_chance
 from gdvm.spec.metrics import capitalised, shown_in
@@ -9,7 +9,7 @@ from gdvm.views.points import Points
 _MARGIN = "The margin is the median distance to {}, as a share of μ’s spread."
 NOTES = {
     "multiclass": _MARGIN.format("a decision boundary"),
-    "multilabel": "The silhouette sets the points that have a label against the rest, averaged "
+    "multilabel": "The silhouette compares the points that have a label with the rest, averaged "
     "over labels. "
     + _MARGIN.format("the nearest label’s boundary, negative if any label is wrong"),
     "zeroshot": _MARGIN.format("a boundary among the unseen classes")

@@ -31,13 +31,13 @@ _STAGES = {
     "validation points. Choose no setting by what you see here.",
 }
 _EVERYTHING = (
-    "These are **training points**: this final model was fitted to every example, so the figures "
-    "here flatter it. The verdict on the Data page has the honest ones."
+    "These are **training points**: this final model was fitted to every example, so the scores "
+    "here are too high. The verdict on the Data page has scores on held-out data."
 )
 
 
 def form() -> Form[Link]:
-    """Without a link, it turns to the Lab's run if the Lab was visited since this page was."""
+    """The page's form. With no link, it shows the Lab's run if the Lab was visited last."""
     settings = Form("explore", controls.LINK)
     if settings.returned and not shell.visitor().can_open(settings["run"]):
         settings["run"], settings["epoch"], settings["label"] = "", LATEST, ""
@@ -78,7 +78,7 @@ def choose_run(form: Form[Link]) -> Run | None:
 
 
 def notes(run: Run) -> None:
-    """What must be known to read the page rightly."""
+    """Show what the reader must know about the run in order to interpret the page."""
     if run.profile.frames_on == "training":
         st.info(_EVERYTHING)
     elif run.profile.points.stage in _STAGES:
@@ -109,7 +109,7 @@ def _statuses(run: Run) -> list[Status]:
 def _epochs(run: Run, statuses: Sequence[Status]) -> dict[Arm, dict[float, int]]:
     """The step of each frame that can be shown, by its arm and epoch."""
     ready = frames_ready(statuses)
-    # Arms with the same frames are shown in step. Others wait only for everyone's first.
+    # Arms with the same frames are shown in step. Other arms wait only until each has a frame.
     limit = None if ready and any(arm.steps != run.steps for arm in run.arms) else ready
     return {
         arm: {round(step / arm.profile.steps_per_epoch, 2): step for step in steps}
@@ -133,7 +133,7 @@ def _frame(run: Run, arm: Arm, step: int) -> Frame:
 
 
 def frames(form: Form[Link], run: Run) -> Frames:
-    """Each arm's frame nearest to the chosen epoch; by default, its own last."""
+    """Each arm's frame that is nearest to the chosen epoch. By default, that is its last."""
     statuses = _statuses(run)
     epochs = _epochs(run, statuses)
     if run.is_watched and not all(status.ended for status in statuses):
@@ -142,7 +142,7 @@ def frames(form: Form[Link], run: Run) -> Frames:
             st.button("Show the newest frame", on_click=form.edit, args=("epoch", LATEST))
     elif not all(status.ended for status in statuses):
         shell.follow(lambda: _progress(run, has_frames=bool(epochs)))
-    found = {}
+    shown_frames = {}
     for arm, status in zip(run.arms, statuses, strict=True):
         if status.message:
             is_whole = status.state == "failed" and status.frames == len(arm.steps)
@@ -150,10 +150,10 @@ def frames(form: Form[Link], run: Run) -> Frames:
             st.warning(shell.plain(f"{arm.name} {what}. {status.message}"))
         if steps := epochs.get(arm):
             with shell.reported():
-                found[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
+                shown_frames[arm] = _frame(run, arm, steps[_nearest(form, list(steps))])
     if any(status.state == "failed" for status in statuses):
         st.button("Try again", on_click=services.current().scheduler.retry, args=(run.arms,))
-    return found
+    return shown_frames
 
 
 def choose_epoch(form: Form[Link], run: Run) -> None:
@@ -170,7 +170,7 @@ def _follows_playhead(form: Form[Link], run: Run) -> bool:
 def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
     def follow_playhead(step: int) -> None:
         if _follows_playhead(form, run) and step in run.steps:
-            form.edit("epoch", round(step / run.profile.steps_per_epoch, 2))
+            form.refine("epoch", round(step / run.profile.steps_per_epoch, 2))
 
     client = services.current().projections
     client.warm()
@@ -182,13 +182,13 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         }
         for arm, frame in frames.items()
     }
-    method = controls.method(form["method"], run)
-    settings = {name: form[name] for name in SETTINGS} | {"method": method}
+    projection = controls.method(form["method"], run)
+    settings = {name: form[name] for name in SETTINGS} | {"method": projection}
     data = {
         "run": wire.describe(run),
         "frames": shown,
         "settings": settings,
-        "methodName": METHODS[method],
+        "methodName": METHODS[projection],
         "above2d": form["method"] == controls.AUTOMATIC,
         "label": form["label"],
         "large": shell.projector(),

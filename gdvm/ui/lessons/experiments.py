@@ -12,9 +12,9 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.lessons import arms, clouds, distortion, figures, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, Step
 from gdvm.lessons.quantities import LAB, PROJECTION, Settings
-from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet
+from gdvm.lessons.worksheet import Attempt, LessonWork, Worksheet, with_current_settings
 from gdvm.runs.arm import Run
-from gdvm.server import services
+from gdvm.server import launch, services
 from gdvm.spec.link import Link, Values
 from gdvm.spec.setting import Setting
 from gdvm.storage.files import name_for
@@ -22,6 +22,7 @@ from gdvm.ui import shell
 from gdvm.ui.form import Form
 from gdvm.ui.lab import view as lab_view
 from gdvm.ui.lab import widgets as lab_widgets
+from gdvm.workers.queue import Priority
 
 _PROJECTION_LINK = Link(
     PROJECTION | {"umap": Setting(False, "UMAP", "Its first use takes about half a minute.")}
@@ -91,7 +92,60 @@ def _start(here: StudentStep, experiment: Experiment) -> Settings:
     start = quantities.complete(link, experiment.settings | seed)
     moved = st.session_state.setdefault(f"{here.key} start", moved)
     # Only the controls' positions are stored, so what they moved in turn is worked out again.
-    return link.move_controls(start, moved) | {name: start[name] for name in ("live", "luck")}
+    settings = link.move_controls(start, moved) | {name: start[name] for name in ("live", "luck")}
+    # Once this machine has trained for the step, a reload must not bring the recording back.
+    has_trained = experiment.kind == "try" and any(not run.is_recording for run in here.trials)
+    if st.session_state.setdefault(f"{here.key} has trained", has_trained):
+        settings["live"] = True
+    return settings
+
+
+def _settings(experiment: Experiment, values: Values) -> Settings:
+    """The part of the Lab's state that an attempt keeps."""
+    listed = {"arms"} & experiment.settings.keys()
+    return {name: values[name] for name in (*LAB, *listed)}
+
+
+def _attempt(experiment: Experiment, shown: lab_view.Shown) -> Attempt | None:
+    """The attempt that the run makes, or None unless all its arms have finished."""
+    if shown.history.metrics.keys() != shown.history.tests.keys():
+        return None
+    settings = _settings(experiment, shown.settings)
+    comparison = lab_widgets.link().comparison(shown.settings)
+    places = arms.places(arms.shown(experiment.arms, settings), comparison)
+    values = quantities.of_settings(settings) | quantities.of_history(shown.history, places)
+    return Attempt(settings, values, shown.run.id, shown.run.is_recorded)
+
+
+def _repeat_recording(
+    here: StudentStep, experiment: Experiment, state: Values, latest: Attempt
+) -> None:
+    """Train the recording's settings on this machine, so that its row can join the student's."""
+    earlier = with_current_settings([*here.trials, latest], experiment.controls)
+    recorded = next((run for run in earlier if run.is_recording and not run.matches(latest)), None)
+    if latest.is_recording or recorded is None:
+        return
+    link, scheduler = lab_widgets.link(), services.current().scheduler
+    values = {**state, **recorded.settings}
+    run = launch.plan(link, values)
+
+    def progress() -> tuple[float, str] | None:
+        shell.visitor().train_in_background(
+            run.arms, f"{shell.viewer()} repeat", Priority.BACKGROUND
+        )
+        statuses = [scheduler.status(arm) for arm in run.arms]
+        if all(status.ended for status in statuses):
+            return None
+        share = min(status.frames for status in statuses) / len(run.steps)
+        return (
+            share,
+            "Training the recording’s settings here too, so that your runs can be compared…",
+        )
+
+    if progress():
+        shell.follow(progress)
+    elif repeated := _attempt(experiment, lab_view.Shown(values, run)):
+        here.sheet.record(here.lesson.name, here.step.key, repeated)
 
 
 def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
@@ -100,19 +154,15 @@ def _live(here: StudentStep, experiment: Experiment) -> OnScreen:
     if not shown:
         return OnScreen()
     here.keep_controls(shown.settings, experiment.controls)
-    listed = {"arms"} & experiment.settings.keys()
-    settings = {name: shown.settings[name] for name in (*LAB, *listed)}
-    for attempt in here.trials:  # Saves reading every frame again.
-        if (attempt.run, attempt.settings) == (shown.run.id, settings):
-            return OnScreen(attempt, shown.watched)
-    if shown.history.metrics.keys() != shown.history.tests.keys():
-        if shown.history.finished:
-            st.warning("This run diverged, so there is nothing to explain. Try other settings.")
-        return OnScreen()
-    comparison = lab_widgets.link().comparison(shown.settings)
-    places = arms.places(arms.shown(experiment.arms, settings), comparison)
-    values = quantities.of_settings(settings) | quantities.of_history(shown.history, places)
-    return OnScreen(Attempt(settings, values, shown.run.id, shown.run.is_recorded), shown.watched)
+    wanted = shown.run.id, _settings(experiment, shown.settings)
+    # Taking a stored attempt saves reading every frame again.
+    stored = (attempt for attempt in here.trials if (attempt.run, attempt.settings) == wanted)
+    if attempt := next(stored, None) or _attempt(experiment, shown):
+        _repeat_recording(here, experiment, shown.settings, attempt)
+        return OnScreen(attempt, shown.watched)
+    if shown.history.finished:
+        st.warning("This run diverged, so there is nothing to explain. Try other settings.")
+    return OnScreen()
 
 
 def _clouds(here: StudentStep, _: Experiment) -> OnScreen:
