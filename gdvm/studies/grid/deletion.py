@@ -26,13 +26,17 @@ def _training_key(arm: Arm) -> str:
 
 
 def delete(store: Store, name: str) -> None:
-    studies = results.stored(store, limit=None)
-    if name not in studies:
-        return
-    unneeded = _training_keys(studies.pop(name)).difference(*map(_training_keys, studies.values()))
+    if study := results.stored(store, limit=None).get(name):
+        (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
+        remove_arms(store, study)
+
+
+def remove_arms(store: Store, study: Results) -> None:
+    """Remove the study's arms, except those that a run or a stored study needs."""
+    others = results.stored(store, limit=None).values()
+    unneeded = _training_keys(study).difference(*map(_training_keys, others))
     with LOCK:
         in_runs = {arm for run in store.run_times() for arm in store.arms_of(run)}
-        (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
         for arm_id in set(store.arm_ids()) - in_runs:
             with suppress(InputError, OSError):
                 if _training_key(arm := store.arm(arm_id)) in unneeded and not store.is_newer(arm):

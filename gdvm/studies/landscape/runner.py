@@ -6,7 +6,7 @@ from gdvm.runs.store import Store
 from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.studies.executors.base import Executor
-from gdvm.studies.grid import selection
+from gdvm.studies.grid import deletion, selection
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.runner import Runner, TimeEstimate, Timings
@@ -43,6 +43,7 @@ class LandscapeRunner:
         for part, runner in zip(self._parts, self._runners, strict=True):
             others = [other.estimate() for other in self._runners if other is not runner]
             study = runner.run(report, others=others)
+            deletion.remove_arms(self._store, study)  # They take about 400 MB for the digits.
             arms += [_tuned_arm(part.kind, study, cell) for cell in part.study.cells()]
         landscape = Landscape(
             data=self._name,

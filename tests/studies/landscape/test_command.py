@@ -32,6 +32,9 @@ def test_an_uploads_landscape_is_estimated_computed_linked_and_deleted(
     assert main(["study", str(path), "--landscape", "--workers", "1", "--json"]) == 0
     out, err = capsys.readouterr()
     assert "20 runs, 0 of them done already: about" in err  # Five arms: three rates, and a seed.
+    assert not store.arm_ids()  # Only their scores are kept, and those spare all training.
+    assert main(["study", str(path), "--landscape", "--workers", "1", "--estimate"]) == 0
+    assert "20 runs, 20 of them done already" in capsys.readouterr().err
     name = json.loads(out)[0]["data"]
     landscape = results.find(store, name, catalogue.load(name).fingerprint)
     assert landscape.sizes == [len(catalogue.load(name).pool.y)]
@@ -49,7 +52,7 @@ def test_an_uploads_landscape_is_estimated_computed_linked_and_deleted(
         assert trainer.test()["loss"] == pytest.approx(arm.test["loss"][recipe.seed], abs=1e-4)
 
     discard(name, Shelf(store))
-    assert not [*store.root.glob("landscapes/*"), *store.root.glob("arms/*")]
+    assert not list(store.root.glob("landscapes/*"))
 
 
 def test_the_landscape_flag_needs_data(capsys):
