@@ -90,7 +90,7 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     control(page, "advanced").get_by_text("Advanced").click()
     control(page, "lab-recipe").get_by_role("combobox").wait_for()
     control(page, "lab-latent_dim").locator("input").press("ArrowLeft")
-    page.get_by_text("β moved to 0.15").wait_for()
+    page.get_by_text("β moved to 0.015").wait_for()
     control(page, "lab-projector").get_by_role("button").click()
     play_to_end(page)
 
