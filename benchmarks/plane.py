@@ -21,6 +21,8 @@ from tests.harness.server import serve
 
 DIMENSIONS = 64
 ROUNDS, SECONDS = 3, 5
+# The plane has fewer points to draw, so the histograms are also timed over the PCA.
+CASES = (("plane", True), ("pca", True), ("pca", False))
 
 # The view to compare with is the PCA alone. Frames keep their histograms under another name.
 SET_HISTOGRAMS = """(shown) => {
@@ -54,9 +56,9 @@ def cost(store: Store, arm: Arm) -> float:
     return drawing / training
 
 
-def frame_rate(page: Page, view: str) -> float:
+def frame_rate(page: Page, view: str, with_histograms: bool) -> float:
     page.get_by_label("Projection").select_option(view)
-    page.evaluate(SET_HISTOGRAMS, view == "plane")
+    page.evaluate(SET_HISTOGRAMS, with_histograms)
     page.get_by_label("Restart").click()
     return float(page.evaluate(COUNT_FRAMES, [SECONDS, False]))
 
@@ -74,12 +76,16 @@ def main() -> int:
             page.goto(f"{server.url}/?{FOUR_ARMS}&latent_dim={DIMENSIONS}&live=true")
             wait_until_trained(page)
             page.wait_for_function("view.reel.complete")
-            rates = [(frame_rate(page, "plane"), frame_rate(page, "pca")) for _ in range(ROUNDS)]
-    plane, usual = map(median, zip(*rates, strict=True))
-    print(f"frames a second with four panels: {plane:.1f}, and {usual:.1f} with the PCA alone")
+            rates = [[frame_rate(page, *case) for case in CASES] for _ in range(ROUNDS)]
+    plane, pca, usual = map(median, zip(*rates, strict=True))
+    print(
+        f"frames a second in four panels: plane {plane:.1f}, PCA {pca:.1f}, PCA alone {usual:.1f}"
+    )
     met = [
         report("planes and histograms ÷ the arm's training", max(costs), most=0.1),
-        report("frames a second ÷ the PCA's alone", plane / usual, least=0.9),
+        report(
+            "frames a second with histograms ÷ the PCA's alone", min(plane, pca) / usual, least=0.9
+        ),
     ]
     return int(not all(met))
 

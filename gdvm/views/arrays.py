@@ -17,7 +17,8 @@ def shorts(array: NDArray[Any]) -> dict[str, Any]:
 
 
 def from_shorts(sent: dict[str, Any]) -> NDArray[np.float64]:
-    return np.frombuffer(base64.b64decode(sent["shorts"]), "<i2") * np.float64(sent["unit"])
+    multiples = np.frombuffer(base64.b64decode(sent["shorts"]), "<i2").astype(np.float64)
+    return multiples * float(sent["unit"])
 
 
 def runs(array: NDArray[Any]) -> list[int]:
