@@ -1,4 +1,4 @@
-"""A whole run as one small value, a bundle, which the live view plays without a server.
+"""Packing a whole run into one small value, a bundle, which the live view plays without a server.
 
 Points are kept as whole steps from where they were in the frame before. Those are small numbers,
 which compress well, and rounding does not add up. assets/web/core/sources.js reads them.
@@ -27,12 +27,12 @@ from gdvm.views.live_projections import encoded
 
 FORMAT = 1
 
-_STEPS = 160  # From the origin to the farthest points: about one to a pixel.
+_STEPS = 160  # From the origin to the farthest points: a step is about a pixel.
 _LEAST_REACH = 0.25  # A collapsed latent is drawn no larger than the prior.
 # The span of the class means has many coordinates, so its steps are this many times as long.
 # A point is then off by a pixel or two, and a site's 64-D arm stays under 400 kB.
 _SPAN_STEPS = {"span": 8, "spanFactors": 3}
-_CLOUD_STEP = 0.06  # In log σ and in correlation.
+_ELLIPSE_STEP = 0.06  # In log σ and in correlation.
 _LARGEST_PNG = 400_000
 _UNFINISHED = "Training had not finished when this was saved."
 
@@ -46,7 +46,7 @@ def _floats(sent: str) -> NDArray[np.float64]:
 
 
 class _Packer:
-    """For one arm's frames, in order."""
+    """Packs the frames of one arm, which must be given in order."""
 
     def __init__(self) -> None:
         self._before: dict[str, NDArray[Any]] = {}
@@ -75,7 +75,7 @@ class _Packer:
             xx, xy, yy = _floats(drawn["covariance"]).reshape(-1, 3).T
             across, up = np.sqrt(np.maximum([xx, yy], 1e-18))
             shapes = np.concatenate([np.log(across), np.log(up), xy / (across * up)])
-            packed["covariance"] = self._moves("covariance", shapes, _CLOUD_STEP)
+            packed["covariance"] = self._moves("covariance", shapes, _ELLIPSE_STEP)
         return drawn | packed
 
     def pack_projection(self, drawn: wire.Json) -> wire.Json:
@@ -116,13 +116,15 @@ def sheet_file(subject: HasProfile) -> tuple[str, bytes] | None:
 
 
 def sheet(subject: HasProfile) -> str | None:
-    """The same as a data: address."""
-    found = sheet_file(subject)
-    return f"data:image/{found[0]};base64,{base64.b64encode(found[1]).decode()}" if found else None
+    """The thumbnails of a run's points, as a data: address."""
+    if not (file := sheet_file(subject)):
+        return None
+    kind, content = file
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def bundle(store: Store, run: Run, *, images: bool = True) -> wire.Json:
-    """The run's frames so far."""
+    """Pack the run's frames so far, and with `images` the thumbnails of its points."""
     if not run.is_in_step:
         raise InputError("This run’s arms differ in length, so they cannot be played in step.")
     statuses, feed = [_status(store, arm) for arm in run.arms], Feed(store)
@@ -156,7 +158,7 @@ def compressed(content: wire.Json) -> bytes:
 
 
 def html(bundle: wire.Json, *, autoplay: bool = True, height: int = 560) -> str:
-    """A fragment that plays the bundle and needs nothing else. A page may hold several.
+    """An HTML fragment that plays the bundle and needs nothing else. A page may hold several.
 
     It starts when it is scrolled into view. Without `autoplay` it opens on the last frame.
     """

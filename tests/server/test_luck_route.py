@@ -51,7 +51,7 @@ def test_from_a_recording_all_five_seeds_are_trained_here(post, scheduler):
     assert "needs the Lab’s settings" in post("luck", [])["error"]
 
 
-def test_the_seeds_wait_for_a_watched_run_stop_when_told_and_resume(post, scheduler, until):
+def test_the_seeds_wait_for_a_run_on_screen_stop_when_told_and_resume(post, scheduler, until):
     order = started(post, LONG)
     assert set(scheduler.lane.wanted) == {arm.id for arm in scheduler.store.run(order["run"]).arms}
     post("luck", order)
