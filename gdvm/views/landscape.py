@@ -21,7 +21,7 @@ _ALONG_THE_GRID = ("data", "n_train", "latent_dim", "beta", "seed", "learning_ra
 _OUTCOMES = {"better": "GDVM is better", "worse": "GDVM is worse", "unclear": "it could be luck"}
 _HOW = (
     "Each cell is the mean difference on test data over five paired seeds. It could be luck if its "
-    "95% interval includes zero, and about one cell in twenty looks clear by chance.",
+    "95% interval includes zero. Even so, one chance difference in twenty looks clear.",
     "Every network tried the same four learning rates and kept the best on validation data. A "
     "rival also kept the best of three strengths. A tuned GDVM, which is framed, kept the best of "
     "the three middle columns. All were chosen for {score}, whichever measure is shown.",
@@ -98,8 +98,12 @@ def describe(landscape: Landscape, recording: Callable[[Values], str] | None = N
 
 def _grid(landscape: Landscape, size: int, kind: str, measure: Measure) -> Json:
     rows = [findings.row(landscape, size, d, kind, measure) for d in landscape.dimensions]
+    opponent = findings.opponent_title(kind)
+    unit = ", in points" if measure.is_share else ""
+    direction = " Lower is better." if measure.lower_is_better else ""
     return {
-        "title": f"GDVM’s {measure.title} against {findings.opponent_title(kind)}",
+        "title": f"GDVM’s {measure.title} against {opponent}",
+        "caption": f"A cell is GDVM’s {measure.title} minus that of {opponent}{unit}.{direction}",
         "sentence": findings.sentence(rows),
         "rows": [[_cell(cell, cell is findings.tuned(row)) for cell in row] for row in rows],
     }

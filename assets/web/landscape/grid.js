@@ -13,7 +13,7 @@ import { el } from "../core/dom.js";
  * @property {string} detail
  */
 
-/** @typedef {{ title: string, sentence: string, rows: Cell[][] }} Grid */
+/** @typedef {{ title: string, caption: string, sentence: string, rows: Cell[][] }} Grid */
 
 /** @type {Record<string, [number, number]>} Rows down and columns to the right. */
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };

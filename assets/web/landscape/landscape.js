@@ -38,7 +38,7 @@ import { showOnTracks } from "./track.js";
  * @property {(isOpen: boolean) => void} toggled Puts that in the link.
  */
 
-const HINT = "Choose a cell to watch its run in the Lab.";
+const HINT = "Choose one to watch its run in the Lab.";
 
 class Menu {
   /** @param {string} label @param {() => void} onchange */
@@ -187,7 +187,7 @@ export class Landscape {
     const point = (/** @type {{ detail: string }} */ { detail }) =>
       setText(this.detail, `${detail} ${landscape.withoutRuns ?? ""}`);
     setText(this.sentence, grid.sentence);
-    setText(this.detail, landscape.withoutRuns ?? HINT);
+    setText(this.detail, `${grid.caption} ${landscape.withoutRuns ?? HINT}`);
     this.table.replaceChildren(gridTable(grid, landscape, { point, choose }));
     this.drawTrack();
   }

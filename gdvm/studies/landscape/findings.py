@@ -1,7 +1,7 @@
 """What a landscape shows: GDVM's paired difference in each cell, and the sentence for a grid."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,8 @@ from gdvm.studies.landscape.measures import Measure
 from gdvm.studies.landscape.results import Landscape, TunedArm
 
 Outcome = Literal["better", "worse", "unclear"]
+
+_WORDS = {"better": "better", "worse": "worse", "unclear": "not clearly different"}
 
 
 class Cell(NamedTuple):
@@ -82,22 +84,30 @@ def _listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def sentence(rows: Sequence[Sequence[Cell]]) -> str:
-    """What one grid shows: first with β tuned, and then over all of its cells."""
-    picks, first = [tuned(cells) for cells in rows], rows[0][0]
-    opponent = opponent_title(first.opponent.kind)
+def _by_outcome(outcomes: Mapping[int, Outcome]) -> str:
+    """As in "better in 8 and 64 dimensions; worse in 2 dimensions"."""
     clauses = []
-    for outcome, words in (
-        ("better", "better"),
-        ("worse", "worse"),
-        ("unclear", "not clearly different"),
-    ):
-        if dimensions := [str(cell.gdvm.latent_dim) for cell in picks if cell.outcome == outcome]:
+    for outcome, words in _WORDS.items():
+        if dimensions := [str(d) for d in outcomes if outcomes[d] == outcome]:
             clauses.append(f"{words} in {_listed(dimensions)} dimensions")
-    counts = Counter(cell.outcome for cells in rows for cell in cells)
-    return (
-        f"Against {opponent} with {first.gdvm.n_train:,} examples, a tuned GDVM’s "
-        f"{first.measure.title} is {'; '.join(clauses)}. "
-        f"Of all {counts.total()} cells, it wins {counts['better']} and loses {counts['worse']}, "
-        f"and {counts['unclear']} could be luck."
+    return "; ".join(clauses)
+
+
+def sentence(rows: Sequence[Sequence[Cell]]) -> str:
+    """What one grid shows with β tuned, and any clear result of a row that the tuned β hides."""
+    when_tuned: dict[int, Outcome] = {}
+    hidden: dict[int, Outcome] = {}
+    for cells in rows:
+        dimension = cells[0].gdvm.latent_dim
+        when_tuned[dimension] = tuned(cells).outcome
+        usual, count = Counter(cell.outcome for cell in cells).most_common(1)[0]
+        if count > len(cells) / 2 and usual not in ("unclear", when_tuned[dimension]):
+            hidden[dimension] = usual
+    gdvm, opponent, measure, _ = rows[0][0]
+    finding = (
+        f"Against {opponent_title(opponent.kind)} with {gdvm.n_train:,} examples, a tuned GDVM’s "
+        f"{measure.title} is {_by_outcome(when_tuned)}."
     )
+    if hidden:
+        return f"{finding} With most other values of β, it is {_by_outcome(hidden)}."
+    return finding

@@ -61,8 +61,17 @@ def test_the_sentence_gives_losses_as_plainly_as_wins():
     rows = [findings.row(landscape(*arms), 100, d, "cnn", ACCURACY) for d in gains]
     assert findings.sentence(rows) == (
         "Against the CNN with 100 examples, a tuned GDVM’s accuracy is better in 8 and 64 "
-        "dimensions; worse in 2 dimensions; not clearly different in 4 dimensions. "
-        "Of all 28 cells, it wins 14 and loses 7, and 7 could be luck."
+        "dimensions; worse in 2 dimensions; not clearly different in 4 dimensions."
+    )
+
+
+@pytest.mark.parametrize(("gains", "word"), [(STEADY_LOSS, "worse"), (STEADY_GAIN, "better")])
+def test_the_sentence_tells_what_most_of_a_row_shows_if_its_tuned_cell_does_not(gains, word):
+    arms = [gdvm(NOISE, validation=0.9) if k == 2 else gdvm(gains) for k in range(7)]
+    row = findings.row(landscape(cnn(), *arms), 100, 2, "cnn", ACCURACY)
+    assert findings.sentence([row]).endswith(
+        f"not clearly different in 2 dimensions. With most other values of β, it is {word} in 2 "
+        "dimensions."
     )
 
 
