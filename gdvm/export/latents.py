@@ -23,7 +23,7 @@ def _named(y: NDArray[Any], classes: Sequence[str]) -> list[str]:
 
 
 def _sources(recipe: Recipe | Watched) -> source_rows.Cells:
-    """For own data: each point's file or row, and the columns that name it."""
+    """Each point's file or row, and the columns that name it. Only own data has these."""
     if isinstance(recipe, Watched) or not own.is_own(recipe.data):
         return {}
     rows = examples.held_out(recipe, datasets.indices(recipe.data)).x[: examples.SHOWN]

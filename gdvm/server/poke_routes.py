@@ -17,7 +17,7 @@ from gdvm.analysis import input_plane
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.errors import InputError, TrainingError, check_number, check_whole
-from gdvm.export import digits, landings, pokes, saved
+from gdvm.export import digits, landings, new_inputs, saved
 from gdvm.export.answers import Answers
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
@@ -91,8 +91,8 @@ def _offer(request: Request) -> wire.Json:
     held = points.of(recipe)
     services.current().predictions.warm()
     return {
-        "canDraw": pokes.can_draw(recipe.data),
-        "canRotate": pokes.can_rotate(held.shown.x),
+        "canDraw": new_inputs.can_draw(recipe.data),
+        "canRotate": new_inputs.can_rotate(held.shown.x),
         "inputShape": held.data.input_shape,
         "convolutional": recipe.network in CONVOLUTIONAL,
         "outputs": len(held.data.attribute_names or held.data.classes),
@@ -106,13 +106,13 @@ def _answer(request: Request) -> wire.Json:
     if "strokes" not in request.query_params:
         example = check_whole("example", parameter(request, "example"), 0, len(known) - 1)
         x, label = known[example], held.shown.y[example]
-    elif pokes.can_draw(run.recipe.data):
+    elif new_inputs.can_draw(run.recipe.data):
         x = digits.traced(parameter(request, "strokes"))[None]
     else:
         raise InputError("These networks do not read digits. Pick an example instead.")
     rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
-    noise = check_number("noise", parameter(request, "noise"), 0, pokes.MOST_NOISE)
-    x = pokes.noisy(pokes.rotated(x, rotation, known), noise, known)[None]
+    noise = check_number("noise", parameter(request, "noise"), 0, new_inputs.MOST_NOISE)
+    x = new_inputs.noisy(new_inputs.rotated(x, rotation, known), noise, known)[None]
     arms = [reply and _landings(reply, held, 1, label)[0] for reply in _ask(run, x)]
     point = x[0].tolist() if input_plane.applies(held.task, x) else None
     return {"picture": _picture(x), "input": point, "arms": arms}
@@ -121,7 +121,7 @@ def _answer(request: Request) -> wire.Json:
 def _strangers(request: Request) -> wire.Json:
     run = _run(request)
     held = points.of(run.recipe)
-    title, x = pokes.strangers(run.recipe.data, held.shown.x)
+    title, x = new_inputs.unfamiliar(run.recipe.data, held.shown.x)
     usual = held.shown.x[held.task.graded(held.shown.y)][: len(x)]
 
     def means(values: Floats) -> list[float]:

@@ -26,10 +26,12 @@ class Points:
     data: Dataset
     shown: Split
     task: Task
+    unshown: int = 0
+    """How many more points the scores are measured on, beyond those that frames show."""
 
     @cached_property
     def unseen(self) -> Labels:
-        """For zero-shot data: the classes that these points are scored on."""
+        """The classes that these points are scored on, if the data is zero-shot."""
         classes: Labels = np.unique(self.shown.y[self.task.graded(self.shown.y)])
         return classes
 
@@ -76,4 +78,6 @@ def _stored(folder: Path) -> Points:
 @lru_cache(16)
 def _from_data_set(points: PointSet, head: str) -> Points:
     recipe = Recipe(**points._asdict(), head=head)
-    return Points(catalogue.load(recipe.data), examples.shown(recipe), examples.task(recipe))
+    shown = examples.shown(recipe)
+    unshown = len(examples.held_out(recipe).y) - len(shown.y)
+    return Points(catalogue.load(recipe.data), shown, examples.task(recipe), unshown)

@@ -39,7 +39,7 @@ def tensors(value: Any) -> Iterator[Tensor]:
 
 
 def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
-    """The same structure, with each tensor converted."""
+    """A copy of nested tuples, lists and dictionaries, with each tensor converted."""
     if isinstance(value, Tensor):
         return convert(value)
     if isinstance(value, PackedSequence):  # Its batch sizes stay on the CPU.

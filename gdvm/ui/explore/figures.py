@@ -10,7 +10,6 @@ from gdvm.plots import figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.runs.arm import Arm, Run
 from gdvm.server import services
-from gdvm.training import examples
 from gdvm.training.frames import Frame
 from gdvm.ui import shell
 from gdvm.ui.explore import measures
@@ -37,7 +36,8 @@ def _measured_on(run: Run) -> str:
         f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
         "picture."
     )
-    if not run.is_watched and (total := len(examples.held_out(run.recipe).y)) > len(held.shown.y):
+    if held.unshown:
+        total = len(held.shown.y) + held.unshown
         text += f" The scores, the loss and the silhouette use all {total:,} held-out examples."
     if run.is_recorded:
         text += " A recording rounds μ and σ, so the margin and the charts are approximate."

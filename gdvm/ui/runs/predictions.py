@@ -10,7 +10,7 @@ from gdvm.analysis.pca import principal_plane
 from gdvm.analysis.separation import Floats
 from gdvm.data import catalogue, own
 from gdvm.errors import InputError
-from gdvm.export import digits, landings, parts, pokes, saved, summary
+from gdvm.export import digits, landings, new_inputs, parts, saved, summary
 from gdvm.export.answers import Predicted
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
@@ -30,7 +30,7 @@ _MARKS = {".": "Decimal point", ",": "Decimal comma"}
 def _can_draw(arm: Arm) -> bool:
     """Whether the arm takes drawn digits. On this page they may also pass through a backbone."""
     name = arm.recipe.data
-    return name.partition("+")[0] in saved.DIGITS or pokes.can_draw(name)
+    return name.partition("+")[0] in saved.DIGITS or new_inputs.can_draw(name)
 
 
 def _wanted(data: str) -> str:

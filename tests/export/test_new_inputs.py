@@ -3,7 +3,7 @@ import pytest
 
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.data import catalogue
-from gdvm.export import jobs, pokes
+from gdvm.export import jobs, new_inputs
 from gdvm.views.lab_link import LabLink
 
 
@@ -23,35 +23,35 @@ def test_the_opening_recordings_weights_put_each_point_where_it_is_drawn(store):
 
 def test_images_and_points_turn_clockwise_and_longer_vectors_stay():
     images, plane = held_out("fashion-dyed"), np.array([[1, 2], [1, 0]], np.float32)
-    assert (pokes.rotated(images[0], 90, images) == np.rot90(images[0], -1, (1, 2))).all()
-    assert (pokes.rotated(np.full((1, 9, 9), 200, np.uint8), 45, images) == 200).all()
-    np.testing.assert_allclose(pokes.rotated(plane[0], 90, plane), [2, 1], atol=1e-6)
-    assert pokes.rotated(np.arange(3.0), 90, np.eye(3)).tolist() == [0, 1, 2]
+    assert (new_inputs.rotated(images[0], 90, images) == np.rot90(images[0], -1, (1, 2))).all()
+    assert (new_inputs.rotated(np.full((1, 9, 9), 200, np.uint8), 45, images) == 200).all()
+    np.testing.assert_allclose(new_inputs.rotated(plane[0], 90, plane), [2, 1], atol=1e-6)
+    assert new_inputs.rotated(np.arange(3.0), 90, np.eye(3)).tolist() == [0, 1, 2]
 
 
 def test_noise_is_in_the_datas_units_and_grows_along_one_direction():
     known = np.random.default_rng(1).normal(0, 5, (400, 2000)).astype(np.float32)
-    half, whole = (pokes.noisy(known[0], amount, known) - known[0] for amount in (0.5, 1))
+    half, whole = (new_inputs.noisy(known[0], amount, known) - known[0] for amount in (0.5, 1))
     assert whole.std() == pytest.approx(5, rel=0.05)
     np.testing.assert_allclose(2 * half, whole, atol=1e-4)
     digits = held_out("mnist-small")
-    speckled = pokes.noisy(digits[0], 0.1, digits)
+    speckled = new_inputs.noisy(digits[0], 0.1, digits)
     assert speckled.dtype == np.uint8 and 0 < np.abs(speckled - digits[0].astype(int)).max() < 40
 
 
 @pytest.mark.parametrize(
     ("data", "title"), [("mnist-small", "clothes"), ("fashion-dyed", "digits"), ("moons", "ring")]
 )
-def test_strangers_fit_the_networks_input(data, title):
+def test_unfamiliar_inputs_fit_the_networks_input(data, title):
     known = held_out(data)
-    found = pokes.strangers(data, known)
-    assert title in found.title
-    assert (found.x.shape, found.x.dtype) == ((200, *known.shape[1:]), known.dtype)
+    unfamiliar = new_inputs.unfamiliar(data, known)
+    assert title in unfamiliar.title
+    assert (unfamiliar.x.shape, unfamiliar.x.dtype) == ((200, *known.shape[1:]), known.dtype)
 
 
-def test_shuffled_strangers_keep_each_features_values_and_lose_their_ties():
+def test_shuffled_inputs_keep_each_features_values_and_lose_their_ties():
     known = np.tile(np.arange(100, dtype=np.float32)[:, None], 3)
-    x = pokes.strangers("", known).x
+    x = new_inputs.unfamiliar("", known).x
     assert (np.sort(x, axis=0) == known).all() and np.corrcoef(x.T)[0, 1] < 0.3
 
 
@@ -59,5 +59,5 @@ def test_confidence_is_a_product_over_labels_or_a_cosine_to_the_chosen_class():
     outputs = np.log([[9, 1 / 4]])
     assert MultiLabel().confidence(outputs, outputs > 0) == pytest.approx([0.9 * 0.8])
     task = ZeroShot(np.eye(2), np.array([False, False]), rectified=False)
-    found = task.confidence(np.array([[3.0, 4], [-1, -2]]), np.array([0, 1]))
-    assert found == pytest.approx([0.8, 0])
+    unfamiliar = task.confidence(np.array([[3.0, 4], [-1, -2]]), np.array([0, 1]))
+    assert unfamiliar == pytest.approx([0.8, 0])

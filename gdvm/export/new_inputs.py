@@ -1,4 +1,4 @@
-"""The inputs that the Lab pokes its networks with: altered examples, drawings and strangers."""
+"""What the Lab's "Test an input" gives its networks: altered examples and unfamiliar inputs."""
 
 from typing import Any, NamedTuple
 
@@ -10,10 +10,10 @@ from gdvm.data import catalogue, own
 from gdvm.export import digits, saved
 
 MOST_NOISE = 2
-_STRANGERS = 200
+_MOST_UNFAMILIAR = 200
 
 
-class Strangers(NamedTuple):
+class UnfamiliarInputs(NamedTuple):
     title: str
     x: NDArray[Any]
 
@@ -49,7 +49,7 @@ def rotated(x: NDArray[Any], degrees: float, known: NDArray[Any]) -> NDArray[Any
 def noisy(x: NDArray[Any], amount: float, known: NDArray[Any]) -> NDArray[Any]:
     """One input plus Gaussian noise of `amount` times the standard deviation of `known`.
 
-    The draw is always the same, so that the point moves smoothly with the amount.
+    The noise is always the same sample, so that the point moves smoothly with the amount.
     """
     if not amount:
         return x
@@ -61,18 +61,18 @@ def noisy(x: NDArray[Any], amount: float, known: NDArray[Any]) -> NDArray[Any]:
     return moved.astype(x.dtype)
 
 
-def strangers(data: str, known: NDArray[Any]) -> Strangers:
+def unfamiliar(data: str, known: NDArray[Any]) -> UnfamiliarInputs:
     """Inputs of the shape of the `known` ones, which belong to none of the data set's classes."""
     if known.ndim == 4:
         title, source = ("clothes", "fashion") if can_draw(data) else ("digits", "mnist")
         channels, height, width = known.shape[1:]
-        images = catalogue.load(f"{source}-small").test.x[:_STRANGERS, 0]
+        images = catalogue.load(f"{source}-small").test.x[:_MOST_UNFAMILIAR, 0]
         fitted = np.array([Image.fromarray(image).resize((width, height)) for image in images])
-        return Strangers(title, fitted[:, None].repeat(channels, axis=1))
+        return UnfamiliarInputs(title, fitted[:, None].repeat(channels, axis=1))
     rng = np.random.default_rng(0)
     if known.shape[1] > 2:  # Each feature keeps its values, and loses its ties to the others.
-        return Strangers("shuffled features", rng.permuted(known, axis=0)[:_STRANGERS])
-    centre, angles = known.mean(axis=0), rng.uniform(0, 2 * np.pi, _STRANGERS)
+        return UnfamiliarInputs("shuffled features", rng.permuted(known, axis=0)[:_MOST_UNFAMILIAR])
+    centre, angles = known.mean(axis=0), rng.uniform(0, 2 * np.pi, _MOST_UNFAMILIAR)
     radius = 1.5 * np.linalg.norm(known - centre, axis=1).max()
     ring = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    return Strangers("a ring round the data", ring.astype(known.dtype))
+    return UnfamiliarInputs("a ring round the data", ring.astype(known.dtype))
