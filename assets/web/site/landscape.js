@@ -59,6 +59,7 @@ export class CellPage {
     /** @type {SiteLandscape} */
     this.landscape = new SiteLandscape(course, changed);
     this.landscape.moveTo(this.link);
+    this.landscape.node.classList.add("compact"); // There is no β slider for its key to explain.
     this.caption = el("p", { className: "honest", role: "status" });
     const back = el("a", { className: "button", href: addressOf({}) }, "Back to the sliders");
     const credits = el("p", { className: "hint" }, course.credits.join(" "));
