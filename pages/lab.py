@@ -4,8 +4,9 @@ import streamlit as st
 
 from gdvm.server import services
 from gdvm.ui import shell
-from gdvm.ui.lab import landscape, page, share, view, widgets
+from gdvm.ui.lab import intro, landscape, page, share, view, widgets
 
+intro.leave_for_lessons()
 turns = services.current().turns
 
 # The view is sent first, since each control before it delays the answer to a slider.
@@ -40,8 +41,3 @@ with turns.take(patience=10):
             page.projector_button(form)
             if named is None:
                 share.button(form)
-        if len(main) <= 5:  # With more controls, a small screen has no room for it.
-            st.caption(
-                "GDVM is the CNN with one Gaussian layer, z = μ + ε·σ, and β·KL added to its "
-                "loss. Each point is the μ of an example that neither was trained on."
-            )

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from safetensors.numpy import load_file
 
 from gdvm.errors import InputError
-from gdvm.lessons import library
+from gdvm.lessons import library, tour
 from gdvm.runs import live_projection_job, live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.recordings import arm_file, shipped
@@ -27,7 +27,7 @@ from gdvm.views.lab_link import LabLink
 
 def links() -> list[Values]:
     """The settings of every recorded run, as a link to the Lab names them. The Lab's come first."""
-    return [{}, *library.recorded()]
+    return [{}, *library.recorded(), *(stop.link for stop in tour.stops())]
 
 
 class Wanted(NamedTuple):

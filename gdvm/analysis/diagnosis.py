@@ -1,12 +1,13 @@
-"""The sentence that says what a comparison's validation curves show so far."""
+"""The findings that say what a comparison's validation curves show so far."""
 
 import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from gdvm.analysis.seed_spread import SeedSpread
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task, ZeroShot
-from gdvm.spec.metrics import SEPARATIONS
+from gdvm.spec.metrics import SEPARATIONS, capitalised
 from gdvm.spec.tasks import TASKS
 
 Metrics = Mapping[str, float]
@@ -29,8 +30,13 @@ class CurveTerms(NamedTuple):
     nats: float = 1
     """About how many nats one unit of the task's loss is worth."""
     points: str = "held-out"
-    size: int = 1000
-    """How many points the scores are taken on."""
+    spread: SeedSpread = SeedSpread()
+    last_epoch: float = math.inf
+    """Where training ends. A watched loop has no known end."""
+
+    @property
+    def score(self) -> str:
+        return f"{self.points} {self.task.metric_title}"
 
     @classmethod
     def of(cls, task: Task, outputs: int) -> "CurveTerms":
@@ -112,38 +118,66 @@ def _sigma_finding(running: Mapping[str, History]) -> str:
     return ""
 
 
-def _lead_finding(running: Mapping[str, History], terms: CurveTerms) -> str:
+class _Gap(NamedTuple):
+    """The difference between the two arms that score highest in one metric."""
+
+    leader: str
+    runner_up: str
+    size: float
+    margin: float
+    """The largest gap that could be the luck of this seed."""
+
+    @classmethod
+    def of(cls, running: Mapping[str, History], metric: str, spread: SeedSpread) -> "_Gap":
+        scores = sorted((history[-1][metric], name) for name, history in running.items())
+        (second, runner_up), (top, leader) = scores[-2:]
+        return cls(leader, runner_up, top - second, spread.margin(metric, (top + second) / 2))
+
+    @property
+    def is_clear(self) -> bool:
+        return self.size > self.margin
+
+
+def _scores_so_far(running: Mapping[str, History], terms: CurveTerms) -> str:
     if len(running) < 2:
         return ""
-    metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
-    best = sorted(running, key=lambda name: running[name][-1][metric])[-2:]
-    first, last = (name for name in running if name in best)
-    if running[first][-1][metric] == running[last][-1][metric] == 0:
-        return f"Neither {first} nor {last} has a hit: {score} is 0."
-    lead = 100 * (running[last][-1][metric] - running[first][-1][metric])
-    if round(abs(lead), 1) < 1:
-        return f"{first} and {last} are within a point of each other in {score}."
-    few = f", on only {terms.size} examples" if terms.size < _FEW_POINTS else ""
-    return f"{last if lead > 0 else first} leads by {abs(lead):.1f} points of {score}{few}."
+    scores = (f"{name} {history[-1][terms.task.metric]:.1%}" for name, history in running.items())
+    return f"{capitalised(terms.score)}: {', '.join(scores)}."
 
 
-def _separation_finding(running: Mapping[str, History], terms: CurveTerms) -> str:
-    """Says so if the measures of separation do not all favour the same arm."""
-    leaders: dict[str | None, list[str]] = {}
+def _lead_findings(running: Mapping[str, History], terms: CurveTerms) -> tuple[str, str]:
+    """The verdict on the task's score, and the reason for it."""
+    gap = _Gap.of(running, terms.task.metric, terms.spread)
+    first, last = (name for name in running if name in (gap.leader, gap.runner_up))
+    if running[gap.leader][-1][terms.task.metric] == 0:
+        return f"Neither {first} nor {last} has a hit: {terms.score} is 0.", ""
+    few = f", on only {terms.spread.size} examples" if terms.spread.size < _FEW_POINTS else ""
+    points = f"{100 * gap.size:.1f} points of {terms.score}{few}"
+    luck = f"Another seed could move that gap by about {100 * gap.margin:.0f} points."
+    if gap.is_clear:
+        return f"{gap.leader} leads by {points}.", luck
+    between = f" between {first} and {last}" if len(running) > 2 else ""
+    verdict = f"In one run, this gap in {terms.task.metric_title}{between} could be luck."
+    return verdict, f"{first} and {last} differ by {points}. {luck}"
+
+
+def _separation_findings(running: Mapping[str, History], terms: CurveTerms) -> tuple[str, str]:
+    """The arm that separates best, if the measures name only one; and what else they show."""
+    leaders: dict[str, list[str]] = {}
+    unclear = []
     for measure in SEPARATIONS.values():
         metric = measure.metric.format(terms.task.metric)
-        if len(running) < 2 or any(metric not in history[-1] for history in running.values()):
+        if any(metric not in history[-1] for history in running.values()):
             continue
-        *_, (second, _), (top, name) = sorted((h[-1][metric], n) for n, h in running.items())
-        leaders.setdefault(name if top - second >= measure.clear else None, []).append(
-            measure.phrase
-        )
-    if len(leaders) < 2:
-        return ""
-    level = leaders.pop(None, None)
-    leads = (f"{name} separates best by {' and '.join(by)}" for name, by in leaders.items())
-    rest = f"; by {' and '.join(level)} there is no clear lead" if level else ""
-    return f"{'; '.join(leads)}{rest}."
+        if (gap := _Gap.of(running, metric, terms.spread)).is_clear:
+            leaders.setdefault(gap.leader, []).append(measure.phrase)
+        else:
+            unclear.append(measure.phrase)
+    leads = [f"{name} separates best by {' and '.join(by)}." for name, by in leaders.items()]
+    rest = [f"Separation by {' or '.join(unclear)} shows no clear lead."] if unclear else []
+    if len(leads) == 1:
+        return leads[0], " ".join(rest)
+    return "", " ".join([*leads, *rest])
 
 
 def diagnose(
@@ -152,7 +186,7 @@ def diagnose(
     kl_weights: Mapping[str, Sequence[float]],
     terms: CurveTerms = _MULTI_CLASS,
 ) -> str:
-    """The two findings that matter most, and any disagreement among the measures of separation.
+    """The findings, one on each line. The view shows the first, and the others on demand.
 
     `histories` holds each arm's metrics up to now, by name. For each of those frames, `epochs`
     holds its epoch, and `kl_weights` the weight of the summed KL, for the arms that have one.
@@ -162,19 +196,19 @@ def diagnose(
             return "Untrained: the networks have their initial weights."
         return "Untrained: the networks start from the same weights, so their points match."
     running = {name: history for name, history in histories.items() if len(history) == len(epochs)}
-    lead = _lead_finding(running, terms)
+    so_far = _scores_so_far(running, terms)
     if epochs[-1] < _SETTLED_EPOCH:
-        return lead
-    findings = (
-        _collapse_finding(running, kl_weights, terms.nats),
-        _overfitting_finding(running, epochs, terms),
-        _sigma_finding(running),
-        lead,
-    )
-    first_two = [finding for finding in findings if finding][:2]
-    return " ".join(
-        [*first_two, "" if findings[0] else _separation_finding(running, terms)]
-    ).strip()
+        return so_far
+    collapse = _collapse_finding(running, kl_weights, terms.nats)
+    symptoms = [_overfitting_finding(running, epochs, terms), _sigma_finding(running)]
+    # The seeds' spread is known only for the end of training, so no lead is called before it.
+    if epochs[-1] < terms.last_epoch or len(running) < 2 or collapse:
+        findings = [collapse, *symptoms, so_far]
+    else:
+        verdict, reason = _lead_findings(running, terms)
+        separation, other_measures = _separation_findings(running, terms)
+        findings = [f"{verdict} {separation}".strip(), reason, other_measures, *symptoms]
+    return "\n".join(filter(None, findings))
 
 
 def diagnose_watched(
@@ -184,7 +218,7 @@ def diagnose_watched(
     terms: CurveTerms = _MULTI_CLASS,
 ) -> str:
     """Like `diagnose`, for networks that may have been trained before, and may stand alone."""
-    metric, score = terms.task.metric, f"{terms.points} {terms.task.metric_title}"
+    metric, score = terms.task.metric, terms.score
     if epochs[-1] == 0:
         scores = (f"{past[0][metric]:.1%} in {name}" for name, past in histories.items() if past)
         return f"Before the loop, {score} is {' and '.join(scores)}."

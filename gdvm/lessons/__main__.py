@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Sequence
 
 from gdvm.errors import InputError, TrainingError, check_whole
-from gdvm.lessons import library
+from gdvm.lessons import library, tour
 from gdvm.lessons.claims import Checker
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Claim, Code, Lesson
@@ -24,7 +24,10 @@ def _chosen(names: Sequence[str]) -> list[Lesson]:
     loaded = library.load()
     if loaded.faults and not names:
         raise InputError("\n".join(loaded.faults.values()))
-    return [loaded.find(name) for name in names or loaded.lessons]
+    return [
+        tour.lesson() if name == "tour" and name not in loaded.lessons else loaded.find(name)
+        for name in names or loaded.lessons
+    ]
 
 
 def _check_code_names(lessons: Sequence[Lesson]) -> None:
@@ -60,7 +63,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output on Windows has no β.
         sys.stdout.reconfigure(encoding="utf-8")
     parser = argparse.ArgumentParser("python -m gdvm.lessons", description=__doc__)
-    parser.add_argument("lessons", nargs="*", metavar="LESSON", help="names or numbers; else all")
+    parser.add_argument(
+        "lessons",
+        nargs="*",
+        metavar="LESSON",
+        help="names or numbers; else all. `tour` is the Lab's tour",
+    )
     parser.add_argument("--seeds", type=int, default=3, help="3 by default; 0 only reads the files")
     args = parser.parse_args(arguments)
     try:

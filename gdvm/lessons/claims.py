@@ -55,9 +55,10 @@ class Checker:
         self._store, self._link = scheduler.store, LabLink()
 
     def check(self, claim: Claim, seeds: Iterable[int]) -> list[CheckResult]:
-        return judge(claim, [self._values(claim, seed) for seed in seeds])
+        return judge(claim, [self.values(claim, seed) for seed in seeds])
 
-    def _values(self, claim: Claim, seed: int) -> Values:
+    def values(self, claim: Claim, seed: int) -> Values:
+        """The quantities of the claim's runs at this seed."""
         named = {name for check in claim.checks for name in check.names}
         values: dict[str, float] = {}
         for prefix, settings in claim.runs.items():

@@ -28,9 +28,14 @@ from gdvm.lessons.quantities import (
 from gdvm.lessons.source import UnknownNameError, source
 from gdvm.spec.arm_spec import MOST_PANELS, spell_arms
 from gdvm.spec.arms import OPTIONAL_KINDS
+from gdvm.views.lab_link import PARAMETERS
 
 PAGES = ("lab", "explore", "studies", "data", "runs", "score_spaces")
 PICTURES = (".png", ".jpg", ".jpeg", ".svg")
+_IN_A_CLAIM = [
+    *(name for name in LAB | PROJECTION if name not in ("seed", *OPTIONAL_KINDS)),
+    *("recipe", "latent_relu"),
+]
 
 
 class SourceLine(NamedTuple):
@@ -103,7 +108,7 @@ def _pairs(text: str) -> dict[str, str]:
 
 def _settings(text: str, known: Collection[str]) -> Settings:
     settings = {
-        name: (LAB | VIEW | PROJECTION)[check_choice("A setting", name, known)].parse(name, value)
+        name: (PARAMETERS | PROJECTION)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
     if "data" in settings and not own.is_own(settings["data"]):
@@ -262,8 +267,7 @@ def _claim(directive: Directive) -> Claim:
             if run := re.fullmatch(r"run(?: ([a-z]\w*))?:(.*)", line.text):
                 if (prefix := f"{run[1]}." if run[1] else "") in runs:
                     raise InputError("Give each run its own name, as in `run few: n_train=100`.")
-                settable = [n for n in LAB | PROJECTION if n not in ("seed", *OPTIONAL_KINDS)]
-                runs[prefix] = _settings(run[2], settable)
+                runs[prefix] = _settings(run[2], _IN_A_CLAIM)
             elif line.text.startswith("arms:"):
                 if listed:
                     raise InputError("arms is given twice. List them all on one line.")

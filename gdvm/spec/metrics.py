@@ -92,15 +92,13 @@ class Separation(NamedTuple):
     metric: str
     """The name of the metric, with {} standing for the name of the task's score."""
     scale: str
-    clear: float
-    """The least difference between two arms that a sentence mentions."""
     phrase: str
 
 
 SEPARATIONS = {
-    "euclidean": Separation("Euclidean", "silhouette", "silhouette", 0.05, "Euclidean distance"),
-    "cosine": Separation("cosine", "cosine_silhouette", "silhouette", 0.05, "cosine"),
-    "neighbours": Separation("neighbours", "knn_{}", "share", 0.02, "nearest neighbours"),
+    "euclidean": Separation("Euclidean", "silhouette", "silhouette", "Euclidean distance"),
+    "cosine": Separation("cosine", "cosine_silhouette", "silhouette", "cosine"),
+    "neighbours": Separation("neighbours", "knn_{}", "share", "nearest neighbours"),
 }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from gdvm.analysis import predictions
 from gdvm.analysis.diagnosis import CurveTerms, diagnose, diagnose_watched
 from gdvm.analysis.pca import principal_plane, projected_covariance
+from gdvm.analysis.seed_spread import SeedSpread
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.runs.arm import Arm, Run
@@ -92,7 +93,10 @@ def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range
     terms = CurveTerms.of(
         held_out.task, len(held_out.data.attribute_names or held_out.data.classes)
     )
-    terms = terms._replace(size=len(held_out.shown.y))
+    if not run.is_watched:
+        narrowest = min(arm.profile.latent_dim for arm in run.arms)
+        spread = SeedSpread(run.recipe.n_train, len(held_out.shown.y), narrowest)
+        terms = terms._replace(spread=spread, last_epoch=epochs[-1])
     if run.profile.trained_on_everything:
         terms = terms._replace(points="training")
     sentence = diagnose_watched if run.is_watched else diagnose

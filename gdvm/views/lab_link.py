@@ -18,7 +18,7 @@ from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms, spell_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
 from gdvm.spec.link import Link, Values
-from gdvm.spec.metrics import SEPARATIONS
+from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, IN_LAB, MAX_EPOCHS
 from gdvm.spec.setting import Setting, spell
 from gdvm.spec.tasks import TASKS
@@ -44,6 +44,7 @@ PARAMETERS = {
         next(iter(SEPARATIONS)),
         choices={key: measure.label for key, measure in SEPARATIONS.items()},
     ),
+    "curves": Setting("", hint="The curves to draw, as in loss~accuracy, or none."),
     "poke": Setting(False, hint="Open “Test an input”."),
     "strangers": Setting(False, hint="In “Test an input”, show unfamiliar inputs."),
     "colour": Setting(
@@ -67,7 +68,7 @@ PARAMETERS = {
 }
 _LABELLED = [name for name, parameter in PARAMETERS.items() if parameter.label]
 WIDGETS = tuple(dict.fromkeys(["data", *_LABELLED]))
-VIEW_ONLY = ("view", "classes", "measure", "poke", "strangers", "colour", "luck")
+VIEW_ONLY = ("view", "classes", "measure", "curves", "poke", "strangers", "colour", "luck")
 
 
 def arms(values: Values) -> list[ArmSpec]:
@@ -125,6 +126,13 @@ def parse_controls(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def check_curves(text: str) -> None:
+    drawn = [name for name, metric in METRICS.items() if metric.chart]
+    if text != "none":
+        for name in text.split("~"):
+            check_choice("Each of curves", name, drawn)
+
+
 def beta_is_pending(values: Values) -> bool:
     """Whether β has been steered, and the step at which it acts is not known yet."""
     return bool(values["steer"] and parse_beta_history(values["course"])[-1][1] != values["beta"])
@@ -138,7 +146,7 @@ class LabLink(Link):
 
     def __init__(self, check_access: Callable[[str], None] = lambda _: None) -> None:
         checks = {"arms": parse_arms, "course": parse_beta_history, "controls": parse_controls}
-        super().__init__(PARAMETERS, {"data": self._check_data, **checks})
+        super().__init__(PARAMETERS, {"data": self._check_data, "curves": check_curves, **checks})
         self._check_access, self._load = check_access, cache(catalogue.load)
 
     def data(self, values: Values) -> Dataset | None:

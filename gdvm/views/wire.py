@@ -94,7 +94,7 @@ def _charts(task: str) -> list[Json]:
     charts = {n: {"metric": n} | chart._asdict() for n in names if (chart := METRICS[n].chart)}
     charts["silhouette"]["choices"] = [
         {"key": key, "label": label, "metric": metric.format(TASKS[task].scores[0]), "scale": scale}
-        for key, (label, metric, scale, *_) in SEPARATIONS.items()
+        for key, (label, metric, scale, _) in SEPARATIONS.items()
     ]
     return list(charts.values())
 
@@ -113,6 +113,13 @@ def _of_watched(run: Run, described: Json) -> Json:
     }
 
 
+def _data_caption(run: Run) -> str:
+    """What a saved slide says of the data."""
+    if run.is_watched:
+        return run.arm_names
+    return f"{catalogue.title(run.recipe.data)} · {run.recipe.n_train:,} training examples"
+
+
 def describe(run: Run) -> Json:
     """Describe what holds for every frame of a run."""
     profile, samples = run.profile, _samples(run)
@@ -128,5 +135,6 @@ def describe(run: Run) -> Json:
         "device": run.arms[0].device.label,
         "recorded": run.is_recorded,
         "data": samples,
+        "dataCaption": _data_caption(run),
     }
     return described | _of_watched(run, described) if run.is_watched else described

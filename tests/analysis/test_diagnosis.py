@@ -2,6 +2,7 @@ import pytest
 
 from gdvm import Recipe, Trainer
 from gdvm.analysis.diagnosis import CurveTerms, diagnose
+from gdvm.analysis.seed_spread import SeedSpread
 from gdvm.training import examples
 
 
@@ -10,9 +11,15 @@ def curve(*losses, **others):
     return [plain | {"loss": loss, "train_loss": 1 / (1 + i)} for i, loss in enumerate(losses)]
 
 
-def say(*terms, **histories):
+def findings(terms=None, *, ended=True, **histories):
     count = len(next(iter(histories.values())))
-    return diagnose(histories, range(0, 4 * count, 4), {"GDVM": [0.1] * count}, *terms)
+    terms = (terms or CurveTerms())._replace(last_epoch=4 * (count - 1) if ended else 1000)
+    return diagnose(histories, range(0, 4 * count, 4), {"GDVM": [0.1] * count}, terms).split("\n")
+
+
+def say(terms=None, **histories):
+    """The line that is shown without being asked for."""
+    return findings(terms, **histories)[0]
 
 
 def test_a_lasting_rise_is_overfitting_since_its_lowest_point():
@@ -38,8 +45,9 @@ def test_a_rise_of_both_losses_is_not_overfitting():
 
 
 def test_when_both_overfit_it_says_by_how_much():
-    sentence = say(CNN=curve(2, 1, 1, 2, 2), GDVM=curve(2, 1, 1, 1.3, 1.3, kl=2))
-    assert "100% in CNN, 30% in GDVM" in sentence
+    arms = {"CNN": curve(2, 1, 1, 2, 2), "GDVM": curve(2, 1, 1, 1.3, 1.3, kl=2)}
+    assert "100% in CNN, 30% in GDVM" in say(ended=False, **arms)
+    assert "100% in CNN, 30% in GDVM" in findings(**arms)[-1]
 
 
 def test_a_loss_is_said_as_plainly_as_a_win():
@@ -92,34 +100,54 @@ def test_a_loss_averaged_over_many_labels_is_read_at_its_own_scale():
     )
 
 
-def test_a_lead_on_a_handful_of_points_says_how_few():
-    history = [{"accuracy": 3 / 7, "loss": 1.0, "spread": 1.0}] * 3
-    ahead = [metrics | {"accuracy": 4 / 7} for metrics in history]
-    said = diagnose({"CNN": history, "GDVM": ahead}, [0, 1, 2], {}, CurveTerms(size=7))
-    assert "14.3 points of held-out accuracy, on only 7 examples" in said
+def scoring(accuracy):
+    return curve(2, 1, 0.5, accuracy=accuracy)
 
 
-def test_it_says_when_the_measures_of_separation_disagree():
-    def arm(euclidean, cosine, neighbours):
-        return curve(
-            2, 1, 0.5, silhouette=euclidean, cosine_silhouette=cosine, knn_accuracy=neighbours
-        )
+@pytest.mark.parametrize(("cnn", "gdvm"), [(0.927, 0.898), (0.898, 0.927)])
+def test_a_gap_within_the_seeds_spread_is_no_lead_for_either_arm(cnn, gdvm):
+    headline, reason = findings(CNN=scoring(cnn), GDVM=scoring(gdvm))
+    assert headline == "In one run, this gap in accuracy could be luck."
+    assert reason.startswith("CNN and GDVM differ by 2.9 points of held-out accuracy. Another")
 
-    assert say(CNN=arm(0.3, 0.46, 0.9), GDVM=arm(0.5, 0.45, 0.91)).endswith(
-        "GDVM separates best by Euclidean distance; by cosine and nearest neighbours there is no "
-        "clear lead."
-    )
-    assert "; CNN separates best by cosine." in say(CNN=arm(0.3, 0.6, 0.8), GDVM=arm(0.5, 0.4, 0.9))
-    assert "separates" not in say(CNN=arm(0.3, 0.3, 0.8), GDVM=arm(0.5, 0.5, 0.9))
+
+def test_the_same_gap_is_a_lead_where_seeds_differ_less():
+    arms = {"CNN": scoring(0.92), "GDVM": scoring(0.95)}
+    wide, few = SeedSpread(latent_dim=64), SeedSpread(n_train=100, latent_dim=64)
+    assert say(CurveTerms(spread=wide), **arms).startswith("GDVM leads by 3.0 points")
+    assert "leads" not in say(CurveTerms(spread=few), **arms) + say(**arms)
+
+
+def test_no_lead_is_called_while_training_goes_on():
+    sentence = say(ended=False, CNN=scoring(0.9), GDVM=scoring(0.5))
+    assert sentence == "Held-out accuracy: CNN 90.0%, GDVM 50.0%."
+
+
+def test_a_gap_on_a_handful_of_points_says_how_few():
+    terms = CurveTerms(spread=SeedSpread(size=7))
+    headline, reason = findings(terms, CNN=scoring(3 / 7), GDVM=scoring(4 / 7))
+    assert "leads" not in headline
+    assert "14.3 points of held-out accuracy, on only 7 examples" in reason
+
+
+def separating(euclidean, cosine, neighbours):
+    return curve(2, 1, 0.5, silhouette=euclidean, cosine_silhouette=cosine, knn_accuracy=neighbours)
+
+
+@pytest.mark.parametrize(("best", "other"), [("CNN", "GDVM"), ("GDVM", "CNN")])
+def test_a_clear_lead_in_separation_names_its_measure(best, other):
+    arms = {best: separating(0.5, 0.45, 0.91), other: separating(0.3, 0.46, 0.9)}
+    headline, *others = findings(**arms)
+    assert headline.endswith(f" {best} separates best by Euclidean distance.")
+    assert "Separation by cosine or nearest neighbours shows no clear lead." in others
+
+
+def test_measures_of_separation_that_disagree_stay_out_of_the_first_line():
+    headline, *others = findings(CNN=separating(0.3, 0.7, 0.8), GDVM=separating(0.5, 0.4, 0.9))
+    assert "separates" not in headline
+    assert others[-1].endswith("nearest neighbours. CNN separates best by cosine.")
 
 
 def test_with_a_rival_the_lead_is_over_the_runner_up():
-    arms = {
-        name: curve(2, 1, 0.5, accuracy=a) for name, a in (("CNN", 0.7), ("X", 0.9), ("GDVM", 0.85))
-    }
-    assert say(**arms) == "X leads by 5.0 points of held-out accuracy."
-
-
-def test_a_lead_of_exactly_one_point_is_a_lead():
-    arms = {"CNN": curve(2, 1, 0.5, accuracy=0.939), "X": curve(2, 1, 0.5, accuracy=0.929)}
-    assert say(**arms) == "CNN leads by 1.0 points of held-out accuracy."
+    arms = {"CNN": scoring(0.6), "X": scoring(0.9), "GDVM": scoring(0.8)}
+    assert say(**arms) == "X leads by 10.0 points of held-out accuracy."

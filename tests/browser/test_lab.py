@@ -70,7 +70,7 @@ def lab(page, server):
 def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     page.goto(f"{server.url}?live=true")
     play_to_end(page)
-    expect(page.locator(".sentence")).to_contain_text("CNN is overfitting")
+    expect(page.locator(".findings")).to_contain_text("CNN is overfitting")
     expect(page.locator(".caption").first).to_contain_text("times GDVM’s")
     run, cnn, gdvm, picture = shown_run(page, server), latents(page, 0), points(page), ink(page)
     mu = Store(server.home).frame(run.arms[1], 400).mu
@@ -94,7 +94,7 @@ def test_digits_pull_apart_and_the_sliders_change_what_is_seen(page, server):
     slide(page, "beta", 11)
     play_to_end(page)
     expect(page.locator(".caption").last).to_contain_text("64-D μ, plane through")
-    assert points(page).std(axis=0).min() > 15
+    assert np.nanstd(points(page), axis=0).min() > 15
 
 
 @pytest.mark.smooth

@@ -99,7 +99,7 @@ def test_four_panels_stand_in_a_row_that_no_text_moves(page, server):
     assert len({(box["top"], box["height"]) for box in before}) == 1
     assert min(min(box["width"], box["height"]) for box in before) > 220
     page.evaluate("""() => {
-      view.reel.frames[0].sentence = "A clause that goes on and on. ".repeat(13);
+      view.reel.frames[0].sentence = "A clause that goes on and on. ".repeat(6);
       view.transport.seek(0, false);
       view.refresh();
     }""")

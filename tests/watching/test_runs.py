@@ -39,7 +39,7 @@ def test_two_networks_of_other_lengths_and_widths_share_a_replay(network, held_o
     assert [frame["arms"][0] is not None for frame in frames] == [True] * 3 + [False] * 2
     assert {"head", "covariance"} <= frames[-1]["arms"][1].keys()
     assert frames[0]["sentence"].startswith("Before the loop, held-out accuracy is")
-    assert "plain (12-D) leads by" in frames[1]["sentence"]
+    assert frames[1]["sentence"].startswith("Held-out accuracy: plain (12-D) ")
     accuracy = (model.eval()(held_out[0]).argmax(1) == held_out[1]).float().mean()
     assert f"to {accuracy:.1%}, and separation" in frames[-1]["sentence"]
 

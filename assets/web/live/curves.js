@@ -1,6 +1,7 @@
-// The curves under the scatters, drawn up to the playhead.
+// The curves beside or under the scatters, drawn up to the playhead.
 
 import { bandsUpTo, outline } from "./bands.js";
+import { CurveChoice } from "./curve_choice.js";
 import { el, Surface } from "../core/dom.js";
 import { clamp, short, ticks } from "../core/numbers.js";
 import { trace } from "../core/paint.js";
@@ -8,7 +9,7 @@ import { SCALES } from "./scales.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 12, 8, 17];
 
-function drawChart(surface, chart, { reel, index, theme, bands }) {
+export function drawChart(surface, chart, { reel, index, theme, bands }) {
   const context = surface.begin(theme);
   if (!context) return;
   const { run } = reel;
@@ -27,7 +28,7 @@ function drawChart(surface, chart, { reel, index, theme, bands }) {
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - TOP);
 
   Object.assign(context, { font: `11px ${theme.font}`, textAlign: "right", textBaseline: "middle" });
-  for (const value of ticks(low, high, 5)) {
+  for (const value of ticks(low, high, bottom < 80 ? 3 : 5)) {
     context.globalAlpha = 0.12;
     context.fillRect(LEFT, Math.round(y(value)), right - LEFT, 1);
     context.globalAlpha = 0.8;
@@ -70,18 +71,24 @@ function drawChart(surface, chart, { reel, index, theme, bands }) {
 }
 
 export class Curves {
-  constructor(measure) {
+  constructor(measure, changed) {
     Object.assign(this, { measure, bands: null, charts: [], surfaces: [], node: el("div", { className: "curves" }) });
+    this.choice = new CurveChoice(changed);
+    this.menus = el("div", { className: "curve-menus" }, el("label", {}, "Separation", measure.node), this.choice.button, this.choice.popover);
+  }
+
+  // The chart of separation follows the chosen measure.
+  inMeasure(chart) {
+    return chart.choices ? { ...chart, ...this.measure.chosen, aside: this.measure.chosen.label } : chart;
   }
 
   show(charts) {
     if (JSON.stringify(charts) === JSON.stringify(this.charts)) return;
     this.destroy();
     Object.assign(this, { charts, surfaces: charts.map(() => new Surface(() => this.draw())) });
-    const figures = charts.map(({ title, aside, choices }, i) => {
-      if (choices) this.measure.offer(choices);
+    const figures = charts.map(({ title, aside }, i) => {
       Object.assign(this.surfaces[i].canvas, { role: "img", ariaLabel: `${title} by epoch` });
-      const heading = el("p", {}, el("strong", {}, title), " ", choices ? this.measure.node : el("span", { className: "quiet" }, aside));
+      const heading = el("p", {}, el("strong", {}, title), " ", el("span", { className: "quiet" }, aside));
       return el("div", { className: "curve" }, heading, this.surfaces[i].stage);
     });
     this.node.replaceChildren(...figures);
@@ -89,9 +96,11 @@ export class Curves {
 
   draw(shown = this.shown) {
     if (!shown) return;
-    if (shown.reel !== this.shown?.reel || shown.reel.run.watched) this.show(shown.reel.run.charts);
+    const { charts } = shown.reel.run;
+    this.measure.offer(charts.find((chart) => chart.choices).choices);
+    this.show(this.choice.among(charts).map((chart) => this.inMeasure(chart)));
     this.shown = shown = { ...shown, bands: this.bands };
-    this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart.choices ? { ...chart, ...this.measure.chosen } : chart, shown));
+    this.charts.forEach((chart, i) => drawChart(this.surfaces[i], chart, shown));
   }
 
   destroy() {

@@ -60,6 +60,31 @@ const funnel = (left, right, from, to) => {
 /** @type {(x: number, y: number, text: string) => SVGElement} */
 const label = (x, y, text) => shape("text", { x, y }, text);
 
+/** The same network in outline, for a strip that is two lines of text high. */
+export function outlineDiagram() {
+  const story =
+    "An input x goes through an encoder to μ and σ, then to a sample z, then to a class y.";
+  const svg = shape("svg", { viewBox: "0 6 280 80", role: "img", "aria-label": story });
+  const [mu, sigma] = [MIDDLE - 18, MIDDLE + 18];
+  const wires = `M20 ${MIDDLE}H80L112 ${mu}H142L168 ${MIDDLE}H260 M80 ${MIDDLE}L112 ${sigma}H142L168 ${MIDDLE}`;
+  /** @type {(x: number, y: number, name: string, role: string) => SVGElement[]} */
+  const unit = (x, y, name, role) => [
+    shape("rect", { class: role, x: x - 15, y: y - 15, width: 30, height: 30, rx: 6 }),
+    label(x, y + 6, name),
+  ];
+  svg.append(
+    shape("path", { d: wires }),
+    label(9, MIDDLE + 6, "x"),
+    funnel(30, 88, 72, 40),
+    ...unit(127, mu, "μ", "neck"),
+    ...unit(127, sigma, "σ", "neck noise"),
+    ...unit(183, MIDDLE, "z", "neck"),
+    funnel(212, 248, 26, 44),
+    label(271, MIDDLE + 6, "y"),
+  );
+  return el("div", { className: "diagram" }, svg);
+}
+
 export class Diagram {
   constructor() {
     this.svg = shape("svg", { viewBox: "0 0 270 122", role: "img" });

@@ -3,6 +3,7 @@
 import { Ahead } from "./ahead.js";
 import { bookmark } from "../core/bookmark.js";
 import { readTheme } from "../core/dom.js";
+import { Intro } from "./intro.js";
 import { Lead } from "../core/lead.js";
 import { ask, ordering, POST } from "../core/network.js";
 import { Luck } from "./luck.js";
@@ -22,9 +23,12 @@ export default class LiveView extends Player {
     this.transport.offersLive = true;
     this.shortcuts = new Shortcuts(this);
     root.append(this.shortcuts.node);
+    this.intro = new Intro({ openStop: (stop) => this.send("stop", stop), openLandscape: () => this.send("landscape", true), openLessons: () => this.send("lessons", true) });
+    root.prepend(this.intro.node);
     this.luck = new Luck(api, () => this.refresh(), (on) => this.send("luck", on));
     this.transport.node.append(this.luck.button);
-    this.curves.node.before(this.luck.node);
+    this.sentence.node.after(this.luck.node);
+    this.curves.choice.keep = (text) => this.send("curves", text);
     this.poke = new Poke(this);
     this.ahead = new Ahead(api, () => (this.reel?.complete && !(this.next || this.change || this.unseen || document.hidden) ? this.data : null));
     this.lead = new Lead((data) => (root.classList.remove("ahead"), this.accept(data)));
@@ -63,11 +67,14 @@ export default class LiveView extends Player {
     this.root.classList.toggle("large", Boolean(data.shortcuts));
     this.root.style.setProperty("--height", data.height ? `${data.height}px` : "");
     this.shared.scrolls = Boolean(data.height);
+    this.intro.show(data.intro);
     this.shortcuts.offer(data.shortcuts);
     this.save.encoder = { api: this.api, megabytes: data.uploadMegabytes };
     this.shared.theme = readTheme(this.root);
     this.colouring.receive(data.settings.label, data.run.data.name);
     this.measure.receive(data.settings.measure);
+    this.curves.choice.usualCount = data.height ? Infinity : data.shortcuts ? 3 : 4; // So many fit beside the Lab's panels.
+    this.curves.choice.receive(data.settings.curves);
     this.poke.receive(data.settings);
     this.luck.receive(data.settings.luck);
     this.projection.receive(data.settings.view, data.settings.classes);

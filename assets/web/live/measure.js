@@ -1,4 +1,4 @@
-// The reader's choice among the measures of separation, as a menu above that curve.
+// The reader's choice among the measures of separation, as a menu beside the curves.
 
 import { el } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
@@ -28,6 +28,7 @@ export class Measure {
 
   /** @param {Choice[]} choices */
   offer(choices) {
+    if (JSON.stringify(choices) === JSON.stringify(this.choices)) return;
     this.choices = choices;
     const options = choices.map(({ key, label }) => el("option", { value: key }, label));
     this.node.replaceChildren(...options);

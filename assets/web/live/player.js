@@ -12,6 +12,7 @@ import { Reel } from "./reel.js";
 import { blend, Crossfade, sceneAt } from "./scenes.js";
 import { samplesFor } from "../core/tasks.js";
 import { SaveMenu } from "../slides/save_menu.js";
+import { Sentence } from "./sentence.js";
 import { Transport } from "./transport.js";
 import { TypeFitter } from "./type_fitter.js";
 
@@ -32,16 +33,17 @@ export class Player {
     this.projection = new ProjectionSwitch(changed, (name, value) => this.send?.(name, value));
     this.transport.speed.after(...this.projection.nodes);
     this.crossfade = new Crossfade();
-    this.curves = new Curves(this.measure);
+    this.curves = new Curves(this.measure, changed);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
-    this.sentence = el("p", { className: "sentence" });
+    this.sentence = new Sentence();
     this.fitter = new TypeFitter(root, this.panels.node);
     this.save = new SaveMenu(this);
     this.transport.node.append(this.save.node);
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
-    root.append(this.transport.node, this.notice.node, this.queue, this.sentence, this.colouring.node, this.panels.node, this.key, this.curves.node);
+    const board = el("div", { className: "board" }, this.panels.node, this.key, this.curves.menus, this.curves.node);
+    root.append(this.transport.node, this.notice.node, this.queue, this.sentence.node, this.colouring.node, board);
     // Out of sight the playhead waits, so that a reader who scrolls down misses nothing.
     this.watcher = new IntersectionObserver((entries) => {
       this.unseen = !entries.at(-1).isIntersecting;
@@ -153,7 +155,7 @@ export class Player {
     this.save.update();
     if (!reel) return;
     this.projection.show(reel, index);
-    setText(this.sentence, reel.frames[index]?.sentence ?? "");
+    this.sentence.show(reel.frames[index]?.sentence ?? "");
     this.key.replaceChildren(...key(reel, index, this.shared.scrolls));
     this.colouring.describe(reel.samples.remark(reel, index));
     this.curves.draw({ reel, index, theme: this.shared.theme });

@@ -15,7 +15,7 @@ export class Viewer {
    * @param {{ changed?: () => void, watched?: () => void }} listeners
    */
   constructor(settings, { changed, watched }) {
-    this.settings = { view: "", classes: "", measure: "", label: "", ...settings };
+    this.settings = { view: "", classes: "", measure: "", curves: "", label: "", ...settings };
     if (!["tsne", "pca"].includes(this.settings.view)) this.settings.view = "";
     /** The chosen run's file. A dragged β shows others for a moment. */
     this.file = "";
@@ -36,6 +36,8 @@ export class Viewer {
       this.apply(this.player.reel.run);
       changed?.();
     };
+    this.player.curves.choice.keep = (/** @type {string} */ text) =>
+      this.player.send("curves", text);
     root.addEventListener("gdvm-drawn", () => {
       const { transport, next } = this.player;
       if (transport.atEnd && !next && !this.node.ariaBusy && !this.isPreview) watched?.();
@@ -52,9 +54,10 @@ export class Viewer {
 
   /** @param {{ data: { name: string } }} run */
   apply(run) {
-    const { colouring, measure, projection } = this.player;
+    const { colouring, curves, measure, projection } = this.player;
     colouring.receive(this.settings.label, run.data.name);
     measure.receive(this.settings.measure);
+    curves.choice.receive(this.settings.curves);
     projection.receive(this.settings.view || "plane", this.settings.classes);
   }
 

@@ -19,9 +19,15 @@ export class SaveMenu {
     const svg = () => this.save("svg", async () => frame().svg(0, WIDTH));
     this.gif = el("button", { onclick: () => this.saveRun() });
     this.status = el("p", { className: "quiet", role: "status" });
+    /** @type {HTMLInputElement} */
+    this.sentence = el("input", { type: "checkbox", checked: true });
+    /** @type {HTMLSelectElement} */
+    this.curve = el("select", { ariaLabel: "Curve on the slide" });
     this.menu = el(
       "div",
       { className: "menu", hidden: true },
+      el("label", {}, this.sentence, "With the sentence"),
+      el("label", {}, "Curve", this.curve),
       el("button", { onclick: png }, "This frame as PNG"),
       el("button", { onclick: svg }, "This frame as SVG"),
       this.gif,
@@ -54,7 +60,27 @@ export class SaveMenu {
     const { transport } = this.player;
     if (this.menu.hidden) transport.seek(Math.round(transport.position), false);
     this.player.refresh();
+    this.offerCurves();
     this.open(this.menu.hidden);
+  }
+
+  offerCurves() {
+    /** @type {{ metric: string, title: string }[]} */
+    const charts = [{ metric: "", title: "None" }, ...this.player.reel.run.charts];
+    const chosen = this.curve.value;
+    const options = charts.map(({ metric, title }) =>
+      el("option", { value: metric, selected: metric === chosen }, title),
+    );
+    this.curve.replaceChildren(...options);
+  }
+
+  /** @returns {import("./slide.js").Contents} */
+  contents() {
+    const { reel, curves } = this.player;
+    const chart = reel.run.charts.find(
+      (/** @type {{ metric: string }} */ { metric }) => metric === this.curve.value,
+    );
+    return { sentence: this.sentence.checked, chart: chart ? curves.inMeasure(chart) : null };
   }
 
   /** @param {boolean} open */

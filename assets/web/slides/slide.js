@@ -3,6 +3,7 @@
 import { MARKER } from "../core/samples.js";
 import { paintScene } from "../core/scatter.js";
 import { flow, LEADING, shrink, sizeFor, wrap } from "../core/typeset.js";
+import { drawChart } from "../live/curves.js";
 import { snapshots } from "./snapshots.js";
 import { SvgContext } from "./svg_context.js";
 
@@ -10,6 +11,8 @@ import { SvgContext } from "./svg_context.js";
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 /** @typedef {Box & { size: number, bold?: boolean, right?: boolean }} TextBox */
 /** @typedef {CanvasRenderingContext2D} Context */
+/** @typedef {{ title: string, aside: string }} Chart */
+/** @typedef {{ sentence: boolean, chart: Chart | null }} Contents What stands around the panels. */
 
 // On a widescreen slide, one of these units is three quarters of a point.
 const [WIDTH, HEIGHT, MARGIN, GAP, PADDING] = [1280, 720, 20, 10, 8];
@@ -19,19 +22,27 @@ const MOST_GROUPS = 20; // More would not be legible in the key, and the panels 
 
 /** @type {Record<"sentence" | "epoch" | "data" | "key", TextBox>} */
 const SLIDE_TEXTS = {
-  sentence: { x: MARGIN, y: 10, width: INNER - 230, height: 76, size: 28 },
-  epoch: { x: WIDTH - 240, y: 18, width: 220, height: 32, size: 24, bold: true, right: true },
-  data: { x: WIDTH - 240, y: 50, width: 220, height: 28, size: 19, right: true },
+  sentence: { x: MARGIN, y: 10, width: INNER, height: 44, size: 28 },
+  epoch: { x: WIDTH - 240, y: 54, width: 220, height: 30, size: 21, bold: true, right: true },
+  data: { x: MARGIN, y: 54, width: INNER - 230, height: 30, size: 21 },
   key: { x: MARGIN, y: 666, width: INNER, height: 46, size: 18 },
 };
+/** Without the sentence, the data's title is the slide's. */
+const WITHOUT_SENTENCE = {
+  epoch: { ...SLIDE_TEXTS.epoch, y: 10, height: 76, size: 24 },
+  data: { ...SLIDE_TEXTS.data, y: 10, height: 76, size: 30, bold: true },
+  key: SLIDE_TEXTS.key,
+};
+const CHART = { width: 300, heading: 66, scale: 1.5 };
 const GROUPS = { y: 632, height: 36, size: 20 };
 
 /**
  * The boxes within a panel, from its own corner. Narrow panels give their texts two lines.
  * @param {string[]} names
+ * @param {number} room The width that the panels share.
  */
-function panelLayout(names) {
-  const width = (INNER + GAP) / names.length - GAP;
+function panelLayout(names, room) {
+  const width = (room + GAP) / names.length - GAP;
   const height = PANELS_BOTTOM - PANELS_TOP;
   const narrow = names.length > 2;
   const named = names.some((name) => 11.5 * name.length > width) ? 56 : 38;
@@ -97,7 +108,11 @@ function writeGroups(context, groups) {
 export class Slides {
   /** @param {Player} player @param {number[]} positions Frames' indices, which may be fractional. */
   constructor(player, positions) {
-    this.layout = panelLayout(player.reel.run.arms.map((/** @type {any} */ arm) => arm.name));
+    /** @type {Contents} */
+    const { sentence, chart } = player.save.contents();
+    this.chart = chart;
+    const names = player.reel.run.arms.map((/** @type {any} */ arm) => arm.name);
+    this.layout = panelLayout(names, chart ? INNER - CHART.width - GAP : INNER);
     const { plot, texts } = this.layout;
     const spaces = player.reel.run.data.inputs ? 2 : 1;
     this.snapshots = snapshots(player, positions, plot.width / spaces / plot.height);
@@ -105,7 +120,9 @@ export class Slides {
     this.context = /** @type {Context} */ (
       this.canvas.getContext("2d", { willReadFrequently: true })
     );
-    this.slideTexts = this.#fitted(SLIDE_TEXTS, this.snapshots);
+    this.slideTexts = sentence
+      ? this.#fitted(SLIDE_TEXTS, this.snapshots)
+      : this.#fitted(WITHOUT_SENTENCE, this.snapshots);
     this.panelTexts = this.#fitted(
       texts,
       this.snapshots.flatMap(({ panels }) => panels),
@@ -155,6 +172,23 @@ export class Slides {
       this.#drawPanel(context, panel, snapshot.shared);
       context.restore();
     }
+    if (this.chart) this.#drawChart(context, this.chart, snapshot.curves);
+  }
+
+  /** @param {Context} context @param {Chart} chart @param {Snapshot["curves"]} curves */
+  #drawChart(context, chart, curves) {
+    const { width, heading, scale } = CHART;
+    const text = { x: PADDING, width: width - PADDING };
+    context.save();
+    context.translate(WIDTH - MARGIN - width, PANELS_TOP);
+    write(context, chart.title, { ...text, y: 5, height: 38, size: 26, bold: true });
+    write(context, chart.aside, { ...text, y: 40, height: 26, size: 19 });
+    context.translate(0, heading);
+    context.scale(scale, scale);
+    const height = PANELS_BOTTOM - PANELS_TOP - heading;
+    const surface = { width: width / scale, height: height / scale, begin: () => context };
+    drawChart(surface, chart, { ...curves, theme: { ...curves.theme, font: FONT } });
+    context.restore();
   }
 
   /** @param {Context} context @param {PanelSnapshot} panel @param {Snapshot["shared"]} shared */

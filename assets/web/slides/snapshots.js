@@ -27,6 +27,7 @@
  * @property {PanelSnapshot[]} panels
  * @property {Group[]} groups
  * @property {string} key
+ * @property {any} curves What live/curves.js draws a chart from.
  * @property {{ theme: { text: string, ground: string } }} shared What the scatters have in common.
  */
 
@@ -44,7 +45,7 @@ const words = (...nodes) =>
 function snapshot(player) {
   const { panels, shared, reel, sentence, transport, colouring, key, notice, measure } = player;
   const samples = Object.assign(Object.create(shared.samples), shared.samples);
-  // The arms' colours are the key to the curves, which a slide lacks.
+  // A slide leaves the arms out of the key, since each panel has its colour on top.
   const entries = key.querySelectorAll(":scope > span:not(.mouse, :has(i))");
   /** @param {string} part */
   const drawn = (part) =>
@@ -61,8 +62,9 @@ function snapshot(player) {
     measure.chosen && `Separation: ${measure.chosen.label}`,
   ];
   return {
-    sentence: words(sentence),
-    data: reel.run.data.title ?? reel.run.data.name,
+    sentence: words(sentence.headline),
+    data: reel.run.dataCaption,
+    curves: player.curves.shown,
     epoch: words(transport.epoch),
     panels: panels.list.map((/** @type {any} */ panel, /** @type {number} */ k) => ({
       name: reel.run.arms[k].name,

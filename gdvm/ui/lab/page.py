@@ -14,7 +14,7 @@ from gdvm.spec.arms import OPTIONAL_KINDS
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import IN_LAB
 from gdvm.ui import shell
-from gdvm.ui.lab import compare, landscape, view, widgets
+from gdvm.ui.lab import compare, intro, landscape, view, widgets
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views.lab_link import beta_is_pending, parse_controls
 
@@ -75,7 +75,8 @@ def folded(form: LabForm) -> None:
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:
     named = named_controls(form)
     ahead = named is None or "beta" in named
-    view.mount(form, shown, row, ahead=ahead, narrow=shell.is_narrow())
+    options = {"ahead": ahead, "narrow": shell.is_narrow(), "intro": intro.describe(form)}
+    view.mount(form, shown, row, intro.handlers(form), **options)
 
 
 def last_settings() -> Values:

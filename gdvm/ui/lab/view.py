@@ -1,6 +1,6 @@
 """Opening the run that a form asks for, and showing it in the live view: in the Lab or a lesson."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -89,7 +89,13 @@ def start(form: LabForm) -> Shown | None:
     return shown
 
 
-def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) -> None:
+def mount(
+    form: LabForm,
+    shown: Shown,
+    controls: Sequence[str],
+    more_handlers: Mapping[str, Callable[[Any], None]] | None = None,
+    **options: Any,
+) -> None:
     """Show the live view. `controls` names the page's widgets, and live.js reads the `options`."""
 
     def steer(step: int) -> None:
@@ -125,6 +131,7 @@ def mount(form: LabForm, shown: Shown, controls: Sequence[str], **options: Any) 
         "projector": leave_projector,
         "narrow": shell.set_narrow,
         "label": colour_label.keeper(form, shown.run),
+        **(more_handlers or {}),
     }
     data = launch.view_data(form.link, form.values, shown.run)
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}

@@ -1,0 +1,55 @@
+"""The strip atop the Lab's view: what it shows, and what its buttons do."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from gdvm.lessons import tour
+from gdvm.spec.link import Values
+from gdvm.ui import shell
+from gdvm.ui.lab.widgets import LabForm
+from gdvm.views.lab_link import LabLink
+from gdvm.views.wire import Json
+
+_KEPT = ("projector", "controls")
+"""The parameters that stay as they are throughout the tour."""
+_LESSONS_WANTED = "lessons wanted"
+
+
+@cache
+def _states() -> list[Values]:
+    """The Lab's whole state at each stop."""
+    return [LabLink().require(stop.link) for stop in tour.stops()]
+
+
+def describe(form: LabForm) -> Json:
+    """A stop is known by its settings, so its sentence never stands above another run."""
+    matching = (k for k, state in enumerate(_states()) if tour.is_same_run(state, form.values))
+    return {
+        "stops": [stop.words for stop in tour.stops()],
+        "at": next(matching, None),
+        "hasLessons": shell.visitor().sees("lessons"),
+    }
+
+
+def handlers(form: LabForm) -> dict[str, Callable[[Any], None]]:
+    def open_stop(index: int | None) -> None:
+        state = form.link.complete({}) if index is None else _states()[index]
+        form.open({**state, **{name: form[name] for name in _KEPT}})
+
+    def want_lessons(_: object) -> None:
+        st.session_state[_LESSONS_WANTED] = True
+
+    return {
+        "stop": open_stop,
+        "landscape": lambda _: form.edit("landscape", True),
+        "lessons": want_lessons,
+    }
+
+
+def leave_for_lessons() -> None:
+    """Change the page if the strip's button has asked for it, which a callback cannot do."""
+    if st.session_state.pop(_LESSONS_WANTED, False):
+        st.switch_page("pages/lessons.py")
