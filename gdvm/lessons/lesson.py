@@ -1,4 +1,4 @@
-"""A lesson as data: its steps and their blocks. docs/teaching.md describes the file format."""
+"""A lesson as data: its steps and their blocks. docs/lessons.md describes the file format."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -44,7 +44,7 @@ def test_a_lesson_of_format_1_opens():
 
 
 def test_the_guides_example_is_a_lesson(read):
-    guide = (paths.APP_ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    guide = (paths.APP_ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
     (result,) = read(re.findall("````markdown\n(.*?)````", guide, re.S)[0]).steps[0].all(Result)
     runs = [{"dropout": 0, "cnn.train_loss": 0.25}, {"dropout": 0.5, "cnn.train_loss": 1.5}]
     assert result.explain(runs[1], runs) == "It ended at 1.5, and at 0.25 without."
