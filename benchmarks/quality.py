@@ -6,7 +6,7 @@ arm is meant to win.
 
 from dataclasses import replace
 
-from gdvm.analysis.intervals import estimate
+from gdvm.analysis.intervals import estimate, mean_difference
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
 from gdvm.spec.arm_spec import RIVALS, ArmSpec
@@ -47,7 +47,7 @@ def main() -> None:
             gains = [
                 100 * (a["accuracy"] - b["accuracy"]) for a, b in zip(method, seeds, strict=True)
             ]
-            gain = wording.gain(estimate(gains), 1) if any(gains) else ""
+            gain = wording.gain(mean_difference(gains), 1) if any(gains) else ""
             print(f"| `{arm}` |", *(f"{cell} |" for cell in (*means, gain)), flush=True)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
-from gdvm.analysis.intervals import estimate, verdict
+from gdvm.analysis.intervals import estimate, mean_difference, verdict
 from gdvm.paths import APP_ROOT
 
 DOCS = APP_ROOT / "docs"
@@ -84,7 +84,9 @@ def _rivals(results: Results) -> str:
         others = [method for method in _METHODS if method != "beta"]
         strongest = max(others, key=lambda method: sign * fmean(values[method]))
         pairs = (zip(values["beta"], values[other], strict=True) for other in ("", strongest))
-        verdicts = [verdict(estimate([sign * (a - b) for a, b in numbers])) for numbers in pairs]
+        verdicts = [
+            verdict(mean_difference([sign * (a - b) for a, b in numbers])) for numbers in pairs
+        ]
         verdicts = [outcome.replace("no clear difference", "level") for outcome in verdicts]
         rows.append([title, *(f"{fmean(numbers):.1f}" for numbers in values.values()), *verdicts])
     return _markdown(("", *_METHODS.values(), "GDVM against CNN", "against the best other"), rows)

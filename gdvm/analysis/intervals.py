@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+_ROUNDING = 1e-4  # Differences that agree this closely differ only by the rounding of their scores.
+
 
 class Estimate(NamedTuple):
     mean: float
@@ -47,6 +49,18 @@ def estimate(values: Sequence[float], overlap: float = 0.0) -> Estimate:
     return from_summary(fmean(values), [stdev(values)], len(values), overlap)
 
 
+def mean_difference(gains: Sequence[float], overlap: float = 0.0) -> Estimate:
+    """The mean of paired differences with its interval.
+
+    Scores move in steps, so a few differences can be equal by chance, and then show no spread.
+    Their interval is made as wide as if one of them had been zero.
+    """
+    gain = estimate(gains, overlap)
+    if math.isclose(min(gains), max(gains), rel_tol=_ROUNDING):
+        return gain._replace(margin=estimate([0.0, *gains[1:]], overlap).margin)
+    return gain
+
+
 def differences(ours: Mapping[int, float], theirs: Mapping[int, float]) -> list[float]:
     """Our score minus theirs, for each seed or split that both sides have a score for."""
     return [ours[key] - theirs[key] for key in ours if key in theirs]
@@ -57,7 +71,7 @@ def paired(
 ) -> Estimate | None:
     """The mean of the `differences` with its interval, or None if there is no pair."""
     gains = differences(ours, theirs)
-    return estimate(gains, overlap) if gains else None
+    return mean_difference(gains, overlap) if gains else None
 
 
 def verdict(difference: Estimate) -> str:

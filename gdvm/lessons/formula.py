@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from gdvm.analysis.intervals import estimate
+from gdvm.analysis.intervals import mean_difference
 from gdvm.errors import InputError
 from gdvm.lessons import syntax
 
@@ -39,7 +39,7 @@ _OVER_RUNS: dict[str, Callable[[list[float]], float | None]] = {
     "mean": fmean,
     "least": min,
     "most": max,
-    "margin": lambda values: estimate(values).margin,
+    "margin": lambda values: mean_difference(values).margin,
     "count": lambda values: sum(map(bool, values)),
 }
 _PLACEHOLDER = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from gdvm.analysis.intervals import Estimate, differences, estimate, verdict
+from gdvm.analysis.intervals import Estimate, differences, estimate, mean_difference, verdict
 from gdvm.data import own
 from gdvm.runs.arm import Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
@@ -77,7 +77,7 @@ def _difference(seeds: Sequence[Seed], k: int, metric: str) -> Line:
         return ["has ", "too few seeds to tell"]
     if not any(gains):
         return ["is ", "the same at every seed"]
-    interval = estimate(gains)
+    interval = mean_difference(gains)
     digits, unit = _digits(interval, metric), " points" if _is_share(metric) else ""
     low, high = (signed(end, f"+.{digits}f") for end in interval.ends or ())
     size = f"{abs(interval.mean):.{digits}f}{unit} {'higher' if interval.mean >= 0 else 'lower'}"
