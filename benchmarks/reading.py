@@ -120,7 +120,7 @@ def _cpu_seconds(work: Callable[[], object]) -> float:
 def _leak_share(path: Path) -> bool:
     parsed = own.read(path)
     rows = np.arange(parsed.n_samples)
-    checking = _cpu_seconds(lambda: leaks.find(parsed.features, parsed.y, rows, rows))
+    checking = _cpu_seconds(lambda: leaks.find(parsed.features, parsed.words, parsed.y, rows))
     reading = _cpu_seconds(lambda: own.read(path)) - checking
     print(f"{path.name}: {reading:.3f} s of CPU to read, {checking:.3f} s to check for leaks")
     return report("the check for leaks ÷ reading", checking / reading, most=0.25)

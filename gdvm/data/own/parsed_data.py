@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.own import splits, vectorizer, vocabulary
+from gdvm.data.own import splits, vectorizer
 from gdvm.data.own.formats.images import Images
 from gdvm.data.own.import_notes import Omitted
 from gdvm.data.own.inference.attributes import Attributes
@@ -37,6 +37,8 @@ class ParsedData:
     white: float | None = None
     """The value that became white, if the images have more than 8 bits and fewer than 16."""
     features: tuple[Feature, ...] = ()
+    words: dict[str, NDArray[np.int32]] = field(default_factory=dict)
+    """For each column of numbers that also has words: which word each row has, or 0 for none."""
     sources: Cells = field(default_factory=dict)
     """Each example's file or row number, and the columns that name it."""
     attributes: Attributes | None = None
@@ -85,9 +87,7 @@ class ParsedData:
     def leaks(self) -> tuple[Leak, ...]:
         if not self.features:
             return ()
-        unique = np.flatnonzero(self.groups == np.arange(self.n_samples))
-        trained = np.flatnonzero(self.parts == vocabulary.TRAIN)
-        return tuple(find_leaks(self.features, self.y, unique, trained))
+        return tuple(find_leaks(self.features, self.words, self.y, self.groups))
 
     def divide(self, form: str = "") -> splits.Division:
         parts = splits.given_parts(self.parts, self.groups)

@@ -108,6 +108,9 @@ def _contents(parsed: ParsedData) -> tuple[dict[str, Any], Arrays]:
     arrays = {"y": parsed.y, "parts": parsed.parts, "groups": parsed.groups}
     if parsed.images is None:
         arrays["columns"] = np.stack([feature.values for feature in parsed.features])
+        for index, feature in enumerate(parsed.features):
+            if feature.name in parsed.words:
+                arrays[f"words_{index}"] = parsed.words[feature.name]
     else:
         arrays["images"] = parsed.images
         arrays["photos"] = np.frombuffer(b"".join(parsed.photos), np.uint8)
@@ -200,6 +203,11 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
         layout=record["layout"],
         white=record.get("white"),
         features=tuple(Feature(**entry, values=values) for entry, values in columns),
+        words={
+            entry["name"]: arrays[f"words_{index}"]
+            for index, entry in enumerate(record["features"])
+            if f"words_{index}" in arrays
+        },
         attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
     )
     vars(parsed)["groups"] = arrays["groups"]  # Fill the cached property.
@@ -218,7 +226,7 @@ def sources(name: str) -> Cells:
     return columns
 
 
-@lru_cache(32)  # A name is a hash of the data, so the answer never changes.
+@lru_cache(256)  # A name is a hash of the data, so the answer never changes.
 def leaks(name: str) -> tuple[Leak, ...]:
     return load(name).leaks if about(name).kind == "table" else ()
 

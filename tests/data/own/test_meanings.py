@@ -127,3 +127,17 @@ def test_times_and_durations_are_shares_of_a_day():
 def test_an_ambiguous_date_is_refused():
     with pytest.raises(InputError, match=r"row 2: '01/02/2024'.*day or the month"):
         read(table(["01/02/2024", "03/04/2024"] * 9), use="x")
+
+
+def test_case_and_spaces_make_no_new_class_or_category():
+    cells = ["Yes", "yes", "YES ", "Yes", "not  sure", "Not sure", "Not sure"] * 4
+    expected = (["Yes"] * 4 + ["Not sure"] * 3) * 4
+    assert meaning(read(table(cells)))["x"] == expected
+    labelled = read(table(cells), label="x")
+    assert meaning(labelled)["label"] == expected and not labelled.warnings
+
+
+@pytest.mark.parametrize("values", [["AA", "Aa", "aa"], list("ABCDEFabcdef")])
+def test_genotypes_and_alphabets_keep_their_case(values):
+    assert meaning(read(table(values * 6)))["x"] == values * 6
+    assert sorted(read(table(values * 6), label="x").classes) == values

@@ -27,7 +27,7 @@ class Feature(NamedTuple):
 
 
 def categorical(column: Column, *, as_written: bool = False) -> Feature:
-    """Encode a column as categories. True, TRUE and 1 are one category, unless `as_written`."""
+    """Encode a column as categories. Yes, yes and YES are one category, unless `as_written`."""
     texts = column.texts()
     spelt = {text: text for text in texts} if as_written else spellings.preferred_spellings(texts)
     names = tuple(sorted({name for name in spelt.values() if name.lower() not in numbers.MISSING}))
@@ -60,7 +60,10 @@ def add_number_notes(
 
 
 def _as_numbers(column: Column, mark: str | None, table: RawTable) -> numbers.Numbers | None:
-    sample = [text for text in column.texts(100) if text.lower() not in numbers.NO_NUMBER]
+    # The sample is spread over all rows, so that their order does not decide the column's kind.
+    texts = column.texts() if isinstance(column.content, str) else column.texts(100)
+    spread = texts[:: 1 + len(texts) // 100]
+    sample = [text for text in spread if text.lower() not in numbers.NO_NUMBER]
     if column.nominal or (len(sample) > 20 and not any(map(numbers.parse_cell, sample))):
         return None
     if sample and all(text.lower() in spellings.TRUTHS for text in sample):
@@ -153,6 +156,20 @@ def read(
                 )
         features.append(feature)
     return features
+
+
+def words_among_numbers(
+    features: Sequence[Feature], columns: Sequence[Column]
+) -> dict[str, NDArray[np.int32]]:
+    """Number the words in each column of numbers that has any, from 1. Other cells get 0."""
+    by_name, words = {column.name: column for column in columns}, {}
+    for name, categories, values in features:
+        if categories is None and len(gaps := np.flatnonzero(np.isnan(values))):
+            written = categorical(by_name[name].take(gaps))
+            if written.categories:
+                words[name] = np.zeros(len(values), np.int32)
+                words[name][gaps] = np.nan_to_num(written.values + 1)
+    return words
 
 
 def add_summary_notes(features: Sequence[Feature], notes: ImportNotes) -> None:

@@ -1,7 +1,6 @@
 """Build labelled examples from image files. Their folders or a table give the labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,15 @@ from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats import images, parquet
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, counted
-from gdvm.data.own.inference import file_names, folders, labels, losses, manifest, pixels
+from gdvm.data.own.inference import (
+    file_names,
+    folders,
+    label_source,
+    labels,
+    losses,
+    manifest,
+    pixels,
+)
 from gdvm.data.own.inference.folders import LabelledFile
 from gdvm.data.own.parsed_data import ParsedData, table_fields
 from gdvm.data.own.raw_table import RawTable
@@ -20,36 +27,6 @@ from gdvm.progress import Report
 
 MOST_BESIDE_A_TABLE = 10
 """Up to this many images may just be illustrations beside a table that does not name them."""
-
-
-def _listings(
-    files: Sequence[File],
-    tables: list[RawTable],
-    choices: Choices,
-    notes: ImportNotes,
-    *,
-    needed: bool,
-) -> dict[RawTable, manifest.Listing]:
-    """Read the tables that label the images. They overrule folders only if labels are evident."""
-    index = manifest.Index(files if tables else ())
-    naming = {
-        table: names
-        for table in tables
-        if len(table.columns) > 1 and (names := index.column(table))
-    }
-    naming = {
-        table: names for table, names in naming.items() if "submission" not in table.name.lower()
-    }
-    plain = replace(choices, label=())
-    evident = {
-        table: names
-        for table, names in naming.items()
-        if manifest.label_columns(table, names, plain)
-    }
-    chosen = evident or (naming if needed or choices.label else {})
-    return {
-        table: manifest.read(table, names, index, choices, notes) for table, names in chosen.items()
-    }
 
 
 def _decoded(
@@ -94,17 +71,21 @@ def read(
     has_classes = len({entry.tags for entry in labelled}) > 1
     multilabel, order = choices.task == "multilabel", tuple[str, ...]()
     table_preview: dict[str, Any] = {}
-    if listings := _listings(files, tables, choices, notes, needed=not has_classes):
+    if listings := label_source.listings(files, labelled, tables, choices, notes):
         tables[:] = [table for table in tables if table not in listings]
         table, first = next(iter(listings.items()))
-        labelled = manifest.merged(
+        by_table = manifest.merged(
             [entry for listing in listings.values() for entry in listing.labelled]
         )
+        labelled = label_source.with_other_parts(by_table, labelled)
         several = any(len(entry.tags or ()) > 1 for entry in labelled)
         multilabel |= any(listing.labelling.multilabel for listing in listings.values())
         multilabel |= several and choices.task is None
         order, table_preview = first.labelling.order, table_fields(table) | {"label": first.label}
-        notes.info.append(f"The labels are from {' and '.join(s.name for s in listings)}.")
+        origins = [listed_table.name for listed_table in listings]
+        if len(labelled) > len(by_table):
+            origins.insert(0, "the folders")
+        notes.info.append(f"The labels are from {' and '.join(origins)}.")
         named = {entry.file.path for entry in labelled}
         for file in files:
             if file.path not in named:
@@ -118,7 +99,7 @@ def read(
             labelled = file_names.label_files(files, label_notes := ImportNotes())
         if len({entry.tags for entry in labelled}) < 2:
             return None
-        if choices.label:
+        if choices.label not in ((), (label_source.FOLDER,)):
             raise InputError(
                 f"{title} is labelled by its {'folders' if has_classes else 'file names'}, and has "
                 f"no column {choices.label[0]!r}. Choose no label column."
@@ -134,7 +115,7 @@ def read(
     where = title
     if len(decoded) < len(labelled):
         where = "{}, without {} ({}) and any like it,".format(title, *notes.skipped[-1])
-    classes, y = labels.encode(labelling, where)
+    classes, y = labels.encode(labelling, where, notes)
     x = images.stack([picture for _, picture in decoded])
     photos = tuple(picture.large for _, picture in decoded)
     if any(photos):

@@ -86,7 +86,7 @@ def _is_quantity(values: Collection[str], rows: int) -> bool:
     return len(values) > max(20, rows / 3)
 
 
-def _could_be_label(column: Column, *, named: bool = False) -> bool:
+def could_be_label(column: Column, *, named: bool = False) -> bool:
     values, rows = _values(column)
     if len(values) < 2 or (_is_quantity(values, rows) and not _separator(column)):
         return False
@@ -116,8 +116,8 @@ def candidates(columns: Sequence[Column]) -> list[Column]:
     plain = [c for c in columns if not c.unused_reason or vocabulary.label_rank(c.name) == 0]
     if not any(column.unused_reason == parquet.HOLDS_LISTS for column in columns):
         return plain or list(columns)
-    likely = (c for c in plain if _holds_words(c) or vocabulary.label_rank(c.name) is not None)
-    if any(map(_could_be_label, likely)):
+    likely = (c for c in plain if holds_words(c) or vocabulary.label_rank(c.name) is not None)
+    if any(map(could_be_label, likely)):
         return plain
     return [
         column
@@ -147,11 +147,11 @@ def evident_columns(table: RawTable, columns: Sequence[Column], choices: Choices
     weak = ("category", "y") if "x" in map(str.lower, table.names) else ("category",)
     for column in sorted(ranks, key=lambda c: (ranks[c], c is not columns[-1])):
         is_weak = ranks[column] == 2 or column.name.lower() in weak
-        if is_weak and column is not columns[-1] and _could_be_label(columns[-1]):
+        if is_weak and column is not columns[-1] and could_be_label(columns[-1]):
             continue  # These are as often the names of inputs.
         if ranks[column] > 0 and _is_mostly_empty(column) and not _separator(column):
             continue
-        if ranks[column] == 0 or _could_be_label(column, named=True):
+        if ranks[column] == 0 or could_be_label(column, named=True):
             return [column]
     return _trailing_flags(columns) if choices.task == "multilabel" else []
 
@@ -161,14 +161,14 @@ def warn_of_other_labels(
 ) -> None:
     """Warn if another column is also named like a label."""
     named = [c for c in columns if c not in chosen and vocabulary.label_rank(c.name) in (0, 1)]
-    if others := [column.name for column in named if _could_be_label(column, named=True)]:
+    if others := [column.name for column in named if could_be_label(column, named=True)]:
         notes.warnings.append(
             f"The label is taken to be {listed(c.name for c in chosen)}, but could also be "
             f"{listed(others)}."
         )
 
 
-def _holds_words(column: Column) -> bool:
+def holds_words(column: Column) -> bool:
     return not any(map(numbers.parse_cell, column.texts(20)))
 
 
@@ -179,7 +179,7 @@ def _is_first_column_likelier(columns: Sequence[Column]) -> bool:
         return True  # The last of a row of pixels is nearly always black.
     if last["?"] > 0.05 * last.total() and not {"", "?"} & {*columns[0].texts()}:
         return True
-    return len(last) > 10 and _holds_words(columns[0]) and not any(map(_holds_words, columns[1:]))
+    return len(last) > 10 and holds_words(columns[0]) and not any(map(holds_words, columns[1:]))
 
 
 def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> list[Column]:
@@ -191,19 +191,19 @@ def guess(table: RawTable, columns: Sequence[Column], notes: ImportNotes) -> lis
     ends = dict.fromkeys([*columns[:2], *columns[-50:]])
     sparse = list(filter(_is_mostly_empty, ends))
     columns = [column for column in columns if column not in sparse]
-    while len(columns) > 2 and _holds_words(columns[-1]) and not _could_be_label(columns[-1]):
+    while len(columns) > 2 and holds_words(columns[-1]) and not could_be_label(columns[-1]):
         columns.pop()  # Remarks, which often follow the label.
     order = [*columns[-1:], *columns[:2], *reversed(columns[2:-1][-50:])]
     if len(columns) > 2 and _is_first_column_likelier(columns):
         order[:2] = order[1], order[0]
-    if (column := next(filter(_could_be_label, [*order, *reversed(sparse)]), None)) is None:
+    if (column := next(filter(could_be_label, [*order, *reversed(sparse)]), None)) is None:
         raise Ambiguous(
             f"No column of {table.name} looks like labels: a few values that repeat. "
             f"Choose the label column from {listed(table.names, 20)}.",
             "label",
             table.names,
         )
-    if passed := [c.name for c in sparse if c is not column and _could_be_label(c)]:
+    if passed := [c.name for c in sparse if c is not column and could_be_label(c)]:
         notes.info.append(f"Too many empty cells to be the label: {listed(passed)}.")
     place = "last" if column in columns[-1:] else "first"
     if column in columns[-1:] or (column in columns[:1] and not table.header):
@@ -267,9 +267,8 @@ def read(
         notes.warnings.append(
             f"Kept as a class: {listed(sorted(blanks))}. If no label is meant, empty those cells."
         )
-    spelt = spellings.preferred_spellings(text for text in texts if text in values)
-    meanings = {text: (name,) for text, name in spelt.items()}
-    return Labelling([meanings.get(text) for text in texts], multilabel=False)
+    tags = {text: (text,) for text in values}
+    return Labelling([tags.get(text) for text in texts], multilabel=False)
 
 
 def natural_sort(names: Iterable[str]) -> tuple[str, ...]:
@@ -283,9 +282,24 @@ def natural_sort(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(names, key=key))
 
 
-def encode(labelling: Labelling, where: str) -> tuple[tuple[str, ...], NDArray[Any]]:
+def _spelt_alike(tags: list[tuple[str, ...]], notes: ImportNotes) -> list[tuple[str, ...]]:
+    """Give each class one spelling, whether a table, a folder or a file's name wrote it."""
+    preferred = spellings.preferred_spellings(name for names in tags for name in names)
+    if not (respelt := sorted(name for name in preferred if preferred[name] != name)):
+        return tags
+    classes = dict.fromkeys(preferred[name] for name in respelt)
+    notes.info.append(f"Read as other spellings of {listed(classes)}: {listed(respelt)}.")
+    renamed = {names: tuple(dict.fromkeys(preferred[n] for n in names)) for names in set(tags)}
+    return [renamed[names] for names in tags]
+
+
+def encode(
+    labelling: Labelling, where: str, notes: ImportNotes
+) -> tuple[tuple[str, ...], NDArray[Any]]:
     """Return the classes and y. The examples without labels must have been removed already."""
     tags = [names or () for names in labelling.tags]
+    if not labelling.order:  # Columns are separate labels, however they are named.
+        tags = _spelt_alike(tags, notes)
     used = {name for names in set(tags) for name in names}
     limits.check("classes", len(used), where)
     classes = tuple(name for name in labelling.order if name in used) or natural_sort(used)

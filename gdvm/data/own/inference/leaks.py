@@ -1,9 +1,13 @@
 """Find input columns that give the label away, judging by their values and never their names.
 
+There is one test. Sort the rows by a column, and count how often neighbours differ in class. If
+that happens far less often than by chance, the column predicts the label.
+
 A real input can do the same, so a leak is only warned of. Nothing is left out here.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -16,16 +20,16 @@ from gdvm.data.own.inference.features import Feature
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-_FEWEST_ROWS, _SAMPLE, _ORDER_SAMPLE, _BLOCK = 20, 1000, 200, 256
-_ERROR_SHARE = 0.05
-"""A leak makes at most this share of the errors of always naming the commonest class."""
-_TYPO_FACTOR = 2  # A column of codes may make this many times more errors, from typing mistakes.
-_ORDER_CORRELATION = 0.98  # Between a column's ranks and the row order.
+# The largest share of the chance disagreements that a leak has. A column of codes may have more,
+# from typing mistakes. The petal width of the iris data, an honest measurement, has 0.1.
+_MEASURED, _CODED = 0.08, 0.2
+_FALSE_ALARMS = 0.01  # The probability that any column of a table of noise passes the test.
+_REPEATED = 0.7  # Equal values are compared only if this share of the rows has a repeated value.
+_FILLED = 0.05  # A column that is filled in fewer rows than this can hardly raise a score.
 _FEW_VALUES, _MOST_CATEGORIES = 12, 50
-_MOST_PAIRED, _LARGEST_GROUP, _MOST_NAMED = 10, 4, 5
-_MISSING = 1e200  # Beyond every number, so that being missing is a value of its own.
-
-_ADVICE = "will be known for new examples"
+_FEWEST_ROWS, _SAMPLE, _BLOCK = 20, 1000, 256
+_MOST_PAIRED, _LARGEST_COMBINATION, _MOST_NAMED = 10, 4, 5
+_WORD = 1e200  # Beyond every number, so that each word among numbers is a value of its own.
 
 
 class Leak(NamedTuple):
@@ -33,20 +37,66 @@ class Leak(NamedTuple):
     warning: str
 
 
-def _matrix(features: Sequence[Feature], rows: Ints) -> Floats:
-    """The values of these rows, of the shape (columns, rows)."""
-    x = np.stack([feature.values[rows] for feature in features])
-    x[np.isnan(x)] = _MISSING
-    return x
+class _Neighbours(NamedTuple):
+    """Pairs of rows that lie side by side when sorted, and how many of them differ in class."""
+
+    pairs: float
+    differing: float
+
+    def share_of(self, chance: float) -> float:
+        return self.differing / (chance * self.pairs) if chance * self.pairs > 0 else math.inf
+
+    def is_leak(self, chance: float, allowed: float, tests: int) -> bool:
+        """Whether few pairs differ, and Chernoff's bound rules luck out in so many tests."""
+        if self.share_of(chance) > allowed:
+            return False
+        rate = max(self.differing / self.pairs, 1e-9)
+        kl = rate * math.log(rate / chance) + (1 - rate) * math.log((1 - rate) / (1 - chance))
+        return self.pairs * kl >= math.log(tests / _FALSE_ALARMS)
 
 
 def _codes(values: NDArray[Any]) -> Ints:
+    """Number the values in rising order. All blanks (NaN) share the last number."""
     return np.unique(values, return_inverse=True)[1]
 
 
-def _sample(y: Ints, rows: Ints) -> Ints:
-    """Sample about equally many rows of each class, shuffled to hide the file's order."""
-    rows = np.random.default_rng(0).permutation(rows)
+def _chance(y: Ints, everyone: Ints) -> float:
+    """The probability that a row of `y` differs in class from a random row of `everyone`."""
+    return 1 - float(np.bincount(everyone)[y].mean()) / len(everyone)
+
+
+def _equal_neighbours(codes: Ints, y: Ints) -> _Neighbours:
+    """The neighbours with the same code, on average over every order of such rows."""
+    classes, sizes = int(y.max()) + 1, np.bincount(codes)
+    cells, counts = np.unique(codes * classes + y, return_counts=True)
+    agreeing = (counts**2 / sizes[cells // classes]).sum()
+    return _Neighbours(len(y) - len(sizes), len(y) - agreeing)
+
+
+def _all_neighbours(codes: Ints, y: Ints) -> _Neighbours:
+    """All neighbours, except the one pair that must differ between each class and the next."""
+    in_order = y[np.unique(codes, return_index=True)[1]]
+    borders = len(np.unique(in_order)) - 1
+    changes = np.count_nonzero(np.diff(in_order)) - borders
+    return _Neighbours(len(y) - 1 - borders, _equal_neighbours(codes, y).differing + changes)
+
+
+def _predicts(values: NDArray[Any], y: Ints, chance: float, tests: int, *, is_text: bool) -> bool:
+    codes = _codes(values)
+    allowed = _CODED if is_text or codes.max() < _FEW_VALUES else _MEASURED
+    repeats = (np.bincount(codes)[codes] > 1).mean() >= _REPEATED
+    if repeats and _equal_neighbours(codes, y).is_leak(chance, allowed, tests):
+        return True
+    return _all_neighbours(codes, y).is_leak(chance, _MEASURED, tests)
+
+
+def _sample(y: Ints, groups: Ints) -> Ints:
+    """Sample about equally many rows of each class, shuffled to hide the file's order.
+
+    A group gives one row of each class, since its rows agree in columns that are no leak.
+    """
+    rows = np.unique(groups * (int(y.max()) + 1) + y, return_index=True)[1]
+    rows = np.random.default_rng(0).permutation(rows if len(rows) >= _FEWEST_ROWS else len(y))
     counts = np.bincount(y[rows])
     by_class = np.argsort(y[rows], kind="stable")
     rank_in_class = np.empty(len(rows), np.intp)
@@ -54,115 +104,89 @@ def _sample(y: Ints, rows: Ints) -> Ints:
     return rows[(rank_in_class < max(10, _SAMPLE // len(counts))) & (counts[y[rows]] > 1)]
 
 
-def _errors_by_cell(cells: Ints, y: Ints) -> tuple[int, int]:
-    """Predict each row's class as the commonest among the other rows with the same code in `cells`.
-
-    Return the number of wrong predictions, and the number of rows that are alone in their cell.
-    """
-    classes = int(y.max()) + 1
-    pairs, counts = np.unique(cells * classes + y, return_counts=True)
-    starts = np.flatnonzero(np.diff(pairs // classes, prepend=-1))
-    sizes, most = np.add.reduceat(counts, starts), np.maximum.reduceat(counts, starts)
-    is_tied = np.add.reduceat(counts == np.repeat(most, np.diff([*starts, len(pairs)])), starts) > 1
-    return int((sizes - np.where(is_tied, 0, most)).sum()), int((sizes == 1).sum())
-
-
-def _errors_by_neighbour(values: Floats, y: Ints) -> int:
-    """Count the errors of predicting each row's class from the row with the nearest value.
-
-    If two rows are equally near, either may be right.
-    """
-    order = np.argsort(values)
-    gaps, y = np.diff(values[order], prepend=-np.inf, append=np.inf), y[order]
-    below, above = np.roll(y, 1) != y, np.roll(y, -1) != y
-    is_between = (gaps[:-1] == gaps[1:]) & (gaps[1:] > 0)
-    return int(
-        np.where(is_between, below & above, np.where(gaps[:-1] <= gaps[1:], below, above)).sum()
-    )
-
-
-def _exact_copies(features: Sequence[Feature], y: Ints) -> Iterator[str]:
-    """The columns with one value for each class. With few rows, no other leak can be detected."""
-    classes = len(np.unique(y))
-    for feature in features if len(y) >= 5 * classes else ():
-        codes = _codes(np.nan_to_num(feature.values, nan=_MISSING))
-        if codes.max() + 1 == classes == len(np.unique(codes * len(y) + y)):
-            yield feature.name
-
-
-def _predicts(feature: Feature, values: Floats, y: Ints, allowed: float) -> bool:
-    wrong, alone = _errors_by_cell(codes := _codes(values), y)
-    slips = _TYPO_FACTOR if feature.categories or codes.max() < _FEW_VALUES else 1
-    if alone <= 0.3 * len(y) and wrong <= slips * allowed * (1 - alone / len(y)):
-        return True
-    if feature.categories is not None:
-        return False
-    bins = np.searchsorted(np.sort(values), values) // max(5, len(y) // 100)
-    return min(sum(_errors_by_cell(bins, y)), _errors_by_neighbour(values, y)) <= allowed
-
-
-def _markers(cells: dict[str, Ints], y: Ints) -> list[str]:
-    """The two-valued columns in which one value marks a single class, as in a one-hot copy."""
-    markers, sizes = [], np.bincount(y)
-    for name, codes in cells.items():
-        if codes.max() == 1:
-            counts = np.bincount(codes * len(sizes) + y, minlength=2 * len(sizes)).reshape(2, -1)
-            is_pure = counts.max(axis=1) >= 0.9 * counts.sum(axis=1)
-            if (is_pure & (counts.max(axis=1) >= 0.1 * sizes[counts.argmax(axis=1)])).any():
-                markers.append(name)
-    return markers
-
-
-def _leaking_group(cells: dict[str, Ints], y: Ints, allowed: float) -> tuple[str, ...]:
-    """Columns that give the label together: the markers, or the best pair with up to two more."""
-
-    def errors(names: Sequence[str]) -> int:
-        joint = cells[names[0]]
-        for count, name in enumerate(names[1:], 1):
-            joint = (joint if count % 4 else _codes(joint)) * (_MOST_CATEGORIES + 1) + cells[name]
-        return sum(_errors_by_cell(joint, y))
-
-    if len(markers := _markers(cells, y)) > 1 and errors(markers) <= allowed:
-        return tuple(markers)
-    if len(cells) < 2:
-        return ()
-    likely = list(cells)
-    if len(likely) > _MOST_PAIRED:
-        likely = sorted(likely[:200], key=lambda name: errors([name]))[:_MOST_PAIRED]
-    group: tuple[str, ...] = min(combinations(likely, 2), key=errors)
-    while errors(group) > allowed:
-        if len(group) in (_LARGEST_GROUP, len(likely)):
-            return ()
-        group = min(((*group, name) for name in likely if name not in group), key=errors)
-    for name in group:  # An early choice may have been of no use.
-        rest = tuple(other for other in group if other != name)
-        group = rest if len(rest) > 1 and errors(rest) <= allowed else group
-    return tuple(name for name in cells if name in group)
-
-
-def _leaking_columns(
-    features: Sequence[Feature], y: Ints, rows: Ints
-) -> tuple[list[str], tuple[str, ...]]:
-    """The columns that give the label alone, and a group of others that gives it together."""
-    rows, all_labels = _sample(y, rows), y
-    y = _codes(y[rows])
-    shares = np.bincount(y) / max(1, len(y))
-    if len(y) < _FEWEST_ROWS or (guessing := len(y) * (1 - shares.max())) < 8:
-        return list(_exact_copies(features, all_labels)), ()
-    allowed, chance = _ERROR_SHARE * guessing, 1 - (shares**2).sum()
-    alone, cells = [], {}
+def _blocks(features: Sequence[Feature], rows: Ints) -> Iterator[tuple[Sequence[Feature], Floats]]:
+    """Some columns at a time, with their values in these rows, of the shape (columns, rows)."""
     for start in range(0, len(features), _BLOCK):
         block = features[start : start + _BLOCK]
-        x = _matrix(block, rows)
-        # Sorted by a leaking column, neighbours mostly share their class. Few others do.
-        changes = (np.diff(y[np.argsort(x, axis=1)], axis=1) != 0).mean(axis=1)
-        distinct = 1 + (np.diff(np.sort(x, axis=1), axis=1) != 0).sum(axis=1)
-        for feature, values, share, count in zip(block, x, changes, distinct, strict=True):
-            if share < 0.6 * chance and _predicts(feature, values, y, allowed):
-                alone.append(feature.name)
-            elif 1 < count <= (_MOST_CATEGORIES if feature.categories else _FEW_VALUES):
-                cells[feature.name] = _codes(values)
-    return alone, _leaking_group(cells, y, allowed)
+        yield block, np.stack([feature.values[rows] for feature in block])
+
+
+def _joint_share(columns: Sequence[Ints], y: Ints) -> float:
+    """The test for several columns at once. A row that is like no other counts as a guess."""
+    joint = columns[0]
+    for codes in columns[1:]:
+        joint = _codes(joint * (int(codes.max()) + 1) + codes)
+    neighbours, chance = _equal_neighbours(joint, y), _chance(y, y)
+    alone = np.count_nonzero(np.bincount(joint) == 1)
+    with_guesses = _Neighbours(neighbours.pairs + alone, neighbours.differing + alone * chance)
+    return with_guesses.share_of(chance)
+
+
+def _encoding(coded: Mapping[str, Ints], y: Ints, tests: int) -> tuple[str, ...]:
+    """The columns that the label predicts, if together they predict it, as a one-hot copy does."""
+    derived = {
+        name: codes
+        for name, codes in coded.items()
+        if _equal_neighbours(y, codes).is_leak(_chance(codes, codes), 2 * _CODED, tests)
+    }
+    is_leak = len(derived) > 1 and _joint_share([*derived.values()], y) <= _CODED
+    return tuple(derived) if is_leak else ()
+
+
+def _combination(coded: Mapping[str, Ints], y: Ints) -> tuple[str, ...]:
+    """The fewest columns to blame, if a few columns give the label only together."""
+
+    def share(names: Sequence[str]) -> float:
+        return _joint_share([coded[name] for name in names], y)
+
+    if len(coded) < 2 or len(y) < 2 * _FEWEST_ROWS:
+        return ()
+    likely = sorted([*coded][:200], key=lambda name: share([name]))[:_MOST_PAIRED]
+    names: tuple[str, ...] = min(combinations(likely, 2), key=share)
+    while share(names) > _MEASURED:
+        if len(names) in (_LARGEST_COMBINATION, len(likely)):
+            return ()
+        names = min(((*names, name) for name in likely if name not in names), key=share)
+    if share([strongest := min(names, key=likely.index)]) < 0.5:
+        return (strongest,)  # It does most of the work, and honest columns do the rest.
+    for name in names:  # An early choice may have been of no use.
+        rest = tuple(other for other in names if other != name)
+        names = rest if share(rest) <= _MEASURED else names
+    return tuple(name for name in coded if name in names)
+
+
+def _suspects(
+    features: Sequence[Feature], labels: Ints, groups: Ints, tests: int
+) -> list[tuple[str, ...]]:
+    """The columns that give these labels away, each alone or as a set. No column is named twice."""
+    rows = _sample(labels, groups)
+    if len(np.unique(labels[rows])) < 2:
+        return []
+    y = _codes(labels[rows])
+    chance = _chance(y, y)
+    always, where_filled, coded = [], [], {}
+    for block, x in _blocks(features, rows):
+        # This rough form of the test, on many columns at once, clears nearly all of them.
+        is_likely = (np.diff(y[np.argsort(x, axis=1)], axis=1) != 0).mean(axis=1) < 0.75 * chance
+        distinct = 1 + (np.diff(np.sort(x, axis=1), axis=1) > 0).sum(axis=1)
+        for feature, values, likely, count in zip(block, x, is_likely, distinct, strict=True):
+            is_text, filled = feature.categories is not None, ~np.isnan(values)
+            if likely and _predicts(values, y, chance, tests, is_text=is_text):
+                always.append(feature.name)
+                continue
+            # Among the filled rows, the values may tell the class, or being filled at all may.
+            if _FILLED <= filled.mean() < 1 and any(
+                _predicts(view[filled], y[filled], _chance(y[filled], y), tests, is_text=is_text)
+                for view in (values, filled)
+            ):
+                where_filled.append(feature.name)
+            if count <= (_MOST_CATEGORIES if is_text else _FEW_VALUES):
+                coded[feature.name] = _codes(values)
+    encoding = _encoding(coded, y, tests)
+    alone = [*always, *(name for name in where_filled if name not in encoding)]
+    cleared = {name: codes for name, codes in coded.items() if name not in {*alone, *encoding}}
+    sets = [encoding, _combination(cleared, y)]
+    return [*((name,) for name in alone), *filter(None, sets)]
 
 
 def _standardised(x: NDArray[Any]) -> Floats:
@@ -171,83 +195,59 @@ def _standardised(x: NDArray[Any]) -> Floats:
     return np.asarray(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12))
 
 
-def _label_copies(features: Sequence[Feature], y: NDArray[np.bool_], rows: Ints) -> Iterator[str]:
-    """The columns that repeat one of several labels."""
-    rows = rows[:: 1 + len(rows) // _SAMPLE]
-    flags = y[rows].T
-    labels = _standardised(flags[np.minimum(flags.sum(axis=1), (~flags).sum(axis=1)) >= 8])
-    for start in range(0, len(features) if len(labels) else 0, _BLOCK):
-        block = features[start : start + _BLOCK]
-        x = _matrix(block, rows)
-        x[x == _MISSING] = -1
-        closest = np.abs(_standardised(x) @ labels.T).max(axis=1)
-        yield from (f.name for f, r in zip(block, closest, strict=True) if r > 1 - _ERROR_SHARE)
+def _multilabel_suspects(
+    features: Sequence[Feature], y: NDArray[np.bool_], groups: Ints
+) -> list[tuple[str, ...]]:
+    """Test each column on the whole set of labels, and on the label that it follows most."""
+    packed = np.ascontiguousarray(np.packbits(y, axis=1))
+    label_sets, tests = _codes(packed.view(f"V{packed.shape[1]}").ravel()), len(features)
+    suspects = _suspects(features, label_sets, groups, tests)
+    named = {name for names in suspects for name in names}
+    rows = np.arange(0, len(y), 1 + len(y) // _SAMPLE)
+    labels = _standardised(y[rows].T)
+    for block, x in _blocks([f for f in features if f.name not in named], rows):
+        # A label may show in the values, or in which cells are blank.
+        views = (np.where(x < _WORD, x, 0), np.isnan(x))
+        correlations = np.maximum(*(np.abs(_standardised(view) @ labels.T) for view in views))
+        for feature, by_label in zip(block, correlations, strict=True):
+            if by_label.max() > 0.3:
+                label = y[:, by_label.argmax()].astype(np.intp)
+                suspects += _suspects([feature], label, groups, tests * len(labels))
+    return suspects
 
 
-def _row_order_columns(features: Sequence[Feature], rows: Ints) -> Iterator[str]:
-    """The columns of numbers that rise or fall with the row order."""
-    rows = rows[:: 1 + len(rows) // _ORDER_SAMPLE]
-    numeric = [feature for feature in features if feature.categories is None]
-    for start in range(0, len(numeric), _BLOCK):
-        block = numeric[start : start + _BLOCK]
-        x = _matrix(block, rows)
-        lag = len(rows) // 4
-        steps = np.sign(x[:, lag:] - x[:, :-lag]).mean(axis=1)
-        for index in np.flatnonzero(np.abs(steps) > 0.6):
-            ranks = _codes(x[index][known := x[index] != _MISSING])
-            if known.mean() > 0.8 and ranks.max() >= _FEW_VALUES:
-                pair = _standardised(np.stack([ranks, np.flatnonzero(known)]))
-                if abs(pair[0] @ pair[1]) >= _ORDER_CORRELATION:
-                    yield block[index].name
+def _as_written(feature: Feature, words: NDArray[np.int32] | None) -> Feature:
+    if words is None:
+        return feature
+    return feature._replace(values=np.where(words > 0, _WORD * words, feature.values))
 
 
-def _as_leaks(names: Sequence[str], singular: str, plural: str) -> list[Leak]:
-    """Make a leak for each column, so that each can be left out alone, or one leak for many."""
-    if len(names) > _MOST_NAMED:
-        return [Leak(tuple(names), f"Columns {listed(names)} {plural}")]
-    return [Leak((name,), f"Column {name!r} {singular}") for name in names]
+def _leak(columns: tuple[str, ...], how: str) -> Leak:
+    if len(columns) == 1:
+        warning = f"Column {columns[0]!r} gives the label away. Leave it out, unless it"
+    else:
+        warning = (
+            f"Columns {listed(columns)} {how} give the label away. Leave them out, unless they"
+        )
+    return Leak(columns, f"{warning} will be known for new examples.")
 
 
 def find(
-    features: Sequence[Feature], y: NDArray[Any], unique: Ints, first_part: Ints
+    features: Sequence[Feature],
+    words: Mapping[str, NDArray[np.int32]],
+    y: NDArray[Any],
+    groups: Ints,
 ) -> list[Leak]:
-    """Find the leaks.
-
-    `unique` indexes the rows that are no copy of another, and `first_part` the rows of one file.
-    """
-    running = (
-        list(_row_order_columns(features, first_part)) if len(first_part) > _FEW_VALUES else []
-    )
+    """Find the leaks. `words` and `groups` are those of `ParsedData`."""
+    features = [_as_written(feature, words.get(feature.name)) for feature in features]
     if y.ndim == 2:
-        packed = np.ascontiguousarray(np.packbits(y, axis=1))
-        alone, group = _leaking_columns(
-            features, _codes(packed.view(f"V{packed.shape[1]}").ravel()), unique
-        )
-        alone = list(dict.fromkeys([*alone, *_label_copies(features, y, unique)]))
-        group = () if {*group} & {*alone} else group
+        suspects = _multilabel_suspects(features, y, groups)
     else:
-        alone, group = _leaking_columns(features, y, unique)
-    leaks = _as_leaks(
-        [name for name in alone if name not in running],
-        "gives the label away: it alone predicts it almost perfectly. Leave it out, "
-        f"unless it {_ADVICE}.",
-        f"each give the label away almost perfectly. Leave them out, unless they {_ADVICE}.",
-    )
-    if group:
-        warning = (
-            f"Columns {listed(group)} give the label away: together they predict it almost "
-            f"perfectly. Leave them out, unless they {_ADVICE}."
-        )
-        leaks.append(Leak(group, warning))
-    leaks += _as_leaks(
-        [name for name in running if name in alone],
-        "follows the row order, like a running number, and so gives the label away. Leave it out, "
-        "unless it is a real measurement.",
-        "follow the row order, and so give the label away. Leave out any that is not measured.",
-    )
-    return leaks + _as_leaks(
-        [name for name in running if name not in alone],
-        "follows the row order, like a running number. A model could learn from it how the file "
-        "was sorted. Leave it out, unless it is a real measurement.",
-        "follow the row order, like running numbers. Leave out any that is not measured.",
-    )
+        suspects = _suspects(features, y, groups, len(features))
+    alone = tuple(names[0] for names in suspects if len(names) == 1)
+    # Each column gets a warning of its own, so that it can be left out alone, unless they are many.
+    singles = [alone] if len(alone) > _MOST_NAMED else [(name,) for name in alone]
+    return [
+        *(_leak(names, "each") for names in singles),
+        *(_leak(names, "together") for names in suspects if len(names) > 1),
+    ]

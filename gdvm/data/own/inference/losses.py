@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from gdvm.data.own import spellings
 from gdvm.data.own.formats import numbers, text_rows
 from gdvm.data.own.formats.files import File, is_archive
 from gdvm.data.own.import_notes import ImportNotes, listed
@@ -49,7 +50,9 @@ def among_rows(
 
 def warnings(classes: Collection[str], example_count: int, notes: ImportNotes) -> list[str]:
     messages = []
-    if lost_classes := sorted({name for names in notes.lost for name in names} - set(classes)):
+    known = set(map(spellings.canonical_form, classes))
+    lost_names = {name for names in notes.lost for name in names}
+    if lost_classes := sorted(n for n in lost_names if spellings.canonical_form(n) not in known):
         messages.append(
             f"No example of {listed(lost_classes)} could be read, so the model will not know "
             f"{'that class' if len(lost_classes) == 1 else 'those classes'}."

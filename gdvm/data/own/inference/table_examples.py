@@ -126,7 +126,7 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         sources = {heading: list(compress(cells, labelled)) for heading, cells in sources.items()}
         labelling = labelling._replace(tags=[tags for tags in labelling.tags if tags is not None])
     try:
-        classes, y = labels.encode(labelling, f"{table.name}, labelled by {listed(label)},")
+        classes, y = labels.encode(labelling, f"{table.name}, labelled by {listed(label)},", notes)
     except Ambiguous as error:
         raise Ambiguous(str(error), error.choice, error.options or table.names) from None
     result = ParsedData(
@@ -152,7 +152,8 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         if not (layout := pixels.layout(input_features, choices.pixels)):
             vectorizer.check_size(input_features)
             features.add_summary_notes(input_features, notes)
-            return replace(result, features=tuple(input_features))
+            words = features.words_among_numbers(input_features, columns)
+            return replace(result, features=tuple(input_features), words=words)
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
         arrays, result = pixels.of_rows(input_features, layout), replace(result, layout=layout)
         white = layout.white if 255 < layout.white < 65535 else None

@@ -120,3 +120,83 @@ def test_stored_data_reports_its_leaks_and_can_leave_them_out():
     fewer = own.without(name, ["Probe"])
     assert fewer.leaks == ()
     assert [feature.name for feature in fewer.features] == ["Breite", "深さ", "Ort", "nass"]
+
+
+def blanked(values, share, rng):
+    return np.where(rng.random(len(values)) < share, "", np.asarray(values).astype(str))
+
+
+def lifeboat(y, rng):
+    """Numbers and a few letters, filled for most of one class and a few of the other."""
+    boats = rng.choice([*map(str, range(1, 17)), "A", "B", "C"], len(y))
+    return np.where(rng.random(len(y)) < np.where(y == 0, 0.95, 0.01), boats, "")
+
+
+WITH_BLANKS = {
+    "copy with 11% blanks": lambda y, rng: blanked(y, 0.11, rng),
+    "words with 70% blanks": lambda y, rng: blanked([f"k{k}x" for k in y], 0.7, rng),
+    "blurred copy with blanks": lambda y, rng: blanked(y + rng.normal(0, 0.1, len(y)), 0.4, rng),
+    "lifeboat": lifeboat,
+    "filled for part of a class": lambda y, rng: np.where(
+        y == 1, blanked(rng.integers(0, 999, len(y)), 0.6, rng), ""
+    ),
+}
+
+
+@pytest.mark.parametrize(("rows", "classes"), [(300, 2), (600, 3), (3000, 5)])
+@pytest.mark.parametrize("kind", WITH_BLANKS)
+def test_blanks_do_not_hide_a_leak_and_honest_columns_are_not_blamed(kind, rows, classes):
+    def honest(y, rng):
+        return np.where(rng.random(len(y)) < 0.5, y, rng.integers(0, classes, len(y)))
+
+    assert leaks(noise(rows, classes, Probe=WITH_BLANKS[kind], gut=honest)) == [("Probe",)]
+
+
+def test_words_among_numbers_are_tested_as_written_also_after_storing():
+    def dose(y, rng):
+        return np.select(
+            [y == 0, y == 1], ["refused", "pending"], rng.normal(size=len(y)).astype(str)
+        )
+
+    frame = noise(800, 8, Dosis=dose)
+    frame["label"] = frame["label"].where(frame["label"] < "c2", "rest")
+    parsed = read(frame.to_csv(index=False))
+    assert parsed.features[-1].categories is None
+    assert [leak.columns for leak in own.leaks(own.keep(parsed, "ann"))] == [("Dosis",)]
+
+
+def test_a_rare_honest_sign_is_not_blamed_with_a_one_hot_copy():
+    frame = noise(
+        900, 3, x=GROUPS["one-hot"], sign=lambda y, rng: (y == 0) & (rng.random(900) < 0.3)
+    )
+    assert leaks(frame) == [("x", "x1", "x2")]
+
+
+def test_an_honest_column_is_not_blamed_for_completing_a_near_copy():
+    def near_copy(y, rng):  # It is blind in a fifth of the rows, and there the other is right.
+        return np.where(np.arange(len(y)) % 5, y, 2)
+
+    def honest(y, rng):
+        return np.where(np.arange(len(y)) % 5, rng.integers(0, 2, len(y)), y)
+
+    assert leaks(noise(500, 2, Probe=near_copy, gut=honest)) == [("Probe",)]
+
+
+def test_a_copy_of_one_of_several_labels_is_a_leak_in_spite_of_blanks():
+    frame = noise(300, 2, tag=lambda y, rng: rng.integers(0, 2, (len(y), 3))).drop(columns="label")
+    frame["Kopie"] = blanked(frame["tag2"], 0.3, np.random.default_rng(0))
+    assert leaks(frame, label=("tag", "tag1", "tag2")) == [("Kopie",)]
+
+
+@pytest.mark.parametrize(("rows", "classes"), SIZES)
+def test_noise_with_blanks_has_no_leak(rows, classes):
+    def sparse(y, rng):
+        shares = np.linspace(0.05, 0.97, 40)
+        return np.stack([blanked(rng.integers(0, 4, len(y)), s, rng) for s in shares], axis=1)
+
+    assert leaks(noise(rows, classes, a=sparse), label="label") == []
+
+
+def test_a_running_number_that_says_nothing_of_the_label_is_no_leak():
+    frame = noise(200, 2).sample(frac=1, random_state=0)
+    assert leaks(frame.assign(Probe=1001 + np.arange(200))) == []
