@@ -14,6 +14,7 @@ from tests.harness.browser import drag, idle, play_to_end
 from tests.harness.markup import control
 
 QUICK = "?data=blobs&n_train=300"
+LATENT = ".panel .stage:last-child canvas"  # A toy has its inputs beside it.
 
 
 def points(page, panel=-1):
@@ -28,7 +29,7 @@ def latents(page, panel=-1):
 
 
 def ink(page, panel=-1):
-    return page.locator(".panel canvas").nth(panel).evaluate("(canvas) => canvas.toDataURL()")
+    return page.locator(LATENT).nth(panel).evaluate("(canvas) => canvas.toDataURL()")
 
 
 def shown_run(page, server):
@@ -166,7 +167,7 @@ def test_zoom_survives_new_frames_and_a_new_beta(lab):
 
 def test_hovering_one_panel_shows_the_point_in_the_other(lab):
     before, (x, y) = ink(lab, 1), points(lab, 0)[7]
-    lab.locator(".panel canvas").first.hover(position={"x": x, "y": y})
+    lab.locator(LATENT).first.hover(position={"x": x, "y": y})
     lab.wait_for_function("view.shared.hovered !== null && !view.stale")
     assert np.hypot(*(points(lab, 0)[lab.evaluate("view.shared.hovered")] - (x, y))) < 2
     assert ink(lab, 1) != before

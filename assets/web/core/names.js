@@ -1,6 +1,7 @@
 // The classes' names on a scatter. They stand beside the points, and are painted under them.
 
 import { chartBoxes } from "./histograms.js";
+import { insetEdges } from "./inset.js";
 import { placeNames } from "./name_places.js";
 
 /** @import { Box, Offset } from "./name_places.js" */
@@ -13,11 +14,11 @@ import { placeNames } from "./name_places.js";
  * @property {string} kind
  * @property {Float32Array} centres
  * @property {Float32Array} pixels
- * @property {{ toPixel: (x: number, y: number) => number[], row: (at: number) => number }} camera
+ * @property {{ row: (at: number) => number }} camera
  * @property {{ tags: Tag[] }} samples
  * @property {string} [title]
  *
- * @typedef {Parts & import("./histograms.js").Picture} Picture
+ * @typedef {Parts & import("./histograms.js").Picture & import("./inset.js").Picture} Picture
  */
 
 const ONE_SPOT = 16; // Pixels within which all centres count as one.
@@ -45,7 +46,7 @@ function tagsInSight({ samples, centres, camera, theme, width, height }) {
 }
 
 /**
- * The parts of a scatter that hold other text.
+ * The parts of a scatter that hold other text, or lines.
  * @param {Picture} picture
  * @returns {Box[]}
  */
@@ -57,6 +58,7 @@ function reservedBoxes(picture) {
   ];
   return [
     ...Object.values(chartBoxes(picture)),
+    ...insetEdges(picture),
     ...(kind === "map" ? [] : axes),
     ...(title ? [{ left: width / 2 - 30, top: 0, width: 60, height: 20 }] : []),
   ];

@@ -4,6 +4,7 @@
 import { ellipse } from "./geometry.js";
 import { histograms } from "./histograms.js";
 import { inputRegions, spaceTitle } from "./input_plane.js";
+import { inset } from "./inset.js";
 import { poked, strangers } from "./landings.js";
 import { names } from "./names.js";
 import { clamp, short, ticks } from "./numbers.js";
@@ -93,17 +94,6 @@ function prior(context, { showPrior, kind, camera, height }) {
   if (kind === "strip") context.rect(x - camera.scale, -5, 2 * camera.scale, height + 10);
   else context.arc(x, y, Math.min(camera.scale, 1e5), 0, 2 * Math.PI);
   context.stroke();
-}
-
-// Another panel's whole field of view, at this panel's scale.
-function inset(context, { inset: other, kind, camera, width, height }) {
-  if (!other) return;
-  const [x, y] = camera.toPixel(other.x, other.y);
-  const tall = 2 * other.half * camera.scale;
-  const wide = (tall * width) / height;
-  Object.assign(context, { strokeStyle: other.colour, lineWidth: 2 });
-  if (kind === "strip") context.strokeRect(x - wide / 2, 2, wide, 8);
-  else context.strokeRect(x - wide / 2, y - tall / 2, wide, tall);
 }
 
 // Each unseen class's attribute vector, tied to the centre of that class's points.
