@@ -209,7 +209,7 @@ def test_steering_keeps_the_past_and_goes_into_the_link(lab, server):
 
 
 def test_steering_follows_the_playhead_while_a_new_arm_catches_up(page, server):
-    page.goto(f"{server.url}?data=moons&steer=true&seed=4")
+    page.goto(f"{server.url}?data=moons&beta=0.3&steer=true&seed=4")
     play_to_end(page)
     rival(page, "GSNN")
     expect(page).to_have_url(re.compile("arms=cnn%2Cgsnn%2Cgdvm"))

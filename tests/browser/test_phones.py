@@ -36,7 +36,7 @@ def test_a_narrow_window_shows_what_is_touched(page, server):
     expect(sliders.first).to_be_in_viewport()
     expect(page.get_by_label("GDVM", exact=True)).to_be_in_viewport(ratio=0.9)
     idle(page)
-    page.get_by_label("GDVM", exact=True).locator("canvas").hover(trial=True)
+    page.get_by_label("GDVM", exact=True).locator("canvas").last.hover(trial=True)
     page.wait_for_function("!view.request")
 
     x, y = page.evaluate(CENTRAL_POINT)
