@@ -13,6 +13,7 @@ OF_THE_VIEW = (
     "view",
     "classes",
     "measure",
+    "curves",
     "label",
     "playhead",
     "controls",

@@ -112,7 +112,9 @@ def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
     """The block of a `try` or `maps` step. The browser joins the tables of what has been tried."""
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
     declared = {name: (LAB | PROJECTION)[name] for name in experiment.controls}
-    view = {name: experiment.settings.get(name, "") for name in ("view", "classes", "measure")}
+    view = {
+        name: experiment.settings.get(name, "") for name in ("view", "classes", "measure", "curves")
+    }
     return {
         "kind": experiment.kind,
         "controls": controls.describe(

@@ -13,7 +13,7 @@ from gdvm.lessons.rewording import Wordings
 from gdvm.lessons.worksheet import LONGEST_ANSWER, LONGEST_NAME
 from gdvm.plots import thumbnails
 from gdvm.progress import Report
-from gdvm.publish import computing, controls, experiments, lessons, page
+from gdvm.publish import computing, controls, experiments, lessons, page, tour
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
 from gdvm.publish.landscapes import Landscapes
@@ -106,6 +106,7 @@ class Site:
             "title": title,
             "lab": self._lab(comparisons),
             "landscapes": self._landscapes.publish(folder, comparisons),
+            "tour": tour.publish(folder, self._store, grid.data),
             "appOnly": [
                 name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *controls.OF_THE_VIEW)
             ],

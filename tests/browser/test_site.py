@@ -136,10 +136,22 @@ def test_the_lab_plays_and_a_new_beta_fetches_one_arm(page, site, hosted):
     shows(page, "CNN (dropout 0.3)")
     shows(page, "β = 0.001")
     expect(page.get_by_label("Measure of separation")).to_have_value("cosine")
-    page.get_by_role("link", name="Start the lessons").click()
+    page.get_by_role("button", name="Start the lessons").click()
     expect(page.get_by_role("heading", name="Two losses")).to_be_focused()
     page.go_back()
     shows(page, "β = 0.001")
+
+
+def test_the_tour_plays_and_leads_on_to_the_landscape(page, site):
+    page.goto(site)
+    page.get_by_role("button", name="Take the tour").click()
+    for _ in range(4):
+        page.keyboard.press("Enter")
+    page.reload()
+    expect(page.locator(".tour")).to_contain_text("Where it loses")
+    shows(page, "CNN (dropout 0.5)")
+    page.get_by_role("button", name="See all settings").click()
+    expect(page.get_by_role("dialog", name="Where does GDVM help?")).to_be_visible()
 
 
 def test_it_plays_where_the_server_unzips_and_says_what_a_link_lacks(page, site, root):

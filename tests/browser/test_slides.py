@@ -108,3 +108,16 @@ def test_four_panels_stand_in_a_row_that_no_text_moves(page, server):
     cut = "(n) => n.scrollWidth > n.clientWidth || n.scrollHeight > n.clientHeight + 2"
     texts = page.locator(f".sentence, .panel :is(strong, .caption, footer), {markup.MAIN}")
     assert not any(text.evaluate(cut) for text in texts.all())
+
+
+def test_a_slide_can_have_a_curve_and_no_sentence(page, server):
+    page.goto(f"{server.url}?playhead=40")
+    expect(page.locator("footer.final")).to_have_count(2)
+    page.get_by_role("button", name="Save", exact=True).click()
+    page.get_by_label("With the sentence").uncheck()
+    page.get_by_label("Curve on the slide").select_option(label="Mean σ")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="as SVG").click()
+    texts = [node.text for node in ElementTree.parse(download.value.path()).iter(f"{SVG}text")]
+    assert {"MNIST digits · 1,000 training examples", "Mean σ", "epoch"} <= set(texts)
+    assert page.locator(".sentence").inner_text() not in " ".join(texts)

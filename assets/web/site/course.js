@@ -24,7 +24,7 @@
  * @property {string} [plot]
  *
  * @typedef {{ controls: Control[], choices: Choice[] }} Offer The first choice is the opening one.
- * @typedef {{ view?: string, classes?: string, measure?: string, label?: string }} ViewSettings
+ * @typedef {{ view?: string, classes?: string, measure?: string, curves?: string, label?: string }} ViewSettings
  *
  * @typedef {{ kind: "html", html: string }} Prose
  * @typedef {{ text: string, stored: string, html: string }} Option
@@ -51,6 +51,7 @@
  * @property {string} title
  * @property {Offer} lab
  * @property {{ key: string, title: string, file: string }[]} landscapes
+ * @property {{ title: string, sentence: string, file: string, curves: string, place: Place }[]} tour
  * @property {string[]} appOnly The parameters of the app's links that mean nothing here.
  * @property {Listed[]} lessons
  * @property {string[]} credits

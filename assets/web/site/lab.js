@@ -1,16 +1,14 @@
 // The front page: the Lab, playing.
 
 import { el } from "../core/dom.js";
-import { addressOf, given, keepInAddress } from "./address.js";
+import { given, keepInAddress } from "./address.js";
 import { Controls } from "./controls.js";
 import { SiteLandscape } from "./landscape.js";
-import { Viewer } from "./viewer.js";
+import { addIntro } from "./tour.js";
+import { VIEW_PARAMETERS, Viewer } from "./viewer.js";
 
 /** @import { Course } from "./course.js" */
 
-const ABOUT =
-  "A GDVM is a classifier with one Gaussian hidden layer, z\u00a0=\u00a0μ\u00a0+\u00a0ε·σ, and β·KL added to its loss. " +
-  "Each point is a held-out example, at its\u00a0μ.";
 const HONEST =
   "This page replays real training runs, recorded beforehand. " +
   "The GDVM Lab app trains any other settings.";
@@ -18,12 +16,12 @@ const HONEST =
 export class LabPage {
   /** @param {Course} course */
   constructor(course) {
-    const { lab, lessons, credits } = course;
+    const { lab, credits } = course;
     const { playhead, controls: named = "" } = given(["playhead", "controls"]);
     this.title = "Lab";
     this.named = named;
     const changed = () => keepInAddress(this.state);
-    const view = given(["view", "classes", "measure", "label"]);
+    const view = given(VIEW_PARAMETERS);
     this.viewer = new Viewer(view, { changed });
     this.controls = new Controls(
       lab,
@@ -40,19 +38,17 @@ export class LabPage {
     this.landscape = new SiteLandscape(course, changed);
     this.landscape.moveTo(this.controls.settled.choice.place);
     if (!named || given(["landscape"]).landscape) this.controls.node.append(this.landscape.node);
+    addIntro(course, this.viewer, this.landscape, null);
     this.controls.showOnly(({ name, options }) =>
       named ? named.split(",").includes(name) : options.length > 1,
     );
     const umap = view.view === "umap" ? ["UMAP"] : [];
     const missed = this.controls.missedNote([...Object.keys(given(course.appOnly)), ...umap]);
-    const href = lessons.length ? addressOf({ lesson: lessons[0].name }) : "";
     const data = lab.controls[0].options;
     const honest = data.length > 1 ? HONEST : `${data[0][1]}. ${HONEST}`;
     const about = el(
       "div",
       { className: "about" },
-      el("p", {}, ABOUT),
-      el("a", { className: "button primary", href, hidden: !href }, "Start the lessons"),
       el("p", { className: "hint" }, credits.join(" ")),
     );
     const stage = el("div", { className: "lab-stage" }, missed, this.viewer.node);

@@ -4,7 +4,7 @@ import { el, setText } from "../core/dom.js";
 import { Landscape } from "../landscape/landscape.js";
 import { addressOf, given, go, keepInAddress, query } from "./address.js";
 import { load, whyNotLoaded } from "./course.js";
-import { Viewer } from "./viewer.js";
+import { VIEW_PARAMETERS, Viewer } from "./viewer.js";
 
 /** @import { Described } from "../landscape/landscape.js" */
 /** @import { Course, Place } from "./course.js" */
@@ -55,7 +55,7 @@ export class CellPage {
     this.title = "Lab";
     this.link = given(CELL_PARAMETERS);
     const changed = () => keepInAddress(this.state);
-    this.viewer = new Viewer(given(["view", "classes", "measure", "label"]), { changed });
+    this.viewer = new Viewer(given(VIEW_PARAMETERS), { changed });
     /** @type {SiteLandscape} */
     this.landscape = new SiteLandscape(course, changed);
     this.landscape.moveTo(this.link);

@@ -7,13 +7,14 @@ import { openHandIn, openShare } from "./dialogs.js";
 import { LabPage } from "./lab.js";
 import { CellPage, isCellAddress } from "./landscape.js";
 import { LessonPage } from "./lesson.js";
+import { stopInAddress, TourPage } from "./tour.js";
 
 /** @type {import("./course.js").Course} */
 const course = JSON.parse(document.getElementById("course")?.textContent ?? "");
 const answers = new Answers(() => localStorage, location.pathname);
 const root = document.documentElement;
 
-/** @type {LabPage | CellPage | LessonPage | undefined} */
+/** @type {LabPage | CellPage | TourPage | LessonPage | undefined} */
 let page;
 /** Each tab leads back to where the reader left it. */
 const tabs = {
@@ -63,6 +64,7 @@ function showPage() {
   before?.node.remove();
   const isLesson = query().has("lesson") && course.lessons.length > 0;
   if (isLesson) page = new LessonPage(course, answers);
+  else if (stopInAddress(course) >= 0) page = new TourPage(course);
   else page = isCellAddress() ? new CellPage(course) : new LabPage(course);
   document.body.append(page.node);
   document.title = `${page.title} · ${course.title}`;
@@ -71,7 +73,7 @@ function showPage() {
   if (!before) return;
   scrollTo(0, 0);
   // The keyboard goes on from the new step, unless it is moving through the menu of lessons.
-  const next = focused === "lesson-menu" ? `#${focused}` : "h1";
+  const next = focused === "lesson-menu" ? `#${focused}` : "h1, .tour:not([hidden]) .forward";
   page.node.querySelector(next)?.focus({ preventScroll: true });
 }
 

@@ -7,6 +7,7 @@ import { loadBundle, whyNotLoaded } from "./course.js";
 
 /** @import { ViewSettings } from "./course.js" */
 
+export const VIEW_PARAMETERS = ["view", "classes", "measure", "curves", "label"];
 const DWELL = 120; // Milliseconds that a dragged β must rest before its run is fetched.
 
 export class Viewer {
