@@ -78,7 +78,7 @@ def test_explore_shows_the_recording_at_the_labs_epoch_and_one_back_leaves_it(pa
     accuracy = re.search(r"[\d.]+%", page.locator(".panel .scores").last.inner_text())[0]
     page.get_by_role("link", name="Explore").click()
     expect(page).to_have_url(f"{server.url}/explore?run={run}&epoch=8")
-    expect(page.get_by_role("row", name="GDVM").last).to_contain_text(accuracy)
+    expect(page.get_by_role("row", name=re.compile("^GDVM"))).to_contain_text(accuracy)
     idle(page)
     page.go_back()
     expect(page).to_have_url(f"{server.url}/?playhead=8")

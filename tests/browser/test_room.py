@@ -30,9 +30,10 @@ def test_a_recording_plays_follows_the_dragged_beta_and_gives_way_to_training(pa
     expect(page.locator(".recorded")).to_contain_text("Recorded sweep")
     expect(page.locator(".sentence")).to_contain_text("collapsed")
     page.wait_for_function(f"{SPREAD} < 0.2")
-    assert not [url for url in asked if "/api/runs" in url]
+    assert not [url for url in asked if "/api/runs?" in url]
+    recording = page.locator(".live").get_attribute("data-run")
     page.mouse.up()
-    expect(page.locator(".live")).to_have_attribute("data-run", re.compile("^[0-9a-f]{16}$"))
+    expect(page.locator(".live")).not_to_have_attribute("data-run", recording)
     expect(page.locator(".recorded")).to_be_hidden()
     run = Store(server.home).run(page.locator(".live").get_attribute("data-run"))
     expect(page).to_have_url(re.compile(f"beta={run.recipe.beta:g}$"))
@@ -51,8 +52,7 @@ def test_a_recording_plays_follows_the_dragged_beta_and_gives_way_to_training(pa
     page.go_back()
     expect(page.locator(".recorded")).to_be_visible()
     page.get_by_role("link", name="Explore").click()
-    expect(page).to_have_url(re.compile(r"explore\?run="))
-    assert Store(server.home).run(page.url.split("run=")[1][:16]).recipe.beta == 0.3
+    expect(page).to_have_url(re.compile(rf"explore\?run={recording}"))
 
 
 def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_a_file(

@@ -114,8 +114,7 @@ class Student:
 
     def slide(self, view: Json, **changes: object) -> Json:
         """Start a run as a released slider does, ahead of the page's rerun."""
-        after = None if view["run"].get("recorded") else view["run"]["id"]
-        order = {"settings": view["settings"] | changes, "after": after}
+        order = {"settings": view["settings"] | changes, "after": view["run"]["id"]}
         return view | self.ask("runs", "POST", order=order, viewer=view["viewer"])
 
     def follow(self, view: Json) -> Iterator[Json]:
