@@ -22,7 +22,8 @@ from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, WIDGETS, LabLink
 
 _ANNOUNCED = "takeover announced"
 _TAKEOVER = (
-    "Every panel now trains on this computer. It rounds differently, so all numbers may shift."
+    "This computer now trains every panel. It rounds differently from the recording, "
+    "so numbers may shift."
 )
 
 
