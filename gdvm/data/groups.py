@@ -32,6 +32,16 @@ def joined(*groupings: Rows) -> Rows:
     return from_links(len(rows), np.tile(rows, len(groupings)), np.concatenate(groupings))
 
 
+def within(groups: Rows, parts: NDArray[Any]) -> Rows:
+    """Cut each group into its shares of the numbered `parts`."""
+    return from_keys(groups * (int(parts.max()) + 1) + parts)
+
+
+def cut_by(groups: Rows, parts: NDArray[Any]) -> int:
+    """The number of groups that lie in several `parts`."""
+    return len(np.unique(groups[parts != parts[groups]]))
+
+
 def count(groups: Rows) -> int:
     return int((groups == np.arange(len(groups))).sum())
 

@@ -1,0 +1,49 @@
+"""Find examples that follow each other in time, and cut them into blocks."""
+
+import numpy as np
+
+from gdvm.data import groups
+from gdvm.data.grouping import likeness
+from gdvm.data.grouping.vectors import Vectors
+from gdvm.data.groups import Rows
+
+_FEWEST_EXAMPLES = 40
+_BLOCKS, _BLOCKS_PER_CLASS = 10, 5
+_ALIKE = 0.75
+_ALIKE_IN_STRETCHES = 0.25  # Enough if the label also comes in stretches, and returns.
+
+
+def seriality(residuals: Vectors, classes: Rows, order: Rows, known: Rows) -> float:
+    """How alike neighbours in `order` are, or 0 if that would not flatter a random split.
+
+    Neighbours in the same `known` group do not count, since they stay together anyway.
+    """
+    if len(order) < _FEWEST_EXAMPLES:
+        return 0.0
+
+    def pairs(lag: int) -> likeness.Pairs:
+        apart = known[order[:-lag]] != known[order[lag:]]
+        return order[:-lag][apart], order[lag:][apart]
+
+    # Sorting by a measurement makes neighbours alike too, but hardly more than rows further apart.
+    near, far = (likeness.of_inputs(residuals, pairs(lag)) for lag in (1, len(order) // 25 + 4))
+    alike = (near - far) / max(1 - far, 0.01)
+    stretches = np.count_nonzero(np.diff(classes[order])) + 1
+    in_stretches = (
+        stretches > 2 * len(np.unique(classes)) and likeness.of_labels(classes, pairs(1)) > 0.5
+    )
+    return alike if alike >= (_ALIKE_IN_STRETCHES if in_stretches else _ALIKE) else 0.0
+
+
+def blocks(classes: Rows, order: Rows) -> Rows:
+    """Cut `order` into about ten blocks, where the label changes if that leaves enough of them."""
+    count = min(max(_BLOCKS, _BLOCKS_PER_CLASS * len(np.unique(classes))), len(order) // 4)
+    even = np.arange(1, count) * len(order) // count
+    changes = np.flatnonzero(np.diff(classes[order])) + 1
+    nearest_changes = changes[np.searchsorted((changes[1:] + changes[:-1]) / 2, even)]
+
+    def cut_at(cuts: Rows) -> Rows:
+        return groups.from_keys(np.searchsorted(cuts, np.argsort(order), side="right"))
+
+    whole_stretches = cut_at(nearest_changes)
+    return whole_stretches if groups.can_split(classes, whole_stretches) else cut_at(even)
