@@ -20,6 +20,8 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from gdvm.data.dataset import Dataset, Split
+from gdvm.data.grouping import inputs as grouping
+from gdvm.data.groups import Rows, from_keys
 from gdvm.errors import InputError, check_choice, check_number
 from gdvm.estimators import defaults, fitting
 from gdvm.estimators.images import ImageEncoder
@@ -32,6 +34,12 @@ from gdvm.training.recipe import Recipe
 Floats = NDArray[np.float64]
 
 _OVERRIDES = SETTINGS.keys() - {"beta", "variant"}
+
+
+def _groups(pool: Split, given: Any) -> Rows:
+    if given is None:
+        return grouping.find(grouping.Inputs(*pool)).groups
+    return from_keys(column_or_1d(given).astype(str))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -103,12 +111,16 @@ class GDVMClassifier(
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train the model. `y` has a label per example, or a row of 0 and 1 if multi-label."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train the model. `y` has a label per example, or a row of 0 and 1 if multi-label.
+
+        Examples with the same value in `groups` are held out together. Without it, so are copies,
+        near copies and neighbours in time.
+        """
         self.__dict__.pop("model_", None)  # A fit that fails must not leave half a model.
         x = self._inputs(X, reset=True)
         pool = Split(x, self._targets(y))
-        check_consistent_length(*pool)
+        check_consistent_length(*pool, groups)
         # Nothing is tested here, and `fitting` samples its own validation rows.
         placeholder = pool.take(slice(100))
         data = Dataset(tuple(map(str, self.classes_)), pool, placeholder, placeholder)
@@ -128,7 +140,7 @@ class GDVMClassifier(
         with torch.enable_grad():
             if stop_early or len(betas) > 1:
                 self.trials_ = fitting.run_trials(
-                    recipe, betas, data, device, stop_early=stop_early
+                    recipe, betas, data, _groups(pool, groups), device, stop_early=stop_early
                 )
                 best = min(self.trials_, key=lambda trial: trial.loss)
                 recipe = replace(recipe, beta=best.beta, epochs=best.epochs)

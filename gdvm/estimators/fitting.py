@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gdvm.data.dataset import Dataset
-from gdvm.data.sampling import stratified_order
+from gdvm.data.groups import Rows, hold_out
 from gdvm.errors import TrainingError
 from gdvm.model.gdvm import GDVM
 from gdvm.model.losses import LOSSES
@@ -61,16 +61,15 @@ def train(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
 
 
 def run_trials(
-    recipe: Recipe, betas: Sequence[float], data: Dataset, device: Device, *, stop_early: bool
+    recipe: Recipe, betas: Sequence[float], data: Dataset, groups: Rows, device: Device, *, stop_early: bool
 ) -> list[Trial]:
     """Try each β on the same held-out fifth of the pool, from the same initial weights."""
-    order = stratified_order(data.pool.y, np.random.default_rng(recipe.seed))
-    # The order begins with one example of every class, so each class is still trained on.
-    n_held_out = min(round(_HELD_OUT_SHARE * len(order)), _MOST_HELD_OUT)
-    n_train = max(len(order) - n_held_out, len(data.classes) if data.task == "multiclass" else 1)
-    fold = replace(
-        data, pool=data.pool.take(order[:n_train]), validation=data.pool.take(order[-n_held_out:])
-    )
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(groups))
+    held_out = hold_out(data.pool.y, groups, share, np.random.default_rng(recipe.seed))
+    # If no class has a group to spare, the training rows have to stand in.
+    validation = data.pool.take(held_out) if held_out.any() else data.pool
+    fold = replace(data, pool=data.pool.take(~held_out), validation=validation)
+    n_train = len(fold.pool.y)
     # A one-cycle schedule cannot stop early. A constant rate gets as far in half the epochs.
     stretch = 2 if stop_early else 1
     if stop_early:

@@ -1,7 +1,7 @@
 """The linear baseline, from scikit-learn, on the same examples as a recipe's networks."""
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,12 @@ from gdvm.training.frames import Metrics
 from gdvm.training.recipe import Recipe
 
 
+class Answers(NamedTuple):
+    predicted: NDArray[Any]
+    truth: NDArray[Any]
+    loss: float
+
+
 def _rows(x: NDArray[Any]) -> Any:
     rows = x.reshape(len(x), -1).astype(np.float64) / (255 if x.ndim == 4 else 1)
     return sparse.csr_array(rows) if np.count_nonzero(rows) < 0.1 * rows.size else rows
@@ -32,7 +38,7 @@ def _narrowed(rows: Any, points: Any) -> tuple[Any, Any]:
     return (rows - centre) @ basis, points @ basis - centre @ basis
 
 
-def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
+def answers(recipe: Recipe, penalty: float, *, on_test: bool) -> Answers:
     """Logistic regression, one per label in multi-label data; ridge onto zero-shot attributes."""
     task, (x, y) = examples.task(recipe), examples.training_set(recipe)
     points, truth = catalogue.load(recipe.data).test if on_test else examples.held_out(recipe)
@@ -58,4 +64,9 @@ def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
             probabilities[:, model.classes_] = model.predict_proba(points)
             predicted = probabilities.argmax(axis=1)
             loss = log_loss(truth, probabilities, labels=range(probabilities.shape[1]))
-    return task.scores(predicted, truth) | {"loss": float(loss)}
+    return Answers(predicted, truth, float(loss))
+
+
+def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
+    predicted, truth, loss = answers(recipe, penalty, on_test=on_test)
+    return examples.task(recipe).scores(predicted, truth) | {"loss": loss}

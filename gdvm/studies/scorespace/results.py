@@ -65,6 +65,8 @@ def _split(
 
 def _digest(examples: Examples) -> str:
     digest = hashlib.sha256(examples.y.tobytes())
+    if examples.groups is not None:
+        digest.update(examples.groups.tobytes())
     for sample in examples.samples:
         raw = content(sample)
         digest.update(f"{len(sample)} {len(raw)} ".encode())

@@ -8,7 +8,6 @@ import numpy as np
 
 from gdvm.data import catalogue, own, sequences
 from gdvm.data.dataset import Dataset
-from gdvm.data.own import names, splits, storage
 from gdvm.errors import InputError
 from gdvm.studies.scorespace.splits import Examples, held_out, without_copies
 
@@ -67,21 +66,12 @@ def of_table(name: str, n_splits: int | None = None, *, quick: bool = False) -> 
             f"Score spaces take vectors or sequences with one class each, and {title} has "
             f"{'images' if data.is_images else f'a {data.task} task'}. Use a table, or a backbone."
         )
-    if _comes_split(name):
+    if not own.is_own(name) or own.has_own_test(name):
         if n_splits not in (None, 1):
             raise InputError(f"{title} comes with its split. Leave out the number of splits.")
         return Source(title, 1, iter([_parts(data)]))
     n = n_splits or _default_splits(len(data.whole.y) + len(data.test.y), quick)
     return Source(title, n, (_parts(catalogue.load(own.split(name, k + 1))) for k in range(n)))
-
-
-def _comes_split(name: str) -> bool:
-    if not own.is_own(name):
-        return True
-    upload = storage.load(name)
-    return not names.parsed(name).form and bool(
-        splits.given_parts(upload.parts, upload.groups).any()
-    )
 
 
 def _default_splits(n_samples: int, quick: bool) -> int:
@@ -96,7 +86,8 @@ def _parts(data: Dataset) -> tuple[Examples, Examples]:
     Filling in missing values can make such copies. Where most rows repeat, as in a table of a few
     categories, they are common cases and stay.
     """
-    train, test = (Examples(list(x), y) for x, y in (data.whole, data.test))
+    train = Examples(list(data.whole.x), data.whole.y, data.groups)
+    test = Examples(list(data.test.x), data.test.y)
     distinct = without_copies(train, test)
     return distinct if len(distinct.y) > 0.8 * len(train.y) else train, test
 

@@ -1,4 +1,4 @@
-"""Stratified splits that keep all copies of a sample on one side."""
+"""Stratified splits that keep each group, or else all copies of a sample, on one side."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -16,9 +16,12 @@ class Examples(NamedTuple):
     samples: Sequence[Any]
     """Vectors, arrays (length, features) or strings."""
     y: Indices
+    groups: Indices | None = None
+    """A number for each sample's group, if the data has groups."""
 
     def take(self, rows: Indices) -> "Examples":
-        return Examples([self.samples[i] for i in rows], self.y[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        return Examples([self.samples[i] for i in rows], self.y[rows], groups)
 
     @property
     def kind(self) -> str:
@@ -46,7 +49,8 @@ def without_copies(train: Examples, test: Examples) -> Examples:
 
 
 def _places(examples: Examples, seed: int) -> Floats:
-    return validation.places(map(content, examples.samples), examples.y, seed)
+    keys = map(content, examples.samples) if examples.groups is None else examples.groups.tolist()
+    return validation.places(keys, examples.y, seed)
 
 
 def _parted(examples: Examples, chosen: Any) -> tuple[Examples, Examples]:

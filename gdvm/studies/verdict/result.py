@@ -44,6 +44,17 @@ def cautious_gain(gains: Sequence[float], overlap: float, examples: int) -> Esti
     return gain._replace(margin=max(gain.margin or 0.0, 300 / examples))
 
 
+def fixed_test_gain(gains: Sequence[float], by_fold: Sequence[float], examples: int) -> Estimate:
+    """A difference in points on one test set. Its variances over seeds and over test groups add.
+
+    `by_fold` holds the differences of the pseudovalues from `fixed_test`.
+    """
+    gain = estimate(gains)
+    test_margin = estimate(by_fold).margin if len(by_fold) > 1 else 100.0
+    margin = math.hypot(gain.margin or 0.0, test_margin or 0.0)
+    return gain._replace(margin=max(margin, 300 / examples))
+
+
 def answer(gain: Estimate | None) -> str:
     if gain is None or gain.margin is None:
         return "too little data"
@@ -65,6 +76,12 @@ class Verdict:
     outcomes: dict[str, list[SplitScore]] = field(default_factory=dict)
     """Each variant's scores. A split on which a model diverged is missing from its list."""
     overlap: float = 0.0
+    own_test: int = 0
+    """The size of the user's own test set, on which every seed was tested. 0 for random splits."""
+    pseudovalues: dict[str, list[float]] = field(default_factory=dict)
+    """With the user's own test set: how each variant's score varies over its groups."""
+    grouping: tuple[str, ...] = ()
+    """Sentences on which examples stayed together, and why."""
     guessing: float | None = None
     """The accuracy of always naming the commonest class."""
     obstacle: str = ""
@@ -98,7 +115,12 @@ class Verdict:
 
     def gain(self, other: str = BASELINE) -> Estimate | None:
         gains = self.differences(other)
-        return cautious_gain(gains, self.overlap, self.examples) if len(gains) > 1 else None
+        if len(gains) < 2:
+            return None
+        if not self.own_test:
+            return cautious_gain(gains, self.overlap, self.examples)
+        pairs = zip(self.pseudovalues[METHOD], self.pseudovalues[other], strict=True)
+        return fixed_test_gain(gains, [ours - theirs for ours, theirs in pairs], self.own_test)
 
     @property
     def sentence(self) -> str:
@@ -128,7 +150,8 @@ class Verdict:
         remarks = list(self.warnings)
         if remarks and self.outcomes:
             remarks[0] = f"These scores may not hold for new examples. {remarks[0]}"
-        if len(losses := self.differences(BASELINE, "loss")) > 1:
+        # On one test set, the losses' spread over seeds says too little.
+        if not self.own_test and len(losses := self.differences(BASELINE, "loss")) > 1:
             change = estimate(losses, _CAUTION * self.overlap)
             if abs(change.mean) > max(change.margin or 0, 0.005):
                 remarks.append(
@@ -209,9 +232,15 @@ class Verdict:
         note = (
             f"Mean ± deviation over {splits} splits of {self.examples:,} examples. Each split "
             "tunes its models on its own validation points; the intervals allow for the splits’ "
-            f"overlap. Trained on {self.hardware}."
+            "overlap."
         )
-        return TextTable(f"Does GDVM help on {self.title}?", rows, [note])
+        if self.own_test:
+            note = (
+                f"Mean ± deviation over {splits} seeds, on your own {self.own_test:,} test "
+                "examples. The intervals allow for the luck of both the seeds and the test set."
+            )
+        notes = [f"{note} Trained on {self.hardware}.", *self.grouping]
+        return TextTable(f"Does GDVM help on {self.title}?", rows, notes)
 
     def summary(self) -> dict[str, Any]:
         """What `gdvm study PATH --json` prints."""
@@ -220,6 +249,7 @@ class Verdict:
             "sentence": self.sentence,
             "remarks": self.remarks,
             "warnings": list(self.warnings),
+            "grouping": list(self.grouping),
             "data": self.data,
             "task": self.task,
             "n_samples": self.examples,

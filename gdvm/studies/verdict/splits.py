@@ -81,7 +81,8 @@ def final_recipe(study: Study, variant: str, choice: Settings) -> Recipe:
 
 class _OneSplit(Plan):
     def __init__(self, study: Study, seed: int) -> None:
-        super().__init__(replace(study, data=own.split(study.data, seed + 1), seeds=1), seed)
+        name = study.data if own.has_own_test(study.data) else own.split(study.data, seed + 1)
+        super().__init__(replace(study, data=name, seeds=1), seed)
         self.overlap = len(self._data.test.y) / capacity(self._data, "refit")
 
     def _choices(self, cell: Settings) -> list[Settings]:
@@ -91,7 +92,8 @@ class _OneSplit(Plan):
 class Splits:
     """A plan in which each seed has a split of its own, and chooses on that split alone.
 
-    A choice shared by all would use every split's test points as validation points.
+    A choice shared by all would use every split's test points as validation points. If the user gave
+    a test set, every seed is tested on that.
     """
 
     def __init__(self, study: Study) -> None:

@@ -65,6 +65,8 @@ class VerdictRunner:
         self._study = study = splits.design(name)
         data = catalogue.load(name)
         y = np.concatenate([data.whole.y, data.test.y])
+        has_own_test = own.has_own_test(name)
+        tested = data.test.y if has_own_test else y
         self._verdict = Verdict(
             data=name,
             title=study.title,
@@ -73,10 +75,12 @@ class VerdictRunner:
             examples=len(y),
             settings=study.settings,
             hardware=executor.hardware(executor.device.for_data(data).precision),
-            guessing=100 * float(np.bincount(y).max()) / len(y)
+            guessing=100 * float(np.bincount(tested).max()) / len(tested)
             if data.task == "multiclass"
             else None,
             obstacle=_obstacle(data),
+            own_test=len(tested) if has_own_test else 0,
+            grouping=own.grouping(name),
             warnings=tuple(leak.warning for leak in own.leaks(name)),
         )
         self.runner: Runner | None = None
@@ -100,6 +104,9 @@ class VerdictRunner:
             results = self.runner.run(report)
             chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
+            if verdict.own_test:
+                pseudovalues = {v: self._pseudovalues(results, v, report) for v in _MODELS}
+                verdict = replace(verdict, pseudovalues=pseudovalues)
         store = self._shelf.store
         recipes = [splits.final_recipe(self._study, *pair) for pair in chosen.items()]
         with files.writing_to(store.root):
@@ -112,6 +119,20 @@ class VerdictRunner:
                 verdict = replace(verdict, chosen=chosen, run=run.id)
             verdict.write(_path(self._shelf, verdict.data))
         return verdict
+
+    def _pseudovalues(self, results: Results, variant: str, report: Report) -> list[float]:
+        from gdvm.studies.verdict import fixed_test  # The server does without scikit-learn.
+
+        trials = [trial for trial in results.of({"variant": variant}, final=True) if trial.test]
+        if not trials:
+            return []
+        groups = own.test_groups(self._study.data)
+        if variant == LINEAR:
+            return fixed_test.of_linear_models(trials, groups)
+        device = self._executor.device
+        arms = tuple(Arm.plan(Recipe.from_dict(trial.recipe), device) for trial in trials)
+        self._train(arms, lambda: report("Training evicted models again", 0, 0))
+        return fixed_test.of_networks(arms, self._shelf.store, groups)
 
     def _train(self, arms: tuple[Arm, ...], on_wait: Callable[[], None]) -> None:
         waiting = [arm for arm in arms if self._shelf.store.outcome(arm) is None]
