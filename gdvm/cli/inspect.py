@@ -42,6 +42,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, backbone: bool = False
     add("--task", choices=own.TASKS)
     add("--leave-out", **columns, help="do not learn from this column")
     add("--use", **columns, help="learn from this column, even if it is a date or an identifier")
+    add("--group", metavar="COLUMN", help="keep rows with the same value in one split; or none")
     add_table_flags(add)
     add("--pixels", action=argparse.BooleanOptionalAction, help="whether each row is an image")
     if backbone:
@@ -170,12 +171,13 @@ def _report_lines(summary: dict[str, Any]) -> Iterator[str]:
         "Warnings": [*warnings, *_leave_out_advice(summary["leaks"])],
         "Label": summary["label"],
         "Classes": [f"{count:>7,}  {name}" for count, name in counts],
+        "Groups": summary["grouping"],
         "Columns left out": ["{name}: {reason}".format(**e) for e in summary["left_out"]],
         "Skipped": ["{name}: {reason}".format(**entry) for entry in summary["skipped"]],
         "Notes": [
             note
             for note in summary["notes"][len(warnings) :]
-            if not note.startswith(("Skipped:", "Columns left out:"))
+            if not note.startswith(("Skipped:", "Columns left out:", *summary["grouping"]))
         ],
     }
     for heading, lines in sections.items():

@@ -94,10 +94,16 @@ def hold_out(
     return np.asarray(among & taken[groups])
 
 
-def can_split(y: NDArray[Any], groups: Rows) -> bool:
+def can_split(y: NDArray[Any], groups: Rows, fewest: int = 3) -> bool:
     """Whether most examples' classes lie in enough groups to be trained, validated and tested."""
     classes = strata(y)
     pairs = np.unique(classes * len(groups) + groups)
     groups_per_class = np.bincount(pairs // len(groups))
     is_spread = np.bincount(groups).max() <= len(groups) / 2
-    return bool(is_spread and (groups_per_class[classes] >= 3).mean() > 0.5)
+    return bool(is_spread and (groups_per_class[classes] >= fewest).mean() > 0.5)
+
+
+def joined_if_possible(y: NDArray[Any], groups: Rows, copies: Rows) -> Rows:
+    """Join groups that share a copy, unless that chains most of them: such inputs are common."""
+    together = joined(groups, copies)
+    return groups if can_split(y, groups) and not can_split(y, together) else together

@@ -61,7 +61,13 @@ def train(recipe: Recipe, data: Dataset, device: Device) -> GDVM:
 
 
 def run_trials(
-    recipe: Recipe, betas: Sequence[float], data: Dataset, groups: Rows, device: Device, *, stop_early: bool
+    recipe: Recipe,
+    betas: Sequence[float],
+    data: Dataset,
+    groups: Rows,
+    device: Device,
+    *,
+    stop_early: bool,
 ) -> list[Trial]:
     """Try each β on the same held-out fifth of the pool, from the same initial weights."""
     share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(groups))

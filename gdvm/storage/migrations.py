@@ -39,6 +39,15 @@ def _with_range(column: Record) -> Record:
     return {"low": column["mean"] - reach, "high": column["mean"] + reach} | column
 
 
+def own_data(record: Record, version: int) -> Record:
+    """Data of format 1 keeps its first splits, on which stored arms were trained.
+
+    Its numbered splits pool the user's own parts, a group counts for its first example's class,
+    and a study's search samples single examples.
+    """
+    return {"grouping": []} | record | {"first_splits": version == 1}
+
+
 def worksheet(record: Record, version: int) -> Record:
     """Format 1 may lack the id, the class, the steps reached, and where the controls were left."""
     if version > 1:

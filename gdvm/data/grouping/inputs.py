@@ -62,13 +62,6 @@ class Grouping(NamedTuple):
     """The name of the order in which neighbours are alike, if there is one."""
 
 
-def _joined_if_possible(classes: Rows, larger: Rows, copied: Rows) -> Rows:
-    """Join groups that share a copy, unless that chains most of them: such inputs are common."""
-    together = groups.joined(larger, copied)
-    is_chained = groups.can_split(classes, larger) and not groups.can_split(classes, together)
-    return larger if is_chained else together
-
-
 def _near_copies(inputs: Inputs, exact: Rows, parts: NDArray[Any]) -> Rows:
     distinct = np.unique(exact)
     near = groups.joined(*(copies.near(view, inputs.classes, distinct) for view in inputs.views))
@@ -92,11 +85,11 @@ def find(
     classes, rows = inputs.classes, np.arange(len(inputs.x))
     parts = np.zeros_like(rows) if parts is None else parts
     exact = copies.exact(inputs.x)
-    certain = exact if identified is None else _joined_if_possible(classes, identified, exact)
+    certain = exact if identified is None else groups.joined_if_possible(classes, identified, exact)
     known = certain
     # An identifier that covers most examples is surer than their likeness.
     if identified is None or groups.has_company(identified).mean() < 0.5:
-        known = _joined_if_possible(classes, certain, _near_copies(inputs, exact, parts))
+        known = groups.joined_if_possible(classes, certain, _near_copies(inputs, exact, parts))
     counts = len(rows) - groups.count(exact), groups.count(certain) - groups.count(known)
     orders = {"": rows} if orders is None else orders
     serialities = {name: inputs.seriality(order, known) for name, order in orders.items()}
@@ -105,5 +98,5 @@ def find(
         blocks = groups.within(stretches.blocks(classes, orders[name]), parts)
         blocks = blocks if identified is None else groups.joined(blocks, identified)
         if groups.can_split(classes, blocks):
-            return Grouping(_joined_if_possible(classes, blocks, known), *counts, name)
+            return Grouping(groups.joined_if_possible(classes, blocks, known), *counts, name)
     return Grouping(known, *counts, None)

@@ -8,7 +8,7 @@ from gdvm.data.grouping.vectors import Vectors
 from gdvm.data.groups import Rows
 
 _FEWEST_EXAMPLES = 40
-_BLOCKS, _BLOCKS_PER_CLASS = 10, 5
+_FEWEST_BLOCKS, _MOST_BLOCKS, _STRETCHES_PER_BLOCK, _BLOCKS_PER_CLASS = 5, 20, 10, 4
 _ALIKE = 0.75
 _ALIKE_IN_STRETCHES = 0.25  # Enough if the label also comes in stretches, and returns.
 
@@ -36,14 +36,16 @@ def seriality(residuals: Vectors, classes: Rows, order: Rows, known: Rows) -> fl
 
 
 def blocks(classes: Rows, order: Rows) -> Rows:
-    """Cut `order` into about ten blocks, where the label changes if that leaves enough of them."""
-    count = min(max(_BLOCKS, _BLOCKS_PER_CLASS * len(np.unique(classes))), len(order) // 4)
-    even = np.arange(1, count) * len(order) // count
-    changes = np.flatnonzero(np.diff(classes[order])) + 1
-    nearest_changes = changes[np.searchsorted((changes[1:] + changes[:-1]) / 2, even)]
+    """Cut `order` into a few equal blocks, or into as many as it takes to spread each class.
 
-    def cut_at(cuts: Rows) -> Rows:
-        return groups.from_keys(np.searchsorted(cuts, np.argsort(order), side="right"))
-
-    whole_stretches = cut_at(nearest_changes)
-    return whole_stretches if groups.can_split(classes, whole_stretches) else cut_at(even)
+    The examples on both sides of a cut still tell of each other, so cuts are few. Cutting where
+    the label changes is no remedy: it puts scores far below chance.
+    """
+    stretches = np.count_nonzero(np.diff(classes[order])) + 1
+    count = min(max(stretches // _STRETCHES_PER_BLOCK, _FEWEST_BLOCKS), _MOST_BLOCKS)
+    places = np.argsort(order)
+    while True:
+        cut = groups.from_keys(places * count // len(order))
+        if count > len(order) / 4 or groups.can_split(classes, cut, _BLOCKS_PER_CLASS):
+            return cut
+        count *= 2

@@ -5,7 +5,7 @@ a name that `catalogue.load` accepts.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gdvm.data.own.choices import TASKS, Ambiguous, Choices
+from gdvm.data.own.choices import NO_GROUPS, TASKS, Ambiguous, Choices
 from gdvm.data.own.formats.files import Source
 from gdvm.data.own.formats.kinds import SUFFIXES
 from gdvm.data.own.import_notes import Omitted
@@ -19,6 +19,9 @@ from gdvm.data.own.storage import (
     about,
     bytes_used,
     faults,
+    grouping,
+    groups_of_test,
+    has_own_test,
     is_owned_by,
     keep,
     leaks,
@@ -41,6 +44,7 @@ else:
 
 __all__ = [
     "LIMITS",
+    "NO_GROUPS",
     "STUDENT_LIMITS",
     "SUFFIXES",
     "TASKS",
@@ -57,6 +61,9 @@ __all__ = [
     "bytes_used",
     "everything",
     "faults",
+    "grouping",
+    "groups_of_test",
+    "has_own_test",
     "is_everything",
     "is_own",
     "is_owned_by",

@@ -7,6 +7,7 @@ from gdvm.errors import InputError, check_choice
 from gdvm.spec import tasks
 
 TASKS = tuple(tasks.TASKS)
+NO_GROUPS = "none"
 
 
 @dataclass(frozen=True, kw_only=True)

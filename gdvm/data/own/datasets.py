@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import cache
+from gdvm.data import cache, groups
 from gdvm.data.backbones import BACKBONES, Backbone, features
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.own import names, splits, storage, vectorizer
+from gdvm.data.own import names, splits, storage, vectorizer, vocabulary
 from gdvm.data.own.formats import images
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.errors import InputError, check_choice
@@ -80,6 +80,18 @@ def _backbone_features(name: str) -> NDArray[Any]:
     return arrays["x"]
 
 
+def _for_searches(parsed: ParsedData, name: str, division: splits.Division) -> dict[str, Any]:
+    """The fields of `Dataset` that say what a study may hold out for validation."""
+    if parsed.first_splits:
+        return {}
+    whole = groups.from_keys(parsed.groups[np.concatenate([division.pool, division.validation])])
+    parts = parsed.own_parts(names.parsed(name).form)
+    return {
+        "groups": whole if groups.has_company(whole).any() else None,
+        "has_own_validation": bool((parts == vocabulary.VALIDATION).any()),
+    }
+
+
 def _build(name: str) -> Dataset:
     parsed = storage.load(name)
     division = parsed.divide(names.parsed(name).form)
@@ -95,6 +107,7 @@ def _build(name: str) -> Dataset:
         *(Split(x[rows], parsed.y[rows]) for rows in division),
         attributes=parsed.attributes.matrix if parsed.attributes else None,
         attribute_names=parsed.attributes.names if parsed.attributes else (),
+        **_for_searches(parsed, name, division),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data.groups import Rows, strata
 from gdvm.data.own import splits, vectorizer
 from gdvm.data.own.formats.images import Images
 from gdvm.data.own.import_notes import Omitted
@@ -29,6 +30,12 @@ class ParsedData:
     """int64 indices into `classes`, or for multi-label data bool (n, classes)."""
     parts: NDArray[np.int8]
     """The user's own split: TRAIN, VALIDATION or TEST for each example."""
+    groups: Rows = field(default_factory=lambda: np.zeros(0, np.intp))
+    """For each example, the index of the first one in its group. `inference.grouping` sets it."""
+    grouping: tuple[str, ...] = ()
+    """Sentences on what was grouped, and why."""
+    first_splits: bool = False
+    """Whether to split as format 1 did, so that stored arms keep their examples."""
     images: Images | None = None
     photos: tuple[bytes, ...] = ()
     """A large JPEG copy of each image, for a backbone. It is empty for a small image."""
@@ -78,20 +85,21 @@ class ParsedData:
         return sum(map(bool, self.photos)) > len(self.photos) / 2
 
     @cached_property
-    def groups(self) -> splits.Rows:
-        if self.images is not None:
-            return splits.groups_of(self.images)
-        return splits.groups_of(np.stack([feature.values for feature in self.features], axis=1))
-
-    @cached_property
     def leaks(self) -> tuple[Leak, ...]:
         if not self.features:
             return ()
         return tuple(find_leaks(self.features, self.words, self.y, self.groups))
 
-    def divide(self, form: str = "") -> splits.Division:
+    def own_parts(self, form: str = "") -> NDArray[np.int8]:
+        """The user's own split, as far as it holds. It is all TRAIN if there is none."""
         parts = splits.given_parts(self.parts, self.groups)
-        return splits.divide(self.y, self.groups, parts, form, zeroshot=bool(self.attributes))
+        is_useless = self.attributes and not splits.has_unseen_test(self.y, parts)
+        return np.zeros_like(parts) if is_useless or (form and self.first_splits) else parts
+
+    def divide(self, form: str = "") -> splits.Division:
+        by_first = strata(self.y)[self.groups] if self.first_splits else None
+        parts, zeroshot = self.own_parts(form), bool(self.attributes)
+        return splits.divide(self.y, self.groups, parts, form, zeroshot=zeroshot, strata=by_first)
 
     @cached_property
     def input_shape(self) -> tuple[int, ...]:
@@ -127,6 +135,7 @@ class ParsedData:
             "notes": [*self.warnings, *self.notes],
             "warnings": list(self.warnings),
             "leaks": [list(leak.columns) for leak in self.leaks],
+            "grouping": list(self.grouping),
             "title": self.title,
             "kind": self.kind,
             "counts": list(self.counts),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdvm.data.own import splits, vocabulary
+from gdvm.data.own import vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, kinds, parquet, weka
 from gdvm.data.own.formats.files import File, Source, Unreadable, open_files
@@ -124,20 +124,12 @@ def _add_data_warnings(parsed: ParsedData, notes: ImportNotes) -> None:
         notes.warnings.append(
             f"{listed(near_duplicates)} are separate classes. If not, spell them alike."
         )
-    if copies := int((parsed.groups != np.arange(parsed.n_samples)).sum()):
-        notes.info.append(
-            f"{counted(copies, 'example')} with the same input as another. Copies stay on one "
-            "side of each split."
-        )
-    parts = splits.given_parts(parsed.parts, parsed.groups)
-    tested = parts == vocabulary.TEST
-    if parsed.attributes and not splits.has_unseen_test(parsed.y, parts):
+    notes.info[:0] = parsed.grouping
+    tested = parsed.own_parts() == vocabulary.TEST
+    if parsed.attributes and not tested.any():
         notes.info.append("A fifth of the classes, chosen at random, are the unseen ones.")
     elif tested.any():
-        notes.info.append(
-            f"Your own test part is kept: {counted(int(tested.sum()), 'example')}. "
-            "Only a verdict merges it with the rest, to make several random splits."
-        )
+        notes.info.append(f"Your own test part is kept: {counted(int(tested.sum()), 'example')}.")
         if parsed.task == "multiclass" and len(
             test_only := np.setdiff1d(parsed.y, parsed.y[~tested])
         ):
@@ -147,7 +139,8 @@ def _add_data_warnings(parsed: ParsedData, notes: ImportNotes) -> None:
     if moved := int((trained & (parsed.parts != vocabulary.TRAIN)).sum()):
         notes.warnings.append(
             f"Your test or validation part has {counted(moved, 'example')} that the training "
-            "part has too. These count as training data."
+            "part has too, as a copy, a near copy or by its identifier. "
+            + ("These count as training data." if tested.any() else "So the split is made anew.")
         )
     if notes.skipped:
         name, reason = notes.skipped[0]
@@ -227,6 +220,6 @@ def read(
         skipped=tuple(notes.skipped),
         left_out=tuple(notes.left_out),
     )
-    # Copy the cached properties, which are slow to compute again.
-    vars(result).update(groups=parsed.groups, leaks=parsed.leaks)
+    # Copy the cached property, which is slow to compute again.
+    vars(result).update(leaks=parsed.leaks)
     return result

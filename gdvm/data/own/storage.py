@@ -18,6 +18,8 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 from gdvm.data import cache
+from gdvm.data.grouping import copies
+from gdvm.data.groups import Rows, has_company, joined_if_possible
 from gdvm.data.own import names
 from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.attributes import Attributes
@@ -28,11 +30,12 @@ from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.source_rows import Cells
 from gdvm.errors import InputError
 from gdvm.paths import home
+from gdvm.storage import migrations
 from gdvm.storage.atomic import replacing
 from gdvm.storage.files import Arrays, write_bytes, writing_to
 from gdvm.storage.reader import Format
 
-VERSION = 1
+VERSION = 2
 
 _ADD_AGAIN = "Add it again on the Data page, or give its path."
 _write_lock = threading.Lock()  # One owner may remove what another is adding.
@@ -75,12 +78,19 @@ class _About(_OptionalAbout):
     features: list[_FeatureRecord]
     attributes: tuple[str, ...] | None
     layout: PixelLayout | None
+    grouping: tuple[str, ...]
+    first_splits: bool
 
 
 _FORMAT = Format(
-    _About, _ADD_AGAIN, arrays=("y", "parts", "groups"), version=VERSION, version_key="version"
+    _About,
+    _ADD_AGAIN,
+    arrays=("y", "parts", "groups"),
+    version=VERSION,
+    version_key="version",
+    migrate=migrations.own_data,
 )
-_SOURCES = Format(_Sources, _ADD_AGAIN, version=VERSION, version_key="version")
+_SOURCES = Format(_Sources, _ADD_AGAIN, version=1, version_key="version")
 
 
 def folder(name: str) -> Path:
@@ -97,7 +107,6 @@ def _feature_files(name: str) -> list[Path]:
 
 def _contents(parsed: ParsedData) -> tuple[dict[str, Any], Arrays]:
     record = {
-        "version": VERSION,
         **{key: getattr(parsed, key) for key in StoredData._fields[1:-1]},
         **{key: getattr(parsed, key) for key in ("classes", "label", "columns", "header")},
         "features": [{"name": f.name, "categories": f.categories} for f in parsed.features],
@@ -120,6 +129,25 @@ def _contents(parsed: ParsedData) -> tuple[dict[str, Any], Arrays]:
     return record, arrays
 
 
+def _name_for(record: dict[str, Any], arrays: Arrays, sources_json: bytes) -> str:
+    """A hash of the data, the same in every format, unless a stored copy must stay as it is."""
+    digest = hashlib.sha256(json.dumps({"version": 1, **record}, indent=1).encode())
+    for array in arrays.values():
+        digest.update(np.ascontiguousarray(array).data)
+
+    def name() -> str:
+        return f"own-{digest.hexdigest()[:12]}"
+
+    with suppress(OSError):  # The same examples may have come from other files or rows.
+        if (folder(name()) / "sources.json").read_bytes() != sources_json:
+            digest.update(sources_json)
+    if arrays["parts"].any() or has_company(arrays["groups"]).any():
+        with suppress(InputError):  # Arms were trained on its splits, which differ from today's.
+            if _read_about(name())["first_splits"]:
+                digest.update(b"format 2")
+    return name()
+
+
 def keep(understood: ParsedData, owner: str) -> str:
     """Store the data for this owner and return its catalogue name, which is a hash of the data."""
     if not all(map(len, understood.divide())):
@@ -128,22 +156,15 @@ def keep(understood: ParsedData, owner: str) -> str:
             "on some and test on others. Give at least three of each class."
         )
     record, arrays = _contents(understood)
-    text = json.dumps(record, indent=1).encode()
-    digest = hashlib.sha256(text)
-    for array in arrays.values():
-        digest.update(np.ascontiguousarray(array).data)
-    sources_json = json.dumps({"version": VERSION, "columns": understood.sources}).encode()
-    # The same examples from other files or rows get a new name, so a stored copy keeps its sources.
-    with suppress(OSError):
-        if (folder(f"own-{digest.hexdigest()[:12]}") / "sources.json").read_bytes() != sources_json:
-            digest.update(sources_json)
-    destination = folder(name := f"own-{digest.hexdigest()[:12]}")
+    text = json.dumps({"version": VERSION, **record, "grouping": understood.grouping}, indent=1)
+    sources_json = json.dumps({"version": 1, "columns": understood.sources}).encode()
+    destination = folder(name := _name_for(record, arrays, sources_json))
     with writing_to(home(), InputError), _write_lock:
         try:
             with replacing(destination / "arrays.npz") as file:  # Rewriting mends a damaged copy.
                 np.savez(file, **arrays)  # type: ignore[arg-type]
             write_bytes(destination / "sources.json", sources_json)
-            write_bytes(destination / "about.json", text)
+            write_bytes(destination / "about.json", text.encode())
             write_bytes(_owner_file(name, owner), b"")
         finally:
             if not any(destination.glob("owners/*")):  # Nobody could delete what a failure leaves.
@@ -190,7 +211,7 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
     arrays, attributes = _read_arrays(name, record, photos=photos), record["attributes"]
     copies = np.split(arrays["photos"], arrays["photo_ends"][:-1]) if "photos" in arrays else []
     columns = zip(record["features"], arrays.get("columns", ()), strict=True)
-    parsed = ParsedData(
+    return ParsedData(
         title=record["title"],
         header=record["header"],
         classes=record["classes"],
@@ -198,6 +219,9 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
         columns=record["columns"],
         y=arrays["y"],
         parts=arrays["parts"],
+        groups=arrays["groups"],
+        grouping=record["grouping"],
+        first_splits=record["first_splits"],
         images=arrays.get("images"),
         photos=tuple(copy.tobytes() for copy in copies),
         layout=record["layout"],
@@ -210,8 +234,6 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
         },
         attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
     )
-    vars(parsed)["groups"] = arrays["groups"]  # Fill the cached property.
-    return parsed
 
 
 def sources(name: str) -> Cells:
@@ -237,7 +259,30 @@ def without(name: str, columns: Collection[str]) -> ParsedData:
     features = tuple(feature for feature in parsed.features if feature.name not in columns)
     if not features:
         raise InputError(f"{parsed.title} would have no column left to learn from. Add others.")
-    return replace(parsed, features=features, sources=sources(name))
+    copied = copies.exact(np.stack([feature.values for feature in features], axis=1))
+    groups = joined_if_possible(parsed.y, parsed.groups, copied)
+    return replace(
+        parsed, features=features, groups=groups, first_splits=False, sources=sources(name)
+    )
+
+
+def grouping(name: str) -> tuple[str, ...]:
+    """Sentences on which of the examples stay together in every split, and why."""
+    return _read_about(name)["grouping"]
+
+
+@lru_cache(256)
+def has_own_test(name: str) -> bool:
+    """Whether the data of this name is tested on the examples that the user set aside."""
+    return not names.is_everything(name) and bool(
+        load(name).own_parts(names.parsed(name).form).any()
+    )
+
+
+def groups_of_test(name: str) -> Rows:
+    """The group of each test example."""
+    parsed = load(name)
+    return parsed.groups[parsed.divide(names.parsed(name).form).test]
 
 
 def about(name: str) -> StoredData:

@@ -17,6 +17,11 @@ _PARTS = {
 }
 _DATES = {"date", "datum", "fecha", "дата", "日期", "日付", "dob", "birthday", "birthdate"}
 _IDENTIFIERS = {"index", "idx", "key", "no", "nr", "row", "number", "unnamed", "serial"}
+_SUBJECTS = (
+    "patient subject subj sub participant person user customer speaker session lesion animal"
+)
+_SUBJECT_IN_PATH = re.compile(rf"(?<![a-z])({'|'.join(_SUBJECTS.split())})[-_ ]?(id)?[-_ ]?\d+")
+_TIMES = "time timestamp datetime t ts sec second seconds ms step frame tick epoch zeit"
 
 
 def words(name: str) -> list[str]:
@@ -39,6 +44,23 @@ def is_identifier(name: str) -> bool:
     if len(tokens) == 1 and tokens[0] in _IDENTIFIERS:
         return True
     return bool(tokens) and bool({tokens[0], tokens[-1]} & {"id", "uuid", "guid"})
+
+
+def names_a_subject(name: str) -> bool:
+    """Whether a column's name, such as "store_id" or "Patient no", says whose row it is."""
+    tokens = [word.removesuffix("id") or word for word in words(name)]
+    if tokens and tokens[0] in _SUBJECTS.split():
+        return {*tokens[1:]} <= {"id", "name", "code", "no", "nr", "num", "number"}
+    return is_identifier(name) and not _IDENTIFIERS & {*tokens}
+
+
+def subject_in(path: str) -> str:
+    """The part of a path that names a subject, such as "patient12", or ""."""
+    return match[0] if (match := _SUBJECT_IN_PATH.search(path.lower())) else ""
+
+
+def is_time(name: str) -> bool:
+    return is_date(name) or not {*words(name)}.isdisjoint(_TIMES.split())
 
 
 def is_date(name: str) -> bool:

@@ -92,8 +92,8 @@ class _OneSplit(Plan):
 class Splits:
     """A plan in which each seed has a split of its own, and chooses on that split alone.
 
-    A choice shared by all would use every split's test points as validation points. If the user gave
-    a test set, every seed is tested on that.
+    A choice shared by all would use every split's test points as validation points. If the user
+    gave a test set, every seed is tested on that.
     """
 
     def __init__(self, study: Study) -> None:

@@ -126,7 +126,7 @@ class VerdictRunner:
         trials = [trial for trial in results.of({"variant": variant}, final=True) if trial.test]
         if not trials:
             return []
-        groups = own.test_groups(self._study.data)
+        groups = own.groups_of_test(self._study.data)
         if variant == LINEAR:
             return fixed_test.of_linear_models(trials, groups)
         device = self._executor.device

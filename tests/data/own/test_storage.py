@@ -98,7 +98,7 @@ def test_damaged_or_newer_data_says_so():
     (folder / "arrays.npz").write_bytes(b"PK")
     with pytest.raises(InputError, match="damaged"):
         catalogue.load(name)
-    (folder / "about.json").write_text('{"version": 2}')
+    (folder / "about.json").write_text('{"version": 3}')
     with pytest.raises(InputError, match="newer"):
         catalogue.load(name)
 

@@ -21,7 +21,7 @@ from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.features import Feature
 
 _FEWEST_VALUES = 10  # Fewer make a category, unless the name says otherwise.
-_FEWEST_IN_DOUBT = 20
+_FEWEST_IN_DOUBT, _SMALL_GROUP = 20, 20
 _ALIKE, _SAME_LABEL, _ALWAYS_SAME_LABEL = 0.2, 0.6, 0.97
 _TOKEN = re.compile(r"[^\W_]+")
 _MOST_TOKENS = 6
@@ -116,7 +116,9 @@ def _is_identifier(candidate: Identifier, classes: Rows) -> bool:
         return values >= _FEWEST_VALUES or bool(candidate.likeness and values > 2)
     if values < _FEWEST_VALUES or not groups.can_split(classes, key.groups):
         return False
-    if key.is_column and key.input_index is None and candidate.agreement >= _ALWAYS_SAME_LABEL:
+    is_unused = key.is_column and key.input_index is None
+    has_small_groups = values >= len(classes) / _SMALL_GROUP
+    if is_unused and has_small_groups and candidate.agreement >= _ALWAYS_SAME_LABEL:
         return True
     return bool(candidate.likeness) and candidate.shares_labels
 

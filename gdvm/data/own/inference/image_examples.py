@@ -13,6 +13,7 @@ from gdvm.data.own.import_notes import ImportNotes, counted
 from gdvm.data.own.inference import (
     file_names,
     folders,
+    grouping,
     label_source,
     labels,
     losses,
@@ -66,7 +67,7 @@ def read(
 
     The tables that give labels are removed from `tables`. `unread` are the files of other kinds.
     """
-    label_notes = ImportNotes()
+    label_notes, all_tables = ImportNotes(), list(tables)
     labelled = folders.label_files(files, label_notes)
     has_classes = len({entry.tags for entry in labelled}) > 1
     multilabel, order = choices.task == "multilabel", tuple[str, ...]()
@@ -123,7 +124,7 @@ def read(
             f"{counted(len(x), 'image')}, resized to {x.shape[2]}×{x.shape[3]} for small networks "
             f"and to {images.LARGE}×{images.LARGE} for a pretrained backbone."
         )
-    return ParsedData(
+    parsed = ParsedData(
         title=title,
         classes=classes,
         y=y,
@@ -135,3 +136,5 @@ def read(
         tasks=("multiclass", "multilabel"),
         **table_preview,
     )
+    described = manifest.rows_of([entry.file for entry, _ in decoded], all_tables)
+    return grouping.grouped(parsed, described, choices, notes)

@@ -12,7 +12,7 @@ from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes
 from gdvm.data.own.inference import labels
 from gdvm.data.own.inference.folders import LabelledFile
-from gdvm.data.own.raw_table import Column, RawTable
+from gdvm.data.own.raw_table import Column, RawTable, row_numbers
 
 
 def _part(path: PurePosixPath) -> int | None:
@@ -116,3 +116,19 @@ def merged(labelled: Sequence[LabelledFile]) -> list[LabelledFile]:
         tags = tuple(dict.fromkeys((*(first.tags or ()), *(entry.tags or ()))))
         by_path[entry.file.path] = first._replace(tags=tags)
     return sorted(by_path.values(), key=lambda entry: entry.file.path.parts)
+
+
+def rows_of(files: Sequence[File], tables: Sequence[RawTable]) -> RawTable | None:
+    """What the tables say of the images, with a row for each file. None if no table names them."""
+    index = Index(files if tables else ())
+    places = {file.path: place for place, file in enumerate(files)}
+    cells: dict[str, list[str]] = defaultdict(lambda: [""] * len(files))
+    for table in tables:
+        names, table_path = index.column(table), PurePosixPath(table.name)
+        matches = [index.find(written, table_path) for written in names.texts()] if names else []
+        for column in table.columns[:50] if names else ():
+            for named, text in zip(matches, column.texts(), strict=True):
+                if len(named) == 1:
+                    cells[column.name][places[named[0].path]] = text
+    columns = tuple(Column.of(name, texts) for name, texts in cells.items())
+    return RawTable(tables[0].name, columns, row_numbers(len(files))) if columns else None

@@ -12,7 +12,7 @@ from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, images, npz, projector
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, Omitted, listed
-from gdvm.data.own.inference import features, labels, losses, pixels
+from gdvm.data.own.inference import features, grouping, labels, losses, pixels
 from gdvm.data.own.parsed_data import ParsedData, table_fields
 from gdvm.data.own.raw_table import RawTable, concatenate
 from gdvm.errors import InputError
@@ -150,10 +150,12 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         named = source_rows.with_headings(sources, {c.name: c.texts() for c in naming})
         result = replace(result, sources=named)
         if not (layout := pixels.layout(input_features, choices.pixels)):
-            vectorizer.check_size(input_features)
-            features.add_summary_notes(input_features, notes)
             words = features.words_among_numbers(input_features, columns)
-            return replace(result, features=tuple(input_features), words=words)
+            result = replace(result, features=tuple(input_features), words=words)
+            result = grouping.grouped(result, table, choices, notes)
+            vectorizer.check_size(result.features)
+            features.add_summary_notes(result.features, notes)
+            return result
         notes.info.append(f"Each row is taken as an image of {layout.side}×{layout.side} pixels.")
         arrays, result = pixels.of_rows(input_features, layout), replace(result, layout=layout)
         white = layout.white if 255 < layout.white < 65535 else None
@@ -161,4 +163,5 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
     if white:
         notes.info.append(pixels.white_note(white))
     pictures = pixels.resize(arrays)
-    return replace(result, images=images.stack(pictures), photos=tuple(p.large for p in pictures))
+    result = replace(result, images=images.stack(pictures), photos=tuple(p.large for p in pictures))
+    return grouping.grouped(result, table, choices, notes)
