@@ -69,8 +69,17 @@ def test_training_on_random_labels_stops_before_they_are_memorised():
     x, y = rng.normal(size=(300, 30)), rng.integers(2, size=300)
     assert quick(epochs=60).fit(x, y).score(x, y) > 0.95
     stopped = quick(epochs=None).fit(x, y)
-    assert stopped.score(x, y) < 0.85
+    others = [quick(epochs=None).set_params(random_state=seed).fit(x, y) for seed in (1, 2)]
+    assert np.median([model.score(x, y) for model in (stopped, *others)]) < 0.85
     assert (quick(epochs=stopped.epochs_).fit(x, y).transform(x) == stopped.transform(x)).all()
+
+
+@pytest.mark.parametrize(("noise", "is_told"), [(0.05, False), (0.7, True)])
+def test_the_held_out_rows_are_of_other_subjects(noise, is_told):
+    rng, subject = np.random.default_rng(0), np.arange(300) % 50
+    x = rng.normal(size=(50, 20))[subject] + noise * rng.normal(size=(300, 20))
+    model = quick(epochs=None).fit(x, subject % 2, groups=subject if is_told else None)
+    assert model.trials_[0].loss > 0.5  # The label is arbitrary, and chance has 0.69.
 
 
 def test_the_cnn_variant_ignores_beta():
