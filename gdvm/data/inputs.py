@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
@@ -13,12 +12,13 @@ from numpy.typing import NDArray
 
 from gdvm.data import photos
 from gdvm.data.backbones import BACKBONES
-from gdvm.data.own import reader, source_rows, vectorizer, vocabulary
-from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import dates, file_types, images, npz, numbers, parquet, projector
+from gdvm.data.own import model_columns, reader, source_rows, vectorizer, vocabulary
+from gdvm.data.own.choices import Ambiguous, Choices
+from gdvm.data.own.formats import file_types, images, npz, numbers, parquet, projector
 from gdvm.data.own.formats.files import File, Source, open_files
 from gdvm.data.own.import_notes import ImportNotes, Omitted, counted, listed
 from gdvm.data.own.inference import features, pixels
+from gdvm.data.own.inference.labels import natural_sort
 from gdvm.data.own.limits import LIMITS, Limits, within
 from gdvm.data.own.raw_table import Column, RawTable, row_numbers
 from gdvm.data.own.source_rows import Lineup
@@ -52,6 +52,8 @@ class Inputs(NamedTuple):
     warnings: tuple[str, ...] = ()
     lineup: Lineup | None = None
     """Every row or file that was given, in order, including the skipped ones."""
+    sheets: tuple[str, ...] = ()
+    """The names of all sheets, if the rows came from a workbook."""
 
 
 def _lineup(
@@ -68,49 +70,6 @@ def _lineup(
 def _row_reference(table: RawTable, index: int) -> str:
     """Name a row by its number in the output, which has no header row, and in the file."""
     return f"row {table.lines[index] - table.header_line} of the predictions ({table.row(index)})"
-
-
-def _numeric_features(
-    table: RawTable, columns: Sequence[Column], choices: Choices, notes: ImportNotes
-) -> list[features.Feature]:
-    mark, result = numbers.decimal_mark(table, choices), []
-    for column in columns:
-        is_dated = dates.holds_dates(column)
-        parsed = dates.parse(column, table) if is_dated else numbers.parse(column, mark, table)
-        if len(parsed.unreadable) > len(table) / 2:
-            raise InputError(
-                f"Column {column.name!r} of {table.name} should hold numbers, but has "
-                f"{listed([column.texts()[parsed.unreadable[0]]])}. "
-                "Give the columns as in training."
-            )
-        features.add_number_notes(column, parsed, table, notes)
-        result.append(features.Feature(column.name, None, parsed.values))
-    return result
-
-
-def _matching_columns(preprocessing: Preprocessing, table: RawTable) -> list[Column]:
-    """Match the model's columns by name if both tables have names, and otherwise by position."""
-    wanted = [step["name"] for step in preprocessing["columns"]]
-    named = {alias: column for column in table.columns for alias in column.aliases}
-    named |= {column.name.casefold(): column for column in table.columns}
-    named |= {column.name: column for column in table.columns}
-    lacking = [name for name in wanted if name not in named and name.casefold() not in named]
-    if table.header is not False and preprocessing["named"] is not False and not lacking:
-        return [named.get(name) or named[name.casefold()] for name in wanted]
-    is_bare = table.header is False or table.names[0] == "column 1" == wanted[0]
-    if is_bare or preprocessing["named"] is False or wanted[0] == "column 1":
-        unlabelled = [
-            name for name in preprocessing["header"] if name not in preprocessing["label"]
-        ]
-        for order in (preprocessing["header"], unlabelled, wanted):
-            if len(order) == len(table.columns):
-                by_position = dict(zip(order, table.columns, strict=True))
-                return [by_position[name] for name in wanted]
-        raise InputError(
-            f"{table.name} has {counted(len(table.columns), 'column')}, and the model was trained "
-            f"on {len(unlabelled)} beside the label. Give the same columns in the same order."
-        )
-    raise InputError(f"{table.name} lacks {listed(lacking)}. Give the columns as in training.")
 
 
 def _unusual_values(
@@ -146,14 +105,17 @@ def _unusual_values(
 def _table_inputs(
     preprocessing: Preprocessing, table: RawTable, choices: Choices, notes: ImportNotes
 ) -> _LineupAndInputs:
-    steps, used = preprocessing["columns"], _matching_columns(preprocessing, table)
-    pairs = list(zip(steps, used, strict=True))
-    measured = iter(
-        _numeric_features(table, [c for s, c in pairs if "categories" not in s], choices, notes)
-    )
+    steps, mark = preprocessing["columns"], numbers.decimal_mark(table, choices)
+    try:
+        used = model_columns.match(preprocessing, table, notes)
+    except InputError as error:
+        if len(table.sheets) > 1:
+            advice = f"Or choose another sheet from {listed(table.sheets, 20)}."
+            raise Ambiguous(f"{error} {advice}", "sheet", table.sheets) from None
+        raise
     columns = [
-        features.categorical(column, as_written=True) if "categories" in step else next(measured)
-        for step, column in pairs
+        model_columns.read(column, step, mark, table, notes)
+        for step, column in zip(steps, used, strict=True)
     ]
     row_notes: _RowNotes = defaultdict(list)
     for step, feature in zip(steps, columns, strict=True):
@@ -186,7 +148,9 @@ def _numeric_columns(
             f"{table.name} has {counted(len(columns), 'input column')}, and the model takes "
             f"{count:,}. Give one row of {count:,} numbers for each example."
         )
-    numeric = _numeric_features(table, columns, choices, notes)
+    columns = model_columns.in_training_order(preprocessing, columns)
+    mark = numbers.decimal_mark(table, choices)
+    numeric = [model_columns.read(column, None, mark, table, notes) for column in columns]
     for name, _, values in numeric:
         if len(gaps := np.flatnonzero(np.isnan(values))):
             raise InputError(f"{table.row(int(gaps[0]))} has no number in {name!r}. Fill it in.")
@@ -199,12 +163,8 @@ def _read_table(
     """Read the files as one table, or return None if they are not one."""
     if len(files) != 1:
         return projector.read(files, choices, notes)
-    if choices.header is None and all(
-        "categories" in step for step in preprocessing.get("columns", [{}])
-    ):
-        choices = replace(
-            choices, header=preprocessing["named"]
-        )  # Too hard to guess from rows of words.
+    if preprocessing["kind"] == "table":
+        choices = model_columns.reading_choices(preprocessing, choices)
     return file_types.read_table(files[0], choices, notes, may_be_ragged=True)
 
 
@@ -336,7 +296,9 @@ def read(
         open_files(source, notes, choices.encoding) as (title, files),
     ):
         image_files, tables = reader.images_and_tables(files, notes)
-        takes_images = preprocessing["kind"] == "images"
+        by_path = {str(file.path): file for file in image_files}
+        image_files = [by_path[path] for path in natural_sort(by_path)]
+        takes_images, table = preprocessing["kind"] == "images", None
         if takes_images and (
             pictures := _read_images(preprocessing, image_files, tables, choices, notes)
         ):
@@ -362,4 +324,5 @@ def read(
             )
             x = np.stack([feature.values for feature in columns], axis=1).astype(np.float32)
     names, warnings = tuple(compress(lineup.names, lineup.is_read)), tuple(notes.warnings)
-    return Inputs(names, x, tuple(notes.skipped), (*warnings, *notes.info), warnings, lineup)
+    all_notes, sheets = (*warnings, *notes.info), table.sheets if table else ()
+    return Inputs(names, x, tuple(notes.skipped), all_notes, warnings, lineup, sheets)

@@ -111,8 +111,10 @@ class RawTable:
 def unique_names(written: Sequence[str]) -> list[str]:
     """Make column names unique: an empty one becomes "column 3", and a repeated one "age (2)"."""
     names: dict[str, int] = {}
+    given = {" ".join(text.split()) for text in written}
     for number, text in enumerate(written, 1):
-        name = first = " ".join(text.split()) or f"column {number}"
+        made_up = f"unnamed {number}" if f"column {number}" in given else f"column {number}"
+        name = first = " ".join(text.split()) or made_up
         while name in names:
             names[first] += 1
             name = f"{first} ({names[first]})"

@@ -49,7 +49,7 @@ def recurs(row: Row, below: Sequence[Row]) -> list[bool]:
     return occurs
 
 
-def _is_header_of_numbers(row: Row, below: Sequence[Row]) -> bool:
+def is_header_of_numbers(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row of numbers is a header, such as pandas' 0, 1, 2, or rising wavelengths."""
     for index, cell in enumerate(row):
         if vocabulary.label_rank(cell) == 0 and all(
@@ -85,6 +85,10 @@ def _is_units(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:
         and not any([*map(_is_number, row), *recurs(row, below)])
         and (any(map(is_word, cells)) or not any(map(is_word, row)))
     )
+
+
+def looks_like_units(row: Row) -> bool:
+    return sum(map(is_word, row)) > 1 and all(map(_UNIT.fullmatch, row))
 
 
 class _FirstRows:
@@ -131,7 +135,7 @@ class _FirstRows:
                 reversed(above), key=lambda index: len(set(filter(_is_name, rows[index])))
             ), True
         first = next(filter(self.is_full, range(data + 1)), data)
-        return first, bool(wanted) or _is_header_of_numbers(rows[first], rows[first + 1 :])
+        return first, bool(wanted) or is_header_of_numbers(rows[first], rows[first + 1 :])
 
     def above_words(self, wanted: bool | None) -> tuple[int, bool]:
         """Find the first row of a table of words, and say whether it is a header."""

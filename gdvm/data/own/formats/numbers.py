@@ -20,7 +20,7 @@ NO_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "-", "--", "–", "�
 """Texts that mean a missing value among numbers, though some could name a category."""
 
 _GAPS = {spelling: "nan" for word in NO_NUMBER for spelling in (word, word.upper(), word.title())}
-_LARGEST = 1e100  # The square of anything much larger is infinite.
+LARGEST = 1e100  # The square of anything much larger is infinite.
 _CURRENCY = "[$€£¥₹₩₽]"
 _FORMATTED_NUMBER = re.compile(
     rf"([-+]?)({_CURRENCY}?) ?([-+]?)([\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)(-?)"
@@ -120,7 +120,7 @@ class Numbers(NamedTuple):
 
 
 def _without_huge_values(values: NDArray[np.float64]) -> Numbers:
-    huge = np.abs(values) > _LARGEST
+    huge = np.abs(values) > LARGEST
     return Numbers(np.where(huge, np.nan, values), np.flatnonzero(huge))
 
 

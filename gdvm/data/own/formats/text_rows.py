@@ -9,7 +9,7 @@ import numpy as np
 
 from gdvm.data.own import limits
 from gdvm.data.own.choices import Choices
-from gdvm.data.own.formats import header, header_rows
+from gdvm.data.own.formats import header, header_rows, known_rows
 from gdvm.data.own.formats.header_rows import Heading
 from gdvm.data.own.import_notes import ImportNotes, counted
 from gdvm.data.own.raw_table import CELL_SEPARATOR, Column, RawTable, SkippedRow, unique_names
@@ -36,17 +36,22 @@ def _width(rows: list[list[str]]) -> int:
     return max(lengths, key=lambda length: (length > 1, lengths[length], length))
 
 
-def _without_totals(lines: Iterator[NumberedRow], skipped: _Skipped) -> Iterator[NumberedRow]:
-    """Skip rows that begin with a word like "Total", unless ordinary rows follow them."""
+def _without_totals(
+    lines: Iterator[NumberedRow], categories: Iterable[str], skipped: _Skipped
+) -> Iterator[NumberedRow]:
+    """Skip rows that begin with a word like "Total", unless ordinary rows follow them.
+
+    `categories` are words in lower case that are known to be values.
+    """
     pending: list[NumberedRow] = []
-    ordinary: set[str] = set()
+    ordinary = set(categories)
     for line in lines:
         word = next(filter(None, line[1]))
-        if word[0].isalpha() and _SUMMARY.fullmatch(word) and word not in ordinary:
+        if word[0].isalpha() and _SUMMARY.fullmatch(word) and word.casefold() not in ordinary:
             pending.append(line)
             continue
         if pending and sum(map(bool, line[1])) > 1:
-            ordinary.update(next(filter(None, cells)) for _, cells in pending)
+            ordinary.update(next(filter(None, cells)).casefold() for _, cells in pending)
             yield from pending
             pending = []
         yield line
@@ -123,6 +128,7 @@ def build(
     beyond_margin = islice(unsplit, _HEAD_ROWS, _HEAD_ROWS + limits.most_rows(width) + 1)
     limits.check_table(sum(1 for _ in beyond_margin), width, name)
     above = "a title, a note or units above the data"
+    model = choices if isinstance(choices, known_rows.ModelChoices) else None
     if choices.header is not False and (multi_row := header_rows.find(rows, width)):
         start, headings = (
             header.Start(multi_row.titles, multi_row.titles + multi_row.depth),
@@ -130,10 +136,13 @@ def build(
         )
         above = "a title or a further header row" if multi_row.titles else "a further header row"
     else:
-        start = header.find(rows, width, choices.header)
+        if model:
+            start = known_rows.find_start(rows, width, model)
+        else:
+            start = header.find(rows, width, choices.header)
         headings = _headings(head, start, width, name)
     skipped = [(head[index], above) for index in range(start.data) if index != start.header]
-    body = _without_totals(chain(head[start.data :], rest), skipped)
+    body = _without_totals(chain(head[start.data :], rest), model.words if model else (), skipped)
     fitting = _rows_that_fit(body, [heading.name for heading in headings], width, name, skipped)
     numbers: list[int] = []
     pieces: list[list[str]] = [[] for _ in range(width)]
@@ -147,7 +156,8 @@ def build(
     for title, heading, piece in zip(names, headings, pieces, strict=True):
         content = CELL_SEPARATOR.join(piece)
         piece.clear()
-        if heading.name or len(content) >= len(numbers):  # Drop an empty, nameless column.
+        # An empty, nameless column is dropped, unless a model may know it by its position.
+        if heading.name or len(content) >= len(numbers) or (model and start.header is None):
             aliases = tuple(" ".join(alias.split()) for alias in heading.aliases if alias)
             columns.append(Column(title, content, heading.nominal, heading.unused_reason, aliases))
     header_line = 0 if start.header is None else head[start.header][0]
