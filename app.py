@@ -49,7 +49,9 @@ base_path = f"/{str(st.get_option('server.baseUrlPath')).strip('/')}".rstrip("/"
 app = st.App(
     main,
     routes=routes.build(base_path),
-    middleware=gate.middleware(base_path, st.get_option("server.address")),
+    middleware=gate.middleware(
+        base_path, st.get_option("server.address"), st.get_option("server.port")
+    ),
     lifespan=services.lifespan,
     on_script_error=shell.apologise,
 )

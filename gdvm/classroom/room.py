@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +61,54 @@ def _new_keys() -> Keys:
     return Keys(secrets.token_hex(32), code, link, teacher)
 
 
-class Room:
+class Keyring:
+    """Exchanges the code and the keys for signed passes, which browsers keep as cookies."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = keys
+
+    def is_key(self, given: str) -> bool:
+        return _same(given, self.keys.link) or _same(given, self.keys.teacher)
+
+    def admit(self, given: str, earlier_pass: str = "") -> str | None:
+        """A pass for whoever gave the code or a key; None if it is neither."""
+        if _same(given, self.keys.teacher):
+            return self._pass(HOST)
+        typed = re.sub(r"[\s-]", "", given).upper()
+        if not (_same(given, self.keys.link) or _same(typed, self.keys.code)):
+            return None
+        if self.holder(earlier_pass):  # A teacher who tries the students' link stays the teacher.
+            return earlier_pass
+        name, _, proofs = earlier_pass.partition(".")
+        is_returning = name != HOST and _same(proofs.partition(".")[0], self._signature(name))
+        return self._pass(name if is_returning else STUDENT + secrets.token_hex(6))
+
+    def holder(self, given_pass: str) -> Person | None:
+        """The person whose pass this is, or None if it is not valid."""
+        name = given_pass.partition(".")[0]
+        return Person(name, name == HOST) if _same(given_pass, self._pass(name)) else None
+
+    def _pass(self, name: str) -> str:
+        """A name and two signatures: one of the name, and one that expires with the key."""
+        key = self.keys.teacher if name == HOST else self.keys.link
+        return f"{name}.{self._signature(name)}.{self._signature(f'{name}.{key}')}"
+
+    def _signature(self, text: str) -> str:
+        message = text.encode(errors="replace")
+        return hmac.digest(self.keys.secret.encode(), message, "sha256")[:16].hex()
+
+
+@cache
+def owner_keyring() -> Keyring:
+    """The keys of an app without a classroom. They are new at each start, and never stored."""
+    return Keyring(_new_keys())
+
+
+def owner_link(url: str) -> str:
+    return f"{url}/?join={owner_keyring().keys.teacher}"
+
+
+class Room(Keyring):
     """A classroom. Its keys are stored, so that a restart signs nobody out."""
 
     def __init__(self, root: Path, url: str) -> None:
@@ -101,36 +149,6 @@ class Room:
             {} if teacher_too else {"teacher": self.keys.teacher}
         )
         self._save(_new_keys()._replace(**unchanged))
-
-    def is_key(self, given: str) -> bool:
-        return _same(given, self.keys.link) or _same(given, self.keys.teacher)
-
-    def admit(self, given: str, earlier_pass: str = "") -> str | None:
-        """A pass for whoever gave the code or a key; None if it is neither."""
-        if _same(given, self.keys.teacher):
-            return self._pass(HOST)
-        typed = re.sub(r"[\s-]", "", given).upper()
-        if not (_same(given, self.keys.link) or _same(typed, self.keys.code)):
-            return None
-        if self.holder(earlier_pass):  # A teacher who tries the students' link stays the teacher.
-            return earlier_pass
-        name, _, proofs = earlier_pass.partition(".")
-        is_returning = name != HOST and _same(proofs.partition(".")[0], self._signature(name))
-        return self._pass(name if is_returning else STUDENT + secrets.token_hex(6))
-
-    def holder(self, given_pass: str) -> Person | None:
-        """The person whose pass this is, or None if it is not valid."""
-        name = given_pass.partition(".")[0]
-        return Person(name, name == HOST) if _same(given_pass, self._pass(name)) else None
-
-    def _pass(self, name: str) -> str:
-        """A name and two signatures: one of the name, and one that expires with the key."""
-        key = self.keys.teacher if name == HOST else self.keys.link
-        return f"{name}.{self._signature(name)}.{self._signature(f'{name}.{key}')}"
-
-    def _signature(self, text: str) -> str:
-        message = text.encode(errors="replace")
-        return hmac.digest(self.keys.secret.encode(), message, "sha256")[:16].hex()
 
     def _save(self, keys: Keys) -> None:
         with files.writing_to(self.folder.parent, InputError):

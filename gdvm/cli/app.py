@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from gdvm import paths
 from gdvm.classroom import address, pages
-from gdvm.classroom.room import URL_VARIABLE, Room
+from gdvm.classroom.room import URL_VARIABLE, Room, owner_link
 from gdvm.errors import InputError, check_whole
 from gdvm.workers.pool import default_workers
 
@@ -132,9 +132,10 @@ def run(args: argparse.Namespace) -> int:
     host = _listening_address(args)
     local = _LOCAL_FOR.get(host, host)
     port = _port(args.port, local)
-    url, flags = (
-        _open_room(args, host, port) if args.classroom else (f"http://localhost:{port}", [])
-    )
+    if args.classroom:
+        url, flags = _open_room(args, host, port)
+    else:  # A remote editor opens the link through its proxy, where it needs the key.
+        url, flags = owner_link(f"http://localhost:{port}"), []
     # Without a desktop, webbrowser would take over the terminal with a text browser.
     desktop = sys.platform != "linux" or os.environ.keys() & {
         "DISPLAY",

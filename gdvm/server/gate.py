@@ -1,7 +1,7 @@
 """Middleware that decides who is served at all.
 
-A classroom serves only browsers that have given the code or a key. Otherwise only this machine is
-served, since every visitor is then the teacher and may name its files.
+A classroom serves only browsers that have given the code or a key. Otherwise every visitor is the
+teacher and may name this machine's files, so a request must come from here or with the owner's key.
 """
 
 import html
@@ -13,20 +13,33 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gdvm import paths
 from gdvm.classroom import limits, pages
-from gdvm.classroom.address import is_loopback
+from gdvm.classroom.address import is_loopback, url
 from gdvm.classroom.limits import Allowance
-from gdvm.classroom.room import URL_VARIABLE, Room
+from gdvm.classroom.room import TEACHER, URL_VARIABLE, Room, owner_keyring, owner_link
+from gdvm.server import forwarding
 
 NOT_JOINED = "You have not joined this class, or its code has changed. Reload the page to join."
 
 _NEEDS_A_CLASSROOM = (
     "Without a classroom, every visitor may read this machine’s files, so GDVM Lab serves only "
     "127.0.0.1. To let others in, run `gdvm app --classroom`."
+)
+_NEEDS_THE_KEY = (
+    "This request came through a proxy or under another name than localhost, so GDVM Lab needs "
+    "its key. If you started the app, find the link with ?join= that it printed, add that part to "
+    "this address, and open it in a tab of its own. The key changes at each start. "
+    "To let others in, run `gdvm app --classroom`."
 )
 _COOKIE_SECONDS = 180 * 24 * 3600
 _GUESSES, _ALL_GUESSES = 30, 600  # Wrong codes in a minute: from one address, and from all.
@@ -43,21 +56,21 @@ _USED_BY = {
 
 @cache
 def room() -> Room | None:
-    url = os.environ.get(URL_VARIABLE)
-    return Room(paths.home(), url) if url else None
+    public_url = os.environ.get(URL_VARIABLE)
+    return Room(paths.home(), public_url) if public_url else None
 
 
 def cookie_name(classroom: Room) -> str:
     return f"gdvm-{classroom.name}"
 
 
-def middleware(base_path: str, host: str | None) -> list[Middleware]:
+def middleware(base_path: str, host: str | None, port: int) -> list[Middleware]:
     """The gate for this server. `host` is the address that it listens on, or None for all."""
     if classroom := room():
         return [Middleware(Gate, classroom, base_path)]
     if not is_loopback(host):
         raise SystemExit(f"server.address is {host or 'not set'}. {_NEEDS_A_CLASSROOM}")
-    return [Middleware(LoopbackGate)]
+    return [Middleware(OwnerGate, base_path, port)]
 
 
 def _other_parameters(request: HTTPConnection) -> list[tuple[str, str]]:
@@ -94,20 +107,65 @@ def _refusal(message: str, status: int = 403) -> Response:
     return JSONResponse({"error": message}, status, _PRIVATE)
 
 
-class LoopbackGate:
-    """Refuses other machines, even if a server such as uvicorn ignores Streamlit's address."""
+def _redirect_with_pass(
+    request: HTTPConnection, query: list[tuple[str, str]], cookie: str, granted: str, base: str
+) -> Response:
+    """Set the pass as a cookie, and go on to the page that was asked for."""
+    # A relative address holds behind any proxy, and cannot lead to another site.
+    page = quote(request.scope["path"].rpartition("/")[2], safe="")
+    answer = RedirectResponse(f"./{page}?{urlencode(query)}".removesuffix("?"), 303, _PRIVATE)
+    secure = request.scope["scheme"] == "https"
+    answer.set_cookie(
+        cookie, granted, _COOKIE_SECONDS, path=base or "/", secure=secure, httponly=True
+    )
+    return answer
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+
+class OwnerGate:
+    """Admits a browser on this machine, and one elsewhere that has opened the owner's link."""
+
+    def __init__(self, app: ASGIApp, base: str, port: int) -> None:
+        self._app, self._keyring = app, owner_keyring()
+        self._cookie = f"gdvm-owner-{port}"  # Cookies ignore the port.
+        link = owner_link(url("localhost", port, base.lstrip("/")))
+        print(
+            f"\n  Through a forwarded port or a proxy, use this private link:\n  {link}", flush=True
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        host, _ = scope.get("server") or (None, None)
-        if scope["type"] == "lifespan" or is_loopback(host):
+        if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
+        elif (answer := self._answer(HTTPConnection(scope))) is None:
+            # Streamlit would refuse a proxy's origin, after asking an outside service about it.
+            headers = [header for header in scope["headers"] if header[0] != b"origin"]
+            await self._app({**scope, "headers": headers}, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await _refusal(_NEEDS_A_CLASSROOM)(scope, receive, send)
+            await answer(scope, receive, send)
+
+    def _answer(self, request: HTTPConnection) -> Response | None:
+        """The gate's own response to a request, or None to let it through."""
+        # A server such as uvicorn may ignore the address that Streamlit is set to.
+        arrived_at, _ = request.scope.get("server") or (None, None)
+        if not is_loopback(arrived_at):
+            return _refusal(_NEEDS_A_CLASSROOM)
+        granted = self._keyring.admit(request.query_params.get("join", ""))
+        if granted and self._is_owners(granted):
+            query = _other_parameters(request)
+            # A proxy may put a prefix of its own before the path, so the cookie names none.
+            return _redirect_with_pass(request, query, self._cookie, granted, base="")
+        if forwarding.is_direct(request.headers):
+            return None
+        has_pass = self._is_owners(request.cookies.get(self._cookie, ""))
+        if has_pass and not forwarding.is_from_another_site(request.headers):
+            return None
+        if _wants_page(request):
+            return PlainTextResponse(_NEEDS_THE_KEY, 403, _PRIVATE)
+        return _refusal(_NEEDS_THE_KEY)
+
+    def _is_owners(self, given_pass: str) -> bool:
+        return self._keyring.holder(given_pass) == TEACHER
 
 
 class Gate:
@@ -185,12 +243,4 @@ class Gate:
             if _COOKIE_CHECK in request.query_params:
                 return _join_page(request, key=given)
             onward += [("join", given), (_COOKIE_CHECK, "1")]
-        # A relative address holds behind any proxy, and cannot lead to another site.
-        page = quote(request.scope["path"].rpartition("/")[2], safe="")
-        answer = RedirectResponse(f"./{page}?{urlencode(onward)}".removesuffix("?"), 303, _PRIVATE)
-        secure = request.scope["scheme"] == "https"
-        path = self._base or "/"
-        answer.set_cookie(
-            self._cookie, granted, _COOKIE_SECONDS, path=path, secure=secure, httponly=True
-        )
-        return answer
+        return _redirect_with_pass(request, onward, self._cookie, granted, self._base)
