@@ -1,5 +1,6 @@
 """GDVM as a scikit-learn classifier."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Real
@@ -22,6 +23,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.grouping import inputs as grouping
 from gdvm.data.groups import Rows, from_keys
+from gdvm.data.own import spellings
+from gdvm.data.own.import_notes import listed
 from gdvm.errors import InputError, check_choice, check_number
 from gdvm.estimators import defaults, fitting
 from gdvm.estimators.images import ImageEncoder
@@ -40,6 +43,20 @@ def _groups(pool: Split, given: Any) -> Rows:
     if given is None:
         return grouping.find(grouping.Inputs(*pool)).groups
     return from_keys(column_or_1d(given).astype(str))
+
+
+def _spelt_alike(y: NDArray[Any]) -> NDArray[Any]:
+    """Give each class its commonest spelling, as the command does."""
+    if not isinstance(y[0], str):
+        return y
+    preferred = spellings.preferred_spellings(y.tolist())
+    if respelt := sorted(text for text in preferred if preferred[text] != text):
+        warnings.warn(
+            f"y has other spellings of its classes, which were merged: {listed(respelt)}. "
+            "Spell them alike, or scikit-learn’s metrics will count them as errors.",
+            stacklevel=4,
+        )
+    return np.array([preferred[text] for text in y.tolist()], y.dtype)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -173,6 +190,17 @@ class GDVMClassifier(
         labels: NDArray[Any] = self.classes_[probabilities.argmax(axis=1)]
         return labels
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. A label may be spelt in any way that `fit` would merge."""
+        check_is_fitted(self)
+        if isinstance(self.classes_[0], str):
+            known, written = self.classes_.tolist(), np.ravel(y).tolist()
+            by_meaning = {spellings.canonical_form(name): name for name in known}
+            y = [
+                t if t in known else by_meaning.get(spellings.canonical_form(t), t) for t in written
+            ]
+        return float(super().score(X, y, sample_weight))
+
     def _mu(self, X: Any) -> torch.Tensor:
         check_is_fitted(self)
         return fitting.encode_mu(self.model_, self._inputs(X, reset=False))
@@ -211,7 +239,9 @@ class GDVMClassifier(
             self.classes_: NDArray[Any] = np.arange(y.shape[1])
             self._flag_type = y.dtype.name
             return np.array(y, bool)
-        self.classes_, indices = np.unique(column_or_1d(y, warn=True), return_inverse=True)
+        self.classes_, indices = np.unique(
+            _spelt_alike(column_or_1d(y, warn=True)), return_inverse=True
+        )
         if len(self.classes_) < 2:
             raise InputError(f"y has only one class, {self.classes_[0]}. It needs at least two.")
         return indices.astype(np.int64)

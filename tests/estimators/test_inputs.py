@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from gdvm import GDVMClassifier, InputError
+from gdvm.data import own
+from gdvm.data.own import vectorizer
 from gdvm.estimators.images import ImageEncoder
 from gdvm.estimators.tables import TableEncoder
 
@@ -60,8 +62,39 @@ def test_identifiers_are_left_out_with_a_warning():
         TableEncoder(frame[["name"]])
 
 
+@pytest.mark.filterwarnings("ignore:Column")
+def test_a_data_frame_gives_the_inputs_that_its_file_gives_the_command():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "customer_id": rng.permutation(60) + 100,
+            "answer": rng.choice(["Yes", "yes", "YES ", "no"], 60),
+            "price": [f"${n:,}.50" for n in rng.integers(500, 5000, 60)],
+            "dose": np.where(np.arange(60) % 5, rng.normal(size=60).round(2), "pending"),
+            "rooms": rng.choice(["1", "2", "3+"], 60),
+            "member": rng.random(60) < 0.5,
+            "visit": [f"2024-03-{day:02}" for day in rng.integers(1, 9, 60)],
+        }
+    )
+    text = frame.assign(label=["u", "v"] * 30).to_csv(index=False)
+    columns = own.read({"t.csv": text.encode()}, own.Choices(group="none")).features
+    by_command = vectorizer.apply(vectorizer.fit(columns, np.arange(60)), columns)
+    assert by_command.shape == (60, 2 + 1 + 1 + 3 + 2)
+    encoder = TableEncoder(frame)
+    assert encoder.transform(frame) == pytest.approx(by_command)
+    assert encoder.transform(frame[:1]) == pytest.approx(by_command[:1])
+
+
+def test_spellings_of_a_label_are_one_class():
+    x, y = np.c_[[0.0, 0, 0, 0, 5, 5] * 5], ["Yes", "Yes", "yes", "YES ", "no", "no"] * 5
+    with pytest.warns(UserWarning, match="'YES ', 'yes'"):
+        fitted = GDVMClassifier(epochs=60, random_state=0).fit(x, y)
+    assert list(fitted.classes_) == ["Yes", "no"]
+    assert fitted.score(x, y) == 1
+
+
 def test_a_word_among_numbers_is_reported():
-    with pytest.warns(UserWarning, match="such as 'twelve', count as gaps"):
+    with pytest.warns(UserWarning, match="taken as missing: first 'twelve'"):
         TableEncoder(pd.DataFrame({"age": [*range(11), "twelve"]}))
 
 
