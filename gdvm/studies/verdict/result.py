@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from gdvm.analysis.intervals import Estimate, differences, estimate
+from gdvm.data.own.import_notes import listed
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.metrics import METRICS
 from gdvm.storage import files
@@ -92,6 +93,10 @@ class Verdict:
     """The run id of the final models."""
     warnings: tuple[str, ...] = ()
     """Warnings about columns that may give the label away."""
+    suspects: tuple[str, ...] = ()
+    """The columns that the warnings name."""
+    without_suspects: dict[str, float] = field(default_factory=dict)
+    """Each variant's mean score when it is tuned, trained and tested without those columns."""
 
     def model(self, variant: str) -> str:
         if variant != LINEAR:
@@ -150,6 +155,14 @@ class Verdict:
         remarks = list(self.warnings)
         if remarks and self.outcomes:
             remarks[0] = f"These scores may not hold for new examples. {remarks[0]}"
+        if self.without_suspects:
+            scores = (
+                f"{score:.1f}% for {self.model(v)}" for v, score in self.without_suspects.items()
+            )
+            remarks.append(
+                f"Without {listed(self.suspects)}, the {METRICS[self.metric].title} is "
+                f"{', '.join(scores)}."
+            )
         # On one test set, the losses' spread over seeds says too little.
         if not self.own_test and len(losses := self.differences(BASELINE, "loss")) > 1:
             change = estimate(losses, _CAUTION * self.overlap)
@@ -209,6 +222,9 @@ class Verdict:
                 | {"loss": self.mean(variant, "loss"), "gain": gain and gain.mean}
                 | {"low": low, "high": high}
             )
+            if self.suspects:
+                records[-1]["suspect_columns"] = "; ".join(self.suspects)
+                records[-1]["mean_without_suspects"] = self.without_suspects.get(variant)
         return records
 
     def table(self) -> TextTable:
@@ -217,12 +233,18 @@ class Verdict:
             scores, loss = [outcome.score for outcome in outcomes], self.mean(variant, "loss")
             gain = None if variant == METHOD else self.gain(variant)
             picks = Counter(wording.settings(outcome.choice) for outcome in outcomes).most_common(1)
+            without = {}
+            if self.suspects:
+                score = self.without_suspects.get(variant)
+                heading = f"without {listed(self.suspects, 2)}, %"
+                without[heading] = "" if score is None else f"{score:.1f}"
             rows.append(
                 {
                     "model": self.model(variant),
                     f"held-out {METRICS[self.metric].title}, %": (
                         wording.spread(estimate(scores), 1) if scores else "diverged"
                     ),
+                    **without,
                     "GDVM’s gain [95%]": wording.gain(gain, 1),
                     self._loss: "" if loss is None else f"{loss:.3f}",
                     "chosen most": "".join(f"{pick} ({times}×)" for pick, times in picks),
@@ -240,6 +262,8 @@ class Verdict:
                 "examples. The intervals allow for the luck of both the seeds and the test set."
             )
         notes = [f"{note} Trained on {self.hardware}.", *self.grouping]
+        if self.suspects:
+            notes.append(f"The label may be given away by {listed(self.suspects)}.")
         return TextTable(f"Does GDVM help on {self.title}?", rows, notes)
 
     def summary(self) -> dict[str, Any]:

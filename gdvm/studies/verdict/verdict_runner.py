@@ -5,11 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
+from gdvm.data.own.caveat import suspect_columns
 from gdvm.errors import InputError
 from gdvm.progress import Report
 from gdvm.runs.arm import Arm
@@ -41,6 +43,11 @@ def _folder(shelf: Shelf, name: str) -> Path:
 
 def _path(shelf: Shelf, name: str) -> Path:
     return _folder(shelf, name) / f"{name}.json"
+
+
+def _copy_owner(shelf: Shelf, name: str) -> str:
+    """The owner of a verdict's copy without the suspect columns, which no page lists."""
+    return f"verdict of {shelf.owner} on {own.base(name)}"
 
 
 def _obstacle(data: Dataset) -> str:
@@ -82,6 +89,7 @@ class VerdictRunner:
             own_test=len(tested) if has_own_test else 0,
             grouping=own.grouping(name),
             warnings=tuple(leak.warning for leak in own.leaks(name)),
+            suspects=suspect_columns(name),
         )
         self.runner: Runner | None = None
         """None if the data is too little to split."""
@@ -107,6 +115,8 @@ class VerdictRunner:
             if verdict.own_test:
                 pseudovalues = {v: self._pseudovalues(results, v, report) for v in _MODELS}
                 verdict = replace(verdict, pseudovalues=pseudovalues)
+            if verdict.suspects:
+                verdict = replace(verdict, without_suspects=self._without_suspects(report))
         store = self._shelf.store
         recipes = [splits.final_recipe(self._study, *pair) for pair in chosen.items()]
         with files.writing_to(store.root):
@@ -119,6 +129,21 @@ class VerdictRunner:
                 verdict = replace(verdict, chosen=chosen, run=run.id)
             verdict.write(_path(self._shelf, verdict.data))
         return verdict
+
+    def _without_suspects(self, report: Report) -> dict[str, float]:
+        """Repeat the study without the suspect columns. Empty if too little is left for that."""
+        name, shelf = self._verdict.data, self._shelf
+        try:
+            reduced = own.keep(own.without(name, self._verdict.suspects), _copy_owner(shelf, name))
+            plan = splits.Splits(splits.design(reduced))
+        except InputError:
+            return {}
+        runner = Runner(plan, shelf.store, self._executor, _folder(shelf, name) / "splits")
+        results = runner.run(
+            lambda text, done, total: report(f"Without the suspect columns: {text}", done, total)
+        )
+        scores = {v: [outcome.score for outcome in _outcomes(results, v)] for v in _MODELS}
+        return {variant: fmean(values) for variant, values in scores.items() if values}
 
     def _pseudovalues(self, results: Results, variant: str, report: Report) -> list[float]:
         from gdvm.studies.verdict import fixed_test  # The server does without scikit-learn.
@@ -189,6 +214,8 @@ def discard(name: str, shelf: Shelf) -> None:
     shelf.remove([entry.run.id for entry in runs_on(name, shelf)])
     shutil.rmtree(_folder(shelf, name), ignore_errors=True)
     own.remove(name, shelf.owner)
+    for copy in own.owned_by(_copy_owner(shelf, name)):
+        own.remove(copy.name, _copy_owner(shelf, name))
     if not catalogue.is_present(name):  # Nobody else has uploaded the same.
         shutil.rmtree(landscape, ignore_errors=True)
         for arm in set(trained):

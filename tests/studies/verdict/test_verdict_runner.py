@@ -207,3 +207,18 @@ def test_a_verdict_repeats_the_warning_of_a_leak(store):
     verdict = reach(name, Shelf(store))
     assert "'code' gives the label away" in verdict.remarks[0]
     assert verdict_runner.stored(name, Shelf(store)).remarks == verdict.remarks
+
+
+def test_a_verdict_also_gives_the_score_without_a_leak_and_its_copy_goes_with_the_data(store):
+    rng = np.random.default_rng(0)
+    rows = (f"{rng.normal():.3f},{'uv'[k]},{'ab'[k]}" for k in rng.integers(0, 2, 150))
+    name, shelf = keep("\n".join(["size,code,class", *rows]).encode()), Shelf(store)
+    verdict = reach(name, shelf)
+    linear = verdict.records()[-1]
+    assert linear["mean"] == 100 and 30 < linear["mean_without_suspects"] < 70
+    assert verdict.remarks[1].startswith("Without 'code', the accuracy is")
+    assert all(row["without 'code', %"] for row in verdict.table().rows)
+    assert verdict_runner.stored(name, shelf).without_suspects == verdict.without_suspects
+    assert [stored.name for stored in own.owned_by(shelf.owner)] == [name]
+    verdict_runner.discard(name, shelf)
+    assert own.owned_by(None) == []
