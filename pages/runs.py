@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.ui import shell
 from gdvm.ui.runs import compare, disk, downloads, page, predictions
 
@@ -14,6 +15,10 @@ with st.sidebar:
 
 if chosen:
     page.actions(form, chosen)
+for caveat in dict.fromkeys(
+    filter(None, (leak_caveat(entry.run.profile.data) for entry in chosen))
+):
+    st.warning(shell.plain(caveat))
 if len(chosen) > 1:
     with shell.reported():
         compare.show(chosen)

@@ -7,6 +7,7 @@ from string import Template
 
 import gdvm
 from gdvm.data import catalogue
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.export import figures, script, summary
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import Run
@@ -57,10 +58,11 @@ def page(store: Store, run: Run, name: str = "") -> str:
     ]
     if not (trained_on_everything := run.profile.trained_on_everything):
         remarks.append("This is one seed. A study shows whether a difference is more than chance.")
+    caveats = [leak_caveat(run.profile.data), summary.FLATTERED if trained_on_everything else ""]
     texts = {
         "title": name or title,
         "about": about,
-        "caveat": summary.FLATTERED if trained_on_everything else "",
+        "caveat": " ".join(filter(None, caveats)),
         "scored_on": f"{run.profile.scored_on} examples",
         "remarks": " ".join(remarks),
     }

@@ -6,6 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 from gdvm.analysis.projection import METHODS, SETTINGS
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.status import Status
@@ -79,6 +80,8 @@ def choose_run(form: Form[Link]) -> Run | None:
 
 def notes(run: Run) -> None:
     """Show what the reader must know about the run in order to interpret the page."""
+    if caveat := leak_caveat(run.profile.data):
+        st.warning(shell.plain(caveat))
     if run.profile.frames_on == "training":
         st.info(_EVERYTHING)
     elif run.profile.points.stage in _STAGES:
