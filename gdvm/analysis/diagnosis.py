@@ -33,10 +33,13 @@ class CurveTerms(NamedTuple):
     spread: SeedSpread = SeedSpread()
     last_epoch: float = math.inf
     """Where training ends. A watched loop has no known end."""
+    sample_size: str = ""
+    """Such as "1,000 of 10,000", if the scores are measured on a sample."""
 
     @property
     def score(self) -> str:
-        return f"{self.points} {self.task.metric_title}"
+        sample = f" on {self.sample_size}" if self.sample_size else ""
+        return f"{self.points} {self.task.metric_title}{sample}"
 
     @classmethod
     def of(cls, task: Task, outputs: int) -> "CurveTerms":
@@ -99,7 +102,7 @@ def _overfitting_finding(
     overfitting_arms = {
         name: finding
         for name, history in running.items()
-        if (finding := overfitting(history, terms.nats))
+        if "loss" in history[-1] and (finding := overfitting(history, terms.nats))
     }
     if len(overfitting_arms) > 1:
         rises = ", ".join(f"{rise:.0%} in {name}" for name, (_, rise) in overfitting_arms.items())

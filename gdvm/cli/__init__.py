@@ -1,13 +1,13 @@
 """The `gdvm` command, a module per subcommand. Slow imports wait until one needs them."""
 
 import argparse
-import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
 from gdvm.cli import app, export, fetch, grade, inspect, predict, prepare, publish, study, train
+from gdvm.console import print_in_utf8
 from gdvm.errors import InputError, TrainingError
 
 # Each module has SUMMARY, configure(parser) and run(args), which returns the exit status.
@@ -43,8 +43,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows could not take β otherwise.
-        sys.stdout.reconfigure(encoding="utf-8")
+    print_in_utf8()
     try:
         args = _parser().parse_args(argv)
         return int(args.command(args))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdvm.errors import InputError, TrainingError, check_choice
-from gdvm.runs import disk_cap
+from gdvm.runs import disk_cap, side_by_side
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
     if args.only is None:
         wanted = parts.offered(arm)
     name = Shelf(store).name(chosen.id)
+    if args.run != chosen.id:  # A name stands for a watched network with those beside it.
+        chosen = side_by_side.with_neighbours(Shelf(store), chosen)
     out = args.out or Path(parts.stem(chosen, name))
     as_zip = out.suffix.lower() == ".zip"
     targets = [out] if as_zip else [out / file for part in wanted for file in parts.FILES[part]]

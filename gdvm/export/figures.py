@@ -20,7 +20,7 @@ from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
-from gdvm.runs.watched import LOOP_VALUE
+from gdvm.runs.watched import LOOP_VALUE, Watched
 from gdvm.spec.metrics import Metric, shown_in
 from gdvm.training.frames import Frame
 from gdvm.training.profile import HasProfile
@@ -78,13 +78,14 @@ def _ellipses(axes: Axes, xy: Floats, covariance: Floats, colours: Sequence[str]
     axes.add_collection(ellipses, autolim=False)
 
 
-def _panel(axes: Axes, frame: Frame, groups: Sequence[_Group]) -> None:
+def _panel(axes: Axes, frame: Frame, groups: Sequence[_Group], *, has_prior: bool) -> None:
     dimensions = frame.mu.shape[1]
     plane: Floats = np.eye(dimensions, 2)
-    axes.set(xlabel="μ₁", ylabel="μ₂")
+    latent = "μ" if has_prior else "features"
+    axes.set(xlabel="μ₁" if has_prior else "feature 1", ylabel="μ₂" if has_prior else "feature 2")
     if dimensions > 2:
         plane, share = principal_plane(frame.mu)
-        axes.set(xlabel=f"PCA of {dimensions}-D μ: {share:.0%} of its variance", ylabel="")
+        axes.set(xlabel=f"PCA of {dimensions}-D {latent}: {share:.0%} of the variance", ylabel="")
     xy = frame.mu @ plane
     colours = np.full(len(xy), theme.GUIDE)
     for row, (_, colour, shape, members) in enumerate(groups):
@@ -95,12 +96,13 @@ def _panel(axes: Axes, frame: Frame, groups: Sequence[_Group]) -> None:
         x, y = xy[members].T
         axes.scatter(x, y, s=12, c=colour, marker=shape, alpha=opacity, linewidths=0)
     if dimensions == 1:
-        axes.set(xlabel="μ", ylabel="", yticks=[])
+        axes.set(xlabel=latent, ylabel="", yticks=[])
         return
     if frame.sigma is not None:
         covariance = projected_covariance(frame.sigma[:_ELLIPSES], plane)
         _ellipses(axes, xy[:_ELLIPSES], covariance, colours[:_ELLIPSES].tolist())
-    axes.add_patch(Circle((0, 0), 1, fill=False, linestyle="--", linewidth=0.9))
+    if has_prior:
+        axes.add_patch(Circle((0, 0), 1, fill=False, linestyle="--", linewidth=0.9))
     axes.set_aspect("equal", adjustable="datalim")
 
 
@@ -111,22 +113,28 @@ def _legend(figure: Figure, names: Mapping[Line2D, str], **options: Any) -> None
         text.set(text=name, parse_math=False)
 
 
+def _has_prior(origin: HasProfile) -> bool:
+    """The Lab's CNN is GDVM without noise, but a user's plain network has neither μ nor a prior."""
+    return not isinstance(origin, Watched) or origin.noise
+
+
 def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     """A panel per arm: μ of the frame's points, some of their σ, and the prior's unit circle."""
     figure = Figure((4.2 * len(arms) + 1.5, 4.6), dpi=200, layout="constrained")
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
     for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
         held, profile = points.of(origin), origin.profile
-        _panel(axes, frame, groups := _groups(held))
+        _panel(axes, frame, groups := _groups(held), has_prior=_has_prior(origin))
         betas = [beta for step, beta in profile.beta_history if step <= frame.step]
         beta = f", β = {betas[-1]:g}" if profile.kind.has_beta else ""
+        examples = f"{held.sample_size} {profile.frames_on} examples".strip()
         axes.set_title(
             f"{name}{beta}, epoch {frame.epoch:.4g}\n{held.task.metric_title} "
-            f"{frame.metrics[held.task.metric]:.1%} on {profile.frames_on} examples",
+            f"{frame.metrics[held.task.metric]:.1%} on {examples}",
             fontsize=11,
             parse_math=False,
         )
-    if any(frame.mu.shape[1] > 1 for _, frame in arms.values()):
+    if any(frame.mu.shape[1] > 1 and _has_prior(origin) for origin, frame in arms.values()):
         key = "Dashed: the prior’s unit circle."
         if any(frame.sigma is not None for _, frame in arms.values()):
             key += f" Ellipses: σ of the first {_ELLIPSES} points."

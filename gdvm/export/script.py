@@ -16,9 +16,11 @@ _SCRIPT = '''"""Repeats run {run} with gdvm {version}. The same hardware gives t
 import torch
 
 from gdvm import Recipe, Trainer
+from gdvm.console import print_in_utf8
 from gdvm.export.figures import latent_spaces
 from gdvm.training.devices import Device
 
+print_in_utf8()
 torch.set_num_threads(1)  # As in the app: sums over several threads round differently.
 
 shared = dict(

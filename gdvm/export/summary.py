@@ -33,6 +33,13 @@ def scores(store: Store, arm: Arm) -> Metrics:
     return dict((store.outcome(arm) or store.evicted(arm) or {}).get("test", {}))
 
 
+def sample_size(arm: Arm) -> str:
+    """Such as "1,000 of 10,000" if a watched arm is scored on a sample, and otherwise empty."""
+    with suppress(InputError, OSError):  # Opening the run reports these.
+        return points.of(arm).sample_size if arm.is_watched else ""
+    return ""
+
+
 def headline(metrics: Metrics) -> str:
     if "micro_f1" in metrics:
         return f"F1 {metrics['micro_f1']:.1%}"
@@ -41,11 +48,13 @@ def headline(metrics: Metrics) -> str:
 
 def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
     by_arm = [scores(store, arm) for arm in arms]
-    return {
+    rows = {
         metric.heading: [metric.spell(metrics.get(name)) for metrics in by_arm]
         for name, metric in shown_in("report").items()
         if any(name in metrics for metrics in by_arm)
     }
+    sizes = [sample_size(arm) for arm in arms]
+    return rows | {"Scored on": [size or "all" for size in sizes]} if any(sizes) else rows
 
 
 def setting_table(arms: Sequence[Arm]) -> Rows:

@@ -4,11 +4,11 @@ It exits with 1 if a claim fails, and with 2 if a file is faulty. Run again, it 
 """
 
 import argparse
-import io
 import sys
 import textwrap
 from collections.abc import Sequence
 
+from gdvm.console import print_in_utf8
 from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.lessons import library, tour
 from gdvm.lessons.claims import Checker
@@ -60,8 +60,7 @@ def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected output on Windows has no β.
-        sys.stdout.reconfigure(encoding="utf-8")
+    print_in_utf8()
     parser = argparse.ArgumentParser("python -m gdvm.lessons", description=__doc__)
     parser.add_argument(
         "lessons",

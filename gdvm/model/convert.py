@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from gdvm.errors import InputError, check_choice, check_number, check_whole
+from gdvm.model import output_layers
 from gdvm.model.gaussian import GaussianLayer
 
 
@@ -37,17 +38,20 @@ class GaussianHead(nn.Module):
         return {**super().__getstate__(), "kl": None}
 
 
-def _last(linears: dict[str, nn.Linear]) -> str:
-    """Name the last linear layer, or raise if the widths suggest that it feeds another one."""
-    *_, (name, last) = linears.items()
-    input_widths = {linear.in_features for linear in linears.values()}
-    for other, linear in linears.items():
-        if linear.in_features == last.out_features and linear.out_features not in input_widths:
-            raise InputError(
-                f"Either {name!r} or {other!r} may be the layer that gives the classes' scores. "
-                "Name it with layer=."
-            )
-    return name
+def _last(model: nn.Module, linears: dict[str, nn.Linear]) -> str:
+    """Name the one linear layer that gives the network's output, or raise if several may."""
+    names = output_layers.traced(model) or output_layers.by_width(linears)
+    if len(names) > 1:
+        raise InputError(
+            f"Either {' or '.join(map(repr, names))} may be the layer that gives the classes’ "
+            "scores. Name it with layer=."
+        )
+    if names[0] not in linears:
+        raise InputError(
+            f"The scores come from {names[0]!r}, which is not an nn.Linear. "
+            "Name one with layer=, or wrap the network in gdvm.GDVM."
+        )
+    return names[0]
 
 
 def with_gaussian_layer(
@@ -61,21 +65,22 @@ def with_gaussian_layer(
     """A copy of the classifier whose last `nn.Linear` has become a Gaussian layer and a head.
 
     The trunk keeps its trained weights, and `forward` stays the classifier's own. `layer` names
-    another linear layer. Make the optimiser afterwards, and add `kl_loss(copy)` to the loss.
-    `initial_log_var` is the Gaussian layer's.
+    the linear layer, which a network with several heads needs. Make the optimiser afterwards, and
+    add `kl_loss(copy)` to the loss. `initial_log_var` is the Gaussian layer's.
     """
     if any(isinstance(module, GaussianLayer) for module in model.modules()):
         raise InputError("This network has a Gaussian layer already. Pass the plain one.")
     linears = {key: part for key, part in model.named_modules() if isinstance(part, nn.Linear)}
     if not linears:
         raise InputError("This network has no nn.Linear to replace. Wrap it in gdvm.GDVM instead.")
-    name = _last(linears) if layer is None else check_choice("layer", layer, linears)
+    name = _last(model, linears) if layer is None else check_choice("layer", layer, linears)
     old = linears[name]
     if not old.in_features:
         raise InputError(f"The layer {name!r} is lazy. Run one batch through the network first.")
     latent_dim = check_whole("latent_dim", latent_dim, 1, 2**31)
-    gaussian = GaussianLayer(old.in_features, latent_dim, initial_log_var=initial_log_var)
-    new = GaussianHead(gaussian, old.out_features, beta)
+    with torch.device("cpu"):  # The same seed gives the same weights under any default device.
+        gaussian = GaussianLayer(old.in_features, latent_dim, initial_log_var=initial_log_var)
+        new = GaussianHead(gaussian, old.out_features, beta)
     # Wherever the network refers to the old layer, its copy refers to the new one.
     return deepcopy(model, {id(old): new.to(old.weight).train(old.training)})
 

@@ -35,6 +35,9 @@ class WatchedRecord(TypedDict):
 
 class PointsRecord(TypedDict):
     classes: tuple[str, ...]
+    total: int | None
+    """How many held-out examples the points were taken from, if that is known."""
+    has_scores: bool
 
 
 class FrameRecord(TypedDict):
@@ -69,7 +72,9 @@ RUN = Format(RunRecord, _RETRAIN, migrate=migrations.run)
 ARM = Format(ArmRecord, _RETRAIN)
 FRAME = Format(FrameRecord, _RETRAIN, arrays=("mu", "weight", "bias"))
 WATCHED = Format(WatchedRecord, _REWATCH, _check_watched)
-POINTS = Format(PointsRecord, _REWATCH, arrays=("x", "y"))
+POINTS = Format(
+    PointsRecord, _REWATCH, arrays=("x", "y"), version=2, migrate=migrations.watched_points
+)
 WATCHED_FRAME = Format(FrameRecord, _REWATCH, arrays=(*FRAME.arrays, "outputs"))
 OUTCOME = Format(OutcomeRecord, _RETRAIN)
 REFERENCE = Format(ReferenceRecord, "Name the run again.", migrate=migrations.shelf_reference)

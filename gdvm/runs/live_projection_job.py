@@ -13,13 +13,18 @@ from gdvm.storage.files import writing_to
 def follow(store: Store, arm: Arm, algorithm: str) -> Iterator[None]:
     """The job: project the remaining frames, one in each turn, as far as training has come."""
     projections = live_projections.read(store, arm, algorithm)
+    projected = set(live_projections.projected_steps(store, arm))
+    first_unwritten = 0 if arm.parent else len(projections)  # Inherited ones are not stored yet.
     while len(projections) < store.frame_count(arm):
         frame, untrained = store.frame(arm, arm.steps[len(projections)]), store.frame(arm, 0)
         previous = next((xy for xy in reversed(projections) if xy is not None), None)
         empty = is_empty(frame.metrics, untrained.metrics, frame.epoch)
         projections.append(None if empty else next_projection(algorithm, frame.mu, previous))
         with writing_to(store.root):
-            live_projections.write(store, arm, algorithm, projections)
+            live_projections.write(store, arm, algorithm, projections, first_unwritten)
+        while len(projections) < len(arm.steps) and arm.steps[len(projections)] not in projected:
+            projections.append(projections[-1])
+        first_unwritten = len(projections)
         yield
 
 
@@ -27,9 +32,7 @@ def prepare(store: Store, arm: Arm) -> Iterator[None]:
     """The job that keeps a finished arm's t-SNE with what is prepared."""
     yield from follow(store, arm, "tsne")
     with writing_to(store.root):
-        live_projections.write(
-            store, arm, "tsne", live_projections.read(store, arm, "tsne"), is_prepared=True
-        )
+        live_projections.keep_prepared(store, arm, "tsne")
 
 
 def complete(store: Store, run: Run, algorithm: str) -> None:

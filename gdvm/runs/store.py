@@ -20,6 +20,7 @@ from gdvm.runs import formats, watched
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.recordings import shipped
 from gdvm.storage import files
+from gdvm.storage.cache import FOLDER as CACHE_FOLDER
 from gdvm.storage.cache import Cache
 from gdvm.storage.reader import DamagedError, NewerFormatError, StoredFileError
 from gdvm.training.comparison import Comparison
@@ -52,7 +53,6 @@ class Store:
         self.checkpoints = Cache.section(self.root, "checkpoints")
         self.projections = Cache.section(self.root, "projections")
         self.live_projections = Cache.section(self.root, "live-maps")
-        self._measures = Cache.section(self.root, "measures")
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is sent the store opens the same folder."""
@@ -79,10 +79,14 @@ class Store:
             files.write_record(self._folder(arm.id) / "arm.json", arm.to_record())
             return arm
 
-    def add_watched(self, record: formats.WatchedRecord, points: Dataset) -> Arm:
+    def add_watched(
+        self, record: formats.WatchedRecord, points: Dataset, total: int | None, *, has_scores: bool
+    ) -> Arm:
         """Record an arm that someone's own loop trains. No two loops share one."""
         folder, (x, y) = self._folder(secrets.token_hex(8)), points.validation
-        files.write_arrays(folder / watched.POINTS, {"x": x, "y": y}, {"classes": points.classes})
+        about = formats.PointsRecord(classes=points.classes, total=total, has_scores=has_scores)
+        header = {"format": formats.POINTS.version, **about}
+        files.write_arrays(folder / watched.POINTS, {"x": x, "y": y}, header)
         files.write_record(folder / watched.RECORD, record)
         return self.arm(folder.name)
 
@@ -177,15 +181,16 @@ class Store:
             raise
 
     def _measured(self, arm: Arm, frame: Frame) -> Frame:
-        key = f"{arm.id}-{frame.step}"
-        if cached := self._measures.get(key):
+        cache, key = Cache(self._measures_folder(arm.id)), str(frame.step)
+        if cached := cache.get(key):
             return replace(frame, metrics=frame.metrics | cached[1])
         measures = watched.measure(frame, self._folder(arm.id))
         with suppress(OSError):
-            self._measures.put(key, {}, measures)
+            cache.put(key, {}, measures)
         return replace(frame, metrics=frame.metrics | measures)
 
-    def add_frame(self, arm: Arm, frame: Frame) -> None:
+    def add_frame(self, arm: Arm, frame: Frame) -> int:
+        """Store a frame. Returns the bytes of its arrays."""
         arrays: files.Arrays = {"mu": frame.mu, "weight": frame.weight, "bias": frame.bias}
         if frame.sigma is not None:
             arrays["sigma"] = frame.sigma
@@ -195,6 +200,7 @@ class Store:
             arrays["input_regions"] = frame.input_regions
         record = {"epoch": frame.epoch, "metrics": frame.metrics}
         files.write_arrays(self._frame_path(arm, frame.step), arrays, record)
+        return sum(array.nbytes for array in arrays.values())
 
     def outcome(self, arm: Arm) -> files.Record | None:
         """{"test": metrics} or {"error": message}; None if it is unfinished or has a `fault`."""
@@ -274,6 +280,7 @@ class Store:
 
     def remove_arm(self, name: str) -> None:
         shutil.rmtree(self._folder(name), ignore_errors=True)
+        shutil.rmtree(self._measures_folder(name), ignore_errors=True)
 
     def has_weights(self, arm: Arm) -> bool:
         if arm.is_recorded:
@@ -302,6 +309,10 @@ class Store:
 
     def _folder(self, name: str) -> Path:
         return self.root / "arms" / _checked(name)
+
+    def _measures_folder(self, name: str) -> Path:
+        """A watched arm's measures need no limit: they are far smaller than its frames."""
+        return self.root / CACHE_FOLDER / "measures" / _checked(name)
 
     def _run_path(self, name: str) -> Path:
         return self.root / "runs" / f"{_checked(name)}.json"

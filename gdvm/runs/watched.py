@@ -6,10 +6,12 @@ The loop only writes what the network gave. Whoever reads a frame first measures
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gdvm.analysis import metrics, predictions
+from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.tasks import MultiClass, MultiLabel, Task
 from gdvm.data.dataset import Dataset, Split
 from gdvm.runs import formats
@@ -62,8 +64,15 @@ def as_dataset(classes: tuple[str, ...], points: Split) -> Dataset:
     return Dataset(classes, points.take(slice(0)), points, points.take(slice(0)))
 
 
+class HeldOut(NamedTuple):
+    data: Dataset
+    task: Task
+    total: int | None
+    """How many examples the points were taken from, if that is known."""
+
+
 @lru_cache(16)
-def held_out(folder: Path) -> tuple[Dataset, Task]:
+def held_out(folder: Path) -> HeldOut:
     """A watched arm's points, with thumbnails in place of the inputs."""
     path = folder / POINTS
     try:
@@ -74,12 +83,13 @@ def held_out(folder: Path) -> tuple[Dataset, Task]:
     if x.ndim < 2 or x.shape[:1] != y.shape[:1] or not np.all(y < len(record["classes"])):
         raise formats.POINTS.damaged(path, "its labels do not fit its images and classes")
     task = MultiLabel() if y.ndim == 2 else MultiClass()
-    return as_dataset(record["classes"], Split(x, y)), task
+    data = as_dataset(record["classes"], Split(x, y))
+    return HeldOut(data, task if record["has_scores"] else Retrieval(), record["total"])
 
 
 def measure(frame: Frame, folder: Path) -> Metrics:
     """The metrics of a frame of the arm that is stored in `folder`."""
-    data, task = held_out(folder)
+    data, task, _ = held_out(folder)
     mu, sigma, outputs, y = frame.mu, frame.sigma, frame.outputs, data.validation.y
     gaussian = None
     if sigma is not None:
@@ -87,4 +97,6 @@ def measure(frame: Frame, folder: Path) -> Metrics:
         sampled_outputs = z @ frame.weight.T + frame.bias if frame.has_head else None
         kl = float(predictions.kl_per_dimension(mu, sigma).sum())
         gaussian = metrics.Gaussian(sigma, kl, sampled_outputs)
+    if isinstance(task, Retrieval):
+        return task.measure(mu, y, gaussian)
     return metrics.measure(task, y, mu, outputs, metrics.log_loss(outputs, y), gaussian)

@@ -20,7 +20,6 @@ _MEGABYTES = {
     "checkpoints": 400,
     "projections": 20,
     "live-maps": 100,
-    "measures": 1,
     "score-spaces": 50,
 }
 """The limit of each section of a store's cache."""

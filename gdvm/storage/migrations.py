@@ -25,6 +25,11 @@ def shelf_reference(record: Record, _version: int) -> Record:
     return {"folded": False} | record
 
 
+def watched_points(record: Record, _version: int) -> Record:
+    """In format 1 a watched network always had scores, and the size of its data was not stored."""
+    return {"total": None, "has_scores": True} | record
+
+
 def preprocessing(record: Record, _version: int) -> Record:
     """A model may lack a column's training range. It is taken as three standard deviations."""
     if "columns" not in record:

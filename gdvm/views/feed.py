@@ -93,7 +93,9 @@ def sentences(run: Run, metrics: Mapping[str, Sequence[Metrics]], indices: range
     terms = CurveTerms.of(
         held_out.task, len(held_out.data.attribute_names or held_out.data.classes)
     )
-    if not run.is_watched:
+    if run.is_watched:
+        terms = terms._replace(sample_size=held_out.sample_size)
+    else:
         narrowest = min(arm.profile.latent_dim for arm in run.arms)
         spread = SeedSpread(run.recipe.n_train, len(held_out.shown.y), narrowest)
         terms = terms._replace(spread=spread, last_epoch=epochs[-1])

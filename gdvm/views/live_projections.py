@@ -14,11 +14,19 @@ from gdvm.views import wire
 _BATCH = 8
 
 
-def encoded(xy: Floats) -> wire.Json:
+def _encoded(xy: Floats) -> wire.Json:
     """A projection's scale means nothing, so it is centred, with its farthest point at 1."""
     centred = xy - (xy.min(axis=0) + xy.max(axis=0)) / 2
     unit = centred / np.abs(centred).max()
     return {"xy": wire.floats(unit), "reach": np.abs(unit).max(axis=0).tolist()}
+
+
+def encoded(projections: live_projections.Projections, index: int) -> wire.Json | None:
+    """One frame's projection, which says so if it is that of an earlier frame."""
+    if (xy := projections[index]) is None:
+        return None
+    is_earlier = index > 0 and xy is projections[index - 1]
+    return _encoded(xy) | {"isEarlier": True} if is_earlier else _encoded(xy)
 
 
 def answer(
@@ -30,11 +38,12 @@ def answer(
         raise InputError("The request needs one start for each arm.")
     starts = [check_whole("A start", start, 0, 10**6) for start in starts]
     projections, complete, message = client.follow(viewer, run.arms, algorithm, owner)
-    unsent = [of_arm[start:] for of_arm, start in zip(projections, starts, strict=True)]
-    more = any(len(of_arm) > _BATCH for of_arm in unsent)
+    unsent = [range(start, len(of_arm)) for of_arm, start in zip(projections, starts, strict=True)]
+    more = any(len(indices) > _BATCH for indices in unsent)
     return {
         "arms": [
-            [None if xy is None else encoded(xy) for xy in of_arm[:_BATCH]] for of_arm in unsent
+            [encoded(of_arm, index) for index in indices[:_BATCH]]
+            for of_arm, indices in zip(projections, unsent, strict=True)
         ],
         "more": more,
         "complete": complete and not more,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.analysis.metrics import neighbours_and_calibration
+from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.separation import Labels
 from gdvm.analysis.tasks import Task
 from gdvm.data import catalogue
@@ -28,6 +29,14 @@ class Points:
     task: Task
     unshown: int = 0
     """How many more points the scores are measured on, beyond those that frames show."""
+    sampled_from: int | None = None
+    """For a watched network: how many held-out examples it was given, if that is known."""
+
+    @property
+    def sample_size(self) -> str:
+        """Such as "1,000 of 10,000" if the scores are measured on a sample, and otherwise empty."""
+        count, total = len(self.shown.y), self.sampled_from or 0
+        return f"{count:,} of {total:,}" if total > count else ""
 
     @cached_property
     def unseen(self) -> Labels:
@@ -40,6 +49,8 @@ class Points:
         return thumbnails.sheet(self.shown.x)
 
     def predicted(self, frame: Frame) -> NDArray[Any]:
+        if isinstance(self.task, Retrieval):
+            return self.task.neighbours_labels(frame.mu, self.shown.y)
         return self.task.decide(frame.outputs, self.shown.y)
 
     def levels(self, frame: Frame) -> dict[str, list[int]]:
@@ -47,7 +58,9 @@ class Points:
 
         Confidence is in twentieths, and the mean of σ over the dimensions in tenths of its log.
         """
-        levels = {"confidence": 20 * self.task.confidence(frame.outputs, self.shown.y)}
+        levels = {}
+        if not isinstance(self.task, Retrieval):
+            levels["confidence"] = 20 * self.task.confidence(frame.outputs, self.shown.y)
         if frame.sigma is not None:
             levels["sigma"] = 10 * np.log(np.maximum(frame.sigma.mean(axis=1), 1e-9))
         return {name: np.rint(values).astype(int).tolist() for name, values in levels.items()}
@@ -71,8 +84,8 @@ def of(subject: HasProfile) -> Points:
 
 @lru_cache(16)
 def _stored(folder: Path) -> Points:
-    data, task = watched.held_out(folder)
-    return Points(data, data.validation, task)
+    data, task, total = watched.held_out(folder)
+    return Points(data, data.validation, task, sampled_from=total)
 
 
 @lru_cache(16)

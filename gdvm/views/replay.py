@@ -80,7 +80,7 @@ class _Packer:
 
     def pack_projection(self, drawn: wire.Json) -> wire.Json:
         reach = [_rounded(reach) for reach in drawn["reach"]]
-        return {"reach": reach, "xy": self._moves("xy", _floats(drawn["xy"]), 1 / _STEPS)}
+        return drawn | {"reach": reach, "xy": self._moves("xy", _floats(drawn["xy"]), 1 / _STEPS)}
 
 
 def _packed_projections(store: Store, run: Run, method: str) -> list[list[wire.Json | None]] | None:
@@ -91,9 +91,8 @@ def _packed_projections(store: Store, run: Run, method: str) -> list[list[wire.J
         projections, packer = live_projections.read(store, arm, method)[:count], _Packer()
         if len(projections) < count:
             return None
-        packed.append(
-            [None if xy is None else packer.pack_projection(encoded(xy)) for xy in projections]
-        )
+        drawn = (encoded(projections, index) for index in range(count))
+        packed.append([projection and packer.pack_projection(projection) for projection in drawn])
     return packed if any(packed) else None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.analysis import input_plane
+from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
 from gdvm.plots import theme, thumbnails
@@ -105,11 +106,20 @@ def _of_watched(run: Run, described: Json) -> Json:
     if not noise:
         charts = [chart for chart in charts if not METRICS[chart["metric"]].needs_sigma]
         charts = [c | {"aside": ""} if c["dashed"].startswith("sampled") else c for c in charts]
+    held = points.of(run)
+    data = {"title": run.arm_names, "sampleSize": held.sample_size}
+    if isinstance(held.task, Retrieval):
+        data["scoreTitle"] = METRICS[held.task.metric].title
+        charts = [chart for chart in charts if chart["metric"] not in ("accuracy", "loss")]
     return {
         "watched": {"noise": noise, "figurePrefix": LOOP_VALUE},
         "charts": charts,
         "device": "Your loop",
-        "data": described["data"] | {"title": run.arm_names},
+        "data": described["data"] | data,
+        "arms": [
+            entry | {"isPlain": not arm.profile.kind.noise}
+            for entry, arm in zip(described["arms"], run.arms, strict=True)
+        ],
     }
 
 

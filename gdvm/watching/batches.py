@@ -1,7 +1,7 @@
 """Which part of a batch is the network's input, and which part the labels."""
 
 from collections.abc import Callable, Iterator, Mapping
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
@@ -25,6 +25,8 @@ class Inputs(NamedTuple):
 
     @classmethod
     def of(cls, inputs: Any) -> "Inputs":
+        if isinstance(inputs, cls):
+            return inputs
         if isinstance(inputs, Mapping):
             return cls((), dict(inputs))
         return cls(tuple(inputs) if type(inputs) in (tuple, list) else (inputs,), {})
@@ -55,16 +57,23 @@ def converted(value: Any, convert: Callable[[Any], Any]) -> Any:
 def usual_split(model: nn.Module) -> Split:
     """Split batches of the form (inputs, labels, ...), and dictionaries with the usual keys."""
     parameters = signature(model.forward).parameters
-    positional = (p for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD)
-    required = sum(parameter.default is parameter.empty for parameter in positional)
+    kinds = {parameter.kind for parameter in parameters.values()}
+    positional = [p for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    required = [p.name for p in positional if p.default is p.empty]
 
-    def inputs_among(entries: Mapping[str, Any]) -> Any:
-        if by_name := {key: value for key, value in entries.items() if key in parameters}:
-            return by_name
-        keys = [key for key in entries if key in _INPUTS] or list(entries)
-        if len(keys) != 1:
-            raise InputError(f"It is unclear which of {keys} is the network’s input. {HINT}")
-        return entries[keys[0]]
+    def inputs_among(entries: Mapping[str, Any]) -> Inputs:
+        """Entries go to `forward` by name. One of the rest may be its first argument."""
+        named = {key: value for key, value in entries.items() if key in parameters}
+        rest = {key: value for key, value in entries.items() if key not in named}
+        lacks_first = required[0] not in named if required else not named
+        has_place = bool(positional) or Parameter.VAR_POSITIONAL in kinds
+        usual = [key for key in rest if key in _INPUTS] or list(rest)
+        args = (rest.pop(usual[0]),) if lacks_first and has_place and len(usual) == 1 else ()
+        if Parameter.VAR_KEYWORD in kinds:  # Text, such as an id, is no input.
+            named |= {key: value for key, value in rest.items() if list(tensors(value))}
+        if lacks_first and not args and (required or not named):
+            raise InputError(f"It is unclear which of {usual} is the network’s input. {HINT}")
+        return Inputs(args, named)
 
     def split(batch: Any) -> tuple[Any, Any]:
         if isinstance(batch, Mapping):
@@ -73,9 +82,9 @@ def usual_split(model: nn.Module) -> Split:
             return inputs_among({k: v for k, v in batch.items() if k not in keys}), batch[keys[0]]
         if not isinstance(batch, tuple | list) or len(batch) < 2:
             raise InputError(f"held_out must give inputs and labels, but gave one thing. {HINT}")
-        if required > 1 and len(batch) > 2:
+        if len(required) > 1 and len(batch) > 2:
             raise InputError(
-                f"The network takes {required} inputs, and it is unclear which of a batch’s "
+                f"The network takes {len(required)} inputs, and it is unclear which of a batch’s "
                 f"{len(batch)} items they are. Say so, as in split=lambda b: ((b[0], b[1]), b[2])."
             )
         return inputs_among(batch[0]) if isinstance(batch[0], Mapping) else batch[0], batch[1]

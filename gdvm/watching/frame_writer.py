@@ -1,11 +1,12 @@
 """Writing a watched arm's frames on a thread of its own, so that the loop need not wait."""
 
+import math
 import threading
-import warnings
 from contextlib import suppress
 from queue import Empty, Queue
 
 from gdvm.errors import InputError
+from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.runs.watched import HEARTBEAT
@@ -13,15 +14,23 @@ from gdvm.storage.files import Record, explain
 from gdvm.training.frames import Frame
 
 _MOST_QUEUED = 8  # With more frames than this unwritten, a slow disk holds up the loop.
+_PAST_THE_CAP = (
+    "The stored runs have passed their cap, and watched runs are never evicted. Call frame() less "
+    "often, or delete runs or raise the cap on the Runs page."
+)
 
 
 class FrameWriter:
-    """If the store fails, the writing stops with a warning, and the user's training goes on."""
+    """If the store fails, the writing stops, and the user's training goes on."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
         self._store, self._arm = store, arm
         self._queue: Queue[tuple[Frame, threading.Event] | None] = Queue(_MOST_QUEUED)
         self._failure = ""
+        self.warnings: list[str] = []
+        """The loop's thread gives these. On this one, a warning that raises would stall it."""
+        self._room = math.inf
+        """The bytes that still fit under the cap on runs."""
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -42,6 +51,9 @@ class FrameWriter:
             self._store.finish(arm, {"error": self._failure} if self._failure else outcome)
 
     def _work(self) -> None:
+        with suppress(OSError, InputError):
+            used = sum(disk_cap.bytes_by_arm(self._store).values())
+            self._room = disk_cap.cap_mb(self._store) * disk_cap.MB - used
         while True:
             try:
                 if (queued := self._queue.get(timeout=HEARTBEAT)) is None:
@@ -52,9 +64,7 @@ class FrameWriter:
             frame, written = queued
             if not self._failure and (failure := self._write(frame)):
                 self._failure = failure
-                warnings.warn(
-                    f"gdvm.watch has stopped, and training goes on. {failure}", stacklevel=1
-                )
+                self.warnings.append(f"gdvm.watch has stopped, and training goes on. {failure}")
             written.set()
 
     def _write(self, frame: Frame) -> str:
@@ -62,7 +72,10 @@ class FrameWriter:
         if not self._store.has_arm(self._arm.id):
             return "Its run was deleted."
         try:
-            self._store.add_frame(self._arm, frame)
+            self._room -= self._store.add_frame(self._arm, frame)
         except OSError as error:
             return explain(error, self._store.root)
+        if self._room < 0:
+            self._room = math.inf
+            self.warnings.append(_PAST_THE_CAP)
         return ""

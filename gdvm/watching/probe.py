@@ -1,27 +1,32 @@
-"""Reading one layer of someone's network, and its outputs, with hooks that last for one pass."""
+"""Finding the latent space and the scores of someone's network, and reading them for a frame.
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+The scores are the output that fits the labels. The head is the last linear map that they depend on,
+which shows when noise is added to that map's output. The latent space is what the head receives.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.jit import ScriptModule
-from torch.nn.parallel import DataParallel, DistributedDataParallel
 
 from gdvm.errors import InputError, TrainingError
 from gdvm.model.gaussian import GaussianLayer
+from gdvm.model.output_layers import CONVOLUTIONS, is_linear_map
 from gdvm.training.frames import Array
-from gdvm.watching.batches import HINT, Inputs, converted, tensors
+from gdvm.watching import outputs
+from gdvm.watching.batches import HINT
+from gdvm.watching.labels import Labels
+from gdvm.watching.passes import Calls, Passes, shape_only
+from gdvm.watching.pooling import Pooling, pooling_of
 from gdvm.watching.sample import Sample
-from gdvm.watching.undisturbed import evaluating
 
 _LARGEST_NORM = 1e12  # Beyond this, squared distances overflow.
 _WIDEST = 8192
 _MOST_REGIONS = 100  # A head of more classes is not stored: its margins would take gigabytes.
-
-Calls = dict[nn.Module, tuple[Any, Any]]
-"""The first input and the output of each module's last call, in the order of those calls."""
 
 
 class Reading(NamedTuple):
@@ -34,31 +39,10 @@ class Reading(NamedTuple):
     outputs: Array
 
 
-def unwrapped(model: Any) -> nn.Module:
-    """The network itself. Hooks would recompile a compiled one, and a parallel one would wait."""
-    if not isinstance(model, nn.Module):
-        raise InputError(f"model must be a torch.nn.Module; got a {type(model).__name__}.")
-    if isinstance(model, ScriptModule):
-        raise InputError("TorchScript hides a network’s layers. Watch it before you script it.")
-    if isinstance(model, DataParallel | DistributedDataParallel):
-        return unwrapped(model.module)
-    inner = dict(model.named_children()).get("_orig_mod")
-    return model if inner is None else unwrapped(inner)
-
-
-def _flat(value: Any) -> Any:
-    """(batch, features, 1, 1), as a pooling layer gives it, becomes (batch, features)."""
-    if isinstance(value, Tensor) and value.ndim > 2 and value.shape[2:].numel() == 1:
-        return value.flatten(1)
-    return value
-
-
-def _without_bulk(value: Tensor) -> Tensor:
-    """Keep only the shape of a sequence or an image, which an error message may need."""
-    if value.is_nested:  # As within a transformer that is given a padding mask.
-        value = torch.nested.to_padded_tensor(value, 0)
-    flat: Tensor = _flat(value)
-    return flat.to("meta") if flat.ndim > 2 else flat
+def _parts(module: nn.Module, value: Any) -> list[Any]:
+    """A layer's value, or a Gaussian layer's μ and log σ², without dimensions of one position."""
+    parts = value if isinstance(module, GaussianLayer) else [value]
+    return [outputs.without_unit_positions(p) if isinstance(p, Tensor) else p for p in parts]
 
 
 def _has_row_per_input(value: Any, count: int) -> bool:
@@ -69,144 +53,192 @@ def _can_be_watched(value: Any, count: int) -> bool:
     return _has_row_per_input(value, count) and value.shape[1] <= _WIDEST
 
 
-def _parts(module: nn.Module, value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(module, GaussianLayer) else (value,)
-
-
 def _described(value: Any) -> str:
-    return (
-        f"shape {tuple(value.shape)}" if isinstance(value, Tensor) else f"a {type(value).__name__}"
-    )
-
-
-def _scores(returned: Any, count: int, classes: int) -> Tensor:
-    """The narrowest of the network's outputs that has a column for each class."""
-    parts = getattr(returned, "logits", returned)
-    if isinstance(parts, Mapping):
-        parts = parts["logits"] if "logits" in parts else list(parts.values())
-    candidates = [
-        part[:, None] if part.ndim == 1 else part
-        for part in map(_flat, parts if isinstance(parts, tuple | list) else [parts])
-        if isinstance(part, Tensor) and part.is_floating_point() and part.shape[:1] == (count,)
-    ]
-    if not (rows := [part for part in candidates if part.ndim == 2]):
-        raise InputError(
-            f"The network gave {_described(parts)} for {count} inputs, not (batch, classes). "
-            "Watch a classifier that gives one row of scores for each input."
-        )
-    best: Tensor = min(rows, key=lambda part: (max(part.shape[1], 2) < classes, part.shape[1]))
-    return best
-
-
-def _nearly_equal(first: Tensor, second: Any) -> bool:
-    """Whether the tensors are equal up to the rounding of the less precise one."""
-    if not isinstance(second, Tensor) or first.shape != second.shape:
-        return False
-    error = 4 * max(torch.finfo(tensor.dtype).eps for tensor in (first, second))
-    return torch.allclose(first.cpu().double(), second.cpu().double(), rtol=error, atol=error / 100)
-
-
-def _follows_from(scores: Tensor, logits: Any) -> bool:
-    if not isinstance(logits, Tensor) or logits.shape != scores.shape:
-        return False
-    links = (logits, logits.softmax(1), logits.log_softmax(1), logits.sigmoid())
-    return any(_nearly_equal(scores, linked) for linked in links)
+    if isinstance(value, Tensor):
+        return f"of shape {tuple(value.shape)}"
+    return f"a {type(value).__name__}"
 
 
 def _array(parts: list[Tensor]) -> Array:
     return (parts[0] if len(parts) == 1 else torch.cat(parts)).float().cpu().numpy()
 
 
+def _overflow(what: str) -> TrainingError:
+    return TrainingError(
+        f"The {what} has NaN or enormous values on the held-out points. Check the inputs for NaN, "
+        "and lower the learning rate if training has diverged."
+    )
+
+
 class Probe:
-    """Finds the layer in one pass over the first batch. `classes` is the number of classes."""
+    """Tries the network on the sample, once. The other arguments are those of `gdvm.watch`."""
 
     def __init__(
-        self, model: nn.Module, layer: str | nn.Module | None, sample: Sample, classes: int
+        self,
+        model: nn.Module,
+        sample: Sample,
+        *,
+        layer: str | nn.Module | None,
+        output: int | str | None,
+        classes: Sequence[Any] | None,
+        data_set_classes: Sequence[Any] | None,
     ) -> None:
-        self._model, self._sample, self._classes = model, sample, classes
-        names: dict[nn.Module, str] = {module: name for name, module in model.named_modules()}
         if any(map(nn.parameter.is_lazy, model.parameters())):
             raise InputError("The network has lazy layers. Run one batch through it first.")
-        count = sample.sizes[0]
+        self._model, self._sample, self._passes = model, sample, Passes(model)
+        self._names: dict[nn.Module, str] = {module: name for name, module in model.named_modules()}
         try:
-            with self._hooked(m for m in names if not isinstance(m, ScriptModule)) as calls:
-                first = self._placed(sample.batches[0], copy=True)
-                returned = model(*first.args, **first.kwargs)
+            self._shapes, returned = self._survey()
         except Exception as error:
             raise InputError(
                 f"The network failed on a batch of held_out: {str(error).rstrip('.')}. Give "
                 f"held_out in the form that your loop gives the network. {HINT}"
             ) from error
-        unused = self._placed(sample.batches[0], copy=False)
-        self._alters_input = not all(map(torch.equal, tensors(first), tensors(unused)))
-        scores = _scores(returned, count, classes)
-        self._watchable_names = [
-            name
-            for module, name in names.items()
-            if name
-            and module in calls
-            and _can_be_watched(_parts(module, calls[module][1])[0], count)
-        ]
         asked = None if layer is None else self._find(layer)
-        linears = [module for module in reversed(calls) if isinstance(module, nn.Linear)]
-        gaussians = [module for module in reversed(calls) if isinstance(module, GaussianLayer)]
-        self._logit_layer = next((m for m in linears if _follows_from(scores, calls[m][1])), None)
-        """The linear layer that gives the logits, if one does."""
-        choices = (m for m in (asked, *gaussians, self._logit_layer, *linears) if m is not None)
-        if (tapped := next(choices, None)) is None:
-            raise InputError(f"The network ran no nn.Linear. {self._layer_hint()}")
-        self._tapped = tapped
-        self._reads_input = asked is None and not gaussians
-        name = names[tapped]
-        self.layer = f"{'input' if self._reads_input else 'output'} of " + (
-            f"layer {name}" if name.isdecimal() else name or "the network"
-        )
-        self._owner = model.get_submodule(name.rpartition(".")[0])
-        self.noise = isinstance(tapped, GaussianLayer) and getattr(self._owner, "stochastic", True)
-        mu = self._latent(calls, count)[0]
-        if isinstance(tapped, GaussianLayer):
+        if asked is not None and not isinstance(asked, GaussianLayer):
+            self.layer = self._title(asked, "output")
+            self._checked(self._output_of(asked, self._shapes), sample.sizes[0])
+
+        widths = {tensor.shape[1] for tensor in returned.values()}
+        self.labels = Labels(sample.labels, classes, data_set_classes, widths)
+        self._output, self.has_scores = outputs.choose(returned, self.labels, output)
+        if returned[self._output].isnan().any():
+            raise _overflow("network’s output")
+        self._find_head()
+        self._choose_layer(asked)
+        self._gives_probabilities = outputs.are_probabilities(returned[self._output])
+
+    def _survey(self) -> tuple[Calls, dict[str, Tensor]]:
+        """The shapes in every module's call on the first batch, and all the points' outputs."""
+        passes, batches = self._passes, self._sample.batches
+        passes.check_whether_input_is_altered(batches[0])
+        modules = (module for module in self._names if not isinstance(module, ScriptModule))
+        with passes.hooked(modules, shape_only) as shapes:
+            passes.run(batches[0])
+        with passes.hooked(()):
+            by_batch = [
+                outputs.rows_by_name(passes.run(batch), count)
+                for batch, count in zip(batches, self._sample.sizes, strict=True)
+            ]
+        # An output whose width changes with the batch is a sequence, such as attention weights.
+        return shapes, {
+            name: torch.cat([rows[name] for rows in by_batch])
+            for name, first in by_batch[0].items()
+            if all(name in rows and rows[name].shape[1] == first.shape[1] for rows in by_batch)
+        }
+
+    def _first_scores(self, shifting: nn.Module | None = None) -> tuple[Tensor, Any]:
+        """The first batch's scores, and the output of `shifting`, to which noise was added."""
+        with self._passes.hooked(
+            [] if shifting is None else [shifting], shifting=shifting
+        ) as calls:
+            scores = self._scores(self._passes.run(self._sample.batches[0]), self._sample.sizes[0])
+        return scores, None if shifting is None else calls[shifting].output
+
+    def _last_that_scores_depend_on(self, modules: Iterable[nn.Module]) -> nn.Module | None:
+        usual, _ = self._first_scores()
+        for module in reversed(list(modules)):
+            if not outputs.nearly_equal(usual, self._first_scores(module)[0]):
+                return module
+        return None
+
+    def _find_head(self) -> None:
+        self._last_map = self._last_that_scores_depend_on(filter(is_linear_map, self._shapes))
+        self._head: nn.Module | None = None
+        """The last linear map, if it has a column for each class."""
+        self._head_gives_logits = False
+        if self._last_map is None or not self.has_scores:
+            return
+        # With noise in them, logits cannot match the scores merely by being small.
+        scores, logits = self._first_scores(self._last_map)
+        class_dim = 1 if isinstance(self._last_map, CONVOLUTIONS) else -1
+        if isinstance(logits, Tensor) and logits.shape[class_dim] == scores.shape[1]:
+            self._head = self._last_map
+            pool = pooling_of(self._head, logits, scores)
+            self._head_gives_logits = pool is not None and outputs.follows_from(
+                scores, pool(logits)
+            )
+
+    def _choose_layer(self, asked: nn.Module | None) -> None:
+        """Tap the layer that was asked for, else a Gaussian layer, else the last linear map."""
+        gaussians = (module for module in self._shapes if isinstance(module, GaussianLayer))
+        tapped = self._last_that_scores_depend_on(gaussians) if asked is None else asked
+        self._tapped: nn.Module | None = self._last_map if tapped is None else tapped
+        self._reads_input = tapped is None and self._head is not None
+        self._owner = self._model
+        if tapped is None and not self.has_scores:
+            self._tapped, self.layer = None, "network’s output"
+        elif self._tapped is None:
+            raise InputError(f"The scores come from no nn.Linear. {self._layer_hint()}")
+        elif isinstance(self._tapped, GaussianLayer):
+            self._owner = self._model.get_submodule(self._names[self._tapped].rpartition(".")[0])
             self.layer = "Gaussian layer"
-        self._has_head = (
-            self._logit_layer is not None
-            and self._logit_layer.out_features <= _MOST_REGIONS
-            and _nearly_equal(mu, calls[self._logit_layer][0])
-        )
-        self._gives_probabilities = self._logit_layer is None and bool(
-            scores.min() >= 0 and (scores.float().sum(1) - 1).abs().max() < 0.01
-        )
+        else:
+            self.layer = self._title(self._tapped, "input" if self._reads_input else "output")
+        is_gaussian = isinstance(self._tapped, GaussianLayer)
+        self.noise = is_gaussian and bool(getattr(self._owner, "stochastic", True))
+        self._has_regions = self._head_gives_logits and self._is_linear_in_latent()
+
+    def _is_linear_in_latent(self) -> bool:
+        """Whether the head's weights alone take the latent space to the logits."""
+        head, count = self._head, self._sample.sizes[0]
+        if not isinstance(head, (nn.Linear, *CONVOLUTIONS)) or len(head.weight) > _MOST_REGIONS:
+            return False
+        with self._passes.hooked(self._hooked_modules()) as calls:
+            scores = self._scores(self._passes.run(self._sample.batches[0]), count)
+        pool = self._pooling(calls, scores)
+        mu = self._latent(calls, scores, pool)[0]
+        if pool is None or calls[head].input is None or head.weight[0].numel() != mu.shape[1]:
+            return False
+        return outputs.nearly_equal(mu, pool(calls[head].input))
 
     @property
     def kl_weight(self) -> float | None:
         """The weight of the summed KL in the loss, if the Gaussian layer's parent has a β."""
-        owner, layer = self._owner, self._tapped
-        if not (self.noise and isinstance(layer, GaussianLayer) and hasattr(owner, "beta")):
+        beta, layer = getattr(self._owner, "beta", None), self._tapped
+        if not (self.noise and isinstance(layer, GaussianLayer) and beta is not None):
             return None
-        is_summed = getattr(owner, "kl_reduction", "mean") == "sum"
-        return torch.as_tensor(owner.beta).item() / (1 if is_summed else layer.mu.out_features)
+        is_summed = getattr(self._owner, "kl_reduction", "mean") == "sum"
+        mean_beta = torch.as_tensor(beta, dtype=torch.float64, device="cpu").mean().item()
+        weight = mean_beta / (1 if is_summed else layer.mu.out_features)
+        return weight if math.isfinite(weight) else None
 
     def read(self) -> Reading:
-        latents, outputs = [], []
-        with self._hooked({self._tapped, self._logit_layer or self._tapped}) as calls:
+        """Pass all the points through the network. Raises TrainingError if it has overflowed."""
+        latents, logits = [], []
+        with self._passes.hooked(self._hooked_modules()) as calls:
             for batch, count in zip(self._sample.batches, self._sample.sizes, strict=True):
                 calls.clear()
-                args, kwargs = self._placed(batch, copy=self._alters_input)
-                returned = self._model(*args, **kwargs)
-                latents.append(self._latent(calls, count))
-                outputs.append(self._logits(calls, returned, count))
-            mu, logits = _array([latent[0] for latent in latents]), _array(outputs)
-            sigma = (
-                _array([(latent[1].float() / 2).exp() for latent in latents])
-                if self.noise
-                else None
+                scores = self._scores(self._passes.run(batch), count)
+                pool = self._pooling(calls, scores)
+                latents.append(self._latent(calls, scores, pool))
+                logits.append(self._logits(calls, scores, pool))
+            mu = self._labelled([latent[0] for latent in latents])
+            sigmas = [(latent[1].float() / 2).exp() for latent in latents if self.noise]
+            reading = Reading(
+                mu,
+                self._labelled(sigmas) if self.noise else None,
+                *self._weight_and_bias(mu.shape[1]),
+                self._labelled(logits),
             )
-            weight, bias = self._head(logits.shape[1], mu.shape[1])
-        for what, values in ((self.layer, mu), ("σ", sigma), ("network’s output", logits)):
+        checked = (self.layer, mu), ("σ", reading.sigma), ("network’s output", reading.outputs)
+        for what, values in checked:
             if values is not None and not torch.from_numpy(values).norm().item() < _LARGEST_NORM:
-                raise TrainingError(
-                    f"The {what} has NaN or enormous values on the held-out points. Check the "
-                    "inputs for NaN, and lower the learning rate if training has diverged."
-                )
-        return Reading(mu, sigma, weight, bias, logits)
+                raise _overflow(what)
+        return reading
+
+    def _labelled(self, batches: list[Tensor]) -> Array:
+        rows, is_labelled = _array(batches), self.labels.is_labelled
+        return rows if is_labelled.all() else rows[is_labelled]
+
+    def _hooked_modules(self) -> set[nn.Module]:
+        return {module for module in (self._tapped, self._head) if module is not None}
+
+    def _title(self, module: nn.Module, side: str) -> str:
+        name = self._names[module]
+        return (
+            f"{side} of layer {name}" if name.isdecimal() else f"{side} of {name or 'the network'}"
+        )
 
     def _find(self, layer: str | nn.Module) -> nn.Module:
         modules: dict[str, nn.Module] = dict(self._model.named_modules(remove_duplicate=False))
@@ -216,52 +248,53 @@ class Probe:
         raise InputError(f"The network has no layer {layer!r}. {self._layer_hint()}")
 
     def _layer_hint(self) -> str:
-        names = ", ".join(map(repr, self._watchable_names))
+        count = self._sample.sizes[0]
+        names = ", ".join(
+            repr(name)
+            for module, name in self._names.items()
+            if name
+            and module in self._shapes
+            and _can_be_watched(self._output_of(module, self._shapes)[0], count)
+        )
         hint = f"With layer=, name one that gives (batch, features): {names}. " if names else ""
         return f"{hint}To watch other features, pass them through an nn.Identity and name that."
 
-    @contextmanager
-    def _hooked(self, modules: Iterable[nn.Module]) -> Iterator[Calls]:
-        calls: Calls = {}
+    def _scores(self, returned: Any, count: int) -> Tensor:
+        """The chosen output, which is the embedding of a network that has no scores."""
+        return outputs.rows_by_name(returned, count)[self._output].clone()
 
-        def record_call(module: nn.Module, args: tuple[Any, ...], output: Any) -> None:
-            calls.pop(module, None)
-            # A later layer may change the output in place. Backpropagation protects the input.
-            first = converted(args[0], _without_bulk) if args else None
-            calls[module] = first, converted(output, lambda tensor: _without_bulk(tensor).clone())
+    def _pooling(self, calls: Calls, scores: Tensor) -> Pooling | None:
+        if self._head is None or self._head not in calls:
+            return None
+        pool = pooling_of(self._head, calls[self._head].output, scores)
+        if pool is None and not scores.isfinite().all():
+            raise _overflow("network’s output")
+        return pool
 
-        # The user may have moved the network since the last frame.
-        weights = (weight for weight in self._model.parameters() if weight.is_floating_point())
-        self._first_weight = next(weights, torch.zeros(0))
-        with evaluating(list(self._model.modules()), self._first_weight.device):
-            hooks = [module.register_forward_hook(record_call) for module in modules]
-            try:
-                yield calls
-            finally:
-                for hook in hooks:
-                    hook.remove()
-
-    def _placed(self, batch: Inputs, *, copy: bool) -> Inputs:
-        """The batch on the network's device, and in its precision."""
-
-        def placed(x: Tensor) -> Tensor:
-            dtype = self._first_weight.dtype if x.is_floating_point() else x.dtype
-            return x.to(self._first_weight.device, dtype, copy=copy)
-
-        return Inputs(converted(batch.args, placed), converted(batch.kwargs, placed))
-
-    def _latent(self, calls: Calls, count: int) -> tuple[Tensor, ...]:
-        """The watched layer's μ, and for a Gaussian layer also log σ²."""
-        if self._tapped not in calls:
+    def _output_of(self, module: nn.Module, calls: Calls) -> list[Any]:
+        if module not in calls:
             raise InputError(
                 f"The {self.layer} is not computed in evaluation. {self._layer_hint()}"
             )
-        value = calls[self._tapped][0 if self._reads_input else 1]
-        parts = _parts(self._tapped, value)
+        return _parts(module, calls[module].output)
+
+    def _latent(self, calls: Calls, scores: Tensor, pool: Pooling | None) -> list[Tensor]:
+        """The watched layer's μ, and for a Gaussian layer also log σ²."""
+        if self._tapped is None:
+            return self._checked([scores], len(scores))
+        parts = self._output_of(self._tapped, calls)
+        if self._reads_input:
+            parts = [calls[self._tapped].input]
+        # A head that scores every pixel or token receives a vector for each of them.
+        feeds_head = self._reads_input or isinstance(self._tapped, GaussianLayer)
+        if pool and feeds_head and isinstance(parts[0], Tensor) and parts[0].ndim > 2:
+            parts = [pool(part) for part in parts]
+        return self._checked(parts, len(scores))
+
+    def _checked(self, parts: list[Any], count: int) -> list[Tensor]:
         if not _has_row_per_input(parts[0], count):
-            form = _described(parts[0]).replace("shape", "of shape")
             raise InputError(
-                f"The {self.layer} is {form} for {count} inputs, "
+                f"The {self.layer} is {_described(parts[0])} for {count} inputs, "
                 f"not (batch, features). {self._layer_hint()}"
             )
         if parts[0].shape[1] > _WIDEST:
@@ -271,16 +304,16 @@ class Probe:
             )
         return parts
 
-    def _logits(self, calls: Calls, returned: Any, count: int) -> Tensor:
-        if self._logit_layer in calls:
-            logits: Tensor = calls[self._logit_layer][1]
-            return logits
-        scores = _scores(returned, count, self._classes).float()
-        return scores.clamp(min=1e-30).log() if self._gives_probabilities else scores.clone()
+    def _logits(self, calls: Calls, scores: Tensor, pool: Pooling | None) -> Tensor:
+        if not self.has_scores:
+            return scores[:, :0]
+        if pool and self._head is not None and self._head_gives_logits:
+            return pool(calls[self._head].output)
+        return scores.float().clamp(min=1e-30).log() if self._gives_probabilities else scores
 
-    def _head(self, outputs: int, features: int) -> tuple[Array, Array]:
-        if self._logit_layer is None or not self._has_head:
-            return torch.zeros(0, features).numpy(), torch.zeros(0).numpy()
-        weight, bias = self._logit_layer.weight, self._logit_layer.bias
-        bias = torch.zeros(outputs) if bias is None else bias
-        return _array([weight.clone()]), _array([bias.clone()])
+    def _weight_and_bias(self, features: int) -> tuple[Array, Array]:
+        head = self._head
+        if not (self._has_regions and isinstance(head, (nn.Linear, *CONVOLUTIONS))):
+            return np.zeros((0, features), np.float32), np.zeros(0, np.float32)
+        bias = head.weight.new_zeros(len(head.weight)) if head.bias is None else head.bias
+        return _array([head.weight.flatten(1).clone()]), _array([bias.clone()])

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -35,6 +35,8 @@ class Sample(NamedTuple):
     sizes: list[int]
     labels: NDArray[Any]
     """The labels as the user gave them."""
+    total: int | None
+    """How many examples the sample was taken from, if the data can tell."""
 
     @property
     def digests(self) -> list[str]:
@@ -47,7 +49,9 @@ class Sample(NamedTuple):
 
     def thumbnails(self) -> NDArray[Any]:
         """Images shrunk to uint8, or 2-D points as they are. Other inputs give no columns."""
-        inputs = [next(tensors(batch), torch.zeros(0)).detach() for batch in self.batches]
+        inputs = [
+            next(tensors(batch), torch.zeros(0, device="cpu")).detach() for batch in self.batches
+        ]
         if [x.shape[:1] for x in inputs] == [(size,) for size in self.sizes]:
             if all(x.shape[1:] == (2,) and x.is_floating_point() for x in inputs):
                 return torch.cat(inputs).float().cpu().numpy()
@@ -72,7 +76,7 @@ def _pixels(images: list[Tensor]) -> NDArray[np.uint8]:
     low = torch.stack([x.amin((0, 2, 3)) for x in images]).amin(0).float().cpu()[:, None, None]
     high = torch.stack([x.amax((0, 2, 3)) for x in images]).amax(0).float().cpu()[:, None, None]
     if low.min() >= 0:
-        low, high = torch.zeros(1), high.max()
+        low, high = low.new_zeros(1), high.max()
     side = min(_THUMBNAIL, max(images[0].shape[2:]))
     small = torch.cat([interpolate(x.float().cpu(), (side, side), mode="area") for x in images])
     return (255 * (small - low) / (high - low).clamp(min=1e-12)).round().byte().contiguous().numpy()
@@ -107,9 +111,9 @@ def _rows(x: Any, rows: list[int], count: int) -> Any:
     if len(x) != count:
         raise InputError(f"held_out has {len(x):,} inputs and {count:,} labels. Give one each.")
     if isinstance(x, Tensor):
-        return x[rows].detach().cpu()
+        return x[torch.tensor(rows, dtype=torch.long, device=x.device)].detach().cpu()
     try:
-        return torch.as_tensor(np.asarray(x)[rows])
+        return torch.as_tensor(np.asarray(x)[rows], device="cpu")
     except (TypeError, ValueError):
         raise InputError(
             "held_out’s inputs must be one array of numbers. Otherwise pass a DataLoader."
@@ -134,6 +138,18 @@ def _loader_indices(loader: DataLoader[Any]) -> Sequence[int]:
         return sorted(set(map(int, chain.from_iterable(batcher) if sampler is None else sampler)))
 
 
+def _size(held_out: Any) -> int | None:
+    data = held_out.dataset if isinstance(held_out, DataLoader) else held_out
+    if isinstance(data, IterableDataset):
+        return len(data) if isinstance(data, Sized) else None
+    return len(data if data is held_out else _loader_indices(held_out))
+
+
+def _collate_on_cpu(items: list[Any]) -> Any:
+    with torch.device("cpu"):
+        return default_collate(items)
+
+
 def _batches_of_dataset(data: Any, batch_size: int | None) -> Iterator[Any]:
     """Batch a data set. Running a loader itself would move its generator and start its workers."""
     loader, collate = data if isinstance(data, DataLoader) else None, default_collate
@@ -145,6 +161,8 @@ def _batches_of_dataset(data: Any, batch_size: int | None) -> Iterator[Any]:
             loader.collate_fn,
             batch_size or loader.batch_size,
         )
+    if collate is default_collate:
+        collate = _collate_on_cpu
     if isinstance(data, IterableDataset):
         items: Iterator[Any] = islice(data, SHOWN)
     else:
@@ -195,4 +213,6 @@ def take(held_out: Any, split: Split, batch_size: int | None) -> Sample:
     labels = [_as_array(y) for _, y in parts]
     if sum(map(len, labels)) < 2:
         raise InputError("held_out has fewer than two examples. Give it some of each class.")
-    return Sample([Inputs.of(x) for x, _ in parts], list(map(len, labels)), np.concatenate(labels))
+    inputs, sizes = [Inputs.of(x) for x, _ in parts], list(map(len, labels))
+    total = len(held_out[1]) if is_pair else _size(held_out)
+    return Sample(inputs, sizes, np.concatenate(labels), total)

@@ -20,8 +20,12 @@ def same_random_streams(
     generators = [torch.default_generator, *(g for g in held if type(g) is torch.Generator)]
     states = [generator.get_state() for generator in generators]
     python, numpy = random.getstate(), np.random.get_state()
-    accelerator = None if device.type == "cpu" else torch.get_device_module(device)
-    on_device = accelerator and accelerator.get_rng_state(device)
+    # Code that names no device samples from the default device's stream.
+    on_accelerators = {
+        used: torch.get_device_module(used).get_rng_state(used)
+        for used in {device, torch.get_default_device()}
+        if used.type not in ("cpu", "meta")
+    }
     try:
         yield
     finally:
@@ -29,8 +33,8 @@ def same_random_streams(
             generator.set_state(state)
         random.setstate(python)
         np.random.set_state(numpy)
-        if accelerator:
-            accelerator.set_rng_state(on_device, device)
+        for used, state in on_accelerators.items():
+            torch.get_device_module(used).set_rng_state(state, used)
 
 
 def _writable(module: nn.Module) -> Iterator[tuple[str, Tensor]]:

@@ -5,7 +5,7 @@ import math
 import sys
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
+from gdvm.console import print_in_utf8
 from gdvm.data.dataset import Split
 from gdvm.errors import InputError, TrainingError, check_choice, check_whole
 from gdvm.runs import formats, side_by_side, watched
@@ -22,9 +23,10 @@ from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for, writing_to
 from gdvm.training.frames import Frame, Metrics
-from gdvm.watching import batches, labels, sample
+from gdvm.watching import batches, sample
 from gdvm.watching.frame_writer import FrameWriter
-from gdvm.watching.probe import Probe, Reading, unwrapped
+from gdvm.watching.passes import unwrapped
+from gdvm.watching.probe import Probe, Reading
 from gdvm.watching.undisturbed import same_random_streams
 
 # After a pass of this many seconds, the loop waits up to a twentieth as long for its frame to be
@@ -34,7 +36,7 @@ _WORTH_WAITING = 0.02
 
 def _with_two_classes(reading: Reading) -> Reading:
     """Read a single output as the second class's logit, against 0 for the first class."""
-    if reading.outputs.shape[1] > 1:
+    if reading.outputs.shape[1] != 1:
         return reading
     weight, bias, outputs = reading.weight, reading.bias, reading.outputs
     return reading._replace(
@@ -44,24 +46,40 @@ def _with_two_classes(reading: Reading) -> Reading:
     )
 
 
-def _curves(values: dict[str, Any]) -> Metrics:
-    metrics = {}
+def _curves(values: dict[str, Any]) -> tuple[Metrics, list[str]]:
+    """The loop's values as metrics, and a warning for each that cannot be one."""
+    metrics, problems = {}, []
     for name, given in values.items():
         try:
             value = float(given.detach() if isinstance(given, Tensor) else given)
-        except (TypeError, ValueError, RuntimeError):
-            raise InputError(
-                f"The value of {name!r} must be one number, such as a mean; got {given!r:.60}."
-            ) from None
+        except (ArithmeticError, TypeError, ValueError, RuntimeError):
+            problems.append(f"The value of {name!r} is not one number, so its curve skips it.")
+            continue
         if math.isfinite(value):
             metrics[name if name == "train_loss" else watched.LOOP_VALUE + name] = value
         else:
-            warnings.warn(f"The value of {name!r} is {value}, so its curve skips it.", stacklevel=3)
-    return metrics
+            problems.append(f"The value of {name!r} is {value}, so its curve skips it.")
+    return metrics, problems
+
+
+def _why_it_stopped(error: BaseException | None) -> str:
+    """The message for a loop that ended with this error. It is empty for a normal end."""
+    if error is None:
+        return ""
+    if isinstance(error, SystemExit):
+        return f"Its program exited with {error.code!s:.300}." if error.code else ""
+    if isinstance(error, KeyboardInterrupt):
+        return "Its loop was interrupted."
+    return f"Its loop raised {type(error).__name__}: {error!s:.300}"
+
+
+def _uncaught_error() -> BaseException | None:
+    """The last error whose traceback Python printed."""
+    return getattr(sys, "last_value", None)
 
 
 class Watcher(AbstractContextManager["Watcher"]):
-    """Takes a network's frames. `gdvm.watch` makes one."""
+    """Takes a network's frames. `gdvm.watch` makes one. What goes wrong here is only a warning."""
 
     def __init__(self, probe: Probe, first: Reading, shelf: Shelf, arm: Arm) -> None:
         self._probe, self._per_epoch, self._step = probe, arm.profile.steps_per_epoch, 0
@@ -70,36 +88,60 @@ class Watcher(AbstractContextManager["Watcher"]):
         self.name, self.run_id = shelf.name(run.id), run.id
         """The name and the id by which the app and `gdvm export` know the run."""
         self._writer: FrameWriter | None = FrameWriter(shelf.store, arm)
-        atexit.register(self.close)
+        self._last_reading, self._failure = first, ""
+        self._unread: list[Metrics] = []
+        """The loop's values for each frame at which the network could not be read."""
+        self._warned: set[str] = set()
+        self._earlier_error = _uncaught_error()
+        atexit.register(self._close_at_exit)
 
     def frame(self, /, **values: Any) -> None:
         """Take a frame of the network as it stands. Each named value becomes a curve."""
         if self._writer is None:
-            raise InputError(f"The watcher of “{self.name}” has ended. Call gdvm.watch again.")
-        if self._writer.has_stopped:
+            self._warn([f"The watcher of “{self.name}” has ended. Call gdvm.watch again."])
             return
-        metrics, began = _curves(values), time.perf_counter()
-        try:
-            reading = _with_two_classes(self._probe.read())
-        except TrainingError as error:
-            self._end({"error": str(error)})
-            raise
-        took = time.perf_counter() - began
-        written = self._writer.add(self._frame(reading, metrics))
-        if took > _WORTH_WAITING:
-            written.wait(took / 20)
+        metrics, problems = _curves(values)
+        if not self._writer.has_stopped:
+            problems += self._take(self._writer, metrics)
+        self._warn([*problems, *self._writer.warnings])
 
     def close(self, error: BaseException | None = None) -> None:
         """End the run, with the `error` that stopped the loop. A `with` block does this itself."""
-        if error is None or isinstance(error, SystemExit):
-            self._end({"test": {}})
-        elif isinstance(error, KeyboardInterrupt):
-            self._end({"error": "Its loop was interrupted."})
-        else:
-            self._end({"error": f"Its loop raised {type(error).__name__}: {error!s:.300}"})
+        writer, self._writer = self._writer, None
+        if writer:
+            atexit.unregister(self._close_at_exit)
+            reason = _why_it_stopped(error) or self._failure
+            writer.finish({"error": reason} if reason else {"test": {}})
+            self._warn(writer.warnings)
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self.close(error)
+
+    def _close_at_exit(self) -> None:
+        error = _uncaught_error()
+        self.close(None if error is self._earlier_error else error)
+
+    def _take(self, writer: FrameWriter, metrics: Metrics) -> list[str]:
+        """Read the network and queue its frame. Returns a warning if it cannot be read."""
+        began = time.perf_counter()
+        try:
+            reading = _with_two_classes(self._probe.read())
+        except Exception as error:  # Such as an overflow, or a full GPU. Either may pass.
+            is_ours = isinstance(error, InputError | TrainingError)
+            self._failure = str(error) if is_ours else f"A frame raised {type(error).__name__}."
+            self._unread.append(metrics)
+            return [
+                f"{self._failure} Training goes on, and the last good frame stands in until the "
+                "network can be read again."
+            ]
+        took = time.perf_counter() - began
+        for earlier in self._unread:  # A step is one frame, so a gap would shift the epochs.
+            writer.add(self._frame(self._last_reading, earlier))
+        self._last_reading, self._failure, self._unread = reading, "", []
+        written = writer.add(self._frame(reading, metrics))
+        if took > _WORTH_WAITING:
+            written.wait(took / 20)
+        return []
 
     def _frame(self, reading: Reading, metrics: Metrics) -> Frame:
         if (kl_weight := self._probe.kl_weight) is not None:
@@ -107,11 +149,12 @@ class Watcher(AbstractContextManager["Watcher"]):
         step, self._step = self._step, self._step + 1
         return Frame(step, step / self._per_epoch, metrics, *reading)
 
-    def _end(self, outcome: dict[str, Any]) -> None:
-        writer, self._writer = self._writer, None
-        if writer:
-            atexit.unregister(self.close)
-            writer.finish(outcome)
+    def _warn(self, messages: Iterable[str]) -> None:
+        """Give each warning once."""
+        for message in messages:
+            if message not in self._warned:
+                self._warned.add(message)
+                warnings.warn(message, stacklevel=3)
 
 
 def _show(run: Run, name: str, projection: str) -> None:
@@ -128,6 +171,8 @@ def _show(run: Run, name: str, projection: str) -> None:
         else:
             display(notebook.show(run.id, projection=projection))
             return
+    if not name.isascii():  # Otherwise the encoding of the user's output is left alone.
+        print_in_utf8()
     print(f'Watching "{name}". Start `gdvm app`, and open /watch?run={run.id}{hint}', flush=True)
 
 
@@ -137,6 +182,7 @@ def watch(
     name: str = "",
     *,
     layer: str | nn.Module | None = None,
+    output: int | str | None = None,
     classes: Sequence[Any] | None = None,
     beside: str | Watcher | Sequence[str | Watcher] = (),
     split: batches.Split | None = None,
@@ -155,10 +201,13 @@ def watch(
     `held_out` is (x, y), a Dataset or a DataLoader, of which up to 1,000 examples are used. The
     first frame is taken at once. Watching changes neither the network nor any random stream.
 
-    The latent space is the input of the last `nn.Linear`, or a Gaussian layer's μ and σ, or the
-    output of `layer`. `classes` gives the label or the name of each output. `beside` names earlier
-    runs on the same points, to be shown next to this one. `split` turns a batch of an unusual form
-    into (inputs, labels). A notebook's view opens with `projection`, unless `show` is false.
+    The scores are the output that fits the labels, or the one whose place or key is `output`.
+    `output="none"` says that the network gives an embedding. The latent space is the input of the
+    layer that gives the scores, or a Gaussian layer's μ and σ, or the output of `layer`.
+
+    `classes` gives the label or the name of each column of the scores. `beside` names earlier runs
+    on the same points, to be shown next to this one. `split` turns a batch of an unusual form into
+    (inputs, labels). A notebook's view opens with `projection`, unless `show` is false.
     """
     model, shelf = unwrapped(model), Shelf(Store())
     check_choice("projection", projection, VIEWS)
@@ -166,27 +215,33 @@ def watch(
         check_whole("batch_size", batch_size, 1, 10**9)
     given = [beside] if isinstance(beside, str | Watcher) else beside
     runs = (
-        shelf.find(neighbour.run_id if isinstance(neighbour, Watcher) else neighbour)
+        shelf.find(neighbour.run_id)
+        if isinstance(neighbour, Watcher)
+        else side_by_side.newest_named(shelf, neighbour)
         for neighbour in given
     )
     others = [arm for run in runs for arm in run.arms]
 
     points = sample.take(held_out, split or batches.usual_split(model), batch_size)
-    y = labels.plain(points.labels)
-    probe = Probe(model, layer, points, len(np.unique(y)) if y.ndim == 1 else y.shape[1])
-    first = _with_two_classes(probe.read())
+    probe = Probe(
+        model,
+        points,
+        layer=layer,
+        output=output,
+        classes=classes,
+        data_set_classes=sample.class_names(held_out),
+    )
+    first, labels = _with_two_classes(probe.read()), probe.labels
     outputs = first.outputs.shape[1]
-    if classes is None and len(data_set_classes := sample.class_names(held_out) or ()) == outputs:
-        classes = data_set_classes
-    y, names = labels.indexed(y, outputs, classes)
-    data = watched.as_dataset(names, Split(points.thumbnails(), y))
+    y, names = labels.indexed(outputs) if probe.has_scores else labels.in_sorted_order()
+    data = watched.as_dataset(names, Split(points.thumbnails()[labels.is_labelled], y))
     module = type(model).__name__
     record = formats.WatchedRecord(
         title=shelf.free_name(str(name)) or shelf.free_name(module),
         module=module,
         layer=probe.layer,
         latent_dim=first.mu.shape[1],
-        noise=bool(probe.noise),
+        noise=probe.noise,
         frames_per_epoch=check_whole("frames_per_epoch", frames_per_epoch, 1, 10**6),
         data=f"watched-{name_for(points.digests, y.tolist(), outputs)}",
         fingerprint=data.fingerprint,
@@ -195,7 +250,7 @@ def watch(
         raise InputError(reason)
 
     with writing_to(shelf.store.root, InputError):
-        arm = shelf.store.add_watched(record, data)
+        arm = shelf.store.add_watched(record, data, points.total, has_scores=probe.has_scores)
         watcher = Watcher(probe, first, shelf, arm)
         run = side_by_side.join(shelf, [*others, arm])
     if show:

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from torch.utils.data import DataLoader, Subset, SubsetRandomSampler, TensorDataset
 
 import gdvm
-from gdvm import InputError, TrainingError
+from gdvm import InputError
 from gdvm.model.gdvm import CNNMethod
 from gdvm.views import points
 
@@ -183,7 +183,7 @@ def test_a_gdvm_gives_its_mu_and_sigma(network, held_out, first):
             r"of shape \(200, 1, 8, 4\) for 200 inputs, not \(batch, features\).*: '1'\. To watch",
         ),
         (lambda x, y: {"model": nn.Linear(8, 10)}, r"not \(batch, classes\)"),
-        (lambda x, y: {"model": nn.Sequential(nn.Flatten())}, "ran no nn.Linear"),
+        (lambda x, y: {"model": nn.Sequential(nn.Flatten()), "output": 0}, "no nn.Linear"),
         (lambda x, y: {"model": nn.LazyLinear(10)}, "lazy"),
         (lambda x, y: {"model": torch.jit.trace(nn.Linear(8, 10), x)}, "before you script it"),
         (lambda x, y: {"model": print}, "must be a torch.nn.Module"),
@@ -205,15 +205,82 @@ def test_a_mistake_is_named_and_nothing_is_stored(network, held_out, store, chan
     assert store.arm_ids() == []
 
 
-def test_nan_ends_the_run_with_a_message_and_keeps_its_frames(network, held_out, store, frames):
-    model = network()
-    watcher = gdvm.watch(model, held_out)
-    with pytest.warns(UserWarning, match="'rate' is nan"):
-        watcher.frame(rate=float("nan"))
-    with pytest.raises(InputError, match="'losses' must be one number"):
-        watcher.frame(losses=torch.ones(3))
-    nn.init.constant_(model[1].bias, float("nan"))
-    with pytest.raises(TrainingError, match="input of layer 3 has NaN"):
+def test_a_value_that_is_not_one_number_is_a_single_warning(network, held_out, frames):
+    with gdvm.watch(network(), held_out) as watcher, pytest.warns(UserWarning) as warned:
+        for _ in range(2):
+            watcher.frame(rate=float("nan"), losses=torch.ones(3), huge=10**400, none=None, good=2)
+    assert [str(w.message).split("'")[1] for w in warned] == ["rate", "losses", "huge", "none"]
+    assert frames(watcher)[2].metrics["figure:good"] == 2
+
+
+def test_an_overflow_is_a_warning_and_the_run_says_that_it_stopped(
+    network, held_out, store, frames
+):
+    with gdvm.watch(model := network(), held_out) as watcher:
         watcher.frame()
+        nn.init.constant_(model[1].bias, float("nan"))
+        with pytest.warns(UserWarning, match="input of layer 3 has NaN.*Training goes on"):
+            watcher.frame()
     assert len(frames(watcher)) == 2 and model.training
     assert "NaN" in store.outcome(store.run(watcher.run_id).arms[0])["error"]
+
+
+def test_frames_keep_their_epochs_after_a_failure_that_passes(network, held_out, store, frames):
+    def out_of_memory(*_):
+        raise torch.OutOfMemoryError
+
+    with gdvm.watch(model := network(), held_out) as watcher:
+        with model.register_forward_hook(out_of_memory), pytest.warns(match="OutOfMemoryError"):
+            watcher.frame(train_loss=2)
+        watcher.frame(train_loss=1)
+    assert [(f.epoch, f.metrics["train_loss"]) for f in frames(watcher)[1:]] == [(1, 2), (2, 1)]
+    assert store.outcome(store.run(watcher.run_id).arms[0]) == {"test": {}}
+
+
+@pytest.mark.parametrize("form", ["arrays", "shuffling loader", "dictionaries", "one-hot"])
+def test_the_default_device_does_not_matter(network, held_out, first, form):
+    plain, data = network(), FORMS[form](*held_out)
+    usual = first(plain, data).frame
+    with torch.device("meta"):  # Every machine has it, and nothing can be read from it.
+        np.testing.assert_array_equal(first(plain, data).frame.mu, usual.mu)
+        assert not first(plain, data, layer="1").frame.has_head
+        assert first(gdvm.with_gaussian_layer(plain), data).frame.sigma.shape == (200, 16)
+
+
+class Masked(nn.Module):
+    def __init__(self, body):
+        super().__init__()
+        self.body = body
+
+    def forward(self, x, **kwargs):
+        return self.body(x * kwargs.get("mask", 1))
+
+
+class Forwarding(Masked):
+    def forward(self, *args, **kwargs):
+        return self.body(*args, **kwargs)
+
+
+@pytest.mark.parametrize(("key", "is_wrapped"), [("x", False), ("image", False), ("x", True)])
+def test_a_mask_reaches_forward_through_kwargs(network, held_out, first, key, is_wrapped):
+    (x, y), mask = held_out, torch.arange(8) % 2
+    model = Forwarding(Masked(network())) if is_wrapped else Masked(network())
+    rows = [{"id": "a", key: x[n], "mask": mask[None, None], "label": y[n]} for n in range(200)]
+    expected = network()(x * mask).detach()[ORDER]
+    np.testing.assert_allclose(first(model, rows).frame.outputs, expected, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:Inputs with the label")
+@pytest.mark.parametrize("ignored", [-100, -1, 255])
+@pytest.mark.parametrize("replaced", [[3], [0], [9], []])
+def test_inputs_with_an_ignored_label_are_left_out(network, held_out, first, ignored, replaced):
+    x, y = held_out
+    is_ignored = torch.isin(y, torch.tensor(replaced)) | (torch.arange(200) < 20)
+    if (ignored, replaced) == (-1, [9]):  # Ten outputs, and the labels −1 to 8.
+        with pytest.warns(UserWarning, match="taken to stand for -1, 0"):
+            first(network(), (x, y.masked_fill(is_ignored, ignored)))
+        return
+    watched = first(network(), (x, y.masked_fill(is_ignored, ignored)), classes=range(10))
+    loss = cross_entropy(network()(x), y.masked_fill(is_ignored, -100))
+    assert watched.frame.metrics["loss"] == pytest.approx(loss.item())
+    assert len(watched.frame.mu) == len(watched.held.shown.x) == (~is_ignored).sum()

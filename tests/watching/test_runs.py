@@ -9,11 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from sklearn.decomposition import PCA
+from torch.utils.data import DataLoader, TensorDataset
 
 import gdvm
 from gdvm import InputError, cli
 from gdvm.analysis.pca import principal_plane
+from gdvm.export import figures, summary
 from gdvm.runs import disk_cap, watched
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
@@ -53,6 +56,59 @@ def test_other_points_are_refused_beside_a_run(network, held_out, store):
     assert len(store.arm_ids()) == 1
 
 
+def test_beside_means_the_newest_run_of_that_name(network, held_out, store):
+    shelf, watchers = Shelf(store), [gdvm.watch(network(), held_out, "mine") for _ in range(3)]
+    for watcher in watchers:
+        watcher.close()
+    shelf.add(store.run(watchers[0].run_id))  # Looking at a run does not make it newer.
+    for beside, expected in (("mine", "mine (3)"), ("mine (2)", "mine (2)")):
+        gdvm.watch(network(), held_out, "other", beside=beside).close()
+        assert store.run(shelf.latest()).arms[0].name == expected
+
+
+def test_exporting_by_name_keeps_the_comparison(network, held_out, tmp_path):
+    gdvm.watch(network(), held_out, "mine").close()
+    gdvm.watch(network(), held_out, "wider", beside="mine").close()
+    assert cli.main(["export", "wider", "--only", "latents", "--out", str(tmp_path / "out")]) == 0
+    rows = csv.DictReader(io.StringIO((tmp_path / "out" / "latents.csv").read_text("utf-8-sig")))
+    assert {row["variant"] for row in rows} == {"mine", "wider"}
+
+
+def test_a_sampled_score_says_so(network, held_out, store):
+    x, y = (torch.cat([part] * 50) for part in held_out)
+    with gdvm.watch(network(), DataLoader(TensorDataset(x, y), 500)) as watcher:
+        run = store.run(watcher.run_id)
+    assert "accuracy on 1,000 of 10,000 is" in replay.bundle(store, run)["frames"][0]["sentence"]
+    assert summary.score_table(store, run.arms)["Scored on"] == ["1,000 of 10,000"]
+    (panel,) = figures.latent_spaces(summary.last_frames(store, run)).axes
+    assert "on 1,000 of 10,000 held-out" in panel.get_title()
+    assert not panel.patches and "μ" not in panel.get_xlabel()  # A plain network has no prior.
+
+
+CRASHING = """
+import torch, gdvm
+watcher = gdvm.watch(torch.nn.Linear(2, 2), (torch.rand(30, 2), torch.arange(30) % 2), "β = 1")
+watcher.frame()
+raise KeyError("lost")
+"""
+
+
+def test_a_crash_without_a_with_block_is_no_normal_end_and_beta_is_printed(store, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # As when output is redirected on Windows.
+    command = [sys.executable, "-c", CRASHING]
+    printed = subprocess.run(command, capture_output=True, cwd=SAMPLE.parents[2], check=False)
+    assert 'Watching "β = 1"' in printed.stdout.decode()
+    (arm,) = Shelf(store).find("β = 1").arms
+    assert store.outcome(arm) == {"error": "Its loop raised KeyError: 'lost'"}
+
+
+@pytest.mark.parametrize(("code", "outcome"), [(0, "test"), (1, "error")])
+def test_only_an_exit_with_zero_is_a_normal_end(network, held_out, store, code, outcome):
+    with pytest.raises(SystemExit), gdvm.watch(network(), held_out) as watcher:
+        sys.exit(code)
+    assert list(store.outcome(store.run(watcher.run_id).arms[0])) == [outcome]
+
+
 def test_a_loop_that_raises_keeps_its_frames(network, held_out, train, store):
     with pytest.raises(KeyError), gdvm.watch(model := network(), held_out) as watcher:
         train(model, watcher, 2)
@@ -60,7 +116,7 @@ def test_a_loop_that_raises_keeps_its_frames(network, held_out, train, store):
     bundle = replay.bundle(store, store.run(watcher.run_id))
     assert len(bundle["frames"]) == 3
     assert bundle["statuses"][0]["message"] == "Its loop raised KeyError: 'lost'"
-    with pytest.raises(InputError, match="has ended"):
+    with pytest.warns(UserWarning, match="has ended"):
         watcher.frame()
 
 
@@ -140,8 +196,8 @@ def test_it_is_exported_without_a_model(network, held_out, store, tmp_path, caps
         # An export takes the frames so far.
         assert cli.main(["export", name, "--out", str(tmp_path / "out")]) == 0
     written = {path.name: path for path in (tmp_path / "out").iterdir()}
-    figures = {f"{what}.{kind}" for what in ("latent", "curves") for kind in ("svg", "png")}
-    assert written.keys() == {"latents.csv", "report.html", *figures}
+    pictures = {f"{what}.{kind}" for what in ("latent", "curves") for kind in ("svg", "png")}
+    assert written.keys() == {"latents.csv", "report.html", *pictures}
     rows = list(csv.DictReader(io.StringIO(written["latents.csv"].read_text("utf-8-sig"))))
     hidden = model[:-1](held_out[0])[np.random.default_rng(0).permutation(200)]
     np.testing.assert_allclose(
@@ -165,6 +221,14 @@ def test_the_plane_of_a_wide_layer_is_that_of_its_first_components():
     plane, exact = principal_plane(wide), PCA(2, svd_solver="full").fit(wide)
     assert plane.share == pytest.approx(exact.explained_variance_ratio_.sum())
     np.testing.assert_allclose(np.abs(exact.components_ @ plane.axes), np.eye(2), atol=1e-5)
+
+
+def test_the_stored_sample_of_an_embedding_opens(tmp_path):
+    store = Store(shutil.copytree(SAMPLE.with_name("watched-2"), tmp_path / "store"))
+    bundle = replay.bundle(store, Shelf(store).find("sample"))
+    assert bundle["run"]["data"]["sampleSize"] == "30 of 40"
+    metrics = bundle["frames"][1]["arms"][0]["metrics"]
+    assert metrics["knn_accuracy"] == 1 and "accuracy" not in metrics
 
 
 def test_the_stored_sample_opens_and_a_damaged_frame_is_named_and_kept(tmp_path):

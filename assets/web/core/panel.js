@@ -1,14 +1,16 @@
 // One arm's scatter, with its heading and captions.
 
 import { el } from "./dom.js";
+import { latentName } from "./latent_name.js";
 import { Scatter } from "./scatter.js";
 
 export class Panel {
   constructor(arm, ...scatterArguments) {
     this.scatter = new Scatter(...scatterArguments);
+    this.isPlain = arm.isPlain;
     this.scatters = [this.scatter];
     this.scatter.surface.canvas.ariaLabel =
-      `${arm.name}: μ of the held-out points. Plus and minus zoom, arrows pan, 0 resets, n shows the next point.`;
+      `${arm.name}: ${latentName(arm)} of the held-out points. Plus and minus zoom, arrows pan, 0 resets, n shows the next point.`;
     this.detail = el("span", { className: "detail" });
     this.scores = el("span", { className: "scores" });
     this.caption = el("p", { className: "caption quiet" });

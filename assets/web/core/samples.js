@@ -126,7 +126,7 @@ export class Samples {
   }
 
   get scoreName() {
-    return "accuracy";
+    return this.scoreTitle ?? "accuracy";
   }
 
   testScores(test, separation) {

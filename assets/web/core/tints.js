@@ -80,7 +80,7 @@ function sort(name, { predicted, confidence, sigma }, samples) {
     const [low, high] = ends.map((level) => short(Math.exp(level / 10), 2));
     return { groups: RAMP, groupOf: ramped(sigma, ends), legend: [`σ ${low}`, high] };
   }
-  const why = confidence ? "no σ: this network adds no noise" : "not in this recording";
+  const why = name === "sigma" ? "no σ: this network adds no noise" : "no class scores";
   return { groups: [grey], groupOf: samples.order.map(() => 0), legend: ["", why] };
 }
 

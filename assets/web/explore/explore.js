@@ -1,5 +1,6 @@
 // Explore's linked view: projections, the selected images and the tables of errors.
 
+import { latentName } from "../core/latent_name.js";
 import { bookmark } from "../core/bookmark.js";
 import { Colouring } from "../core/colouring.js";
 import { answerTables } from "./confusion.js";
@@ -112,7 +113,7 @@ export default class ExploreView {
     Object.assign(panel, { current: !draft, picture: { kind, xy } });
     panel.scatter.zoomTo(null);
     const what = kind === "map" ? `${methodName} of ` : arm.latentDim > 2 ? "PCA of " : "";
-    setText(panel.detail, `${what}${arm.latentDim}-D μ${draft ? "…" : ""}`);
+    setText(panel.detail, `${what}${arm.latentDim}-D ${latentName(arm)}${draft ? "…" : ""}`);
     setText(panel.scores, `${xy.length / 2} points · epoch ${short(frames[arm.id].epoch, 4)}`);
     setText(panel.footer, draft ? "Still moving." : picture.note || (kind === "map" ? MAP_NOTE : ""));
   }
@@ -149,7 +150,7 @@ export default class ExploreView {
       this.panels.list.forEach(({ picture, scatter }, k) => {
         if (!picture) return scatter.draw(null);
         const [centres, view] = [this.shared.samples.centres(picture.xy), fit(picture, scatter.aspect)];
-        scatter.draw({ ...picture, centres, view, predicted: this.predictions[k], showPrior: picture.kind !== "map" });
+        scatter.draw({ ...picture, centres, view, predicted: this.predictions[k], showPrior: picture.kind !== "map" && !this.panels.list[k].isPlain });
       });
       this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));
     });

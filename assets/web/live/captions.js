@@ -1,6 +1,7 @@
 // The words around the Lab's scatters.
 
 import { el, setText } from "../core/dom.js";
+import { latentName } from "../core/latent_name.js";
 import { loopFooter } from "./growth.js";
 import { percent, short } from "../core/numbers.js";
 import { projectionCaption, projectionKey } from "./projection.js";
@@ -25,10 +26,10 @@ export function captionPanel(panel, reel, k, index, wider, measure) {
   setText(panel.footer, run.watched ? loopFooter(run, reel.statuses[k], index) : footer(reel.statuses[k], atEnd, samples, measure));
   panel.footer.classList.toggle("final", atEnd && Boolean(reel.statuses[k].test));
   const { [samples.metric]: score, spread } = shown?.metrics ?? {};
-  setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)} · ${measure.spell(shown.metrics)}` : "");
+  setText(panel.scores, shown ? `${samples.scoreName} ${percent(score)}${samples.sampleSize ? ` on ${samples.sampleSize}` : ""} · ${measure.spell(shown.metrics)}` : "");
   if (!shown) return setText(panel.caption, "");
   const plane = reel.planes.of(shown);
-  const [what, remark] = plane ? reel.planes.caption(plane, run.arms[k].latentDim) : shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} μ`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k].latentDim, shown.share);
+  const [what, remark] = plane ? reel.planes.caption(plane, run.arms[k]) : shown.share === undefined ? [`${samples.trainedOn ? "Training" : "Held-out"} ${latentName(run.arms[k])}`] : projectionCaption(reel.maps, reel.map(k, index), run.arms[k], shown.share);
   const scale = wider > 1.4 ? `scale ${short(wider, 2)} times ${run.arms.at(-1).name}’s` : `spread ${short(spread, 2)}`;
   setText(panel.caption, `${what} · ${remark || scale}`);
 }
@@ -40,7 +41,7 @@ export function key(reel, index, scrolls) {
   const strip = run.arms.every((arm) => arm.latentDim === 1);
   const planes = [
     ...(run.watched?.noise === false ? [] : [`${strip ? "Bars: ±σ" : "Ellipses: σ"} of ${(plane?.withEllipse ?? samples.clouded).length} points`]),
-    strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior",
+    ...(run.watched?.noise === false ? [] : [strip ? "Dashed lines: the prior’s ±1" : "Dashed circle: the prior"]),
     ...(maps.inUse || (run.watched && arms.length === 1) ? [] : [`Box: ${run.arms.at(-1).name}’s whole panel`]),
     ...samples.legend(maps.inUse || plane?.head ? { ...run, latentDim: 2 } : run).map((text) => (plane?.head ? `${text} on the plane` : text)),
   ];

@@ -7,7 +7,7 @@ import { floats } from "../core/network.js";
 const PATIENCE = 20000;
 
 /**
- * @typedef {{ xy: Float32Array, reach: number[] }} LiveMap
+ * @typedef {{ xy: Float32Array, reach: number[], isEarlier?: boolean }} LiveMap
  * @typedef {{ xy: string | Float32Array, reach: number[] } | null} SentMap
  *
  * @typedef {object} Answer gdvm/views/live_projections.py makes it.
@@ -47,7 +47,7 @@ export class MapTrack {
    */
   receive({ arms, complete, more, message }) {
     arms.forEach((maps, k) => {
-      this.arms[k].push(...maps.map((map) => map && { xy: floats(map.xy), reach: map.reach }));
+      this.arms[k].push(...maps.map((map) => map && { ...map, xy: floats(map.xy) }));
     });
     const hasNews = arms.some((maps) => maps.length > 0);
     this.pause = more ? 0 : hasNews ? 200 : Math.min(this.pause + 100, 600);

@@ -1,5 +1,6 @@
 // A run's frames in the plane through three classes' means, and the words that describe that plane.
 
+import { latentName } from "../core/latent_name.js";
 import { planeThrough } from "./class_plane.js";
 
 /** @import { InSpan, Offer, Plane } from "./class_plane.js" */
@@ -51,9 +52,9 @@ export class Planes {
   /**
    * A panel's caption, and a remark that replaces the one on its scale.
    * @param {Plane} plane
-   * @param {number} dimensions
+   * @param {import("../core/latent_name.js").Arm} arm
    */
-  caption({ meansSpan }, dimensions) {
-    return [`${dimensions}-D μ, ${this.title}`, DEGENERATE[meansSpan] ?? ""];
+  caption({ meansSpan }, arm) {
+    return [`${arm.latentDim}-D ${latentName(arm)}, ${this.title}`, DEGENERATE[meansSpan] ?? ""];
   }
 }

@@ -168,10 +168,10 @@ export class Player {
     const now = performance.now();
     const scenes = to.map((scene, k) => this.crossfade.ease(this.panels.list[k].scatter, blend(from[k], scene, t), now, !calm.matches && !this.panels.list[k].scatter.slideAspect));
     if (now < this.crossfade.until) this.request ??= requestAnimationFrame((later) => this.tick(later));
-    const narrow = scenes.at(-1)?.showPrior && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
+    const narrow = scenes.at(-1) && scenes.at(-1).kind !== "map" && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
     scenes.forEach((scene, k) => {
       if (scene) this.poke?.decorate(scene, k, this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position));
-      if (narrow && scene?.showPrior && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
+      if (narrow && scene && scene.kind !== "map" && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
       this.panels.list[k].draw(scene);
     });
     this.root.dispatchEvent(new CustomEvent("gdvm-drawn", { composed: true, bubbles: true, detail: this }));

@@ -1,6 +1,7 @@
 // The switch among the views of a wide latent space, and the words that name what a panel shows.
 
 import { el } from "../core/dom.js";
+import { latentName } from "../core/latent_name.js";
 import { Lead } from "../core/lead.js";
 import { ClassChoice } from "./class_choice.js";
 
@@ -22,7 +23,7 @@ export class ProjectionSwitch {
     });
     this.classes = new ClassChoice(changed, (text) => keep("classes", text));
     const options = Object.entries(NAMES).map(([value, name]) => el("option", { value }, name));
-    const about = { ariaLabel: "Projection", title: "How μ is laid out flat", hidden: true };
+    const about = { ariaLabel: "Projection", title: "How z is laid out flat", hidden: true };
     /** @type {HTMLSelectElement} */
     this.node = el("select", about, ...options);
     this.node.onchange = () => {
@@ -65,14 +66,14 @@ export class ProjectionSwitch {
 /**
  * The caption of a panel above two dimensions, and a remark that replaces the one on its scale.
  * @param {Maps} maps
- * @param {unknown} map The frame's, as `Maps.at` gives it.
- * @param {number} dimensions
+ * @param {{ isEarlier?: boolean } | null | undefined} map The frame's, as `Maps.at` gives it.
+ * @param {import("../core/latent_name.js").Arm} arm
  * @param {number} share The share of the variance that the PCA shows.
  * @returns {[string, string]}
  */
-export function projectionCaption({ method, track }, map, dimensions, share) {
-  const [name, latent] = [NAMES[method], `${dimensions}-D μ`];
-  if (map) return [`${name} of ${latent}`, ""];
+export function projectionCaption({ method, track }, map, arm, share) {
+  const [name, latent] = [NAMES[method], `${arm.latentDim}-D ${latentName(arm)}`];
+  if (map) return [`${name} of ${latent}`, map.isEarlier ? "as of an earlier frame" : ""];
   if (map === null) return [`PCA of ${latent} at true scale`, `${name} would invent clusters`];
   const pca = `PCA of ${latent} (${Math.round(100 * share)}% shown)`;
   if (!track) return [pca, ""];
@@ -82,5 +83,5 @@ export function projectionCaption({ method, track }, map, dimensions, share) {
 
 /** @param {Maps} maps */
 export function projectionKey({ method }) {
-  return `${NAMES[method]} keeps neighbours, not sizes or gaps. Separation is measured on μ itself`;
+  return `${NAMES[method]} keeps neighbours, not sizes or gaps. Separation is measured in the latent space`;
 }

@@ -38,7 +38,7 @@ export function sceneAt(reel, k, index, aspect) {
     stars,
     predicted: arm.predicted,
     centres: reel.samples.centres(xy),
-    showPrior: !map,
+    showPrior: !map && !reel.run.arms[k].isPlain,
     planeAxes: plane?.axes,
     within: arm.distances?.[0],
     between: arm.distances?.[1],

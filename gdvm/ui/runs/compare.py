@@ -51,7 +51,9 @@ def _curves(runs: dict[str, Run]) -> list[go.Figure]:
                 "mode": "lines",
                 "line": {"color": colour, "dash": arm.profile.kind.dash},
             }
-            metric = next(t.scores[0] for t in TASKS.values() if t.scores[0] in frames[0].metrics)
+            task_scores = (t.scores[0] for t in TASKS.values() if t.scores[0] in frames[0].metrics)
+            if (metric := next(task_scores, None)) is None:  # A watched embedding has no score.
+                continue
             score.add_scatter(y=[frame.metrics[metric] for frame in frames], **common)
             loss.add_scatter(y=[frame.metrics["loss"] for frame in frames], **common)
     for figure, title in zip(figures, ("accuracy or micro-F1", "task loss"), strict=True):
