@@ -15,9 +15,7 @@ with st.sidebar:
 
 if chosen:
     page.actions(form, chosen)
-for caveat in dict.fromkeys(
-    filter(None, (leak_caveat(entry.run.profile.data) for entry in chosen))
-):
+for caveat in sorted({leak_caveat(entry.run.profile.data) for entry in chosen} - {""}):
     st.warning(shell.plain(caveat))
 if len(chosen) > 1:
     with shell.reported():

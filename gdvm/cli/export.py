@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from gdvm.cli import inspect
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs import disk_cap, side_by_side
 from gdvm.runs.arm import Arm, Run
@@ -90,4 +92,6 @@ def run(args: argparse.Namespace) -> int:
         if not as_zip:
             write(out / file, content)
         print(f"{out / file}  {remarks[file]}".rstrip())
+    if caveat := leak_caveat(arm.profile.data):
+        print(inspect.printable(f"Warning: {caveat}"), file=sys.stderr)
     return 0

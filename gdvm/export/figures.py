@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from gdvm.analysis.pca import principal_plane, projected_covariance
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
 from gdvm.runs.watched import LOOP_VALUE, Watched
@@ -118,9 +119,15 @@ def _has_prior(origin: HasProfile) -> bool:
     return not isinstance(origin, Watched) or origin.noise
 
 
+def _add_caveats(figure: Figure, origins: Iterable[HasProfile]) -> None:
+    if caveats := {leak_caveat(origin.profile.data) for origin in origins} - {""}:
+        figure.suptitle("\n".join(sorted(caveats)), fontsize=9, parse_math=False)
+
+
 def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     """A panel per arm: μ of the frame's points, some of their σ, and the prior's unit circle."""
     figure = Figure((4.2 * len(arms) + 1.5, 4.6), dpi=200, layout="constrained")
+    _add_caveats(figure, (origin for origin, _ in arms.values()))
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
     for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
         held, profile = points.of(origin), origin.profile
@@ -157,6 +164,7 @@ def curves(histories: Mapping[Arm, Sequence[Frame]], measured_on: str) -> Figure
     rows = math.ceil(len(charts) / _IN_A_ROW)
     columns = math.ceil(len(charts) / rows)
     figure = Figure((2.9 * columns, 0.6 + 2.5 * rows), dpi=200, layout="constrained")
+    _add_caveats(figure, histories)
     for place, (metric, chart) in enumerate(charts.items(), 1):
         axes = figure.add_subplot(rows, columns, place, sharex=next(iter(figure.axes), None))
         for arm, frames in histories.items():

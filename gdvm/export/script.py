@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import gdvm
 from gdvm.data import own
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.export import summary
 from gdvm.runs.arm import Run
 from gdvm.runs.status import stored_status
@@ -50,6 +51,8 @@ def source(store: Store, run: Run) -> str:
             notes.append(f"{arm.name} had {score}.")
         elif arm not in repeated:
             notes.append(f"{arm.name} diverged, and is left out.")
+    if leak_caveat(run.recipe.data):  # It names columns, which are the user's own text.
+        notes.append("A column gives the label away, so the scores may be too high.")
     if own.is_own(run.recipe.data):
         notes.append("It reads your data from GDVM_HOME. Elsewhere, add the same files first.")
     if any(arm.is_outdated for arm in run.arms):

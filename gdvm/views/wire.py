@@ -10,6 +10,7 @@ from gdvm.analysis import input_plane
 from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.watched import LOOP_VALUE, Watched
@@ -53,6 +54,7 @@ def _samples(run: Run) -> Json:
         samples["inputs"] = {"xy": floats(held.shown.x), "centre": centre.tolist(), "half": half}
     if own.is_own(profile.data):  # Its name is a hash, which means nothing on a slide.
         samples["title"] = catalogue.title(profile.data)
+        samples["caveat"] = leak_caveat(profile.data)
     if isinstance(held.task, ZeroShot):
         colours = theme.unseen_colours([held.data.classes[k] for k in held.unseen])
         return samples | {"unseen": held.unseen.tolist(), "colours": colours}

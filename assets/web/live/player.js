@@ -36,6 +36,7 @@ export class Player {
     this.curves = new Curves(this.measure, changed);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
+    this.caveat = el("p", { className: "caveat", hidden: true });
     this.sentence = new Sentence();
     this.fitter = new TypeFitter(root, this.panels.node);
     this.save = new SaveMenu(this);
@@ -43,7 +44,7 @@ export class Player {
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
     const board = el("div", { className: "board" }, this.panels.node, this.key, this.curves.menus, this.curves.node);
-    root.append(this.transport.node, this.notice.node, this.queue, this.sentence.node, this.colouring.node, board);
+    root.append(this.transport.node, this.notice.node, this.queue, this.caveat, this.sentence.node, this.colouring.node, board);
     // Out of sight the playhead waits, so that a reader who scrolls down misses nothing.
     this.watcher = new IntersectionObserver((entries) => {
       this.unseen = !entries.at(-1).isIntersecting;
@@ -91,6 +92,7 @@ export class Player {
     this.panels.show(reel.run.arms);
     if (old?.data.name !== reel.run.data.name || old?.latentDim !== reel.run.latentDim) this.panels.resetZoom();
     this.colouring.show(reel.samples);
+    Object.assign(this.caveat, { textContent: reel.run.data.caveat ?? "", hidden: !reel.run.data.caveat });
     this.transport.seek(Math.min(index, Math.max(0, reel.frames.length - 1)), playing);
     if (pinned) this.transport.pin();
   }

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError
 from gdvm.export import summary
 from gdvm.runs import disk_cap
@@ -85,6 +86,7 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
         "settings": explore_controls.settings_line(run),
         "scores": [(names[arm], arm.colour, score) for arm, score in scores.items() if score],
         "flattered": run.profile.trained_on_everything,
+        "caveat": leak_caveat(run.profile.data),
         "state": _state(run),
         "size": "study" if of_study else size(sum(sizes.get(arm.id, 0) for arm in run.arms)),
         "used": entry.used,
