@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from gdvm.data import catalogue
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.recipe import show, word
 from gdvm.studies.landscape import findings
@@ -58,7 +59,7 @@ def of_tuned_arms(landscape: Landscape) -> TextTable:
         )
     title = f"A tuned GDVM’s test {score.title} on {catalogue.title(landscape.data)}"
     note = f"Differences are in points, with paired 95% intervals. Trained on {landscape.hardware}."
-    return TextTable(title, rows, [note])
+    return TextTable(title, rows, [note, *filter(None, [leak_caveat(landscape.data)])])
 
 
 def records(landscape: Landscape) -> Iterator[dict[str, Any]]:

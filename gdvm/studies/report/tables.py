@@ -5,6 +5,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import estimate, verdict
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
 from gdvm.studies.grid import selection
@@ -66,6 +67,7 @@ def of_study(results: Results) -> TextTable:
             | {"silhouette": "" if silhouette is None else wording.signed(silhouette, ".2f")}
         )
     notes = [f"Data: {study.data}. Trained on {results.hardware}."]
+    notes += filter(None, [leak_caveat(study.data)])
     notes += dict.fromkeys(row.error for row in rows if row.error)
     if departures := "; ".join(paper.departures(study)):
         notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
