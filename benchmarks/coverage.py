@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 
 from benchmarks.common import report
 from gdvm.analysis.intervals import estimate
+from gdvm.analysis.tasks import MultiClass
 from gdvm.data.sampling import stratified_order
-from gdvm.studies.verdict.result import answer, cautious_gain
+from gdvm.studies.verdict.fixed_test import pseudovalues
+from gdvm.studies.verdict.result import answer, cautious_gain, fixed_test_gain
 
 Array = NDArray[Any]
 Learner = Callable[[Array, Array, Array], Array]
@@ -56,6 +58,25 @@ def claims(
     return corrected / repeats, plain / repeats
 
 
+def claims_on_one_test_set(subjects: int, rows: int, repeats: int) -> tuple[float, float]:
+    """The share of test sets with a claim, allowing for their groups and from the seeds alone.
+
+    Each learner gets a random four fifths of the subjects right, and its seeds hardly differ.
+    """
+    rng, subject = np.random.default_rng(1), np.arange(subjects * rows) // rows
+    y, corrected, plain = np.ones(len(subject), bool), 0, 0
+    for _ in range(repeats):
+        ours, theirs = (
+            (rng.random(subjects) < 0.8)[subject] ^ (rng.random((5, len(y))) < 0.03)
+            for _ in range(2)
+        )
+        gains = (100 * (ours.mean(axis=1) - theirs.mean(axis=1))).tolist()
+        by_fold = np.subtract(*(pseudovalues(MultiClass(), a, y, subject) for a in (ours, theirs)))
+        corrected += answer(fixed_test_gain(gains, by_fold.tolist(), len(y))) in ("helps", "hurts")
+        plain += answer(estimate(gains)) in ("helps", "hurts")
+    return corrected / repeats, plain / repeats
+
+
 def main() -> bool:
     met = True
     sizes = ((40, 10), (200, 10), (1000, 10), (1000, 5))
@@ -63,6 +84,10 @@ def main() -> bool:
         corrected, plain = claims(learner, examples, splits, 1000)
         name = f"{learner.__name__}, {examples} examples, {splits} splits (uncorrected {plain:.2f})"
         # Two standard errors of a thousand repeats above 5%.
+        met &= report(name, corrected, most=0.064)
+    for subjects, rows in ((10, 8), (40, 8), (400, 1)):
+        corrected, plain = claims_on_one_test_set(subjects, rows, 1000)
+        name = f"one test set, {subjects} groups of {rows} (seeds alone {plain:.2f})"
         met &= report(name, corrected, most=0.064)
     return met
 

@@ -1,4 +1,4 @@
-"""Reading ten times the images or rows should take ten times the time and memory.
+"""Reading ten times the images or rows should take ten times the time and memory, grouped or not.
 
 The check for leaks should add at most a quarter to the time that a table takes to read.
 The images are those of cifar10-jpeg where it is present, and otherwise made up. `--photos` times
@@ -84,6 +84,30 @@ def _table(path: Path, rows: int) -> Path:
     return path
 
 
+def _grouped_table(path: Path, rows: int, kind: str) -> Path:
+    """Twelve measurements, of subjects with or without an identifier, or drifting over time."""
+    rng = np.random.default_rng(0)
+    subject, noise = rng.permutation(rows) // 5, rng.normal(size=(rows, 12))
+    if kind == "rows in time order":
+        x, y = noise.cumsum(axis=0), np.arange(rows) // 50 % 2
+    else:
+        x, y = rng.normal(size=(rows, 12))[subject] + noise / 20, subject % 2
+    columns = {f"m{n}": values for n, values in enumerate(x.T)} | {"label": y}
+    if kind == "rows of subjects":
+        columns["patient"] = subject
+    header = ",".join(columns)
+    np.savetxt(path, np.stack([*columns.values()], 1), "%.6g", ",", header=header, comments="")
+    return path
+
+
+def _augmented(images: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Each image and its mirror image, under names that do not tell of it."""
+    for number, (name, content) in enumerate(images):
+        mirrored = Image.open(io.BytesIO(content)).transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        for copy, version in enumerate((content, _jpeg(mirrored))):
+            yield f"{Path(name).parent}/{2 * number + copy}.jpg", version
+
+
 def _measured(path: Path) -> tuple[float, float]:
     command = [sys.executable, "-c", _CHILD, str(path), str(path.parent / "home")]
     count, seconds, megabytes = map(float, subprocess.check_output(command).split())
@@ -97,6 +121,12 @@ def _scaling(folder: Path) -> bool:
         "images": [_zip(folder / f"images-{k}.zip", islice(images, 0, None, k)) for k in (10, 1)],
         "rows": [_table(folder / f"rows-{rows}.csv", rows) for rows in (10_000, 100_000)],
     }
+    pairs["augmented images"] = [
+        _zip(folder / f"augmented-{k}.zip", _augmented(islice(images, 0, None, k))) for k in (20, 2)
+    ]
+    for kind in ("rows of subjects", "near copies of rows", "rows in time order"):
+        sizes = (10_000, 100_000)
+        pairs[kind] = [_grouped_table(folder / f"{kind}-{n}.csv", n, kind) for n in sizes]
     met = []
     for name, paths in pairs.items():
         for what, few, many in zip(("time", "memory"), *map(_measured, paths), strict=True):

@@ -24,7 +24,12 @@ _CLASSES_SHOWN = 12
 _THUMBNAILS = 12
 _ROWS, _COLUMNS = 6, 100
 _LISTED_BELOW = ("Skipped:", "Columns left out:")
-_QUESTIONS = {"label": "Label column", "decimal": "Decimal mark", "sheet": "Sheet"}
+_QUESTIONS = {
+    "label": "Label column",
+    "decimal": "Decimal mark",
+    "sheet": "Sheet",
+    "group": "Group by",
+}
 
 
 def headline(title: str, examples: int, shape: Sequence[int], classes: int, task: str) -> None:
@@ -123,7 +128,7 @@ def _index_of(options: Sequence[str], value: str | None) -> int | None:
 
 def _with_columns_reset(**choices: Any) -> dict[str, Any]:
     """Choices that also reset the columns, since another sheet or header has different ones."""
-    return {"label": (), "task": None, "leave_out": (), "use": ()} | choices
+    return {"label": (), "task": None, "leave_out": (), "use": (), "group": None} | choices
 
 
 def controls(settings: Form[Link], draft: Draft) -> None:
@@ -131,7 +136,7 @@ def controls(settings: Form[Link], draft: Draft) -> None:
     edits, choices, parsed = _Corrections(settings, draft), draft.choices, draft.parsed
     if isinstance(error := draft.error, own.Ambiguous) and error.options:
         field = error.choice
-        if not (parsed and field in ("label", "task")):
+        if not (parsed and field in ("label", "task", "group")):
             title = _QUESTIONS.get(field, field.capitalize())
             answer = edits.on("answer", lambda new: {field: new})
             st.selectbox(title, error.options, None, width=300, **answer)
@@ -154,6 +159,7 @@ def controls(settings: Form[Link], draft: Draft) -> None:
         _label_and_task(edits, parsed, label, choices.task or parsed.task)
         if parsed.kind == "table":
             _columns_left_out(edits, choices, parsed, label)
+        _group_by(edits, choices, [column for column in parsed.columns if column not in label])
         if choices.decimal or any(
             "decimal mark" in text for text in (*parsed.warnings, *parsed.notes)
         ):
@@ -199,6 +205,19 @@ def _label_and_task(
     )
 
 
+def _group_by(edits: _Corrections, choices: own.Choices, columns: Sequence[str]) -> None:
+    options = ["", own.NO_GROUPS, *(column for column in columns if column != own.NO_GROUPS)]
+    st.selectbox(
+        "Group by",
+        options,
+        _index_of(options, choices.group) or 0,
+        lambda option: option or "guessed",
+        help="Examples with the same value in this column stay on one side of each split.",
+        width=160,
+        **edits.on("group", lambda new: {"group": new or None}),
+    )
+
+
 def _columns_left_out(
     edits: _Corrections, choices: own.Choices, parsed: own.ParsedData, label: Sequence[str]
 ) -> None:
@@ -233,6 +252,8 @@ def stored(name: str) -> None:
     """Preview an earlier upload, of which only the examples were stored."""
     if description := own.reading(name, _COLUMNS):
         st.write(shell.plain(f"It was read with the {description}."))
+    if grouping := own.grouping(name):
+        st.caption("  \n".join(map(shell.plain, grouping)))
     data = catalogue.load(own.base(name))
     y = np.concatenate([data.pool.y, data.validation.y, data.test.y])
     counts = y.sum(axis=0) if y.ndim == 2 else np.bincount(y, minlength=len(data.classes))
