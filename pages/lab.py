@@ -28,12 +28,14 @@ with turns.take(patience=10):
     with above:
         widgets.draw_row(form, row)
         if shell.is_narrow():
+            page.usable_model_offer(form)
             landscape.button(form)
 
     with st.sidebar:
         main = page.offered(form, "sidebar") if named is None else named
         widgets.draw(form, *(name for name in main if name not in row))
         if not shell.is_narrow():
+            page.usable_model_offer(form)
             landscape.button(form)
         if named is None:
             page.folded(form)

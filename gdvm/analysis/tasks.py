@@ -114,7 +114,8 @@ class ZeroShot(MultiClass):
         return self.vectors[y]
 
     def graded(self, y: Labels) -> Flags:
-        return ~self.seen[y]
+        """The points of unseen classes, or every point if the model trained on all classes."""
+        return ~self.seen[y] | self.seen.all()
 
     def calibration(self, outputs: Floats, y: Labels) -> None:
         return None

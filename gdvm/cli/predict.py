@@ -17,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("run", metavar="RUN", help="a run's id or name, or an exported model's folder or ZIP")
     add("paths", metavar="PATH", nargs="+", type=Path, help="images, a folder, a ZIP or a table")
     add("--variant", help="which of the run's models (default: gdvm)")
+    add("--attributes", type=Path, metavar="FILE", help="a table of new zero-shot classes")
     add("--latent", action="store_true", help="add μ and σ of each input")
     add("--out", "-o", type=Path, metavar="FILE", help="default: standard output")
     tables = parser.add_argument_group("tables", "All of this is guessed if not given.")
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     from gdvm.export.client import ExportClient
 
     store = Store()
-    for path in args.paths:
+    for path in filter(None, [*args.paths, args.attributes]):
         if not path.exists():
             raise InputError(f"There is no file or folder {path}. Check its spelling.")
         if args.out and args.out.exists() and args.out.samefile(path):
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     with ExportClient(store, "prediction") as client, inspect.suggesting_flags():
         model = located if isinstance(located, Path) else located[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
-        (answers,), _ = client.predict([model], args.paths, choices)
+        (answers,), _ = client.predict([model], args.paths, choices, attributes=args.attributes)
     for note in answers.notes:
         prefix = "Warning: " if note in answers.warnings else ""
         print(inspect.printable(prefix + note), file=sys.stderr)  # It may name a file.

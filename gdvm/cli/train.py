@@ -55,7 +55,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"some of {','.join(KINDS)} (default: %(default)s)",
     )
     add(
-        "--recipe", choices=presets.NAMES, default="live", help="the defaults for the options below"
+        "--recipe",
+        choices=presets.NAMES,
+        help="the defaults for the options below (default: live for a bundled set, else auto)",
     )
     for name, setting in FLAGS.items():
         options: dict[str, Any] = {"type": type(setting.default), "choices": setting.choices}
@@ -93,7 +95,7 @@ def _named_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 def _recipe(data: str, args: argparse.Namespace) -> Recipe:
     n_train = None if args.n_train is None else check_whole("n_train", args.n_train, 1, 10**7)
-    if own.is_own(data):
+    if own.is_own(data) or args.recipe == "auto":
         n_train = n_train or capacity(catalogue.load(data))
     settings = presets.preset(args.recipe, data, n_train, latent_dim=args.latent_dim)
     if own.is_own(data) and args.recipe == "live" and settings["n_train"] > _LIVE_EXAMPLES:
@@ -104,7 +106,7 @@ def _recipe(data: str, args: argparse.Namespace) -> Recipe:
 
 def _arms(args: argparse.Namespace) -> list[ArmSpec]:
     if args.arm:
-        return presets.preset_arms(args.recipe, _named_settings(args), map(ArmSpec.parse, args.arm))
+        return list(map(ArmSpec.parse, args.arm))
     names = (name.strip().lower() for name in args.variants.split(","))
     kinds = {check_choice("--variant", name, KINDS) for name in names}
     return [ArmSpec(kind) for kind in KINDS if kind in kinds]
@@ -119,7 +121,10 @@ def _score_again(store: Store, run: Run) -> None:
 
 def run(args: argparse.Namespace) -> int:
     arms = _arms(args)
-    recipe = _recipe(inspect.catalogue_name(args.data, args), args)
+    data = inspect.catalogue_name(args.data, args)
+    args.recipe = args.recipe or ("live" if catalogue.is_bundled(data) else "auto")
+    recipe = _recipe(data, args)
+    arms = presets.preset_arms(args.recipe, _named_settings(args), arms)
     comparison, store = Comparison.of_arms(recipe, arms).resolved(), Store()
     with Scheduler(store, min(len(arms), default_workers())) as scheduler:
         device = devices.choose(scheduler.devices(), args.device, comparison)

@@ -161,6 +161,11 @@ def check_name(name: str) -> None:
     _request(name)
 
 
+def is_bundled(name: str) -> bool:
+    """Whether the data set ships with the package, or is made from one that does."""
+    return not is_own(name) and _request(name).entry.source is None
+
+
 def title(name: str) -> str:
     """The data set's title. For an unknown name, it is the name itself."""
     try:

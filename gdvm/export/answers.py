@@ -38,6 +38,8 @@ class Answers:
     """The notes that cast doubt on some answers."""
     lineup: Lineup | None = None
     """All rows or images that were given, if the inputs came from files."""
+    always_labelled: bool = False
+    """For a multi-label model: whether every input gets at least its likeliest label."""
 
     @property
     def best(self) -> NDArray[np.intp]:
@@ -60,7 +62,9 @@ class Answers:
     def labels(self) -> list[Any]:
         """Each input's class, or for a multi-label model the list of its labels."""
         if self.task == "multilabel":
-            return [list(compress(self.classes, row > 0.5)) for row in self.scores]
+            flags = self.scores > 0.5
+            flags[np.arange(len(flags)), self.best] |= self.always_labelled
+            return [list(compress(self.classes, row)) for row in flags]
         return [self.classes[k] for k in self.best]
 
     def rows(self, *, latent: bool = False) -> Iterator[list[Any]]:

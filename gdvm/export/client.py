@@ -34,8 +34,9 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         choices: Mapping[str, object] | None = None,
         *,
         student_limits: bool = False,
+        attributes: Path | Mapping[str, bytes] | None = None,
     ) -> Predicted:
-        job = self._job("predict", models, source, choices or {}, student_limits)
+        job = self._job("predict", models, source, choices or {}, student_limits, attributes)
         predicted: Predicted = self._lane.run(job)
         return predicted
 

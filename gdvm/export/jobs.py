@@ -83,16 +83,18 @@ def predict(
     inputs: Sequence[Path] | Mapping[str, bytes],
     choices: Mapping[str, Any],
     student_limits: bool,
+    attributes: own.Source | None = None,
 ) -> Predicted:
     """Read the inputs once, and ask each model. The models must share their preprocessing.
 
-    `choices` are fields of `own.Choices`.
+    `choices` are fields of `own.Choices`. `attributes` is a table of new zero-shot classes.
     """
+    limits = own.STUDENT_LIMITS if student_limits else own.LIMITS
     models = [_model(store, source) for source in sources]
+    if attributes:
+        models = [model.with_classes(attributes, limits) for model in models]
     given = inputs if isinstance(inputs, Mapping) or len(inputs) > 1 else inputs[0]
-    prepared = models[0].read(
-        given, own.STUDENT_LIMITS if student_limits else own.LIMITS, **choices
-    )
+    prepared = models[0].read(given, limits, **choices)
     sheet = thumbnails.sheet(prepared.x[: thumbnails.COLUMNS]) if prepared.x.ndim == 4 else b""
     return Predicted([model.answer(prepared) for model in models], base64.b64encode(sheet).decode())
 

@@ -42,7 +42,7 @@ def of(
                 landing["spanFactor"] = covariance_factors(answers.sigma[[i]], basis)[0].tolist()
         if answers.task == "multilabel":
             landing["label"] = ", ".join(label) or "no label"
-        if answers.task == "zeroshot":
+        if not all(answers.seen):
             landing["remark"] = f"Among all classes, seen too: {answers.classes[order[0]]}"
             order = order[~np.array(answers.seen)[order]]
         landing["ranked"] = [(answers.classes[k], float(scores[k])) for k in order[:_RANKED]]

@@ -16,7 +16,7 @@ from torch.nn.functional import normalize
 from gdvm.data import inputs, own
 from gdvm.data.own.limits import Limits
 from gdvm.errors import InputError
-from gdvm.export import digits, saved
+from gdvm.export import digits, new_classes, saved
 from gdvm.export.answers import Answers
 from gdvm.model.gdvm import GDVM
 from gdvm.runs.store import Store
@@ -50,6 +50,7 @@ class Model:
 
     def __init__(self, source: saved.Saved) -> None:
         self.card = card = source.card
+        self._weights = source.weights
         self.classes: list[str] = card["classes"]
         self.input_shape: tuple[int, ...] = tuple(card["input_shape"])
         try:
@@ -68,6 +69,11 @@ class Model:
             ) from None
         self.module = module
         self.scorer = Scorer(module, card["task"], vectors).eval()
+
+    def with_classes(self, attributes: own.Source, limits: Limits = own.LIMITS) -> "Model":
+        """A zero-shot model that chooses among the new classes in this table of attributes."""
+        card = new_classes.added_to(self.card, attributes, limits)
+        return Model(saved.Saved(card, self._weights))
 
     def read(
         self, source: own.Source, limits: Limits = own.LIMITS, **choices: Any
@@ -119,7 +125,12 @@ class Model:
         answers = Answers(
             task, self.classes, prepared.names, scores, mu, sigma_or_none, seen, notes
         )
-        return replace(answers, warnings=prepared.warnings, lineup=prepared.lineup)
+        return replace(
+            answers,
+            warnings=prepared.warnings,
+            lineup=prepared.lineup,
+            always_labelled=bool(self.card.get("always_labelled")),
+        )
 
     def _checked(self, x: NDArray[Any]) -> NDArray[Any]:
         if x.shape[1:] != self.input_shape or not len(x):

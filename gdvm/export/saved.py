@@ -110,6 +110,11 @@ def of(store: Store, arm: Arm) -> Saved:
     }
     if isinstance(held.task, ZeroShot):
         card |= {"class_vectors": held.task.vectors.tolist(), "seen": held.task.seen.tolist()}
+    if held.data.task == "multilabel" and own.is_own(recipe.data):
+        card["always_labelled"] = bool(held.data.whole.y.any(axis=1).all())
+    if held.data.attributes is not None:
+        card["attributes"] = held.data.attributes.tolist()
+        card["attribute_names"] = list(held.data.attribute_names)
     return Saved(card, weights)
 
 

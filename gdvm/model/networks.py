@@ -190,3 +190,17 @@ def initialise(model: nn.Module, generator: torch.Generator) -> None:
             if isinstance(layer, nn.Conv2d) and layer.out_channels == 1:
                 # A lone ReLU channel with negative weights would never pass a pixel or a gradient.
                 layer.weight.abs_()
+
+
+@torch.no_grad()
+def initialise_zero_shot(head: nn.Module) -> None:
+    """Start the head's last layer with zero weights.
+
+    Training corrects the output only where the seen classes' vectors vary. With long vectors, a
+    random start would remain as noise in all other directions, and drown the unseen classes.
+    """
+    *_, last = (layer for layer in head.children() if isinstance(layer, nn.Linear))
+    last.weight.zero_()
+    if any(isinstance(layer, UnitReLU) for layer in head.children()):
+        # A ReLU at zero passes no gradient. This bias has unit length, as the targets have.
+        last.bias.fill_(last.out_features**-0.5)

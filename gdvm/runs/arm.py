@@ -1,6 +1,7 @@
 """An arm is one model's training; a run refers to the arms of one comparison."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,14 +20,14 @@ from gdvm.training.frames import frame_steps
 from gdvm.training.profile import Profile
 from gdvm.training.recipe import Recipe
 
-# Raise this when a change to the code alters what a recipe gives, so that stored arms are not
-# replayed in place of new ones. They still open.
-TRAINING_VERSION = 1
+# Raise a task's version when a change to the code alters what its recipes give, so that stored arms
+# are not replayed in place of new ones. They still open.
+TRAINING_VERSIONS = {"multiclass": 1, "multilabel": 1, "zeroshot": 2}
 
 
-def training_version(device: Device) -> int:
+def training_version(device: Device, task: str) -> int:
     """Apple's GPU is one ahead: its arms of version 1 may have learnt from wrong gradients."""
-    return TRAINING_VERSION + (device.kind == "mps")
+    return TRAINING_VERSIONS[task] + (device.kind == "mps")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Arm:
     fingerprint: str
     steps: tuple[int, ...]
     """The steps at which its frames are taken."""
-    version: int = TRAINING_VERSION
+    version: int = 1
     parent: str | None = None
     """The id of an arm that begins the same way, whose early frames can be taken over."""
     is_recorded: bool = False
@@ -48,11 +49,14 @@ class Arm:
     """`name` and `colour` depend on the run that the arm was read from."""
 
     @classmethod
-    def plan(cls, recipe: Recipe, device: Device, data: Dataset | None = None) -> Self:
+    def plan(
+        cls, recipe: Recipe, device: Device, data: Dataset | None = None, version: int | None = None
+    ) -> Self:
+        """The arm of a recipe, under today's training code unless `version` names an older one."""
         data = data or catalogue.load(recipe.data)
         recipe = recipe.resolved(data)
         fingerprint, device = data.fingerprint, device.for_data(data)
-        version = training_version(device)
+        version = version or training_version(device, data.task)
         name = name_for(recipe.to_dict(), fingerprint, device, version)
         return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)), version)
 
@@ -100,7 +104,10 @@ class Arm:
     @property
     def is_outdated(self) -> bool:
         """Whether today's code would give another result."""
-        return self.version != training_version(self.device)
+        tasks = list(TRAINING_VERSIONS)
+        with suppress(InputError, OSError):  # Without its data, it may be of any task.
+            tasks = [catalogue.load(self.recipe.data).task]
+        return all(self.version != training_version(self.device, task) for task in tasks)
 
     @cached_property
     def _start(self) -> str:

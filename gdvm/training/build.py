@@ -80,6 +80,8 @@ def model(
 ) -> GDVM:
     outputs = len(data.classes) if data.attributes is None else data.attributes.shape[1]
     built = network(recipe, data.input_shape, outputs, masks, noise)
+    if data.task == "zeroshot":
+        networks.initialise_zero_shot(built.head)
     assert isinstance(built.trunk, Trunk)
     built.trunk.in_bfloat16 = device.for_data(data).precision == "bfloat16"
     layout = torch.contiguous_format if device.kind == "mps" else torch.channels_last

@@ -1,4 +1,4 @@
-"""The named recipes, `live`, `paper` and `best`, as they apply to a data set."""
+"""The named recipes, `live`, `auto`, `paper` and `best`, as they apply to a data set."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -10,10 +10,16 @@ from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import ArmSpec
 from gdvm.spec.recipe import MAX_EPOCHS, SETTINGS
 from gdvm.spec.tasks import TASKS
+from gdvm.training import auto
 from gdvm.training.examples import capacity
 from gdvm.training.recipe import Recipe
 
-TITLES = {"live": "Live: trains in seconds", "paper": "The paper’s (slow)", "best": "Best (slow)"}
+TITLES = {
+    "live": "Live: trains in seconds",
+    "auto": "Auto: a model to use",
+    "paper": "The paper’s (slow)",
+    "best": "Best (slow)",
+}
 NAMES = tuple(TITLES)
 
 Settings = dict[str, Any]
@@ -120,18 +126,19 @@ def preset(
 ) -> Settings:
     """The settings that the named recipe gives a `Recipe` on this data set.
 
-    `loaded` is the data set, if it is at hand. `live` fits its rate to `n_train` and its β to
-    `latent_dim`, and `best` fits its epochs to `n_train`.
+    `loaded` is the data set, if it is at hand. `live` fits its rate to `n_train`, and `auto` and
+    `best` their epochs. `live` and `auto` fit their β to `latent_dim`.
     """
     loaded = loaded or catalogue.load(data)
     settings = untuned(name, data, n_train, loaded)
+    if latent_dim is not None:
+        latent_dim = SETTINGS["latent_dim"].check("latent_dim", latent_dim)
+    if name == "auto" and latent_dim:
+        settings["beta"] = kl_weight.carried(settings["beta"], settings["latent_dim"], latent_dim)
     if name != "live":
         return settings
     weight = KL_WEIGHTS.get(data) or task_weight(loaded)
-    dimension = SETTINGS["latent_dim"].check(
-        "latent_dim", Recipe.latent_dim if latent_dim is None else latent_dim
-    )
-    beta = kl_weight.beta_for(weight, dimension)
+    beta = kl_weight.beta_for(weight, latent_dim or Recipe.latent_dim)
     return settings | {"beta": beta} | _tuned_rate(data, settings["n_train"])
 
 
@@ -147,6 +154,8 @@ def untuned(
     if n_train is None:
         n_train = min(Recipe().n_train, capacity(loaded))
     settings: Settings = {"data": data, "n_train": n_train}
+    if name == "auto":
+        return settings | auto.model(loaded) | auto.length(n_train) | sigma_start(loaded)
     if name == "best":
         return settings | best(loaded, n_train)
     if name == "live":
@@ -158,8 +167,8 @@ def untuned(
 def preset_arms(name: str, named: Collection[str], arms: Iterable[ArmSpec]) -> list[ArmSpec]:
     """The arms as the named recipe trains them, given which settings the user has `named`.
 
-    If β is left to `live`, an arm with a dimension of its own gets the same KL weight as the rest.
+    If β is left to `live` or `auto`, an arm with a dimension of its own gets the others' KL weight.
     """
-    if name != "live" or "beta" in named:
+    if name not in ("live", "auto") or "beta" in named:
         return list(arms)
     return [arm.at_shared_weight() for arm in arms]

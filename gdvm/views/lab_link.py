@@ -162,15 +162,13 @@ class LabLink(Link):
 
     def defaults(self, values: Values) -> dict[str, Any]:
         """The controls' defaults come from the chosen recipe, for the data, size and dimension."""
-        declared = super().defaults(values)
+        declared, latent_dim = super().defaults(values), values.get("latent_dim")
         values = declared | dict(values)
         if not (data := self.data(values)):
             return declared
         most = len(data.pool.y)
         n_train = min(values["n_train"], most)
-        preset = presets.preset(
-            values["recipe"], values["data"], n_train, data, values["latent_dim"]
-        )
+        preset = presets.preset(values["recipe"], values["data"], n_train, data, latent_dim)
         from_recipe = {name: preset[name] for name in IN_LAB if name in preset and name != "data"}
         return declared | from_recipe | {"n_train": min(DEFAULTS["n_train"], most)}
 
@@ -275,7 +273,7 @@ class LabLink(Link):
     def comparison(self, values: Values) -> Comparison:
         """The arms that the state asks for. The named recipe sets what has no control."""
         data = self._load(values["data"])
-        chosen = presets.preset(values["recipe"], values["data"], loaded=data)
+        chosen = presets.preset(values["recipe"], values["data"], values["n_train"], data)
         chosen |= {name: values[name] for name in IN_LAB}
         if chosen["network"] in CONVOLUTIONAL and not data.is_images:
             chosen["network"] = "auto"

@@ -44,3 +44,13 @@ def test_a_links_playhead_lasts_until_the_run_changes():
 def test_projector_mode_names_the_data_set(opened):
     page = opened("lab", data="moons", projector="true")
     assert "**Two moons**" in [text.value for text in page.markdown]
+
+
+def test_own_data_opens_in_two_dimensions_with_a_way_to_a_usable_model(opened, upload):
+    page = opened("lab", data=upload())
+    assert any("can cost" in caption.value for caption in page.caption)
+    page.button("lab-usable").click().run()
+    values = page.session_state["lab form"]["values"]
+    assert (values["recipe"], values["latent_dim"], values["network"]) == ("auto", 16, "wide")
+    for shown in (page, opened("lab", data="moons")):
+        assert not any("can cost" in caption.value for caption in shown.caption)

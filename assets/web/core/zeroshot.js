@@ -23,7 +23,7 @@ export class UnseenSamples extends Samples {
   }
 
   truth(index) {
-    return `${super.truth(index)} (${this.isScored(index) ? "unseen" : "seen"})`;
+    return `${super.truth(index)} (${this.isScored(index) && !this.trainedOn ? "unseen" : "seen"})`;
   }
 
   describe(index, predicted) {
@@ -40,10 +40,11 @@ export class UnseenSamples extends Samples {
   }
 
   get scoreName() {
-    return "unseen acc.";
+    return this.trainedOn ? super.scoreName : "unseen acc.";
   }
 
   get explanation() {
+    if (this.trainedOn) return "The model has trained on every class. It takes new ones by their attributes.";
     const grey = this.seenCount ? ` Grey: ${this.seenCount} seen classes.` : "";
     return `In colour: ${this.unseen.length} unseen classes, known only by their attributes. Only they are scored.${grey}`;
   }
@@ -54,7 +55,8 @@ export class UnseenSamples extends Samples {
 
   legend({ head, latentDim }) {
     if (head === "relu") return ["No decision regions with a ReLU head"];
-    return [latentDim > 2 ? "No decision regions above 2-D" : "Shading: the predicted unseen class"];
+    if (latentDim > 2) return ["No decision regions above 2-D"];
+    return [`Shading: the predicted ${this.trainedOn ? "" : "unseen "}class`];
   }
 
   remark({ run: { head, latentDim }, maps, planes }) {

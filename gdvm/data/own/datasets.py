@@ -97,8 +97,6 @@ def _build(name: str) -> Dataset:
     division = parsed.divide(names.parsed(name).form)
     if not all(map(len, division)):
         raise InputError(f"{parsed.title} has too few different examples for this split. Add more.")
-    if parsed.attributes and names.is_everything(name):
-        raise InputError(f"Zero-shot data needs classes to stay unseen. Use {names.base(name)}.")
     x = _backbone_features(name) if backbone(name) else parsed.images
     if x is None:
         x = vectorizer.apply(_fit_steps(parsed, name, division), parsed.features)
@@ -122,6 +120,8 @@ def preprocessing(name: str) -> dict[str, Any]:
     parsed = storage.load(name)
     division = parsed.divide(names.parsed(name).form)
     table = {"label": list(parsed.label), "header": list(parsed.columns), "named": parsed.header}
+    if parsed.attributes and parsed.attributes.shift:
+        table["attribute_shift"] = list(parsed.attributes.shift)
     if parsed.images is None:
         return {"kind": "table", "columns": _fit_steps(parsed, name, division), **table}
     return {

@@ -59,6 +59,7 @@ class _FeatureRecord(TypedDict):
 
 class _OptionalAbout(TypedDict, total=False):
     white: float
+    attribute_shift: tuple[float, ...]
 
 
 class _Sources(TypedDict):
@@ -126,6 +127,8 @@ def _contents(parsed: ParsedData) -> tuple[dict[str, Any], Arrays]:
         arrays["photo_ends"] = np.cumsum(list(map(len, parsed.photos)))
     if parsed.attributes:
         arrays["attributes"] = parsed.attributes.matrix
+        if parsed.attributes.shift:
+            record["attribute_shift"] = parsed.attributes.shift
     return record, arrays
 
 
@@ -210,6 +213,7 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
     record = _read_about(name)
     arrays, attributes = _read_arrays(name, record, photos=photos), record["attributes"]
     copies = np.split(arrays["photos"], arrays["photo_ends"][:-1]) if "photos" in arrays else []
+    shift = record.get("attribute_shift", ())
     columns = zip(record["features"], arrays.get("columns", ()), strict=True)
     return ParsedData(
         title=record["title"],
@@ -232,7 +236,7 @@ def load(name: str, *, photos: bool = False) -> ParsedData:
             for index, entry in enumerate(record["features"])
             if f"words_{index}" in arrays
         },
-        attributes=Attributes(attributes, arrays["attributes"]) if attributes else None,
+        attributes=Attributes(attributes, arrays["attributes"], shift) if attributes else None,
     )
 
 

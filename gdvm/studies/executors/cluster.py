@@ -9,7 +9,7 @@ from typing import Any
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
-from gdvm.runs.arm import TRAINING_VERSION
+from gdvm.runs.arm import TRAINING_VERSIONS
 from gdvm.runs.store import Store
 from gdvm.storage.files import writing_to
 from gdvm.studies.executors.base import Executor, Message
@@ -64,7 +64,7 @@ class Cluster(Executor):
             raise TrainingError(
                 f"A worker could not load gdvm ({error}). Install it on every worker."
             ) from None
-        if any(survey["version"] != TRAINING_VERSION for survey in surveys):
+        if any(survey["version"] != TRAINING_VERSIONS for survey in surveys):
             raise TrainingError("A worker has another version of gdvm. Install this one there.")
         offers = [dict(survey["devices"]) for survey in surveys]
         common = [

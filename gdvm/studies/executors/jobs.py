@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
-from gdvm.runs.arm import TRAINING_VERSION
+from gdvm.runs.arm import TRAINING_VERSIONS
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import train
 from gdvm.storage.files import writing_to
@@ -46,7 +46,7 @@ def survey() -> Message:
     names["cuda"] = torch.cuda.get_device_name() if gpus else ""
     description: Message = {"names": names, "torch": torch.__version__.partition("+")[0]}
     description |= {"devices": tuple(available), "faults": available.faults}
-    return description | {"gpus": gpus, "version": TRAINING_VERSION}
+    return description | {"gpus": gpus, "version": TRAINING_VERSIONS}
 
 
 def warm_up() -> Message:

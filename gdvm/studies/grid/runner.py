@@ -80,16 +80,15 @@ class Runner:
         self._plan, self._store, self._executor = plan, store, executor
         study, data = plan.study, catalogue.load(plan.study.data)
         device = executor.device.for_data(data)
-        self.id = files.name_for(
-            study.to_dict(), data.fingerprint, device, training_version(device)
-        )
+        version = training_version(device, data.task)
+        self.id = files.name_for(study.to_dict(), data.fingerprint, device, version)
         self.path = (folder or results.folder(store)) / f"{self.id}.json"
         try:
             self.results = Results.read(self.path)
         except (FileNotFoundError, NotADirectoryError, DamagedError):
             hardware = executor.hardware(device.precision)
             self.results = Results(study, data.task, list(data.classes), device, hardware)
-        self.results.version, self.results.fingerprint = training_version(device), data.fingerprint
+        self.results.version, self.results.fingerprint = version, data.fingerprint
         self.earlier = resume.Earlier(earlier or replace(self.results, trials=[]), self.results)
         self._inputs = math.prod(data.input_shape)
         self._timings = {} if timings is None else timings

@@ -91,6 +91,8 @@ class Verdict:
     """The final models' settings, by variant."""
     run: str | None = None
     """The run id of the final models."""
+    knows_every_class: bool = False
+    """Whether the final models trained on every class. Older zero-shot ones did not."""
     warnings: tuple[str, ...] = ()
     """Warnings about columns that may give the label away."""
     suspects: tuple[str, ...] = ()
@@ -195,7 +197,7 @@ class Verdict:
             else "the default"
         )
         trained_on = f"all {self.examples:,} examples, so their own scores are not held out"
-        if self.task == "zeroshot":
+        if self.task == "zeroshot" and not self.knows_every_class:
             trained_on = (
                 "every example of the seen classes; the unseen ones had a say in that choice"
             )

@@ -1,6 +1,5 @@
 """The study behind a verdict: repeated splits of one's own data, each tuned by itself."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
@@ -12,6 +11,7 @@ from gdvm.studies.grid import selection
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import LINEAR, Settings, Study
+from gdvm.training import auto
 from gdvm.training.examples import capacity
 from gdvm.training.presets import sigma_start
 from gdvm.training.recipe import Recipe
@@ -19,39 +19,22 @@ from gdvm.training.recipe import Recipe
 _PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _DECAYS = (0.0, 0.001, 0.01)
 _BETAS = (0.1, 1.0, 3.0)  # In 16 dimensions. Collapse begins near β = the dimension.
-_FEWEST_STEPS = 100  # Twenty epochs of a few dozen examples would be too few to fit them.
 _MANY = 3000  # Examples. Beyond this, five splits give a narrow interval.
 
 
 def design(name: str) -> Study:
-    """Settings that suit the data's size and kind. docs/verdict.md says how they were chosen."""
+    """The `auto` recipe, with a search over each network's regulariser."""
     data = catalogue.load(name)
     count = size(data)
-    dimensions = 16 if len(data.classes) <= 12 and data.task != "zeroshot" else 64
-    # The other tasks' losses are smaller than a cross-entropy, so the same β weighs more.
-    weight = {"multilabel": 1 / len(data.classes), "zeroshot": 0.01}.get(data.task, 1)
-    batch = min(max(count // 15, 32), 128)
-    epochs = min(max(round(20 * math.sqrt(_MANY / count)), 8), 20)
-    settings: Settings = {
-        "n_train": "all",
-        "latent_dim": dimensions,
-        "schedule": "one-cycle",
-        "batch_size": batch,
-        "epochs": max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(count / batch))),
-        **sigma_start(data),
-    }
-    if data.is_images:
-        settings |= {"network": "small", "dropout": 0.3}
-    else:
-        settings |= {"network": "wide", "dropout": 0.2}
-    betas = [float(f"{beta * weight * dimensions / 16:.1g}") for beta in _BETAS]
+    settings = {"n_train": "all"} | auto.model(data) | auto.length(count) | sigma_start(data)
+    del settings["beta"]  # The search chooses it.
     return Study(
         data=name,
         title=catalogue.title(name),
         variants=[*DEFAULT_KINDS, LINEAR],
         seeds=10 if count <= _MANY else 5,
         settings=settings,
-        search=[{"beta": betas}, {"weight_decay": list(_DECAYS)}],
+        search=[{"beta": auto.scaled_betas(data, _BETAS)}, {"weight_decay": list(_DECAYS)}],
     )
 
 
@@ -68,12 +51,8 @@ def choices(study: Study, variant: str) -> list[Settings]:
 
 
 def final_recipe(study: Study, variant: str, choice: Settings) -> Recipe:
-    """The final model's recipe. It takes all frames, so that its weights are stored.
-
-    It trains on every example, except that a zero-shot model needs its unseen classes.
-    """
-    is_zero_shot = catalogue.load(study.data).task == "zeroshot"
-    name = study.data if is_zero_shot else own.everything(study.data)
+    """The recipe for every example. It takes all frames, so that its weights are stored."""
+    name = own.everything(study.data)
     n_train = capacity(catalogue.load(name), "refit")
     fixed = {"data": name, "variant": variant, "stage": "refit", "n_train": n_train}
     return Recipe.from_dict(study.settings | choice | fixed)

@@ -126,7 +126,7 @@ class VerdictRunner:
             if any("error" in (store.outcome(arm) or {}) for arm in run.arms):
                 self._shelf.remove([run.id])
             else:
-                verdict = replace(verdict, chosen=chosen, run=run.id)
+                verdict = replace(verdict, chosen=chosen, run=run.id, knows_every_class=True)
             verdict.write(_path(self._shelf, verdict.data))
         return verdict
 
@@ -210,7 +210,9 @@ def discard(name: str, shelf: Shelf) -> None:
         with suppress(InputError, OSError):
             results = Results.read(path)
             device = Device(*results.device)
-            trained += [Arm.plan(Recipe.from_dict(t.recipe), device).id for t in results.trials]
+            for trial in results.trials:
+                arm = Arm.plan(Recipe.from_dict(trial.recipe), device, version=results.version)
+                trained.append(arm.id)
     shelf.remove([entry.run.id for entry in runs_on(name, shelf)])
     shutil.rmtree(_folder(shelf, name), ignore_errors=True)
     own.remove(name, shelf.owner)

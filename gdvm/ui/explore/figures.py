@@ -31,7 +31,8 @@ def _whole_test(arm: Arm, frame: Frame) -> str:
 def _measured_on(run: Run) -> str:
     held, kind = points.of(run), run.profile.frames_on
     count = int(held.task.graded(held.shown.y).sum())
-    among = f" of the {len(held.unseen)} unseen classes only," if is_zero_shot(run) else ""
+    has_unseen = is_zero_shot(run) and not run.profile.trained_on_everything
+    among = f" of the {len(held.unseen)} unseen classes only," if has_unseen else ""
     text = (
         f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
         "picture."
@@ -108,7 +109,7 @@ def attribute_chart(frames: Frames) -> None:
         )
         st.plotly_chart(figure, config=CHART_CONFIG)
         st.caption(
-            "Each unseen class’s vector, and under it the mean that each network predicts for "
+            "Each scored class’s vector, and under it the mean that each network predicts for "
             "that class’s points. The vectors have unit length"
             + ("." if task.rectified else ", and 0 is the seen classes’ mean.")
         )

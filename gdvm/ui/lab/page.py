@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 import streamlit as st
 
-from gdvm.data import catalogue
+from gdvm.data import catalogue, own
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.server import launch
@@ -70,6 +70,23 @@ def folded(form: LabForm) -> None:
         with (section := st.expander(place.capitalize(), key=place, on_change=form.hold)):
             if section.open:
                 widgets.draw(form, *offered(form, place))
+
+
+def usable_model_offer(form: LabForm) -> None:
+    """On the user's own data, say what the teaching recipe costs, and offer the `auto` recipe."""
+    is_offered = own.is_own(form["data"]) and form["recipe"] == "live" and not form["controls"]
+    if not is_offered or not (data := form.link.data(form.values)):
+        return
+
+    def switch() -> None:
+        kept = {name: form[name] for name in ("data", "device", "seed")}
+        form.open(form.link.require(kept | {"recipe": "auto", "n_train": len(data.pool.y)}))
+
+    st.caption(
+        "These settings are for teaching. In 2-D they can cost several points of accuracy, and "
+        "much more with many classes or labels."
+    )
+    st.button("Train a model to use", key="lab-usable", on_click=switch, width="stretch")
 
 
 def live_view(form: LabForm, shown: view.Shown, row: Sequence[str]) -> None:

@@ -58,15 +58,26 @@ def _scene(arm: Arm, frame: Frame) -> wire.Json:
     return scene
 
 
+def _classes_uploader(run: Run) -> str:
+    return f"runs-classes-{run.recipe.data}"
+
+
 def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) -> Predicted:
     """The models' predictions. They are kept in the session, since every rerun asks again."""
+    table = st.session_state.get(_classes_uploader(run))
+    if table:
+        key = f"{key} {table.file_id}"
     if st.session_state.get(_RESULT, [None])[0] != (run.id, key):
         if key.startswith("upload"):
             shell.visitor().spend("computations", key)
         predictor = services.current().predictions
         settled = st.session_state.setdefault(_SETTLED, {})
         predicted = predictor.predict(
-            arms, files, settled, student_limits=not shell.visitor().is_teacher
+            arms,
+            files,
+            settled,
+            student_limits=not shell.visitor().is_teacher,
+            attributes={table.name: table.getvalue()} if table else None,
         )
         st.session_state[_RESULT] = (run.id, key), predicted
     result: Predicted = st.session_state[_RESULT][1]
@@ -194,5 +205,11 @@ def show(entry: ShelvedRun) -> None:
                 file = f"{parts.stem(run, entry.name)}-predictions.csv"
                 label = f"{name}’s predictions (CSV)"
                 download_buttons.show("predictions", Download(label, file, answers.csv))
+        if points.of(run).data.task == "zeroshot":
+            st.file_uploader(
+                "New classes to choose among: a table with each one’s name and attributes",
+                key=_classes_uploader(run),
+                max_upload_size=shell.upload_megabytes(),
+            )
         for note in result.answers[0].notes[len(result.answers[0].warnings) :] if result else ():
             st.caption(shell.plain(note))

@@ -23,19 +23,21 @@ class Attributes(NamedTuple):
     names: tuple[str, ...]
     matrix: NDArray[np.float32]
     """The attribute values, of the shape (classes, attributes)."""
+    shift: tuple[float, ...] = ()
+    """What was added to each attribute, if any had negative values."""
 
 
-def _key(name: str) -> str:
+def class_key(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").replace("+", " ").split())
 
 
-def _transposed(table: RawTable) -> RawTable:
+def transposed(table: RawTable) -> RawTable:
     rows = zip(*(column.texts() for column in table.columns), strict=True)
     columns = [Column.of("class", table.names[1:]), *(Column.of(r[0], r[1:]) for r in rows)]
     return RawTable(table.name, tuple(columns), np.arange(2, len(table.columns) + 1))
 
 
-def _values(column: Column, table: RawTable, mark: str | None) -> NDArray[np.float64] | None:
+def values_in(column: Column, table: RawTable, mark: str | None) -> NDArray[np.float64] | None:
     texts = [_WORDS.get(text.lower(), text) for text in column.texts()]
     if set(texts) == {"1", ""}:
         texts = [text or "0" for text in texts]
@@ -47,11 +49,11 @@ def read(
     table: RawTable, classes: Sequence[str], choices: Choices, notes: ImportNotes
 ) -> Attributes | None:
     """Read each class's attributes. None if the table is about something else."""
-    keys = list(map(_key, classes))
-    if len(table) <= 2000 and len({*map(_key, table.names)} & {*keys}) > len(keys) / 2:
-        table = _transposed(table)
-    names = max(table.columns[:3], key=lambda c: len({*map(_key, c.texts())} & {*keys}))
-    written = list(map(_key, names.texts()))
+    keys = list(map(class_key, classes))
+    if len(table) <= 2000 and len({*map(class_key, table.names)} & {*keys}) > len(keys) / 2:
+        table = transposed(table)
+    names = max(table.columns[:3], key=lambda c: len({*map(class_key, c.texts())} & {*keys}))
+    written = list(map(class_key, names.texts()))
     rows = {key: row for row, key in enumerate(written)}
     lacking = [name for name, key in zip(classes, keys, strict=True) if key not in rows]
     is_meant = choices.task == "zeroshot" or vocabulary.is_about_attributes(table.name)
@@ -59,7 +61,7 @@ def read(
         return None
     mark = numbers.decimal_mark(table, choices)
     others = [c for c in table.columns if c is not names and not vocabulary.is_identifier(c.name)]
-    values_by_name = {c.name: v for c in others if (v := _values(c, table, mark)) is not None}
+    values_by_name = {c.name: v for c in others if (v := values_in(c, table, mark)) is not None}
     if len(values_by_name) < 2 or (not is_meant and (lacking or len(values_by_name) < 3)):
         return None
     if lacking or len(rows) < len(written):
@@ -73,7 +75,10 @@ def read(
     if np.isnan(matrix).any():
         notes.info.append("A missing attribute is its mean over the classes.")
         matrix = np.where(np.isnan(matrix), np.nanmean(matrix, axis=0), matrix)
+    shift: tuple[float, ...] = ()
     if matrix.min() < 0:
         notes.info.append("Attributes with negative values were shifted to begin at 0.")
-        matrix -= matrix.min(axis=0).clip(max=0)
-    return Attributes(tuple(values_by_name), matrix[[rows[key] for key in keys]].astype(np.float32))
+        shift = tuple((-matrix.min(axis=0)).clip(min=0).tolist())
+        matrix += shift
+    by_class = matrix[[rows[key] for key in keys]].astype(np.float32)
+    return Attributes(tuple(values_by_name), by_class, shift)
