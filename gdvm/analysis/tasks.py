@@ -24,6 +24,11 @@ def f1_per_label(predicted: Flags, y: Flags) -> Floats:
     return f1
 
 
+def balanced_accuracy(predicted: Labels, y: Labels) -> float:
+    """The mean, over the classes in `y`, of the share of their examples that is answered right."""
+    return float(np.mean([(predicted[y == k] == k).mean() for k in np.unique(y)]))
+
+
 class MultiClass:
     name: ClassVar[str] = "multiclass"
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsRestClassifier
 
-from gdvm.analysis.tasks import MultiLabel, ZeroShot
+from gdvm.analysis.tasks import MultiLabel, ZeroShot, balanced_accuracy
 from gdvm.data import catalogue
 from gdvm.training import examples
 from gdvm.training.frames import Metrics
@@ -69,4 +69,7 @@ def answers(recipe: Recipe, penalty: float, *, on_test: bool) -> Answers:
 
 def score(recipe: Recipe, penalty: float, *, on_test: bool) -> Metrics:
     predicted, truth, loss = answers(recipe, penalty, on_test=on_test)
-    return examples.task(recipe).scores(predicted, truth) | {"loss": loss}
+    scores = examples.task(recipe).scores(predicted, truth) | {"loss": loss}
+    if truth.ndim == 1:
+        scores["balanced_accuracy"] = balanced_accuracy(predicted, truth)
+    return scores

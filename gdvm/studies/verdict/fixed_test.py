@@ -18,6 +18,7 @@ from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.studies.grid import linear
 from gdvm.studies.grid.results import StudyTrial
+from gdvm.studies.verdict.class_scores import answered
 from gdvm.training import examples
 from gdvm.training.recipe import Recipe
 
@@ -50,10 +51,8 @@ def _pseudovalues_for(recipe: Recipe, answers: Sequence[NDArray[Any]], groups: R
 
 def of_networks(arms: Sequence[Arm], store: Store, groups: Rows) -> list[float]:
     """The pseudovalues of one variant. An arm's last frame has its outputs on the test examples."""
-    recipe = arms[0].recipe
-    task, y = examples.task(recipe), examples.held_out(recipe).y
-    answers = [task.decide(store.frame(arm, arm.steps[-1]).outputs, y) for arm in arms]
-    return _pseudovalues_for(recipe, answers, groups)
+    answers = [answered(arm, store).predicted for arm in arms]
+    return _pseudovalues_for(arms[0].recipe, answers, groups)
 
 
 def of_linear_models(trials: Sequence[StudyTrial], groups: Rows) -> list[float]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, Self
 
-from gdvm.analysis.intervals import Estimate, differences, estimate
+from gdvm.analysis.intervals import Estimate, differences, estimate, mean_difference
 from gdvm.data.own.import_notes import listed
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.metrics import METRICS
@@ -23,6 +23,7 @@ _WIDEST_MARGIN = 4.0
 # The textbook correction lets unstable learners claim up to 8% false differences at a stated 5%.
 # benchmarks/coverage.py shows what this factor on the overlap makes of that.
 _CAUTION = 1.5
+_NEAR_CHANCE = 2.0  # Points.
 
 
 class SplitScore(NamedTuple):
@@ -41,7 +42,7 @@ def cautious_gain(gains: Sequence[float], overlap: float, examples: int) -> Esti
     It is never narrower than three examples each way. Models that agree on all n examples have
     no spread, and may still disagree on 3/n of new ones.
     """
-    gain = estimate(gains, _CAUTION * overlap)
+    gain = mean_difference(gains, _CAUTION * overlap)
     return gain._replace(margin=max(gain.margin or 0.0, 300 / examples))
 
 
@@ -84,7 +85,13 @@ class Verdict:
     grouping: tuple[str, ...] = ()
     """Sentences on which examples stayed together, and why."""
     guessing: float | None = None
-    """The accuracy of always naming the commonest class."""
+    """The best score of giving every example the same answer."""
+    balanced: dict[str, float] = field(default_factory=dict)
+    """Each variant's balanced accuracy in percent, if the classes are uneven."""
+    never_predicted: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each network, the tested classes that it never gave as an answer."""
+    at_edge: dict[str, Settings] = field(default_factory=dict)
+    """The variants whose best setting is the first or last that was tried, with that setting."""
     obstacle: str = ""
     """Why the data could not be split, if it could not."""
     chosen: dict[str, Settings] = field(default_factory=dict)
@@ -167,7 +174,7 @@ class Verdict:
             )
         # On one test set, the losses' spread over seeds says too little.
         if not self.own_test and len(losses := self.differences(BASELINE, "loss")) > 1:
-            change = estimate(losses, _CAUTION * self.overlap)
+            change = mean_difference(losses, _CAUTION * self.overlap)
             if abs(change.mean) > max(change.margin or 0, 0.005):
                 remarks.append(
                     f"GDVM’s {self._loss} is clearly {'higher' if change.mean > 0 else 'lower'}: "
@@ -179,13 +186,48 @@ class Verdict:
                 remarks.append(f"{linear} beats GDVM by {-gain.mean:.1f} points.")
             elif gain.mean <= 0:
                 remarks.append(f"{linear} did at least as well as GDVM.")
-        best = max((self.mean(variant) or 0 for variant in self.outcomes), default=math.inf)
-        if self.guessing is not None and best <= self.guessing + 2:
-            remarks.append(
-                f"No model does much better than always naming the commonest class "
-                f"({self.guessing:.1f}%). Check the labels."
-            )
-        return remarks
+        return [*remarks, *self._at_chance(), *self._unused_classes(), *self._at_edge()]
+
+    def _at_chance(self) -> list[str]:
+        if self.guessing is None or not self.outcomes:
+            return []
+        commonest = "labels" if self.task == "multilabel" else "class"
+        guess = f"always naming the commonest {commonest} ({self.guessing:.1f}%)"
+        if max(self.mean(v) or 0 for v in self.outcomes) <= self.guessing + _NEAR_CHANCE:
+            return [f"No model does much better than {guess}. Check the labels."]
+        at_chance = []
+        for variant in (METHOD, BASELINE):
+            if leads := [split.score - self.guessing for split in self.outcomes.get(variant, ())]:
+                lead = estimate(leads, self.overlap)
+                if lead.mean <= max(lead.margin or 0, _NEAR_CHANCE):
+                    at_chance.append(self._subject(variant))
+        if not at_chance:
+            return []
+        verb = "are" if len(at_chance) > 1 else "is"
+        sentence = f"{' and '.join(at_chance)} {verb} at chance: not clearly better than {guess}."
+        return [sentence[0].upper() + sentence[1:]]
+
+    def _unused_classes(self) -> list[str]:
+        by_classes: dict[tuple[str, ...], list[str]] = {}
+        for variant in (METHOD, BASELINE):
+            if classes := self.never_predicted.get(variant):
+                by_classes.setdefault(classes, []).append(self._subject(variant))
+        return [
+            f"In the tests, {' and '.join(models)} never predicted {listed(classes)}."
+            for classes, models in by_classes.items()
+        ]
+
+    def _at_edge(self) -> list[str]:
+        edges = [f"{wording.settings(c)} for {self._subject(v)}" for v, c in self.at_edge.items()]
+        if not edges:
+            return []
+        return [
+            f"The best setting lies at the edge of those tried ({'; '.join(edges)}), so a value "
+            "beyond it might do better."
+        ]
+
+    def _subject(self, variant: str) -> str:
+        return "the CNN" if variant == BASELINE else self.model(variant)
 
     @property
     def about_the_model(self) -> str:
@@ -224,6 +266,8 @@ class Verdict:
                 | {"loss": self.mean(variant, "loss"), "gain": gain and gain.mean}
                 | {"low": low, "high": high}
             )
+            if self.balanced:
+                records[-1]["balanced_accuracy"] = self.balanced.get(variant)
             if self.suspects:
                 records[-1]["suspect_columns"] = "; ".join(self.suspects)
                 records[-1]["mean_without_suspects"] = self.without_suspects.get(variant)
@@ -235,18 +279,21 @@ class Verdict:
             scores, loss = [outcome.score for outcome in outcomes], self.mean(variant, "loss")
             gain = None if variant == METHOD else self.gain(variant)
             picks = Counter(wording.settings(outcome.choice) for outcome in outcomes).most_common(1)
-            without = {}
+            optional = {}
+            if self.balanced:
+                score = self.balanced.get(variant)
+                optional["balanced accuracy, %"] = "" if score is None else f"{score:.1f}"
             if self.suspects:
                 score = self.without_suspects.get(variant)
                 heading = f"without {listed(self.suspects, 2)}, %"
-                without[heading] = "" if score is None else f"{score:.1f}"
+                optional[heading] = "" if score is None else f"{score:.1f}"
             rows.append(
                 {
                     "model": self.model(variant),
                     f"held-out {METRICS[self.metric].title}, %": (
                         wording.spread(estimate(scores), 1) if scores else "diverged"
                     ),
-                    **without,
+                    **optional,
                     "GDVM’s gain [95%]": wording.gain(gain, 1),
                     self._loss: "" if loss is None else f"{loss:.3f}",
                     "chosen most": "".join(f"{pick} ({times}×)" for pick, times in picks),

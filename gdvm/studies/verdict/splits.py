@@ -93,6 +93,12 @@ class Splits:
         return fmean(plan.overlap for plan in self._plans)
 
 
+def is_at_edge(study: Study, variant: str, choice: Settings) -> bool:
+    """Whether a value beyond the choice went untried. Nothing lies beyond a penalty of zero."""
+    first, *_, last = choices(study, variant)
+    return choice in (first, last) and all(choice.values())
+
+
 def chosen(results: Results, variant: str) -> Settings | None:
     """The final model's settings: the best over all the splits' validation points."""
     tried = selection.candidates(results.of({"variant": variant}, final=False))

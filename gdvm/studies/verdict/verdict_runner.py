@@ -21,11 +21,11 @@ from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor
-from gdvm.studies.grid.results import Results
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.runner import Runner
-from gdvm.studies.grid.study import LINEAR
+from gdvm.studies.grid.study import LINEAR, Settings
 from gdvm.studies.landscape import results as landscapes
-from gdvm.studies.verdict import splits
+from gdvm.studies.verdict import class_scores, splits
 from gdvm.studies.verdict.result import SplitScore, Verdict
 from gdvm.training.devices import Device
 from gdvm.training.recipe import Recipe
@@ -74,6 +74,7 @@ class VerdictRunner:
         y = np.concatenate([data.whole.y, data.test.y])
         has_own_test = own.has_own_test(name)
         tested = data.test.y if has_own_test else y
+        self._is_uneven = class_scores.are_uneven(tested)
         self._verdict = Verdict(
             data=name,
             title=study.title,
@@ -82,9 +83,7 @@ class VerdictRunner:
             examples=len(y),
             settings=study.settings,
             hardware=executor.hardware(executor.device.for_data(data).precision),
-            guessing=100 * float(np.bincount(tested).max()) / len(tested)
-            if data.task == "multiclass"
-            else None,
+            guessing=None if data.task == "zeroshot" else class_scores.guessing(tested),
             obstacle=_obstacle(data),
             own_test=len(tested) if has_own_test else 0,
             grouping=own.grouping(name),
@@ -112,6 +111,8 @@ class VerdictRunner:
             results = self.runner.run(report)
             chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
+            verdict = replace(verdict, at_edge=_at_edge(results))
+            verdict = self._with_class_scores(verdict, results, report)
             if verdict.own_test:
                 pseudovalues = {v: self._pseudovalues(results, v, report) for v in _MODELS}
                 verdict = replace(verdict, pseudovalues=pseudovalues)
@@ -148,16 +149,42 @@ class VerdictRunner:
     def _pseudovalues(self, results: Results, variant: str, report: Report) -> list[float]:
         from gdvm.studies.verdict import fixed_test  # The server does without scikit-learn.
 
-        trials = [trial for trial in results.of({"variant": variant}, final=True) if trial.test]
-        if not trials:
+        if not (trials := _tested(results, variant)):
             return []
         groups = own.groups_of_test(self._study.data)
         if variant == LINEAR:
             return fixed_test.of_linear_models(trials, groups)
+        return fixed_test.of_networks(self._arms(trials, report), self._shelf.store, groups)
+
+    def _with_class_scores(self, verdict: Verdict, results: Results, report: Report) -> Verdict:
+        answers = {
+            variant: [
+                class_scores.answered(arm, self._shelf.store) for arm in self._arms(trials, report)
+            ]
+            for variant in DEFAULT_KINDS
+            if (trials := _tested(results, variant))
+        }
+        never = {v: class_scores.never_predicted(answers[v], results.classes) for v in answers}
+        verdict = replace(
+            verdict, never_predicted={v: names for v, names in never.items() if names}
+        )
+        if verdict.task == "zeroshot" and answers:  # Each split has other classes to guess among.
+            guesses = (class_scores.guessing(truth) for _, truth in max(answers.values(), key=len))
+            verdict = replace(verdict, guessing=fmean(guesses))
+        if not self._is_uneven:
+            return verdict
+        balanced = {v: class_scores.mean_balanced_accuracy(answers[v]) for v in answers}
+        linear = [(trial.test or {}).get("balanced_accuracy") for trial in _tested(results, LINEAR)]
+        if shares := [share for share in linear if share is not None]:  # Older trials lack it.
+            balanced[LINEAR] = 100 * fmean(shares)
+        return replace(verdict, balanced=balanced)
+
+    def _arms(self, trials: list[StudyTrial], report: Report) -> tuple[Arm, ...]:
+        """The trials' arms, with their frames in the store."""
         device = self._executor.device
         arms = tuple(Arm.plan(Recipe.from_dict(trial.recipe), device) for trial in trials)
         self._train(arms, lambda: report("Training evicted models again", 0, 0))
-        return fixed_test.of_networks(arms, self._shelf.store, groups)
+        return arms
 
     def _train(self, arms: tuple[Arm, ...], on_wait: Callable[[], None]) -> None:
         waiting = [arm for arm in arms if self._shelf.store.outcome(arm) is None]
@@ -167,6 +194,20 @@ class VerdictRunner:
         for _ in waiting:
             while not self._executor.answer(patience=0.25):
                 on_wait()
+
+
+def _tested(results: Results, variant: str) -> list[StudyTrial]:
+    """The variant's final trials, without those that diverged."""
+    return [trial for trial in results.of({"variant": variant}, final=True) if trial.test]
+
+
+def _at_edge(results: Results) -> dict[str, Settings]:
+    best = {variant: splits.chosen(results, variant) for variant in _MODELS}
+    return {
+        variant: choice
+        for variant, choice in best.items()
+        if choice and splits.is_at_edge(results.study, variant, choice)
+    }
 
 
 def _outcomes(results: Results, variant: str) -> list[SplitScore]:

@@ -69,6 +69,23 @@ def test_a_better_baseline_a_clear_loss_and_mere_guessing_are_remarked_on():
     assert "83.0%" in guessing
 
 
+def test_networks_at_chance_are_named_even_if_the_linear_model_is_far_ahead():
+    ridge = [score + 15 for score in CNN]
+    both = judged([1] * 10, linear=ridge, guessing=78.0, task="zeroshot").remarks[-1]
+    assert both.startswith("GDVM and the CNN are at chance") and "78.0%" in both
+    assert judged([15] * 10, guessing=78.0).remarks[-1].startswith("The CNN is at chance")
+
+
+def test_unused_classes_and_a_choice_at_the_edge_are_remarked_on():
+    unused, edge = judged(
+        [2] * 10,
+        never_predicted={"gdvm": ("3", "8"), "cnn": ("3", "8")},
+        at_edge={"gdvm": {"beta": 3.0}},
+    ).remarks
+    assert "GDVM and the CNN never predicted '3'" in unused and "'8'" in unused
+    assert "edge" in edge and "β 3 for GDVM" in edge
+
+
 def test_splits_on_which_a_network_diverged_are_left_out_of_the_pairs():
     whole = judged([50, *[2] * 9])
     without_first = replace(whole, outcomes=whole.outcomes | {"cnn": whole.outcomes["cnn"][1:]})

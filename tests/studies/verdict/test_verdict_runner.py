@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.metrics import f1_score
 
 from gdvm import InputError, Recipe
 from gdvm.cli import main
@@ -16,7 +17,7 @@ from gdvm.runs.shelf import Shelf
 from gdvm.studies.executors import jobs, local
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import library, results
-from gdvm.studies.verdict import client, splits, verdict_runner
+from gdvm.studies.verdict import class_scores, client, splits, verdict_runner
 from gdvm.training import examples
 from gdvm.training.devices import Device
 from tests.harness.command import keys
@@ -111,6 +112,35 @@ def test_each_split_chooses_for_itself_with_as_many_tries_for_the_cnn():
     assert len({trial.recipe["data"] for trial in finals}) == 2
 
 
+def test_a_rare_class_that_cannot_be_learnt_shows_in_the_balanced_accuracy(store):
+    def label(a, b):
+        return "rare" if round(1e4 * b) % 12 == 0 else "high" if a > 0 else "low"
+
+    name = keep(table(200, label))
+    verdict = reach(name, Shelf(store))
+    assert verdict.never_predicted == {"gdvm": ("rare",), "cnn": ("rare",)}
+    for model, row in zip(verdict.records(), verdict.table().rows, strict=True):
+        assert model["mean"] > 85 and model["balanced_accuracy"] == pytest.approx(200 / 3, abs=2)
+        assert row["balanced accuracy, %"]
+    assert verdict_runner.stored(name, Shelf(store)).remarks == verdict.remarks
+
+
+def test_only_the_first_or_last_setting_is_at_the_edge_and_no_decay_is_not():
+    study = splits.design(keep(table(80)))
+    edges = {
+        variant: [splits.is_at_edge(study, variant, c) for c in splits.choices(study, variant)]
+        for variant in ("gdvm", "cnn")
+    }
+    assert edges == {"gdvm": [True, False, True], "cnn": [False, False, True]}
+
+
+def test_guessing_several_labels_scores_the_best_constant_answer():
+    y = np.random.default_rng(0).random((50, 4)) < [0.7, 0.1, 0.5, 0.05]
+    constants = (np.tile(answer, (50, 1)) for answer in np.ndindex(2, 2, 2, 2))
+    best = max(f1_score(y, answers, average="micro") for answers in constants)
+    assert class_scores.guessing(y) == pytest.approx(100 * best)
+
+
 def test_several_labels_are_judged_by_their_f1(store):
     def tags(a, b):
         return ";".join(["right"] * int(a > 0) + ["up"] * int(b > 0) or ["neither"])
@@ -133,6 +163,7 @@ def test_zero_shot_data_is_split_by_class_and_its_model_learns_them_all(store):
     verdict = reach(keep(buffer.getvalue(), name="dyes.zip"), Shelf(store))
     assert (verdict.task, verdict.table().rows[2]["model"]) == ("zeroshot", "ridge regression")
     assert len(verdict.outcomes["gdvm"]) == 2
+    assert (verdict.guessing, verdict.balanced) == (50, {})  # Two classes of six examples each.
     assert examples.task(store.run(verdict.run).recipe).seen.sum() == classes
 
 
