@@ -14,7 +14,7 @@ class TaskSpec(NamedTuple):
     beta: float | None = None
     """The default β, if the loss is smaller than a cross-entropy and so needs a smaller one."""
     initial_log_var: float = 0.0
-    """Where σ starts in a verdict and under `best`. The Lab's networks do best from 0."""
+    """Where σ starts under `auto` and `best`. The Lab's networks do best from 0."""
     paper: str = ""
     """The paper's table for this task. Multi-class data has two, chosen by its colours."""
     points: str = "held-out"

@@ -1,6 +1,7 @@
 """What a verdict's one score hides: how a guess would fare, and how the classes fare."""
 
 from collections.abc import Sequence
+from itertools import compress
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -55,4 +56,4 @@ def never_predicted(splits: Sequence[Answered], classes: Sequence[str]) -> tuple
     predicted, present = (
         _counts(np.concatenate(part), len(classes)) for part in zip(*splits, strict=True)
     )
-    return tuple(classes[k] for k in np.flatnonzero((present > 0) & (predicted == 0)))
+    return tuple(compress(classes, (present > 0) & (predicted == 0)))

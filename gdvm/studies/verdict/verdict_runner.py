@@ -261,5 +261,5 @@ def discard(name: str, shelf: Shelf) -> None:
         own.remove(copy.name, _copy_owner(shelf, name))
     if not catalogue.is_present(name):  # Nobody else has uploaded the same.
         shutil.rmtree(landscape, ignore_errors=True)
-        for arm in set(trained):
-            store.remove_arm(arm)
+        for arm_id in set(trained):
+            store.remove_arm(arm_id)
