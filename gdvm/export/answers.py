@@ -38,6 +38,8 @@ class Answers:
     """The notes that cast doubt on some answers."""
     lineup: Lineup | None = None
     """All rows or images that were given, if the inputs came from files."""
+    sheets: Sequence[str] = ()
+    """The names of all sheets, if the inputs came from a workbook."""
     always_labelled: bool = False
     """For a multi-label model: whether every input gets at least its likeliest label."""
 

@@ -129,6 +129,7 @@ class Model:
             answers,
             warnings=prepared.warnings,
             lineup=prepared.lineup,
+            sheets=prepared.sheets,
             always_labelled=bool(self.card.get("always_labelled")),
         )
 

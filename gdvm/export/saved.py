@@ -12,6 +12,7 @@ from typing import NamedTuple, TypedDict
 import gdvm
 from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue, own
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.export import summary
 from gdvm.runs.arm import Arm, Run
@@ -104,6 +105,7 @@ def of(store: Store, arm: Arm) -> Saved:
         "centred_digits": recipe.data in DIGITS,
         "scores": summary.scores(store, arm),
         "scored_on": f"{recipe.profile.scored_on} examples",
+        "warnings": [caveat] if (caveat := leak_caveat(recipe.data)) else [],
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "recipe": recipe.to_dict(),
         "preprocessing": catalogue.preprocessing(recipe.data),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import product
 
 from gdvm.data import catalogue
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.spec.arm_spec import ArmSpec, spell_arms
 from gdvm.spec.arms import BASELINE, METHOD
 from gdvm.spec.link import Values
@@ -104,7 +105,7 @@ def _grid(landscape: Landscape, size: int, kind: str, measure: Measure) -> Json:
     return {
         "title": f"GDVM’s {measure.title} against {opponent}",
         "caption": f"A cell is GDVM’s {measure.title} minus that of {opponent}{unit}.{direction}",
-        "sentence": findings.sentence(rows),
+        "sentence": f"{findings.sentence(rows)} {leak_caveat(landscape.data)}".strip(),
         "rows": [[_cell(cell, cell is findings.tuned(row)) for cell in row] for row in rows],
     }
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from unicodedata import normalize
 
 # As Python, R and Excel in several languages write them.
 _TRUE = ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda", "истина")
@@ -13,6 +14,7 @@ _ANSWERS = {"yes": "1", "y": "1", "t": "1", "no": "0", "n": "0", "f": "0"}
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _PADDED = re.compile(r"\+?0*(\d+)(?:,00?)?")
 _MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00(:00(\.0+)?)?$")
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.I)
 _FEWEST_LETTERS = 6
 
@@ -21,7 +23,7 @@ def canonical_form(text: str) -> str:
     """A canonical form for texts that surely mean the same. 007 and 7 may not."""
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
-    text = " ".join(text.split()).casefold()
+    text = _FULL_STOP.sub("", " ".join(normalize("NFKC", text).split()).casefold())
     return TRUTHS.get(text, text)
 
 

@@ -1,6 +1,6 @@
 """Trying a run's models on a drawing or a file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from gdvm.views import points, wire
 
 _SHOWN = thumbnails.COLUMNS
 _NAMED = 8
-_INPUT, _RESULT, _SETTLED = "runs input", "runs result", "runs settled"
+_INPUT, _RESULT, _SETTLED, _SHEETS = "runs input", "runs result", "runs settled", "runs sheets"
 _MARKS = {".": "Decimal point", ",": "Decimal comma"}
 
 
@@ -84,22 +84,42 @@ def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) 
     return result
 
 
-def _ask_which_reading(error: own.Ambiguous) -> None:
+def _ask_which_reading(error: own.Ambiguous, key: str) -> None:
     st.warning(shell.plain(error))
+    if error.choice == "sheet":
+        _sheet_menu(key, error.options)
+        return
     with st.container(horizontal=True):
         for option in error.options:
             title, answer = shell.plain(_MARKS.get(option, option)), {error.choice: option}
             st.button(title, on_click=st.session_state[_SETTLED].update, args=(answer,))
 
 
-def _encoding_menu(key: str, messages: Iterable[object]) -> None:
-    settled, widget = st.session_state.setdefault(_SETTLED, {}), f"runs-encoding-{key}"
+def _settling(choice: str, key: str) -> dict[str, Any]:
+    """The key and callback of a menu that settles one choice of how the upload is read."""
+    widget = f"runs-{choice}-{key}"
 
     def change() -> None:
-        settled["encoding"] = st.session_state[widget]
+        st.session_state[_SETTLED][choice] = st.session_state[widget]
         st.session_state.pop(_RESULT, None)
 
-    encodings.menu(settled.get("encoding"), messages, key=widget, on_change=change)
+    return {"key": widget, "on_change": change}
+
+
+def _encoding_menu(key: str, messages: Iterable[object]) -> None:
+    chosen = st.session_state.setdefault(_SETTLED, {}).get("encoding")
+    encodings.menu(chosen, messages, **_settling("encoding", key))
+
+
+def _sheet_menu(key: str, sheets: Sequence[str] = ()) -> None:
+    """Offer the upload's sheets. They are remembered, so that the menu outlasts an error."""
+    sheets = sheets or st.session_state.get(_SHEETS, {}).get(key, ())
+    st.session_state[_SHEETS] = {key: sheets}
+    if len(sheets) > 1:
+        chosen = st.session_state[_SETTLED].get("sheet")
+        index = sheets.index(chosen) if chosen in sheets else None
+        widget = _settling("sheet", key)
+        st.selectbox("Sheet", sheets, index, placeholder="the largest", width=260, **widget)
 
 
 def _source(run: Run, uploader: str) -> tuple[str, dict[str, bytes]]:
@@ -180,14 +200,16 @@ def show(entry: ShelvedRun) -> None:
                 with below, st.spinner("Asking the models…"):
                     result = _predicted(run, arms, key, files) if files else None
             except own.Ambiguous as error:
-                _ask_which_reading(error)
+                _ask_which_reading(error, key)
             except InputError as error:
                 st.error(shell.plain(error))
+                _sheet_menu(key)
                 _encoding_menu(key, [error])
             warnings = result.answers[0].warnings if result else ()
             if warnings:
                 st.warning("  \n".join(map(shell.plain, warnings)))
             if result and key.startswith("upload"):
+                _sheet_menu(key, result.answers[0].sheets)
                 _encoding_menu(key, warnings)
         with view:
             _view(run, arms, result, wanted)

@@ -130,8 +130,8 @@ def test_an_ambiguous_date_is_refused():
 
 
 def test_case_and_spaces_make_no_new_class_or_category():
-    cells = ["Yes", "yes", "YES ", "Yes", "not  sure", "Not sure", "Not sure"] * 4
-    expected = (["Yes"] * 4 + ["Not sure"] * 3) * 4
+    cells = ["Yes", "yes.", "YES ", "Yes", "\uff59es", "not  sure", "Not sure", "Not sure"] * 4
+    expected = (["Yes"] * 5 + ["Not sure"] * 3) * 4
     assert meaning(read(table(cells)))["x"] == expected
     labelled = read(table(cells), label="x")
     assert meaning(labelled)["label"] == expected and not labelled.warnings
