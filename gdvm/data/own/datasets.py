@@ -143,7 +143,10 @@ def preprocessing(name: str) -> dict[str, Any]:
 def indices(name: str) -> Dataset:
     """The data set with each input replaced by the example's index."""
     parsed = storage.load(name)
-    parts = (Split(rows, parsed.y[rows]) for rows in parsed.divide(names.parsed(name).form))
+    division = parsed.divide(names.parsed(name).form)
     return Dataset(
-        parsed.classes, *parts, attributes=parsed.attributes and parsed.attributes.matrix
+        parsed.classes,
+        *(Split(rows, parsed.y[rows]) for rows in division),
+        attributes=parsed.attributes and parsed.attributes.matrix,
+        **_for_searches(parsed, name, division),
     )

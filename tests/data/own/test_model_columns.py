@@ -102,6 +102,12 @@ def test_other_names_are_matched_by_position_with_a_warning():
     assert (new.x == x[3]).all() and "taken in this order" in new.warnings[0]
 
 
+@pytest.mark.parametrize("units", [["kg", "m/s"], ["-", "$"]])
+def test_a_row_of_units_gets_no_prediction(units):
+    how, x = trained(written([["a", "b", "label"], *NUMBERS]))
+    assert asked(how, [["a", "b"], units, NUMBERS[0][:2]]).x.tolist() == x[:1].tolist()
+
+
 def test_named_pixels_may_come_in_any_order():
     pixels = np.random.default_rng(0).integers(0, 256, (20, 64))
     table = np.array([[f"pixel{n}" for n in range(64)], *pixels])

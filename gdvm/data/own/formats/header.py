@@ -88,7 +88,10 @@ def _is_units(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:
 
 
 def looks_like_units(row: Row) -> bool:
-    return sum(map(is_word, row)) > 1 and all(map(_UNIT.fullmatch, row))
+    """Whether it has several units, or a sign such as $. One short word may be a stray value."""
+    words = set(filter(is_word, row))
+    is_evident = len(words) > 1 or any(not word[0].isalnum() for word in words)
+    return is_evident and all(map(_UNIT.fullmatch, row))
 
 
 class _FirstRows:

@@ -200,3 +200,16 @@ def test_noise_with_blanks_has_no_leak(rows, classes):
 def test_a_running_number_that_says_nothing_of_the_label_is_no_leak():
     frame = noise(200, 2).sample(frac=1, random_state=0)
     assert leaks(frame.assign(Probe=1001 + np.arange(200))) == []
+
+
+@pytest.mark.parametrize("subjects", [4, 40])
+def test_a_copy_is_found_in_grouped_rows(subjects):
+    frame = noise(400, 2, Probe=WITH_BLANKS["copy with 11% blanks"])
+    frame["Person"] = [f"p{n * subjects // 400}" for n in range(400)]
+    assert leaks(frame, group="Person") == [("Probe",)]
+
+
+def test_what_is_constant_for_a_subject_is_no_leak():
+    frame = noise(400, 2, Alter=lambda y, rng: rng.normal(size=40).repeat(10))
+    frame["Person"] = [f"p{n // 10}" for n in range(400)]
+    assert leaks(frame, group="Person") == []
