@@ -1,4 +1,4 @@
-"""Rewrite the findings, tables and figures of docs/results.md from assets/results.
+"""Rewrite the findings, tables and figures of the README and the docs from assets/results.
 
     python -m scripts.build_results
 
@@ -16,8 +16,10 @@ from gdvm.plots import studies as figures
 from gdvm.studies.grid.results import recorded
 from gdvm.studies.report import claims, formats, paper, tables
 from gdvm.studies.report.tables import TextTable
+from scripts import landscape_tables
 
 DOCS = APP_ROOT / "docs"
+PAGES = (DOCS / "results.md", DOCS / "when-to-use.md", APP_ROOT / "README.md")
 _ONLY_IN_THE_APP = ("chosen", "verdict", "loss", "silhouette")
 
 
@@ -47,6 +49,8 @@ def _block(kind: str, name: str) -> str:
     match kind:
         case "claims":
             return formats.markdown(claims.overview(studies))
+        case "landscape":
+            return formats.markdown(landscape_tables.TABLES[name]())
         case "figure":
             results = paper.figure_3(studies)
             image = "\n\n![t-SNE of the latent spaces on CIFAR-10](figure-3.png)" if results else ""
@@ -76,8 +80,8 @@ def _pictures() -> dict[str, go.Figure]:
 def main() -> None:
     from tests.harness.browser import chromium
 
-    path = DOCS / "results.md"
-    path.write_text(with_tables(path.read_text(encoding="utf-8")), encoding="utf-8")
+    for path in PAGES:
+        path.write_text(with_tables(path.read_text(encoding="utf-8")), encoding="utf-8")
     with chromium() as browser:
         page = browser.new_page()
         for name, figure in _pictures().items():

@@ -26,12 +26,13 @@ def test_the_references_examples_train_a_model(index):
 
 
 def test_the_tables_of_results_are_those_of_the_recorded_studies():
-    from scripts.build_results import with_tables
+    from scripts.build_results import PAGES, with_tables
 
-    text = (DOCS / "results.md").read_text(encoding="utf-8")
-    emptied = re.sub(r"^\|.*\n", "", text, flags=re.MULTILINE)
-    assert emptied != text
-    assert with_tables(emptied) == text
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        emptied = re.sub(r"(<!-- \w+ \S+ -->\n)(\|.*\n)+", r"\1", text)
+        assert emptied != text
+        assert with_tables(emptied) == text
 
 
 def test_the_table_of_settings_is_the_one_that_is_declared():

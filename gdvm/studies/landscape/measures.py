@@ -23,7 +23,9 @@ class Measure(NamedTuple):
         return f"{value:.1%}" if self.is_share else signed(value, ".2f")
 
     def spell_difference(self, value: float) -> str:
-        return signed(100 * value, "+.1f") if self.is_share else signed(value, "+.2f")
+        """It keeps its sign even if it rounds to zero: an interval's end may decide a cell."""
+        text = f"{100 * value:+.1f}" if self.is_share else f"{value:+.2f}"
+        return text.replace("-", "−")
 
     @property
     def unit(self) -> str:
