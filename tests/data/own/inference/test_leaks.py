@@ -202,7 +202,7 @@ def test_a_running_number_that_says_nothing_of_the_label_is_no_leak():
     assert leaks(frame.assign(Probe=1001 + np.arange(200))) == []
 
 
-@pytest.mark.parametrize("subjects", [4, 40])
+@pytest.mark.parametrize("subjects", [8, 40])
 def test_a_copy_is_found_in_grouped_rows(subjects):
     frame = noise(400, 2, Probe=WITH_BLANKS["copy with 11% blanks"])
     frame["Person"] = [f"p{n * subjects // 400}" for n in range(400)]
