@@ -178,6 +178,8 @@ def _separation_findings(running: Mapping[str, History], terms: CurveTerms) -> t
             unclear.append(measure.phrase)
     leads = [f"{name} separates best by {' and '.join(by)}." for name, by in leaders.items()]
     rest = [f"Separation by {' or '.join(unclear)} shows no clear lead."] if unclear else []
+    if unclear and not leads:
+        return "", "No measure of separation shows a clear lead."
     if len(leads) == 1:
         return leads[0], " ".join(rest)
     return "", " ".join([*leads, *rest])

@@ -25,8 +25,8 @@ class Published(NamedTuple):
 class ComparisonFiles:
     """Plan all comparisons, make the files of the `missing` arms, and then `publish` each.
 
-    Recordings and this machine's arms differ by rounding, so a site never has both. It is made of
-    recordings if it `may_use_recordings` and they have every one of its arms.
+    Recordings and this machine's arms differ by rounding, so these files never have both. They are
+    made of recordings if they `may_use_recordings` and every one of their arms is recorded.
     """
 
     def __init__(

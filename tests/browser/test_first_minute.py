@@ -40,7 +40,7 @@ def test_the_reader_chooses_the_curves_and_unfolds_the_findings(page, server):
     page.goto(f"{server.url}?playhead=40&curves=kl")
     titles = page.locator(".curve strong")
     expect(titles).to_have_text(["KL"])
-    page.get_by_role("button", name="More findings").click()
+    page.get_by_role("button", name="Details").click()
     expect(page.get_by_text("Another seed could move that gap")).to_be_visible()
     page.get_by_role("button", name="Curves").click()
     page.get_by_role("checkbox", name="Loss").check()

@@ -52,7 +52,7 @@ def test_the_opening_recording_answers_an_example_a_drawing_and_unfamiliar_input
     page.get_by_role("button", name="Go there").click()
     expect(page.locator(".epoch")).to_have_text("epoch 40 of 40")
     drag(page, "lab-latent_dim", 7)
-    expect(page.locator(".diagram")).to_contain_text("64-D")
+    expect(page.locator(".poke .diagram")).to_contain_text("64-D")
 
 
 def test_a_clicked_example_lands_on_its_own_point_in_a_strip_a_pca_and_a_map(page, server):

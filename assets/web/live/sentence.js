@@ -1,4 +1,4 @@
-// The line above the panels. It gives the main finding, and "More" unfolds the others.
+// The line above the panels. It gives the main finding, and "Details" unfolds the others.
 
 import { el, setText } from "../core/dom.js";
 
@@ -8,11 +8,7 @@ export class Sentence {
     this.headline = el("p", { className: "sentence" });
     this.others = el("ul", { className: "other-findings", hidden: true });
     const onclick = () => this.unfold(this.others.hidden);
-    this.button = el(
-      "button",
-      { onclick, ariaExpanded: false, ariaLabel: "More findings" },
-      "More",
-    );
+    this.button = el("button", { onclick, ariaExpanded: false }, "Details");
     this.node = el("div", { className: "findings" }, this.headline, this.button, this.others);
     this.node.onkeydown = (/** @type {KeyboardEvent} */ { key }) => {
       if (key === "Escape") this.unfold(false);
@@ -33,6 +29,6 @@ export class Sentence {
   unfold(isOpen) {
     this.others.hidden = !isOpen;
     this.button.ariaExpanded = isOpen;
-    setText(this.button, isOpen ? "Less" : "More");
+    setText(this.button, isOpen ? "Hide" : "Details");
   }
 }
