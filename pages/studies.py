@@ -34,6 +34,7 @@ if shown:
     page.sketches(shown)
     page.test_table(name, shown)
     page.search_table(shown)
+    page.study_file(name, shown)
 elif name in score_spaces and not is_starting:
     score_space_view.show(name, score_spaces[name])
 elif not is_starting:

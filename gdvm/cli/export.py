@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from gdvm.cli import inspect
+from gdvm.cli import inspect, own_images
 from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs import disk_cap, side_by_side
@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", metavar="PARTS", help="some of model,onnx,latents,figures,report,script")
     add("--variant", help="which of the run's models (default: gdvm)")
     add("--force", action="store_true", help="replace files that are there")
+    own_images.configure(parser)
 
 
 def write(path: Path, content: bytes) -> None:
@@ -53,6 +54,15 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
         disk_cap.enforce(store, scheduler.devices())
 
 
+def _includes_own_images(notice: str | None, answer: str | None) -> bool:
+    if notice is None:
+        return False
+    if answer is None and not sys.stdin.isatty():  # A script goes on, with the safe answer.
+        print(f"{notice} They are left out. For them, add --own-images include.", file=sys.stderr)
+        return False
+    return own_images.are_included(notice, answer)
+
+
 def run(args: argparse.Namespace) -> int:
     from gdvm.export import parts, saved
     from gdvm.export.client import ExportClient
@@ -76,6 +86,9 @@ def run(args: argparse.Namespace) -> int:
     if wanted != ["script"]:
         complete(store, chosen, chosen.arms)
 
+    notice = parts.own_images_notice(chosen) if "report" in wanted else None
+    with_images = _includes_own_images(notice, args.own_images)
+
     contents, remarks = {}, {}
     with ExportClient(store) as client:
         for part in dict.fromkeys(wanted):
@@ -85,7 +98,9 @@ def run(args: argparse.Namespace) -> int:
                 print(f"Left out: {part}. {reason}", file=sys.stderr)
                 continue
             for file in parts.FILES[part]:
-                contents[file], remarks[file] = client.export(chosen, arm, file, name)
+                contents[file], remarks[file] = client.export(
+                    chosen, arm, file, name, own_images=with_images
+                )
     if as_zip:
         write(out, parts.zipped(contents))
     for file, content in contents.items():

@@ -5,11 +5,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gdvm.cli import grid_flags
+from gdvm.cli import grid_flags, own_images
 from gdvm.cli.inspect import printable
 from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, own
-from gdvm.errors import InputError
 from gdvm.runs.store import Store
 from gdvm.training import devices
 
@@ -18,16 +17,14 @@ if TYPE_CHECKING:
 
 SUMMARY = "write the Lab and the lessons as a static site"
 
-_ANSWERS = ("include", "omit")
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", metavar="FOLDER", type=Path, help="a new or empty folder, or an earlier site")
     add("--title", default="GDVM Lab", help="the course's name (default: %(default)s)")
-    add("--own-images", choices=_ANSWERS, help="whether your data's images go in (default: ask)")
+    own_images.configure(parser)
     about = "whether the landscape's cells can be opened (default: unless the grid is chosen)"
-    add("--landscape-runs", choices=_ANSWERS, help=about)
+    add("--landscape-runs", choices=own_images.ANSWERS, help=about)
     add("--device", choices=("auto", *devices.NAMES), default="auto", help="default: the best")
     grid_flags.configure(parser)
 
@@ -53,16 +50,7 @@ def _includes_own_images(site: "Site", answer: str | None) -> bool:
         f"The site can also hold small pictures of the held-out examples of {titles}. "
         "Anyone who can open the site could then see and copy them."
     )
-    if answer is None and not sys.stdin.isatty():
-        raise InputError(f"{notice} Add --own-images include, or --own-images omit.")
-    _print_note(notice)
-    while answer not in _ANSWERS:
-        print("Type include or omit: ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
-            raise InputError("No answer was given, so nothing was published.")
-        answer = line.strip().lower()
-    _print_note("They are included." if answer == "include" else "They are left out.")
-    return answer == "include"
+    return own_images.are_included(notice, answer)
 
 
 def _includes_landscape_runs(args: argparse.Namespace) -> bool:
@@ -79,9 +67,9 @@ def run(args: argparse.Namespace) -> int:
     folder, grid = args.folder.expanduser(), grid_flags.chosen(args)
     landscapes = grid.data if args.data else SHIPPED_DATA
     site = Site(folder, grid, Store(), landscapes if _includes_landscape_runs(args) else ())
-    own_images = _includes_own_images(site, args.own_images)
+    with_images = _includes_own_images(site, args.own_images)
     with ProgressBar() as bar:
-        size = site.build(args.title, bar.show_step, own_images=own_images, device=args.device)
+        size = site.build(args.title, bar.show_step, own_images=with_images, device=args.device)
     print(f"The site is in {folder} ({size / 1e6:.1f} MB). Copy that folder to any web server.")
     print(f'To look at it first: python -m http.server --bind 127.0.0.1 --directory "{folder}"')
     return 0

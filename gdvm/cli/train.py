@@ -131,7 +131,7 @@ def run(args: argparse.Namespace) -> int:
         with writing_to(store.root):
             run = store.add_run(comparison, device)
             _score_again(store, run)
-            Shelf(store).add(run, args.name)
+            Shelf(store).keep(run, args.name)
         print(f"Training on {run.arms[0].device.label}.", file=sys.stderr)
         with ProgressBar() as bar:
             statuses = scheduler.train(run.arms, lambda now: bar.show(*_progress(run, now)))

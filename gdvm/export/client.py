@@ -23,8 +23,10 @@ class ExportClient(AbstractContextManager["ExportClient"]):
     def __exit__(self, *_: object) -> None:
         self._lane.close()
 
-    def export(self, run: Run, arm: Arm, file: str, name: str = "") -> tuple[bytes, str]:
-        content, remark = self._lane.run(self._job("make", run, arm, file, name))
+    def export(
+        self, run: Run, arm: Arm, file: str, name: str = "", *, own_images: bool = False
+    ) -> tuple[bytes, str]:
+        content, remark = self._lane.run(self._job("make", run, arm, file, name, own_images))
         return content, remark
 
     def predict(

@@ -51,7 +51,9 @@ def _figure(store: Store, run: Run, file: str) -> bytes:
     return figures.encoded(drawn, kind)
 
 
-def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[bytes, str]:
+def make(
+    store: Store, run: Run, arm: Arm, file: str, name: str = "", own_images: bool = False
+) -> tuple[bytes, str]:
     """Make one of `parts.FILES`. Returns its content, and any remark on it."""
     if file in (saved.CARD, saved.WEIGHTS):
         return saved.of(store, arm).files()[file], ""
@@ -71,7 +73,7 @@ def make(store: Store, run: Run, arm: Arm, file: str, name: str = "") -> tuple[b
             live_projection_job.complete(store, run, "tsne")
         if file == "replay.html":  # For the Runs page.
             return report.replays(store, run, height=480).encode(), ""
-        return report.page(store, run, name).encode(), ""
+        return report.page(store, run, name, own_images=own_images).encode(), ""
     if file == "repeat.py":
         return script.source(store, run).encode(), ""
     return _figure(store, run, file), ""

@@ -6,10 +6,13 @@ import zipfile
 from collections.abc import Mapping
 from importlib.util import find_spec
 
+from gdvm.data import own
 from gdvm.export import saved
+from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.runs.watched import NOT_OURS
+from gdvm.views import points
 
 FILES = {
     "model": (saved.CARD, saved.WEIGHTS),
@@ -34,6 +37,17 @@ def obstacle(store: Store, arm: Arm, part: str) -> str | None:
     if part == "onnx" and not all(map(find_spec, _ONNX)):
         return f"ONNX is an extra. Install it with `pip install {' '.join(_ONNX)}`."
     return None
+
+
+def own_images_notice(run: Run) -> str | None:
+    """What to ask about before the report is made, if the run's points are the user's images."""
+    is_own = run.is_watched or own.is_own(run.profile.data)
+    if not (is_own and thumbnails.can_show(points.of(run).shown.x)):
+        return None
+    return (
+        "The report can hold small pictures of your held-out examples. "
+        "Anyone who gets it could then see and copy them."
+    )
 
 
 def stem(run: Run, name: str) -> str:

@@ -8,7 +8,7 @@ from string import Template
 import gdvm
 from gdvm.data import catalogue
 from gdvm.data.own.caveat import leak_caveat
-from gdvm.export import figures, script, summary
+from gdvm.export import figures, parts, script, summary
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import Run
 from gdvm.runs.status import stored_status
@@ -27,11 +27,12 @@ def _table(names: Sequence[str], rows: summary.Rows) -> str:
     return f"<table><tr><td></td>{head}</tr>{body}</table>"
 
 
-def replays(store: Store, run: Run, height: int = 560) -> str:
+def replays(store: Store, run: Run, height: int = 560, *, images: bool = True) -> str:
     """The arms side by side, or one after another if they differ in length."""
     apart = [Run(arm.id, (arm,)) for arm in run.arms if store.frame_count(arm)]
     runs = [run] if run.is_in_step else apart
-    return "<br>".join(replay.html(replay.bundle(store, part), height=height) for part in runs)
+    bundles = (replay.bundle(store, part, images=images) for part in runs)
+    return "<br>".join(replay.html(bundle, height=height) for bundle in bundles)
 
 
 def _origin(store: Store, run: Run) -> tuple[str, str, str]:
@@ -48,7 +49,8 @@ def _origin(store: Store, run: Run) -> tuple[str, str, str]:
     return data, about, f"<h2>To repeat it</h2>\n<pre>{escape(script.source(store, run))}</pre>"
 
 
-def page(store: Store, run: Run, name: str = "") -> str:
+def page(store: Store, run: Run, name: str = "", *, own_images: bool = False) -> str:
+    """The report. It holds the user's own images only with `own_images`."""
     names, (title, about, repeat) = [arm.name for arm in run.arms], _origin(store, run)
     picture = figures.encoded(figures.latent_spaces(summary.last_frames(store, run)), "svg")
     remarks = [
@@ -69,7 +71,7 @@ def page(store: Store, run: Run, name: str = "") -> str:
     return Template((ASSETS / "report.html").read_text(encoding="utf-8")).substitute(
         {key: escape(text) for key, text in texts.items()},
         repeat=repeat,
-        replay=replays(store, run),
+        replay=replays(store, run, images=own_images or not parts.own_images_notice(run)),
         scores=_table(names, summary.score_table(store, run.arms)),
         settings=_table(names, summary.setting_table(run.arms)),
         picture=base64.b64encode(picture).decode(),

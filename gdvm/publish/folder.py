@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
+from filelock import FileLock, Timeout
+
 from gdvm.errors import InputError
 from gdvm.storage import files
 from gdvm.storage.reader import Format
@@ -18,6 +20,7 @@ from gdvm.views import replay, wire
 MARK = "gdvm-site.json"
 DATA = "json.gz"
 
+_LOCK = ".gdvm-site.lock"
 _OUR_FILE_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.[a-z.]+|\.[0-9a-f]{12}\.partial")
 
 
@@ -47,7 +50,11 @@ class SiteFolder:
         self._used: set[str] = set()
         self.rounding = ""
         """A name for how the machine that trained the site's arms rounds."""
-        with writing(root):
+        self._inspect()
+
+    def _inspect(self) -> None:
+        """Read the folder's mark, and refuse a folder that holds something else."""
+        with writing(root := self.root):
             if (root / MARK).exists():
                 self.rounding = _MARK.read(root / MARK).get("rounding", "")
             elif root.exists() and any(not path.name.startswith(".") for path in root.iterdir()):
@@ -55,6 +62,25 @@ class SiteFolder:
                     f"{root} holds other files, and is not a site that gdvm publish wrote. "
                     f"Name a new or empty folder, such as {root / 'course'}."
                 )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other builds out, since each ends by removing the files that it does not use."""
+        lock = FileLock(self.root / _LOCK, timeout=0)
+        with writing(self.root):
+            self.root.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InputError(
+                    f"Another gdvm publish is writing to {self.root}. "
+                    "Wait for its end, or name another folder."
+                ) from None
+        try:
+            self._inspect()  # Another build may have ended since the folder was first read.
+            yield
+        finally:
+            lock.release()
 
     def claim(self) -> None:
         """Mark the folder as a site, so that an interrupted build can continue in it."""

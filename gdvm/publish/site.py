@@ -82,6 +82,10 @@ class Site:
 
     def build(self, title: str, report: Report, *, own_images: bool, device: str = "auto") -> int:
         """Train what is missing, write the site, and return its size in bytes."""
+        with self._folder.locked():
+            return self._write(title, report, own_images=own_images, device=device)
+
+    def _write(self, title: str, report: Report, *, own_images: bool, device: str) -> int:
         folder, grid = self._folder, self._grid
         played = (choice.comparison for choice in self._played)
         comparisons = ComparisonFiles(

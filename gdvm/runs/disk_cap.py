@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError, check_number
-from gdvm.runs import formats, prepared
+from gdvm.runs import answered, formats, prepared
 from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import LOCK, Reference, Shelf, shelves
@@ -124,13 +124,19 @@ def check_trainable(arms: Collection[Arm], devices: Collection[Device]) -> None:
             raise InputError(f"This run is not stored, and cannot be trained again. {reason}")
 
 
+def _class_arms(store: Store) -> set[str]:
+    """The arms that were prepared for a class, or that anyone's answers refer to."""
+    in_answers = {name for run in answered.run_ids(store) for name in store.arms_of(run)}
+    return prepared.arm_ids(store) | in_answers
+
+
 def _last_uses(store: Store) -> dict[str, float]:
     """When each arm was last used by anyone; infinite for those that must stay."""
-    used = dict.fromkeys(prepared.arm_ids(store), math.inf)
+    used = dict.fromkeys(_class_arms(store), math.inf)
     for shelf in shelves(store):
         for place, reference in enumerate(shelf.references()):
             is_on_screen = place == 0 and time.time() - reference.used < _ON_SCREEN
-            when = math.inf if reference.name or is_on_screen else reference.used
+            when = math.inf if reference.name or reference.kept or is_on_screen else reference.used
             for name in store.arms_of(reference.run):
                 used[name] = max(used.get(name, 0), when)
     return used
@@ -163,12 +169,16 @@ def fit_quota(shelf: Shelf, wanted: Collection[Arm], quota: int) -> bool:
     """Evict the shelf's oldest runs until the rest and the wanted arms take `quota` bytes at most.
 
     False if its named runs and the wanted arms alone take more. An arm that others have too counts
-    only if it is one of those, and is not evicted. A prepared arm never counts.
+    only if it is one of those, and is not evicted. An arm that is prepared, or in anyone's
+    answers, never counts, so that doing the lessons cannot fill the quota.
     """
     store, references = shelf.store, shelf.references()
-    on_shelf = _arms_of(store, references)
-    sizes, _ = _sizes(store, (name for name in on_shelf if not prepared.holds(store, name)))
-    for arm in (arm for arm in wanted if not prepared.holds(store, arm.id)):
+    try:
+        uncounted = _class_arms(store)
+    except InputError:  # A newer version wrote some answers, so nothing will be evicted.
+        uncounted = prepared.arm_ids(store)
+    sizes, _ = _sizes(store, _arms_of(store, references) - uncounted)
+    for arm in (arm for arm in wanted if arm.id not in uncounted):
         sizes[arm.id] = store.arm_bytes(arm.id) if store.outcome(arm) else expected_bytes(arm)
     protected = _arms_of(store, (reference for reference in references if reference.name)) | {
         a.id for a in wanted

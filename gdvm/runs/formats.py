@@ -1,6 +1,6 @@
 """What each file of the store must hold. docs/storage.md says where the files lie."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from gdvm.storage import migrations
 from gdvm.storage.reader import Format
@@ -54,6 +54,7 @@ class OutcomeRecord(TypedDict, total=False):
 class ReferenceRecord(TypedDict):
     name: str
     folded: bool
+    kept: NotRequired[bool]
 
 
 class CapRecord(TypedDict):

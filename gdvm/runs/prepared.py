@@ -16,10 +16,6 @@ def arm_ids(store: Store) -> set[str]:
     return {path.stem for path in (store.root / _FOLDER).glob("*.json") if is_id(path.stem)}
 
 
-def holds(store: Store, name: str) -> bool:
-    return (store.root / _FOLDER / f"{name}.json").exists()
-
-
 def add(store: Store, arms: Iterable[Arm]) -> None:
     for arm in arms:
         files.write_record(store.root / _FOLDER / f"{arm.id}.json", {})

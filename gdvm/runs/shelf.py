@@ -34,6 +34,8 @@ class Reference(NamedTuple):
     used: float
     folded: bool = False
     """Whether the person only passed through the run in the Lab or a lesson. Lists omit it."""
+    kept: bool = False
+    """Whether the run is safe from eviction even without a name."""
 
 
 class ShelvedRun(NamedTuple):
@@ -89,6 +91,12 @@ class Shelf:
             if _tidy(name) and not self.name(run.id):
                 self.rename(run.id, self.free_name(name))
 
+    def keep(self, run: Run, name: str = "") -> None:
+        """Add the run, and keep its files until it is deleted."""
+        with LOCK:
+            self.add(run, name)
+            files.write_record(self._path(run.id), {**self._record(run.id), "kept": True})
+
     def free_name(self, name: str) -> str:
         """The name, with a number after it if a run has it already."""
         name = _tidy(name)[: LONGEST_NAME - 6].rstrip()
@@ -128,7 +136,13 @@ class Shelf:
     def references(self) -> list[Reference]:
         """The shelf's references, the last used first."""
         references = [
-            Reference(path.stem, record["name"], stat.st_mtime, record["folded"])
+            Reference(
+                path.stem,
+                record["name"],
+                stat.st_mtime,
+                record["folded"],
+                record.get("kept", False),
+            )
             for path, stat in files.newest_first(self._folder, ".json")
             if is_id(path.stem) and (record := self._record(path.stem))
         ]
@@ -219,11 +233,13 @@ class Shelf:
         self.store.write_run(run)
 
     def _write(self, run_id: str, name: str, used: float) -> None:
-        files.write_record(self._path(run_id), {"name": name, "folded": False})
+        files.write_record(
+            self._path(run_id), {**self._record(run_id), "name": name, "folded": False}
+        )
         os.utime(self._path(run_id), (used, used))
 
     def _opened(self, references: list[Reference]) -> Iterator[ShelvedRun]:
-        for run_id, name, used, _ in references:
+        for run_id, name, used, *_ in references:
             with suppress(InputError):
                 yield ShelvedRun(self.store.run(run_id), name, used)
 

@@ -104,3 +104,18 @@ def test_a_run_is_listed_once_it_has_been_watched_to_its_end(page, server, until
     play_to_end(page)
     run = page.locator(".live").get_attribute("data-run")
     until(lambda: run in [each.run for each in Shelf(store).references() if not each.folded])
+
+
+def test_delete_takes_no_run_that_the_filter_hides(page, server, cpu):
+    store = Store(server.home)
+    ticked, wanted = (trained(store, cpu, data="moons", epochs=1, beta=beta) for beta in (3, 4))
+    page.goto(f"{server.url}/runs?run={ticked.id}&tab=export")
+    page.get_by_label("Filter the runs").fill(wanted.id)
+    expect(page.get_by_label(f"Choose {ticked.id}")).to_be_checked()  # It stays in view.
+    page.get_by_label(f"Choose {wanted.id}").click()
+    page.wait_for_url(f"**/runs?*run={wanted.id}*")
+    idle(page)
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete this run").click()
+    expect(page.get_by_label(f"Choose {wanted.id}")).to_have_count(0)
+    assert [Shelf(store).holds(run.id) for run in (ticked, wanted)] == [True, False]

@@ -1,5 +1,9 @@
+import base64
 import csv
+import gzip
 import io
+import json
+import re
 import runpy
 import shutil
 from pkgutil import resolve_name
@@ -9,6 +13,7 @@ import numpy as np
 import pytest
 
 from gdvm.cli import main
+from gdvm.data import own
 from gdvm.export import jobs, script
 from gdvm.workers.pool import Lane
 
@@ -97,3 +102,31 @@ def test_bad_input_gets_one_message(train, tmp_path, monkeypatch, capfd, argumen
     (tmp_path / "rows.csv").write_text("1,2\n")
     assert main(arguments.split()) == 2
     assert message in capfd.readouterr().err
+
+
+def test_a_report_holds_your_own_images_only_if_you_say_so(
+    train, tmp_path, monkeypatch, capfd, in_process
+):
+    def has_images(run, *flags):
+        out = tmp_path / "out"
+        assert main(["export", run.id, "--only", "report", "-o", str(out), "--force", *flags]) == 0
+        packed = re.search(r'data-gdvm-replay="([^"]+)', (out / "report.html").read_text("utf-8"))
+        return bool(json.loads(gzip.decompress(base64.b64decode(packed[1])))["bundle"]["sheet"])
+
+    def type_in(text):
+        monkeypatch.setattr("sys.stdin", terminal := io.StringIO(text))
+        terminal.isatty = lambda: True
+
+    images = np.random.default_rng(0).integers(0, 256, (60, 28, 28), np.uint8)
+    np.savez(tmp_path / "scans.npz", x=images, y=np.arange(60) % 2)
+    mine = train(data=own.keep(own.read(str(tmp_path / "scans.npz")), "host"), n_train=20)
+    assert has_images(train())
+    assert "--own-images" not in capfd.readouterr().err
+    assert not has_images(mine)
+    assert "--own-images include" in capfd.readouterr().err
+    assert has_images(mine, "--own-images", "include")
+    type_in("perhaps\ninclude\n")
+    assert not has_images(mine, "--own-images", "omit")
+    assert has_images(mine)
+    type_in("omit\n")
+    assert not has_images(mine)

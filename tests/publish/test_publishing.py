@@ -122,3 +122,21 @@ def test_a_site_of_a_newer_version_or_with_a_damaged_mark_is_refused(tmp_path, m
     (folder / "gdvm-site.json").write_text(mark)
     assert publish(folder) == 2
     assert contents(folder) == {"gdvm-site.json": mark.encode()}
+
+
+def test_a_second_build_is_refused_while_one_is_writing_to_the_folder(
+    tmp_path, monkeypatch, capsys
+):
+    assert publish(tmp_path / "alone") == 0
+    folder, compute, statuses = tmp_path / "site", computing.compute, []
+
+    def publish_meanwhile(*arguments):
+        monkeypatch.setattr(computing, "compute", compute)
+        statuses.append(publish(folder, "none", "--title", "Another"))
+        return compute(*arguments)
+
+    monkeypatch.setattr(computing, "compute", publish_meanwhile)
+    assert publish(folder) == 0
+    assert statuses == [2]
+    assert "Another gdvm publish is writing" in capsys.readouterr().err
+    assert contents(folder) == contents(tmp_path / "alone")

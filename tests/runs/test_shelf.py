@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from gdvm import InputError, Recipe
+from gdvm.cli import main
+from gdvm.lessons.worksheet import Attempt, Worksheet
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
@@ -151,7 +153,7 @@ def test_the_cap_spares_whatever_is_named_needed_or_irreplaceable(store, shelve,
         {"version": 0},
         {"fingerprint": "0" * 16},
         {"device": Device("cuda", "float32")},
-        {"recipe": replace(model.recipe, data="gone")},
+        {"origin": replace(model.recipe, data="gone")},
     ):
         record = replace(model, **changes).to_record()
         name = files.name_for(*(record[k] for k in ("recipe", "fingerprint", "device", "version")))
@@ -214,3 +216,33 @@ def test_deleting_a_run_takes_its_other_seeds_and_the_stops_trained_ahead(store,
     finish(store, arms)
     Shelf(store).remove([run.id])
     assert store.arm_ids() == [arms[-1].id]
+
+
+def test_the_cap_spares_the_runs_that_answers_refer_to_until_they_are_cleared(store, shelve):
+    earlier, last, other = (shelve("ann", seed=seed) for seed in range(3))
+    sheet = Worksheet(store.root, "ann")
+    for seed, run in enumerate((earlier, last)):
+        sheet.record("lesson", "step", Attempt({"seed": seed}, {}, run.id))
+    files.write_record(store.root / "answers" / "wordings.json", {"lessons": {"lesson": []}})
+    age(store)
+    disk_cap.set_cap_mb(store, 0)
+    disk_cap.enforce(store)
+    assert [whole(store, run) for run in (earlier, last, other)] == [True, True, False]
+    sheet.clear("lesson")
+    disk_cap.enforce(store)
+    assert not whole(store, earlier) and not whole(store, last)
+
+
+def test_the_cap_spares_a_model_that_the_command_trained(store, shelve):
+    from_the_lab = shelve(seed=5)
+    assert main(["train", "moons", "--n-train", "100", "--epochs", "1", "--variant", "gdvm"]) == 0
+    shelf = Shelf(store)
+    run = store.run(shelf.latest())
+    shelf.rename(run.id, "for a while")
+    shelf.rename(run.id, "")
+    age(store)
+    disk_cap.set_cap_mb(store, 0)
+    disk_cap.enforce(store)
+    assert [whole(store, run), whole(store, from_the_lab)] == [True, False]
+    shelf.remove([run.id])
+    assert not whole(store, run)

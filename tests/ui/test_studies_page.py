@@ -1,6 +1,8 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
-from gdvm.studies.grid import results
+from gdvm.studies.grid import deletion, library, results, study_files
 from gdvm.studies.scorespace import finished
 from gdvm.ui.studies import launcher, page
 
@@ -62,3 +64,39 @@ def test_a_stored_score_space_study_is_shown_and_a_damaged_one_is_left_out(store
     assert shared.views["pages/studies"].data["rows"][0][0] == {"text": "MAP"}
     assert "Delete…" in [button.label for button in app.button]
     assert opened("studies", study=damaged).warning
+
+
+def test_an_edited_study_file_outlasts_the_page_and_is_shown_with_its_study(
+    store, opened, monkeypatch
+):
+    text, started = '# Mine, with a <b>comment\ndata = "moons"\nseeds = 2\n', []
+    monkeypatch.setattr(launcher, "client", launcher.client.__wrapped__)
+    monkeypatch.setattr(launcher, "_show_time_estimate", lambda _: None)
+    monkeypatch.setattr(launcher.StudyClient, "start", lambda _, study: started.append(study))
+
+    def editor():
+        app = opened("studies")
+        app.session_state["chosen preset"] = "My own study"
+        return app.run()
+
+    editor().text_area[0].set_value(text).run()
+    app = editor()  # A new session, as after opening a cell.
+    assert app.text_area[0].value == text
+    next(button for button in app.button if button.label == "Start").click().run()
+    editor().text_area[0].set_value('data = "moons"').run()
+    stored = results.Results(started[0], "multiclass", ["a", "b"], ("cpu", "float32"), "")
+    stored.write(results.folder(store) / "0123456789abcdef.json")
+    assert opened("studies", study="0123456789abcdef").code[0].value == text.strip()
+    deletion.delete(store, "0123456789abcdef")
+    assert "comment" not in study_files.text_of(store, started[0])
+
+
+def test_a_study_without_a_stored_file_is_shown_as_one_that_gives_the_same_study(store):
+    for study in map(library.load, library.names()):
+        assert library.parse(study_files.text_of(store, study).encode()) == study
+
+
+def test_the_sample_study_file_still_opens(store):
+    (folder := results.folder(store) / "files").mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "samples" / "study-file-1.json", folder / "draft.json")
+    assert study_files.draft(store) == '# Mine\ndata = "moons"\n'

@@ -1,4 +1,5 @@
 // The Runs page's list. It reports ids, never places, so a list that has moved cannot mislead.
+// Delete takes the chosen runs, so the filter never hides one, and the next tick drops those that do not match.
 
 import { el, setText } from "../core/dom.js";
 
@@ -8,12 +9,12 @@ const PATIENCE = 5000; // Milliseconds for which a click outranks older answers 
 
 export default class RunsView {
   constructor(root, api) {
-    Object.assign(this, { root, rows: [], chosen: [], clicked: 0 });
+    Object.assign(this, { root, rows: [], listed: [], matching: [], chosen: [], clicked: 0 });
     this.filter = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the runs", oninput: () => this.list() });
     this.count = el("span", { className: "quiet" });
     this.fold = el("button", { onclick: () => this.send("all", !this.showsAll) });
     this.all = el("input", { type: "checkbox", ariaLabel: "Choose all that are listed" });
-    this.all.onchange = () => this.pick((this.all.checked ? this.listed : this.listed.slice(0, 1)).map(({ id }) => id));
+    this.all.onchange = () => this.pick(this.all.checked ? this.matching : this.matching.slice(0, 1));
     this.body = el("tbody");
     const head = el("tr", {}, el("th", {}, this.all), ...HEADINGS.map((text) => el("th", { scope: "col" }, text)));
     this.box = el("div", { className: "list" }, el("table", {}, el("thead", {}, head), this.body));
@@ -36,14 +37,15 @@ export default class RunsView {
     if (String(chosen) === String(this.chosen) || Date.now() - this.clicked > PATIENCE) Object.assign(this, { chosen, clicked: 0 });
     const same = JSON.stringify(rows) === JSON.stringify(this.rows);
     this.rows = rows;
-    if (same && !recounted) this.mark();
+    if (same && !recounted && this.chosen.every((id) => this.listed.some((row) => row.id === id))) this.mark();
     else this.list();
   }
 
   list() {
     const words = this.filter.value.toLowerCase().split(/\s+/);
     const text = ({ id, name, settings, state }) => `${id} ${name || "unnamed"} ${settings} ${state}`.toLowerCase();
-    this.listed = this.rows.filter((row) => words.every((word) => text(row).includes(word)));
+    this.matching = this.rows.filter((row) => words.every((word) => text(row).includes(word))).map(({ id }) => id);
+    this.listed = this.rows.filter(({ id }) => this.matching.includes(id) || this.chosen.includes(id));
     this.body.replaceChildren(...this.listed.map((row) => this.line(row)));
     const total = this.rows.length;
     const count = `${this.listed.length < total ? `${this.listed.length} of ` : ""}${total} run${total === 1 ? "" : "s"}`;
@@ -56,8 +58,8 @@ export default class RunsView {
     const box = el("input", { type: "checkbox", ariaLabel: `Choose ${name || id}` });
     const toggle = (event) => {
       event.stopPropagation();
-      const others = this.chosen.filter((other) => other !== id);
-      this.pick(others.length < this.chosen.length ? others : [...others, id]);
+      const others = this.chosen.filter((other) => other !== id && this.matching.includes(other));
+      this.pick(this.chosen.includes(id) ? others : [...others, id]);
     };
     const figures = flattered && !state ? ["none: fitted to all examples"] : scores.map(([arm, colour, figure]) => el("span", { className: "score", "--arm": colour }, `${arm} ${figure}`));
     return el(
@@ -85,7 +87,7 @@ export default class RunsView {
       const line = this.body.children[k];
       line.querySelector("input").checked = line.classList.toggle("chosen", this.chosen.includes(id));
     });
-    this.all.checked = this.listed.length > 1 && this.listed.every(({ id }) => this.chosen.includes(id));
+    this.all.checked = this.matching.length > 1 && this.matching.every((id) => this.chosen.includes(id));
   }
 
   destroy() {

@@ -7,7 +7,7 @@ from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import LOCK
 from gdvm.runs.store import Store
 from gdvm.storage.files import name_for
-from gdvm.studies.grid import results
+from gdvm.studies.grid import results, study_files
 from gdvm.studies.grid.plan import Plan
 from gdvm.studies.grid.results import Results
 
@@ -29,6 +29,9 @@ def delete(store: Store, name: str) -> None:
     if study := results.stored(store, limit=None).get(name):
         (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
         remove_arms(store, study)
+        # The same file may also have been run on another device.
+        if all(other.study != study.study for other in results.stored(store, limit=None).values()):
+            study_files.remove(store, study.study)
 
 
 def remove_arms(store: Store, study: Results) -> None:

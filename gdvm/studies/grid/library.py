@@ -39,6 +39,11 @@ def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
 
 
+def text(content: bytes) -> str:
+    """The text of a file that `parse` has accepted."""
+    return "\n".join(fileio.lines(content, "It", None, lambda _: None))
+
+
 def _keys(content: bytes, encoding: str | None = None) -> Settings:
     if len(content) > _LARGEST:
         raise InputError("It is over 1 MB, too large for a study's settings.")

@@ -60,8 +60,9 @@ def _cap(form: Form[Link]) -> None:
         )
     if used.runs > cap * MB:
         st.warning(
-            "The runs are over the cap. Those that are named, in use, prepared for a class, or "
-            "cannot be trained again are never evicted. Delete some, or raise the cap."
+            "The runs are over the cap. Those that are named, in use, from `gdvm train`, prepared "
+            "for a class, in anyone’s answers, or cannot be trained again are never evicted. "
+            "Delete some, or raise the cap."
         )
 
 

@@ -18,10 +18,14 @@ _OF_THE_RUN = {
 }
 
 
-def _download(label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "") -> Download:
+def _download(
+    label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "", *, own_images: bool = False
+) -> Download:
     """A download that is made on request. Without `file`, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
-    make = partial(services.current().exports.export, run, arm, name=entry.name)
+    make = partial(
+        services.current().exports.export, run, arm, name=entry.name, own_images=own_images
+    )
 
     def content() -> bytes:
         if file:
@@ -81,6 +85,11 @@ def buttons(entry: ShelvedRun) -> None:
                 + ("The script trains it again. " if "script" in offered else "")
                 + f"The vectors and figures show {run.profile.frames_on} examples."
             )
+            if notice := parts.own_images_notice(run):
+                label = "Report with your images (HTML)"
+                report = _download(label, entry, arm, "report", "report.html", own_images=True)
+                download_buttons.show("own-images", report)
+                st.caption(f"{notice} Only this button includes them.")
 
 
 @st.cache_data(max_entries=4, show_spinner="Preparing the replay…")

@@ -9,7 +9,7 @@ from gdvm.data import catalogue
 from gdvm.server import services
 from gdvm.server.downloads import Download
 from gdvm.storage import files
-from gdvm.studies.grid import library, results
+from gdvm.studies.grid import library, results, study_files
 from gdvm.studies.grid.client import StudyClient
 from gdvm.studies.grid.runner import duration
 from gdvm.studies.grid.study import Study
@@ -27,10 +27,13 @@ def client() -> StudyClient:
     return StudyClient(services.current().store)
 
 
-def start(study: Study) -> None:
+def start(study: Study, text: str = "") -> None:
+    """Start the study, and keep the `text` of the user's own file with it."""
     with shell.reported():
         shell.visitor().check_teacher("start a study")
         client().start(study)
+        if text:
+            study_files.keep(services.current().store, text, study)
         st.session_state[STARTED] = True
         st.rerun()
 
@@ -43,29 +46,37 @@ def _titles() -> dict[str, str]:
     return {_OWN: _OWN} | {name: titles[name] for name in ordered}
 
 
-def _own_study() -> Study:
+def _own_study() -> tuple[Study, str]:
     if file := st.file_uploader("Upload a TOML file", "toml", max_upload_size=1):
-        return library.parse(file.getvalue())
+        return library.parse(file.getvalue()), library.text(file.getvalue())
+    store = services.current().store
+
+    def edit(new: str) -> None:
+        st.session_state[_TEXT] = new
+        with shell.reported():  # Opening a cell loads another page, which ends the session.
+            study_files.keep(store, new)
+
     # Streamlit forgets a widget's value once the widget has left the page.
-    text = st.session_state.setdefault(_TEXT, library.TEMPLATE)
-    sync = widget_sync.of("study-text", text, lambda new: st.session_state.update({_TEXT: new}))
+    text = st.session_state.setdefault(_TEXT, study_files.draft(store))
+    sync = widget_sync.of("study-text", text, edit)
     text = st.text_area("Or edit this template", text, height=260, **sync)
     download_buttons.show("template", Download("Save as a file", "study.toml", text.encode))
-    return library.parse(text.encode())
+    return library.parse(text.encode()), text
 
 
-def _chosen() -> Study | None:
+def _chosen() -> tuple[Study | None, str]:
+    """The chosen study, and the text of its file if that is the user's own."""
     # A select box would cut the titles off at the sidebar's width.
     label, title = "Choose a study", _titles().__getitem__
     if new := st.menu_button(label, _titles(), key="preset", width="stretch", format_func=title):
         st.session_state[_CHOSEN] = new
     if (name := st.session_state.get(_CHOSEN)) is None:
-        return None
+        return None, ""
     if name == _OWN:
         return _own_study()
     quick = library.has_quick_form(name) and st.toggle("Quick form", value=True)
     st.caption(f"`gdvm study {name} --quick`" if quick else f"`gdvm study {name}`")
-    return library.load(name, quick=quick)
+    return library.load(name, quick=quick), ""
 
 
 @st.fragment(run_every=1)
@@ -95,9 +106,9 @@ def controls() -> None:
             "In class, only the teacher can. The Data page gives a verdict on your own data."
         )
         return
-    study = None
+    study, text = None, ""
     with shell.reported():
-        study = _chosen()
+        study, text = _chosen()
     if study:
         data = catalogue.title(study.data)
         st.caption(shell.plain(f"{study.name}: {data}, seeds 0 to {study.seeds - 1}."))
@@ -105,7 +116,7 @@ def controls() -> None:
             _show_time_estimate(study)
     is_off = client().running or not study
     if st.button("Start", type="primary", disabled=is_off, width="stretch") and study:
-        start(study)
+        start(study, text)
 
 
 class Stamp(NamedTuple):

@@ -14,7 +14,7 @@ from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
 from gdvm.spec.setting import Setting, spell
 from gdvm.storage.files import Record
-from gdvm.studies.grid import deletion, library, results
+from gdvm.studies.grid import deletion, library, results, study_files
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.study import Settings, has_beta
 from gdvm.studies.report import formats, paper, slices, tables, wording
@@ -238,3 +238,9 @@ def search_table(shown: Results) -> None:
     if (table := tables.of_search(shown)).rows:
         with st.expander("Every setting that was tried"):
             table_view.table(table, "search")
+
+
+def study_file(name: str, shown: Results) -> None:
+    if shell.visitor().is_teacher and not _is_recorded(name):
+        with st.expander("The study’s file"):
+            st.code(study_files.text_of(services.current().store, shown.study), "toml")
