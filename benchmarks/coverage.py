@@ -71,7 +71,9 @@ def claims_on_one_test_set(subjects: int, rows: int, repeats: int) -> tuple[floa
             for _ in range(2)
         )
         gains = (100 * (ours.mean(axis=1) - theirs.mean(axis=1))).tolist()
-        by_fold = np.subtract(*(pseudovalues(MultiClass(), a, y, subject) for a in (ours, theirs)))
+        by_fold = np.diff(
+            [pseudovalues(MultiClass(), [*a], y, subject) for a in (theirs, ours)], axis=0
+        )[0]
         corrected += answer(fixed_test_gain(gains, by_fold.tolist(), len(y))) in ("helps", "hurts")
         plain += answer(estimate(gains)) in ("helps", "hurts")
     return corrected / repeats, plain / repeats

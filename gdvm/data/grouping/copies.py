@@ -39,7 +39,7 @@ def exact(inputs: Iterable[NDArray[Any]]) -> Rows:
 
 
 def _neighbours(x: Vectors, rows: Rows, among: Rows) -> tuple[Rows, NDArray[Any]]:
-    """The nearest others `among` those given for each of `rows`, and the log of each next gap."""
+    """The nearest others `among` those given for each of `rows`, and their log distances."""
     size = min(_LARGEST_CLUMP, len(among) // 4) + 1
     candidates = x[among]
     lengths = np.square(candidates).sum(axis=1)
@@ -52,7 +52,7 @@ def _neighbours(x: Vectors, rows: Rows, among: Rows) -> tuple[Rows, NDArray[Any]
         nearest.append(among[closest])
         squares.append(np.take_along_axis(block, closest, 1))
     log_distances = np.log(np.maximum(np.concatenate(squares), 1e-5 * lengths.mean() + 1e-12)) / 2
-    return np.concatenate(nearest), np.diff(log_distances)
+    return np.concatenate(nearest), log_distances
 
 
 def _least_gaps(gaps: NDArray[Any], width: int) -> NDArray[Any] | None:
@@ -101,15 +101,24 @@ def near(x: Vectors, classes: Rows, distinct: Rows) -> Rows:
     if len(distinct) < _FEWEST_EXAMPLES or x.shape[1] < _FEWEST_COLUMNS:
         return alone
     x = np.ascontiguousarray(x - x.mean(axis=0))
-    gaps = _neighbours(x, rng.permutation(distinct)[:_PROBES], distinct)[1]
-    if (least := _least_gaps(gaps, x.shape[1])) is None:
+    probes = rng.permutation(distinct)[:_PROBES]
+    distances = _neighbours(x, probes, distinct)[1]
+    if (least := _least_gaps(np.diff(distances), x.shape[1])) is None:
         return alone
-    class_sizes = np.bincount(classes[distinct], minlength=classes.max() + 1)
+    class_sizes = np.bincount(classes[distinct], minlength=classes.max() + 1)[classes]
+    mates = _before_a_gap(np.diff(distances), least, class_sizes[probes]).sum(axis=1)
+    if not len(clumped := np.flatnonzero(mates)):
+        return alone
+    usual_mates = int(np.median(mates[clumped]))
+    usual_reach = np.quantile(distances[clumped, mates[clumped] - 1], 0.75)
     first, second = [], []
     for _ in range(_TREES if len(distinct) > _LEAF else 1):
         for leaf in _leaves(x, distinct, rng):
-            nearest, gaps = _neighbours(x, leaf, leaf)
-            rows, ranks = np.nonzero(_before_a_gap(gaps, least, class_sizes[classes[leaf]]))
+            nearest, distances = _neighbours(x, leaf, leaf)
+            is_mate = _before_a_gap(np.diff(distances), least, class_sizes[leaf])
+            # Clumps that touch show no gap, but are as tight as the others.
+            is_mate[:, :usual_mates] |= distances[:, :-1][:, :usual_mates] <= usual_reach
+            rows, ranks = np.nonzero(is_mate)
             first.append(leaf[rows])
             second.append(nearest[rows, ranks])
     links = np.stack([np.concatenate(first), np.concatenate(second)])

@@ -13,6 +13,11 @@ _ALIKE = 0.75
 _ALIKE_IN_STRETCHES = 0.25  # Enough if the label also comes in stretches, and returns.
 
 
+def _stretches(classes: Rows, order: Rows) -> int:
+    """The number of unbroken runs of one class."""
+    return int(np.count_nonzero(np.diff(classes[order]))) + 1
+
+
 def seriality(residuals: Vectors, classes: Rows, order: Rows, known: Rows) -> float:
     """How alike neighbours in `order` are, or 0 if that would not flatter a random split.
 
@@ -28,7 +33,7 @@ def seriality(residuals: Vectors, classes: Rows, order: Rows, known: Rows) -> fl
     # Sorting by a measurement makes neighbours alike too, but hardly more than rows further apart.
     near, far = (likeness.of_inputs(residuals, pairs(lag)) for lag in (1, len(order) // 25 + 4))
     alike = (near - far) / max(1 - far, 0.01)
-    stretches = np.count_nonzero(np.diff(classes[order])) + 1
+    stretches = _stretches(classes, order)
     in_stretches = (
         stretches > 2 * len(np.unique(classes)) and likeness.of_labels(classes, pairs(1)) > 0.5
     )
@@ -41,7 +46,7 @@ def blocks(classes: Rows, order: Rows) -> Rows:
     The examples on both sides of a cut still tell of each other, so cuts are few. Cutting where
     the label changes is no remedy: it puts scores far below chance.
     """
-    stretches = np.count_nonzero(np.diff(classes[order])) + 1
+    stretches = _stretches(classes, order)
     count = min(max(stretches // _STRETCHES_PER_BLOCK, _FEWEST_BLOCKS), _MOST_BLOCKS)
     places = np.argsort(order)
     while True:

@@ -28,6 +28,13 @@ _ISO_DATE = re.compile(r"\d{4}\D\d\d\D\d\d($|[T ]\d\d:)")
 _AS_GIVEN = ""
 
 
+def _inputs(parsed: ParsedData) -> Inputs:
+    if parsed.images is not None:
+        return Inputs(parsed.images, parsed.y)
+    numeric = [k for k, feature in enumerate(parsed.features) if feature.categories is None]
+    return Inputs(np.stack([feature.values for feature in parsed.features]).T, parsed.y, numeric)
+
+
 def _as_feature(column: Column, table: RawTable) -> Feature:
     """A column that is no input, with values that sort as its dates or numbers do."""
     sample = [text for text in column.texts(100) if text]
@@ -144,6 +151,10 @@ def _input_notes(grouping: Grouping, parsed: ParsedData) -> Iterator[str]:
         )
 
 
+def _is_interleaved(parts: NDArray[np.int8]) -> bool:
+    return bool(np.count_nonzero(np.diff(parts)) > len(parts) / 20)
+
+
 def _without(parsed: ParsedData, reasons: dict[str, str], notes: ImportNotes) -> ParsedData:
     inputs = tuple(feature for feature in parsed.features if feature.name not in reasons)
     if parsed.features and not inputs:
@@ -167,14 +178,9 @@ def grouped(
     if choices.group and choices.group.casefold() == NO_GROUPS:
         note = "Nothing is grouped, as you chose: a split may part copies, or a subject's examples."
         return replace(parsed, groups=rows, grouping=(note,))
-    if parsed.images is None:
-        x = np.stack([feature.values for feature in parsed.features]).T
-        numeric = [k for k, feature in enumerate(parsed.features) if feature.categories is None]
-    else:
-        x, numeric = parsed.images, []
     columns = list(_candidates(parsed, table, choices)) if table else []
     paths = [] if "row" in parsed.sources else parsed.sources.get("file", [])
-    inputs = Inputs(x, parsed.y, numeric)
+    inputs = _inputs(parsed)
     if choices.group:
         chosen, orders = [_chosen(parsed, table, choices.group)], {}
     else:
@@ -190,6 +196,11 @@ def grouped(
     parts = splits.given_parts(parsed.parts, rows)
     identified = _identified(chosen, parts, choices) if chosen else None
     grouping = by_inputs.find(inputs, identified, orders, parts)
+    if grouping.order is not None and _is_interleaved(parts[orders[grouping.order]]):
+        notes.warnings.append(
+            "Your own split mixes neighbours in time, so its scores will be too high. Test on one "
+            "unbroken stretch, or give no split."
+        )
     named = tuple(identifier.key.name for identifier in chosen if identifier.key.is_column)
     reasons = dict.fromkeys(named, "an identifier: it groups the rows")
     if grouping.order:

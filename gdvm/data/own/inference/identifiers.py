@@ -20,9 +20,10 @@ from gdvm.data.own.choices import NO_GROUPS, Ambiguous
 from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.features import Feature
 
-_FEWEST_VALUES = 10  # Fewer make a category, unless the name says otherwise.
+_FEWEST_VALUES = 10  # Fewer make a category, unless its name or a strong likeness says otherwise.
 _FEWEST_IN_DOUBT, _SMALL_GROUP = 20, 20
-_ALIKE, _SAME_LABEL, _ALWAYS_SAME_LABEL = 0.2, 0.6, 0.97
+_ALIKE, _VERY_ALIKE = 0.2, 0.7
+_SAME_LABEL, _ALWAYS_SAME_LABEL = 0.6, 0.95
 _TOKEN = re.compile(r"[^\W_]+")
 _MOST_TOKENS = 6
 _ROBOFLOW = re.compile(r"\.rf\.[0-9a-f]+$")
@@ -101,10 +102,10 @@ def _judged(key: Key, inputs: Inputs) -> Identifier:
     agreement = likeness.of_labels(inputs.classes, pairs)
     if key.next_values and not key.is_named:
         # In a measurement, the next value is nearly as telling as the same value.
-        if likeness.of_labels(inputs.classes, key.next_values) > agreement / 2:
-            agreement = min(agreement, _SAME_LABEL)
         if alike and inputs.likeness(key.next_values, key.input_index) > alike / 2:
             alike = 0.0
+        if alike < _ALIKE and likeness.of_labels(inputs.classes, key.next_values) > agreement / 2:
+            agreement = 0.0
     return Identifier(key, alike if alike >= _ALIKE else 0.0, agreement)
 
 
@@ -114,29 +115,28 @@ def _is_identifier(candidate: Identifier, classes: Rows) -> bool:
         return False  # Another spelling of the label, such as class_id.
     if key.is_named:
         return values >= _FEWEST_VALUES or bool(candidate.likeness and values > 2)
-    if values < _FEWEST_VALUES or not groups.can_split(classes, key.groups):
+    is_category = values < _FEWEST_VALUES and candidate.likeness < _VERY_ALIKE
+    if is_category or not groups.can_split(classes, key.groups):
         return False
     is_unused = key.is_column and key.input_index is None
-    has_small_groups = values >= len(classes) / _SMALL_GROUP
-    if is_unused and has_small_groups and candidate.agreement >= _ALWAYS_SAME_LABEL:
-        return True
-    return bool(candidate.likeness) and candidate.shares_labels
+    is_alike = candidate.likeness or (is_unused and values >= len(classes) / _SMALL_GROUP)
+    return bool(is_alike) and candidate.agreement >= _ALWAYS_SAME_LABEL
 
 
 def _refuse_doubtful(candidates: Sequence[Identifier], classes: Rows) -> None:
-    """Refuse an input with many values that decides the label and has no other effect."""
-    for key, _, agreement in candidates:
-        values = groups.count(key.groups)
+    """Refuse an input with many values that has only half the marks of an identifier."""
+    for candidate in candidates:
+        key, values = candidate.key, groups.count(candidate.key.groups)
         if (
             key.input_index is not None
-            and agreement >= _ALWAYS_SAME_LABEL
+            and candidate.agreement >= (_SAME_LABEL if candidate.likeness else _ALWAYS_SAME_LABEL)
             and values >= max(_FEWEST_IN_DOUBT, 5 * len(np.unique(classes)))
             and groups.has_company(key.groups).mean() > 0.5
         ):
             raise Ambiguous(
-                f"Each of the {values:,} values of {key.name!r} goes with one label. If they name "
-                "subjects, and new examples will have others, group by that column. If they are "
-                f"categories to learn from, group by {NO_GROUPS}.",
+                f"Rows with the same one of the {values:,} values of {key.name!r} tend to share "
+                "their label. If they name subjects, and new examples will have others, group "
+                f"by that column. If they are categories to learn from, group by {NO_GROUPS}.",
                 "group",
                 (key.name, NO_GROUPS),
             )

@@ -289,3 +289,11 @@ def test_unrelated_photos_are_not_grouped_by_numbers_that_begin_again_in_each_cl
         return f"{'abc'[copy]}/{source % 12}_{source}.png"
 
     assert not read(album(path_of, lambda image, rng: photo(rng))).grouping
+
+
+def test_a_users_split_that_mixes_neighbours_in_time_is_kept_with_a_warning():
+    rows = np.arange(1200)
+    for is_test, is_mixed in ((rows % 4 == 0, True), (rows >= 900, False)):
+        parsed = read(drifting().assign(split=np.where(is_test, "test", "train")))
+        assert sorted(parsed.divide("2").test) == list(rows[is_test])
+        assert any("mixes neighbours" in text for text in parsed.warnings) == is_mixed
