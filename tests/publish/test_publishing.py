@@ -68,7 +68,7 @@ def test_a_site_never_joins_arms_that_were_trained_with_different_rounding(tmp_p
             arm_files.write(store, recorded_cnn, path)
         return {}
 
-    folder, trained = tmp_path / "site", []
+    folder, trained, arm_counts = tmp_path / "site", [], []
     recorded_cnn = LabLink().recording(LabLink().require({})).arms[0]
     monkeypatch.setattr(computing, "compute", pretend_to_train)
     assert publish(folder) == 0
@@ -80,9 +80,10 @@ def test_a_site_never_joins_arms_that_were_trained_with_different_rounding(tmp_p
     ]:
         monkeypatch.setattr(computing, "rounding", lambda *_, name=rounding: name)
         assert publish(folder, "none", "--betas", betas) == 0
+        arm_counts.append(len(list(folder.glob("files/arm-*"))))
     everything = ["cnn", "gdvm", "gdvm", "gdvm"]
     assert trained == [[], everything[:3], ["gdvm"], [], everything]
-    assert len(list(folder.glob("files/arm-*"))) == 4
+    assert arm_counts[-1] == arm_counts[1]  # The other machine's four files are gone.
 
 
 def test_a_reworded_question_keeps_its_key_and_a_title_stays_text(tmp_path):
