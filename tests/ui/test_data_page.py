@@ -60,6 +60,23 @@ def test_corrections_change_what_is_kept_and_a_bad_one_can_be_undone(opened, ask
     )
 
 
+def test_the_page_says_what_was_grouped_and_lets_that_be_changed(opened, asked, tmp_path):
+    lines = (f"p{n // 4},{n % 6},{n * 37 % 61}.5,{'ab'[n // 4 % 2]}" for n in range(60))
+    (path := tmp_path / "mine.csv").write_text("\n".join(["patient,ward,size,class", *lines]))
+
+    def captions(app):
+        return " ".join(caption.value for caption in app.main.caption)
+
+    app = opened("data")
+    app.text_input("data-path").input(str(path)).run()
+    assert ("15 groups" in captions(app), menu(app, "Left out").value) == (True, ["patient"])
+    menu(app, "Group by").select("none").run()
+    assert "Nothing is grouped" in captions(app)
+    menu(app, "Group by").select("ward").run()
+    press(app, ASK)
+    assert "6 groups" in captions(opened("data", data=asked[0][0]))
+
+
 def test_a_request_that_ends_while_the_page_is_drawn_frees_the_button(opened, store, monkeypatch):
     name, looks = own.keep(own.read({"mine.csv": table(60)}), "host"), iter([True])
     request = VerdictClient(Shelf(store))

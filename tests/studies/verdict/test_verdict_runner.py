@@ -141,6 +141,20 @@ def test_guessing_several_labels_scores_the_best_constant_answer():
     assert class_scores.guessing(y) == pytest.approx(100 * best)
 
 
+def test_a_verdict_tests_on_the_users_own_test_set_also_after_eviction(store):
+    header, *rows = table(80).decode().splitlines()
+    # Only the test rows have the opposite label, so any split that pools them scores higher.
+    flipped = [row.replace("high", "x").replace("low", "high").replace("x", "low") for row in rows]
+    lines = [*(f"{row},train" for row in rows[:60]), *(f"{row},test" for row in flipped[60:])]
+    name = keep("\n".join([f"{header},split", *lines]).encode())
+    verdict = reach(name, Shelf(store))
+    assert all(verdict.mean(variant) < 10 for variant in ("gdvm", "cnn", "linear"))
+    assert "2 seeds, on your own 20 test examples" in verdict.table().notes[0]
+    for arm in list(store.root.glob("arms/*")):
+        store.remove_arm(arm.name)
+    assert reach(name, Shelf(store)).gain() == verdict.gain()
+
+
 def test_several_labels_are_judged_by_their_f1(store):
     def tags(a, b):
         return ";".join(["right"] * int(a > 0) + ["up"] * int(b > 0) or ["neither"])
