@@ -99,7 +99,7 @@ def with_tables(text: str) -> str:
         "backbone": _headline(results, _BACKBONE),
         "rivals": _rivals(results),
     }
-    block = re.compile(r"<!-- (\w+) -->.*?<!-- end -->", re.DOTALL)
+    block = re.compile(r"<!-- (?!end )(\w+) -->.*?<!-- end -->", re.DOTALL)
     return block.sub(lambda match: f"<!-- {match[1]} -->\n{tables[match[1]]}\n<!-- end -->", text)
 
 

@@ -1,0 +1,1 @@
+"""Scripts that rebuild the shipped assets and the docs' tables."""
