@@ -12,7 +12,7 @@ NOTES = {
     "multilabel": "The silhouette compares the points that have a label with the rest, averaged "
     "over labels. "
     + _MARGIN.format("the nearest label’s boundary, negative if any label is wrong"),
-    "zeroshot": _MARGIN.format("a boundary among the unseen classes")
+    "zeroshot": _MARGIN.format("a boundary among the scored classes")
     + " Only a linear head has one. Neither head gives probabilities, so there is no calibration.",
 }
 
