@@ -2,7 +2,8 @@
 
     python -m benchmarks.watch
 
-Each is timed straight after some training steps, as in a real loop. Exits with 1 on a miss.
+Each is timed straight after some training steps, as in a real loop. Then the bytes that a long
+run's live t-SNE writes are counted, at two lengths. Exits with 1 on a miss.
 """
 
 import os
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +21,9 @@ from torch.nn.functional import cross_entropy
 import gdvm
 from benchmarks.common import report
 from gdvm.data import catalogue
+from gdvm.runs import live_projection_job
+from gdvm.runs.store import Store
+from gdvm.storage import files
 
 POINTS, BATCH, TARGET = 1000, 250, 1.3
 
@@ -80,6 +85,17 @@ def ratio(model: nn.Module, x: Tensor, y: Tensor, rounds: int) -> tuple[float, f
     return median(frame / plain for frame, plain in pairs), median(plain for _, plain in pairs)
 
 
+def bytes_written(x: Tensor, y: Tensor, frames: int) -> int:
+    """The bytes that measuring and projecting write, for a run of this many frames."""
+    with gdvm.watch(dense(16), (x, y), show=False) as watcher:
+        for _ in range(frames - 1):
+            watcher.frame()
+    store = Store()
+    with patch.object(files, "write_bytes", wraps=files.write_bytes) as write:
+        live_projection_job.complete(store, store.run(watcher.run_id), "tsne")
+    return sum(len(content) for _, content in (call.args for call in write.call_args_list))
+
+
 def main(rounds: int = 30) -> int:
     images, labels = catalogue.load("mnist-small").pool.take(slice(POINTS))
     x, y, met = torch.tensor(images / 255, dtype=torch.float32), torch.tensor(labels), []
@@ -88,6 +104,9 @@ def main(rounds: int = 30) -> int:
         for name, network in NETWORKS.items():
             times, plain = ratio(network(), x, y, rounds)
             met.append(report(f"{name}, over a pass of {1000 * plain:.1f} ms", times, most=TARGET))
+        short, long = (bytes_written(x, y, frames) for frames in (50, 200))
+        name = f"bytes written for 200 frames, {long / 1e6:.1f} MB, over those for 50"
+        met.append(report(name, long / short, most=4))
     return 0 if all(met) else 1
 
 

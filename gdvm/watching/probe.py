@@ -18,7 +18,7 @@ from gdvm.model.gaussian import GaussianLayer
 from gdvm.model.output_layers import CONVOLUTIONS, is_linear_map
 from gdvm.training.frames import Array
 from gdvm.watching import outputs
-from gdvm.watching.batches import HINT
+from gdvm.watching.batches import HINT, tensors
 from gdvm.watching.labels import Labels
 from gdvm.watching.passes import Calls, Passes, shape_only
 from gdvm.watching.pooling import Pooling, pooling_of
@@ -127,30 +127,38 @@ class Probe:
             if all(name in rows and rows[name].shape[1] == first.shape[1] for rows in by_batch)
         }
 
-    def _first_scores(self, shifting: nn.Module | None = None) -> tuple[Tensor, Any]:
-        """The first batch's scores, and the output of `shifting`, to which noise was added."""
-        with self._passes.hooked(
-            [] if shifting is None else [shifting], shifting=shifting
-        ) as calls:
+    def _first_batch(self, shifting: nn.Module | None = None) -> tuple[Tensor, Calls]:
+        """The first batch's scores, with noise added to the output of `shifting`.
+
+        The calls are those of the head, once that is known, and of `shifting`.
+        """
+        recorded = {module for module in (shifting, self._head) if module is not None}
+        with self._passes.hooked(recorded, shifting=shifting) as calls:
             scores = self._scores(self._passes.run(self._sample.batches[0]), self._sample.sizes[0])
-        return scores, None if shifting is None else calls[shifting].output
+        return scores, calls
 
     def _last_that_scores_depend_on(self, modules: Iterable[nn.Module]) -> nn.Module | None:
-        usual, _ = self._first_scores()
+        def results(shifting: nn.Module | None) -> list[Tensor]:
+            """The head's input counts too, since a head of zeros passes nothing on."""
+            scores, calls = self._first_batch(shifting)
+            return [scores, *(tensors(calls[self._head].input) if self._head in calls else ())]
+
+        usual = results(None)
         for module in reversed(list(modules)):
-            if not outputs.nearly_equal(usual, self._first_scores(module)[0]):
+            if not all(map(outputs.nearly_equal, usual, results(module))):
                 return module
         return None
 
     def _find_head(self) -> None:
-        self._last_map = self._last_that_scores_depend_on(filter(is_linear_map, self._shapes))
         self._head: nn.Module | None = None
         """The last linear map, if it has a column for each class."""
         self._head_gives_logits = False
+        self._last_map = self._last_that_scores_depend_on(filter(is_linear_map, self._shapes))
         if self._last_map is None or not self.has_scores:
             return
         # With noise in them, logits cannot match the scores merely by being small.
-        scores, logits = self._first_scores(self._last_map)
+        scores, calls = self._first_batch(self._last_map)
+        logits = calls[self._last_map].output
         class_dim = 1 if isinstance(self._last_map, CONVOLUTIONS) else -1
         if isinstance(logits, Tensor) and logits.shape[class_dim] == scores.shape[1]:
             self._head = self._last_map

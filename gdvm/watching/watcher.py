@@ -46,7 +46,7 @@ def _with_two_classes(reading: Reading) -> Reading:
     )
 
 
-def _curves(values: dict[str, Any]) -> tuple[Metrics, list[str]]:
+def _curves(values: dict[str, Any], *, has_loss_chart: bool) -> tuple[Metrics, list[str]]:
     """The loop's values as metrics, and a warning for each that cannot be one."""
     metrics, problems = {}, []
     for name, given in values.items():
@@ -56,7 +56,8 @@ def _curves(values: dict[str, Any]) -> tuple[Metrics, list[str]]:
             problems.append(f"The value of {name!r} is not one number, so its curve skips it.")
             continue
         if math.isfinite(value):
-            metrics[name if name == "train_loss" else watched.LOOP_VALUE + name] = value
+            joins_loss_chart = name == "train_loss" and has_loss_chart
+            metrics[name if joins_loss_chart else watched.LOOP_VALUE + name] = value
         else:
             problems.append(f"The value of {name!r} is {value}, so its curve skips it.")
     return metrics, problems
@@ -100,7 +101,7 @@ class Watcher(AbstractContextManager["Watcher"]):
         if self._writer is None:
             self._warn([f"The watcher of “{self.name}” has ended. Call gdvm.watch again."])
             return
-        metrics, problems = _curves(values)
+        metrics, problems = _curves(values, has_loss_chart=self._probe.has_scores)
         if not self._writer.has_stopped:
             problems += self._take(self._writer, metrics)
         self._warn([*problems, *self._writer.warnings])

@@ -20,9 +20,10 @@ def test_the_page_follows_a_loop_from_its_first_frame_to_its_end(page, server, m
             first.frame(**{"<b>rate</b>": -epoch})
             expect(view.locator(".epoch")).to_have_text(f"epoch {epoch} of {epoch}")
         # Two classes have no plane through three means.
-        expect(view.locator(".caption")).to_contain_text("PCA of 3-D μ")
+        expect(view.locator(".caption")).to_contain_text("PCA of 3-D features")
         page.get_by_label("Projection").select_option("tsne")
-        expect(view.locator(".caption")).to_contain_text("t-SNE of 3-D μ")
+        expect(view.locator(".caption")).to_contain_text("t-SNE of 3-D features")
+        expect(view.locator(".key")).not_to_contain_text("prior")
     expect(view.locator("footer")).to_have_text("Its loop ended at epoch 2.")
     expect(view.locator(".curve strong")).to_have_text(
         ["Loss", "Accuracy", "Separation", "<b>rate</b>"]

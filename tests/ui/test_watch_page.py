@@ -54,6 +54,18 @@ def test_a_run_that_another_page_opens_again_comes_before_a_newer_one(opened, sh
     assert shown(shared) == ["first"]
 
 
+def test_a_new_run_takes_the_screen_after_a_visit_from_the_menu(opened, shared, watch):
+    first = watch("first")
+    app = opened("watch", run=first.run_id)
+    app.session_state["page"] = "runs"
+    app.query_params.clear()
+    app.run()
+    app.query_params["run"] = first.run_id  # The browser has amended its address.
+    watch("second")
+    app.run()
+    assert shown(shared) == ["second"]
+
+
 def test_a_run_with_a_recipe_is_not_shown_there(opened, recorded):
     assert "was not watched in a loop" in opened("watch", run=recorded().id).error[0].value
 

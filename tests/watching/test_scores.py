@@ -220,3 +220,9 @@ def test_a_gaussian_layer_on_a_side_head_is_not_the_latent_space(first):
     model = gdvm.with_gaussian_layer(two_heads(3, 2), layer="side")
     frame = first(model, torch.randn(COUNT, 5), 3)
     assert frame.sigma is None and frame.mu.shape[1] == 8
+
+
+def test_a_gaussian_layer_is_found_behind_a_head_of_zeros(first):
+    model = gdvm.with_gaussian_layer(nn.Sequential(nn.Linear(5, 3)), latent_dim=2)
+    nn.init.zeros_(model[0].head.weight)
+    assert first(model, torch.randn(COUNT, 5), 3).sigma.shape == (COUNT, 2)

@@ -5,6 +5,7 @@ import streamlit as st
 
 from gdvm.analysis import predictions
 from gdvm.analysis.diagnosis import is_collapsed
+from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.plots import figures
 from gdvm.plots.theme import CHART_CONFIG
@@ -33,9 +34,9 @@ def _measured_on(run: Run) -> str:
     count = int(held.task.graded(held.shown.y).sum())
     has_unseen = is_zero_shot(run) and not run.profile.trained_on_everything
     among = f" of the {len(held.unseen)} unseen classes only," if has_unseen else ""
+    size = held.sample_size or f"{count:,}"
     text = (
-        f"Measured on {count:,} {kind} points{among} in the latent space itself, never on the "
-        "picture."
+        f"Measured on {size} {kind} points{among} in the latent space itself, never on the picture."
     )
     if held.unshown:
         total = len(held.shown.y) + held.unshown
@@ -81,6 +82,12 @@ def calibration_chart(run: Run, frames: Frames) -> None:
         for arm, frame in frames.items()
         if (curve := held.task.calibration(frame.outputs, held.shown.y))
     }
+    if isinstance(held.task, Retrieval):
+        st.info(
+            "An embedding has no class scores, and so no calibration. On this page, a point’s "
+            "prediction is the label of its nearest neighbour."
+        )
+        return
     of_labels = isinstance(held.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
     st.caption(

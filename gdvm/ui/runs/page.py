@@ -76,9 +76,9 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     scores = {arm: summary.headline(summary.scores(store, arm)) for arm in run.arms}
     names = {arm: arm.name for arm in run.arms}
     if run.profile.scored_on == "held-out":  # The column is headed "Test score".
-        sample = summary.sample_size(run.arms[0])
-        where = f"on {sample} held out" if sample else "held out"
-        names[run.arms[0]] = f"{where}: {run.arms[0].name}"
+        names[run.arms[0]] = f"held out: {run.arms[0].name}"
+        if scores[run.arms[-1]] and (sample := summary.sample_size(run.arms[-1])):
+            scores[run.arms[-1]] += f" on {sample}"
     of_study = all(arm.is_for_study for arm in run.arms)
     return {
         "id": run.id,

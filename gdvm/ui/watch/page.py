@@ -23,6 +23,7 @@ _LINK = Link(
 _BESIDE = "Add a network beside it"
 _LISTED = 200
 _KNOWN = "watched runs that this session has seen"
+_SHOWN = "the watched run that this session showed last"
 _HOW = """import gdvm
 
 with gdvm.watch(model, held_out, name="mine") as watcher:
@@ -79,12 +80,14 @@ def choose_run(form: Form[Link]) -> Run | None:
     """Draw the menu of runs. A run that appears while the page is open is chosen at once."""
     changed, runs = services.current().store.runs_changed(), _listed()
     _wait_for_runs(changed)
-    known = st.session_state.get(_KNOWN)
-    st.session_state[_KNOWN] = set(runs)
-    is_linked = form.from_link and form["run"]
-    if known is not None and not is_linked and (new := [n for n in runs if n not in known]):
+    # A visit from the menu opens the newest run, unless this session has seen that one before.
+    known = st.session_state.get(_KNOWN, set() if form.returned else set(runs))
+    # After such a visit our own address comes back as a link, which must not hold the screen.
+    is_linked = form.from_link and form["run"] not in ("", st.session_state.get(_SHOWN))
+    if not is_linked and (new := [name for name in runs if name not in known]):
         form["run"], form["label"] = new[0], ""
     form["run"] = name = form["run"] or next(iter(runs), "")
+    st.session_state.update({_KNOWN: set(runs), _SHOWN: name})
     form.publish()
     chosen = None
     if name:
