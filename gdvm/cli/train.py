@@ -8,6 +8,7 @@ from typing import Any
 from gdvm.cli import inspect
 from gdvm.cli.progress import ProgressBar
 from gdvm.data import catalogue, own
+from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import check_choice, check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
@@ -141,6 +142,7 @@ def run(args: argparse.Namespace) -> int:
         row = {"name": arm.name, "variant": arm.recipe.variant, "run_id": run.id}
         scores = {name: (status.test or {}).get(name) for name in _COLUMNS}
         about = {"error": status.message, "device": device.kind, "precision": device.precision}
+        about["warning"] = leak_caveat(arm.recipe.data)
         rows.append(row | scores | about | {"recipe": arm.recipe.to_dict()})
         if status.message:
             print(f"gdvm: {arm.name}: {status.message}", file=sys.stderr)

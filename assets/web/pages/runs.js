@@ -54,7 +54,7 @@ export default class RunsView {
     this.mark();
   }
 
-  line({ id, name, settings, scores, flattered, state, size, used }) {
+  line({ id, name, settings, scores, flattered, caveat, state, size, used }) {
     const box = el("input", { type: "checkbox", ariaLabel: `Choose ${name || id}` });
     const toggle = (event) => {
       event.stopPropagation();
@@ -68,7 +68,7 @@ export default class RunsView {
       el("td", { onclick: toggle }, box),
       el("td", { className: name ? "named" : "quiet", title: `${name} ${id}`.trim() }, el("button", {}, name || "Unnamed")),
       el("td", { title: settings }, settings),
-      el("td", {}, ...(flattered && state ? [] : figures), el("em", {}, state === "evicted" ? "" : state)),
+      el("td", { title: caveat }, caveat ? el("em", {}, "leak: ") : "", ...(flattered && state ? [] : figures), el("em", {}, state === "evicted" ? "" : state)),
       el("td", {}, state === "evicted" ? el("em", {}, state) : size),
       el("td", { className: "quiet" }, used ? WHEN.format(1000 * used) : "not yours"),
     );

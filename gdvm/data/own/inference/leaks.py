@@ -26,6 +26,8 @@ _MEASURED, _CODED = 0.08, 0.2
 _FALSE_ALARMS = 0.01  # The probability that any column of a table of noise passes the test.
 _REPEATED = 0.7  # Equal values are compared only if this share of the rows has a repeated value.
 _FILLED = 0.05  # A column that is filled in fewer rows than this can hardly raise a score.
+# In a few filled rows, a strong honest column is often perfect by luck. So they start with errors.
+_HANDICAP = 2.5
 _FEW_VALUES, _MOST_CATEGORIES = 12, 50
 _FEWEST_ROWS, _SAMPLE, _BLOCK = 20, 1000, 256
 _MOST_PAIRED, _LARGEST_COMBINATION, _MOST_NAMED = 10, 4, 5
@@ -81,13 +83,20 @@ def _all_neighbours(codes: Ints, y: Ints) -> _Neighbours:
     return _Neighbours(len(y) - 1 - borders, _equal_neighbours(codes, y).differing + changes)
 
 
-def _predicts(values: NDArray[Any], y: Ints, chance: float, tests: int, *, is_text: bool) -> bool:
-    codes = _codes(values)
-    allowed = _CODED if is_text or codes.max() < _FEW_VALUES else _MEASURED
+def _predicts(values: NDArray[Any], y: Ints, everyone: Ints, tests: int, *, is_text: bool) -> bool:
+    """Whether the values give the classes `y` away. These may be a part of `everyone`'s."""
+    codes, chance = _codes(values), _chance(y, everyone)
+    handicap = _HANDICAP if len(y) < len(everyone) else 0
+
+    def passes(neighbours: _Neighbours, allowed: float) -> bool:
+        counted = neighbours._replace(differing=neighbours.differing + handicap)
+        return counted.is_leak(chance, allowed, tests)
+
+    is_coded = is_text or codes.max() < min(_FEW_VALUES, len(y) / 8)
     repeats = (np.bincount(codes)[codes] > 1).mean() >= _REPEATED
-    if repeats and _equal_neighbours(codes, y).is_leak(chance, allowed, tests):
+    if repeats and passes(_equal_neighbours(codes, y), _CODED if is_coded else _MEASURED):
         return True
-    return _all_neighbours(codes, y).is_leak(chance, _MEASURED, tests)
+    return passes(_all_neighbours(codes, y), _MEASURED)
 
 
 def _sample(y: Ints, groups: Ints) -> Ints:
@@ -171,12 +180,12 @@ def _suspects(
         distinct = 1 + (np.diff(np.sort(x, axis=1), axis=1) > 0).sum(axis=1)
         for feature, values, likely, count in zip(block, x, is_likely, distinct, strict=True):
             is_text, filled = feature.categories is not None, ~np.isnan(values)
-            if likely and _predicts(values, y, chance, tests, is_text=is_text):
+            if likely and _predicts(values, y, y, tests, is_text=is_text):
                 always.append(feature.name)
                 continue
             # Among the filled rows, the values may tell the class, or being filled at all may.
             if _FILLED <= filled.mean() < 1 and any(
-                _predicts(view[filled], y[filled], _chance(y[filled], y), tests, is_text=is_text)
+                _predicts(view[filled], y[filled], y, tests, is_text=is_text)
                 for view in (values, filled)
             ):
                 where_filled.append(feature.name)

@@ -213,3 +213,10 @@ def test_what_is_constant_for_a_subject_is_no_leak():
     frame = noise(400, 2, Alter=lambda y, rng: rng.normal(size=40).repeat(10))
     frame["Person"] = [f"p{n // 10}" for n in range(400)]
     assert leaks(frame, group="Person") == []
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
+@pytest.mark.parametrize("share", [0.1, 0.85])
+def test_real_measurements_with_blanks_have_no_leak(name, share):
+    x, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
+    assert leaks(x.mask(np.random.default_rng(0).random(x.shape) < share).assign(label=y)) == []
