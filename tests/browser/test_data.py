@@ -45,6 +45,8 @@ def test_an_upload_gets_a_verdict_and_can_then_be_deleted(server, page):
     expect(control(page, "verdict")).to_contain_text("too little data to tell", timeout=180_000)
     expect(page.get_by_role("link", name="Try the final model")).to_be_visible()
 
+    expect(page.get_by_text("few rows.csv")).to_have_count(0)  # The uploader is free for the next.
+
     # A whole verdict would take too long here, so a stored one stands in.
     name = re.search("own-[0-9a-f]+", page.url)[0]
     replace(Verdict.read(SAMPLE), data=name).write(
@@ -53,6 +55,11 @@ def test_an_upload_gets_a_verdict_and_can_then_be_deleted(server, page):
     page.reload()
     expect(page.get_by_role("row", name="logistic regression")).to_contain_text("73.8 ± 6.7")
     expect(page.get_by_text("over the CNN")).to_be_visible()
+
+    control(page, f"data-rename-{name}").get_by_role("button").first.click()
+    page.get_by_role("textbox", name="Name").fill("*Colours*")
+    page.get_by_role("textbox", name="Name").press("Enter")
+    expect(page.get_by_text("*Colours*: 24 examples")).to_be_visible()
 
     control(page, f"data-delete-{name}").get_by_role("button").first.click()
     control(page, "data-delete").get_by_role("button").click()

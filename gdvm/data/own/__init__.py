@@ -15,6 +15,7 @@ from gdvm.data.own.names import base, everything, is_everything, is_own, split
 from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.splits import TEST_SHARE
 from gdvm.data.own.storage import (
+    LONGEST_TITLE,
     StoredData,
     about,
     bytes_used,
@@ -28,6 +29,8 @@ from gdvm.data.own.storage import (
     owned_by,
     reading,
     remove,
+    rename,
+    warnings,
     without,
 )
 
@@ -44,6 +47,7 @@ else:
 
 __all__ = [
     "LIMITS",
+    "LONGEST_TITLE",
     "NO_GROUPS",
     "STUDENT_LIMITS",
     "SUFFIXES",
@@ -73,6 +77,8 @@ __all__ = [
     "read",
     "reading",
     "remove",
+    "rename",
     "split",
+    "warnings",
     "without",
 ]

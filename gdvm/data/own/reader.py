@@ -201,10 +201,11 @@ def read(
             encoding_only = Choices(encoding=choices.encoding)
             notes_by_table = _read_side_tables(attribute_files, encoding_only, side_notes)
             tables = list(notes_by_table)
+            example_files = [file for file in table_files if file not in attribute_files]
+            if title in (file.stem for file in attribute_files):
+                title = example_files[0].stem
             report(f"Reading {title}", 0, 0)
-            parsed = table_examples.read(
-                title, [f for f in table_files if f not in attribute_files], choices, notes
-            )
+            parsed = table_examples.read(title, example_files, choices, notes)
     parsed = _with_attributes(parsed, tables, choices, notes)
     notes.add(side_notes)
     for table, table_notes in notes_by_table.items():

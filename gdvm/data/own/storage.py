@@ -20,7 +20,7 @@ import numpy as np
 from gdvm.data import cache
 from gdvm.data.grouping import copies
 from gdvm.data.groups import Rows, has_company, joined_if_possible
-from gdvm.data.own import names
+from gdvm.data.own import names, owners
 from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.attributes import Attributes
 from gdvm.data.own.inference.features import Feature
@@ -36,6 +36,7 @@ from gdvm.storage.files import Arrays, write_bytes, writing_to
 from gdvm.storage.reader import Format
 
 VERSION = 2
+LONGEST_TITLE = 80
 
 _ADD_AGAIN = "Add it again on the Data page, or give its path."
 _write_lock = threading.Lock()  # One owner may remove what another is adding.
@@ -99,7 +100,7 @@ def folder(name: str) -> Path:
 
 
 def _owner_file(name: str, owner: str) -> Path:
-    return folder(name) / "owners" / hashlib.sha256(owner.encode()).hexdigest()[:24]
+    return owners.path(folder(name), owner)
 
 
 def _feature_files(name: str) -> list[Path]:
@@ -162,17 +163,41 @@ def keep(understood: ParsedData, owner: str) -> str:
     text = json.dumps({"version": VERSION, **record, "grouping": understood.grouping}, indent=1)
     sources_json = json.dumps({"version": 1, "columns": understood.sources}).encode()
     destination = folder(name := _name_for(record, arrays, sources_json))
+    # A leak's warning is left out, because it is found again whenever the data is opened.
+    import_warnings = tuple(
+        warning
+        for warning in understood.warnings
+        if all(warning != leak.warning for leak in understood.leaks)
+    )
     with writing_to(home(), InputError), _write_lock:
         try:
             with replacing(destination / "arrays.npz") as file:  # Rewriting mends a damaged copy.
                 np.savez(file, **arrays)  # type: ignore[arg-type]
             write_bytes(destination / "sources.json", sources_json)
             write_bytes(destination / "about.json", text.encode())
-            write_bytes(_owner_file(name, owner), b"")
+            owner_file = _owner_file(name, owner)
+            owners.write(owner_file, owners.read(owner_file)._replace(warnings=import_warnings))
         finally:
             if not any(destination.glob("owners/*")):  # Nobody could delete what a failure leaves.
                 shutil.rmtree(destination, ignore_errors=True)
     return name
+
+
+def rename(name: str, owner: str, title: str) -> None:
+    """Give the data a title of the owner's. An empty one brings back that of its files."""
+    title = " ".join("".join(c if c.isprintable() else " " for c in title).split())
+    if len(title) > LONGEST_TITLE:
+        raise InputError(f"A name has {LONGEST_TITLE} characters at most. Shorten it.")
+    with writing_to(home(), InputError), _write_lock:
+        if not is_owned_by(name, owner):
+            raise InputError("You have no such data set here. Upload it again.")
+        owner_file = _owner_file(name, owner)
+        owners.write(owner_file, owners.read(owner_file)._replace(title=title))
+
+
+def warnings(name: str, owner: str) -> tuple[str, ...]:
+    """The warnings that the owner got on importing the data, apart from those of `leaks`."""
+    return owners.read(_owner_file(name, owner)).warnings
 
 
 def exists(name: str) -> bool:
@@ -289,8 +314,13 @@ def groups_of_test(name: str) -> Rows:
     return parsed.groups[parsed.divide(names.parsed(name).form).test]
 
 
-def about(name: str) -> StoredData:
+def about(name: str, owner: str | None = None) -> StoredData:
+    """A summary of the data, under this owner's title or else one that all its owners share."""
     record, size = dict(_read_about(name)), 0
+    title = (
+        owners.read(_owner_file(name, owner)).title if owner else owners.shared_title(folder(name))
+    )
+    record["title"] = title or record["title"]
     for path in (*folder(name).glob("*.*"), *_feature_files(name)):
         with suppress(OSError):
             size += path.stat().st_size
@@ -322,7 +352,7 @@ def owned_by(owner: str | None) -> list[StoredData]:
     for path in (home() / "own").glob("own-*"):
         with suppress(InputError, OSError):
             dated = path if owner is None else _owner_file(path.name, owner)
-            by_time.append((dated.stat().st_mtime_ns, about(path.name)))
+            by_time.append((dated.stat().st_mtime_ns, about(path.name, owner)))
     return [stored for _, stored in sorted(by_time, reverse=True)]
 
 

@@ -1,5 +1,6 @@
 """Show the sections of the Data page: introduction, heading, warnings, actions and preview."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from urllib.parse import urlencode
 
@@ -106,11 +107,16 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
 
 
 def heading(settings: Form[Link], draft: Draft | None) -> None:
+    owner = shell.visitor().id
     if draft and (parsed := draft.parsed):
+        title = own.about(draft.name, owner).title if draft.name else parsed.title
         shape, classes = parsed.input_shape, parsed.classes
-        data_preview.headline(parsed.title, parsed.n_samples, shape, len(classes), parsed.task)
+        data_preview.headline(title, parsed.n_samples, shape, len(classes), parsed.task)
     else:
-        stored, data = own.about(settings["data"]), catalogue.load(own.base(settings["data"]))
+        stored, data = (
+            own.about(settings["data"], owner),
+            catalogue.load(own.base(settings["data"])),
+        )
         shape, classes = data.input_shape, data.classes
         data_preview.headline(stored.title, stored.n_samples, shape, len(classes), stored.task)
 
@@ -123,20 +129,20 @@ def _leave_out(settings: Form[Link], draft: Draft | None, columns: tuple[str, ..
         draft.choose(leave_out=tuple(dict.fromkeys([*choices.leave_out, *columns])), use=used)
         return
     with shell.reported():
-        reduced = own.without(settings["data"], columns)
-        visitor = shell.visitor()
-        visitor.check_upload(own.about(settings["data"]).size, f"{settings['data']} {columns}")
+        name, visitor = settings["data"], shell.visitor()
+        stored, warnings = own.about(name, visitor.id), own.warnings(name, visitor.id)
+        reduced = replace(own.without(name, columns), title=stored.title, warnings=warnings)
+        visitor.check_upload(stored.size, f"{name} {columns}")
         settings.edit("data", own.keep(reduced, visitor.id))
 
 
 def warnings(settings: Form[Link], draft: Draft | None) -> None:
-    """Show the warnings, above the buttons that train. Stored data has only its leaks' warnings."""
+    """Show the warnings, above the buttons that train."""
     parsed = draft.parsed if draft else None
     leaks = parsed.leaks if parsed else own.leaks(settings["data"])
     leak_warnings = {leak.warning for leak in leaks}
-    if others := [
-        text for text in (parsed.warnings if parsed else ()) if text not in leak_warnings
-    ]:
+    texts = parsed.warnings if parsed else own.warnings(settings["data"], shell.visitor().id)
+    if others := [text for text in texts if text not in leak_warnings]:
         st.warning("  \n".join(map(shell.plain, others)))
     for leak in leaks:
         text, offer = st.columns([6, 1], vertical_alignment="center")

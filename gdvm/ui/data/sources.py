@@ -68,6 +68,7 @@ class Draft:
     def keep(self) -> str:
         assert self.parsed
         self.name = self.name or own.keep(self.parsed, shell.visitor().id)
+        _empty_uploader()  # Otherwise the next upload would be added to these files.
         return self.name
 
 
@@ -104,8 +105,13 @@ def _show(
 ) -> None:
     settings.edit("data", name)
     st.session_state[_DRAFT] = None if source is None else Draft(source)
-    # Only a new key empties an uploader.
-    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + clear
+    if clear:
+        _empty_uploader()
+
+
+def _empty_uploader() -> None:
+    """Give the uploader a new key, which is the only way to empty it."""
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
 
 
 def _uploader_key() -> str:
@@ -209,6 +215,17 @@ def _confirm_delete(settings: Form[Link], stored: own.StoredData) -> None:
     st.rerun()
 
 
+@st.dialog("Rename this data set")
+def _ask_for_title(settings: Form[Link], stored: own.StoredData) -> None:
+    with st.form("data-rename", border=False):
+        title = st.text_input("Name", stored.title[: own.LONGEST_TITLE], own.LONGEST_TITLE)
+        if st.form_submit_button("Rename", type="primary"):
+            with shell.reported():
+                own.rename(stored.name, shell.visitor().id, title)
+                settings.hold()
+                st.rerun()
+
+
 def earlier_uploads(settings: Form[Link]) -> None:
     if uploads := own.owned_by(shell.visitor().id):
         st.markdown("**Your data**")
@@ -223,6 +240,8 @@ def earlier_uploads(settings: Form[Link]) -> None:
                 icon=":material/check:" if is_shown else None,
                 width="stretch",
             )
+            if st.button("", f"data-rename-{stored.name}", "Rename", icon=":material/edit:"):
+                _ask_for_title(settings, stored)
             if st.button("", f"data-delete-{stored.name}", "Delete", icon=":material/delete:"):
                 _confirm_delete(settings, stored)
         if description := own.reading(stored.name):

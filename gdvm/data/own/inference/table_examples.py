@@ -74,6 +74,10 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
     chosen = files if pair else _chosen(files, choices, notes)
     if choices.sheet == str(chosen[0].path):
         choices = replace(choices, sheet=None)
+    if len(chosen) == 1 < len(files) or title in (f.stem for f in files if f not in chosen):
+        title = chosen[0].stem
+    if choices.sheet:
+        title = f"{title}, {choices.sheet}"
     arrays = white = None
     if pair:
         table, parts, sources = pair, np.zeros(len(pair), np.int8), _sources([pair])
