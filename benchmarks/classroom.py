@@ -365,7 +365,7 @@ def main() -> int:
         parser.error(f"choose among {', '.join(scenes)}, with two people or more")
     with _lab() as lab:
         chosen = (scene for name, scene in scenes.items() if name in (args.scenes or scenes))
-        met = [each for scene in chosen for each in scene(lab, args)]
+        met = [outcome for scene in chosen for outcome in scene(lab, args)]
     return 0 if all(met) else 1
 
 

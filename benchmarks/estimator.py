@@ -45,11 +45,13 @@ def stopped_early(x: Array, y: Array, seed: int) -> Any:
             (512,), batch_size=size, learning_rate_init=0.003, random_state=seed, **more
         )
 
-    train, held, known, truth = train_test_split(x, y, test_size=0.2, stratify=y, random_state=seed)
+    train, held_out, known, truth = train_test_split(
+        x, y, test_size=0.2, stratify=y, random_state=seed
+    )
     model, lowest, best = new(), math.inf, 0
     for epoch in range(1, 1000):
         model.partial_fit(train, known, classes=np.unique(y))
-        if (loss := log_loss(truth, model.predict_proba(held))) < lowest - 1e-3:
+        if (loss := log_loss(truth, model.predict_proba(held_out))) < lowest - 1e-3:
             lowest, best = loss, epoch
         if epoch - best >= max(60 / math.ceil(len(train) / 100), best / 2):
             break

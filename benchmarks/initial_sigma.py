@@ -56,14 +56,16 @@ def estimator(data: str, start: float, seed: int) -> Scores:
             return replace(super()._recipe(data), initial_log_var=start)
 
     if data in catalogue.CATALOGUE:
-        (x, y), (held, truth) = catalogue.load(data).pool, catalogue.load(data).validation
+        (x, y), (held_out, truth) = catalogue.load(data).pool, catalogue.load(data).validation
     else:
         x, y = getattr(datasets, f"load_{data}")(return_X_y=True)
-        x, held, y, truth = train_test_split(x, y, train_size=0.3, stratify=y, random_state=seed)
+        x, held_out, y, truth = train_test_split(
+            x, y, train_size=0.3, stratify=y, random_state=seed
+        )
     model = Started(device="cpu", random_state=seed).fit(x, y)
-    shares = model.predict_proba(held)
+    shares = model.predict_proba(held_out)
     loss = log_loss(truth.ravel(), shares.ravel()) if y.ndim == 2 else log_loss(truth, shares)
-    return f1_score(truth, model.predict(held), average="micro"), loss
+    return f1_score(truth, model.predict(held_out), average="micro"), loss
 
 
 _BY_TASK = ["fashion-dyed", "awa-surf", "fashion-shelves", "scene", "mnist-small"]

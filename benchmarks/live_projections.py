@@ -79,7 +79,7 @@ def first_pictures(page: Page, url: str) -> dict[str, tuple[float, ...]]:
         page.evaluate(TIME_RELEASE, method)
         page.mouse.up()
         waits[method].append(page.evaluate("window.waits"))
-    return {method: tuple(map(median, zip(*each, strict=True))) for method, each in waits.items()}
+    return {method: tuple(map(median, zip(*pairs, strict=True))) for method, pairs in waits.items()}
 
 
 def frame_rate(page: Page, method: str) -> float:

@@ -13,8 +13,12 @@ MAPS_ARE_WHOLE = "(method) => view.reel.maps.tracks[method]?.complete"
 
 
 def by_process(server: Server) -> str:
-    named = {server.process: "server"} | {each: each.cmdline()[4] for each in server.workers()}
-    return ", ".join(f"{name} {each.memory_info().rss / 1e9:.2f}" for each, name in named.items())
+    named = {server.process: "server"} | {
+        process: process.cmdline()[4] for process in server.workers()
+    }
+    return ", ".join(
+        f"{name} {process.memory_info().rss / 1e9:.2f}" for process, name in named.items()
+    )
 
 
 def main() -> int:

@@ -39,15 +39,15 @@ def cost(store: Store, arm: Arm) -> float:
     for _ in training_job.train(store, arm):
         pass
     training = time.process_time() - began
-    held, frames = points.of(arm), [store.frame(arm, step) for step in arm.steps]
+    held_out, frames = points.of(arm), [store.frame(arm, step) for step in arm.steps]
     began = time.process_time()
-    planes = class_planes.of(held)
+    planes = class_planes.of(held_out)
     assert planes
-    histograms.draw(held, frames[0])
+    histograms.draw(held_out, frames[0])
     preparing, began = time.process_time() - began, time.process_time()
     for frame in frames:
         planes.draw(frame)
-        histograms.draw(held, frame)
+        histograms.draw(held_out, frame)
     drawing = time.process_time() - began
     print(
         f"{arm.name}: training {training:.2f} s, planes and histograms {drawing:.3f} s; "

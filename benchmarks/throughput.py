@@ -83,9 +83,9 @@ def _compare(recipe: Recipe, data: Dataset, device: Device, peak: float) -> floa
     if find_spec("skorch"):
         loops["skorch"] = plain.skorch_epochs(plain.Network(recipe), split, device.kind)
     seconds = _timed(loops)
-    each = {name: median(taken) / recipe.n_train for name, taken in seconds.items()}
-    share = _operations(recipe, split) / each["ours"] / peak
-    times = ", ".join(f"{name} {1e6 * taken:.4g}" for name, taken in each.items())
+    per_example = {name: median(taken) / recipe.n_train for name, taken in seconds.items()}
+    share = _operations(recipe, split) / per_example["ours"] / peak
+    times = ", ".join(f"{name} {1e6 * taken:.4g}" for name, taken in per_example.items())
     print(f"{recipe.network}: µs per image: {times}; ours is {share:.1%} of the peak")
     return _ratio(seconds["plain"], seconds["ours"])
 

@@ -57,7 +57,7 @@ def spreadsheet(folder: Path) -> Path:
         cells: list[object] = [
             choices[pick] for choices, pick in zip(words.values(), picks, strict=True)
         ]
-        cells += [round(40 + 10 * float(each), 1) for each in x]
+        cells += [round(40 + 10 * float(value), 1) for value in x]
         gapped = [None if rng.random() < 0.05 else cell for cell in cells]
         comment = f"Rang on day {rng.integers(365)} about invoice {rng.integers(10**5)}"
         outcome = "left" if risk > 1.2 else "downgraded" if risk > 0 else "stayed"

@@ -87,7 +87,9 @@ def main(argv: list[str] | None = None) -> int:
         end = monotonic() + 60 * check_number("--minutes", args.minutes, 0, 10**6)
         workers = None if args.workers is None else check_whole("--workers", args.workers, 1, 256)
         earlier = {source: _earlier(source, args.out) for source in args.studies}
-        is_done = all(each and each.complete for each in earlier.values())
+        is_done = all(
+            study_results and study_results.complete for study_results in earlier.values()
+        )
         if not args.no_tests and (is_done or not any(earlier.values())):
             _check_device(args.device)
         with Local(Store(), args.device, workers) as executor:

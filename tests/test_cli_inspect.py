@@ -21,9 +21,9 @@ def table(tmp_path):
 
 def test_inspect_describes_a_table_in_json_and_in_words(table, capsys):
     assert main(["inspect", table, "--json"]) == 0
-    found = json.loads(capsys.readouterr().out)
+    report = json.loads(capsys.readouterr().out)
     expected = {"task": "multiclass", "n_samples": 60, "input_shape": [3], "classes": ["a", "b"]}
-    assert found.items() >= expected.items()
+    assert report.items() >= expected.items()
     assert main(["inspect", table, "--label", "site"]) == 0
     assert "40  u" in capsys.readouterr().out
 

@@ -69,5 +69,5 @@ def test_every_link_between_the_docs_leads_somewhere():
             assert target.exists(), (page.name, file)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
-                slugs = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
                 assert anchor in slugs, (page.name, file, anchor)

@@ -40,10 +40,10 @@ def test_the_public_names_are_still_listed():
 def test_arguments_keep_their_names_order_and_defaults(name):
     then, now = SIGNATURES[name], parameters(resolve_name(name))
     assert now["positional"][: len(then["positional"])] == then["positional"]
-    released, current = (each["positional"] + each["keyword"] for each in (then, now))
-    assert [each for each in current if each in released] == released
-    added = [each for each in current if each not in released]
-    assert all("=" in each or "*" in each for each in added), "A new argument needs a default."
+    released, current = (entry["positional"] + entry["keyword"] for entry in (then, now))
+    assert [entry for entry in current if entry in released] == released
+    added = [entry for entry in current if entry not in released]
+    assert all("=" in entry or "*" in entry for entry in added), "A new argument needs a default."
 
 
 def test_a_trainer_says_when_it_has_finished():

@@ -68,8 +68,8 @@ class Settings:
 
     def essential(self) -> Self:
         """These settings, with those that only other projections use reset to their defaults."""
-        own = OWN_SETTINGS[self.method]
-        return type(self)(self.method, self.points, **{name: getattr(self, name) for name in own})
+        used = OWN_SETTINGS[self.method]
+        return type(self)(self.method, self.points, **{name: getattr(self, name) for name in used})
 
 
 SETTINGS = declared(Settings)

@@ -41,22 +41,22 @@ class _Group(NamedTuple):
     members: NDArray[np.bool_]
 
 
-def _groups(held: points.Points) -> list[_Group]:
+def _groups(held_out: points.Points) -> list[_Group]:
     """The groups of points, in the live view's colours. A background group comes first."""
-    y, classes = held.shown.y, held.data.classes
-    if isinstance(held.task, MultiLabel):
+    y, classes = held_out.shown.y, held_out.data.classes
+    if isinstance(held_out.task, MultiLabel):
         k = int(y.sum(axis=0).argmax())
         without = _Group(f"no {classes[k]}", theme.GUIDE, ".", ~y[:, k])
         return [without, _Group(classes[k], theme.CLASS_COLOURS[6], "^", y[:, k])]
     drawn: Sequence[int] = range(len(classes))
     colours: Sequence[str] = theme.CLASS_COLOURS
     groups = []
-    if isinstance(held.task, ZeroShot):
+    if isinstance(held_out.task, ZeroShot):
         drawn, colours = (
-            held.unseen.tolist(),
-            theme.unseen_colours([classes[k] for k in held.unseen]),
+            held_out.unseen.tolist(),
+            theme.unseen_colours([classes[k] for k in held_out.unseen]),
         )
-        groups.append(_Group("seen classes", theme.GUIDE, ".", held.task.seen[y]))
+        groups.append(_Group("seen classes", theme.GUIDE, ".", held_out.task.seen[y]))
     for n, k in enumerate(drawn):
         groups.append(_Group(classes[k], colours[n % len(colours)], _SHAPES[n % 5], y == k))
     return [group for group in groups if group.members.any()]
@@ -130,14 +130,14 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     _add_caveats(figure, (origin for origin, _ in arms.values()))
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
     for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
-        held, profile = points.of(origin), origin.profile
-        _panel(axes, frame, groups := _groups(held), has_prior=_has_prior(origin))
+        held_out, profile = points.of(origin), origin.profile
+        _panel(axes, frame, groups := _groups(held_out), has_prior=_has_prior(origin))
         betas = [beta for step, beta in profile.beta_history if step <= frame.step]
         beta = f", β = {betas[-1]:g}" if profile.kind.has_beta else ""
-        examples = f"{held.sample_size} {profile.frames_on} examples".strip()
+        examples = f"{held_out.sample_size} {profile.frames_on} examples".strip()
         axes.set_title(
-            f"{name}{beta}, epoch {frame.epoch:.4g}\n{held.task.metric_title} "
-            f"{frame.metrics[held.task.metric]:.1%} on {examples}",
+            f"{name}{beta}, epoch {frame.epoch:.4g}\n{held_out.task.metric_title} "
+            f"{frame.metrics[held_out.task.metric]:.1%} on {examples}",
             fontsize=11,
             parse_math=False,
         )

@@ -38,9 +38,9 @@ def _rows(arms: Mapping[str, tuple[Recipe | Watched, Frame]]) -> Iterator[list[A
     carried = list(dict.fromkeys(heading for cells in sources.values() for heading in cells))
     yield unique_names([*headings, *carried])
     for name, (recipe, frame) in arms.items():
-        held = points.of(recipe)
+        held_out = points.of(recipe)
         labels, predicted = (
-            _named(y, held.data.classes) for y in (held.shown.y, held.predicted(frame))
+            _named(y, held_out.data.classes) for y in (held_out.shown.y, held_out.predicted(frame))
         )
         for i, mu in enumerate(frame.mu.tolist()):
             sigma = [] if frame.sigma is None else frame.sigma[i].tolist()

@@ -95,13 +95,13 @@ def of(store: Store, arm: Arm) -> Saved:
         raise InputError(f"{arm.profile.kind.name}: {reason}")
     summary.check_data(arm)
     recipe, weights = arm.recipe, store.weights(arm)
-    held = points.of(recipe)
+    held_out = points.of(recipe)
     card = {
         "format": FORMAT,
         "gdvm": gdvm.__version__,
-        "task": held.data.task,
-        "classes": list(held.data.classes),
-        "input_shape": list(held.data.input_shape),
+        "task": held_out.data.task,
+        "classes": list(held_out.data.classes),
+        "input_shape": list(held_out.data.input_shape),
         "centred_digits": recipe.data in DIGITS,
         "scores": summary.scores(store, arm),
         "scored_on": f"{recipe.profile.scored_on} examples",
@@ -110,13 +110,16 @@ def of(store: Store, arm: Arm) -> Saved:
         "recipe": recipe.to_dict(),
         "preprocessing": catalogue.preprocessing(recipe.data),
     }
-    if isinstance(held.task, ZeroShot):
-        card |= {"class_vectors": held.task.vectors.tolist(), "seen": held.task.seen.tolist()}
-    if held.data.task == "multilabel" and own.is_own(recipe.data):
-        card["always_labelled"] = bool(held.data.whole.y.any(axis=1).all())
-    if held.data.attributes is not None:
-        card["attributes"] = held.data.attributes.tolist()
-        card["attribute_names"] = list(held.data.attribute_names)
+    if isinstance(held_out.task, ZeroShot):
+        card |= {
+            "class_vectors": held_out.task.vectors.tolist(),
+            "seen": held_out.task.seen.tolist(),
+        }
+    if held_out.data.task == "multilabel" and own.is_own(recipe.data):
+        card["always_labelled"] = bool(held_out.data.whole.y.any(axis=1).all())
+    if held_out.data.attributes is not None:
+        card["attributes"] = held_out.data.attributes.tolist()
+        card["attribute_names"] = list(held_out.data.attribute_names)
     return Saved(card, weights)
 
 

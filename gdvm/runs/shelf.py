@@ -147,10 +147,10 @@ class Shelf:
             if is_id(path.stem) and (record := self._record(path.stem))
         ]
         if self.owner == HOST:
-            held = {path.stem for path in (self.store.root / "shelves").glob("*/*.json")}
+            referenced = {path.stem for path in (self.store.root / "shelves").glob("*/*.json")}
             times = self.store.run_times()
             references += [
-                Reference(run, "", used) for run, used in times.items() if run not in held
+                Reference(run, "", used) for run, used in times.items() if run not in referenced
             ]
         return sorted(references, key=lambda reference: -reference.used)
 

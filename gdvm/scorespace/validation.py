@@ -63,9 +63,9 @@ def folds(batch: Batch, y: Indices, seed: int) -> Iterator[tuple[Indices, Indice
     fold_of = np.floor(places(contents, y, seed) / share * _FOLDS)
     validated = np.zeros(len(y), bool)
     for fold in range(_FOLDS):
-        if (held := fold_of == fold).any():
-            yield np.flatnonzero(~held & (fold_of < _FOLDS)), np.flatnonzero(held)
-        validated |= held
+        if (held_out := fold_of == fold).any():
+            yield np.flatnonzero(~held_out & (fold_of < _FOLDS)), np.flatnonzero(held_out)
+        validated |= held_out
         if validated.sum() >= _ENOUGH or batch.lengths[validated].sum() >= _ENOUGH_STEPS:
             return
 
@@ -76,7 +76,7 @@ def trials(
     """Validate every candidate on the same folds. Empty if no class has a sample to spare."""
     if not (parts := list(folds(batch, y, seed))):
         return []
-    truth, results = np.concatenate([y[held] for _, held in parts]), []
+    truth, results = np.concatenate([y[held_out] for _, held_out in parts]), []
     for settings in candidates:
         outputs = np.vstack([classify(settings, *fold) for fold in parts])
         accuracy = np.mean(outputs.argmax(axis=1) == truth)

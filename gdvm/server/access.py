@@ -94,8 +94,8 @@ class Visitor(Person):
 
         Equal settings give equal ids, so a run is the person's once they have asked for it.
         """
-        held = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
-        if not (held and self.may_use(run.profile.data)):
+        may_open = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
+        if not (may_open and self.may_use(run.profile.data)):
             raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
 
     def open_run(self, name: str) -> Run:

@@ -35,8 +35,8 @@ def repeats(run: Run, data: Dataset | None = None) -> list[list[Arm]]:
 
 @lru_cache(128)
 def _curve(store: Store, arm: Arm) -> luck.Curve:
-    held = points.of(arm.recipe)
-    return [held.metrics(store.frame(arm, step)) for step in arm.steps]
+    held_out = points.of(arm.recipe)
+    return [held_out.metrics(store.frame(arm, step)) for step in arm.steps]
 
 
 def _trained(arms: Sequence[Arm], statuses: dict[Arm, Status]) -> luck.Seed | None:

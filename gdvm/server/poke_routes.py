@@ -64,19 +64,23 @@ def _ask(run: Run, x: NDArray[Any]) -> list[_Reply | None]:
     return [replies.get(arm.id) for arm in arms]
 
 
-def _among(answers: Answers, held: points.Points, label: Any = None) -> Answers:
+def _among(answers: Answers, held_out: points.Points, label: Any = None) -> Answers:
     """Have a zero-shot model choose among the classes that it does for the panel's points."""
-    if not isinstance(held.task, ZeroShot):
+    if not isinstance(held_out.task, ZeroShot):
         return answers
-    candidates = np.isin(np.arange(len(held.task.seen)), held.unseen)
-    if label is not None and held.task.seen[label]:
-        candidates = held.task.seen
+    candidates = np.isin(np.arange(len(held_out.task.seen)), held_out.unseen)
+    if label is not None and held_out.task.seen[label]:
+        candidates = held_out.task.seen
     return replace(answers, seen=(~candidates).tolist())
 
 
-def _landings(reply: _Reply, held: points.Points, count: int, label: Any = None) -> list[wire.Json]:
-    planes = None if reply.known is None else class_planes.of(held)
-    return landings.of(_among(reply.answers, held, label), reply.axes, count, reply.known, planes)
+def _landings(
+    reply: _Reply, held_out: points.Points, count: int, label: Any = None
+) -> list[wire.Json]:
+    planes = None if reply.known is None else class_planes.of(held_out)
+    return landings.of(
+        _among(reply.answers, held_out, label), reply.axes, count, reply.known, planes
+    )
 
 
 def _picture(x: NDArray[Any]) -> str:
@@ -88,24 +92,24 @@ def _picture(x: NDArray[Any]) -> str:
 
 def _offer(request: Request) -> wire.Json:
     recipe = _run(request).recipe
-    held = points.of(recipe)
+    held_out = points.of(recipe)
     services.current().predictions.warm()
     return {
         "canDraw": new_inputs.can_draw(recipe.data),
-        "canRotate": new_inputs.can_rotate(held.shown.x),
-        "inputShape": held.data.input_shape,
+        "canRotate": new_inputs.can_rotate(held_out.shown.x),
+        "inputShape": held_out.data.input_shape,
         "convolutional": recipe.network in CONVOLUTIONAL,
-        "outputs": len(held.data.attribute_names or held.data.classes),
+        "outputs": len(held_out.data.attribute_names or held_out.data.classes),
     }
 
 
 def _answer(request: Request) -> wire.Json:
     run = _run(request)
-    held, label = points.of(run.recipe), None
-    known = held.shown.x
+    held_out, label = points.of(run.recipe), None
+    known = held_out.shown.x
     if "strokes" not in request.query_params:
         example = check_whole("example", parameter(request, "example"), 0, len(known) - 1)
-        x, label = known[example], held.shown.y[example]
+        x, label = known[example], held_out.shown.y[example]
     elif new_inputs.can_draw(run.recipe.data):
         x = digits.traced(parameter(request, "strokes"))[None]
     else:
@@ -113,25 +117,25 @@ def _answer(request: Request) -> wire.Json:
     rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
     noise = check_number("noise", parameter(request, "noise"), 0, new_inputs.MOST_NOISE)
     x = new_inputs.noisy(new_inputs.rotated(x, rotation, known), noise, known)[None]
-    arms = [reply and _landings(reply, held, 1, label)[0] for reply in _ask(run, x)]
-    point = x[0].tolist() if input_plane.applies(held.task, x) else None
+    arms = [reply and _landings(reply, held_out, 1, label)[0] for reply in _ask(run, x)]
+    point = x[0].tolist() if input_plane.applies(held_out.task, x) else None
     return {"picture": _picture(x), "input": point, "arms": arms}
 
 
 def _strangers(request: Request) -> wire.Json:
     run = _run(request)
-    held = points.of(run.recipe)
-    title, x = new_inputs.unfamiliar(run.recipe.data, held.shown.x)
-    usual = held.shown.x[held.task.graded(held.shown.y)][: len(x)]
+    held_out = points.of(run.recipe)
+    title, x = new_inputs.unfamiliar(run.recipe.data, held_out.shown.x)
+    usual = held_out.shown.x[held_out.task.graded(held_out.shown.y)][: len(x)]
 
     def means(values: Floats) -> list[float]:
         """The mean over the unfamiliar inputs, and that over as many held-out examples."""
         return [float(part.mean()) for part in np.split(values, [len(x)])]
 
     def describe(reply: _Reply) -> wire.Json:
-        answers = _among(reply.answers, held)
+        answers = _among(reply.answers, held_out)
         return {
-            "landings": _landings(reply, held, min(_DRAWN, len(x))),
+            "landings": _landings(reply, held_out, min(_DRAWN, len(x))),
             "confidence": means(answers.confidence),
             "sigma": None if answers.sigma is None else means(answers.sigma),
         }

@@ -149,10 +149,10 @@ def _maps(request: Request) -> Response:
 
 
 def _thumbnails(request: Request) -> Response:
-    held = points.of(_run(request))
-    if not thumbnails.can_show(held.shown.x):
+    held_out = points.of(_run(request))
+    if not thumbnails.can_show(held_out.shown.x):
         raise InputError("This run’s inputs are feature vectors, which have no images.")
-    return Response(held.sheet, media_type="image/png")
+    return Response(held_out.sheet, media_type="image/png")
 
 
 def _sweep(request: Request) -> Response:

@@ -212,11 +212,15 @@ class RecipeSettings:
 
 
 SETTINGS = declared(RecipeSettings)
-DEFAULTS = {name: each.default for name, each in SETTINGS.items()}
+DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
 IN_LAB = {
-    name: each for name, each in SETTINGS.items() if each.offered not in ("command", "python")
+    name: setting
+    for name, setting in SETTINGS.items()
+    if setting.offered not in ("command", "python")
 }
-FLAGS = {n: each for n, each in SETTINGS.items() if each.offered != "python" and n != "data"}
+FLAGS = {
+    n: setting for n, setting in SETTINGS.items() if setting.offered != "python" and n != "data"
+}
 
 
 def word(name: str) -> str:

@@ -57,12 +57,12 @@ def _disagreement(lane: Lane, network: str) -> str:
 def _apple_faults() -> list[Fault]:
     """Check each network on Apple's GPU, once for each version of PyTorch, macOS and GDVM Lab."""
     key = disk_cache.key([], torch.__version__, platform.platform(), gdvm.__version__, [*NETWORKS])
-    if (kept := disk_cache.read("apple-gpu", key)) is None:
+    if (cached := disk_cache.read("apple-gpu", key)) is None:
         with Lane("self-check") as lane:  # A fault in Apple's library aborts the process.
-            kept = {"reasons": np.array([_disagreement(lane, network) for network in NETWORKS])}
+            cached = {"reasons": np.array([_disagreement(lane, network) for network in NETWORKS])}
         with suppress(OSError):
-            disk_cache.write("apple-gpu", key, kept)
-    reasons = zip(NETWORKS, kept["reasons"].tolist(), strict=True)
+            disk_cache.write("apple-gpu", key, cached)
+    reasons = zip(NETWORKS, cached["reasons"].tolist(), strict=True)
     return [Fault("mps", reason, network) for network, reason in reasons if reason]
 
 

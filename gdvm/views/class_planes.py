@@ -23,12 +23,12 @@ _ELLIPSES_PER_CLASS = 5
 class ClassPlanes:
     """The classes that a plane can pass through: all scored ones, or the most alike of many."""
 
-    def __init__(self, held: Points) -> None:
-        x, y = held.shown
-        scored = held.task.graded(y)
+    def __init__(self, held_out: Points) -> None:
+        x, y = held_out.shown
+        scored = held_out.task.graded(y)
         counts = class_span.lookalike_counts(x[scored], y[scored])
         offered = class_span.most_alike(counts, MOST_CLASSES)
-        self._held, self._lookalikes = held, counts[np.ix_(offered, offered)]
+        self._held, self._lookalikes = held_out, counts[np.ix_(offered, offered)]
         self._classes = np.unique(y[scored])[offered]
         self._rows = np.flatnonzero(np.isin(y, self._classes))
         self._with_ellipse = np.concatenate(
@@ -67,9 +67,9 @@ class ClassPlanes:
 
 
 @lru_cache(16)
-def of(held: Points) -> ClassPlanes | None:
+def of(held_out: Points) -> ClassPlanes | None:
     """None for multi-label points, and where fewer than three classes are scored."""
-    y = held.shown.y
-    if y.ndim > 1 or len(np.unique(y[held.task.graded(y)])) < 3:
+    y = held_out.shown.y
+    if y.ndim > 1 or len(np.unique(y[held_out.task.graded(y)])) < 3:
         return None
-    return ClassPlanes(held)
+    return ClassPlanes(held_out)

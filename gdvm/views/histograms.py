@@ -13,19 +13,19 @@ _MOST_BARS = 32  # A wider latent space shows dimensions at evenly spaced ranks.
 
 
 @lru_cache(16)
-def _scored_pairs(held: Points) -> distances.Pairs:
-    scored = np.flatnonzero(held.task.graded(held.shown.y))
-    within, between = distances.sample_pairs(held.shown.y[scored])
+def _scored_pairs(held_out: Points) -> distances.Pairs:
+    scored = np.flatnonzero(held_out.task.graded(held_out.shown.y))
+    within, between = distances.sample_pairs(held_out.shown.y[scored])
     return distances.Pairs(scored[within], scored[between])
 
 
-def draw(held: Points, frame: Frame) -> dict[str, Any]:
+def draw(held_out: Points, frame: Frame) -> dict[str, Any]:
     """Distances are in thousandths of the pairs, and KL is in nats, largest first."""
     drawn: dict[str, Any] = {}
-    if (shares := distances.histograms(frame.mu, _scored_pairs(held))) is not None:
+    if (shares := distances.histograms(frame.mu, _scored_pairs(held_out))) is not None:
         drawn["distances"] = np.rint(1000 * shares).astype(int).tolist()
     if frame.sigma is not None:
-        scored = held.task.graded(held.shown.y)
+        scored = held_out.task.graded(held_out.shown.y)
         kl = np.sort(predictions.kl_per_dimension(frame.mu[scored], frame.sigma[scored]))[::-1]
         ranks = np.linspace(0, len(kl) - 1, min(len(kl), _MOST_BARS)).round().astype(int)
         drawn["klByDimension"] = [float(f"{nats:.2g}") for nats in kl[ranks]]

@@ -104,13 +104,13 @@ def _status(store: Store, arm: Arm) -> Status:
 
 def sheet_file(subject: HasProfile) -> tuple[str, bytes] | None:
     """The thumbnails of a run's points, as "png" or "jpeg". Feature vectors have none."""
-    held = points.of(subject)
-    if not thumbnails.can_show(held.shown.x):
+    held_out = points.of(subject)
+    if not thumbnails.can_show(held_out.shown.x):
         return None
-    if len(held.sheet) <= _LARGEST_PNG:
-        return "png", held.sheet
+    if len(held_out.sheet) <= _LARGEST_PNG:
+        return "png", held_out.sheet
     buffer = io.BytesIO()
-    Image.open(io.BytesIO(held.sheet)).save(buffer, "JPEG", quality=80)
+    Image.open(io.BytesIO(held_out.sheet)).save(buffer, "JPEG", quality=80)
     return "jpeg", buffer.getvalue()
 
 

@@ -34,30 +34,36 @@ def labels(y: NDArray[Any]) -> list[int] | str:
 
 
 def _samples(run: Run) -> Json:
-    held, profile = points.of(run), run.profile
+    held_out, profile = points.of(run), run.profile
     samples = {
         "name": profile.data,
         "key": str(tuple(profile.points)),
-        "task": held.task.name,
+        "task": held_out.task.name,
         "trainedOn": profile.trained_on_everything,
-        "metric": held.task.metric,
-        "classes": held.data.classes,
+        "metric": held_out.task.metric,
+        "classes": held_out.data.classes,
         "colours": theme.CLASS_COLOURS,
         "grey": theme.GUIDE,
-        "labels": labels(held.shown.y),
-        "sheetColumns": thumbnails.COLUMNS if thumbnails.can_show(held.shown.x) else 0,
+        "labels": labels(held_out.shown.y),
+        "sheetColumns": thumbnails.COLUMNS if thumbnails.can_show(held_out.shown.x) else 0,
     }
-    if any(arm.profile.latent_dim > 2 for arm in run.arms) and (planes := class_planes.of(held)):
+    if any(arm.profile.latent_dim > 2 for arm in run.arms) and (
+        planes := class_planes.of(held_out)
+    ):
         samples["planes"] = planes.describe()
-    if input_plane.applies(held.task, held.shown.x):
-        centre, half = input_plane.square(held.shown.x)
-        samples["inputs"] = {"xy": floats(held.shown.x), "centre": centre.tolist(), "half": half}
+    if input_plane.applies(held_out.task, held_out.shown.x):
+        centre, half = input_plane.square(held_out.shown.x)
+        samples["inputs"] = {
+            "xy": floats(held_out.shown.x),
+            "centre": centre.tolist(),
+            "half": half,
+        }
     if own.is_own(profile.data):  # Its name is a hash, which means nothing on a slide.
         samples["title"] = catalogue.title(profile.data)
         samples["caveat"] = leak_caveat(profile.data)
-    if isinstance(held.task, ZeroShot):
-        colours = theme.unseen_colours([held.data.classes[k] for k in held.unseen])
-        return samples | {"unseen": held.unseen.tolist(), "colours": colours}
+    if isinstance(held_out.task, ZeroShot):
+        colours = theme.unseen_colours([held_out.data.classes[k] for k in held_out.unseen])
+        return samples | {"unseen": held_out.unseen.tolist(), "colours": colours}
     return samples
 
 
@@ -108,10 +114,10 @@ def _of_watched(run: Run, described: Json) -> Json:
     if not noise:
         charts = [chart for chart in charts if not METRICS[chart["metric"]].needs_sigma]
         charts = [c | {"aside": ""} if c["dashed"].startswith("sampled") else c for c in charts]
-    held = points.of(run)
-    data = {"title": run.arm_names, "sampleSize": held.sample_size}
-    if isinstance(held.task, Retrieval):
-        data["scoreTitle"] = METRICS[held.task.metric].title
+    held_out = points.of(run)
+    data = {"title": run.arm_names, "sampleSize": held_out.sample_size}
+    if isinstance(held_out.task, Retrieval):
+        data["scoreTitle"] = METRICS[held_out.task.metric].title
         charts = [chart for chart in charts if chart["metric"] not in ("accuracy", "loss")]
     return {
         "watched": {"noise": noise, "figurePrefix": LOOP_VALUE},

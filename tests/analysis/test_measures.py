@@ -74,8 +74,8 @@ def test_calibration_error_weighs_bins_by_their_points():
 def test_kl_per_dimension_equals_that_of_torch_distributions():
     mu, sigma = torch.rand(2, 30, 4, generator=torch.Generator().manual_seed(0)) + 0.1
     expected = kl_divergence(Normal(mu, sigma), Normal(0.0, 1.0)).mean(dim=0)
-    got = predictions.kl_per_dimension(mu.numpy(), sigma.numpy())
-    np.testing.assert_allclose(got, expected, rtol=1e-5)
+    by_dimension = predictions.kl_per_dimension(mu.numpy(), sigma.numpy())
+    np.testing.assert_allclose(by_dimension, expected, rtol=1e-5)
 
 
 def test_a_points_label_margin_is_that_of_its_worst_label():
@@ -108,8 +108,8 @@ def test_a_vectors_place_is_where_the_head_comes_nearest_to_it():
     z = points.mean(axis=0) + axes @ [2, -1]
     beyond_reach = np.linalg.svd(weight @ axes)[0][:, -1]
     vectors = weight @ z + bias + np.array([[0], [1]]) * beyond_reach
-    found = predictions.places(vectors, points, axes, weight, bias)
-    np.testing.assert_allclose(found, [z @ axes] * 2)
+    places = predictions.places(vectors, points, axes, weight, bias)
+    np.testing.assert_allclose(places, [z @ axes] * 2)
 
 
 def measured(points, labels):

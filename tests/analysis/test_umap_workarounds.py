@@ -14,9 +14,11 @@ def test_importing_umap_does_not_compile_its_neighbour_search():
     njit = numba.njit
     import_umap()
     modules = [module for name, module in sys.modules.items() if name.startswith("pynndescent.")]
-    functions = [each for module in modules for each in vars(module).values() if is_jitted(each)]
+    functions = [
+        function for module in modules for function in vars(module).values() if is_jitted(function)
+    ]
     assert functions
-    compiled = {each.__name__ for each in functions if each.signatures}
+    compiled = {function.__name__ for function in functions if function.signatures}
     assert compiled <= {"make_heap"}  # It is compiled even so, and is small.
     assert numba.njit is njit
 

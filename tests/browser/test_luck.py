@@ -24,11 +24,11 @@ def test_is_it_luck_draws_bands_survives_a_reload_and_ends_with_the_settings(pag
     button.click()
     expect(words).to_contain_text("Against CNN, GDVM’s accuracy")
     expect(page).to_have_url(re.compile("luck=true"))
-    (banded, plain), said = page.evaluate(WITH_AND_WITHOUT_BANDS), words.inner_text()
+    (banded, plain), text = page.evaluate(WITH_AND_WITHOUT_BANDS), words.inner_text()
     assert plain != banded
 
     page.reload()
-    expect(words).to_have_text(said, use_inner_text=True)
+    expect(words).to_have_text(text, use_inner_text=True)
     page.get_by_label("Measure of separation").select_option("cosine")
     expect(words).to_contain_text("Separation by cosine")
     expect(page).to_have_url(re.compile("measure=cosine"))

@@ -52,7 +52,7 @@ def test_a_model_is_tried_and_exported_and_its_report_plays_offline(page, server
     frame = store.frame(run.arms[1], run.steps[-1])
     expected = (frame.weight @ frame.mu[0] + frame.bias).argmax()
     assert [(row["input"], row["prediction"]) for row in rows] == [("held.png", str(expected))]
-    assert not any("libtorch" in each.path for each in server.process.memory_maps())
+    assert not any("libtorch" in mapping.path for mapping in server.process.memory_maps())
 
     page.get_by_text("Export", exact=True).click()
     with zipfile.ZipFile(io.BytesIO(download(page, "GDVM model"))) as archive:
@@ -103,7 +103,12 @@ def test_a_run_is_listed_once_it_has_been_watched_to_its_end(page, server, until
     page.goto(f"{server.url}?data=moons&epochs=1&seed=43")
     play_to_end(page)
     run = page.locator(".live").get_attribute("data-run")
-    until(lambda: run in [each.run for each in Shelf(store).references() if not each.folded])
+    until(
+        lambda: (
+            run
+            in [reference.run for reference in Shelf(store).references() if not reference.folded]
+        )
+    )
 
 
 def test_delete_takes_no_run_that_the_filter_hides(page, server, cpu):

@@ -284,8 +284,8 @@ def test_homework_goes_from_a_phone_to_the_gradebook(page, homework, root, home,
     page.goto(f"{homework}?lesson=moons")
     page.get_by_role("button", name="The second").click()
     page.get_by_role("button", name="Explain what I see").dispatch_event("click")
-    said = page.get_by_text("GDVM reached").inner_text()
-    seed, percent = re.fullmatch(r"With seed ([123]), GDVM reached ([\d.]+)%\.", said).groups()
+    sentence = page.get_by_text("GDVM reached").inner_text()
+    seed, percent = re.fullmatch(r"With seed ([123]), GDVM reached ([\d.]+)%\.", sentence).groups()
     expect(page.locator(".verdict")).to_have_count(0)
     page.get_by_role("link", name="Next: Map").click()
     page.get_by_label("Network").select_option(label="GDVM")
@@ -304,7 +304,7 @@ def test_homework_goes_from_a_phone_to_the_gradebook(page, homework, root, home,
 
     page.goto(handed.as_uri())
     expect(page.locator("blockquote")).to_have_text(["The second", words])
-    expect(page.get_by_text(said)).to_be_visible()
+    expect(page.get_by_text(sentence)).to_be_visible()
     assert command(home, "grade", handed.parent) == 0
     with (handed.parent / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)

@@ -87,8 +87,8 @@ def test_multi_label_points_follow_the_chosen_label_from_the_lab_to_explore(page
     run, frame = ending(page, server)
     assert run.recipe.beta == presets.preset("live", "fashion-shelves")["beta"] != Recipe().beta
     data = catalogue.load("fashion-shelves")
-    y, said = data.validation.y, frame.mu @ frame.weight.T + frame.bias > 0
-    micro = f1_score(y, said, average="micro")
+    y, predicted = data.validation.y, frame.mu @ frame.weight.T + frame.bias > 0
+    micro = f1_score(y, predicted, average="micro")
     expect(page.locator(".panel .scores").last).to_contain_text(f"micro-F1 {micro:.1%}")
     for part in (".sentence", ".curves", ".panel footer"):
         expect(page.locator(part).last).to_contain_text("micro-F1", ignore_case=True)
@@ -98,14 +98,14 @@ def test_multi_label_points_follow_the_chosen_label_from_the_lab_to_explore(page
     assert page.evaluate("view.shared.samples.groupOf") == (~y[:, bag]).tolist()
     assert not set(inks(page)) & set(before)
     shades = page.evaluate(SHADES, f"{server.url}/api/web/core/geometry.js")
-    assert [bool(colours) for colours in shades] == said[:, bag].tolist()
+    assert [bool(colours) for colours in shades] == predicted[:, bag].tolist()
     expect(page.locator(".colouring")).to_contain_text(
-        f"GDVM {f1_score(y[:, bag], said[:, bag]):.1%}"
+        f"GDVM {f1_score(y[:, bag], predicted[:, bag]):.1%}"
     )
     lines = page.evaluate(
         "view.shared.samples.describe(0, view.panels.list[1].scatter.scene.predicted)"
     )
-    for line, flags in zip(lines, (y[0], said[0]), strict=True):
+    for line, flags in zip(lines, (y[0], predicted[0]), strict=True):
         assert [name in line for name in data.classes] == flags.tolist()
 
     expect(page).to_have_url(re.compile("label=Bag"))
@@ -115,14 +115,14 @@ def test_multi_label_points_follow_the_chosen_label_from_the_lab_to_explore(page
 
     page.get_by_role("link", name="Explore").click()
     row = page.locator(".labels tbody tr", has_text="Trouser")
-    (_, alarms), (misses, hits) = confusion_matrix(y[:, 0], said[:, 0])
-    expect(row.locator(".f1").last).to_have_text(f"{f1_score(y[:, 0], said[:, 0]):.1%}")
+    (_, alarms), (misses, hits) = confusion_matrix(y[:, 0], predicted[:, 0])
+    expect(row.locator(".f1").last).to_have_text(f"{f1_score(y[:, 0], predicted[:, 0]):.1%}")
     expect(page.get_by_label("Colour by")).to_have_value(str(bag))
     assert counts(row.locator("button"))[3:] == [hits, misses, alarms]
     row.locator("button").nth(4).click()
     expect(page).to_have_url(re.compile("label=Trouser"))
     expect(page.locator(".gallery canvas")).to_have_count(int(misses))
-    missed = np.flatnonzero(y[:, 0] & ~said[:, 0]).tolist()
+    missed = np.flatnonzero(y[:, 0] & ~predicted[:, 0]).tolist()
     assert page.evaluate("[...view.shared.selected]") == missed != []
 
 
@@ -131,14 +131,14 @@ def test_zero_shot_is_shaded_and_scored_among_the_unseen_classes(page, server, u
     run, frame = ending(page, server)
     task, y = examples.task(run.recipe), examples.shown(run.recipe).y
     scored, outputs = task.graded(y), frame.mu @ frame.weight.T + frame.bias
-    unseen, said = np.unique(y[scored]), task.decide(outputs, y)[scored]
-    accuracy = (said == y[scored]).mean()
+    unseen, predicted = np.unique(y[scored]), task.decide(outputs, y)[scored]
+    accuracy = (predicted == y[scored]).mean()
     expect(page.locator(".panel .scores").last).to_contain_text(f"unseen acc. {accuracy:.1%}")
     groups = "view.shared.samples.groupOf.map((k) => view.shared.samples.groups[k].plain)"
     assert page.evaluate(groups) == (~scored).tolist()
     colours = np.array(page.evaluate("view.shared.samples.groups.map((group) => group.colour)"))
     shades = np.array(page.evaluate(SHADES, f"{server.url}/api/web/core/geometry.js"))
-    assert shades[scored, 0].tolist() == colours[np.searchsorted(unseen, said)].tolist()
+    assert shades[scored, 0].tolist() == colours[np.searchsorted(unseen, predicted)].tolist()
     stars = np.linalg.lstsq(frame.weight, (task.vectors[unseen] - frame.bias).T)[0].T
     drawn = page.evaluate("[...view.panels.list[1].scatter.scene.stars]")
     np.testing.assert_allclose(drawn, stars.ravel(), atol=1e-3)
@@ -153,7 +153,7 @@ def test_zero_shot_is_shaded_and_scored_among_the_unseen_classes(page, server, u
     page.goto(f"{server.url}/explore?run={run.id}&method=pca")
     cells = page.locator(".matrices table").nth(1).locator("button")
     expect(cells).to_have_count(16)
-    matrix = confusion_matrix(y[scored], said).ravel()
+    matrix = confusion_matrix(y[scored], predicted).ravel()
     assert counts(cells) == matrix.tolist()
     cells.nth(int(matrix.argmax())).click()
     until(lambda: page.locator(".gallery canvas").first.evaluate(IS_COLOURED))

@@ -53,13 +53,13 @@ def sees_no_server_path(student, store):
     arm = store.root / "arms" / store.run(RUN).arms[-1].id
     (arm / "outcome.json").write_text('{"format": 99}')
     answer = student.ask(f"runs/{RUN}/frames", start=99)
-    told = [answer["statuses"][-1]["message"], *student.open("runs", run=RUN).alerts]
+    messages = [answer["statuses"][-1]["message"], *student.open("runs", run=RUN).alerts]
     (arm / "arm.json").unlink()
     (arm / "arm.json").mkdir()
     with pytest.raises(RefusedError, match="Tell the teacher") as refusal:
         student.ask(f"runs/{RUN}/thumbnails.png")
-    assert [text.startswith("GDVM_HOME/arms/") for text in told] == [True, True]
-    assert str(store.root) not in json.dumps([*told, str(refusal.value)])
+    assert [text.startswith("GDVM_HOME/arms/") for text in messages] == [True, True]
+    assert str(store.root) not in json.dumps([*messages, str(refusal.value)])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's limits on another process.")

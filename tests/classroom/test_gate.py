@@ -67,8 +67,11 @@ def test_a_browser_that_drops_the_cookie_is_offered_a_new_tab(browser, room):
     framed.cookies.clear()
     page = framed.get(f"/gdvm/{sent_on.headers['location']}", headers=PAGE).text
     assert f'href="?lesson=2&amp;join={room.keys.link}" target="_blank"' in page
-    kept = browser().get("/gdvm/lessons", params=query, headers=PAGE)
-    assert (kept.text, str(kept.url)) == ("inside", "http://testserver/gdvm/lessons?lesson=2")
+    response = browser().get("/gdvm/lessons", params=query, headers=PAGE)
+    assert (response.text, str(response.url)) == (
+        "inside",
+        "http://testserver/gdvm/lessons?lesson=2",
+    )
 
 
 def test_the_routes_of_closed_pages_are_closed_and_the_choice_is_kept(browser, room, tmp_path):

@@ -65,7 +65,7 @@ def test_only_a_classroom_may_listen_beyond_loopback(host, tmp_path, monkeypatch
     with pytest.raises(SystemExit, match="gdvm app --classroom"):
         gate.middleware("", host, 8501)
     monkeypatch.setattr(gate, "room", lambda: Room(tmp_path, "http://127.0.0.1:8501"))
-    assert [each.cls for each in gate.middleware("", host, 8501)] == [gate.Gate]
+    assert [layer.cls for layer in gate.middleware("", host, 8501)] == [gate.Gate]
 
 
 def test_the_app_is_held_to_the_address_that_streamlit_is_set_to(monkeypatch):

@@ -46,9 +46,9 @@ def test_prepared_runs_are_whole_unlisted_and_kept_until_forgotten(scheduler, co
 
     disk_cap.set_cap_mb(store, 100)
     assert [command(), command()] == [0, 0]
-    said = capsys.readouterr().out.splitlines()
-    assert said[0] == "Settings ready: 4. Networks trained for them now: 6."
-    assert said[2] == "Settings ready: 4. Networks trained for them now: 0."
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == "Settings ready: 4. Networks trained for them now: 6."
+    assert lines[2] == "Settings ready: 4. Networks trained for them now: 0."
     assert Shelf(store).references() == []
 
     values = Grid().link.require({"data": "moons", "latent_dim": 3, "beta": 1.5, **SHORT})
@@ -64,7 +64,7 @@ def test_prepared_runs_are_whole_unlisted_and_kept_until_forgotten(scheduler, co
     assert [scheduler.status(arm).state for arm in run.arms] == ["done", "done"]
     with ProjectionClient(store) as projections:
         maps, complete, _ = projections.follow("tab", run.arms, "tsne")
-    assert complete and [len(each) for each in maps] == [len(run.steps)] * 2
+    assert complete and [len(by_frame) for by_frame in maps] == [len(run.steps)] * 2
 
     assert command("prepare --forget") == 0
     disk_cap.enforce(store, [cpu])

@@ -28,7 +28,7 @@ def room(tmp_path):
 
 def test_the_code_is_taken_as_people_type_it_and_each_browser_is_someone_else(room):
     passes = [room.admit(typed) for typed in (room.code, f" {room.code.lower()}", room.keys.link)]
-    people = [room.holder(each) for each in passes]
+    people = [room.holder(signed_pass) for signed_pass in passes]
     assert len({person.id for person in people}) == 3
     assert not any(person.is_teacher for person in people)
     assert room.holder(room.admit(room.keys.teacher)) == ("host", True)
@@ -114,9 +114,16 @@ def test_an_allowance_is_each_persons_own_and_comes_back_with_time():
 
 
 def test_the_rooms_network_is_preferred_to_a_containers_and_a_dead_one(monkeypatch):
-    found = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "10.0.0.2", "wlan0": "192.0.2.7"}
-    entries = {n: [SimpleNamespace(family=socket.AF_INET, address=a)] for n, a in found.items()}
-    stats = {name: SimpleNamespace(isup=name != "eth0") for name in found}
+    interfaces = {
+        "lo": "127.0.0.1",
+        "docker0": "172.17.0.1",
+        "eth0": "10.0.0.2",
+        "wlan0": "192.0.2.7",
+    }
+    entries = {
+        n: [SimpleNamespace(family=socket.AF_INET, address=a)] for n, a in interfaces.items()
+    }
+    stats = {name: SimpleNamespace(isup=name != "eth0") for name in interfaces}
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: stats)
     assert address.own_addresses() == ["192.0.2.7", "172.17.0.1"]

@@ -68,7 +68,7 @@ def waits_in_turn_within_limits(ann, bob, teacher, until):
 
     until(all_but_the_first_wait)
     statuses = next(bob.follow(tabs[2]))["statuses"]
-    assert [(each["place"], each["frames"] >= 5) for each in statuses] == [(3, True)] * 2
+    assert [(status["place"], status["frames"] >= 5) for status in statuses] == [(3, True)] * 2
     for student, tab in [*((bob, tab) for tab in tabs), (ann, view | {"viewer": "0"})]:
         student.slide(view | {"viewer": tab["viewer"]})
     return view
@@ -99,7 +99,7 @@ def test_a_class_keeps_apart_takes_turns_and_outlives_a_killed_worker_and_server
         until(lambda: not any(map(is_alive, orphans)))
 
     with serve(store.root, CLASSROOM, env=ONE_WORKER) as server, ExitStack() as stack:
-        again = (Student(server.url, cookie=each.cookie) for each in (bob, teacher))
+        again = (Student(server.url, cookie=person.cookie) for person in (bob, teacher))
         bob, teacher = map(stack.enter_context, again)
         assert store.outcome(store.run(cut["run"]["id"]).arms[-1]) is None
         assert states(next(bob.follow(finished))) == ["done", "done"]

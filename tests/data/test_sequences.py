@@ -22,8 +22,8 @@ def write(tmp_path):
     return written
 
 
-def labels(found):
-    return [found.classes[i] for i in found.y]
+def labels(labelled):
+    return [labelled.classes[i] for i in labelled.y]
 
 
 def lines(pattern):
@@ -41,25 +41,25 @@ def lines(pattern):
 )
 def test_a_ts_file_gives_steps_by_dimensions(write, saved):
     path = write(saved(HEADER + "1,2,3:4,5,6:up\n\n-1e-1: 7 :down\n"))
-    found = sequences.read(path)
+    labelled = sequences.read(path)
     assert sequences.recognises(path)
-    assert [x.tolist() for x in found.samples] == [[[1, 4], [2, 5], [3, 6]], [[-0.1, 7]]]
-    assert [name.lower() for name in labels(found)] == ["up", "down"]
-    assert found.summary()["input_shape"] == [None, 2]
+    assert [x.tolist() for x in labelled.samples] == [[[1, 4], [2, 5], [3, 6]], [[-0.1, 7]]]
+    assert [name.lower() for name in labels(labelled)] == ["up", "down"]
+    assert labelled.summary()["input_shape"] == [None, 2]
 
 
 def test_gaps_are_bridged_and_padding_dropped_with_a_note(write):
-    found = sequences.read(write(HEADER + "1,?,3,NaN:?,5,6,?:up\n"))
-    assert found.samples[0].tolist() == [[1, 5], [2, 5], [3, 6]]
-    assert "padding: 1." in found.notes[0]
-    assert "neighbours: 2." in found.notes[1]
+    labelled = sequences.read(write(HEADER + "1,?,3,NaN:?,5,6,?:up\n"))
+    assert labelled.samples[0].tolist() == [[1, 5], [2, 5], [3, 6]]
+    assert "padding: 1." in labelled.notes[0]
+    assert "neighbours: 2." in labelled.notes[1]
 
 
 def test_time_stamps_are_dropped_with_a_note(write):
     head = "@timeStamps true\n@classLabel true a\n@data\n"
-    found = sequences.read(write(head + "(2020-01-01 10:00:00,1.5),(2020-01-01 10:05:00,2):a"))
-    assert found.samples[0].tolist() == [[1.5], [2]]
-    assert "Time stamps are ignored" in found.notes[0]
+    labelled = sequences.read(write(head + "(2020-01-01 10:00:00,1.5),(2020-01-01 10:05:00,2):a"))
+    assert labelled.samples[0].tolist() == [[1.5], [2]]
+    assert "Time stamps are ignored" in labelled.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -96,21 +96,21 @@ def test_a_faulty_ts_file_gets_a_message(write, text, message):
     ],
 )
 def test_strings_are_found_however_the_columns_lie(write, text):
-    found = sequences.read(path := write(text))
+    labelled = sequences.read(path := write(text))
     assert sequences.recognises(path)
-    assert (found.samples, labels(found)) == (STRINGS, LABELS)
+    assert (labelled.samples, labels(labelled)) == (STRINGS, LABELS)
 
 
 @pytest.mark.parametrize("header", ["fold,peptide", "LABEL,PEPTIDE"])
 def test_a_header_that_the_symbols_can_spell_is_no_sequence(write, header):
-    found = sequences.read(write(f"{header}\nb,MKPETIDLA\na,GGDITEPLK\nb,TTPLKDEIA\n"))
-    assert labels(found) == ["b", "a", "b"]
-    assert "Line 1 is the header." in found.notes
+    labelled = sequences.read(write(f"{header}\nb,MKPETIDLA\na,GGDITEPLK\nb,TTPLKDEIA\n"))
+    assert labels(labelled) == ["b", "a", "b"]
+    assert "Line 1 is the header." in labelled.notes
 
 
 def test_a_first_line_with_a_class_of_its_own_is_no_header(write):
-    found = sequences.read(write("1.10,ACCAGT\n1.1,GGTACA\n1.1,TTACGA\n"))
-    assert labels(found) == ["1.10", "1.1", "1.1"]
+    labelled = sequences.read(write("1.10,ACCAGT\n1.1,GGTACA\n1.1,TTACGA\n"))
+    assert labels(labelled) == ["1.10", "1.1", "1.1"]
 
 
 def test_another_column_can_be_the_class(write):

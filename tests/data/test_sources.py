@@ -56,12 +56,12 @@ def test_provided_data_needs_no_files(monkeypatch):
 def makings(pack, root):
     """Read through the cache, and say how often the arrays have had to be made."""
     pack(root, {"a/b.txt": "1"})
-    made = []
+    calls = []
 
     def read():
-        arrays = cache.kept("set", [root], lambda: made.append(1) or {"x": np.arange(9999)})
+        arrays = cache.kept("set", [root], lambda: calls.append(1) or {"x": np.arange(9999)})
         assert arrays["x"].tolist() == list(range(9999))
-        return len(made)
+        return len(calls)
 
     return read
 
@@ -88,8 +88,8 @@ def test_a_cache_that_cannot_be_written_is_no_error(makings, pack):
 
 def test_writers_at_once_leave_one_whole_file(makings):
     with ThreadPoolExecutor(8) as pool:
-        made = max(pool.map(lambda _: makings(), range(8)))
-    assert makings() == made
+        count = max(pool.map(lambda _: makings(), range(8)))
+    assert makings() == count
     assert list(cache.path("set").parent.iterdir()) == [cache.path("set")]
 
 

@@ -111,7 +111,7 @@ def test_the_same_examples_under_other_names_are_other_data():
 
 def test_latents_of_data_from_the_first_release_have_no_rows(store, train):
     shutil.copytree(RELEASED.with_name("own-1"), home() / "own")
-    (name,) = (kept.name for kept in own.owned_by("host") if kept.kind == "table")
+    (name,) = (stored.name for stored in own.owned_by("host") if stored.kind == "table")
     run = train(data=name, n_train=6, network="wide")
     assert list(table(jobs.make(store, run, run.arms[0], "latents.csv")[0])[0])[-1] == "sigma_2"
 

@@ -48,6 +48,8 @@ def visit(server, link):
     alerts = [element.alert for element in page.elements if element.HasField("alert")]
     return {
         "widgets": list(_widgets(page.elements)),
-        "problems": [each.body for each in alerts if each.format in (each.WARNING, each.ERROR)],
+        "problems": [
+            alert.body for alert in alerts if alert.format in (alert.WARNING, alert.ERROR)
+        ],
         "arms": {k: v for run in started for k, v in stored_run(server.home, run).items()},
     }

@@ -124,17 +124,19 @@ def test_each_file_that_is_not_read_is_named_and_the_rest_count(page, grade):
         "broken.zip": (zipped({"a.html": good})[:500], "damaged"),
     }
     files = {name: content for name, (content, _) in faulty.items()}
-    rows, said = grade(files | {"Ann/a.html": good, "__MACOSX/._a.html": b"x", ".DS_Store": b"x"})
+    rows, printed = grade(
+        files | {"Ann/a.html": good, "__MACOSX/._a.html": b"x", ".DS_Store": b"x"}
+    )
     assert [row["files"] for row in rows] == ["Ann/a.html"]
-    told = dict(line.split(": ", 2)[1:] for line in said.splitlines()[:-1])
-    assert told.keys() == faulty.keys()
-    assert all(cause in told[name] for name, (_, cause) in faulty.items())
+    reasons = dict(line.split(": ", 2)[1:] for line in printed.splitlines()[:-1])
+    assert reasons.keys() == faulty.keys()
+    assert all(cause in reasons[name] for name, (_, cause) in faulty.items())
 
 
 def test_duplicates_namesakes_and_copies_are_named(page, grade):
     early = page("Ann", "First").replace(b"time%22%3A%222", b"time%22%3A%221")
     copied, edited = page("Cy"), page("Di", "Mine")
-    rows, said = grade(
+    rows, printed = grade(
         {
             "z-early.html": early,
             "late.html": page("ann", "Second", b"Ann".hex()),
@@ -154,17 +156,17 @@ def test_duplicates_namesakes_and_copies_are_named(page, grade):
     assert "renamed to Dora" in di["notes"]
     assert "same worksheet as Bo" in ed["notes"] and "same written answers as Bo" in ed["notes"]
     assert flo[WHY] == "Mine" and "edited" in flo["notes"]
-    assert all(row["notes"] in said for row in rows)
+    assert all(row["notes"] in printed for row in rows)
 
 
 def test_stored_files_with_and_without_a_record_share_their_columns(grade):
     write_lesson()
-    rows, said = grade({path.name: path.read_bytes() for path in SAMPLES.glob("hand-in-*.html")})
+    rows, printed = grade({path.name: path.read_bytes() for path in SAMPLES.glob("hand-in-*.html")})
     assert [(row["student"], row[PREDICTION], row[RIGHT]) for row in rows] == [
         ("Zoë New", "It raises it", "1"),
         ("Zoë Old", "It lowers it", "0"),
     ]
-    assert "download it again" in rows[1]["notes"] in said
+    assert "download it again" in rows[1]["notes"] in printed
 
 
 def test_withheld_answers_are_in_no_file_and_the_teachers_lesson_marks_them(page, grade):
@@ -189,8 +191,8 @@ def test_students_text_stays_text(page, grade):
     assert [(row["student"], row[WHY]) for row in rows] == [("'007", "'=1+1"), ("'@Bo", "'1/2")]
     changed = ["202600000012", "1e5", "3-4", "50%", "TRUE", "Mar 1", "+1", "0.50"]
     assert [spreadsheet.verbatim(text) for text in changed] == [f"'{text}" for text in changed]
-    kept = ["2026001", "e0123", "May", "64 dimensions", ""]
-    assert [spreadsheet.verbatim(text) for text in kept] == kept
+    unchanged = ["2026001", "e0123", "May", "64 dimensions", ""]
+    assert [spreadsheet.verbatim(text) for text in unchanged] == unchanged
 
 
 def test_a_gradebook_with_the_teachers_marks_is_kept(page, grade, tmp_path, capsys):

@@ -57,7 +57,9 @@ def test_a_pair_of_networks_can_be_tried_on_five_seeds(grid):
 
 
 def test_the_default_grid_can_be_prepared_within_the_default_cap(grid):
-    arms = {arm for each in grid.comparisons() for arm in Run.plan(each, ANY_DEVICE).arms}
+    arms = {
+        arm for comparison in grid.comparisons() for arm in Run.plan(comparison, ANY_DEVICE).arms
+    }
     assert sum(map(disk_cap.expected_bytes, arms)) <= disk_cap.DEFAULT_MB * disk_cap.MB
 
 

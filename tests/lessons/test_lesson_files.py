@@ -221,19 +221,19 @@ def test_a_teachers_lessons_join_the_shipped_ones_and_a_faulty_one_harms_no_othe
     (folder := paths.home() / "lessons").mkdir(parents=True)
     for name, text in {"10-mine": HEAD, "4-beta": HEAD, "broken": "?", "._10-mine": "?"}.items():
         (folder / f"{name}.md").write_text(text)
-    found = library.load()
-    assert list(found.lessons)[-2:] == ["10-mine", "related"]
-    assert (found.find("4").title, list(found.faults)) == ("Mine", ["broken"])
+    loaded = library.load()
+    assert list(loaded.lessons)[-2:] == ["10-mine", "related"]
+    assert (loaded.find("4").title, list(loaded.faults)) == ("Mine", ["broken"])
     (folder / "broken.md").write_text(HEAD)
     assert library.load().find("broken").title == "Mine"
     with pytest.raises(InputError, match="Choose from 1-overfitting"):
-        found.find("99")
+        loaded.find("99")
 
 
 def test_each_shipped_lesson_predicts_tries_explains_and_claims():
-    found = library.load()
-    assert not found.faults
-    for lesson in map(found.find, "1234568"):
+    loaded = library.load()
+    assert not loaded.faults
+    for lesson in map(loaded.find, "1234568"):
         assert 5 <= lesson.minutes <= 10
         assert any(step.all(Claim) for step in lesson.steps)
         for step in filter(lambda step: step.experiment, lesson.steps):

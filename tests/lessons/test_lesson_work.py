@@ -63,8 +63,8 @@ def test_the_guides_answer_is_the_least_kl_at_five_percent_error():
         return clouds.measure([[-1.645 * sigma, 0, sigma, 1], [1.645 * sigma, 0, sigma, 1]])
 
     best = min(np.arange(0.1, 1.5, 0.01), key=lambda sigma: at(sigma)["clouds.kl"])
-    found = best, at(best)["clouds.kl"], at(best)["clouds.error"]
-    assert found == pytest.approx((0.52, 0.655, 0.05), abs=1e-3)
+    measured = best, at(best)["clouds.kl"], at(best)["clouds.error"]
+    assert measured == pytest.approx((0.52, 0.655, 0.05), abs=1e-3)
 
 
 def test_a_projection_is_measured_against_the_space_that_it_pictures():
@@ -234,8 +234,8 @@ def test_the_command_trains_each_claims_arms_once_and_fails_a_false_claim(capsys
     (folder := paths.home() / "lessons").mkdir(parents=True)
     (folder / "mine.md").write_text(text)
     assert command.main(["mine", "--seeds", "2"]) == 1
-    said = capsys.readouterr().out
-    assert "FAILS  seed == 0" in said and "2 of 3 claims hold" in said
+    printed = capsys.readouterr().out
+    assert "FAILS  seed == 0" in printed and "2 of 3 claims hold" in printed
     arms = [json.loads(path.read_text()) for path in paths.home().glob("arms/*/arm.json")]
     assert sorted((a["recipe"]["variant"], a["recipe"]["seed"]) for a in arms) == [
         ("cnn", 0),

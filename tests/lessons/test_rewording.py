@@ -64,8 +64,8 @@ def test_a_question_keeps_its_key_and_a_new_one_never_takes_it(edit):
     assert keys(edit, HOW + "!", WHY + "?") == [how, why]
     assert keys(edit, HOW, "Explain the curve.") == [how, why]
     assert keys(edit, "Explain the curve.") == [why]
-    kept, new = keys(edit, "Explain the curve.", WHY)
-    assert kept == why and new not in (why, how)
+    old, new = keys(edit, "Explain the curve.", WHY)
+    assert old == why and new not in (why, how)
     assert keys(edit, "Explain the curve.", WHY, HOW) == [why, new, how]
 
 

@@ -50,8 +50,8 @@ def test_the_loss_is_cross_entropy_at_a_sample_plus_beta_times_kl(reduction, div
     z = mu + sigma * torch.randn(6, 4, generator=torch.Generator().manual_seed(3))
     task = -special.log_softmax(model.head(z).detach().numpy(), axis=1)[range(6), Y].mean()
     kl = kl_divergence(Normal(mu, sigma), Normal(0.0, 1.0)).sum().item() / 6
-    got = [part.item() for part in model.loss(X, Y)]
-    assert got == pytest.approx([task + 0.7 * kl / divisor, task, kl], rel=1e-5)
+    parts = [part.item() for part in model.loss(X, Y)]
+    assert parts == pytest.approx([task + 0.7 * kl / divisor, task, kl], rel=1e-5)
 
 
 def test_the_cnn_is_a_plain_network_whatever_beta_is():

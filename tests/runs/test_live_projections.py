@@ -64,7 +64,9 @@ def test_a_bundle_holds_projections_only_once_they_are_whole(store, train):
     assert replay.bundle(store, run)["maps"] == {}
     live_projection_job.complete(store, run, "tsne")
     (packed,) = replay.bundle(store, run)["maps"]["tsne"]
-    xy = sum(np.array(each["xy"]["steps"]) * each["xy"]["unit"] for each in packed).reshape(-1, 2)
+    xy = sum(
+        np.array(picture["xy"]["steps"]) * picture["xy"]["unit"] for picture in packed
+    ).reshape(-1, 2)
     last = live_projections.read(store, run.arms[0], "tsne")[-1]
     assert min(np.corrcoef(xy[:, axis], last[:, axis])[0, 1] for axis in (0, 1)) > 0.999
 

@@ -165,8 +165,8 @@ def test_the_cap_spares_whatever_is_named_needed_or_irreplaceable(store, shelve,
     on_screen = shelve("c", seed=2)
     monkeypatch.setenv("GDVM_RUNS_CAP_MB", "0")
     disk_cap.enforce(store)
-    kept = [*named.arms, *study.arms, *unfinished.arms, *on_screen.arms, *odd]
-    assert all(store.frame_count(arm) for arm in kept)
+    spared = [*named.arms, *study.arms, *unfinished.arms, *on_screen.arms, *odd]
+    assert all(store.frame_count(arm) for arm in spared)
     assert store.frame_count(model) == 0
 
 
@@ -212,7 +212,7 @@ def test_arms_of_no_run_are_spared_while_in_use_and_then_evicted_first(store, sh
 
 def test_deleting_a_run_takes_its_other_seeds_and_the_stops_trained_ahead(store, shelve, cpu):
     run, changes = shelve(), ({"seed": 1}, {"beta": 0.5}, {"latent_dim": 3})
-    arms = [store.add_arm(replace(TINY, **each), cpu) for each in changes]
+    arms = [store.add_arm(replace(TINY, **change), cpu) for change in changes]
     finish(store, arms)
     Shelf(store).remove([run.id])
     assert store.arm_ids() == [arms[-1].id]

@@ -84,13 +84,13 @@ def test_likelihood_entropy_and_counts_equal_those_over_all_paths(structure, emi
         assert evidence.log_likelihood[i] == pytest.approx(log_p)
         assert evidence.entropy[i].sum() == pytest.approx(entr(q).sum(), abs=1e-9)
         gamma = np.einsum("p,ptk->kt", q, np.eye(K)[paths])
-        found = [s[i] for s in evidence.terms[1].statistics()]
+        actual = [s[i] for s in evidence.terms[1].statistics()]
         if emission == "symbols":
-            assert found[0] == pytest.approx(gamma @ np.eye(4)[x])
+            assert actual[0] == pytest.approx(gamma @ np.eye(4)[x])
         else:
             squares = x**2 if emission == "diag" else x[:, [0, 0, 1]] * x[:, [0, 1, 1]]
             expected = gamma @ np.column_stack([np.ones(len(x)), x, squares])
-            assert np.hstack(found) == pytest.approx(expected)
+            assert np.hstack(actual) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("structure", "emission"), MODELS)
@@ -105,10 +105,10 @@ def test_likelihoods_equal_hmmlearns_from_length_1_to_10_000(structure, emission
     model, batch = fitted(structure, emission), draw(emission, [1, 10_000, 40], seed=3)
     other = in_hmmlearn(model, emission)
     expected = np.array([other.score(x.reshape(len(x), -1)) for x in samples(batch)])
-    found = scores(model, batch, MAPS)
-    assert found.log_likelihood == pytest.approx(expected, rel=1e-9)
-    assert found.vectors["fess"].sum(1) == pytest.approx(-expected, rel=1e-7)
-    assert all(np.isfinite(vectors).all() for vectors in found.vectors.values())
+    actual = scores(model, batch, MAPS)
+    assert actual.log_likelihood == pytest.approx(expected, rel=1e-9)
+    assert actual.vectors["fess"].sum(1) == pytest.approx(-expected, rel=1e-7)
+    assert all(np.isfinite(vectors).all() for vectors in actual.vectors.values())
 
 
 def test_many_left_to_right_sequences_at_once_have_hmmlearns_likelihood():
@@ -122,8 +122,8 @@ def test_a_path_that_looked_hopeless_can_still_win():
     train = Batch.of([np.repeat([0.0, 5, 10], 4)[:, None]] * 3)
     model = fit_model(train, ModelSettings("left-to-right", K), 0)
     x = np.repeat([0.0, 10, 0], [1, 5, 50])[:, None]
-    found = model.evidence(Batch.of([x])).log_likelihood
-    assert found == pytest.approx([in_hmmlearn(model, "diag").score(x)])
+    actual = model.evidence(Batch.of([x])).log_likelihood
+    assert actual == pytest.approx([in_hmmlearn(model, "diag").score(x)])
 
 
 @pytest.mark.parametrize(("structure", "emission"), CHAINS)
@@ -214,10 +214,10 @@ def test_posterior_divergence_of_symbols_is_the_gain_from_counting_them():
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 def test_an_unseen_symbol_is_summed_out(topology):
     model = fitted(topology, "symbols")
-    each = [enumerated(model, np.array([2, symbol, 1]))[2] for symbol in range(4)]
-    found = scores(model, Batch.of([np.array([2, UNSEEN, 1])], 4), ["fess"])
-    assert found.log_likelihood == pytest.approx([logsumexp(each)])
-    assert found.vectors["fess"].sum() == pytest.approx(-logsumexp(each))
+    by_symbol = [enumerated(model, np.array([2, symbol, 1]))[2] for symbol in range(4)]
+    actual = scores(model, Batch.of([np.array([2, UNSEEN, 1])], 4), ["fess"])
+    assert actual.log_likelihood == pytest.approx([logsumexp(by_symbol)])
+    assert actual.vectors["fess"].sum() == pytest.approx(-logsumexp(by_symbol))
 
 
 @pytest.mark.parametrize(("structure", "emission"), MODELS)

@@ -32,7 +32,9 @@ def test_five_seeds_give_bands_and_words_and_list_no_run(post, scheduler, until)
     assert Shelf(store).entries() == listed
     run = store.run(order["run"])
     seeds = [store.add_run(run.comparison.changed(seed=s), run.arms[0].device) for s in range(5)]
-    finals = [store.frame(each.arms[1], run.steps[-1]).metrics["accuracy"] for each in seeds]
+    finals = [
+        store.frame(seed_run.arms[1], run.steps[-1]).metrics["accuracy"] for seed_run in seeds
+    ]
     assert answer["bands"][1]["accuracy"][-1] == pytest.approx([min(finals), max(finals)], abs=1e-4)
 
 

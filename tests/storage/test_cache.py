@@ -6,10 +6,10 @@ from gdvm.storage.cache import Cache, MemoryCache
 
 
 def test_the_values_used_longest_ago_go_first_and_the_latest_stays_however_large():
-    cache, made = MemoryCache(4, len), []
+    cache, computed = MemoryCache(4, len), []
     for key in ("aa", "bb", "aa", "cc", "aa", "bb", "enormous", "enormous", "bb"):
-        assert cache.get(key, lambda key=key: made.append(key) or key.upper()) == key.upper()
-    assert made == ["aa", "bb", "cc", "bb", "enormous", "bb"]
+        assert cache.get(key, lambda key=key: computed.append(key) or key.upper()) == key.upper()
+    assert computed == ["aa", "bb", "cc", "bb", "enormous", "bb"]
 
 
 def test_a_cache_keeps_within_its_limit(tmp_path):

@@ -150,7 +150,7 @@ def test_a_null_in_own_data_is_reported_without_the_servers_path():
     for key in with_each_entry_null(home() / "own" / OWN / "about.json", but=["header"]):
         with pytest.raises(DamagedError, match=f"^{OWN}/about.json is damaged: .*{key}"):
             catalogue.preprocessing(OWN)
-        assert [each.title for each in own.owned_by("host")] == ["tiles"]
+        assert [stored.title for stored in own.owned_by("host")] == ["tiles"]
 
 
 def test_own_data_with_the_arrays_of_other_data_is_damaged():

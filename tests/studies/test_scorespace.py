@@ -32,8 +32,10 @@ def one_model(monkeypatch):
 
 
 def strings(path, n, seed):
-    made = generate("bases", n, seed)
-    path.write_text("".join(f"c{y},{s}\n" for s, y in zip(made.samples, made.y, strict=True)))
+    generated = generate("bases", n, seed)
+    path.write_text(
+        "".join(f"c{y},{s}\n" for s, y in zip(generated.samples, generated.y, strict=True))
+    )
     return path
 
 
@@ -58,8 +60,8 @@ def test_a_tables_row_that_equals_a_test_row_leaves_training(monkeypatch):
 
 
 def test_test_labels_have_no_say_in_what_is_chosen():
-    made = generate("bases", 60, 0)
-    train, test = splits.held_out(Examples([s[:8] for s in made.samples], made.y), 0)
+    generated = generate("bases", 60, 0)
+    train, test = splits.held_out(Examples([s[:8] for s in generated.samples], generated.y), 0)
     honest, wrong = (
         protocol.trial(train, Examples(test.samples, y), 2, 0) for y in (test.y, test.y * 0 - 1)
     )
@@ -151,8 +153,8 @@ def test_the_manuals_tables_are_those_of_the_recorded_results():
 
 
 def accuracies(data, model, k):
-    found = showcase_job.build(data, model, k, "fs", 1)
-    return {use: score.accuracy for use, score in found.scores.items()}
+    shown = showcase_job.build(data, model, k, "fs", 1)
+    return {use: score.accuracy for use, score in shown.scores.items()}
 
 
 def test_the_lessons_claims_about_spirals_and_blobs_hold():

@@ -117,13 +117,13 @@ def test_a_check_that_kills_its_process_or_hangs_spoils_only_its_network(monkeyp
 
 def test_a_network_that_failed_trains_on_the_cpu_and_says_why(cpu, store, monkeypatch, caplog):
     sent = Devices([APPLE, cpu], [Fault("mps", "it is wrong", "mlp")])
-    found, sound, failed = pickle.loads(pickle.dumps(sent)), Recipe(network="wide"), Recipe()
-    assert choose(found, "auto", [sound]) == APPLE and not caplog.messages
-    assert choose(found, "auto", [sound, failed]) == choose(found) == cpu
+    received, sound, failed = pickle.loads(pickle.dumps(sent)), Recipe(network="wide"), Recipe()
+    assert choose(received, "auto", [sound]) == APPLE and not caplog.messages
+    assert choose(received, "auto", [sound, failed]) == choose(received) == cpu
     why = "The Apple GPU is not used for the mlp network, because it is wrong."
     assert caplog.messages == [f"{why} Training runs on the CPU."]
 
-    monkeypatch.setattr(hardware, "available", lambda: found)
+    monkeypatch.setattr(hardware, "available", lambda: received)
     assert next(Trainer(Recipe(data="moons")).model.parameters()).is_cpu
     with pytest.raises(InputError, match=f"{why} Set device to cpu"):
         ArmTraining(store, store.add_arm(Recipe(data="moons"), APPLE))

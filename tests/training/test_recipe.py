@@ -64,9 +64,9 @@ def test_a_late_change_lengthens_the_run():
 
 
 def test_the_best_device_is_the_default_and_can_be_overridden(monkeypatch, cpu):
-    found = Device("cuda", "bfloat16"), cpu
-    assert (choose(found).kind, choose(found, "cpu").kind) == ("cuda", "cpu")
+    available = Device("cuda", "bfloat16"), cpu
+    assert (choose(available).kind, choose(available, "cpu").kind) == ("cuda", "cpu")
     monkeypatch.setenv("GDVM_DEVICE", "cpu")
-    assert (choose(found).kind, choose(found, "cuda").kind) == ("cpu", "cuda")
+    assert (choose(available).kind, choose(available, "cuda").kind) == ("cpu", "cuda")
     with pytest.raises(InputError, match=r"no Apple GPU here\. Set device to cuda or cpu"):
-        choose(found, "mps")
+        choose(available, "mps")

@@ -40,7 +40,7 @@ class IdleScheduler:
 @pytest.fixture
 def shared(store, cpu, monkeypatch):
     """The server's services, for pages that run without a server or a browser."""
-    made = SimpleNamespace(
+    fake = SimpleNamespace(
         store=store,
         scheduler=IdleScheduler(store, cpu),
         projections=SimpleNamespace(retry=lambda: None),
@@ -48,13 +48,13 @@ def shared(store, cpu, monkeypatch):
         turns=SimpleNamespace(take=lambda **_: nullcontext()),
         views={},  # What each view was last mounted with.
     )
-    monkeypatch.setattr(services, "current", lambda: made)
+    monkeypatch.setattr(services, "current", lambda: fake)
 
     def mount(view, /, data, key="", **handlers):
-        made.views[view] = SimpleNamespace(data=data, **handlers)
+        fake.views[view] = SimpleNamespace(data=data, **handlers)
 
     monkeypatch.setattr(shell, "mount", mount)
-    return made
+    return fake
 
 
 @pytest.fixture

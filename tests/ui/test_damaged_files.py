@@ -95,4 +95,4 @@ def test_a_damaged_upload_is_named_on_each_page_and_can_be_deleted(store, cpu, o
     app = opened("data", data=name)
     assert cause in said(app.main.warning) and cause in said(app.sidebar.warning)
     assert not app.button(f"data-unreadable-{name}").click().run().exception
-    assert [each.name for each in path.parents[1].iterdir()] == [sound]
+    assert [folder.name for folder in path.parents[1].iterdir()] == [sound]

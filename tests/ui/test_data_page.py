@@ -32,11 +32,13 @@ def student(monkeypatch):
 
 
 def menu(app, label):
-    return next(each for each in (*app.selectbox, *app.multiselect) if each.label == label)
+    return next(widget for widget in (*app.selectbox, *app.multiselect) if widget.label == label)
 
 
 def press(app, label):
-    assert not next(each for each in app.button if each.label == label).click().run().exception
+    assert (
+        not next(widget for widget in app.button if widget.label == label).click().run().exception
+    )
 
 
 def test_corrections_change_what_is_kept_and_a_bad_one_can_be_undone(opened, asked, tmp_path):
@@ -52,11 +54,11 @@ def test_corrections_change_what_is_kept_and_a_bad_one_can_be_undone(opened, ask
     menu(app, "Left out").select("class").run()
     assert own.owned_by("host") == []
     press(app, ASK)
-    (kept,) = own.owned_by("host")
-    assert (kept.task, asked[0][0]) == ("multilabel", kept.name)
+    (stored,) = own.owned_by("host")
+    assert (stored.task, asked[0][0]) == ("multilabel", stored.name)
     assert (
         "60 examples, 1 input each; 2 labels"
-        in opened("data", data=kept.name).main.markdown[0].value
+        in opened("data", data=stored.name).main.markdown[0].value
     )
 
 
@@ -84,7 +86,7 @@ def test_a_request_that_ends_while_the_page_is_drawn_frees_the_button(opened, st
     monkeypatch.setattr(verdicts, "request", lambda: request)
     monkeypatch.setattr(VerdictClient, "running", property(lambda _: next(looks, False)))
     app = opened("data", data=name)
-    assert not next(each for each in app.button if each.label == ASK).disabled
+    assert not next(widget for widget in app.button if widget.label == ASK).disabled
 
 
 def test_a_student_has_no_path_field_and_sees_nobody_elses_upload(opened, asked, student):

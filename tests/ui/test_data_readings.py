@@ -23,7 +23,7 @@ def test_the_delete_dialog_names_the_reading_and_its_runs(store, opened, upload,
     for seed, name in enumerate(["my best", "", ""]):
         shelf.add(recorded(doomed, seed=seed), name)
     app = opened("data").button(f"data-delete-{doomed}").click().run()
-    said = "\n".join(texts(app.markdown))
-    assert "plots (label 'wet', without 'id')" in said
-    assert "\n- my best\n- 2 runs without a name" in said
-    assert "other reading" not in said
+    page_text = "\n".join(texts(app.markdown))
+    assert "plots (label 'wet', without 'id')" in page_text
+    assert "\n- my best\n- 2 runs without a name" in page_text
+    assert "other reading" not in page_text

@@ -20,7 +20,7 @@ def test_a_run_that_a_student_is_refused_is_listed_for_nobody(shared):
     run = launch(link, small, ann, "tab", None)
     with pytest.raises(InputError, match="limit in class"):
         launch(link, large, ann, "tab", run)
-    assert [each.run for each in Shelf(shared.store, "ann").references()] == [run.id]
+    assert [reference.run for reference in Shelf(shared.store, "ann").references()] == [run.id]
     assert Shelf(shared.store).references() == []
 
 

@@ -32,7 +32,7 @@ def test_a_late_message_neither_turns_the_lesson_back_nor_restores_an_erased_ans
     assert app.selectbox[0].value.startswith("2-")
 
     app.radio[0].set_value(app.radio[0].options[0]).run()
-    crossed(app, next(each for each in app.button if each.label.startswith("Erase")).click)
+    crossed(app, next(button for button in app.button if button.label.startswith("Erase")).click)
     assert app.radio[0].value is None
 
 
@@ -121,7 +121,7 @@ def test_a_voter_waits_for_the_answer_unless_they_choose_to_go_on(shared, opened
     assert "Your vote is in" in app.info[0].value and not app.radio[0].disabled
     (download,) = app.session_state["offers"].downloads.values()
     assert b"That" in download.make() and b"Expected" not in download.make()
-    next(each for each in app.button if each.label == "Go on without waiting").click().run()
+    next(button for button in app.button if button.label == "Go on without waiting").click().run()
     assert "The answer: **This**" in app.info[0].value and app.radio[0].disabled
 
 

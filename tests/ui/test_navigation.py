@@ -67,7 +67,7 @@ def test_the_lab_and_data_keep_their_choices_when_another_page_is_reloaded(tab, 
 def test_a_deleted_run_does_not_come_back_with_the_lab(tab, store, reloads):
     tab.load("lab", data="moons", beta="20")
     (tab.load if reloads else tab.click)("runs")
-    next(each for each in tab.app.button if each.label == "Delete this run").click().run()
+    next(button for button in tab.app.button if button.label == "Delete this run").click().run()
     assert tab.click("explore")["run"] == ""
     assert tab.click("lab")["data"] == "mnist-small"
     assert Shelf(store).references() == []
@@ -81,7 +81,7 @@ def test_no_page_is_left_with_a_deleted_data_set(tab, store, upload, reloads):
     verdict_runner.discard(name, Shelf(store))
     for page in ("runs", "explore", "lab", "data"):
         assert name not in tab.click(page).values()
-        assert [each.value for each in (*tab.app.error, *tab.app.warning)] == []
+        assert [alert.value for alert in (*tab.app.error, *tab.app.warning)] == []
     assert Shelf(store).references() == []
 
 

@@ -32,9 +32,9 @@ def test_a_name_is_tidied_or_refused_and_a_late_message_does_not_repeat_it(
     assert "Choose another name" in app.error[0].value
     assert app.text_input[0].value == "my run"
 
-    crossed(app, next(each for each in app.button if each.label == "Delete this run").click)
+    crossed(app, next(button for button in app.button if button.label == "Delete this run").click)
     assert not app.error
-    assert [each.run for each in shelf.references()] == [other.id]
+    assert [reference.run for reference in shelf.references()] == [other.id]
 
 
 def test_runs_that_were_only_passed_are_folded_away_and_stay_reachable(store, shared, opened):

@@ -28,7 +28,7 @@ def test_a_link_gives_the_same_settings_and_arms(link, server):
         assert list(now["arms"]) == then["arms"]
     # A link without a recipe and a learning rate follows the defaults, which may change.
     if "settings" in then:
-        (recipe,) = (each for each in now["arms"].values() if each["variant"] == "gdvm")
+        (recipe,) = (arm for arm in now["arms"].values() if arm["variant"] == "gdvm")
         assert {name: recipe[name] for name in then["settings"]} == then["settings"]
 
 

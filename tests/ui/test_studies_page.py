@@ -8,7 +8,7 @@ from gdvm.ui.studies import launcher, page
 
 
 def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened, monkeypatch):
-    whole = min(results.recorded().values(), key=lambda each: len(each.trials))
+    whole = min(results.recorded().values(), key=lambda shipped: len(shipped.trials))
     path, read = results.folder(store) / "0123456789abcdef.json", page.visible_studies
     replace(whole, complete=False).write(path)
 
@@ -24,7 +24,9 @@ def test_a_study_that_ends_while_its_page_is_drawn_is_shown_whole(store, opened,
 
 
 def test_an_unfinished_study_opens_on_the_settings_that_are_trained_first(store, opened):
-    (sweep,) = (each for each in results.recorded().values() if "latent_dim" in each.study.vary)
+    (sweep,) = (
+        shipped for shipped in results.recorded().values() if "latent_dim" in shipped.study.vary
+    )
     replace(sweep, complete=False).write(results.folder(store) / "0123456789abcdef.json")
     app = opened("studies", study="0123456789abcdef")
     assert [radio.value for radio in app.radio] == [100, 2]
@@ -32,7 +34,7 @@ def test_an_unfinished_study_opens_on_the_settings_that_are_trained_first(store,
 
 def test_the_link_keeps_the_slice_and_the_table_for_the_way_back(opened):
     recorded = results.recorded()
-    (name,) = (name for name, each in recorded.items() if "latent_dim" in each.study.vary)
+    (name,) = (name for name, shipped in recorded.items() if "latent_dim" in shipped.study.vary)
     app = opened("studies", study=name)
     before = [radio.value for radio in app.radio]
     app.radio[0].set_value(100).run()

@@ -27,5 +27,5 @@ def test_the_uploader_and_the_page_give_what_the_server_takes(
     )
     monkeypatch.setattr(shell, "visitor", lambda: Visitor("uploader", is_teacher))
     app = opened("data")
-    assert [each.proto.max_upload_size_mb for each in app.get("file_uploader")] == [megabytes]
-    assert any(each.value.startswith(f"Up to {words} in an upload") for each in app.caption)
+    assert [element.proto.max_upload_size_mb for element in app.get("file_uploader")] == [megabytes]
+    assert any(element.value.startswith(f"Up to {words} in an upload") for element in app.caption)

@@ -23,8 +23,8 @@ def seeds(*arms):
 
 @pytest.fixture
 def said(cpu):
-    def say(found, kinds=("cnn", "gdvm"), measure="euclidean", data="moons"):
-        words = luck.words(Run.plan(Comparison.of(Recipe(data=data), kinds), cpu), found)
+    def say(by_seed, kinds=("cnn", "gdvm"), measure="euclidean", data="moons"):
+        words = luck.words(Run.plan(Comparison.of(Recipe(data=data), kinds), cpu), by_seed)
         return [*map("".join, words["lines"][measure]), words["note"]]
 
     return say
@@ -42,27 +42,27 @@ def test_the_interval_is_the_paired_one_and_a_loss_is_said_as_plainly_as_a_win(s
 
 
 def test_each_other_arm_has_a_line_in_the_chosen_measure(said):
-    found = seeds(CNN, [0.95] * 5, [0.93, 0.83, 0.92, 0.90, 0.78])
-    cnn, gsnn, _ = said(found, ("cnn", "gsnn", "gdvm"), "neighbours")
+    by_seed = seeds(CNN, [0.95] * 5, [0.93, 0.83, 0.92, 0.90, 0.78])
+    cnn, gsnn, _ = said(by_seed, ("cnn", "gsnn", "gdvm"), "neighbours")
     assert "0.2 points higher" in cnn and "it could be luck" in cnn
     assert gsnn.startswith("Against GSNN, GDVM’s accuracy is 7.8 points lower")
     assert gsnn.endswith("by nearest neighbours is the same at every seed.")
-    assert "by cosine has too few seeds" in said(found, ("cnn", "gsnn", "gdvm"), "cosine")[0]
+    assert "by cosine has too few seeds" in said(by_seed, ("cnn", "gsnn", "gdvm"), "cosine")[0]
 
 
 def test_an_interval_that_ends_near_zero_shows_on_which_side(said):
-    gdvm = [each + gain for each, gain in zip(CNN, [0.001, 0.001, 0.002, 0.002, 0], strict=True)]
+    gdvm = [score + gain for score, gain in zip(CNN, [0.001, 0.001, 0.002, 0.002, 0], strict=True)]
     assert "(+0.02 to +0.22): a clear win" in said(seeds(CNN, gdvm))[0]
 
 
 def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(said):
-    found = seeds(CNN, [0.91, None, 0.94, 0.91, 0.82])
-    line, note = said(found)
+    by_seed = seeds(CNN, [0.91, None, 0.94, 0.91, 0.82])
+    line, note = said(by_seed)
     assert "is 2.0 points higher (+0.7 to +3.3)" in line  # 2 ± 3.182·0.816/√4
     assert "GDVM diverged at seed 1, which is left out" in note
-    cnn, gdvm = luck.bands(found)
+    cnn, gdvm = luck.bands(by_seed)
     assert (cnn["accuracy"], gdvm["accuracy"][-1]) == ([(0.1, 0.1), (0.8, 0.92)], (0.82, 0.94))
-    assert luck.bands(found[:1]) == [{}, {}]
+    assert luck.bands(by_seed[:1]) == [{}, {}]
 
 
 def test_one_panel_gets_the_interval_of_its_mean(said):

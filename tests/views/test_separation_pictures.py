@@ -38,10 +38,10 @@ def test_the_span_keeps_the_means_distances_and_the_heads_scores_at_them(dimensi
     drawn = class_planes.of(held_out(mu, y)).draw(frame)
     span = arrays.from_shorts(drawn["span"]).reshape(len(y), -1)
     head = arrays.from_shorts(drawn["spanHead"]).reshape(4, -1)
-    true, kept = (np.array([z[y == k].mean(axis=0) for k in range(4)]) for z in (mu, span))
-    np.testing.assert_allclose(pdist(kept), pdist(true), rtol=1e-3)
+    true, in_span = (np.array([z[y == k].mean(axis=0) for k in range(4)]) for z in (mu, span))
+    np.testing.assert_allclose(pdist(in_span), pdist(true), rtol=1e-3)
     scores = true @ frame.weight.T + frame.bias
-    np.testing.assert_allclose(kept @ head[:, :-1].T + head[:, -1], scores, atol=0.01)
+    np.testing.assert_allclose(in_span @ head[:, :-1].T + head[:, -1], scores, atol=0.01)
 
 
 def test_the_basis_is_orthonormal_when_all_means_coincide():
@@ -80,9 +80,9 @@ def test_a_watched_network_without_thumbnails_or_a_linear_head_has_a_plane_but_n
 
 
 def test_zero_shot_planes_pass_through_unseen_classes_only():
-    held = points.of(Recipe(data="fashion-dyed"))
-    offered = class_planes.of(held).describe()["classes"]
-    assert len(offered) == 4 and not held.task.seen[offered].any()
+    held_out = points.of(Recipe(data="fashion-dyed"))
+    offered = class_planes.of(held_out).describe()["classes"]
+    assert len(offered) == 4 and not held_out.task.seen[offered].any()
 
 
 def test_the_histograms_agree_with_those_of_all_pairs_at_any_scale():
@@ -135,5 +135,5 @@ def test_a_stored_toy_replays_with_its_span_and_its_input_regions(store, cpu):
     assert np.repeat(runs[::2], runs[1::2]).tolist() == last.input_regions.ravel().tolist()
     span = sum(np.array(arm["span"]["steps"]) * arm["span"]["unit"] for arm in arms).reshape(-1, 4)
     y = np.array(bundle["run"]["data"]["labels"])
-    true, kept = (np.array([z[y == k].mean(axis=0) for k in range(4)]) for z in (last.mu, span))
-    np.testing.assert_allclose(pdist(kept), pdist(true), rtol=0.02)
+    true, in_span = (np.array([z[y == k].mean(axis=0) for k in range(4)]) for z in (last.mu, span))
+    np.testing.assert_allclose(pdist(in_span), pdist(true), rtol=0.02)

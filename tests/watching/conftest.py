@@ -8,9 +8,9 @@ from torch.nn.functional import cross_entropy
 @pytest.fixture(scope="session")
 def digits():
     """600 images to train on, and 200 held out."""
-    found = load_digits()
-    x = torch.tensor(found.images / 16, dtype=torch.float32)[:, None]
-    y = torch.tensor(found.target)
+    bunch = load_digits()
+    x = torch.tensor(bunch.images / 16, dtype=torch.float32)[:, None]
+    y = torch.tensor(bunch.target)
     return (x[:600], y[:600]), (x[600:800], y[600:800])
 
 

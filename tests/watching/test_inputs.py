@@ -128,10 +128,10 @@ def test_a_named_layer_is_read_before_a_later_one_overwrites_it(network, held_ou
 @pytest.mark.parametrize("end", [nn.Identity(), nn.Sigmoid(), nn.Flatten(0)])
 def test_one_output_stands_for_two_classes(network, held_out, first, end):
     x, odd = held_out[0], held_out[1] % 2 == 1
-    found = first(nn.Sequential(*network(outputs=1), end), (x, odd), classes=["even", "odd"])
+    frame = first(nn.Sequential(*network(outputs=1), end), (x, odd), classes=["even", "odd"])
     loss = binary_cross_entropy_with_logits(network(outputs=1)(x)[:, 0], odd.float())
-    assert found.frame.metrics["loss"] == pytest.approx(loss.item())
-    assert found.held.data.classes == ("even", "odd") and found.frame.weight.shape == (2, 12)
+    assert frame.frame.metrics["loss"] == pytest.approx(loss.item())
+    assert frame.held.data.classes == ("even", "odd") and frame.frame.weight.shape == (2, 12)
 
 
 def test_rows_of_flags_are_a_multi_label_task(network, held_out, first):

@@ -28,7 +28,10 @@ class Recurrent(nn.Module):
 
 def padded(sequences):
     """Time comes first, and the label is a sequence's last token."""
-    lengths, last = [len(each) for each in sequences], [each[-1] - 1 for each in sequences]
+    lengths, last = (
+        [len(sequence) for sequence in sequences],
+        [sequence[-1] - 1 for sequence in sequences],
+    )
     return pad_sequence(sequences), torch.tensor(lengths), torch.stack(last)
 
 

@@ -93,7 +93,7 @@ def test_jobs_wait_in_order_and_can_be_withdrawn_before_or_after_they_begin(unti
         lane.withdraw(jobs[1].id)
         lane.withdraw(jobs[0].id)
         assert last.result(60) == 120
-        assert [type(each.exception(60)) for each in (running, waiting)] == [WithdrawnError] * 2
+        assert [type(future.exception(60)) for future in (running, waiting)] == [WithdrawnError] * 2
         assert waiting.progress is None
 
 

@@ -30,9 +30,9 @@ def _is_same_data(earlier: Results, results: Results) -> bool:
 
 def covers(results: Results, earlier: Results) -> bool:
     """Whether no trial is lost if `results` replace the `earlier` ones."""
-    held = {_training_key(results, t) for t in results.trials if _is_same_data(earlier, results)}
+    trained = {_training_key(results, t) for t in results.trials if _is_same_data(earlier, results)}
     return all(
-        _training_key(earlier, trial) in held
+        _training_key(earlier, trial) in trained
         for trial in earlier.trials
         # A trial that was stopped just before its sketch has to be trained again.
         if earlier.sketch(trial.cell) or not sketches.is_pictured(earlier.study, trial)

@@ -94,19 +94,19 @@ def trial(
 ) -> dict[str, MethodScore]:
     """The outcome of each of `ROWS`. Ties in accuracy go to the lower squared error."""
     grid, parts, checked = candidates(train), [], 0
-    for inner, held in folds(train, n_folds, seed):
+    for inner, validation in folds(train, n_folds, seed):
         if checked < _ENOUGH_VALIDATED:
-            parts.append((inner, held))
-            checked += len(held.y)
+            parts.append((inner, validation))
+            checked += len(validation.y)
     if len(set(train.y)) < 2 or not parts or not test.y.size:
         raise InputError(
             "A study needs two classes, and enough different examples to train, validate and "
             "test: about five of each. Add more."
         )
     losses: dict[tuple[ModelSettings, Method], Floats] = defaultdict(lambda: np.zeros(2))
-    for done, (settings, (inner, held)) in enumerate(product(grid, parts)):
+    for done, (settings, (inner, validation)) in enumerate(product(grid, parts)):
         progress(done / (len(grid) * (len(parts) + 1)))
-        for method, loss in evaluate(inner, held, settings, METHODS, seed):
+        for method, loss in evaluate(inner, validation, settings, METHODS, seed):
             losses[settings, method] += loss
     chosen = {
         row: min(product(grid, methods), key=lambda pair: tuple(losses[pair]))

@@ -30,16 +30,16 @@ def _whole_test(arm: Arm, frame: Frame) -> str:
 
 
 def _measured_on(run: Run) -> str:
-    held, kind = points.of(run), run.profile.frames_on
-    count = int(held.task.graded(held.shown.y).sum())
+    held_out, kind = points.of(run), run.profile.frames_on
+    count = int(held_out.task.graded(held_out.shown.y).sum())
     has_unseen = is_zero_shot(run) and not run.profile.trained_on_everything
-    among = f" of the {len(held.unseen)} unseen classes only," if has_unseen else ""
-    size = held.sample_size or f"{count:,}"
+    among = f" of the {len(held_out.unseen)} unseen classes only," if has_unseen else ""
+    size = held_out.sample_size or f"{count:,}"
     text = (
         f"Measured on {size} {kind} points{among} in the latent space itself, never on the picture."
     )
-    if held.unshown:
-        total = len(held.shown.y) + held.unshown
+    if held_out.unshown:
+        total = len(held_out.shown.y) + held_out.unshown
         text += f" The scores, the loss and the silhouette use all {total:,} held-out examples."
     if run.is_recorded:
         text += " A recording rounds μ and σ, so the margin and the charts are approximate."
@@ -55,15 +55,15 @@ def _has_collapsed(arm: Arm, frame: Frame) -> bool:
 def score_table(run: Run, frames: Frames) -> None:
     rows = {}
     for arm, frame in frames.items():
-        name, held = arm.name, points.of(arm)
-        rows[name] = measures.row(held, frame)
+        name, held_out = arm.name, points.of(arm)
+        rows[name] = measures.row(held_out, frame)
         if run.profile.frames_on == "test":
-            rows[name][f"Whole test set’s {held.task.metric_title}"] = _whole_test(arm, frame)
+            rows[name][f"Whole test set’s {held_out.task.metric_title}"] = _whole_test(arm, frame)
         if _has_collapsed(arm, frame):
             st.warning(
                 f"{shell.plain(name)}’s latent space has collapsed. The separation measures ignore "
                 "scale, so they describe differences far smaller than σ. Go by the "
-                f"{held.task.metric_title} with z sampled."
+                f"{held_out.task.metric_title} with z sampled."
             )
     headings = max(rows.values(), key=len)
     st.table(
@@ -76,19 +76,19 @@ def score_table(run: Run, frames: Frames) -> None:
 
 
 def calibration_chart(run: Run, frames: Frames) -> None:
-    held = points.of(run)
+    held_out = points.of(run)
     curves = {
         arm: curve
         for arm, frame in frames.items()
-        if (curve := held.task.calibration(frame.outputs, held.shown.y))
+        if (curve := held_out.task.calibration(frame.outputs, held_out.shown.y))
     }
-    if isinstance(held.task, Retrieval):
+    if isinstance(held_out.task, Retrieval):
         st.info(
             "An embedding has no class scores, and so no calibration. On this page, a point’s "
             "prediction is the label of its nearest neighbour."
         )
         return
-    of_labels = isinstance(held.task, MultiLabel)
+    of_labels = isinstance(held_out.task, MultiLabel)
     st.plotly_chart(figures.reliability(curves, of_labels=of_labels), config=CHART_CONFIG)
     st.caption(
         "Every label of every point counts once. A curve flatter than the dotted line shows "
@@ -101,18 +101,18 @@ def calibration_chart(run: Run, frames: Frames) -> None:
 def attribute_chart(frames: Frames) -> None:
     """Draw a chart for each kind of head in the run, since each has its own class vectors."""
     for recipe in {arm.recipe.head: arm.recipe for arm in frames}.values():
-        held, means = points.of(recipe), {}
-        task = held.task
+        held_out, means = points.of(recipe), {}
+        task = held_out.task
         assert isinstance(task, ZeroShot)
         for arm, frame in frames.items():
             if arm.recipe.head == recipe.head:
                 attributes = predictions.attributes(frame.outputs, rectified=task.rectified)
                 means[arm.name] = np.array(
-                    [attributes[held.shown.y == k].mean(0) for k in held.unseen]
+                    [attributes[held_out.shown.y == k].mean(0) for k in held_out.unseen]
                 )
-        classes = [held.data.classes[k] for k in held.unseen]
+        classes = [held_out.data.classes[k] for k in held_out.unseen]
         figure = figures.attribute_map(
-            classes, held.data.attribute_names, task.vectors[held.unseen], means
+            classes, held_out.data.attribute_names, task.vectors[held_out.unseen], means
         )
         st.plotly_chart(figure, config=CHART_CONFIG)
         st.caption(

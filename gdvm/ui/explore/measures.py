@@ -17,11 +17,13 @@ NOTES = {
 }
 
 
-def row(held: Points, frame: Frame) -> dict[str, str]:
+def row(held_out: Points, frame: Frame) -> dict[str, str]:
     """Each metric, spelled out, by its heading."""
-    unstored = margin_and_chance(held.task, held.shown.y, frame.mu, frame.weight, frame.bias)
-    values = unstored | held.metrics(frame)
-    headings = {"loss": capitalised(TASKS[held.task.name].loss)}
+    unstored = margin_and_chance(
+        held_out.task, held_out.shown.y, frame.mu, frame.weight, frame.bias
+    )
+    values = unstored | held_out.metrics(frame)
+    headings = {"loss": capitalised(TASKS[held_out.task.name].loss)}
     return {
         headings.get(name, metric.heading): metric.spell(values[name])
         for name, metric in shown_in("explore").items()

@@ -22,8 +22,8 @@ def button(form: LabForm) -> None:
         form["landscape"] = bool(is_open)
 
     def open_run(link: Mapping[str, str]) -> None:
-        kept = {name: form[name] for name in _KEPT}
-        form.open(form.link.require({**link, **kept}))
+        carried_over = {name: form[name] for name in _KEPT}
+        form.open(form.link.require({**link, **carried_over}))
 
     values = form.values
     data = {

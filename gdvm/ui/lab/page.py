@@ -79,8 +79,8 @@ def usable_model_offer(form: LabForm) -> None:
         return
 
     def switch() -> None:
-        kept = {name: form[name] for name in ("data", "device", "seed")}
-        form.open(form.link.require(kept | {"recipe": "auto", "n_train": len(data.pool.y)}))
+        carried_over = {name: form[name] for name in ("data", "device", "seed")}
+        form.open(form.link.require(carried_over | {"recipe": "auto", "n_train": len(data.pool.y)}))
 
     st.caption(
         "These settings are for teaching. In 2-D they can cost several points of accuracy, and "

@@ -51,9 +51,12 @@ def _axes(frame: Frame) -> Floats:
 
 
 def _scene(arm: Arm, frame: Frame) -> wire.Json:
-    held, axes = points.of(arm), _axes(frame)
-    scene = {"xy": wire.floats(frame.mu @ axes), "predicted": wire.labels(held.predicted(frame))}
-    if len(axes) <= 2 and held.data.task != "zeroshot":
+    held_out, axes = points.of(arm), _axes(frame)
+    scene = {
+        "xy": wire.floats(frame.mu @ axes),
+        "predicted": wire.labels(held_out.predicted(frame)),
+    }
+    if len(axes) <= 2 and held_out.data.task != "zeroshot":
         scene["head"] = wire.floats(np.column_stack([frame.weight @ axes, frame.bias]))
     return scene
 

@@ -19,9 +19,9 @@ def read(content, name="table.csv", **choices):
     return own.read({name: raw}, own.Choices(**choices))
 
 
-def meaning(found):
+def meaning(parsed):
     columns = {
         name: [None if v != v else names[int(v)] if names else v for v in values.tolist()]
-        for name, names, values in found.features
+        for name, names, values in parsed.features
     }
-    return columns | {"label": [found.classes[at] for at in found.y]}
+    return columns | {"label": [parsed.classes[at] for at in parsed.y]}

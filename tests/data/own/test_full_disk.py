@@ -21,4 +21,4 @@ def test_a_failed_import_leaves_nothing_and_spares_another_owners_copy(monkeypat
         with pytest.raises(InputError, match="is full"):
             own.keep(data, "bob")
     assert [path.name for path in (home() / "own").iterdir()] == [name]
-    assert [each.name for each in own.owned_by("ann")] == [name]
+    assert [stored.name for stored in own.owned_by("ann")] == [name]

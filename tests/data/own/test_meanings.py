@@ -27,17 +27,17 @@ def prepared(trained, asked, name="t.csv"):
 @pytest.mark.parametrize("trained", [*TRUTHS, "yes no"])
 @pytest.mark.parametrize("asked", TRUTHS)
 def test_a_flag_is_the_same_input_in_any_spelling(trained, asked):
-    found = read(table(trained.split() * 15))
-    same, other = (prepared(found, table(words.split())) for words in (trained, asked))
+    parsed = read(table(trained.split() * 15))
+    same, other = (prepared(parsed, table(words.split())) for words in (trained, asked))
     assert (other.x == same.x).all() and not other.warnings
     assert same.x[0, 0] != same.x[1, 0]
 
 
 @pytest.mark.parametrize(("trained", "asked"), [("1 2 many", "1.0 2.0"), ("1.0 02 x", "1 2")])
 def test_a_numbered_category_is_found_as_a_spreadsheet_respells_it(trained, asked):
-    found = read(table(trained.split() * 10))
+    parsed = read(table(trained.split() * 10))
     assert (
-        prepared(found, table(asked.split())).x == prepared(found, table(trained.split()[:2])).x
+        prepared(parsed, table(asked.split())).x == prepared(parsed, table(trained.split()[:2])).x
     ).all()
 
 
@@ -53,25 +53,25 @@ def test_spellings_within_a_column_are_one_value():
     "boxes", [["3,5", "1,2", "4"], ["3,5", "5,3", "2,1"], ["1,2,3", "1", "2,4"]]
 )
 def test_ticked_boxes_are_no_decimals_beside_points(boxes):
-    found = read(table(boxes * 10, "tools"))
-    assert meaning(found)["tools"] == boxes * 10
-    assert any("'tools' is not read as numbers" in note for note in found.notes)
+    parsed = read(table(boxes * 10, "tools"))
+    assert meaning(parsed)["tools"] == boxes * 10
+    assert any("'tools' is not read as numbers" in note for note in parsed.notes)
 
 
 def test_commas_are_decimals_if_chosen_or_if_there_are_no_points():
     text = table(["3,5", "1,2"] * 10)
     assert meaning(read(text, decimal=","))["x"][:2] == [3.5, 1.2]
-    found = read(text.replace(".5", ""))
-    assert meaning(found)["x"][:2] == [3.5, 1.2]
-    assert any("3,5 was read as 3.5" in note for note in found.notes)
+    parsed = read(text.replace(".5", ""))
+    assert meaning(parsed)["x"][:2] == [3.5, 1.2]
+    assert any("3,5 was read as 3.5" in note for note in parsed.notes)
 
 
 def test_a_value_far_from_the_training_range_is_named_with_its_row():
-    found = prepared(read(table(["a", "b"] * 15)), "x,size\na,11\n\nb,-850\nc,\n")
-    new, far = found.warnings
+    new_rows = prepared(read(table(["a", "b"] * 15)), "x,size\na,11\n\nb,-850\nc,\n")
+    new, far = new_rows.warnings
     assert "'size'" in far and "-850 in row 3 of the predictions (t.csv, row 4)" in far
     assert "'c', first in row 4" in new
-    assert found.lineup.notes == [
+    assert new_rows.lineup.notes == [
         "",
         "skipped: empty",
         "size is far outside the training range",
@@ -114,9 +114,9 @@ def test_dates_are_left_out_or_else_count_as_excel_s_days(name):
 
 
 def test_numbers_like_excel_s_days_are_pointed_out_under_any_name():
-    found = read(table(SERIALS, "seen"))
-    assert meaning(found)["seen"] == SERIALS
-    assert "'seen'" in found.warnings[0] and "dates" in found.warnings[0]
+    parsed = read(table(SERIALS, "seen"))
+    assert meaning(parsed)["seen"] == SERIALS
+    assert "'seen'" in parsed.warnings[0] and "dates" in parsed.warnings[0]
 
 
 def test_times_and_durations_are_shares_of_a_day():

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(not INPUTS.is_dir(), reason="They are not beside
 
 @pytest.mark.parametrize("name", TABLES + IMAGES)
 def test_each_shared_input_has_three_classes_and_only_its_own_leak(name):
-    found = own.read(INPUTS / name)
-    assert found.classes == ("high", "low", "mid")
-    assert found.n_samples == (18 if name in IMAGES else 120)
-    assert [leak.columns for leak in found.leaks] == ([LEAKS[name]] if name in LEAKS else [])
+    parsed = own.read(INPUTS / name)
+    assert parsed.classes == ("high", "low", "mid")
+    assert parsed.n_samples == (18 if name in IMAGES else 120)
+    assert [leak.columns for leak in parsed.leaks] == ([LEAKS[name]] if name in LEAKS else [])

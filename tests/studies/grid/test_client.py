@@ -26,6 +26,10 @@ def test_the_lab_trains_beside_a_study_and_stopping_it_ends_its_processes(
     its_own = set(psutil.Process().children(recursive=True)) - before
     assert len(its_own) == 2
     client.stop()
-    until(lambda: not any(each.is_running() and each.status() != "zombie" for each in its_own))
+    until(
+        lambda: (
+            not any(process.is_running() and process.status() != "zombie" for process in its_own)
+        )
+    )
     assert (client.running, client.message) == (False, None)
     assert list(results.stored(store)) == [client.id]

@@ -6,10 +6,10 @@ from gdvm.studies.grid.plan import Plan
 def test_a_deleted_study_leaves_the_arms_that_a_run_or_another_study_needs(store, cpu):
     def begin(name, seeds):
         study = library.parse(f'data = "moons"\nvariants = ["cnn"]\nseeds = {seeds}'.encode())
-        found = results.Results(study, "multiclass", ["A", "B"], cpu, "a CPU")
-        trials = [trial for trial, _ in Plan(study).open_trials(found)]
-        found.trials = trials[:-1]  # The last was stopped halfway.
-        found.write(results.folder(store) / f"{name}.json")
+        study_results = results.Results(study, "multiclass", ["A", "B"], cpu, "a CPU")
+        trials = [trial for trial, _ in Plan(study).open_trials(study_results)]
+        study_results.trials = trials[:-1]  # The last was stopped halfway.
+        study_results.write(results.folder(store) / f"{name}.json")
         return [store.add_arm(Recipe.from_dict(trial.recipe), cpu) for trial in trials]
 
     (shared,), arms = begin("small", 1), begin("large", 4)

@@ -68,7 +68,7 @@ def test_a_killed_command_resumes_without_repeating_a_run(tiny, reference, store
         workers = psutil.Process(first.pid).children()
     until(lambda: not any(w.is_running() and w.status() != "zombie" for w in workers))
     before = outcomes()
-    assert not any(each.complete for each in results.stored(store).values())
+    assert not any(stored.complete for stored in results.stored(store).values())
     capfd.readouterr()
 
     table = tiny.with_name("table.csv")

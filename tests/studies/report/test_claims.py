@@ -49,8 +49,8 @@ def mnist(made_up):
 )
 def test_a_finding_follows_the_stated_rule_and_counts_the_published_results(mnist, outcomes, word):
     studies = [
-        mnist({"cnn": CNN, "gdvm": GDVM[each]}, case)
-        for each, case in zip(outcomes, CASES, strict=False)
+        mnist({"cnn": CNN, "gdvm": GDVM[outcome]}, case)
+        for outcome, case in zip(outcomes, CASES, strict=False)
     ]
     finding = claims.finding("mnist", studies)
     assert finding.outcome == word
@@ -60,8 +60,8 @@ def test_a_finding_follows_the_stated_rule_and_counts_the_published_results(mnis
 
 def test_a_claim_holds_only_in_part_on_other_data(mnist):
     studies = [mnist({"cnn": CNN, "gdvm": GDVM["+"]}, case) for case in CASES]
-    for each in studies:
-        each.study = replace(each.study, data="mnist+dinov2-small")
+    for study_results in studies:
+        study_results.study = replace(study_results.study, data="mnist+dinov2-small")
     finding = claims.finding("mnist", studies)
     assert finding.outcome == "holds in part"
     assert finding.basis.startswith("all 16 published results for GDVM and CNN, on other data")
@@ -115,8 +115,8 @@ def test_the_papers_csv_has_a_number_in_each_column(mnist):
 
 
 def test_the_chart_has_the_papers_gain_and_ours_with_their_intervals(mnist):
-    found = cases.of_table("mnist", [mnist({"cnn": CNN, "gdvm": GDVM["+"]})])
-    *_, theirs, ours = beside_paper("mnist", found).data
+    table_cases = cases.of_table("mnist", [mnist({"cnn": CNN, "gdvm": GDVM["+"]})])
+    *_, theirs, ours = beside_paper("mnist", table_cases).data
     t = stats.ttest_ind_from_stats(89.75, 1.70, 10, 86.03, 0.99, 10).statistic
     assert (len(theirs.y), theirs.y[0]) == (8, pytest.approx(3.72))
     assert theirs.error_y.array[0] == pytest.approx(3.72 / t * stats.t.ppf(0.975, 18))

@@ -18,8 +18,10 @@ JITTER = [-1, 1] * 5
 def judged(gains, examples=1000, linear=CNN, losses=(0.5, 0.5), **others):
     scores = {"gdvm": [a + b for a, b in zip(CNN, gains, strict=True)], "cnn": CNN}
     outcomes = {
-        variant: [SplitScore(split, {"beta": 1.0}, score, loss) for split, score in enumerate(each)]
-        for (variant, each), loss in zip(
+        variant: [
+            SplitScore(split, {"beta": 1.0}, score, loss) for split, score in enumerate(jitter)
+        ]
+        for (variant, jitter), loss in zip(
             (scores | {"linear": linear}).items(), (*losses, 0.5), strict=True
         )
     }
@@ -29,7 +31,7 @@ def judged(gains, examples=1000, linear=CNN, losses=(0.5, 0.5), **others):
 
 
 def test_the_interval_is_the_corrected_resampled_t_with_half_again_the_overlap():
-    gains = [3 + each for each in JITTER]
+    gains = [3 + jitter for jitter in JITTER]
     margin = 2.2622 * stdev(gains) * math.sqrt(1 / 10 + 1.5 * 200 / 800)  # t for 9 degrees.
     cnn = judged(gains).summary()["models"][1]
     assert (cnn["low"], cnn["high"]) == pytest.approx((3 - margin, 3 + margin), abs=1e-3)
@@ -54,7 +56,7 @@ def test_equal_learners_are_told_apart_rarely_and_unequal_ones_often():
     ],
 )
 def test_the_sentence_claims_no_more_than_the_interval(mean, spread, examples, verdict, words):
-    summary = judged([mean + spread * each for each in JITTER], examples).summary()
+    summary = judged([mean + spread * jitter for jitter in JITTER], examples).summary()
     assert summary["verdict"] == verdict
     assert words in summary["sentence"]
 

@@ -236,7 +236,12 @@ def test_a_study_file_is_told_from_data_by_its_content(tmp_path):
     (study := tmp_path / "mine.txt").write_text('data = "moons"')
     (data := tmp_path / "rows.txt").write_bytes(table(20))
     sources = (study, data, tmp_path, "beta-sweep")
-    assert [library.is_something_else(str(each)) for each in sources] == [False, True, True, False]
+    assert [library.is_something_else(str(source)) for source in sources] == [
+        False,
+        True,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("arguments", ["{} --quick", "{} --cluster x", "beta-sweep --label y"])

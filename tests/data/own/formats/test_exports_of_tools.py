@@ -30,13 +30,13 @@ BODY = "".join(
     ],
 )
 def test_orange_s_header_gives_the_label_the_categories_and_what_is_no_input(header):
-    found = read(header + BODY, "t.tab")
-    assert meaning(found) == {"size": SIZES, "soil": list("12" * 15), "label": KINDS}
+    parsed = read(header + BODY, "t.tab")
+    assert meaning(parsed) == {"size": SIZES, "soil": list("12" * 15), "label": KINDS}
 
 
 def test_orange_s_roles_may_be_empty():
-    found = read("tree\tsize\tsoil\tplot\nd\tc\tc\td\n\t\t\t\n" + BODY, "t.tab", label="tree")
-    assert meaning(found)["label"] == KINDS
+    parsed = read("tree\tsize\tsoil\tplot\nd\tc\tc\td\n\t\t\t\n" + BODY, "t.tab", label="tree")
+    assert meaning(parsed)["label"] == KINDS
 
 
 def test_units_and_a_few_answers_are_not_taken_for_a_multi_row_header():
@@ -67,8 +67,8 @@ IMPORT_IDS = "\t".join(f'{{"ImportId":"QID{n}"}}' for n in range(4))
     ],
 )
 def test_a_survey_s_further_header_rows_are_no_examples(header, names):
-    found = read(header + BODY, label="1")
-    assert (found.columns, meaning(found)["label"]) == (names, KINDS)
+    parsed = read(header + BODY, label="1")
+    assert (parsed.columns, meaning(parsed)["label"]) == (names, KINDS)
 
 
 @pytest.mark.parametrize("header", ["", "name\ttree\n"])
@@ -80,10 +80,10 @@ def test_vectors_and_their_metadata_are_one_table(header):
         "vecs.tsv": "".join("\t".join(map(str, row)) + "\n" for row in x).encode(),
         "meta.tsv": (header + "\n".join(lines) + "\n").encode(),
     }
-    *columns, labels = meaning(found := own.read(files)).values()
+    *columns, labels = meaning(parsed := own.read(files)).values()
     assert (np.transpose(columns) == np.delete(x, 4, axis=0)).all()
     assert labels == KINDS[:4] + KINDS[5:]
-    how = catalogue.preprocessing(own.keep(found, "ann"))
+    how = catalogue.preprocessing(own.keep(parsed, "ann"))
     assert (inputs.read(how, files).x == inputs.read(how, {"v.tsv": files["vecs.tsv"]}).x).all()
     with pytest.raises(InputError, match="lines for 30 vectors"):
         own.read(files | {"meta.tsv": b"oak\nelm\n"})
@@ -115,16 +115,16 @@ def test_parquet_s_lists_are_inputs_only_if_they_are_vectors():
         "counts": [[n % 4, n % 5] for n in range(30)],
         "vector": [[n / 7, n % 9 / 7] for n in range(30)],
     }
-    found = read(columnar(size=SIZES, tree=KINDS, **lists), "t.parquet")
-    assert list(meaning(found)) == ["size", "vector 1", "vector 2", "label"]
-    assert found.label == ("tree",)
-    assert {name for name, _ in found.left_out} == lists.keys() - {"vector"}
+    parsed = read(columnar(size=SIZES, tree=KINDS, **lists), "t.parquet")
+    assert list(meaning(parsed)) == ["size", "vector 1", "vector 2", "label"]
+    assert parsed.label == ("tree",)
+    assert {name for name, _ in parsed.left_out} == lists.keys() - {"vector"}
 
 
 @pytest.mark.parametrize("labels", [[["0"], ["0", "1"]], [[0], [0, 1]]])
 def test_a_list_may_hold_the_labels(labels):
-    found = read(columnar(size=SIZES, tags=labels * 15), "t.parquet")
-    assert (found.task, found.counts) == ("multilabel", (30, 15))
+    parsed = read(columnar(size=SIZES, tags=labels * 15), "t.parquet")
+    assert (parsed.task, parsed.counts) == ("multilabel", (30, 15))
 
 
 @pytest.mark.parametrize("as_records", [True, False])
@@ -136,11 +136,13 @@ def test_parquet_s_images_are_the_inputs(album, as_records):
         "train-00000.parquet": columnar(names, photo=[None, *cells[:8]], kind=[0] + [0, 1] * 4),
         "test-00000.parquet": columnar(names, photo=cells[8:], kind=[0, 1] * 2),
     }
-    found, loose = own.read(shards), own.read(files)
-    assert (found.classes, (found.parts > 0).sum()) == (("a", "b"), 4)
-    pairs = ({(x.tobytes(), y) for x, y in zip(f.images, f.y, strict=True)} for f in (found, loose))
+    parsed, loose = own.read(shards), own.read(files)
+    assert (parsed.classes, (parsed.parts > 0).sum()) == (("a", "b"), 4)
+    pairs = (
+        {(x.tobytes(), y) for x, y in zip(f.images, f.y, strict=True)} for f in (parsed, loose)
+    )
     assert next(pairs) == next(pairs)
-    how = catalogue.preprocessing(own.keep(found, "ann"))
+    how = catalogue.preprocessing(own.keep(parsed, "ann"))
     new = inputs.read(how, {"new.parquet": shards["train-00000.parquet"]})
     assert (new.names, new.lineup.notes[0]) == (tuple("23456789"), "skipped: empty")
 
@@ -151,8 +153,8 @@ def test_mulan_s_xml_names_the_labels():
     files = {"d.arff": f"@relation d\n@attribute a real\n{header}@data\n{rows}".encode()}
     assert "XML" in own.read(files).warnings[0]
     xml = b'<labels xmlns="x"><label name="sky"><label name="sea"/></label></labels>'
-    found = own.read(files | {"labels.xml": xml})
-    assert (found.classes, found.features[1].name, found.skipped) == (("sky", "sea"), "wet", ())
+    parsed = own.read(files | {"labels.xml": xml})
+    assert (parsed.classes, parsed.features[1].name, parsed.skipped) == (("sky", "sea"), "wet", ())
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,8 @@ def test_a_folder_a_zip_a_tar_and_loose_uploads_agree(album, zipped, tmp_path):
 
 
 def test_one_zip_for_each_class_is_accepted(album, zipped):
-    found = own.read({"cats.zip": zipped(album("1.png")), "dogs.zip": zipped(album("x/1.png"))})
-    assert found.classes == ("cats", "dogs")
+    parsed = own.read({"cats.zip": zipped(album("1.png")), "dogs.zip": zipped(album("x/1.png"))})
+    assert parsed.classes == ("cats", "dogs")
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,9 @@ def test_clutter_is_ignored_and_every_other_unused_file_is_listed(album, saved, 
     photo = saved(np.random.default_rng(0).integers(0, 256, (99, 99, 3), np.uint8), "JPEG")
     files |= {"cat/.DS_Store": b"x", "cat/Thumbs.db": b"x", "cat/cut.jpg": photo[:2000]}
     files |= {"cat/page.jpg": b"<html>", "dog/a.heic": b"x", "notes.pdf": b"x"}
-    found = own.read({"p.zip": zipped(files)})
-    assert found.counts == (3, 3)
-    assert dict(found.skipped) == {
+    parsed = own.read({"p.zip": zipped(files)})
+    assert parsed.counts == (3, 3)
+    assert dict(parsed.skipped) == {
         "../out/1.png": "its path leads out of the archive",
         "/abs/1.png": "its path leads out of the archive",
         "cat/cut.jpg": "damaged or cut short",
@@ -68,8 +68,8 @@ def test_clutter_is_ignored_and_every_other_unused_file_is_listed(album, saved, 
 def test_a_link_in_a_zip_is_not_followed(album, zipped):
     link = zipfile.ZipInfo("cat/link.png")
     link.external_attr = 0o120777 << 16
-    found = own.read({"p.zip": zipped(album(*pets()) | {link: "../dog/0.png"})})
-    assert found.skipped == (("cat/link.png", "a link"),)
+    parsed = own.read({"p.zip": zipped(album(*pets()) | {link: "../dog/0.png"})})
+    assert parsed.skipped == (("cat/link.png", "a link"),)
 
 
 def drawings(saved):
@@ -98,10 +98,10 @@ def drawings(saved):
 
 def test_images_look_as_they_do_in_a_viewer(saved):
     grey, files = drawings(saved)
-    found = own.read({f"{way}/1.png": content for way, content in files.items()})
-    for way, tiles in found.thumbnails().items():
+    parsed = own.read({f"{way}/1.png": content for way, content in files.items()})
+    for way, tiles in parsed.thumbnails().items():
         assert np.abs(tiles[0].astype(int) - grey[..., None]).max() <= 3, way
-    assert found.n_samples == len(files)
+    assert parsed.n_samples == len(files)
 
 
 def test_a_white_drawing_on_a_transparent_background_stays_visible(saved, album):
@@ -114,9 +114,9 @@ def test_a_white_drawing_on_a_transparent_background_stays_visible(saved, album)
 
 def test_photos_of_any_size_get_a_small_and_a_large_copy(saved):
     sizes = {"a/1.jpg": (1600, 1200), "b/1.jpg": (70, 500), "b/2.jpg": (3, 1)}
-    found = own.read({n: saved(Image.new("RGB", s, "red"), "JPEG") for n, s in sizes.items()})
-    assert (found.input_shape, found.is_photos) == ((3, 32, 32), True)
-    assert Image.open(io.BytesIO(found.photos[0])).size == (224, 224)
+    parsed = own.read({n: saved(Image.new("RGB", s, "red"), "JPEG") for n, s in sizes.items()})
+    assert (parsed.input_shape, parsed.is_photos) == ((3, 32, 32), True)
+    assert Image.open(io.BytesIO(parsed.photos[0])).size == (224, 224)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -127,11 +127,11 @@ def test_a_damaged_zip_never_gives_a_wrong_image(album, zipped, place, junk, cut
     at = int(place * len(content))
     content = content[:at] + junk + (b"" if cut else content[at + len(junk) :])
     try:
-        found = own.read({"p.zip": content})
+        parsed = own.read({"p.zip": content})
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        assert {image.tobytes() for image in found.images} <= sound
+        assert {image.tobytes() for image in parsed.images} <= sound
 
 
 def test_the_encoding_of_names_in_a_zip_is_reported_and_can_be_chosen(album, zipped):
@@ -144,12 +144,12 @@ def test_the_encoding_of_names_in_a_zip_is_reported_and_can_be_chosen(album, zip
 def test_a_heic_photo_is_read_upright(album):
     """The sample is red on the left and blue on the right, and marked as turned by a quarter."""
     heic = (Path(__file__).parents[3] / "samples" / "turned.heic").read_bytes()
-    found = own.read(
+    parsed = own.read(
         {"a/IMG_1.HEIC": heic, "a/renamed.jpg": heic, "a/cut.heic": heic[:400], **album("b/1.png")}
     )
-    assert found.counts == (2, 1)
-    assert found.images[0, :, 2, 16].argmax() == 0 and found.images[0, :, -2, 16].argmax() == 2
-    assert found.skipped == (("a/cut.heic", "damaged or cut short"),)
+    assert parsed.counts == (2, 1)
+    assert parsed.images[0, :, 2, 16].argmax() == 0 and parsed.images[0, :, -2, 16].argmax() == 2
+    assert parsed.skipped == (("a/cut.heic", "damaged or cut short"),)
 
 
 def deep_colour_png(grey):
@@ -177,11 +177,11 @@ def test_deep_images_share_one_scale_in_training_and_prediction(saved, bits, for
 
     ramp, white = np.linspace(0, 1, 64).reshape(8, 8), 2**bits - 1
     images = [(ramp * white * (n + 1) / 10).astype(np.uint16) for n in range(10)]
-    found = own.read(files(images))
-    assert np.abs(found.images[:, 0] - np.stack(images) * (255 / white)).max() <= 0.51
-    assert any(f"{bits} bits" in note for note in found.notes)
-    how = catalogue.preprocessing(own.keep(found, "ann"))
-    assert (inputs.read(how, files(images[:1])).x == found.images[:1]).all()
+    parsed = own.read(files(images))
+    assert np.abs(parsed.images[:, 0] - np.stack(images) * (255 / white)).max() <= 0.51
+    assert any(f"{bits} bits" in note for note in parsed.notes)
+    how = catalogue.preprocessing(own.keep(parsed, "ann"))
+    assert (inputs.read(how, files(images[:1])).x == parsed.images[:1]).all()
     assert "far outside" in inputs.read(how, files([images[-1] * 4])).warnings[0]
 
 
@@ -195,18 +195,18 @@ def test_a_folder_may_hold_a_zip_for_each_class(album, zipped, tmp_path, form):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
     source = {"folder": tmp_path / "set", "zip": {"set.zip": zipped(inner)}, "upload": inner}[form]
-    found = own.read(source)
-    assert (found.title, found.classes, found.counts) == ("set", ("Kühe", "owls"), (2, 1))
+    parsed = own.read(source)
+    assert (parsed.title, parsed.classes, parsed.counts) == ("set", ("Kühe", "owls"), (2, 1))
 
 
 def test_an_archive_beside_its_unpacked_images_is_no_class(album, zipped):
     files = album(*pets("pets/"))
-    found = own.read({"all.zip": zipped(files | {"pets.zip": zipped(files)})})
-    assert (found.classes, found.n_samples) == (("cat", "dog"), 6)
+    parsed = own.read({"all.zip": zipped(files | {"pets.zip": zipped(files)})})
+    assert (parsed.classes, parsed.n_samples) == (("cat", "dog"), 6)
 
 
 @pytest.mark.parametrize("name", ["project.tm", "download"])
 def test_a_teachable_machine_project_has_its_classes(album, zipped, name):
     files = album("Class 1-!-0.jpg", "Class 1-!-1.jpg", "Class 2-!-0.jpg")
-    found = own.read({name: zipped(files | {"manifest.json": '{"type":"image"}'})})
-    assert (found.classes, found.counts, found.skipped) == (("Class 1", "Class 2"), (2, 1), ())
+    parsed = own.read({name: zipped(files | {"manifest.json": '{"type":"image"}'})})
+    assert (parsed.classes, parsed.counts, parsed.skipped) == (("Class 1", "Class 2"), (2, 1), ())

@@ -102,16 +102,16 @@ def arrays(**named):
 def test_npz_keeps_its_division_and_its_class_names():
     x, y = np.arange(20.0).reshape(10, 2) / 4, np.arange(10) % 2
     content = arrays(x_train=x[:6], y_train=y[:6], x_test=x[6:], y_test=y[6:], classes=["u", "v"])
-    found = read(content, "d.npz")
-    assert meaning(found)["label"] == list("uv" * 5)
-    assert sorted(found.divide().test) == [6, 7, 8, 9]
+    parsed = read(content, "d.npz")
+    assert meaning(parsed)["label"] == list("uv" * 5)
+    assert sorted(parsed.divide().test) == [6, 7, 8, 9]
 
 
 @pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 2, 3, 1)])
 def test_npz_images_may_have_their_channels_first_or_last(axes):
     x = np.random.default_rng(0).integers(0, 256, (6, 3, 8, 8), np.uint8)
-    found = read(arrays(X=x.transpose(axes) / 255, y=np.arange(6) % 2), "d.npz")
-    assert (found.images == x).all()
+    parsed = read(arrays(X=x.transpose(axes) / 255, y=np.arange(6) % 2), "d.npz")
+    assert (parsed.images == x).all()
 
 
 def test_pickles_are_refused():
@@ -172,8 +172,8 @@ def test_what_a_csv_writer_writes_is_read_back(
     rows = [[text.replace(".", mark), "0", y] for text, y in zip(texts, labels, strict=True)]
     writer = csv.writer(file := io.StringIO(), delimiter=separator, quoting=quoting)
     writer.writerows([["a", "b", "kind"]] * header + rows)
-    found = read(file.getvalue().encode(encoding), task="multiclass", use="1")
-    assert list(meaning(found).values()) == [list(map(float, texts)), [0] * len(rows), labels]
+    parsed = read(file.getvalue().encode(encoding), task="multiclass", use="1")
+    assert list(meaning(parsed).values()) == [list(map(float, texts)), [0] * len(rows), labels]
 
 
 @given(
@@ -184,9 +184,9 @@ def test_what_a_csv_writer_writes_is_read_back(
 )
 def test_any_text_is_read_or_refused_with_a_message(pieces, name):
     try:
-        found = read("".join(pieces), name)
+        parsed = read("".join(pieces), name)
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        assert len(found.classes) > 1
-        assert all(len(feature.values) == found.n_samples for feature in found.features)
+        assert len(parsed.classes) > 1
+        assert all(len(feature.values) == parsed.n_samples for feature in parsed.features)

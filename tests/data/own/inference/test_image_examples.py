@@ -28,10 +28,10 @@ from tests.data.own.sample_images import pets
     ],
 )
 def test_each_layout_of_folders_gives_the_classes_and_the_test_part(album, zipped, names, tested):
-    found = own.read({"pets.zip": zipped(album(*names))})
-    assert (found.title, found.classes, found.n_samples) == ("pets", ("cat", "dog"), len(names))
-    assert (found.parts > 0).sum() == tested
-    assert not found.skipped
+    parsed = own.read({"pets.zip": zipped(album(*names))})
+    assert (parsed.title, parsed.classes, parsed.n_samples) == ("pets", ("cat", "dog"), len(names))
+    assert (parsed.parts > 0).sum() == tested
+    assert not parsed.skipped
 
 
 def test_train_is_a_class_among_vehicles(album):
@@ -51,9 +51,9 @@ def test_train_is_a_class_among_vehicles(album):
 )
 def test_a_table_labels_images(album, table):
     files = album("img/1.png", "img/2.png", "img/3.png", "img/4.png")
-    found = own.read(files | {"labels.csv": table.encode()})
-    assert (found.classes, found.y.tolist()) == (("cat", "dog"), [0, 1, 0])
-    assert found.skipped == (("img/4.png", "has no label in labels.csv"),)
+    parsed = own.read(files | {"labels.csv": table.encode()})
+    assert (parsed.classes, parsed.y.tolist()) == (("cat", "dog"), [0, 1, 0])
+    assert parsed.skipped == (("img/4.png", "has no label in labels.csv"),)
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,9 @@ def test_a_table_labels_images(album, table):
     ],
 )
 def test_an_image_may_have_several_labels(album, table):
-    found = own.read(album("1.png", "2.png") | {"labels.csv": table.encode()})
-    assert (found.task, found.y.tolist()) == ("multilabel", [[1, 1], [0, 1]])
-    assert found.skipped[0].reason == "no image is called '9.png'"
+    parsed = own.read(album("1.png", "2.png") | {"labels.csv": table.encode()})
+    assert (parsed.task, parsed.y.tolist()) == ("multilabel", [[1, 1], [0, 1]])
+    assert parsed.skipped[0].reason == "no image is called '9.png'"
 
 
 def test_a_table_of_sizes_does_not_overrule_the_folders(album):
@@ -81,10 +81,10 @@ def test_a_table_of_attributes_makes_the_task_zero_shot(album, transposed):
     table = "\n".join(map(",".join, zip(*rows, strict=True) if transposed else rows))
     files = album(*(f"{c}/{n}.png" for c in "abcdefgh" for n in range(4)))
     files["attributes.csv"] = table.encode()
-    found = own.read(files)
-    assert found.attributes.matrix.tolist() == [[7 - n, 1] for n in range(8)]
+    parsed = own.read(files)
+    assert parsed.attributes.matrix.tolist() == [[7 - n, 1] for n in range(8)]
     for form in ("", "1"):
-        pool, validation, test = (set(found.y[rows]) for rows in found.divide(form))
+        pool, validation, test = (set(parsed.y[rows]) for rows in parsed.divide(form))
         assert len(test) == len(validation - pool) == 2
         assert not test & (pool | validation)
     assert own.read(files, own.Choices(task="multiclass")).task == "multiclass"
@@ -114,8 +114,8 @@ def test_images_without_classes_are_refused(album):
     ],
 )
 def test_file_names_give_the_classes_where_no_folder_does(album, pattern, classes):
-    found = own.read(album(*(pattern.format(c=classes[n % 2], n=n) + ".png" for n in range(8))))
-    assert dict(zip(found.classes, found.counts, strict=True)) == dict.fromkeys(classes, 4)
+    parsed = own.read(album(*(pattern.format(c=classes[n % 2], n=n) + ".png" for n in range(8))))
+    assert dict(zip(parsed.classes, parsed.counts, strict=True)) == dict.fromkeys(classes, 4)
 
 
 @pytest.mark.parametrize(

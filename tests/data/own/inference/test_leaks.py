@@ -52,10 +52,10 @@ SIZES = [(60, 2), (120, 3), (400, 8), (5000, 2)]
 @pytest.mark.parametrize(("rows", "classes"), SIZES)
 @pytest.mark.parametrize("kind", SINGLE)
 def test_a_column_that_gives_the_label_away_is_named_and_kept(kind, rows, classes):
-    found = read(noise(rows, classes, Probe=SINGLE[kind]).to_csv(index=False))
-    assert [leak.columns for leak in found.leaks] == [("Probe",)]
-    assert "'Probe'" in found.warnings[0]
-    assert "Probe" in [feature.name for feature in found.features]
+    parsed = read(noise(rows, classes, Probe=SINGLE[kind]).to_csv(index=False))
+    assert [leak.columns for leak in parsed.leaks] == [("Probe",)]
+    assert "'Probe'" in parsed.warnings[0]
+    assert "Probe" in [feature.name for feature in parsed.features]
 
 
 GROUPS = {

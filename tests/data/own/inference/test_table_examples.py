@@ -10,15 +10,15 @@ UCI = Path(__file__).parents[5] / "shared" / "data" / "uci"
 
 
 def test_labels_come_back_as_written_and_in_order():
-    found = read("a,y\n" + "".join(f"{n}.5,{y}\n" for n, y in enumerate(["10", "-1", "007"] * 2)))
-    assert found.classes == ("-1", "007", "10")
+    parsed = read("a,y\n" + "".join(f"{n}.5,{y}\n" for n, y in enumerate(["10", "-1", "007"] * 2)))
+    assert parsed.classes == ("-1", "007", "10")
 
 
 def test_unlabelled_rows_and_stray_words_are_reported():
-    found = read(CLEAN.replace("8,7,Oslo,NA", "8,7,Oslo,").replace("0.25", "about 1"))
-    assert found.skipped == (("table.csv, row 6", "has no label"),)
-    assert any("'about 1' in table.csv, row 3" in warning for warning in found.warnings)
-    assert any("Only one example of 'NA'" in warning for warning in found.warnings)
+    parsed = read(CLEAN.replace("8,7,Oslo,NA", "8,7,Oslo,").replace("0.25", "about 1"))
+    assert parsed.skipped == (("table.csv, row 6", "has no label"),)
+    assert any("'about 1' in table.csv, row 3" in warning for warning in parsed.warnings)
+    assert any("Only one example of 'NA'" in warning for warning in parsed.warnings)
 
 
 def passengers():
@@ -30,9 +30,9 @@ def passengers():
 
 
 def test_the_label_is_found_by_name_and_identifiers_are_left_out():
-    found = read(passengers())
-    assert (found.label, found.input_shape) == (("Survived",), (4,))
-    reasons = {name: reason.split()[0] for name, reason in found.left_out}
+    parsed = read(passengers())
+    assert (parsed.label, parsed.input_shape) == (("Survived",), (4,))
+    reasons = {name: reason.split()[0] for name, reason in parsed.left_out}
     assert reasons == {"PassengerId": "an", "Name": "an", "Born": "dates", "Story": "free"}
 
 
@@ -48,14 +48,14 @@ def test_the_label_is_found_by_name_and_identifiers_are_left_out():
 )
 def test_a_label_with_an_unusual_name_is_found_and_no_row_is_lost(header, row, label):
     rows = [row.format(n=n, word="uv"[n % 2], digit=n % 3 + 1) for n in range(1, 31)]
-    found = read(header + "\n".join(rows))
-    assert (found.label, found.skipped, len(found.classes) < 4) == ((label,), (), True)
+    parsed = read(header + "\n".join(rows))
+    assert (parsed.label, parsed.skipped, len(parsed.classes) < 4) == ((label,), (), True)
 
 
 def test_guesses_can_be_overruled():
-    found = read(passengers(), label="port", leave_out="Age", use="PassengerId")
-    assert list(meaning(found)) == ["PassengerId", "Survived", "label"]
-    assert found.classes == ("C", "Q", "S")
+    parsed = read(passengers(), label="port", leave_out="Age", use="PassengerId")
+    assert list(meaning(parsed)) == ["PassengerId", "Survived", "label"]
+    assert parsed.classes == ("C", "Q", "S")
     with pytest.raises(own.Ambiguous, match="no column 'Deck'") as caught:
         read(passengers(), label="Deck")
     assert "Port" in caught.value.options
@@ -77,17 +77,17 @@ def test_a_column_that_repeats_the_label_is_pointed_out():
     ],
 )
 def test_several_labels_may_share_a_cell_or_have_a_column_each(text, choices):
-    found = read(text, **choices)
-    assert (found.task, found.classes) == ("multilabel", ("u", "v"))
-    assert found.y.tolist() == [[1, 1], [1, 0], [0, 0], [0, 1]]
+    parsed = read(text, **choices)
+    assert (parsed.task, parsed.classes) == ("multilabel", ("u", "v"))
+    assert parsed.y.tolist() == [[1, 1], [1, 0], [0, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(
     "names", [["low", "very low", "high", "very high"], ["Yes", "Yes, often", "No", "No, never"]]
 )
 def test_labels_of_several_words_are_one_label(names):
-    found = read("a;label\n" + "".join(f"{n}.5;{names[n % 4]}\n" for n in range(12)))
-    assert (found.task, set(found.classes)) == ("multiclass", set(names))
+    parsed = read("a;label\n" + "".join(f"{n}.5;{names[n % 4]}\n" for n in range(12)))
+    assert (parsed.task, set(parsed.classes)) == ("multiclass", set(names))
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -97,9 +97,9 @@ def test_rows_of_pixels_are_images(header):
     rows = [[n % 3, *image.ravel()] for n, image in enumerate(x)]
     rows = [["label", *(f"pixel{n}" for n in range(784))]] * header + rows
     text = "\n".join(",".join(map(str, row)) for row in rows)
-    found = read(text)
-    assert (found.images == x).all()
-    assert found.counts == (10, 10, 10)
+    parsed = read(text)
+    assert (parsed.images == x).all()
+    assert parsed.counts == (10, 10, 10)
     assert read(text, pixels=False).input_shape == (784,)
 
 
@@ -113,9 +113,9 @@ def test_train_and_test_files_are_one_table_unless_the_test_has_no_labels():
     more = f"{HEADER}\n1,1,Oslo,mild\n2,2,Oslo,NA\n"
     files = {"train.csv": CLEAN.encode(), "test.csv": more.encode(), "other.csv": b"a,b\n1,2"}
     assert sorted(own.read(files).divide().test) == [6, 7]
-    found = own.read(files | {"test.csv": b"mass,depth,site\n1,2,Oslo\n"})
-    assert found.n_samples == 6
-    assert [name for name, _ in found.skipped] == ["other.csv", "test.csv"]
+    parsed = own.read(files | {"test.csv": b"mass,depth,site\n1,2,Oslo\n"})
+    assert parsed.n_samples == 6
+    assert [name for name, _ in parsed.skipped] == ["other.csv", "test.csv"]
 
 
 @pytest.mark.skipif(not UCI.is_dir(), reason="The UCI tables are not beside the checkout.")
@@ -130,9 +130,9 @@ def test_train_and_test_files_are_one_table_unless_the_test_has_no_labels():
     ],
 )
 def test_the_uci_tables_match_their_descriptions(name, width, counts):
-    found = own.read(UCI / f"{name}.csv")
-    assert found.input_shape == (width,)
-    assert dict(zip(found.classes, found.counts, strict=True)) == counts
+    parsed = own.read(UCI / f"{name}.csv")
+    assert parsed.input_shape == (width,)
+    assert dict(zip(parsed.classes, parsed.counts, strict=True)) == counts
 
 
 @pytest.mark.parametrize("heading", ["Bemerkung", "status", "tags"])
@@ -142,8 +142,8 @@ def test_a_column_that_is_mostly_empty_is_not_guessed_to_be_the_label(heading, g
         f"{n * 7 % 11}.5,{'uvw'[n % 3]},{['', 'late', 'ill'][n % 3] * (n < 15) or gap}"
         for n in range(60)
     ]
-    found = read("\n".join([f"age,Tarif,{heading}", *rows]))
-    assert (found.label, found.n_samples) == (("Tarif",), 60)
+    parsed = read("\n".join([f"age,Tarif,{heading}", *rows]))
+    assert (parsed.label, parsed.n_samples) == (("Tarif",), 60)
 
 
 @pytest.mark.parametrize(("unlabelled", "is_warned"), [(5, False), (6, True), (40, True)])
