@@ -89,8 +89,8 @@ def main() -> None:
             for start in STARTS:
                 by_seed = [score(data, start, FIRST_SEED + k) for k in range(args.seeds)]
                 shares, losses = zip(*by_seed, strict=True)
-                each = " ".join(f"{share:.1%}" for share in shares)
-                line = f"{fmean(shares):.1%} ({each}), loss {fmean(losses):.3f}"
+                listed = " ".join(f"{share:.1%}" for share in shares)
+                line = f"{fmean(shares):.1%} ({listed}), loss {fmean(losses):.3f}"
                 print(f"{use}, {data}, from {start:g}: {line}", flush=True)
 
 

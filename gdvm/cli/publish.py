@@ -54,7 +54,7 @@ def _includes_own_images(site: "Site", answer: str | None) -> bool:
 
 
 def _includes_landscape_runs(args: argparse.Namespace) -> bool:
-    """They take about as long as the default grid, so a site with a chosen grid leaves them out."""
+    """A landscape's runs take about as long as the default grid, so a chosen grid omits them."""
     if args.landscape_runs:
         return bool(args.landscape_runs == "include")
     return not any([args.quick, args.betas, args.dimensions, args.sizes, args.rivals])

@@ -16,7 +16,7 @@ VERSION = 1
 
 
 def _cache() -> Cache:
-    """It has no limit, since some of its entries take hours to make."""
+    """The data cache has no limit, since some of its entries take hours to make."""
     return Cache(home() / FOLDER)
 
 
@@ -43,7 +43,7 @@ def holds(name: str, key: str) -> bool:
 
 
 def read(name: str, key: str) -> Arrays | None:
-    """None if the arrays are absent, damaged or were made under another key."""
+    """The cached arrays, or None if they are absent, damaged or were made under another key."""
     entry = _cache().get(name) if holds(name, key) else None
     return entry[0] if entry else None
 
@@ -62,7 +62,7 @@ def _convert_npz(name: str) -> None:
         npz.unlink()
 
 
-def kept(name: str, sources: Iterable[Path], make: Callable[[], Arrays]) -> Arrays:
+def read_or_make(name: str, sources: Iterable[Path], make: Callable[[], Arrays]) -> Arrays:
     """What `make` reads from the sources, from the cache if they have not changed since."""
     current = key(sources)
     if (arrays := read(name, current)) is None:

@@ -1,1 +1,1 @@
-"""What can be taken away from a run: its models, their predictions, figures and a report."""
+"""Export a run's models, their predictions, its figures and a report."""

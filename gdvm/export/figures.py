@@ -21,7 +21,7 @@ from gdvm.analysis.tasks import MultiLabel, ZeroShot
 from gdvm.data.own.caveat import leak_caveat
 from gdvm.plots import theme
 from gdvm.runs.arm import Arm
-from gdvm.runs.watched import LOOP_VALUE, Watched
+from gdvm.runs.watched import LOOP_VALUE
 from gdvm.spec.metrics import Metric, shown_in
 from gdvm.training.frames import Frame
 from gdvm.training.profile import HasProfile
@@ -114,11 +114,6 @@ def _legend(figure: Figure, names: Mapping[Line2D, str], **options: Any) -> None
         text.set(text=name, parse_math=False)
 
 
-def _has_prior(origin: HasProfile) -> bool:
-    """The Lab's CNN is GDVM without noise, but a user's plain network has neither μ nor a prior."""
-    return not isinstance(origin, Watched) or origin.noise
-
-
 def _add_caveats(figure: Figure, origins: Iterable[HasProfile]) -> None:
     if caveats := {leak_caveat(origin.profile.data) for origin in origins} - {""}:
         figure.suptitle("\n".join(sorted(caveats)), fontsize=9, parse_math=False)
@@ -131,7 +126,7 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
     panels = figure.subplots(1, len(arms), squeeze=False)[0]
     for axes, (name, (origin, frame)) in zip(panels, arms.items(), strict=True):
         held_out, profile = points.of(origin), origin.profile
-        _panel(axes, frame, groups := _groups(held_out), has_prior=_has_prior(origin))
+        _panel(axes, frame, groups := _groups(held_out), has_prior=profile.has_prior)
         betas = [beta for step, beta in profile.beta_history if step <= frame.step]
         beta = f", β = {betas[-1]:g}" if profile.kind.has_beta else ""
         examples = f"{held_out.sample_size} {profile.frames_on} examples".strip()
@@ -141,7 +136,7 @@ def latent_spaces(arms: Mapping[str, tuple[HasProfile, Frame]]) -> Figure:
             fontsize=11,
             parse_math=False,
         )
-    if any(frame.mu.shape[1] > 1 and _has_prior(origin) for origin, frame in arms.values()):
+    if any(frame.mu.shape[1] > 1 and origin.profile.has_prior for origin, frame in arms.values()):
         key = "Dashed: the prior’s unit circle."
         if any(frame.sigma is not None for _, frame in arms.values()):
             key += f" Ellipses: σ of the first {_ELLIPSES} points."

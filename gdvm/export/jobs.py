@@ -1,4 +1,4 @@
-"""Making exported files and predictions. Each imports only the slow libraries that it needs."""
+"""Worker jobs that make exported files and predictions. Each imports only what it needs."""
 
 import base64
 from collections.abc import Mapping, Sequence

@@ -14,7 +14,7 @@ from gdvm.lessons.quantities import UNSET
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.projections import Projection, ProjectionClient
 from gdvm.runs.store import Store
-from gdvm.views import points as held_out
+from gdvm.views.points import of as points_of
 
 POINTS = 500
 _NEIGHBOURS = 10
@@ -62,7 +62,7 @@ class ProjectedSpace(NamedTuple):
         return next((p.message for p in self.projections.values() if p.message), "")
 
     def values(self) -> dict[str, float]:
-        labels = held_out.of(self.arm.recipe).shown.y[:POINTS]
+        labels = points_of(self.arm.recipe).shown.y[:POINTS]
         values = measure("latent", self.latent, self.latent, labels)
         for kind, (picture, _, _) in self.projections.items():
             if picture and picture.kind == "map":
@@ -82,8 +82,8 @@ class ProjectedSpace(NamedTuple):
                 pictures[f"{caption}. {picture.note}" if picture.note else caption] = picture.xy
             else:
                 pictures[caption] = message or "Not computed yet."
-        held = held_out.of(self.arm.recipe)
-        return figures.projections(pictures, held.shown.y[:POINTS], held.data.classes)
+        held_out = points_of(self.arm.recipe)
+        return figures.projections(pictures, held_out.shown.y[:POINTS], held_out.data.classes)
 
 
 def project(
@@ -97,7 +97,7 @@ def project(
     """Request the projections without waiting. Call it again until none is pending."""
     chosen = UNSET | dict(settings)
     arm = next(arm for arm in run.arms if arm.recipe.variant == chosen["mapped"])
-    if held_out.of(arm.recipe).shown.y.ndim != 1:
+    if points_of(arm.recipe).shown.y.ndim != 1:
         raise InputError("Projections need one class for each point. Name another data set.")
     projections = {}
     for kind in kinds:

@@ -56,6 +56,7 @@ class Watched:
             frames_on="held-out",
             scored_on="held-out",
             points_folder=self.folder,
+            has_prior=self.noise,
         )
 
 

@@ -94,8 +94,8 @@ class Visitor(Person):
 
         Equal settings give equal ids, so a run is the person's once they have asked for it.
         """
-        may_open = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
-        if not (may_open and self.may_use(run.profile.data)):
+        is_theirs = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
+        if not (is_theirs and self.may_use(run.profile.data)):
             raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
 
     def open_run(self, name: str) -> Run:

@@ -1,4 +1,4 @@
-"""Training the β slider's neighbouring stops while the workers have nothing else to do."""
+"""Training the β slider's neighbouring stops in advance, while the workers are idle."""
 
 from collections.abc import Sequence
 

@@ -68,7 +68,7 @@ class ArmSpec(NamedTuple):
         return self
 
     def beta(self, shared_beta: float, shared_dim: int) -> float:
-        """Its β while the other arms have `shared_beta` in `shared_dim` dimensions."""
+        """This arm's β while the other arms have `shared_beta` in `shared_dim` dimensions."""
         latent_dim = self.settings.get("latent_dim", shared_dim)
         if self.weight == "shared":
             return kl_weight.carried(shared_beta, shared_dim, latent_dim)
@@ -83,7 +83,7 @@ class ArmSpec(NamedTuple):
 
     @property
     def phrases(self) -> list[str]:
-        """Its own settings, as in "dropout 0.2"."""
+        """The arm's own settings, as in "dropout 0.2"."""
         own_weight = {} if self.weight in (None, "shared") else {"KL weight": self.weight}
         return phrases({**self.settings, **own_weight})
 

@@ -238,5 +238,5 @@ def show(value: Any) -> str:
 
 
 def phrases(settings: Mapping[str, Any]) -> list[str]:
-    """As in "dropout 0.2" and "augmentation"."""
+    """A phrase for each setting, such as "dropout 0.2" or "augmentation"."""
     return [word(n) if v is True else f"{word(n)} {show(v)}" for n, v in settings.items()]

@@ -26,7 +26,7 @@ class Setting:
     """The title of each value."""
     limits: tuple[float, float] = (-math.inf, math.inf)
     word: str = ""
-    """Its name within a sentence, if its own name would not do."""
+    """What sentences call the setting, if its own name would not do."""
     offered: Literal["sidebar", "more", "advanced", "command", "python"] = "python"
     """Where a recipe's setting is offered. Each place includes those after it."""
     quick: bool = False

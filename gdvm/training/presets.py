@@ -54,7 +54,7 @@ KL_WEIGHTS = {
 
 
 def _tuned_rate(data: str, n_train: int) -> Settings:
-    """With few examples a settling rate peaks within a few steps, and that harms the CNN most."""
+    """With few examples, a settling rate peaks within a few steps, and that harms the CNN most."""
     if data in TUNED and n_train < _FEWEST_TO_SETTLE:
         return {"schedule": "constant", "learning_rate": 0.01}
     return TUNED.get(data, {})

@@ -30,6 +30,8 @@ class Profile(NamedTuple):
     """Each value of β, with the step from which it holds."""
     points_folder: Path | None = None
     """Where its points are stored, if they are not taken from a data set."""
+    has_prior: bool = True
+    """The Lab's CNN is GDVM without noise, but a user's plain network has neither μ nor a prior."""
 
     @property
     def data(self) -> str:

@@ -28,7 +28,7 @@ class ClassPlanes:
         scored = held_out.task.graded(y)
         counts = class_span.lookalike_counts(x[scored], y[scored])
         offered = class_span.most_alike(counts, MOST_CLASSES)
-        self._held, self._lookalikes = held_out, counts[np.ix_(offered, offered)]
+        self._held_out, self._lookalikes = held_out, counts[np.ix_(offered, offered)]
         self._classes = np.unique(y[scored])[offered]
         self._rows = np.flatnonzero(np.isin(y, self._classes))
         self._with_ellipse = np.concatenate(
@@ -44,7 +44,7 @@ class ClassPlanes:
         }
 
     def basis(self, mu: Floats) -> Floats:
-        return class_span.span_basis(mu[self._rows], self._held.shown.y[self._rows])
+        return class_span.span_basis(mu[self._rows], self._held_out.shown.y[self._rows])
 
     def draw(self, frame: Frame) -> dict[str, Any]:
         """The offered classes' points, some of their covariances, and the head, all in the span."""
@@ -59,11 +59,11 @@ class ClassPlanes:
 
     def _head(self, frame: Frame, basis: Floats) -> Floats | None:
         """Each class's weights and its bias. None unless the largest linear score decides."""
-        task = self._held.task
+        task = self._held_out.task
         if not frame.has_head or (isinstance(task, ZeroShot) and task.rectified):
             return None
         head = np.column_stack([frame.weight @ basis, frame.bias])
-        return task.vectors[self._held.unseen] @ head if isinstance(task, ZeroShot) else head
+        return task.vectors[self._held_out.unseen] @ head if isinstance(task, ZeroShot) else head
 
 
 @lru_cache(16)

@@ -1,4 +1,4 @@
-"""What several seeds of one comparison say: bands for its curves, and intervals in words."""
+"""The results of Is it luck?: bands over seeds for the curves, and intervals in words."""
 
 from collections.abc import Sequence
 from itertools import chain

@@ -91,6 +91,7 @@ def _arms(run: Run, task: str) -> list[Json]:
             "detail": _detail(run, arm, task),
             "course": list(arm.profile.beta_history),
             "latentDim": arm.profile.latent_dim,
+            "isPlain": not arm.profile.has_prior,
         }
         for arm in run.arms
     ]
@@ -124,10 +125,6 @@ def _of_watched(run: Run, described: Json) -> Json:
         "charts": charts,
         "device": "Your loop",
         "data": described["data"] | data,
-        "arms": [
-            entry | {"isPlain": not arm.profile.kind.noise}
-            for entry, arm in zip(described["arms"], run.arms, strict=True)
-        ],
     }
 
 

@@ -16,8 +16,8 @@ def same_random_streams(
     owners: Iterable[object] = (), device: torch.device = _CPU
 ) -> Iterator[None]:
     """Rewind the global streams afterwards, and any generator that one of `owners` holds."""
-    held = (value for owner in owners for value in getattr(owner, "__dict__", {}).values())
-    generators = [torch.default_generator, *(g for g in held if type(g) is torch.Generator)]
+    attributes = (value for owner in owners for value in getattr(owner, "__dict__", {}).values())
+    generators = [torch.default_generator, *(g for g in attributes if type(g) is torch.Generator)]
     states = [generator.get_state() for generator in generators]
     python, numpy = random.getstate(), np.random.get_state()
     # Code that names no device samples from the default device's stream.

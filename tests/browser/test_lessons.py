@@ -57,7 +57,7 @@ def move_the_clouds(page):
     x, y = middle(page, ".clouds .b .corner")
     finger = page.context.new_cdp_session(page)
     for kind, at in [("Start", [x]), ("Move", [x - 20]), ("Move", [x - 40]), ("End", [])]:
-        points = [{"x": each, "y": y} for each in at]
+        points = [{"x": position, "y": y} for position in at]
         finger.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
     assert figure(page, "error") < error and figure(page, "kl") > kl
 
@@ -101,7 +101,8 @@ def walk(page, server, names):
         for number, step in enumerate(LESSONS[name].steps, 1):
             if (name, number) != (names[0], 1):
                 click(page, control(page, "lessons-next").get_by_role("button"))
-                page.wait_for_url(f"**/lessons?lesson={name}" + f"&step={number}" * (number > 1))
+                step_parameter = f"&step={number}" if number > 1 else ""
+                page.wait_for_url(f"**/lessons?lesson={name}{step_parameter}")
             control(page, f"step-{LESSONS[name].key}-{number}").wait_for()
             idle(page)
             take(page, step)

@@ -74,7 +74,7 @@ def server(browser, tmp_path_factory):
 
 
 def selectors(page):
-    """Those of the app and the tests. Each part counts too, since one may be an alternative."""
+    """The app's and the tests' selectors, and their parts, since one may be an alternative."""
     whole = page.evaluate(SELECTORS_OF, STYLES)
     parts = re.findall(r"\[[^]]+\]|\.[\w-]+", " ".join(whole))
     return {*whole, *parts, *(value for name, value in vars(markup).items() if name.isupper())}

@@ -143,21 +143,23 @@ def test_offline_torchvision_says_where_its_weights_go(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("on_gpu", "scale", "said"),
+    ("on_gpu", "scale", "warning"),
     [
         (lambda x: 1.001 * x, 1.001, ""),
         (lambda x: -x, 1, "Net runs on the CPU. The GPU failed: its features differ"),
         (Mock(side_effect=RuntimeError("no kernel image")), 1, "failed: no kernel image."),
     ],
 )
-def test_a_backbone_leaves_a_gpu_that_fails_or_disagrees(monkeypatch, caplog, on_gpu, scale, said):
+def test_a_backbone_leaves_a_gpu_that_fails_or_disagrees(
+    monkeypatch, caplog, on_gpu, scale, warning
+):
     def extractor(_, device):
         return lambda pixels: pixels / 1 if device == "cpu" else on_gpu(pixels / 1)
 
     monkeypatch.setattr(networks, "_device", lambda: "cuda")
     monkeypatch.setattr(networks, "_extractor", extractor)
     assert networks._on_best_device(nn.Identity(), "Net")(np.ones(1)) == [scale]
-    assert said in caplog.text and bool(said) == bool(caplog.text)
+    assert warning in caplog.text and bool(warning) == bool(caplog.text)
 
 
 def test_dinov2_puts_similar_items_together(monkeypatch):

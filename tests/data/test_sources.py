@@ -59,7 +59,9 @@ def makings(pack, root):
     calls = []
 
     def read():
-        arrays = cache.kept("set", [root], lambda: calls.append(1) or {"x": np.arange(9999)})
+        arrays = cache.read_or_make(
+            "set", [root], lambda: calls.append(1) or {"x": np.arange(9999)}
+        )
         assert arrays["x"].tolist() == list(range(9999))
         return len(calls)
 

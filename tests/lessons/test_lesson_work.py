@@ -29,18 +29,18 @@ def history(losses, train_loss):
 
 
 @pytest.mark.parametrize(
-    ("losses", "train_loss", "said"),
+    ("losses", "train_loss", "phrase"),
     [
         ([2.3, 0.5, 1.0], 0.01, "lowest at epoch\n10, at 0.5, and ended at **1**"),
         ([2.3, 1.0, 0.9], 0.8, "not finished fitting"),
         ([2.3, 0.5, 0.5], 0.01, "overfitted little"),
     ],
 )
-def test_the_explanation_follows_the_students_run(losses, train_loss, said):
+def test_the_explanation_follows_the_students_run(losses, train_loss, phrase):
     result = library.load().find("1").steps[0].all(Result)[0]
     values = quantities.of_history(history(losses, train_loss), {"cnn": 0, "gdvm": 1})
     values |= quantities.of_settings({"n_train": 1000})
-    assert said in result.explain(values, [values])
+    assert phrase in result.explain(values, [values])
     assert "gdvm.loss" not in values  # That arm stopped early.
 
 

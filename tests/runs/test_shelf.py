@@ -121,7 +121,7 @@ def test_a_run_is_found_by_its_name_or_the_start_of_its_id(store, shelve):
 
 
 def test_a_limit_on_the_list_never_hides_a_named_run(store, shelve):
-    runs = [shelve(name="kept" * (seed == 0), trained=False, seed=seed) for seed in range(3)]
+    runs = [shelve(name="kept" if seed == 0 else "", trained=False, seed=seed) for seed in range(3)]
     assert [entry.run for entry in Shelf(store).entries(1)] == [runs[2], runs[0]]
 
 

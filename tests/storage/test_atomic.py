@@ -28,5 +28,5 @@ def test_windows_waits_a_while_for_a_file_that_is_open_elsewhere(
     outcome = pytest.raises(PermissionError) if left == b"old" else nullcontext()
     with outcome, atomic.replacing(path) as file:
         file.write(b"new")
-    assert [each.read_bytes() for each in tmp_path.iterdir()] == [left]
+    assert [entry.read_bytes() for entry in tmp_path.iterdir()] == [left]
     assert sum(pauses) < 2

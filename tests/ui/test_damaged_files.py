@@ -33,7 +33,7 @@ def run(store, shared, monkeypatch):
         yield run
 
 
-def said(alerts):
+def text_of(alerts):
     return " ".join(alert.value for alert in alerts).replace("\\", "").replace("\u2060", "")
 
 
@@ -51,7 +51,7 @@ def file_of(store, arm, name):
 def test_runs_names_an_unreadable_outcome(store, run, opened, content, cause, can_retrain):
     file_of(store, run.arms[-1], "outcome.json").write_text(content)
     app = opened("runs", run=run.id)
-    assert cause in said(app.error)
+    assert cause in text_of(app.error)
     assert ("Train again" in [button.label for button in app.button]) == can_retrain
 
 
@@ -59,7 +59,7 @@ def test_an_arm_with_a_newer_outcome_is_explored_and_left_alone(store, run, open
     arm = run.arms[-1]
     (path := file_of(store, arm, "outcome.json")).write_text(NEWER)
     app = opened("explore", run=run.id)
-    assert "GDVM has no test score" in said(app.warning) and "newer" in said(app.warning)
+    assert "GDVM has no test score" in text_of(app.warning) and "newer" in text_of(app.warning)
     assert list(app.table[0].value.index) == ["CNN", "GDVM"]
     with pytest.raises(InputError, match="newer"):
         ArmTraining(store, arm)
@@ -75,9 +75,9 @@ def test_an_arm_with_a_newer_outcome_is_explored_and_left_alone(store, run, open
 def test_explore_names_a_damaged_frame_and_shows_the_rest(store, run, opened, step, shown):
     file_of(store, run.arms[-1], f"frames/{step:08}.safetensors").write_bytes(b"cut")
     app = opened("explore", run=run.id)
-    assert f"{step}.safetensors is damaged" in said(app.error)
+    assert f"{step}.safetensors is damaged" in text_of(app.error)
     assert list(app.table[0].value.index) == shown
-    assert ("needs a frame of GDVM" in said(app.info)) == ("GDVM" not in shown)
+    assert ("needs a frame of GDVM" in text_of(app.info)) == ("GDVM" not in shown)
 
 
 def test_a_damaged_upload_is_named_on_each_page_and_can_be_deleted(store, cpu, opened):
@@ -88,11 +88,11 @@ def test_a_damaged_upload_is_named_on_each_page_and_can_be_deleted(store, cpu, o
     path.write_text(json.dumps(json.loads(path.read_text()) | {"title": None}))
     datasets._loaded._values.pop(name)  # As after a restart.
     cause = "about.json is damaged: title is null"
-    assert cause in said(opened("lab", data=name).error)
-    assert cause in said(opened("explore", run=run.id).error)
-    assert cause in said(opened("runs", run=run.id).error)
+    assert cause in text_of(opened("lab", data=name).error)
+    assert cause in text_of(opened("explore", run=run.id).error)
+    assert cause in text_of(opened("runs", run=run.id).error)
     assert not opened("lab").error
     app = opened("data", data=name)
-    assert cause in said(app.main.warning) and cause in said(app.sidebar.warning)
+    assert cause in text_of(app.main.warning) and cause in text_of(app.sidebar.warning)
     assert not app.button(f"data-unreadable-{name}").click().run().exception
     assert [folder.name for folder in path.parents[1].iterdir()] == [sound]

@@ -11,7 +11,7 @@ CNN = [0.90, 0.85, 0.92, 0.88, 0.80]
 
 
 def seeds(*arms):
-    """Each arm's final accuracy by seed. Its other figures follow from that."""
+    """Each arm's final accuracy by seed. Its other metrics follow from that."""
 
     def curve(value):
         final = {"accuracy": value, "silhouette": 1 - value, "knn_accuracy": 0.5}
@@ -22,7 +22,7 @@ def seeds(*arms):
 
 
 @pytest.fixture
-def said(cpu):
+def luck_lines(cpu):
     def say(by_seed, kinds=("cnn", "gdvm"), measure="euclidean", data="moons"):
         words = luck.words(Run.plan(Comparison.of(Recipe(data=data), kinds), cpu), by_seed)
         return [*map("".join, words["lines"][measure]), words["note"]]
@@ -30,34 +30,36 @@ def said(cpu):
     return say
 
 
-def test_the_interval_is_the_paired_one_and_a_loss_is_said_as_plainly_as_a_win(said):
+def test_the_interval_is_the_paired_one_and_a_loss_is_said_as_plainly_as_a_win(luck_lines):
     gdvm = [0.93, 0.87, 0.96, 0.91, 0.83]
     low, high = stats.ttest_rel(gdvm, CNN).confidence_interval()
     assert stats.ttest_ind(gdvm, CNN).pvalue > 0.05
-    assert said(seeds(CNN, gdvm))[0] == (
+    assert luck_lines(seeds(CNN, gdvm))[0] == (
         f"Against CNN, GDVM’s accuracy is 3.0 points higher (+{100 * low:.1f} to +{100 * high:.1f})"
         ": a clear win. Separation by Euclidean distance is 0.03 lower (−0.04 to −0.02): "
         "a clear loss."
     )
 
 
-def test_each_other_arm_has_a_line_in_the_chosen_measure(said):
+def test_each_other_arm_has_a_line_in_the_chosen_measure(luck_lines):
     by_seed = seeds(CNN, [0.95] * 5, [0.93, 0.83, 0.92, 0.90, 0.78])
-    cnn, gsnn, _ = said(by_seed, ("cnn", "gsnn", "gdvm"), "neighbours")
+    cnn, gsnn, _ = luck_lines(by_seed, ("cnn", "gsnn", "gdvm"), "neighbours")
     assert "0.2 points higher" in cnn and "it could be luck" in cnn
     assert gsnn.startswith("Against GSNN, GDVM’s accuracy is 7.8 points lower")
     assert gsnn.endswith("by nearest neighbours is the same at every seed.")
-    assert "by cosine has too few seeds" in said(by_seed, ("cnn", "gsnn", "gdvm"), "cosine")[0]
+    assert (
+        "by cosine has too few seeds" in luck_lines(by_seed, ("cnn", "gsnn", "gdvm"), "cosine")[0]
+    )
 
 
-def test_an_interval_that_ends_near_zero_shows_on_which_side(said):
+def test_an_interval_that_ends_near_zero_shows_on_which_side(luck_lines):
     gdvm = [score + gain for score, gain in zip(CNN, [0.001, 0.001, 0.002, 0.002, 0], strict=True)]
-    assert "(+0.02 to +0.22): a clear win" in said(seeds(CNN, gdvm))[0]
+    assert "(+0.02 to +0.22): a clear win" in luck_lines(seeds(CNN, gdvm))[0]
 
 
-def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(said):
+def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(luck_lines):
     by_seed = seeds(CNN, [0.91, None, 0.94, 0.91, 0.82])
-    line, note = said(by_seed)
+    line, note = luck_lines(by_seed)
     assert "is 2.0 points higher (+0.7 to +3.3)" in line  # 2 ± 3.182·0.816/√4
     assert "GDVM diverged at seed 1, which is left out" in note
     cnn, gdvm = luck.bands(by_seed)
@@ -65,8 +67,8 @@ def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(said):
     assert luck.bands(by_seed[:1]) == [{}, {}]
 
 
-def test_one_panel_gets_the_interval_of_its_mean(said):
-    line, note = said(seeds(CNN), ("cnn",), data="fashion-dyed")
+def test_one_panel_gets_the_interval_of_its_mean(luck_lines):
+    line, note = luck_lines(seeds(CNN), ("cnn",), data="fashion-dyed")
     assert line.startswith("CNN’s accuracy is 87.0% (81.2% to 92.8%).")
     assert "paired" not in note
 

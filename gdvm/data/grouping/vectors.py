@@ -32,7 +32,7 @@ def _sample(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def of_columns(columns: Sequence[NDArray[Any]], count: int) -> Vectors:
-    """Standardise columns of `count` numbers, and draw outliers in. A gap becomes the median."""
+    """Standardise columns of `count` numbers, and pull outliers in. A gap becomes the median."""
     x = np.zeros((len(columns), count), np.float32)
     for scaled, values in zip(x, columns, strict=True):
         sample = _sample(values)

@@ -1,5 +1,6 @@
-"""Import a user's own images or table. `read` parses the files, and `keep` stores the result under
-a name that `catalogue.load` accepts.
+"""Import a user's own images or table.
+
+`read` parses the files, and `keep` stores the result under a name that `catalogue.load` accepts.
 """
 
 from importlib import import_module

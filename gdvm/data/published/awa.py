@@ -117,7 +117,10 @@ def _vectors(path: Path) -> Arrays:
 
 
 def read_awa1(base_path: Path, features: Path) -> Dataset:
-    base, arrays = _base(base_path), cache.kept("awa1", [features], lambda: _vectors(features))
+    base, arrays = (
+        _base(base_path),
+        cache.read_or_make("awa1", [features], lambda: _vectors(features)),
+    )
     return _divide(base, arrays["x"], base.labels(arrays["names"].tolist(), features), features)
 
 
@@ -129,7 +132,10 @@ def _matrix(path: Path) -> Arrays:
 
 
 def read_awa2(base_path: Path, features: Path) -> Dataset:
-    base, arrays = _base(base_path), cache.kept("awa2", [features], lambda: _matrix(features))
+    base, arrays = (
+        _base(base_path),
+        cache.read_or_make("awa2", [features], lambda: _matrix(features)),
+    )
     return _divide(base, arrays["x"], arrays["y"], features)
 
 
@@ -167,7 +173,7 @@ def surf(base_path: Path, features: Path) -> Dataset:
     if features.suffix == ".npz":
         counts, y = _packed(features, base)
     else:
-        arrays = cache.kept("awa-surf", [features], lambda: _vectors(features))
+        arrays = cache.read_or_make("awa-surf", [features], lambda: _vectors(features))
         y = base.labels(arrays["names"].tolist(), features)
         rows = np.concatenate([np.flatnonzero(y == n)[:_SURF_PER_CLASS] for n in np.unique(y)])
         counts, y = arrays["x"][rows].astype(np.float64), y[rows]

@@ -62,7 +62,7 @@ def _decode(path: Path) -> Arrays:
 
 def jpeg(path: Path) -> Dataset:
     """Read the JPEG copy, whose files are named train/CLASS/NUMBER.jpg or test/CLASS/NUMBER.jpg."""
-    arrays = cache.kept("cifar10-jpeg", [path], lambda: _decode(path))
+    arrays = cache.read_or_make("cifar10-jpeg", [path], lambda: _decode(path))
     splits = (Split(arrays[f"{p}_x"].transpose(0, 3, 1, 2), arrays[f"{p}_y"]) for p in _PARTS)
     return from_train_and_test(CLASSES, *splits)
 

@@ -70,7 +70,7 @@ def _features(place: Path) -> Arrays:
 
 
 def read(concept_path: Path, truth: Path, features: Path) -> Dataset:
-    arrays = cache.kept("nuswide-lite", [features], lambda: _features(features))
+    arrays = cache.read_or_make("nuswide-lite", [features], lambda: _features(features))
     return _divide(concept_path, truth, [arrays[part] for part in _PARTS], features)
 
 

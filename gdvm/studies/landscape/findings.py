@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
     @property
     def outcome(self) -> Outcome:
-        """It is "unclear" where the 95% interval includes zero, so that it could be luck."""
+        """A cell is "unclear" where the 95% interval includes zero, so that it could be luck."""
         if not self.difference or intervals.verdict(self.difference) not in ("better", "worse"):
             return "unclear"
         is_higher = self.difference.mean > 0
@@ -76,7 +76,7 @@ def typical_seed(landscape: Landscape, size: int, dimension: int) -> int:
 
 
 def opponent_title(kind: str) -> str:
-    """As it stands in a sentence: "the CNN", or "dropout"."""
+    """The rival's name within a sentence: "the CNN", or "dropout"."""
     return f"the {KINDS[kind].name}" if kind == BASELINE else word(kind)
 
 
@@ -85,7 +85,7 @@ def _listed(words: Sequence[str]) -> str:
 
 
 def _by_outcome(outcomes: Mapping[int, Outcome]) -> str:
-    """As in "better in 8 and 64 dimensions; worse in 2 dimensions"."""
+    """A summary such as "better in 8 and 64 dimensions; worse in 2 dimensions"."""
     clauses = []
     for outcome, words in _WORDS.items():
         if dimensions := [str(d) for d in outcomes if outcomes[d] == outcome]:

@@ -10,20 +10,20 @@ from gdvm.studies.report.wording import signed
 class Measure(NamedTuple):
     metric: str
     title: str
-    """As it stands in a sentence."""
+    """The measure's name within a sentence."""
     large: float
     """The difference that gets the strongest colour, whether it is a win or a loss."""
     is_share: bool = False
     """Whether its values are written in percent, and its differences in points."""
     lower_is_better: bool = False
     separation: str = ""
-    """Its key in `SEPARATIONS`, if it is one of them."""
+    """The measure's key in `SEPARATIONS`, if it is one of them."""
 
     def spell(self, value: float) -> str:
         return f"{value:.1%}" if self.is_share else signed(value, ".2f")
 
     def spell_difference(self, value: float) -> str:
-        """It keeps its sign even if it rounds to zero: an interval's end may decide a cell."""
+        """Write a difference with its sign, even if it rounds to zero: that may decide a cell."""
         text = f"{100 * value:+.1f}" if self.is_share else f"{value:+.2f}"
         return text.replace("-", "−")
 

@@ -82,7 +82,7 @@ class Landscape:
 
 
 def folder(store: Store, data: str) -> Path:
-    """It is apart from the studies, which everyone sees. All forms of an upload share one."""
+    """The landscape's folder, apart from the public studies. All forms of an upload share it."""
     return store.root / "landscapes" / (own.base(data) if own.is_own(data) else data)
 
 

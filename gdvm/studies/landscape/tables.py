@@ -32,7 +32,7 @@ def mean(arm: TunedArm, measure: Measure) -> str:
 
 
 def difference(cell: Cell) -> str:
-    """As in "+1.2 [−0.1, +2.5]"."""
+    """A difference and its interval, such as "+1.2 [−0.1, +2.5]"."""
     if not cell.difference:
         return "diverged"
     estimate, spell = cell.difference, cell.measure.spell_difference

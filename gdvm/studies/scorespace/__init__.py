@@ -1,1 +1,1 @@
-"""Every score map under every use of labels, against the MAP classifier."""
+"""Studies that compare every score map, under every use of labels, with the MAP classifier."""

@@ -1,4 +1,4 @@
-"""What a verdict's one score hides: how a guess would fare, and how the classes fare."""
+"""A verdict's scores by class, and the score of a guess, which the overall score can hide."""
 
 from collections.abc import Sequence
 from itertools import compress

@@ -91,7 +91,7 @@ class VerdictRunner:
             suspects=suspect_columns(name),
         )
         self.runner: Runner | None = None
-        """None if the data is too little to split."""
+        """This is None if there is too little data to split."""
         if self._verdict.obstacle:
             return
         try:

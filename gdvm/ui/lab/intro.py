@@ -1,4 +1,4 @@
-"""The strip atop the Lab's view: what it shows, and what its buttons do."""
+"""The introduction above the Lab's view, with its buttons for the tour and the lessons."""
 
 from collections.abc import Callable
 from functools import cache

@@ -1,4 +1,4 @@
-"""The parts of the Studies page."""
+"""The Studies page's menu, and the chosen study's tables and charts."""
 
 from functools import partial
 from typing import Any

@@ -86,8 +86,8 @@ def test_a_name_cannot_be_a_path():
 
 def test_the_first_stored_format_still_opens():
     shutil.copytree(SAMPLE, home() / "own")
-    found = {k.title: catalogue.load(k.name) for k in own.owned_by("host")}
-    assert {t: (d.classes, d.input_shape, sum(sizes(d))) for t, d in found.items()} == {
+    loaded = {k.title: catalogue.load(k.name) for k in own.owned_by("host")}
+    assert {t: (d.classes, d.input_shape, sum(sizes(d))) for t, d in loaded.items()} == {
         "plots": (("a", "b"), (3,), 12),
         "tiles": (("blue", "red"), (3, 32, 32), 6),
     }
@@ -129,9 +129,9 @@ def test_a_split_keeps_the_proportions_of_the_classes():
 
 def test_a_test_image_that_is_also_a_training_image_is_not_tested_on(album):
     files = album(*(f"{p}/{c}/{n}.png" for p in ("train", "test") for c in "ab" for n in range(3)))
-    found = own.read(files | {"test/a/0.png": files["train/a/1.png"]})
-    assert len(found.divide().test) == 5
-    assert any("1 example that the training part has too" in text for text in found.warnings)
+    parsed = own.read(files | {"test/a/0.png": files["train/a/1.png"]})
+    assert len(parsed.divide().test) == 5
+    assert any("1 example that the training part has too" in text for text in parsed.warnings)
 
 
 def how(name):
@@ -146,16 +146,16 @@ def test_new_rows_become_the_inputs_that_training_saw_without_the_stored_data():
     bare = "\n".join(",".join(row[:3]) for row in cells[1:])
     for text in (TABLE, reordered, bare):
         assert rows(inputs.read(steps, {"new.csv": text.encode()}).x) == every_row(data)
-    found = inputs.read(steps, {"new.csv": b"id,size,site\nq7,,w\n"})
-    assert (found.names, found.x[0, 1:].tolist()) == (("q7",), [0, 0])
-    assert "'w'" in found.notes[0]
+    new_inputs = inputs.read(steps, {"new.csv": b"id,size,site\nq7,,w\n"})
+    assert (new_inputs.names, new_inputs.x[0, 1:].tolist()) == (("q7",), [0, 0])
+    assert "'w'" in new_inputs.notes[0]
     with pytest.raises(InputError, match="lacks 'site'"):
         inputs.read(steps, {"new.csv": b"id,size\nq,1\n"})
 
 
 def test_a_new_row_with_every_input_missing_keeps_its_place():
-    found = inputs.read(how(kept()), {"new.csv": b"id,size,site\np,1,u\nq,,\nr,2,v\n"})
-    assert found.names == ("p", "q", "r")
+    new_inputs = inputs.read(how(kept()), {"new.csv": b"id,size,site\np,1,u\nq,,\nr,2,v\n"})
+    assert new_inputs.names == ("p", "q", "r")
 
 
 @pytest.mark.parametrize("side", [12, 80])
@@ -176,9 +176,12 @@ def test_new_images_become_the_inputs_that_training_saw(album, monkeypatch, side
         catalogue.ensure(form, lambda *progress: None)
     assert calls == [10]
     for form in (name, through):
-        found = inputs.read(how(form), files | {"bad.png": b"?"})
-        assert rows(found.x) == every_row(catalogue.load(form))
-        assert (found.names, found.skipped) == (tuple(files), (("bad.png", "not an image"),))
+        new_inputs = inputs.read(how(form), files | {"bad.png": b"?"})
+        assert rows(new_inputs.x) == every_row(catalogue.load(form))
+        assert (new_inputs.names, new_inputs.skipped) == (
+            tuple(files),
+            (("bad.png", "not an image"),),
+        )
     own.remove(name, "ann")
     assert not list((home() / "cache").iterdir())
 
@@ -199,13 +202,13 @@ def test_the_child_process_passes_on_why_a_backbone_cannot_run():
 def test_a_dark_digit_on_paper_is_inverted_for_mnist(saved):
     digit = catalogue.load("mnist-small").test.x[0]
     files = {"as is.png": saved(digit[0]), "paper.png": saved(255 - digit[0])}
-    found = inputs.read(how("mnist-small"), files)
-    assert (found.x == digit).all()
-    assert "Inverted 1 image" in found.notes[0]
+    new_inputs = inputs.read(how("mnist-small"), files)
+    assert (new_inputs.x == digit).all()
+    assert "Inverted 1 image" in new_inputs.notes[0]
     row = ",".join(map(str, digit.ravel()))
     assert (inputs.read(how("mnist-small"), {"row.csv": row.encode()}).x == digit).all()
 
 
 def test_points_for_a_catalogue_set_are_read_as_they_are():
-    found = inputs.read(how("moons"), {"p.csv": b"x,y,label\n0.5,-1,A\n2,3,B\n"})
-    assert found.x.tolist() == [[0.5, -1], [2, 3]]
+    new_inputs = inputs.read(how("moons"), {"p.csv": b"x,y,label\n0.5,-1,A\n2,3,B\n"})
+    assert new_inputs.x.tolist() == [[0.5, -1], [2, 3]]

@@ -41,7 +41,7 @@ def process(*arguments, **options):
         started.wait()
 
 
-def figures(study):
+def scores_of(study):
     return json.dumps([(t.cell, t.seed, t.choice, t.validation, t.test) for t in study.trials])
 
 
@@ -76,7 +76,7 @@ def test_a_killed_command_resumes_without_repeating_a_run(tiny, reference, store
     out, err = capfd.readouterr()
     assert f"{len(before)} of them done already: about" in err
     assert before.items() < outcomes().items()
-    assert figures(*results.stored(store).values()) == figures(reference)
+    assert scores_of(*results.stored(store).values()) == scores_of(reference)
     assert [row["variant"] for row in json.loads(out)] == ["cnn", "gdvm", "linear"]
     assert len(table.read_text(encoding="utf-8").splitlines()) == 4
 
@@ -93,7 +93,7 @@ def test_a_killed_local_worker_is_replaced(tiny, reference, store):
     with Local(store, "cpu", 1) as executor:
         again = Runner(Plan(library.load(str(tiny))), store, executor).run(kill_one)
     assert killed
-    assert figures(again) == figures(reference)
+    assert scores_of(again) == scores_of(reference)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_table(
@@ -142,7 +142,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(
                 assert executor.width == 2
                 again = Runner(plan, store, executor).run(kill_one)
     assert killed_at[0] < 0.5
-    assert figures(again) == figures(reference)
+    assert scores_of(again) == scores_of(reference)
     assert len(list(store.root.glob("arms/*/outcome.json"))) == 12
 
 

@@ -19,9 +19,9 @@ def judged(gains, examples=1000, linear=CNN, losses=(0.5, 0.5), **others):
     scores = {"gdvm": [a + b for a, b in zip(CNN, gains, strict=True)], "cnn": CNN}
     outcomes = {
         variant: [
-            SplitScore(split, {"beta": 1.0}, score, loss) for split, score in enumerate(jitter)
+            SplitScore(split, {"beta": 1.0}, score, loss) for split, score in enumerate(by_split)
         ]
-        for (variant, jitter), loss in zip(
+        for (variant, by_split), loss in zip(
             (scores | {"linear": linear}).items(), (*losses, 0.5), strict=True
         )
     }

@@ -18,7 +18,7 @@ class ModelChoices(Choices):
     names: frozenset[str]
     """The names of its input columns."""
     words: frozenset[str]
-    """Its categories and classes, apart from those that are numbers."""
+    """The model's categories and classes, apart from those that are numbers."""
 
 
 def _has_known_value(row: Row, choices: ModelChoices) -> bool:

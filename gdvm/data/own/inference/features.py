@@ -21,7 +21,7 @@ _DATES = "dates or times; they count as days if you choose to use them"
 class Feature(NamedTuple):
     name: str
     categories: tuple[str, ...] | None
-    """None for numbers."""
+    """This is None for a column of numbers."""
     values: NDArray[np.float64]
     """Numbers, or indices into `categories`. NaN if missing."""
 

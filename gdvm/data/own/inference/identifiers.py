@@ -38,7 +38,7 @@ class Key(NamedTuple):
     """Whether its name says that it is an identifier."""
     is_column: bool = True
     input_index: int | None = None
-    """Its place among the inputs, if it would be one."""
+    """The column's index among the inputs, if it would be an input."""
     next_values: likeness.Pairs | None = None
     """For numbers: pairs of examples whose values are next to each other."""
 

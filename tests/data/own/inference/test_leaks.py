@@ -17,8 +17,8 @@ def noise(rows, classes, **leaks):
         "nass": rng.integers(0, 2, rows),
     }
     for name, make in leaks.items():
-        made = np.asarray(make(y, rng)).reshape(rows, -1)
-        columns |= {f"{name}{at or ''}": values for at, values in enumerate(made.T)}
+        probe_columns = np.asarray(make(y, rng)).reshape(rows, -1)
+        columns |= {f"{name}{at or ''}": values for at, values in enumerate(probe_columns.T)}
     return pd.DataFrame(columns | {"label": [f"c{k}" for k in y]})
 
 
