@@ -27,7 +27,7 @@ _FALSE_ALARMS = 0.01  # The probability that any column of a table of noise pass
 _REPEATED = 0.7  # Equal values are compared only if this share of the rows has a repeated value.
 _FILLED = 0.05  # A column that is filled in fewer rows than this can hardly raise a score.
 # In a few filled rows, a strong honest column is often perfect by luck. So they start with errors.
-_HANDICAP = 2.5
+_HANDICAP = 2
 _FEW_VALUES, _MOST_CATEGORIES = 12, 50
 _FEWEST_ROWS, _SAMPLE, _BLOCK = 20, 1000, 256
 _MOST_PAIRED, _LARGEST_COMBINATION, _MOST_NAMED = 10, 4, 5
