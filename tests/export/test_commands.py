@@ -6,6 +6,7 @@ import json
 import re
 import runpy
 import shutil
+from contextlib import redirect_stdout
 from pkgutil import resolve_name
 from xml.etree import ElementTree
 
@@ -71,6 +72,15 @@ def test_the_script_repeats_a_steered_run(store, train, tmp_path, monkeypatch, c
     monkeypatch.chdir(tmp_path)
     exec(script.source(store, run), {})
     assert str(store.outcome(run.arms[0])["test"]) in capsys.readouterr().out
+
+
+def test_the_script_prints_beta_where_output_is_cp1252(store, train, tmp_path, monkeypatch):
+    arms = [train(beta=beta).arms[-1] for beta in (0.5, 2)]
+    monkeypatch.chdir(tmp_path)
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as printed:
+        exec(script.source(store, store.join(arms)), {})
+    printed.flush()
+    assert "β" in printed.buffer.getvalue().decode()
 
 
 def test_predict_trains_an_evicted_run_again(store, train, tmp_path, in_process):
