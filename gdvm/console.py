@@ -5,6 +5,6 @@ import sys
 
 
 def print_in_utf8() -> None:
-    """Redirected output on Windows is cp1252 otherwise, which has no β."""
+    """Print in UTF-8, since redirected output on Windows is otherwise cp1252, which has no β."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

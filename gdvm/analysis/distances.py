@@ -11,7 +11,7 @@ BINS = 24
 LONGEST = 2.0
 """The last bin ends here, and also takes all longer distances."""
 
-_PAIRS = 2500  # Of each kind. All half a million would take longer than training does.
+_PAIRS = 2500  # Pairs of each kind. All half a million would take longer than training does.
 
 
 class Pairs(NamedTuple):
@@ -22,7 +22,7 @@ class Pairs(NamedTuple):
 
 
 def sample_pairs(y: NDArray[Any]) -> Pairs:
-    """The same pairs whenever the labels are the same, so that a histogram does not flicker.
+    """Sample pairs of points. Equal labels give equal pairs, so that a histogram does not flicker.
 
     Two multi-label points count as within a class if they share a label.
     """

@@ -26,7 +26,7 @@ class SeedSpread(NamedTuple):
     size: int = _USUAL_SIZE
     """The number of points that the arms are scored on."""
     latent_dim: int = 2
-    """The smallest among the arms."""
+    """The smallest latent dimension among the arms."""
 
     def deviation(self, metric: str, level: float) -> float:
         """The standard deviation of a difference in `metric`, between arms that score `level`."""

@@ -20,7 +20,7 @@ _IN_AN_ENTRY = 8  # A new projection rewrites only its own entry, and a reader o
 _UNTHINNED = 100
 
 Projections = list[Floats | None]
-"""One for each frame from the first on. None stands for one that would invent clusters.
+"""A projection for each frame from the first on, or None where it would invent clusters.
 
 A frame that is not among `projected_steps` has the very array of the frame before.
 """

@@ -68,7 +68,7 @@ class ClassPlanes:
 
 @lru_cache(16)
 def of(held_out: Points) -> ClassPlanes | None:
-    """None for multi-label points, and where fewer than three classes are scored."""
+    """The points' planes, or None for multi-label data or fewer than three scored classes."""
     y = held_out.shown.y
     if y.ndim > 1 or len(np.unique(y[held_out.task.graded(y)])) < 3:
         return None

@@ -20,7 +20,7 @@ def _scored_pairs(held_out: Points) -> distances.Pairs:
 
 
 def draw(held_out: Points, frame: Frame) -> dict[str, Any]:
-    """Distances are in thousandths of the pairs, and KL is in nats, largest first."""
+    """The charts' data: distances in thousandths of the pairs, and KL in nats, largest first."""
     drawn: dict[str, Any] = {}
     if (shares := distances.histograms(frame.mu, _scored_pairs(held_out))) is not None:
         drawn["distances"] = np.rint(1000 * shares).astype(int).tolist()

@@ -21,14 +21,14 @@ _PAST_THE_CAP = (
 
 
 class FrameWriter:
-    """If the store fails, the writing stops, and the user's training goes on."""
+    """Writes queued frames. If the store fails, it stops, and the user's training goes on."""
 
     def __init__(self, store: Store, arm: Arm) -> None:
         self._store, self._arm = store, arm
         self._queue: Queue[tuple[Frame, threading.Event] | None] = Queue(_MOST_QUEUED)
         self._failure = ""
         self.warnings: list[str] = []
-        """The loop's thread gives these. On this one, a warning that raises would stall it."""
+        """Warnings for the loop's thread to give. One that raised here would stall the writer."""
         self._room = math.inf
         """The bytes that still fit under the cap on runs."""
         self._thread = threading.Thread(target=self._work, daemon=True)

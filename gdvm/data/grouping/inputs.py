@@ -22,10 +22,10 @@ class Inputs:
     def __init__(
         self, x: NDArray[Any], y: NDArray[Any], numeric: Sequence[int] | None = None
     ) -> None:
-        """`numeric` lists the columns that are no codes of categories. By default all are."""
+        """`numeric` lists the columns that hold numbers, not categories. By default all do."""
         self.x, self.classes = x, groups.strata(y)
         self.measured: list[int] = []
-        """The columns of `x` that its one view holds. Images have none."""
+        """The columns of a table that `views` is made from. Images have none."""
         if x.ndim == 4:
             self.views = vectors.of_images(x)
             return

@@ -32,7 +32,7 @@ def _sample(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def of_columns(columns: Sequence[NDArray[Any]], count: int) -> Vectors:
-    """Standardise columns of `count` numbers, and pull outliers in. A gap becomes the median."""
+    """Standardise columns of `count` numbers, and pull outliers in. NaN becomes the median."""
     x = np.zeros((len(columns), count), np.float32)
     for scaled, values in zip(x, columns, strict=True):
         sample = _sample(values)
@@ -42,7 +42,7 @@ def of_columns(columns: Sequence[NDArray[Any]], count: int) -> Vectors:
 
 
 def _shrunk(images: NDArray[Any], side: int) -> Vectors:
-    """Average the pixels in a grid of `side` × `side` cells, which flips map onto itself."""
+    """Average the pixels in `side` × `side` cells. A flipped image gives the flipped result."""
     rows, columns = (
         np.repeat(np.eye(length, dtype=np.float32), side, axis=0).reshape(side, length, -1).mean(1)
         for length in images.shape[2:]

@@ -50,7 +50,7 @@ _FORMAT = Format(_Record, FIX, version=FORMAT)
 
 
 class RecordedArm:
-    """The content of a file. It may hold the arrays of the last frame alone."""
+    """The content of a recorded arm's file. It may hold the arrays of the last frame alone."""
 
     def __init__(self, path: Path) -> None:
         shown_as = f"The recording {path.name}"

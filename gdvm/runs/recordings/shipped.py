@@ -65,5 +65,5 @@ def find(comparison: Comparison) -> Run | None:
 
 
 def sweep_id(comparison: Comparison) -> str:
-    """An id that all comparisons share which differ only in β."""
+    """The id that is shared by all comparisons that differ only in β."""
     return plan(comparison.changed(beta=0.0)).id

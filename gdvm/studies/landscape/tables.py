@@ -63,7 +63,7 @@ def of_tuned_arms(landscape: Landscape) -> TextTable:
 
 
 def records(landscape: Landscape) -> Iterator[dict[str, Any]]:
-    """One for each cell, opponent and measure. Shares are fractions, not percentages."""
+    """A record for each cell, opponent and measure. Shares are fractions, not percentages."""
     for measure, kind, size, dimension in product(
         measured(landscape), landscape.opponents, landscape.sizes, landscape.dimensions
     ):

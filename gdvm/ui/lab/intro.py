@@ -25,7 +25,7 @@ def _states() -> list[Values]:
 
 
 def describe(form: LabForm) -> Json:
-    """A stop is known by its settings, so its sentence never stands above another run."""
+    """The view's data. A stop is known by its settings, so it never captions another run."""
     matching = (k for k, state in enumerate(_states()) if tour.is_same_run(state, form.values))
     return {
         "stops": [stop.words for stop in tour.stops()],

@@ -23,7 +23,7 @@ from gdvm.data.own.parsed_data import ParsedData
 from gdvm.data.own.raw_table import Column, RawTable
 from gdvm.errors import InputError
 
-_EDGE = 25  # Of a wide table's unnamed columns, so many at either end are tried.
+_EDGE = 25  # In a wide table, this many columns at either end are tried, whatever their names.
 _ISO_DATE = re.compile(r"\d{4}\D\d\d\D\d\d($|[T ]\d\d:)")
 _AS_GIVEN = ""
 
