@@ -151,8 +151,10 @@ def catalogue_name(text: str, args: argparse.Namespace) -> str:
         )
     else:
         name = f"{text}+{wanted}" if wanted in BACKBONES else text
-        for leak in own.leaks(name) if own.is_own(name) else ():
-            print(printable(f"Warning: {leak.warning}"), file=sys.stderr)
+        if own.is_own(name):
+            warnings = [f"Warning: {leak.warning}" for leak in own.leaks(name)]
+            for line in (*warnings, *own.grouping(name)):
+                print(printable(line), file=sys.stderr)
     fetch.ensure(name)
     return name
 
