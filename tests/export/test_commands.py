@@ -12,7 +12,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import torch
 
+import gdvm
 from gdvm.cli import main
 from gdvm.data import own
 from gdvm.export import jobs, script
@@ -115,7 +117,7 @@ def test_bad_input_gets_one_message(train, tmp_path, monkeypatch, capfd, argumen
 
 
 def test_a_report_holds_your_own_images_only_if_you_say_so(
-    train, tmp_path, monkeypatch, capfd, in_process
+    store, train, tmp_path, monkeypatch, capfd, in_process
 ):
     def has_images(run, *flags):
         out = tmp_path / "out"
@@ -140,3 +142,12 @@ def test_a_report_holds_your_own_images_only_if_you_say_so(
     assert has_images(mine)
     type_in("omit\n")
     assert not has_images(mine)
+
+    network = torch.nn.Sequential(
+        torch.nn.Flatten(), torch.nn.Linear(784, 2), torch.nn.Linear(2, 2)
+    )
+    with gdvm.watch(network, (torch.rand(20, 1, 28, 28), torch.arange(20) % 2), "mine") as watcher:
+        watcher.frame()
+    watched = store.run(watcher.run_id)
+    type_in("omit\ninclude\n")
+    assert [has_images(watched), has_images(watched)] == [False, True]

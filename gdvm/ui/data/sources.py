@@ -231,18 +231,17 @@ def earlier_uploads(settings: Form[Link]) -> None:
         st.markdown("**Your data**")
     for stored in uploads:
         is_shown = bool(settings["data"]) and own.base(settings["data"]) == stored.name
+        st.button(
+            shell.plain(f"{stored.title} ({stored.n_samples:,})"),
+            f"data-open-{stored.name}",
+            on_click=_show,
+            args=(settings, None, verdicts.last_asked(stored.name)),
+            icon=":material/check:" if is_shown else None,
+            width="stretch",
+        )
         with st.container(horizontal=True, gap="xsmall", wrap=False):
-            st.button(
-                shell.plain(f"{stored.title} ({stored.n_samples:,})"),
-                f"data-open-{stored.name}",
-                on_click=_show,
-                args=(settings, None, verdicts.last_asked(stored.name)),
-                icon=":material/check:" if is_shown else None,
-                width="stretch",
-            )
+            st.caption(shell.plain(own.reading(stored.name)), width="stretch")
             if st.button("", f"data-rename-{stored.name}", "Rename", icon=":material/edit:"):
                 _ask_for_title(settings, stored)
             if st.button("", f"data-delete-{stored.name}", "Delete", icon=":material/delete:"):
                 _confirm_delete(settings, stored)
-        if description := own.reading(stored.name):
-            st.caption(shell.plain(description))
