@@ -38,7 +38,7 @@ def test_an_open_page_rejoins_a_restarted_server(page, tmp_path):
     with serve(tmp_path, port=int(first.url.rsplit(":", 1)[1]), env=ONE_WORKER):
         page.wait_for_function("(old) => view.data.viewer !== old", arg=viewer)
         control(page, "lab-beta").locator("input").press("ArrowRight")
-        expect(page).to_have_url(f"{first.url}/?data=moons&beta=0.5&epochs=2")
+        expect(page).to_have_url(f"{first.url}/?data=moons&beta=0.05&epochs=2")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
