@@ -159,8 +159,13 @@ def _lead_findings(running: Mapping[str, History], terms: CurveTerms) -> tuple[s
     luck = f"Another seed could move that gap by about {100 * gap.margin:.0f} points."
     if gap.is_clear:
         return f"{gap.leader} leads by {points}.", luck
-    between = f" between {first} and {last}" if len(running) > 2 else ""
-    verdict = f"In one run, this gap in {terms.task.metric_title}{between} could be luck."
+    if round(100 * gap.size, 1) == 0:
+        return f"{first} and {last} are level in {terms.task.metric_title} in this run.", luck
+    rival = f" of {gap.runner_up}" if len(running) > 2 else ""
+    verdict = (
+        f"{gap.leader} is {100 * gap.size:.1f} points ahead{rival} in {terms.task.metric_title}, "
+        "but one run cannot rule out luck."
+    )
     return verdict, f"{first} and {last} differ by {points}. {luck}"
 
 

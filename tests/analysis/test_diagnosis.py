@@ -104,11 +104,21 @@ def scoring(accuracy):
     return curve(2, 1, 0.5, accuracy=accuracy)
 
 
-@pytest.mark.parametrize(("cnn", "gdvm"), [(0.927, 0.898), (0.898, 0.927)])
-def test_a_gap_within_the_seeds_spread_is_no_lead_for_either_arm(cnn, gdvm):
+@pytest.mark.parametrize(("cnn", "gdvm", "ahead"), [(0.927, 0.898, "CNN"), (0.898, 0.927, "GDVM")])
+def test_a_gap_within_the_seeds_spread_says_who_is_ahead_and_calls_no_lead(cnn, gdvm, ahead):
     headline, reason = findings(CNN=scoring(cnn), GDVM=scoring(gdvm))
-    assert headline == "In one run, this gap in accuracy could be luck."
+    assert headline == f"{ahead} is 2.9 points ahead in accuracy, but one run cannot rule out luck."
     assert reason.startswith("CNN and GDVM differ by 2.9 points of held-out accuracy. Another")
+
+
+def test_among_three_arms_the_gap_names_both_of_its_ends():
+    headline, _ = findings(CNN=scoring(0.9), GSNN=scoring(0.8), GDVM=scoring(0.91))
+    assert headline.startswith("GDVM is 1.0 points ahead of CNN in accuracy, but")
+
+
+def test_nobody_is_ahead_in_a_tie():
+    headline, _ = findings(CNN=scoring(0.98), GDVM=scoring(0.98))
+    assert headline == "CNN and GDVM are level in accuracy in this run."
 
 
 def test_the_same_gap_is_a_lead_where_seeds_differ_less():
