@@ -11,6 +11,7 @@ from gdvm.analysis.separation import Floats, coincide, spread
 _PERPLEXITY = 20
 _TSNE_STEPS = 20
 _EXAGGERATION = 1.5  # Lets a cluster that has split find its other half within a few frames.
+_FEWEST_TO_EXAGGERATE = 500  # With fewer points, it presses each cluster into a single dot.
 _RATE_PER_POINT = 0.3
 _UMAP_EPOCHS = 40
 _UMAP_RATE = 0.3
@@ -37,7 +38,7 @@ def _tsne(points: Floats, start: Floats) -> Floats:
     affinities, _ = embeddings.tsne_affinities(points, _PERPLEXITY)
     xy = TSNEEmbedding(start, affinities, negative_gradient_method="bh").optimize(
         _TSNE_STEPS,
-        exaggeration=_EXAGGERATION,
+        exaggeration=_EXAGGERATION if len(points) >= _FEWEST_TO_EXAGGERATE else 1,
         learning_rate=_RATE_PER_POINT * len(points),
         theta=embeddings.THETA,
     )

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.spatial import procrustes
+from scipy.spatial import distance_matrix, procrustes
 from sklearn.metrics import silhouette_score
 
 from gdvm.analysis.diagnosis import is_empty
@@ -17,6 +17,14 @@ def test_clusters_form_as_the_classes_part_and_the_projection_then_holds_still()
     assert silhouette_score(maps[1], LABELS) < 0.05
     assert silhouette_score(maps[-1], LABELS) > 0.7
     assert procrustes(maps[-2], maps[-1])[2] < 0.02
+
+
+def test_a_few_points_in_clear_clusters_do_not_merge_into_dots():
+    mu, xy = (NOISE + 8 * np.eye(8)[LABELS])[:29], None
+    for _ in range(30):
+        xy = next_projection("tsne", mu, xy)
+    to_nearest = np.sort(distance_matrix(xy, xy), axis=1)[:, 1]
+    assert np.median(to_nearest) > np.ptp(xy) / 100  # Three pixels of a panel.
 
 
 def test_a_projection_keeps_the_arrangement_of_the_one_before():
