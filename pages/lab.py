@@ -39,7 +39,7 @@ with turns.take(patience=10):
             landscape.button(form)
         if named is None:
             page.folded(form)
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, key="lab-footer"):
             page.projector_button(form)
             if named is None:
                 share.button(form)

@@ -37,7 +37,7 @@ PARAMETERS = {
     ),
     **IN_LAB,
     "keep_weight": Setting(True, hint="The dimension slider moves β, so that β ÷ d stays."),
-    "steer": Setting(False, "Steer β", "β acts on the running model."),
+    "steer": Setting(False, "Steer β", "If on, β changes in mid-run."),
     **{key: Setting(False, f"Add {KINDS[key].name}", KINDS[key].hint) for key in OPTIONAL_KINDS},
     "arms": Setting(",".join(DEFAULT_KINDS), hint="The panels, each as in cnn:dropout=0.2."),
     "measure": Setting(

@@ -28,12 +28,16 @@ def test_the_scatters_keep_their_room_beside_is_it_luck(page, server, arms, leas
     page.goto(f"{server.url}?n_train=20&epochs=1&latent_dim={latent_dim}&arms={arms}&luck=true")
     expect(page.locator(".luck [role=status] p")).to_have_count(arms.count(","))
     check_room(page, least)
-    page.get_by_role("button", name="Projector").dispatch_event("click")
+    for name in ("Projector", "Share"):
+        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Projector").click()
     expect(page.get_by_role("button", name="Leave projector")).to_be_visible()
     for width, height in ((1280, 720), (1024, 768)):
         page.set_viewport_size({"width": width, "height": height})
         expect(page.locator(".large .luck [role=status] p")).to_have_count(arms.count(","))
         check_room(page, least)
+        row, button = (page.locator(part).bounding_box() for part in (".transport", ".play"))
+        assert row["height"] < 2 * button["height"]
 
 
 def test_the_reader_chooses_the_curves_and_unfolds_the_findings(page, server):

@@ -57,9 +57,10 @@ export class Transport {
     const scrub = () => this.seek(Math.min(this.scrubber.valueAsNumber, this.last), false);
     this.scrubber = el("input", { type: "range", min: 0, value: 0, ariaLabel: "Frame", oninput: act(scrub) });
     this.epoch = el("span", { className: "epoch" });
+    this.device = el("span", { className: "device" });
     this.state = el("span");
     this.progress = el("progress", { max: 1, value: 0, ariaLabel: "Training" });
-    this.training = el("div", { className: "training quiet" }, this.state, this.progress);
+    this.training = el("div", { className: "training quiet" }, this.device, this.state, this.progress);
     this.badge = el("strong", { title: "Trained beforehand with these settings. A live run’s numbers can differ a little." });
     this.live = el("button", { onclick: goLive }, "Train it live");
     this.recorded = el("div", { className: "recorded", hidden: true }, this.badge, this.live);
@@ -121,7 +122,8 @@ export class Transport {
     Object.assign(this.scrubber, { max: steps.length - 1, value: index, ariaValueText: epoch });
     setText(this.epoch, epoch);
     const [share, state] = trainingState(training);
-    setText(this.state, `${training.run.device} · ${state}`);
+    setText(this.device, `${training.run.device} · `);
+    setText(this.state, state);
     Object.assign(this.progress, { value: share, hidden: Boolean(training.run.watched) });
     this.training.hidden = Boolean(still || training.run.recorded);
     this.recorded.hidden = !this.training.hidden;

@@ -19,6 +19,7 @@ function addSlider(row, model, name, form) {
 
 function render({ model, el: element }) {
   const { player, destroy } = embedInCell(element, model.get("_height"));
+  player.curves.choice.usualCount = 4; // So many fit beside the panels, which then have the height.
   const row = el("div", { style: "display: flex; gap: 24px; padding: 0 4px" });
   if (model.get("_sliders")) player.root.prepend(row);
   const form = Math.random(); // Other cells have sliders too.
