@@ -275,7 +275,8 @@ def live(
     """
     is_averaged = settings.get("kl_reduction", "mean") == "mean"  # Only then does d weaken KL.
     latent_dim = settings.get("latent_dim") if is_averaged else None
-    recipe = Recipe.from_dict(presets.preset("live", data, latent_dim=latent_dim) | settings)
+    defaults = presets.preset("live", data, latent_dim=latent_dim, head=settings.get("head"))
+    recipe = Recipe.from_dict(defaults | settings)
     if arms is None:
         paired = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
         arms = [arm.variant for arm in paired]

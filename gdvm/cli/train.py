@@ -98,7 +98,9 @@ def _recipe(data: str, args: argparse.Namespace) -> Recipe:
     n_train = None if args.n_train is None else check_whole("n_train", args.n_train, 1, 10**7)
     if own.is_own(data) or args.recipe == "auto":
         n_train = n_train or capacity(catalogue.load(data))
-    settings = presets.preset(args.recipe, data, n_train, latent_dim=args.latent_dim)
+    settings = presets.preset(
+        args.recipe, data, n_train, latent_dim=args.latent_dim, head=args.head
+    )
     if own.is_own(data) and args.recipe == "live" and settings["n_train"] > _LIVE_EXAMPLES:
         epochs = round(Recipe().epochs * _LIVE_EXAMPLES / settings["n_train"])
         settings["epochs"] = max(_FEWEST_EPOCHS, epochs)

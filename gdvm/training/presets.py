@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+import numpy as np
+
+from gdvm.analysis.tasks import ZeroShot
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import check_choice
@@ -52,6 +55,8 @@ KL_WEIGHTS = {
 `python -m benchmarks.fairness --weights` chooses them on validation data.
 """
 
+_SHARE_OF_VARIANCE = 0.05
+
 
 def _tuned_rate(data: str, n_train: int) -> Settings:
     """With few examples, a settling rate peaks within a few steps, and that harms the CNN most."""
@@ -67,6 +72,20 @@ def _task_beta(data: Dataset) -> Settings:
 def task_weight(data: Dataset) -> float:
     """The KL weight that suits the loss of this data's task."""
     return kl_weight.weight(_task_beta(data).get("beta", Recipe.beta), Recipe.latent_dim)
+
+
+def _largest_weight(data: Dataset, head: str) -> float:
+    """The most that a default KL weight may be on zero-shot data.
+
+    Under a squared distance, z drops each direction in which the targets' variance is below half
+    the KL weight. Long class vectors vary little in any one direction, least of all uncentred, as
+    the ReLU head has them. So the limit is a share of their largest variance.
+    """
+    assert data.attributes is not None
+    seen = np.isin(np.arange(len(data.classes)), data.pool.y)
+    targets = ZeroShot.describing(data.attributes, seen, rectified=head == "relu").vectors[seen]
+    variance = np.linalg.norm(targets - targets.mean(axis=0), ord=2) ** 2 / len(targets)
+    return float(f"{_SHARE_OF_VARIANCE * variance:.1g}")
 
 
 def sigma_start(data: Dataset) -> Settings:
@@ -117,29 +136,41 @@ def best(data: Dataset, n_train: int) -> Settings:
     return settings | {"epochs": epochs} | _task_beta(data) | sigma_start(data)
 
 
+def _tuned_live(name: str, data: Dataset, n_train: int, latent_dim: int) -> Settings:
+    weight = KL_WEIGHTS.get(name) or task_weight(data)
+    settings = {"beta": kl_weight.beta_for(weight, latent_dim)} | _tuned_rate(name, n_train)
+    if data.task == "zeroshot" and not data.is_images:
+        settings["network"] = "wide"  # A deeper one learns the seen classes and transfers less.
+    return settings
+
+
 def preset(
     name: str,
     data: str,
     n_train: int | None = None,
     loaded: Dataset | None = None,
     latent_dim: int | None = None,
+    head: str | None = None,
 ) -> Settings:
     """The settings that the named recipe gives a `Recipe` on this data set.
 
     `loaded` is the data set, if it is at hand. `live` fits its rate to `n_train`, and `auto` and
-    `best` their epochs. `live` and `auto` fit their β to `latent_dim`.
+    `best` their epochs. `live` and `auto` fit their β to `latent_dim`. On zero-shot data, every
+    recipe lowers a β that would collapse z with this `latent_dim` and `head`.
     """
     loaded = loaded or catalogue.load(data)
     settings = untuned(name, data, n_train, loaded)
-    if latent_dim is not None:
-        latent_dim = SETTINGS["latent_dim"].check("latent_dim", latent_dim)
-    if name == "auto" and latent_dim:
+    if latent_dim is None:
+        latent_dim = settings.get("latent_dim", Recipe.latent_dim)
+    latent_dim = SETTINGS["latent_dim"].check("latent_dim", latent_dim)
+    if name == "auto":
         settings["beta"] = kl_weight.carried(settings["beta"], settings["latent_dim"], latent_dim)
-    if name != "live":
-        return settings
-    weight = KL_WEIGHTS.get(data) or task_weight(loaded)
-    beta = kl_weight.beta_for(weight, latent_dim or Recipe.latent_dim)
-    return settings | {"beta": beta} | _tuned_rate(data, settings["n_train"])
+    if name == "live":
+        settings |= _tuned_live(data, loaded, settings["n_train"], latent_dim)
+    if loaded.task == "zeroshot":
+        limit = _largest_weight(loaded, head or settings.get("head", Recipe.head))
+        settings["beta"] = min(settings["beta"], kl_weight.beta_for(limit, latent_dim))
+    return settings
 
 
 def untuned(

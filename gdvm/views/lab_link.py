@@ -161,14 +161,15 @@ class LabLink(Link):
             check_choice("data", name, catalogue.CATALOGUE)  # Loading reports missing files.
 
     def defaults(self, values: Values) -> dict[str, Any]:
-        """The controls' defaults come from the chosen recipe, for the data, size and dimension."""
-        declared, latent_dim = super().defaults(values), values.get("latent_dim")
+        """The controls' defaults come from the chosen recipe, for the data, size and model."""
+        declared = super().defaults(values)
+        latent_dim, head = values.get("latent_dim"), values.get("head")
         values = declared | dict(values)
         if not (data := self.data(values)):
             return declared
         most = len(data.pool.y)
         n_train = min(values["n_train"], most)
-        preset = presets.preset(values["recipe"], values["data"], n_train, data, latent_dim)
+        preset = presets.preset(values["recipe"], values["data"], n_train, data, latent_dim, head)
         from_recipe = {name: preset[name] for name in IN_LAB if name in preset and name != "data"}
         return declared | from_recipe | {"n_train": min(DEFAULTS["n_train"], most)}
 
@@ -208,8 +209,8 @@ class LabLink(Link):
             after["beta"] = kl_weight.carried(values["beta"], values["latent_dim"], value)
         if name == "data":
             after |= self._fit_data(values, after)
-        if name in ("data", "recipe", "n_train"):
-            after |= self._follow_recipe(values, after, keep_edits=name == "n_train")
+        if name in ("data", "recipe", "n_train", "head"):
+            after |= self._follow_recipe(values, after, keep_edits=name in ("n_train", "head"))
         if name == "arms":  # The new list has all the panels.
             after |= dict.fromkeys(OPTIONAL_KINDS, False)
         if name not in ("beta", "arms", *OPTIONAL_KINDS):

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from gdvm import Recipe, Trainer
+from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
 from gdvm.training import presets
+from gdvm.views.lab_link import LabLink
 
 
 @pytest.fixture(scope="module")
@@ -25,14 +27,43 @@ def long_vectors():
     return Dataset(tuple(map(str, range(30))), seen, unseen, unseen, attributes=attributes)
 
 
+def accuracy(data, name, **named):
+    defaults = presets.preset(name, "long", 480, data, named.get("latent_dim"), named["head"])
+    trainer = Trainer(Recipe(**defaults | named), "cpu", data=data)
+    while not trainer.finished:
+        trainer.step()
+    return trainer.frame().metrics["accuracy"]
+
+
 @pytest.mark.parametrize("head", ["linear", "relu"])
 @pytest.mark.parametrize("variant", ["cnn", "gdvm"])
 def test_six_unseen_classes_with_long_vectors_are_recognised(long_vectors, variant, head):
-    settings = presets.preset("auto", "long", 480, long_vectors)
-    trainer = Trainer(Recipe(**settings, variant=variant, head=head), "cpu", data=long_vectors)
-    while not trainer.finished:
-        trainer.step()
-    assert trainer.frame().metrics["accuracy"] > 0.8
+    assert accuracy(long_vectors, "auto", variant=variant, head=head) > 0.8
+    assert accuracy(long_vectors, "live", variant=variant, head=head, latent_dim=16) > 0.7
+
+
+def test_the_best_recipe_learns_in_few_dimensions_with_the_relu_head(long_vectors):
+    assert accuracy(long_vectors, "best", head="relu", latent_dim=4, epochs=40) > 0.4
+
+
+def test_the_labs_default_beta_follows_the_head_and_a_named_beta_stays(long_vectors, monkeypatch):
+    monkeypatch.setattr(catalogue, "load", lambda name: long_vectors)
+    link = LabLink()
+    linear = link.require({"data": "fashion-dyed"})
+    relu = link.edit(linear, "head", "relu")
+    assert relu["beta"] == link.require({"data": "fashion-dyed", "head": "relu"})["beta"]
+    assert relu["beta"] < linear["beta"] / 2
+    assert link.edit(relu, "head", "linear")["beta"] == linear["beta"]
+    named = link.edit(link.require({"data": "fashion-dyed", "beta": 0.5}), "head", "relu")
+    assert link.comparison(named).recipes[-1].beta == 0.5
+
+
+@pytest.mark.parametrize("head", ["linear", "relu"])
+def test_short_vectors_keep_each_recipes_beta(head):
+    betas = {
+        name: presets.preset(name, "fashion-dyed", head=head)["beta"] for name in presets.NAMES
+    }
+    assert betas == {"live": 0.01, "auto": 0.01, "paper": 0.01, "best": 0.03}
 
 
 @pytest.mark.parametrize("head", ["linear", "relu"])
