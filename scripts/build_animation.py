@@ -14,7 +14,7 @@ from tests.harness.browser import chromium, new_page
 from tests.harness.server import ROOT, serve
 
 TARGET = ROOT / "docs" / "lab.gif"
-WIDTH, PICTURES, SECONDS = 680, 25, 5
+WIDTH, PICTURES, SECONDS = 680, 22, 5
 LARGEST = 750_000  # Bytes.
 
 DRAW = """async ([modules, count, width]) => {
