@@ -26,7 +26,7 @@ def test_the_opening_recording_answers_an_example_a_drawing_and_unfamiliar_input
     page.locator(".panel").first.wait_for()
     page.get_by_role("button", name="Test an input").click()
     before, answers = landed(page), page.locator(".answer")
-    expect(page.locator(".answers")).to_contain_text("The networks of epoch 40 answer.")
+    expect(page.locator(".answers")).to_contain_text("The answers are from epoch 40.")
     expect(answers).to_contain_text(["CNN: 6 (", "GDVM: 6 ("])
     page.get_by_label("Rotate").fill("180")
     expect(answers.last).not_to_contain_text("GDVM: 6 (")

@@ -93,6 +93,7 @@ def test_a_teachers_link_opens_large_with_its_controls_and_the_run_replays_from_
     expect(live.last).to_have_attribute("data-frame", str(last))
     page.get_by_label("Speed").first.select_option("8")
     expect(live.first).to_have_attribute("data-frame", str(last))
+    assert live.first.locator(".panel canvas").first.bounding_box()["height"] >= 220
     drawn = page.evaluate("view.reel.frames.at(-1).arms[1]")
     frame = store.frame(run.arms[1], run.steps[-1])
     xy, variances = np.reshape(drawn["xy"], (-1, 2)), np.reshape(drawn["covariance"], (-1, 3))

@@ -230,10 +230,10 @@ export class Poke {
     if (failed) return failed.answer.error;
     if (!reel.complete || reel.failed) return `The networks answer once trained, at ${last}.`;
     if (!this.answered(this.reply)) return "Waiting for the networks…";
-    if (!this.isAtEnd) return `The networks of ${last} answer, so only that frame marks the input.`;
+    if (!this.isAtEnd) return `The answers are from ${last}, so only that frame marks the input.`;
     const onMap = [...reel.run.arms.keys()].some((k) => reel.map(k, reel.frames.length - 1));
     const sentences = [
-      `The networks of ${last} answer.`,
+      `The answers are from ${last}.`,
       onMap &&
         "On a t-SNE or UMAP, an input is put among its five nearest points in the latent space.",
       reel.planes.chosen && "The input is projected onto the plane, and may lie far from it.",

@@ -137,7 +137,7 @@ def projector_button(form: LabForm) -> None:
 
 def projector_bar(form: LabForm, shown: view.Shown | None, row: Sequence[str]) -> None:
     """Draw the data set's name, the controls and the button that leaves projector mode."""
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False)
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False)
     if shown and "data" not in row:
         title = shell.plain(catalogue.title(shown.run.recipe.data))
         bar.markdown(f"**{title}**", width="stretch" if shell.is_narrow() else "content")
