@@ -118,7 +118,9 @@ def _table_inputs(
         for step, column in zip(steps, used, strict=True)
     ]
     row_notes: _RowNotes = defaultdict(list)
-    for step, feature in zip(steps, columns, strict=True):
+    for step, column, feature in zip(steps, used, columns, strict=True):
+        if not choices.decimal:
+            model_columns.check_decimal_mark(step, column, feature, table)
         for row, note in _unusual_values(step, feature, table, notes).items():
             if len(row_notes[row]) < _MOST_ROW_NOTES or "far outside" in note:
                 row_notes[row].append(note)
@@ -175,8 +177,8 @@ def _pixel_rows(
     layout = pixels.PixelLayout(**preprocessing["pixels"]) if preprocessing.get("pixels") else None
     count = layout.channels * layout.side**2 if layout else channels * side**2
     lineup, columns = _numeric_columns(preprocessing, table, count, choices, notes)
-    layout = layout or pixels.layout(columns, wanted=True)
-    assert layout
+    if layout is None:
+        return lineup, pixels.of_separate_rows(columns, side, channels)
     if (peak := max(feature.values.max() for feature in columns)) > 1.5 * layout.white:
         notes.warnings.append(_brightness_warning(table.name, peak, layout.white))
     return lineup, pixels.of_rows(columns, layout)

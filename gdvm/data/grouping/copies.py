@@ -6,13 +6,14 @@ gap, and the m neighbours before it are near copies. No distance has to be calle
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import groups
+from gdvm.data.grouping import likeness
 from gdvm.data.grouping.vectors import Vectors
 from gdvm.data.groups import Rows
 
@@ -22,25 +23,43 @@ _FALSE_DISCOVERIES = 0.03
 # A ratio of distances, and the share of the examples that must have such a gap. Real data has
 # some loose clumps by nature: a third of the rows of the UCI's ionosphere lie in them.
 _GAPS = ((1.15, 0.4), (3.0, 0.04))
+_COMMON = 5  # An input that chance would give this often is no copy.
+_SAME_LABEL = 0.6  # Cohen's κ. Copies share their label, and rows that are only similar do not.
 _PROBES, _LEAF, _TREES = 200, 1000, 4
 
 
-def exact(inputs: Iterable[NDArray[Any]]) -> Rows:
+def _expected_counts(table: NDArray[Any], rows: Rows) -> NDArray[np.float64]:
+    """How often each of `rows` would occur if the table's columns were independent."""
+    expected = np.full(len(rows), float(len(table)))
+    for column in table.T:
+        if not (expected >= _COMMON).any():
+            break
+        _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+        expected *= counts[codes[rows]] / len(table)
+    return expected
+
+
+def exact(inputs: NDArray[Any]) -> Rows:
     """Group the examples with the same input.
 
-    An input that a twentieth of the examples share is a common case, as in a table of a few
-    categories, and not a copy. Testing on it is fair.
+    An input that a twentieth of the examples share, or that a table of a few categories repeats by
+    chance, is a common case and not a copy. Testing on it is fair.
     """
     first: dict[bytes, int] = {}
     digests = (hashlib.blake2b(x.tobytes(), digest_size=16).digest() for x in inputs)
     copies = np.array([first.setdefault(digest, index) for index, digest in enumerate(digests)])
     common = np.bincount(copies)[copies] > max(10, len(copies) / 20)
+    if inputs.ndim == 2:
+        repeated = np.flatnonzero(groups.has_company(copies))
+        common[repeated] |= _expected_counts(inputs, repeated) >= _COMMON
     return np.where(common, np.arange(len(copies)), copies)
 
 
-def _neighbours(x: Vectors, rows: Rows, among: Rows) -> tuple[Rows, NDArray[Any]]:
+def neighbours(
+    x: Vectors, rows: Rows, among: Rows, most: int = _LARGEST_CLUMP + 1
+) -> tuple[Rows, NDArray[Any]]:
     """The nearest others `among` those given for each of `rows`, and their log distances."""
-    size = min(_LARGEST_CLUMP, len(among) // 4) + 1
+    size = min(most, len(among) // 4 + 1)
     candidates = x[among]
     lengths = np.square(candidates).sum(axis=1)
     nearest, squares = [], []
@@ -102,19 +121,22 @@ def near(x: Vectors, classes: Rows, distinct: Rows) -> Rows:
         return alone
     x = np.ascontiguousarray(x - x.mean(axis=0))
     probes = rng.permutation(distinct)[:_PROBES]
-    distances = _neighbours(x, probes, distinct)[1]
+    nearest, distances = neighbours(x, probes, distinct)
     if (least := _least_gaps(np.diff(distances), x.shape[1])) is None:
         return alone
     class_sizes = np.bincount(classes[distinct], minlength=classes.max() + 1)[classes]
     mates = _before_a_gap(np.diff(distances), least, class_sizes[probes]).sum(axis=1)
     if not len(clumped := np.flatnonzero(mates)):
         return alone
+    pairs = probes[clumped], nearest[clumped, 0]
+    if len(clumped) >= likeness.FEWEST_PAIRS and likeness.of_labels(classes, pairs) < _SAME_LABEL:
+        return alone
     usual_mates = int(np.median(mates[clumped]))
     usual_reach = np.quantile(distances[clumped, mates[clumped] - 1], 0.75)
     first, second = [], []
     for _ in range(_TREES if len(distinct) > _LEAF else 1):
         for leaf in _leaves(x, distinct, rng):
-            nearest, distances = _neighbours(x, leaf, leaf)
+            nearest, distances = neighbours(x, leaf, leaf)
             is_mate = _before_a_gap(np.diff(distances), least, class_sizes[leaf])
             # Clumps that touch show no gap, but are as tight as the others.
             is_mate[:, :usual_mates] |= distances[:, :-1][:, :usual_mates] <= usual_reach

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import groups
-from gdvm.data.grouping import copies, likeness, stretches, vectors
+from gdvm.data.grouping import copies, islands, likeness, stretches, vectors
 from gdvm.data.grouping.vectors import Vectors
 from gdvm.data.groups import Rows
 
@@ -88,7 +88,8 @@ def find(
     certain = exact if identified is None else groups.joined_if_possible(classes, identified, exact)
     known = certain
     # An identifier that covers most examples is surer than their likeness.
-    if identified is None or groups.has_company(identified).mean() < 0.5:
+    is_unidentified = identified is None or groups.has_company(identified).mean() < 0.5
+    if is_unidentified:
         known = groups.joined_if_possible(classes, certain, _near_copies(inputs, exact, parts))
     counts = len(rows) - groups.count(exact), groups.count(certain) - groups.count(known)
     orders = {"": rows} if orders is None else orders
@@ -99,4 +100,8 @@ def find(
         blocks = blocks if identified is None else groups.joined(blocks, identified)
         if groups.can_split(classes, blocks):
             return Grouping(groups.joined_if_possible(classes, blocks, known), *counts, name)
-    return Grouping(known, *counts, None)
+    if is_unidentified and not parts.any():
+        by_island = islands.find(inputs.views[0], classes, np.unique(exact))
+        if by_island is not None:
+            known = groups.joined_if_possible(classes, known, by_island)
+    return Grouping(known, counts[0], groups.count(certain) - groups.count(known), None)

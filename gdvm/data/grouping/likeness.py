@@ -7,7 +7,7 @@ from gdvm.data.groups import Mask, Rows
 
 Pairs = tuple[Rows, Rows]
 
-_FEWEST_PAIRS, _MOST_PAIRS = 8, 2000
+FEWEST_PAIRS, _MOST_PAIRS = 8, 2000
 _STANDARD_ERRORS = 4
 
 
@@ -30,7 +30,7 @@ def pairs_within(groups: Rows) -> Pairs:
 
 def of_inputs(residuals: Vectors, pairs: Pairs, columns: Mask | slice = slice(None)) -> float:
     """The correlation between the two sides of the pairs, or 0 if chance could explain it."""
-    if len(pairs[0]) < _FEWEST_PAIRS:
+    if len(pairs[0]) < FEWEST_PAIRS:
         return 0.0
     first, second = (residuals[rows[:: 1 + len(rows) // _MOST_PAIRS]][:, columns] for rows in pairs)
     products = (first * second).sum(axis=1)
@@ -42,7 +42,7 @@ def of_inputs(residuals: Vectors, pairs: Pairs, columns: Mask | slice = slice(No
 def of_labels(classes: Rows, pairs: Pairs) -> float:
     """Cohen's κ of the pairs' classes: 1 if they always agree, and 0 if only by chance."""
     first, second = classes[pairs[0]], classes[pairs[1]]
-    if len(first) < _FEWEST_PAIRS:
+    if len(first) < FEWEST_PAIRS:
         return 0.0
     chance = np.square(np.bincount(classes) / len(classes)).sum()
     return float(((first == second).mean() - chance) / max(1 - chance, 1e-9))

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdvm.data.own import spellings, vectorizer, vocabulary
-from gdvm.data.own.choices import Choices
+from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import dates, header, numbers
 from gdvm.data.own.formats.known_rows import ModelChoices
 from gdvm.data.own.import_notes import ImportNotes, counted, listed
@@ -101,19 +102,45 @@ def match(preprocessing: Preprocessing, table: RawTable, notes: ImportNotes) -> 
     return columns
 
 
+def _implausible_rows(step: vectorizer.Step, values: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The rows whose values are far from those in training, or a tenth of a positive minimum."""
+    too_small = np.flatnonzero((step["low"] > 0) & (values < step["low"] / 10))
+    return np.union1d(vectorizer.far_rows(step, values), too_small)
+
+
 def _mark_that_fits(step: vectorizer.Step, column: Column, table: RawTable) -> str | None:
-    """The decimal mark that puts cells like 1,234 clearly nearer to the training range, if any."""
+    """The decimal mark that makes more cells like 1,234 plausible, if there is one."""
     if not isinstance(column.content, str) or (table.decimal and "," not in column.content):
         return None
     point, comma = (numbers.parse(column, mark, table).values for mark in ".,")
     differs = np.abs(point - comma) > 0
-    by_point, by_comma = (
-        np.abs(values - np.clip(values, step["low"], step["high"])).sum()
-        for values in (point[differs], comma[differs])
-    )
-    if min(by_point, by_comma) >= max(by_point, by_comma) / 2:
+    by_point, by_comma = (len(_implausible_rows(step, v[differs])) for v in (point, comma))
+    if by_point == by_comma:
         return None
     return "." if by_point < by_comma else ","
+
+
+def check_decimal_mark(
+    step: vectorizer.Step, column: Column, feature: features.Feature, table: RawTable
+) -> None:
+    """Refuse a cell like 1.234 if the rest of the file and the training range disagree on it.
+
+    Otherwise its value would depend on the rows that came with it.
+    """
+    if "categories" in step or not len(rows := _implausible_rows(step, feature.values)):
+        return
+    for row, text in zip(rows, column.take(rows).texts(), strict=True):
+        cell = numbers.parse_cell(text)
+        if cell is None or cell.point is None or cell.comma is None or cell.point == cell.comma:
+            continue
+        if len(_implausible_rows(step, np.array([cell.point, cell.comma]))) == 1:
+            raise Ambiguous(
+                f"{table.row(int(row))}: {text!r} in column {column.name!r} is written like "
+                f"{feature.values[row]:g}, but the training values were {step['low']:g} to "
+                f"{step['high']:g}. Say whether the decimal mark is a point or a comma.",
+                "decimal",
+                ".,",
+            )
 
 
 def _lone_number(text: str) -> float:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gdvm.data.groups import Mask, Rows, hold_out
 from gdvm.data.own import vocabulary
+from gdvm.data.own.inference import labels
 from gdvm.data.own.raw_table import Column
 from gdvm.data.own.vocabulary import TEST, TRAIN, VALIDATION
 from gdvm.data.sampling import stratified_order
@@ -24,12 +25,21 @@ class Division(NamedTuple):
 
 
 def parts_in(column: Column) -> list[int] | None:
-    """Each row's part, if the column says "train" or "test" for every row. Otherwise None."""
-    if not vocabulary.is_split_column(column.name):
+    """Each row's part, if the column says "train" or "test" for every row, or flags one part."""
+    if (flagged := vocabulary.flagged_part(column.name)) is not None and labels.is_flag(column):
+        yes, no = (TRAIN, TEST) if flagged == TRAIN else (flagged, TRAIN)
+        parts = [yes if labels.is_yes(text) else no for text in column.texts()]
+        # If most rows are "valid", the column is about their validity.
+        return parts if len(parts) / 2 <= parts.count(TRAIN) < len(parts) else None
+    if any(vocabulary.part(text) is None for text in column.texts(1)):
         return None
     texts = column.texts()
     meanings = {text: vocabulary.part(text) for text in set(texts)}
-    return None if None in meanings.values() else [meanings[text] or TRAIN for text in texts]
+    parts_named = set(meanings.values())
+    is_split = vocabulary.is_split_column(column.name) or {TRAIN} < parts_named
+    if None in parts_named or not is_split:
+        return None
+    return [meanings[text] or TRAIN for text in texts]
 
 
 def _sample_classes(y: Rows, among: Mask, rng: np.random.Generator) -> Mask:

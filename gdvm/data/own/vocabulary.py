@@ -78,5 +78,11 @@ def is_split_column(name: str) -> bool:
     return name.lower() in ("split", "set", "subset", "partition", "usage", "part", "dataset")
 
 
+def flagged_part(name: str) -> int | None:
+    """The part that a column of yes and no marks, if it is named like "is_test" or "train_set"."""
+    others = [word for word in words(name) if word not in _PARTS]
+    return part(name) if others and {*others} <= {"is", "in", "set", "split", "image"} else None
+
+
 def is_about_attributes(name: str) -> bool:
     return any(word.startswith(("attr", "predicate")) for word in words(name))

@@ -79,6 +79,26 @@ def test_the_inputs_do_not_depend_on_the_order_of_named_columns(seed, has_header
         assert (asked(how, table[:, :-1]).x == x).all()
 
 
+def test_an_ambiguous_number_is_read_by_the_training_range_or_refused_in_any_batch():
+    rows = [[str(1000 + 9 * n), "1", "uv"[n % 2]] for n in range(ROWS)]
+    how, x = trained(written([["grams", "depth", "label"], *rows]))
+    head, row = ["grams", "depth"], ["1.234", "1"]
+    for others in ([], [["1.000", "2,5"]]):
+        assert (asked(how, [head, row, *others], ";").x[0] == x[26]).all()
+    with_points = [head, row, ["1000", "2.5"]]
+    with pytest.raises(own.Ambiguous, match="training values were"):
+        asked(how, with_points, ";")
+    assert asked(how, with_points, ";", decimal=".").x[0, 0] < x[:, 0].min()
+
+
+def test_a_row_of_pixels_is_scaled_by_itself_for_a_catalogue_model():
+    how = catalogue.preprocessing("mnist-small")
+    digits = catalogue.load("mnist-small").validation.x[:2]
+    first, second = digits.reshape(2, -1)
+    new = asked(how, [[f"pixel{n}" for n in range(len(first))], first / 255, second])
+    assert (new.x == digits).all()
+
+
 NUMBERS = [[f"{n % 7}.5", f"{n * 3 % 11}.25", "uv"[n % 2]] for n in range(30)]
 
 

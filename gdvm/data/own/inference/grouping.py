@@ -123,7 +123,7 @@ def _identifier_note(identifier: Identifier, choices: Choices) -> str:
         why = "it is an identifier that repeats"
     elif identifier.likeness:
         why += " and resemble each other"
-    shared = repr(key.name) if key.is_column else f"part of their path, such as {key.name!r},"
+    shared = repr(key.name) if key.is_column else f"part of their name, such as {key.name!r},"
     return (
         f"Examples with the same {shared} stay on one side of each split "
         f"({counted(groups.count(key.groups), 'group')}), because {why}."
@@ -186,6 +186,9 @@ def grouped(
     else:
         keys = [key for column in columns if (key := identifiers.of_column(*column))]
         keys += identifiers.of_paths(paths, inputs.classes) if paths else ()
+        for feature, index in columns:
+            if index is None and not paths:
+                keys += identifiers.of_names(feature, inputs.classes)
         chosen = identifiers.find(keys, inputs)
         orders = {
             feature.name: np.argsort(feature.values, kind="stable")

@@ -17,15 +17,16 @@ from gdvm.data.grouping.inputs import Inputs
 from gdvm.data.groups import Rows
 from gdvm.data.own import vocabulary
 from gdvm.data.own.choices import NO_GROUPS, Ambiguous
+from gdvm.data.own.formats import dates
 from gdvm.data.own.import_notes import listed
 from gdvm.data.own.inference.features import Feature
 
 _FEWEST_VALUES = 10  # Fewer make a category, unless its name or a strong likeness says otherwise.
 _FEWEST_IN_DOUBT, _SMALL_GROUP = 20, 20
-_ALIKE, _VERY_ALIKE = 0.2, 0.7
-_SAME_LABEL, _ALWAYS_SAME_LABEL = 0.6, 0.95
+_ALIKE, _CLEARLY_ALIKE, _VERY_ALIKE = 0.2, 0.45, 0.7
+_OFTEN_SAME_LABEL, _SAME_LABEL, _ALWAYS_SAME_LABEL = 0.2, 0.6, 0.95
 _TOKEN = re.compile(r"[^\W_]+")
-_MOST_TOKENS = 6
+_MOST_TOKENS, _SAMPLE = 6, 500
 _ROBOFLOW = re.compile(r"\.rf\.[0-9a-f]+$")
 
 
@@ -40,7 +41,13 @@ class Key(NamedTuple):
     input_index: int | None = None
     """The column's index among the inputs, if it would be an input."""
     next_values: likeness.Pairs | None = None
-    """For numbers: pairs of examples whose values are next to each other."""
+    """For numbers and dates: pairs of examples whose values are next to each other."""
+    blanks: int = 0
+    """The number of examples without a value. Each is a group of its own."""
+
+    @property
+    def n_values(self) -> int:
+        return groups.count(self.groups) - self.blanks
 
 
 class Identifier(NamedTuple):
@@ -64,11 +71,23 @@ def of_column(feature: Feature, input_index: int | None) -> Key | None:
     if groups.count(by_value) == len(values) or np.bincount(by_value).max() > len(values) / 2:
         return None
     next_values = None
-    if feature.categories is None:
+    if feature.categories is None or dates.are_dates(feature.categories[:50]):
         leaders = np.unique(by_value)
         leaders = leaders[np.argsort(values[leaders])]
         next_values = leaders[:-1], leaders[1:]
-    return Key(feature.name, by_value, is_named, True, input_index, next_values)
+    blanks = int(np.isnan(values).sum())
+    return Key(feature.name, by_value, is_named, True, input_index, next_values, blanks)
+
+
+def of_names(feature: Feature, classes: Rows) -> Iterator[Key]:
+    """Keys from a column that names each row as a file would be named, such as S01_trial3."""
+    names = feature.categories or ()
+    first = names[:_SAMPLE]
+    beginnings = {tuple(_TOKEN.findall(PurePosixPath(name).stem)[:-1]) for name in first}
+    is_composed = 1 < len(beginnings) < 0.9 * len(first) and not any(" " in name for name in first)
+    if is_composed and len(names) > len(classes) / 2 and not dates.are_dates(first):
+        cells = [names[int(code)] if code >= 0 else "" for code in feature.values]
+        yield from of_paths(cells, classes)
 
 
 def of_paths(paths: Sequence[str], classes: Rows) -> Iterator[Key]:
@@ -110,7 +129,7 @@ def _judged(key: Key, inputs: Inputs) -> Identifier:
 
 
 def _is_identifier(candidate: Identifier, classes: Rows) -> bool:
-    key, values = candidate.key, groups.count(candidate.key.groups)
+    key, values = candidate.key, candidate.key.n_values
     if candidate.shares_labels and values < 2 * len(np.unique(classes)):
         return False  # Another spelling of the label, such as class_id.
     if key.is_named:
@@ -124,12 +143,16 @@ def _is_identifier(candidate: Identifier, classes: Rows) -> bool:
 
 
 def _refuse_doubtful(candidates: Sequence[Identifier], classes: Rows) -> None:
-    """Refuse an input with many values that has only half the marks of an identifier."""
+    """Refuse a column with many values that has only half the marks of an identifier."""
     for candidate in candidates:
-        key, values = candidate.key, groups.count(candidate.key.groups)
+        key, values = candidate.key, candidate.key.n_values
+        # The more alike its rows are, the less their labels need to agree.
+        least = _SAME_LABEL if candidate.likeness else _ALWAYS_SAME_LABEL
+        least = _OFTEN_SAME_LABEL if candidate.likeness >= _CLEARLY_ALIKE else least
         if (
-            key.input_index is not None
-            and candidate.agreement >= (_SAME_LABEL if candidate.likeness else _ALWAYS_SAME_LABEL)
+            key.is_column
+            and (key.input_index is not None or candidate.likeness)
+            and candidate.agreement >= least
             and values >= max(_FEWEST_IN_DOUBT, 5 * len(np.unique(classes)))
             and groups.has_company(key.groups).mean() > 0.5
         ):

@@ -4,40 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from gdvm.data.own import splits, vocabulary
+from gdvm.data.own import vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats.files import File
 from gdvm.data.own.import_notes import ImportNotes, listed
-from gdvm.data.own.inference import labels, manifest
+from gdvm.data.own.inference import manifest
 from gdvm.data.own.inference.folders import LabelledFile
 from gdvm.data.own.raw_table import Column, RawTable
 
 FOLDER = "folder"
 """The choice of label that means the images' folders, unless a column has this name."""
 
-_GEOMETRY = {
-    *("width", "height", "size", "channels", "format", "w", "h", "x", "y"),
-    *("xmin", "xmax", "ymin", "ymax", "left", "top", "right", "bottom"),
-}
-"""Words in the names of columns that give an image's size or a bounding box."""
-
 _Naming = Mapping[RawTable, Column]
 """Tables, each with its column of file names."""
-
-
-def _possible_labels(table: RawTable, names: Column) -> list[Column]:
-    """The columns that could be labels. Several nameless columns of numbers are bounding boxes."""
-    columns = [
-        column
-        for column in table.columns
-        if column is not names
-        and not (splits.parts_in(column) or vocabulary.is_identifier(column.name))
-        and _GEOMETRY.isdisjoint(vocabulary.words(column.name))
-        and labels.could_be_label(column)
-    ]
-    if table.header is False and len(table.columns) > 2:
-        return list(filter(labels.holds_words, columns))
-    return columns
 
 
 def _are_numbered(folders: set[str]) -> bool:
@@ -59,7 +38,7 @@ def _beside_folders(
     for table, names in naming.items():
         matches = (index.find(text, PurePosixPath(table.name)) for text in names.texts())
         folders = [folder_of.get(files[0].path) if files else "" for files in matches]
-        columns = _possible_labels(table, names)
+        columns = manifest.possible_labels(table, names)
         of_classes = [c.name for c in table.columns if set() < {*c.texts()} - {""} <= classes]
         repeating = [c for c in columns if _is_renaming(c.texts(), folders)]
         if of_classes and None in folders:  # It labels images that lie in no class's folder.

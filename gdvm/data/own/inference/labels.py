@@ -30,6 +30,10 @@ class Labelling(NamedTuple):
     """The order of the classes, if they are columns."""
 
 
+def is_yes(text: str) -> bool:
+    return text.lower() in _YES
+
+
 def is_flag(column: Column) -> bool:
     """Whether the column holds only yes and no, in any of their spellings."""
     words = _YES | _NO | {"?"}
@@ -226,7 +230,7 @@ def _from_flags(table: RawTable, columns: Sequence[Column], task: str | None) ->
         texts = column.texts()
         blank_is_unknown = any(text.lower() in _NO for text in set(texts) - {""})
         for row, text in enumerate(texts):
-            if text.lower() in _YES:
+            if is_yes(text):
                 names_by_row[row].append(column.name)
             elif text == "?" or (blank_is_unknown and not text):
                 unknown.add(row)

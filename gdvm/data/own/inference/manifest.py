@@ -5,14 +5,23 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import numpy as np
+
+from gdvm.data import groups
 from gdvm.data.own import splits, vocabulary
-from gdvm.data.own.choices import Choices
+from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import parquet
 from gdvm.data.own.formats.files import File
-from gdvm.data.own.import_notes import ImportNotes
+from gdvm.data.own.import_notes import ImportNotes, listed
 from gdvm.data.own.inference import labels
 from gdvm.data.own.inference.folders import LabelledFile
 from gdvm.data.own.raw_table import Column, RawTable, row_numbers
+
+_GEOMETRY = {
+    *("width", "height", "size", "channels", "format", "w", "h", "x", "y"),
+    *("xmin", "xmax", "ymin", "ymax", "left", "top", "right", "bottom"),
+}
+"""Words in the names of columns that give an image's size or a bounding box."""
 
 
 def _part(path: PurePosixPath) -> int | None:
@@ -79,6 +88,38 @@ def label_columns(table: RawTable, names: Column, choices: Choices) -> list[Colu
     )
 
 
+def possible_labels(table: RawTable, names: Column) -> list[Column]:
+    """The columns that could be labels. Several nameless columns of numbers are bounding boxes."""
+    columns = [
+        column
+        for column in table.columns
+        if column is not names
+        and not (splits.parts_in(column) or vocabulary.is_identifier(column.name))
+        and _GEOMETRY.isdisjoint(vocabulary.words(column.name))
+        and labels.could_be_label(column)
+    ]
+    if table.header is False and len(table.columns) > 2:
+        return list(filter(labels.holds_words, columns))
+    return columns
+
+
+def _only_label(
+    table: RawTable, names: Column, others: Sequence[Column], notes: ImportNotes
+) -> list[Column]:
+    """The label, where no name points to it. Raises `Ambiguous` if several columns could be it."""
+    possible = [column for column in possible_labels(table, names) if column in others]
+    divisions = {groups.from_keys(np.array(column.texts())).tobytes() for column in possible}
+    if len(divisions) > 1:
+        options = [column.name for column in possible]
+        raise Ambiguous(
+            f"Several columns of {table.name} could label the images. Choose the label from "
+            f"{listed(options, 20)}.",
+            "label",
+            options,
+        )
+    return labels.guess(table, possible or others, notes)
+
+
 def read(
     table: RawTable, names: Column, index: Index, choices: Choices, notes: ImportNotes
 ) -> Listing:
@@ -90,7 +131,7 @@ def read(
     ]
     others = [column for column in others if column.unused_reason != parquet.NAMES_FILES]
     columns = label_columns(table, names, choices)
-    columns = columns or (others if len(others) == 1 else labels.guess(table, others, notes))
+    columns = columns or (others if len(others) == 1 else _only_label(table, names, others, notes))
     labelling = labels.read(table, columns, choices, notes)
     table_path, given = PurePosixPath(table.name), next(iter(split_columns.values()), None)
     labelled = []

@@ -97,6 +97,24 @@ def of_rows(features: Sequence[Feature], pixel_layout: PixelLayout) -> NDArray[n
     return pixel_layout.arranged(rows)
 
 
+def of_separate_rows(features: Sequence[Feature], side: int, channels: int) -> NDArray[np.uint8]:
+    """Convert rows of pixels whose layout is not known, judging each row by itself.
+
+    A row takes the usual range that holds it, and the arrangement that makes it smoother.
+    """
+    pictures = []
+    for number, row in enumerate(np.stack([feature.values for feature in features], axis=1), 1):
+        if (white := white_of(row.min(), row.max())) is None:
+            raise InputError(
+                f"Example {number} has values from {row.min():g} to {row.max():g}. Give pixels "
+                "from 0 to 255 or to 1."
+            )
+        grids = [PixelLayout(side, channels, mixed, white).arranged(row) for mixed in (False, True)]
+        smoothest = min(grids, key=lambda grid: np.abs(np.diff(grid, axis=1)).sum())
+        pictures.append(_to_uint8(smoothest, white))
+    return np.concatenate(pictures)
+
+
 def of_array(x: NDArray[Any], name: str, deep_white: float | None = None) -> NDArray[np.uint8]:
     """Convert images with channels first, last or absent to (n, height, width, channels).
 

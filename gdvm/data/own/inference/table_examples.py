@@ -107,7 +107,7 @@ def read(title: str, files: Sequence[File], choices: Choices, notes: ImportNotes
         notes.info.append("The first row is data, so the columns are known by their numbers.")
     table_preview, usable = table_fields(table), []
     for column in table.columns:
-        if column.name not in choices.label and (given := splits.parts_in(column)):
+        if column.name not in (*choices.label, *choices.use) and (given := splits.parts_in(column)):
             parts = np.array(given, np.int8)
             notes.left_out.append(Omitted(column.name, "says which rows are for testing"))
         else:

@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image, ImageEnhance
+from scipy.spatial.distance import cdist
 from sklearn import datasets
 from sklearn.neighbors import KNeighborsClassifier
 
 from gdvm.data import catalogue, own
 from gdvm.data.own import datasets as own_datasets
+from gdvm.studies.scorespace import sources
+from gdvm.studies.scorespace.splits import folds
 from gdvm.training import examples
 from gdvm.training.recipe import Recipe
 
@@ -297,3 +300,88 @@ def test_a_users_split_that_mixes_neighbours_in_time_is_kept_with_a_warning():
         parsed = read(drifting().assign(split=np.where(is_test, "test", "train")))
         assert sorted(parsed.divide("2").test) == list(rows[is_test])
         assert any("mixes neighbours" in text for text in parsed.warnings) == is_mixed
+
+
+@pytest.mark.parametrize(("count", "rows"), [(24, 100), (40, 30)])
+def test_shuffled_subjects_with_many_rows_are_grouped_without_an_identifier(count, rows):
+    table, _ = subjects(count, rows, noise=0.35)
+    assert memorised(read(table, group="none")) > 0.95
+    assert memorised(read(table)) < 0.62
+
+
+def test_a_shuffled_time_series_without_a_time_column_is_not_memorised():
+    table = drifting(memory=1.0).sample(frac=1, random_state=0)
+    assert memorised(read(table, group="none")) > 0.85
+    assert memorised(read(table)) < 0.62
+
+
+def test_classes_of_a_few_clusters_are_not_grouped():
+    x, cluster = datasets.make_blobs(900, 8, centers=8, random_state=0)
+    assert not read(frame(x, cluster % 2)).grouping
+
+
+def test_rows_that_are_only_similar_and_differ_in_label_are_not_grouped():
+    table, _ = subjects(noise=0.1)  # Like the passengers who share a ticket.
+    assert not read(table.assign(label=np.arange(len(table)) % 2)).grouping
+
+
+def test_rows_of_a_few_small_integers_repeat_by_chance_and_are_no_copies():
+    x = np.random.default_rng(0).integers(3, size=(700, 3))
+    assert not read(frame(x, x.sum(axis=1) > 3)).grouping
+
+
+def test_an_identifier_inside_each_rows_name_groups_the_rows():
+    table, subject = subjects()
+    table.insert(0, "name", [f"phon_R01_S{n:02}_{row}" for row, n in enumerate(subject)])
+    assert is_uncut(read(table), subject)
+
+
+def test_subjects_whose_label_sometimes_changes_are_asked_about():
+    table, subject = subjects(noise=0.7)
+    table["label"] ^= np.arange(len(table)) % 6 == 0
+    with pytest.raises(own.Ambiguous, match="40 values of 'horse'"):
+        read(table.assign(horse=[f"h{n}" for n in subject]))
+
+
+def test_blanks_are_not_counted_as_values_of_an_identifier():
+    table, _ = subjects(noise=100)
+    copy = np.where(np.arange(len(table)) % 5 < 2, "", np.where(table["label"], "open", "shut"))
+    assert [leak.columns for leak in read(table.assign(door=copy)).leaks] == [("door",)]
+
+
+@pytest.mark.parametrize(
+    ("column", "trained", "tested"),
+    [("fold", "train", "eval"), ("is_test", 0, 1), ("IsTrain", True, False), ("is_valid", 0, 1)],
+)
+def test_a_split_column_is_known_by_its_values_or_as_a_flag(column, trained, tested):
+    table, subject = subjects()
+    parsed = read(table.assign(**{column: np.where(subject < 30, trained, tested)}))
+    assert sorted(parsed.divide("1").test) == list(np.flatnonzero(subject >= 30))
+    assert column not in input_names(parsed)
+
+
+def test_a_flag_that_most_rows_are_valid_is_an_input():
+    table, subject = subjects()
+    assert "is_valid" in input_names(read(table.assign(is_valid=subject < 30)))
+
+
+def test_a_table_of_photos_with_several_possible_labels_is_asked_about():
+    files = album(lambda source, copy, number: f"{number}x.png", lambda image, rng: photo(rng))
+    rows = [f"{path},{'ab'[n % 2]},{'uvw'[n % 3]}" for n, path in enumerate(files)]
+    files["about.csv"] = "\n".join(["file,dx,site", *rows]).encode()
+    with pytest.raises(own.Ambiguous) as raised:
+        read(files)
+    assert (raised.value.choice, raised.value.options) == ("label", ("dx", "site"))
+    assert read(files, label="dx").classes == ("a", "b")
+
+
+def test_a_score_space_study_cuts_no_group():
+    table, subject = subjects(noise=0.01)
+    name = own.keep(read(table.assign(patient=subject)), "host")
+
+    def overlap(first, second):  # A subject's rows nearly coincide, and others lie far away.
+        return cdist(first.samples, second.samples).min() < 0.5
+
+    for train, test in sources.of_table(name, 2).splits:
+        assert not overlap(train, test)
+        assert [overlap(*fold) for fold in folds(train, 3, 0)] == [False] * 3
