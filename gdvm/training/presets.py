@@ -55,7 +55,8 @@ KL_WEIGHTS = {
 `python -m benchmarks.fairness --weights` chooses them on validation data.
 """
 
-_SHARE_OF_VARIANCE = 0.05
+_SHARE_OF_VARIANCE = 0.07
+_LONG_VECTORS = 128  # Attributes. With fewer, as in AwA, the wide network is no clear gain.
 
 
 def _tuned_rate(data: str, n_train: int) -> Settings:
@@ -139,8 +140,9 @@ def best(data: Dataset, n_train: int) -> Settings:
 def _tuned_live(name: str, data: Dataset, n_train: int, latent_dim: int) -> Settings:
     weight = KL_WEIGHTS.get(name) or task_weight(data)
     settings = {"beta": kl_weight.beta_for(weight, latent_dim)} | _tuned_rate(name, n_train)
-    if data.task == "zeroshot" and not data.is_images:
-        settings["network"] = "wide"  # A deeper one learns the seen classes and transfers less.
+    has_long_vectors = data.attributes is not None and data.attributes.shape[1] >= _LONG_VECTORS
+    if has_long_vectors and not data.is_images:
+        settings["network"] = "wide"  # It does better on unseen classes than the deeper `mlp`.
     return settings
 
 
