@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
 
 from gdvm import Recipe, Trainer
 from gdvm.data import catalogue
@@ -42,8 +44,11 @@ def test_six_unseen_classes_with_long_vectors_are_recognised(long_vectors, varia
     assert accuracy(long_vectors, "live", variant=variant, head=head, latent_dim=16) > 0.7
 
 
-def test_the_best_recipe_learns_in_few_dimensions_with_the_relu_head(long_vectors):
-    assert accuracy(long_vectors, "best", head="relu", latent_dim=4, epochs=40) > 0.4
+@pytest.mark.parametrize("name", presets.NAMES)
+def test_no_recipes_beta_collapses_the_targets_ten_main_directions(long_vectors, name):
+    variances = PCA(10).fit(normalize(long_vectors.attributes[:24])).explained_variance_
+    beta = presets.preset(name, "long", 480, long_vectors, latent_dim=1, head="relu")["beta"]
+    assert 0 < beta / 2 < variances.min()
 
 
 def test_the_labs_default_beta_follows_the_head_and_a_named_beta_stays(long_vectors, monkeypatch):
