@@ -43,7 +43,7 @@ def test_a_model_is_tried_and_exported_and_its_report_plays_offline(page, server
     page.mouse.move(pad["x"] + 24, pad["y"] + 70, steps=3)
     page.mouse.up()
     expect(page.locator(".trial .scores")).to_have_text(["1", "1"])
-    expect(page.locator(".trial .detail")).to_contain_text(["a point", "a cloud"])
+    expect(page.locator(".trial .detail")).to_contain_text(["a point", "samples of z"])
 
     digit = catalogue.load("mnist-small").validation.x[0, 0]
     Image.fromarray(digit).save(tmp_path / "held.png")
