@@ -31,7 +31,7 @@ def test_a_killed_worker_keeps_the_frames_and_trying_again_finishes(page, server
 
 
 def test_a_diverged_loss_is_explained_and_the_app_goes_on(page, server):
-    page.goto(f"{server.url}?learning_rate=10&epochs=2")
+    page.goto(f"{server.url}?learning_rate=10&schedule=constant&epochs=2")
     expect(page.locator(".live > .notice")).to_contain_text("Lower the learning rate")
     expect(page.locator(".panel footer").last).to_have_text("Stopped early: no test score.")
     page.get_by_text("Advanced", exact=True).click()
@@ -51,7 +51,7 @@ def test_a_store_that_cannot_be_written_keeps_the_run_on_screen(page, server):
     expect(page.locator(".panel .detail").last).to_have_text("β = 0.03")
     runs.unlink()
     page.get_by_role("button", name="Try again").click()
-    expect(page.locator(".panel .detail").last).to_have_text("β = 0.5")
+    expect(page.locator(".panel .detail").last).to_have_text("β = 0.05")
 
 
 @pytest.mark.parametrize(
