@@ -36,10 +36,15 @@ def key(sources: Iterable[Path], *settings: object) -> str:
     return digest.hexdigest()
 
 
+def exists(name: str) -> bool:
+    """Whether there is an entry of this name, under whatever key it was made."""
+    _convert_npz(name)
+    return path(name).exists()
+
+
 def holds(name: str, key: str) -> bool:
     """Whether there is an entry that was made under this key. Its arrays are not read."""
-    _convert_npz(name)
-    return (_cache().record(name) or {}).get("key") == key
+    return exists(name) and (_cache().record(name) or {}).get("key") == key
 
 
 def read(name: str, key: str) -> Arrays | None:

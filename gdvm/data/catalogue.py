@@ -196,8 +196,8 @@ def is_present(name: str) -> bool:
         paths = request.source.paths(name)
         if not request.backbone:
             return True
-        if any(path.is_dir() for path in paths) or not disk.path(name).exists():
-            return disk.path(name).exists()  # A folder's key would mean looking at each image.
+        if any(path.is_dir() for path in paths) or not disk.exists(name):
+            return disk.exists(name)  # A folder's key would mean looking at each image.
         return disk.holds(name, request.key())
     except (InputError, OSError):
         return False

@@ -52,6 +52,14 @@ def test_features_keep_the_splits_and_only_ensure_computes_them(seen, archive):
         assert (y == labels).all()
 
 
+def test_features_that_an_earlier_release_cached_as_npz_are_present(seen, archive):
+    catalogue.ensure(NAME, quiet)
+    arrays, record = cache._cache().get(NAME)
+    np.savez(cache.path(NAME).with_suffix(".npz"), key=np.array(record["key"]), **arrays)
+    cache.path(NAME).unlink()
+    assert catalogue.is_present(NAME)
+
+
 def test_changed_images_are_not_served_stale(seen, archive, pack, cifar_files, jpeg):
     catalogue.ensure(NAME, quiet)
     pack(archive, dict.fromkeys(cifar_files, jpeg((0, 0, 0))))
