@@ -54,7 +54,7 @@ def false_leads(pairs: list[list[Metrics]], metric: str, spread: SeedSpread) -> 
     return sum(gap > margin for gap, margin in zip(lucky_gaps, margins, strict=True))
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--first-seed", type=int, default=SEEDS)
     first_seed = parser.parse_args().first_seed
@@ -69,9 +69,12 @@ def main() -> None:
             for key, measure in SEPARATIONS.items():
                 counts[key] += false_leads(pairs, measure.metric.format(score), spread)
     runs = SEEDS * len(CASES)
-    for name, count in counts.items():
+    met = [
         report(f"False leads by {name} in {runs} runs, %", 100 * count / runs, most=5)
+        for name, count in counts.items()
+    ]
+    return int(not all(met))
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())
