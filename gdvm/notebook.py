@@ -28,6 +28,7 @@ from gdvm.errors import InputError, check_choice, check_whole
 from gdvm.runs import side_by_side
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.disk_cap import Keeper
+from gdvm.runs.live_projections import METHODS
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
@@ -159,7 +160,7 @@ class RunView(anywidget.AnyWidget):
         answer = self._feed.answer(run, [self._status(arm) for arm in run.arms], start)
         self._send_answer("frames", answer, "statuses", is_news=bool(answer["frames"]))
         projected: wire.Json = {"complete": True, "more": False, "message": None}
-        if view in ("tsne", "umap"):
+        if view in METHODS:
             earlier = [sent["arms"] for sent in self._topics[view]]
             starts = [sum(len(arms[k]) for arms in earlier) for k in range(len(run.arms))]
             client = _projections(self._store)

@@ -122,6 +122,19 @@ def _list(args: argparse.Namespace) -> int:
     return 0
 
 
+def _write_and_print(
+    args: argparse.Namespace,
+    table: "TextTable",
+    records: list[dict[str, Any]],
+    write_results: Callable[[Path], None],
+) -> None:
+    """Write the files that the flags ask for, then print the table, or its records as JSON."""
+    from gdvm.studies.report import formats
+
+    _write(args, table, records, write_results)
+    print(json.dumps(records, indent=2) if args.json else formats.text(table))
+
+
 def _study(args: argparse.Namespace) -> int:
     from gdvm.runs.store import Store
     from gdvm.studies.grid import library, resume
@@ -150,11 +163,8 @@ def _study(args: argparse.Namespace) -> int:
             copy = None
         results = runner.run(bar.show, copy)
     table, records = tables.of_study(results), formats.records(results)
-    _write(args, table, records, results.write)
-    if args.json:
-        print(json.dumps(records, indent=2))
-    else:
-        print(formats.text(table))
+    _write_and_print(args, table, records, results.write)
+    if not args.json:
         print(f"Study {runner.id} is on the Studies page of `gdvm app`.")
     return int(any(record["mean"] is None for record in records))
 
@@ -196,7 +206,6 @@ def _landscape(args: argparse.Namespace) -> int:
     from gdvm.runs.store import Store
     from gdvm.studies.landscape import tables
     from gdvm.studies.landscape.runner import LandscapeRunner
-    from gdvm.studies.report import formats
 
     _refuse(args, {"quick": False, "data": None, "score_spaces": False}, "is not for a landscape")
     name, store = inspect.catalogue_name(args.study, args), Store()
@@ -207,23 +216,16 @@ def _landscape(args: argparse.Namespace) -> int:
             return 0
         landscape = runner.run(bar.show)
     table, records = tables.of_tuned_arms(landscape), list(tables.records(landscape))
-    _write(args, table, records, landscape.write)
-    if args.json:
-        print(json.dumps(records, indent=2))
-    else:
-        print(formats.text(table))
+    _write_and_print(args, table, records, landscape.write)
+    if not args.json:
         print(f"The Lab shows it: run `gdvm app`, and open /?data={quote(name)}&landscape=true")
     return 0
 
 
 def _score_spaces(args: argparse.Namespace) -> int:
-    from gdvm.studies.report import formats
-
     others = {"data": None, "estimate": False, "device": "auto", "workers": None, "cluster": None}
     _refuse(args, others, "is for studies of networks, not of score spaces")
-    table, records, write_results = score_study.run(args)
-    _write(args, table, records, write_results)
-    print(json.dumps(records, indent=2) if args.json else formats.text(table))
+    _write_and_print(args, *score_study.run(args))
     return 0
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ from gdvm.storage import migrations
 from gdvm.storage.files import Record
 from gdvm.storage.reader import Format
 
-Preprocessing = Mapping[str, Any]
+Preprocessing = model_columns.Preprocessing
 _LineupAndInputs = tuple[Lineup, NDArray[Any]]
 _RowNotes = dict[int, list[str]]
 """Notes on each row, by its index in the table."""

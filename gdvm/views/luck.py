@@ -5,7 +5,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, differences, estimate, mean_difference, verdict
-from gdvm.data import own
 from gdvm.runs.arm import Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.studies.report.wording import signed
@@ -117,7 +116,7 @@ def _lines(run: Run, seeds: Sequence[Seed], score: str, measure: str) -> list[Li
 
 
 def _note(run: Run, seeds: Sequence[Seed]) -> str:
-    scored_on = "training" if own.is_everything(run.recipe.data) else "validation"
+    scored_on = "training" if run.profile.trained_on_everything else "validation"
     paired = "paired " if len(run.arms) > 1 else ""
     sentences = [
         f"Final {scored_on} scores of {len(seeds)} seeds, with {paired}95% intervals.",

@@ -125,7 +125,8 @@ export class Landscape {
     const isOtherData = lab.data !== this.lab?.data;
     Object.assign(this, { sets, lab });
     this.drawTrack();
-    if (isOtherData) await this.load(lab.data);
+    if (!isOtherData) return;
+    await this.load(lab.data);
     this.drawTrack();
   }
 

@@ -46,9 +46,8 @@ class Inputs:
         """How alike neighbours in `order` are, in the columns that it does not simply sort."""
         residuals = self._residuals[0]
         if self.measured:
-            start = order[:1000]
-            falls = (np.diff(self.views[0][start], axis=0) < 0).mean(axis=0)
-            rises = (np.diff(self.views[0][start], axis=0) > 0).mean(axis=0)
+            steps = np.diff(self.views[0][order[:1000]], axis=0)
+            falls, rises = (steps < 0).mean(axis=0), (steps > 0).mean(axis=0)
             residuals = residuals[:, np.minimum(falls, rises) > 0.05 * np.maximum(falls, rises)]
         return stretches.seriality(residuals, self.classes, order, known)
 

@@ -26,11 +26,12 @@ def _training_key(arm: Arm) -> str:
 
 
 def delete(store: Store, name: str) -> None:
-    if study := results.stored(store, limit=None).get(name):
+    studies = results.stored(store, limit=None)
+    if study := studies.pop(name, None):
         (results.folder(store) / f"{name}.json").unlink(missing_ok=True)
         remove_arms(store, study)
         # The same file may also have been run on another device.
-        if all(other.study != study.study for other in results.stored(store, limit=None).values()):
+        if all(other.study != study.study for other in studies.values()):
             study_files.remove(store, study.study)
 
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
+from gdvm.spec import kl_weight
 from gdvm.spec.arms import BASELINE, METHOD
 from gdvm.spec.recipe import DEFAULTS
 from gdvm.spec.tasks import TASKS
@@ -65,7 +66,7 @@ def parts(name: str, data: Dataset) -> list[Part]:
     dimensions = {"latent_dim": list(DIMENSIONS)}
     planned = [Part(BASELINE, study(BASELINE, dimensions, {}))]
     for dimension in DIMENSIONS:
-        betas = [_rounded(weight * dimension) for weight in weights(data)]
+        betas = [kl_weight.beta_for(weight, dimension) for weight in weights(data)]
         planned.append(Part(METHOD, study(METHOD, {"latent_dim": [dimension], "beta": betas}, {})))
     for setting, strengths in RIVAL_STRENGTHS.items():
         if setting != "label_smoothing" or data.task == "multiclass":

@@ -28,13 +28,13 @@ def answered(arm: Arm, store: Store) -> Answered:
     return Answered(task.decide(store.frame(arm, arm.steps[-1]).outputs, truth), truth)
 
 
-def _counts(y: NDArray[Any], classes: int = 0) -> NDArray[np.intp]:
+def class_counts(y: NDArray[Any], classes: int = 0) -> NDArray[np.intp]:
     return np.asarray(y.sum(axis=0) if y.ndim == 2 else np.bincount(y, minlength=classes))
 
 
 def guessing(y: NDArray[Any]) -> float:
     """The best accuracy, or micro-F1, of giving every example the same answer, in percent."""
-    counts = np.sort(_counts(y))[::-1]
+    counts = np.sort(class_counts(y))[::-1]
     if y.ndim == 1:
         return 100 * float(counts[0]) / len(y)
     named = len(y) * np.arange(1, len(counts) + 1)  # By naming the commonest one, two, ... labels.
@@ -54,6 +54,6 @@ def mean_balanced_accuracy(splits: Sequence[Answered]) -> float:
 def never_predicted(splits: Sequence[Answered], classes: Sequence[str]) -> tuple[str, ...]:
     """The classes that have test examples, and are not the answer to any example of any split."""
     predicted, present = (
-        _counts(np.concatenate(part), len(classes)) for part in zip(*splits, strict=True)
+        class_counts(np.concatenate(part), len(classes)) for part in zip(*splits, strict=True)
     )
     return tuple(compress(classes, (present > 0) & (predicted == 0)))

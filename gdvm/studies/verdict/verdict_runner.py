@@ -53,7 +53,7 @@ def _copy_owner(shelf: Shelf, name: str) -> str:
 def _obstacle(data: Dataset) -> str:
     """Why the data is too little to split, or "" if every split can train, tune and test."""
     y = np.concatenate([data.whole.y, data.test.y])
-    counts = np.sort(y.sum(axis=0) if y.ndim == 2 else np.bincount(y))[::-1]
+    counts = np.sort(class_scores.class_counts(y))[::-1]
     if len(y) < _FEWEST_EXAMPLES:
         return f"it takes {_FEWEST_EXAMPLES} examples to try, and there are {len(y)}"
     if data.task == "zeroshot":
