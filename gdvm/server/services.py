@@ -24,6 +24,7 @@ from gdvm.server.relay import Relay
 from gdvm.server.turns import Turns
 from gdvm.views.feed import Feed
 from gdvm.workers.pool import Lane
+from gdvm.workers.process import low_priority
 
 _OPEN_FILES = 10_240  # The most that every macOS grants.
 
@@ -83,6 +84,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     # The server's matrices are small, and idle BLAS threads would spin on the workers' cores.
     with (
         threadpool_limits(1),
+        low_priority(),
         hiding_folders(_private_folders(store) if room else {}),
         Scheduler(store) as scheduler,
         ProjectionClient(store) as projections,

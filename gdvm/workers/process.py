@@ -12,12 +12,25 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import psutil
+
+_BELOW_NORMAL = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+_lowers_priority = threading.Event()
+
+
+@contextmanager
+def low_priority() -> Iterator[None]:
+    """Start children at a low priority, so that the app's server and a browser go first."""
+    _lowers_priority.set()
+    try:
+        yield
+    finally:
+        _lowers_priority.clear()
 
 
 class Child:
@@ -37,6 +50,9 @@ class Child:
             process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        if _lowers_priority.is_set():
+            with suppress(psutil.Error):
+                psutil.Process(self.process.pid).nice(_BELOW_NORMAL)
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, args=(receive,), daemon=True).start()
@@ -69,8 +85,6 @@ class Parent:
 
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        with suppress(psutil.Error):  # The server and a browser on the same cores come first.
-            psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # Whatever a library prints must not pass for a message.
         # On Windows, a thread that waits on descriptor 0 blocks the loading of libraries.
