@@ -12,7 +12,7 @@ from gdvm.runs.arm import Arm
 from gdvm.runs.scheduler import preview_step
 from gdvm.runs.store import Store
 from gdvm.storage import files
-from gdvm.training import devices, hardware
+from gdvm.training import cuda_streams, devices, hardware
 from gdvm.training.devices import Devices
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import STATE_VERSION, Trainer
@@ -62,7 +62,7 @@ class ArmTraining:
         self._inherit_frames()
         self._todo = list(arm.steps[store.frame_count(arm) :])
         # On a stream of its own, a small arm leaves the rest of the GPU to the others.
-        self._stream = torch.cuda.Stream() if arm.device.kind == "cuda" else None
+        self._stream = cuda_streams.lease(self) if arm.device.kind == "cuda" else None
         with self._on_stream():
             self.trainer = Trainer(arm.recipe, arm.device)
             self._restore()

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from gdvm.training import cuda_streams
+
 Step = Callable[[Tensor], Tensor]
 """Takes a batch's rows and returns its loss. Other inputs must be tensors changed in place."""
 
@@ -24,13 +26,11 @@ class Graphs:
     def __init__(self, generators: Collection[torch.Generator]) -> None:
         self._generators = generators
         self._graphs: dict[int, _Graph | None] = {}
+        self._stream = cuda_streams.lease(self, self._graphs)
         self.failed = False
-        # A graph keeps using its stream's scratch memory, so arms that run together capture apart.
-        current = torch.cuda.current_stream()
-        self._stream = torch.cuda.Stream() if current == torch.cuda.default_stream() else current
 
     def take(self, step: Step, rows: Tensor) -> Tensor:
-        if self.failed:
+        if self.failed or self._stream is None:
             return step(rows)
         if not (graph := self._graphs.get(len(rows))):
             caller = torch.cuda.current_stream()
@@ -55,8 +55,9 @@ class Graphs:
         default = torch.cuda.default_generators[torch.cuda.current_device()]
         spares = [(source, source.clone_state()) for source in (default, *self._generators)]
         try:
-            for generator in self._generators:
-                graph.register_generator_state(generator)
+            if torch.__version__ < "2.14":  # Later versions register a generator when it is used.
+                for generator in self._generators:
+                    graph.register_generator_state(generator)
             graph.capture_begin(capture_error_mode="thread_local")
             loss = step(rows)
             graph.capture_end()

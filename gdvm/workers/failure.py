@@ -16,6 +16,10 @@ class KilledError(TrainingError):
     """The worker's process ended while it had the job."""
 
 
+class GPUError(TrainingError):
+    """CUDA reported a fault, after which the worker's process cannot use the GPU again."""
+
+
 class WithdrawnError(TrainingError):
     """Nobody wants the job any more."""
 
@@ -33,9 +37,8 @@ def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
         )
     traceback.print_exception(error)
     if fault := _GPU_FAULT.match(str(error)):
-        return TrainingError(
-            f"The GPU failed ({fault[0]}). Restart GDVM Lab. "
-            "If it fails again, set GDVM_DEVICE=cpu."
+        return GPUError(
+            f"The GPU failed ({fault[0]}). Try again. If it fails again, set GDVM_DEVICE=cpu."
         )
     return TrainingError(
         f"The {name} process failed with {type(error).__name__}. The terminal has the details."

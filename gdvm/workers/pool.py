@@ -13,7 +13,7 @@ from typing import Any
 
 from gdvm.errors import TrainingError, check_whole
 from gdvm.progress import Progress, Report
-from gdvm.workers.failure import KilledError, WithdrawnError
+from gdvm.workers.failure import GPUError, KilledError, WithdrawnError
 from gdvm.workers.job import Job
 from gdvm.workers.process import Child
 from gdvm.workers.queue import JobQueue, Priority
@@ -314,6 +314,8 @@ class Lane(AbstractContextManager["Lane"]):
                 calls = self._end(name, None, value)
             elif event == "failed" and name in worker.jobs:
                 calls = self._end(name, value)
+            if isinstance(value, GPUError):  # The next plan gives its other jobs to a new process.
+                self._kill(worker)
             POOL.plan(only_if_due=not needs_plan)
         for call in calls:
             call()

@@ -87,3 +87,13 @@ def test_a_step_that_cannot_be_recorded_is_taken_eagerly_with_a_warning():
         eager = _trained(trainer, 12)
     assert torch.rand(3, device="cuda").max() < 1
     assert eager == pytest.approx(_trained(Trainer(recipe, "cuda"), 12), abs=1e-5)
+
+
+def test_a_long_arm_is_unharmed_while_forty_others_come_and_go():
+    recipe = Recipe(n_train=250, epochs=50)
+    long_arm = Trainer(recipe, "cuda")
+    for seed in range(40):
+        _trained(long_arm, 3)
+        _trained(Trainer(replace(recipe, seed=seed + 1), "cuda"), 6)
+    assert not long_arm._graphs.failed
+    assert long_arm.frame().mu == pytest.approx(_trained(Trainer(recipe, "cuda"), 120), abs=1e-5)

@@ -21,6 +21,6 @@ def test_a_lack_of_memory_is_known_on_every_device(words):
 def test_other_faults_that_name_memory_are_not_called_a_lack_of_it():
     fault = "CUDA error: an illegal memory access was encountered"
     error = for_the_user(RuntimeError(f"{fault}\nFor debugging consider…"), "training")
-    assert str(error).startswith(f"The GPU failed ({fault}). Restart")
+    assert str(error).startswith(f"The GPU failed ({fault}). Try again")
     error = for_the_user(RuntimeError("Unsupported memory format"), "training")
     assert "failed with RuntimeError" in str(error)

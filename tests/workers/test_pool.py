@@ -175,3 +175,15 @@ def test_training_and_studies_import_none_of_the_apps_libraries():
     imports = ", ".join(f"gdvm.{name}" for name in modules.split())
     code = f"import sys, {imports}; print({{'streamlit', 'plotly', 'umap'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_gpu_fault_ends_its_job_and_the_others_go_on_in_a_new_process(lane, until):
+    bystander = sample("count_in_turns")
+    lane.request("viewer", [bystander], lease=600)
+    until(lambda: steps(lane, bystander))
+    (pid,) = lane.pids
+    with pytest.raises(TrainingError, match="The GPU failed"):
+        lane.run(sample("fail", RuntimeError("CUDA error: an illegal memory access")))
+    until(lambda: is_gone(pid))
+    assert until(lambda: steps(lane, bystander))
+    assert not lane.failures
