@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from gdvm.errors import InputError, TrainingError
     from gdvm.estimators.classifier import GDVMClassifier
     from gdvm.export.model import load_model
+    from gdvm.homework.checks import check
     from gdvm.model.convert import kl_loss, with_gaussian_layer
     from gdvm.model.gaussian import GaussianLayer
     from gdvm.model.gdvm import GDVM
@@ -26,6 +27,7 @@ __all__ = [
     "ScoreSpaceClassifier",
     "Trainer",
     "TrainingError",
+    "check",
     "kl_loss",
     "load_model",
     "watch",
@@ -43,6 +45,7 @@ _MODULES = {
     "ScoreSpaceClassifier": "scorespace.estimators",
     "Trainer": "training.trainer",
     "TrainingError": "errors",
+    "check": "homework.checks",
     "kl_loss": "model.convert",
     "load_model": "export.model",
     "watch": "watching.watcher",

@@ -1,0 +1,1 @@
+"""Homework with code: the checks of a student's functions, and the notebook's hand-in."""
