@@ -1,0 +1,90 @@
+"""A student's attempts at an experiment: which may be compared, and how one is logged."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from gdvm.lessons import arms, quantities
+from gdvm.lessons.clouds import Clouds
+from gdvm.lessons.entries import Result
+from gdvm.lessons.lesson import Experiment, Lesson, Step
+from gdvm.lessons.quantities import UNSET, Settings
+from gdvm.spec import kl_weight
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One finished attempt at an experiment."""
+
+    settings: Settings
+    values: dict[str, float]
+    run: str = ""
+    """The id of the run, or the name of the recording."""
+    is_recording: bool = False
+    clouds: Clouds | None = None
+
+    def matches(self, other: "Attempt", apart_from: Collection[str] = ()) -> bool:
+        """Whether the two were made with the same settings."""
+        free = dict.fromkeys(apart_from)
+        return UNSET | self.settings | free == UNSET | other.settings | free
+
+
+def comparable(attempts: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
+    """The attempts that may share a table, a plot or a sentence with the last.
+
+    A recording and a run of this machine differ by rounding, so they never do.
+    """
+    current = with_current_settings(attempts, controls)
+    return [attempt for attempt in current if attempt.is_recording == attempts[-1].is_recording]
+
+
+def with_current_settings(attempts: Sequence[Attempt], controls: Collection[str]) -> list[Attempt]:
+    """The attempts that differ from the last only by what the student's controls change.
+
+    The others were made before the lesson's settings or the Lab's defaults changed.
+    """
+
+    def is_current(attempt: Attempt, last: Attempt) -> bool:
+        old, new = UNSET | attempt.settings, UNSET | last.settings
+        carried_beta = kl_weight.carried(old["beta"], old["latent_dim"], new["latent_dim"])
+        is_carried = math.isclose(carried_beta, new["beta"], rel_tol=1e-4)
+        return attempt.matches(last, [*controls, "beta"] if is_carried else controls)
+
+    return [attempt for attempt in attempts if is_current(attempt, attempts[-1])]
+
+
+def titled_results(experiment: Experiment, attempt: Attempt) -> dict[str, float]:
+    """The values of the step's table and plot, or else each arm's score and loss, by title."""
+    titles = quantities.TITLES | quantities.of_arms(experiment.possible_arms)
+    default_names = {
+        "try": ("accuracy", "micro_f1", "loss"),
+        "clouds": quantities.OF_CLOUDS,
+        "maps": quantities.OF_PROJECTIONS,
+    }
+    shown, results = arms.shown(experiment.arms, attempt.settings), {}
+    for name in (*experiment.table, *experiment.plot) or default_names[experiment.kind]:
+        is_per_arm = name in quantities.OF_EACH_ARM
+        for full_name in [f"{arm}.{name}" for arm in shown] if is_per_arm else [name]:
+            if full_name in attempt.values and full_name in titles:
+                results[titles[full_name]] = attempt.values[full_name] * (
+                    100 if full_name == "gain" else 1
+                )
+    return results
+
+
+def result(lesson: Lesson, step: Step, attempt: Attempt, link: str = "") -> Result:
+    """The attempt as the browser adds it to the student's log."""
+    assert step.experiment
+    return {
+        "lesson": lesson.name,
+        "step": step.key,
+        "number": lesson.steps.index(step) + 1,
+        "settings": dict(attempt.settings),
+        "controls": list(step.experiment.controls),
+        "values": {name: value for name, value in attempt.values.items() if math.isfinite(value)},
+        "results": titled_results(step.experiment, attempt),
+        "run": attempt.run,
+        "is_recording": attempt.is_recording,
+        "clouds": attempt.clouds,
+        "link": link,
+    }
