@@ -24,6 +24,8 @@ class Question:
     options: tuple[str, ...] = ()
     right: str = ""
     """The right option. Empty where it is withheld."""
+    id: str = field(default="", kw_only=True)
+    """The identity that the teacher wrote down, if any."""
     first_key: str = ""
     first_options: tuple[str, ...] = ()
     """The key and the options before any rewording, which `rewording.py` fills in."""

@@ -172,12 +172,16 @@ export class Worksheet {
     return [...byKey.values()];
   }
 
-  /** @param {Result} result */
+  /** A run has hundreds of values, so going back to one does not log them again. @param {Result} result */
   addRun(result) {
-    const content = (/** @type {Result} */ run) =>
-      JSON.stringify([runKey(run), spelled(run.values), spelled(run.results), run.clouds]);
-    const last = this.all("run", { lesson: result.lesson, step: result.step }).at(-1);
-    if (!last || content(last) !== content(result)) this.add({ ...result, kind: "run" });
+    const runs = this.runs(result.lesson, result.step);
+    const known = runs.find((run) => runKey(run) === runKey(result));
+    const changed = Object.entries(result.values).filter(
+      ([name, is]) => known?.values[name] !== is,
+    );
+    const isSame = !changed.length && String(known?.clouds) === String(result.clouds);
+    if (known && known === runs.at(-1) && isSame) return;
+    this.add({ ...result, kind: "run", values: Object.fromEntries(changed) });
   }
 
   /** Where the student left the controls. @param {string} lesson @param {string} step @returns {Settings} */
