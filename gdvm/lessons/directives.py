@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,9 +10,8 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from gdvm.data import catalogue, own
 from gdvm.errors import InputError, check_choice
-from gdvm.lessons import arms, quantities
+from gdvm.lessons import arms, quantities, runnable, slips
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
 from gdvm.lessons.quantities import (
@@ -25,6 +23,7 @@ from gdvm.lessons.quantities import (
     VIEW,
     Settings,
 )
+from gdvm.lessons.slips import FaultError, Keywords, SourceLine, at
 from gdvm.lessons.source import UnknownNameError, source
 from gdvm.spec.arm_spec import MOST_PANELS, spell_arms
 from gdvm.spec.arms import OPTIONAL_KINDS
@@ -36,30 +35,16 @@ _IN_A_CLAIM = [
     *(name for name in LAB | PROJECTION if name not in ("seed", *OPTIONAL_KINDS)),
     *("recipe", "latent_relu"),
 ]
-
-
-class SourceLine(NamedTuple):
-    number: int
-    text: str
-
-
-class FaultError(InputError):
-    """What is wrong at a line, and the fix. The reader adds the file's name."""
-
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
-        self.line = line
-
-
-@contextmanager
-def at(line: int) -> Iterator[None]:
-    """Give this line number to any InputError in the block that has none yet."""
-    try:
-        yield
-    except FaultError:
-        raise
-    except InputError as error:
-        raise FaultError(line, str(error)) from None
+_OPTION = re.compile(r"^\s*[-*] \[([ xX])\] +(\S.*)")
+_CASE = re.compile(r"^(?:when ([^:]*)|otherwise):(.*)")
+_LIST_ITEM = re.compile(r"\s*([-*+–—•]|\d+[.)])\s")
+_OF_A_RESULT = Keywords(
+    ("when", "otherwise"), "A case begins with `when cnn.loss > 1:` or with `otherwise:`."
+)
+_OF_A_CLAIM = Keywords(
+    ("check", "run", "arms"),
+    "Write such a line as `check: gain > 0`, `run few: n_train=100` or `arms: cnn, gdvm`.",
+)
 
 
 class Directive(NamedTuple):
@@ -107,13 +92,10 @@ def _pairs(text: str) -> dict[str, str]:
 
 
 def _settings(text: str, known: Collection[str]) -> Settings:
-    settings = {
+    return {
         name: (PARAMETERS | PROJECTION)[check_choice("A setting", name, known)].parse(name, value)
         for name, value in _pairs(text).items()
     }
-    if "data" in settings and not own.is_own(settings["data"]):
-        catalogue.check_name(settings["data"])
-    return settings
 
 
 def _is_condition(text: str) -> bool:
@@ -158,18 +140,38 @@ def _quantities(experiment: Experiment) -> set[str]:
     return {*OF_PROJECTIONS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
 
 
-def _required_text(lines: Iterable[SourceLine], what: str) -> str:
+def _required_text(lines: Sequence[SourceLine], what: str, keywords: Keywords | None = None) -> str:
+    slips.check(lines, keywords)
     if not (text := markdown(lines).strip()):
         raise InputError(f"Write {what} before the closing :::.")
     return text
+
+
+def _check_options(body: Sequence[SourceLine]) -> None:
+    """Refuse a line among the options that is neither an option nor the rest of one."""
+    first = next((k for k, line in enumerate(body) if _OPTION.fullmatch(line.text)), len(body))
+    slips.check([SourceLine(number, _OPTION.sub(r"Text \2", text)) for number, text in body])
+    for index in range(max(first - 1, 0), len(body)):
+        number, text = body[index]
+        if _OPTION.fullmatch(text):
+            continue
+        if first < len(body) and _LIST_ITEM.match(text):
+            raise FaultError(
+                number, "Begin each option with `- [ ] `, or the right one with `- [x] `."
+            )
+        if index > first and text[:1].strip() and not body[index - 1].text:
+            raise FaultError(
+                number, "This would join the option above. Indent it, or move it below the :::."
+            )
 
 
 def _predict(directive: Directive) -> Question:
     question: list[SourceLine] = []
     options: list[str] = []
     ticked = []
+    _check_options(directive.body)
     for line in directive.body:
-        if option := re.fullmatch(r"\s*[-*] \[([ xX])\] +(\S.*)", line.text):
+        if option := _OPTION.fullmatch(line.text):
             if option[1] != " ":
                 ticked.append(len(options))
             options.append(option[2].strip())
@@ -217,6 +219,8 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
     if "arms" in given:
         with at(given["arms"].number):
             experiment = _with_arms(experiment, arms.parse(given["arms"].text))
+    with at(given.get("settings", given.get("arms", blank)).number):
+        runnable.check_run(experiment.settings, experiment.possible_arms)
     shown, per_arm = {}, quantities.OF_EACH_ARM if kind == "try" else {}
     for part in ("table", "plot"):
         number, text = given.get(part, blank)
@@ -233,14 +237,19 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
 def _result(directive: Directive) -> Result:
     if not directive.experiment:
         raise InputError("A result explains an experiment. Put a `::: try` above it in this step.")
+    body = list(_keywords_tidied(directive.body, "when|otherwise"))
+    unparsed = [SourceLine(number, _CASE.sub(r"Text \2", text)) for number, text in body]
+    slips.check(unparsed, _OF_A_RESULT, has_values=True)
+    known = _quantities(directive.experiment)
+    for number, placeholder in slips.placeholders(body):
+        with at(number):
+            _check_names(Sentence.parse(placeholder).names, known)
     written: list[tuple[int, str | None, list[str]]] = []
-    for number, text in _keywords_tidied(directive.body, "when|otherwise"):
-        if case := re.fullmatch(r"(?:when ([^:]*)|otherwise):(.*)", text):
+    for number, text in body:
+        if case := _CASE.fullmatch(text):
             if written and written[-1][1] is None:
                 raise FaultError(number, "The text above always applies. Move it to the end.")
             written.append((number, case[1], [case[2]]))
-        elif text.startswith("when "):
-            raise FaultError(number, "End the condition with a colon, on the same line.")
         elif written:
             written[-1][2].append(text)
         elif text.strip():
@@ -251,7 +260,7 @@ def _result(directive: Directive) -> Result:
             formula = None if condition is None else Formula.parse(condition)
             sentence = Sentence.parse("\n".join(line.strip() for line in lines).strip())
             names = sentence.names.union(formula.names if formula else ())
-            _check_names(names, _quantities(directive.experiment))
+            _check_names(names, known)
         cases.append((formula, sentence))
     if not cases:
         raise InputError("Write what to say of the run before the closing :::.")
@@ -261,13 +270,13 @@ def _result(directive: Directive) -> Result:
 def _claim(directive: Directive) -> Claim:
     runs: dict[str, Settings] = {}
     listed: arms.Arms = {}
-    checks, text = [], []
+    checks, text, run_lines = [], [], {}
     for line in _keywords_tidied(directive.body, "run|check"):
         with at(line.number):
             if run := re.fullmatch(r"run(?: ([a-z]\w*))?:(.*)", line.text):
                 if (prefix := f"{run[1]}." if run[1] else "") in runs:
                     raise InputError("Give each run its own name, as in `run few: n_train=100`.")
-                runs[prefix] = _settings(run[2], _IN_A_CLAIM)
+                runs[prefix], run_lines[prefix] = _settings(run[2], _IN_A_CLAIM), line.number
             elif line.text.startswith("arms:"):
                 if listed:
                     raise InputError("arms is given twice. List them all on one line.")
@@ -276,6 +285,7 @@ def _claim(directive: Directive) -> Claim:
                 checks.append((line.number, Formula.parse(line.text.removeprefix("check:"))))
             else:
                 text.append(line)
+    words = _required_text(text, "the claim in words", _OF_A_CLAIM)
     if not checks:
         raise InputError("A claim needs a line such as `check: gdvm.loss < cnn.loss`.")
     runs.setdefault("", {})
@@ -285,8 +295,11 @@ def _claim(directive: Directive) -> Claim:
     for number, check in checks:
         with at(number):
             _check_names(check.names, known)
+    for prefix, settings in runs.items():
+        with at(run_lines.get(prefix, directive.line)):
+            runnable.check_run(settings, listed)
     formulas = tuple(check for _, check in checks)
-    return Claim(_required_text(text, "the claim in words"), runs, listed, formulas, directive.line)
+    return Claim(words, runs, listed, formulas, directive.line)
 
 
 def _no_body(directive: Directive) -> None:
@@ -321,6 +334,7 @@ def _check_picture(path: Path) -> None:
 
 
 def _figure(directive: Directive) -> Figure:
+    slips.check(directive.body)
     name, caption = directive.argument, markdown(directive.body)
     if name == "paths":
         return Figure(None, caption)
@@ -338,7 +352,8 @@ def _figure(directive: Directive) -> Figure:
 def _link(directive: Directive) -> LinkButton:
     page, _, query = directive.argument.partition(" ")
     label = " ".join(_required_text(directive.body, "the link's words").split())
-    return LinkButton(check_choice("A link's page", page, PAGES), _pairs(query), label)
+    runnable.check_link(check_choice("A link's page", page, PAGES), _pairs(query))
+    return LinkButton(page, _pairs(query), label)
 
 
 BUILDERS: dict[str, Callable[[Directive], Block]] = {

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from gdvm.data import charset, fileio
 from gdvm.errors import InputError, check_choice, check_whole
-from gdvm.lessons import directives
-from gdvm.lessons.directives import Directive, FaultError, SourceLine, at
+from gdvm.lessons import directives, slips
+from gdvm.lessons.directives import Directive
 from gdvm.lessons.lesson import Block, Claim, Experiment, Lesson, LinkButton, Question, Step, Text
+from gdvm.lessons.slips import FaultError, SourceLine, at
 from gdvm.spec.setting import spell
 from gdvm.storage import migrations
 
@@ -103,17 +104,21 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, int, Sequen
 
 def _marked(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, bool]]:
     """Each line, and whether it stands in fenced code, where nothing has a meaning."""
-    open_fence: SourceLine | None = None
+    fence, opened_at = "", 0
     for line in lines:
-        is_fence = line.text.lstrip().startswith(("```", "~~~")) and line.text.count("```") < 2
-        yield line, is_fence or open_fence is not None
-        if is_fence:
-            open_fence = None if open_fence else line
-        elif not open_fence and re.search(r"!\[.*?\][(\[]", line.text):
+        if fence:
+            yield line, True
+            fence = "" if re.fullmatch(rf"\s*{fence}+", line.text) else fence
+        elif opening := re.fullmatch(r"\s*(`{3,}(?!.*`)|~{3,}).*", line.text):
+            yield line, True
+            fence, opened_at = opening[1], line.number
+        elif re.search(r"!\[.*?\][(\[]", line.text):
             # The browser would fetch it from its address, and a class may have no network.
             raise FaultError(line.number, "Show a picture with `::: figure FILE` instead.")
-    if open_fence:
-        raise FaultError(open_fence.number, "This code is never closed. Add ``` after it.")
+        else:
+            yield line, False
+    if fence:
+        raise FaultError(opened_at, f"This code is never closed. Add {fence} after it.")
 
 
 def _directive(
@@ -130,9 +135,12 @@ def _directive(
         for line, in_code in rest:
             if not in_code and line.text.strip() == ":::":
                 return build(Directive(opening.number, argument, body, folder, step.experiment))
+            body.append(line)
             if not in_code and line.text.lstrip().startswith((":::", "## ")):
                 break
-            body.append(line)
+        for line in body:  # A mistyped closing line is named, if there is one.
+            if re.fullmatch(r"\W*[:;]\W*", line.text):
+                slips.check([line])
         raise InputError(f"This {name} is never closed. Add a line with only ::: after it.")
 
 
@@ -140,23 +148,27 @@ def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, 
     steps: list[Step] = []
     prose: list[SourceLine] = []
 
-    def add(*blocks: Block) -> None:
-        text = directives.markdown(prose)
-        prose.clear()
-        if steps:
-            earlier = (*steps[-1].blocks, Text(text)) if text else steps[-1].blocks
-            steps[-1] = Step(steps[-1].title, (*earlier, *blocks))
+    def add(block: Block) -> None:
+        steps[-1] = replace(steps[-1], blocks=(*steps[-1].blocks, block))
 
-    rest = _marked(lines)
+    def end_prose() -> None:
+        slips.check_prose(prose)
+        if text := directives.markdown(prose):
+            add(Text(text))
+        prose.clear()
+
+    rest = _marked(slips.without_comments(lines))
     for line, in_code in rest:
         if not in_code and line.text.startswith("## "):
-            add()
+            end_prose()
             if (title := line.text[3:].strip()) in (step.title for step in steps):
                 raise FaultError(line.number, "An earlier step has this heading. Change one.")
             steps.append(Step(title, ()))
         elif line.text and not steps:
+            slips.check([line])
             raise FaultError(line.number, "Put a step's heading above this, as in `## Predict`.")
         elif not in_code and line.text.lstrip().startswith(":::"):
+            end_prose()
             block = _directive(line, rest, folder, steps[-1])
             earlier_keys = (question.key for step in steps for question in step.all(Question))
             if isinstance(block, Question) and block.key in earlier_keys:
@@ -164,7 +176,7 @@ def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, 
             add(block)
         else:
             prose.append(line)
-    add()
+    end_prose()
     if not steps:
         raise FaultError(last, "The lesson has no step. Add a heading such as `## Predict`.")
     return tuple(steps)

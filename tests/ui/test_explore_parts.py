@@ -10,7 +10,7 @@ from gdvm.data import catalogue
 from gdvm.training import examples
 from gdvm.training.comparison import Comparison
 from gdvm.ui.explore import controls, measures
-from gdvm.views import points
+from gdvm.views import page_links, points
 
 
 def last_frame(recipe):
@@ -63,6 +63,6 @@ def test_the_nearest_neighbours_f1_equals_scikit_learns():
     ],
 )
 def test_a_link_keeps_the_projection_that_it_names_or_implies(query, method):
-    values, _ = controls.LINK.read(query)
+    values, _ = page_links.EXPLORE.read(query)
     assert values["method"] == method
-    assert controls.LINK.read(controls.LINK.write(values))[0] == values
+    assert page_links.EXPLORE.read(page_links.EXPLORE.write(values))[0] == values

@@ -12,12 +12,12 @@ from gdvm.data.own.limits import Limits
 from gdvm.errors import InputError
 from gdvm.server import access
 from gdvm.spec.link import Link
-from gdvm.spec.setting import Setting
 from gdvm.studies.verdict import verdict_runner
 from gdvm.ui import shell
 from gdvm.ui.data import verdicts
 from gdvm.ui.data.samples import SAMPLES
 from gdvm.ui.form import Form
+from gdvm.views import page_links
 
 _DRAFT, _ROUND, _REFUSAL = "data draft", "data round", "data refusal"
 
@@ -84,7 +84,7 @@ def _check(name: str) -> None:
 
 def form() -> Form[Link]:
     """The page's form. Its URL names the stored data set, so that a reload finds its verdict."""
-    settings = Form("data", Link({"data": Setting("")}, {"data": _check}))
+    settings = Form("data", Link(page_links.DATA.parameters, {"data": _check}))
     shown, name = draft(), settings["data"]
     if name and not own.is_owned_by(name, shell.visitor().id):  # Deleted in another tab.
         settings["data"] = name = ""

@@ -1,48 +1,13 @@
-"""The Explore page's link, and the words that name a run on it."""
+"""The Explore page's projection, and the words that name a run on it."""
 
-from dataclasses import replace
-from typing import Any
-
-from gdvm.analysis import projection
 from gdvm.data import catalogue
 from gdvm.runs import live_projections
 from gdvm.runs.arm import Run
 from gdvm.runs.watched import Watched
-from gdvm.spec.link import Link, Values
-from gdvm.spec.recipe import DEFAULTS, MAX_EPOCHS, phrases, show, word
-from gdvm.spec.setting import Setting
-from gdvm.views.lab_link import PARAMETERS as LAB
+from gdvm.spec.recipe import DEFAULTS, phrases, show, word
+from gdvm.views.page_links import AUTOMATIC
 
-LATEST = -1.0
-AUTOMATIC = "auto"
-_METHODS = {AUTOMATIC: "μ, or t-SNE above 2-D", **projection.METHODS}
-_IMPLY_TSNE = {"perplexity", "iterations"}
 _UNLISTED = ("data", "variant", "latent_dim", "beta", "beta_events", "frames_at")
-
-
-class _ExploreLink(Link):
-    def complete(self, given: Values) -> dict[str, Any]:
-        """A link that names a setting of t-SNE, and no projection, means t-SNE."""
-        return super().complete({"method": "tsne", **given} if _IMPLY_TSNE & {*given} else given)
-
-    def write(self, values: Values) -> dict[str, list[str]]:
-        query = super().write(values)
-        return query | {"method": [values["method"]]} if _IMPLY_TSNE & {*query} else query
-
-    def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
-        reset = {"epoch": LATEST, "label": ""} if name == "run" else {}
-        return super().edit(values, name, value) | reset
-
-
-LINK = _ExploreLink(
-    {
-        "run": Setting("", "Run, from the Lab, a study or the command line"),
-        "epoch": Setting(LATEST, "Epoch", "How far into training to look.", limits=(0, MAX_EPOCHS)),
-        **projection.SETTINGS,
-        "method": replace(projection.SETTINGS["method"], default=AUTOMATIC, choices=_METHODS),
-        "label": LAB["label"],
-    }
-)
 
 
 def method(chosen: str, run: Run) -> str:

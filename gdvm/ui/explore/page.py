@@ -15,11 +15,11 @@ from gdvm.spec.link import Link
 from gdvm.training.frames import Frame
 from gdvm.ui import colour_label, shell
 from gdvm.ui.explore import controls
-from gdvm.ui.explore.controls import LATEST
 from gdvm.ui.form import Form
 from gdvm.ui.lab import page as lab
 from gdvm.views import points, wire
 from gdvm.views.feed import frames_ready
+from gdvm.views.page_links import AUTOMATIC, EXPLORE, LATEST
 
 Frames = dict[Arm, Frame]
 
@@ -39,7 +39,7 @@ _EVERYTHING = (
 
 def form() -> Form[Link]:
     """The page's form. With no link, it shows the Lab's run if the Lab was visited last."""
-    settings = Form("explore", controls.LINK)
+    settings = Form("explore", EXPLORE)
     if settings.returned and not shell.visitor().can_open(settings["run"]):
         settings["run"], settings["epoch"], settings["label"] = "", LATEST, ""
     visits = [page for page in shell.addresses() if page in ("lab", "explore")]
@@ -192,7 +192,7 @@ def linked_view(form: Form[Link], run: Run, frames: Frames) -> None:
         "frames": shown,
         "settings": settings,
         "methodName": METHODS[projection],
-        "above2d": form["method"] == controls.AUTOMATIC,
+        "above2d": form["method"] == AUTOMATIC,
         "label": form["label"],
         "large": shell.projector(),
         "followsPlayhead": _follows_playhead(form, run),

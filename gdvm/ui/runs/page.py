@@ -15,24 +15,20 @@ from gdvm.runs.arm import Run
 from gdvm.runs.shelf import LONGEST_NAME, ShelvedRun
 from gdvm.server import services
 from gdvm.spec.link import Link
-from gdvm.spec.setting import Setting
 from gdvm.storage import files
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.explore import controls as explore_controls
 from gdvm.ui.form import Form
 from gdvm.ui.runs import reopen
 from gdvm.views import wire
-
-TABS = {"try": "Try the models", "export": "Export", "replay": "Replay"}
+from gdvm.views.page_links import RUNS, TABS
 
 _LISTED = 200
 _PROBLEM, _TRAINING = "runs problem", "runs training"
-# `run` holds the ids of the chosen runs, joined by _.
-_LINK = Link({"run": Setting(""), "tab": Setting("try", choices=TABS), "all": Setting(False)})
 
 
 def form() -> Form[Link]:
-    settings = Form("runs", _LINK)
+    settings = Form("runs", RUNS)
     if settings.returned:  # Runs are also deleted with their data, on another page.
         settings["run"] = "_".join(filter(shell.visitor().can_open, settings["run"].split("_")))
     return settings

@@ -15,7 +15,7 @@ from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.ui import shell
 from gdvm.ui.form import Form
-from gdvm.ui.score_spaces.controls import VECTORS
+from gdvm.views.page_links import VECTORS
 from gdvm.workers.job import Job
 from gdvm.workers.pool import IDLE, Lane
 

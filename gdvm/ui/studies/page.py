@@ -9,10 +9,10 @@ from gdvm.errors import InputError
 from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
 from gdvm.server import services
-from gdvm.spec.link import Link, Values
+from gdvm.spec.link import Link
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
-from gdvm.spec.setting import Setting, spell
+from gdvm.spec.setting import spell
 from gdvm.storage.files import Record
 from gdvm.studies.grid import deletion, library, results, study_files
 from gdvm.studies.grid.results import Results
@@ -22,26 +22,11 @@ from gdvm.studies.scorespace import finished
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.studies import launcher, table_view
-
-PAPER = "paper"
-
-
-class _StudiesLink(Link):
-    def edit(self, values: Values, name: str, value: Any) -> dict[str, Any]:
-        return super().edit(values, name, value) | ({"at": ""} if name == "study" else {})
-
-
-_LINK = _StudiesLink(
-    {
-        "study": Setting(PAPER, "Show"),
-        "table": Setting(next(iter(paper.TITLES)), choices=paper.TITLES),
-        "at": Setting("", hint="The figures’ settings, as in n_train:100;latent_dim:2."),
-    }
-)
+from gdvm.views.page_links import PAPER, STUDIES
 
 
 def form() -> Form[Link]:
-    return Form("studies", _LINK)
+    return Form("studies", STUDIES)
 
 
 def visible_studies() -> dict[str, Results]:
