@@ -147,6 +147,15 @@ def _required_text(lines: Sequence[SourceLine], what: str, keywords: Keywords | 
     return text
 
 
+def _question_id(directive: Directive) -> str:
+    if not re.fullmatch(r"[a-z0-9-]{0,60}", directive.argument):
+        raise InputError(
+            "Only an id such as `loss-rises` may follow on this line, in small letters, digits and "
+            "hyphens. Write the question below it."
+        )
+    return directive.argument
+
+
 def _check_options(body: Sequence[SourceLine]) -> None:
     """Refuse a line among the options that is neither an option nor the rest of one."""
     first = next((k for k, line in enumerate(body) if _OPTION.fullmatch(line.text)), len(body))
@@ -184,11 +193,12 @@ def _predict(directive: Directive) -> Question:
             "A prediction needs two or more different options. Begin the right one with `- [x]`, "
             "and each other with `- [ ]`."
         )
-    return Question(_required_text(question, "the question"), tuple(options), options[ticked[0]])
+    words = _required_text(question, "the question")
+    return Question(words, tuple(options), options[ticked[0]], id=_question_id(directive))
 
 
 def _ask(directive: Directive) -> Question:
-    return Question(_required_text(directive.body, "the question"))
+    return Question(_required_text(directive.body, "the question"), id=_question_id(directive))
 
 
 def _with_arms(experiment: Experiment, listed: arms.Arms) -> Experiment:
@@ -368,4 +378,4 @@ BUILDERS: dict[str, Callable[[Directive], Block]] = {
     "figure": _figure,
     "link": _link,
 }
-WITH_ARGUMENT = ("code", "figure", "link")
+WITH_ARGUMENT = ("predict", "ask", "code", "figure", "link")

@@ -144,6 +144,14 @@ def _directive(
         raise InputError(f"This {name} is never closed. Add a line with only ::: after it.")
 
 
+def _check_is_new(question: Question, steps: Sequence[Step], line: int) -> None:
+    for earlier in (earlier for step in steps for earlier in step.all(Question)):
+        if question.id and question.id == earlier.id:
+            raise FaultError(line, f"An earlier question has the id {question.id}. Change one.")
+        if question.key == earlier.key:
+            raise FaultError(line, "This question was asked above. Reword one, or give it an id.")
+
+
 def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, ...]:
     steps: list[Step] = []
     prose: list[SourceLine] = []
@@ -170,9 +178,8 @@ def _steps(lines: Sequence[SourceLine], folder: Path, last: int) -> tuple[Step, 
         elif not in_code and line.text.lstrip().startswith(":::"):
             end_prose()
             block = _directive(line, rest, folder, steps[-1])
-            earlier_keys = (question.key for step in steps for question in step.all(Question))
-            if isinstance(block, Question) and block.key in earlier_keys:
-                raise FaultError(line.number, "This question was asked above. Reword one.")
+            if isinstance(block, Question):
+                _check_is_new(block, steps, line.number)
             add(block)
         else:
             prose.append(line)
