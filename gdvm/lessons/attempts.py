@@ -1,7 +1,7 @@
 """A student's attempts at an experiment: which may be compared, and how one is logged."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from gdvm.lessons import arms, quantities
@@ -53,36 +53,42 @@ def with_current_settings(attempts: Sequence[Attempt], controls: Collection[str]
     return [attempt for attempt in attempts if is_current(attempt, attempts[-1])]
 
 
-def titled_results(experiment: Experiment, attempt: Attempt) -> dict[str, float]:
-    """The values of the step's table and plot, or else each arm's score and loss, by title."""
+def result_titles(experiment: Experiment, shown: arms.Arms) -> dict[str, str]:
+    """The titles of the values in the step's table and plot, or else of its usual values."""
     titles = quantities.TITLES | quantities.of_arms(experiment.possible_arms)
     default_names = {
         "try": ("accuracy", "micro_f1", "loss"),
         "clouds": quantities.OF_CLOUDS,
         "maps": quantities.OF_PROJECTIONS,
     }
-    shown, results = arms.shown(experiment.arms, attempt.settings), {}
+    names = []
     for name in (*experiment.table, *experiment.plot) or default_names[experiment.kind]:
-        is_per_arm = name in quantities.OF_EACH_ARM
-        for full_name in [f"{arm}.{name}" for arm in shown] if is_per_arm else [name]:
-            if full_name in attempt.values and full_name in titles:
-                results[titles[full_name]] = attempt.values[full_name] * (
-                    100 if full_name == "gain" else 1
-                )
-    return results
+        names += [f"{arm}.{name}" for arm in shown] if name in quantities.OF_EACH_ARM else [name]
+    return {name: titles[name] for name in names if name in titles}
+
+
+def titled(titles: Mapping[str, str], values: Mapping[str, float]) -> dict[str, float]:
+    """The values that have a title, by that title. The gain is in points."""
+    return {
+        title: values[name] * (100 if name == "gain" else 1)
+        for name, title in titles.items()
+        if name in values
+    }
 
 
 def result(lesson: Lesson, step: Step, attempt: Attempt, link: str = "") -> Result:
     """The attempt as the browser adds it to the student's log."""
     assert step.experiment
+    titles = result_titles(step.experiment, arms.shown(step.experiment.arms, attempt.settings))
+    values = {name: value for name, value in attempt.values.items() if math.isfinite(value)}
     return {
         "lesson": lesson.name,
         "step": step.key,
         "number": lesson.steps.index(step) + 1,
         "settings": dict(attempt.settings),
         "controls": list(step.experiment.controls),
-        "values": {name: value for name, value in attempt.values.items() if math.isfinite(value)},
-        "results": titled_results(step.experiment, attempt),
+        "values": values,
+        "results": titled(titles, values),
         "run": attempt.run,
         "is_recording": attempt.is_recording,
         "clouds": attempt.clouds,

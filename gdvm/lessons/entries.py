@@ -150,8 +150,12 @@ def check(entries: list[Entry]) -> None:
             raise ValueError(f"{where}.time is not a time")
 
 
+def now() -> int:
+    return time.time_ns() // 10**6
+
+
 def new(kind: str, **fields: object) -> Entry:
-    return {"kind": kind, "id": secrets.token_hex(8), "time": time.time_ns() // 10**6, **fields}
+    return {"kind": kind, "id": secrets.token_hex(8), "time": now(), **fields}
 
 
 def asked(lesson: Lesson, step: Step, question: Question, seed: int | None = None) -> Asked:
