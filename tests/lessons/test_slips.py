@@ -41,7 +41,7 @@ def read(tmp_path):
         ("::: ask\nWhich?\n- [x] a\n- [ ] b\n:::", 8, "`::: predict`"),
         ("::: ask\nWhich?\n\n    - [x] a\n:::", 9, "`::: predict`"),
         ("Which?\n- [ ] a\n- [x] b", 8, "`::: predict`"),
-        ("::: ask Why?\n:::", 6, "an id such as"),
+        ("::: ask Why?\nSay.\n:::", 6, "an id such as"),
         ("::: ask why\nWhy?\n:::\n::: ask why\nHow?\n:::", 9, "has the id why"),
         ("##Heading", 6, "## and a space"),
         (" ## Heading", 6, "## and a space"),
