@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gdvm.homework.checks import check
     from gdvm.model.convert import kl_loss, with_gaussian_layer
     from gdvm.model.gaussian import GaussianLayer
-    from gdvm.model.gdvm import GDVM
+    from gdvm.model.gdvm import GDVM, Method
     from gdvm.scorespace.estimators import ScoreSpace, ScoreSpaceClassifier
     from gdvm.training.recipe import Recipe
     from gdvm.training.trainer import Trainer
@@ -22,6 +22,7 @@ __all__ = [
     "GDVMClassifier",
     "GaussianLayer",
     "InputError",
+    "Method",
     "Recipe",
     "ScoreSpace",
     "ScoreSpaceClassifier",
@@ -40,6 +41,7 @@ _MODULES = {
     "GDVMClassifier": "estimators.classifier",
     "GaussianLayer": "model.gaussian",
     "InputError": "errors",
+    "Method": "model.gdvm",
     "Recipe": "training.recipe",
     "ScoreSpace": "scorespace.estimators",
     "ScoreSpaceClassifier": "scorespace.estimators",

@@ -51,7 +51,8 @@ def _training_size(recipe: Recipe) -> float:
     fixed, per_digit = _WORK[recipe.network]
     inputs = math.prod(catalogue.load(recipe.data).input_shape)
     examples = recipe.total_steps * recipe.batch_size
-    return (fixed + per_digit * inputs / 784) * examples / (Recipe.epochs * Recipe.n_train)
+    work = recipe.kind.cost * (fixed + per_digit * inputs / 784)
+    return work * examples / (Recipe.epochs * Recipe.n_train)
 
 
 def _frames_size(recipe: Recipe) -> float:

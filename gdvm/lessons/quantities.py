@@ -57,11 +57,12 @@ _MOMENTS = {
 }
 
 
-def _of_arm(*, noise: bool) -> dict[str, str]:
+def _of_arm(variant: str) -> dict[str, str]:
     return {
         _RENAMED.get(name, name) + moment: _RETITLED.get(name, metric.title) + when
         for name, metric in _METRICS.items()
-        if noise or not metric.needs_sigma
+        if KINDS[variant].noise or not metric.needs_sigma
+        if variant == "vae" or name != "reconstruction"
         for moment, when in _MOMENTS.items()
     }
 
@@ -72,11 +73,11 @@ def of_arms(listed: arms.Arms) -> dict[str, str]:
     return gain | {
         f"{name}.{quantity}": f"{arms.title(arm)} {title}"
         for name, arm in listed.items()
-        for quantity, title in _of_arm(noise=KINDS[arm.variant].noise).items()
+        for quantity, title in _of_arm(arm.variant).items()
     }
 
 
-OF_EACH_ARM = _of_arm(noise=True)
+OF_EACH_ARM = _of_arm("vae")  # It has every quantity.
 """Named without an arm, these give a table a row for each arm, and a plot a point."""
 OF_PROJECTIONS = {
     f"{space}.{measure}": f"{name} {title}"

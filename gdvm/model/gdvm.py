@@ -14,55 +14,60 @@ TaskLoss = Callable[[Tensor, Tensor], Tensor]
 """Takes the head's outputs and the targets, and returns the mean loss of the batch."""
 
 
-class Loss(NamedTuple):
-    total: Tensor
-    """The loss to minimise: the task's loss plus the method's penalty."""
-    task: Tensor
-    kl: Tensor
-    """In nats per example, summed over the latent dimensions."""
+class Shapes(NamedTuple):
+    """The sizes that a method needs to make weights of its own."""
+
+    inputs: tuple[int, ...]
+    """One input's shape: (channels, height, width) or (features,)."""
+    latent_dim: int
+    classes: int
+    """The head's outputs: one for each class, label or attribute."""
 
 
 class Method(nn.Module):
     """A way to train the model: a loss, and any weights that only this loss needs.
 
     A method is a submodule of its model, so its weights are trained and saved with the rest.
+    An arm can set each argument of `__init__` after `shapes`, as in CentreLoss:weight=0.3.
     """
 
     stochastic = False
-    """Whether the head sees z = μ + ε·σ in training. Otherwise z = μ, and σ is never trained."""
+    """Whether training samples z = μ + ε·σ. Otherwise z = μ, and σ is neither trained nor shown."""
 
-    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+    def __init__(self, shapes: Shapes | None = None) -> None:
+        super().__init__()
+
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor) -> Tensor:
+        """The number to minimise on this batch."""
         raise NotImplementedError
 
 
 class CNNMethod(Method):
     """The plain classifier, with no noise and no KL."""
 
-    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor) -> Tensor:
         mu, _ = model.encode(x)
-        task_loss = task(model.head(mu), y)
-        return Loss(task_loss, task_loss, torch.zeros_like(task_loss))
+        return model.task_loss(model.head(mu), y)
 
 
 class GSNNMethod(Method):
-    """Noise without KL. The KL is reported, but nothing stops σ from shrinking."""
+    """Noise without KL, so nothing stops σ from shrinking."""
 
     stochastic = True
 
-    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor) -> Tensor:
         mu, log_var = model.encode(x)
-        task_loss = task(model.head(model.sample(mu, log_var)), y)
-        return Loss(task_loss, task_loss, model.kl(mu, log_var))
+        z = model.sample(mu, log_var)
+        return model.task_loss(model.head(z), y)
 
 
 class PullMethod(Method):
     """KL without noise. With σ fixed at 1, all that is left of KL is ½‖μ‖²."""
 
-    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor) -> Tensor:
         mu, _ = model.encode(x)
-        task_loss = task(model.head(mu), y)
-        kl = model.kl(mu, torch.zeros_like(mu))
-        return Loss(task_loss + model.kl_weight * kl, task_loss, kl)
+        log_var = torch.zeros_like(mu)
+        return model.task_loss(model.head(mu), y) + model.kl_weight * model.kl(mu, log_var)
 
 
 class GDVMMethod(Method):
@@ -70,20 +75,27 @@ class GDVMMethod(Method):
 
     stochastic = True
 
-    def loss(self, model: "GDVM", x: Tensor, y: Tensor, task: TaskLoss) -> Loss:
+    def loss(self, model: "GDVM", x: Tensor, y: Tensor) -> Tensor:
         mu, log_var = model.encode(x)
-        task_loss = task(model.head(model.sample(mu, log_var)), y)
-        kl = model.kl(mu, log_var)
-        return Loss(task_loss + model.kl_weight * kl, task_loss, kl)
+        z = model.sample(mu, log_var)
+        return model.task_loss(model.head(z), y) + model.kl_weight * model.kl(mu, log_var)
 
 
-METHODS: dict[str, type[Method]] = {
-    "cnn": CNNMethod,
-    "gsnn": GSNNMethod,
-    "pull": PullMethod,
-    "gdvm": GDVMMethod,
-}
-"""The method that trains each kind of arm in gdvm/spec/arms.py."""
+class Loss(NamedTuple):
+    total: Tensor
+    """The loss to minimise, which the method returned."""
+    task: Tensor
+    """What `GDVM.task_loss` gave the method, or the total unless it was called exactly once."""
+    kl: Tensor
+    """What `GDVM.kl` gave the method, or zero if it was not called."""
+
+
+class _Batch(NamedTuple):
+    """The task's loss function, and the terms that a method has asked for in this batch."""
+
+    task: TaskLoss
+    task_losses: list[Tensor]
+    kls: list[Tensor]
 
 
 def _softmax(outputs: Tensor) -> Tensor:
@@ -140,6 +152,7 @@ class GDVM(nn.Module):
         elif pull or not stochastic:
             raise InputError("Give either `method`, or `stochastic` and `pull`, but not both.")
         self.method = method
+        self._batch: _Batch | None = None
 
     @property
     def stochastic(self) -> bool:
@@ -168,7 +181,17 @@ class GDVM(nn.Module):
 
     def kl(self, mu: Tensor, log_var: Tensor) -> Tensor:
         """KL to the prior in nats, summed over the dimensions and averaged over the batch."""
-        return self.gaussian.kl(mu, log_var).sum(dim=1).mean()
+        kl = self.gaussian.kl(mu, log_var).sum(dim=1).mean()
+        if self._batch:
+            self._batch.kls.append(kl)
+        return kl
+
+    def task_loss(self, outputs: Tensor, y: Tensor) -> Tensor:
+        """The `task` that `loss` was given, on the head's outputs. By default, cross-entropy."""
+        if not self._batch:
+            return cross_entropy(outputs, y)
+        self._batch.task_losses.append(self._batch.task(outputs, y))
+        return self._batch.task_losses[-1]
 
     def _decode(self, mu: Tensor, log_var: Tensor, *, sample: bool) -> Tensor:
         z = self.gaussian.sample(mu, log_var, self.generator) if sample and self.stochastic else mu
@@ -181,7 +204,13 @@ class GDVM(nn.Module):
 
     def loss(self, x: Tensor, y: Tensor, task: TaskLoss = cross_entropy) -> Loss:
         """The method's loss on a batch. For a GDVM it is task(head(z), y) + β·KL."""
-        return self.method.loss(self, x, y, task)
+        self._batch = batch = _Batch(task, [], [])
+        try:
+            total = self.method.loss(self, x, y)
+        finally:
+            self._batch = None
+        task_loss = batch.task_losses[0] if len(batch.task_losses) == 1 else total
+        return Loss(total, task_loss, batch.kls[-1] if batch.kls else torch.zeros_like(total))
 
     @torch.no_grad()
     def predict(

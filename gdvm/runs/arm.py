@@ -182,7 +182,8 @@ class Run:
 
     def numbered(self, arm: Arm) -> str:
         """A short name for the arm, for files and flags: "gdvm", or "cnn 2"."""
-        return numbered(self._kinds)[self.arms.index(arm)].lower()
+        kinds = [kind._replace(name=kind.short_name) for kind in self._kinds]
+        return numbered(kinds)[self.arms.index(arm)].lower()
 
     @property
     def arm_names(self) -> str:

@@ -68,6 +68,9 @@ METRICS = {
         Chart("KL", "nats, log scale", "log"),
         needs_sigma=True,
     ),
+    "reconstruction": Metric(
+        "reconstruction error", ".1f", ["command", "report", "lessons"], needs_sigma=True
+    ),
     "sigma": Metric(
         "mean σ",
         ".3g",

@@ -10,6 +10,9 @@ from gdvm.spec.setting import SEEDS, declared, setting
 MAX_BETA = 1e6
 MAX_EPOCHS = 2000
 
+Argument = bool | int | float | str
+Arguments = tuple[tuple[str, Argument], ...]
+
 CONVOLUTIONAL = {
     "small": "Small CNN (images only)",
     "paper-mnist": "The paper’s CNN (slow)",
@@ -47,7 +50,7 @@ class RecipeSettings:
         offered="sidebar",
     )
     variant: str = setting(
-        METHOD, hint="The kind of arm.", choices={key: kind.name for key, kind in KINDS.items()}
+        METHOD, hint=f"The kind of arm: {', '.join(KINDS)}, or a method of your own."
     )
     n_train: int = setting(
         1000,
@@ -209,6 +212,9 @@ class RecipeSettings:
         word="initial log σ²",
         offered="advanced",
     )
+    arguments: tuple[tuple[str, Argument], ...] = setting(
+        (), hint="(name, value) pairs for the method's own arguments, such as the VAE's `beta`."
+    )
 
 
 SETTINGS = declared(RecipeSettings)
@@ -233,10 +239,14 @@ def show(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, tuple):
+        if value and isinstance(value[0], tuple) and isinstance(value[0][0], str):
+            return ", ".join(phrases(dict(value)))
         return ", ".join(map(str, value)) or "none"
     return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
 
 
 def phrases(settings: Mapping[str, Any]) -> list[str]:
     """A phrase for each setting, such as "dropout 0.2" or "augmentation"."""
-    return [word(n) if v is True else f"{word(n)} {show(v)}" for n, v in settings.items()]
+    named = [(name, value) for name, value in settings.items() if name != "arguments"]
+    named += [(name, value) for name, value in settings.get("arguments", ())]
+    return [word(n) if v is True else f"{word(n)} {show(v)}" for n, v in named]

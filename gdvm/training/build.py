@@ -9,11 +9,22 @@ from torch import Tensor
 
 from gdvm.data.dataset import Dataset
 from gdvm.model import networks
-from gdvm.model.gdvm import GDVM, METHODS
+from gdvm.model.gdvm import GDVM, CNNMethod, GDVMMethod, GSNNMethod, Method, PullMethod, Shapes
 from gdvm.model.layers import Dropout, Trunk
+from gdvm.model.vae import VAEMethod
+from gdvm.training import global_random
 from gdvm.training.devices import Device
 from gdvm.training.examples import stream_seed
 from gdvm.training.recipe import Recipe
+
+METHODS: dict[str, type[Method]] = {
+    "cnn": CNNMethod,
+    "gsnn": GSNNMethod,
+    "pull": PullMethod,
+    "vae": VAEMethod,
+    "gdvm": GDVMMethod,
+}
+"""The method that trains each kind of arm in gdvm/spec/arms.py."""
 
 
 def generator(recipe: Recipe, stream: str, device: str = "cpu") -> torch.Generator:
@@ -57,20 +68,23 @@ def network(
     """A resolved recipe's model on the CPU, with its initial weights."""
     dropout = partial(Dropout, recipe.dropout, masks)
     parts = networks.NETWORKS[recipe.network]
-    # Layers sample default weights from the global generator; leave it as the caller had it.
-    with torch.random.fork_rng(devices=[]):
+    shapes = Shapes(input_shape, recipe.latent_dim, n_outputs)
+    # Layers sample default weights from the global generator. Only the method's keep them.
+    with global_random.seeded(stream_seed(recipe.seed, "method")):
+        method = METHODS[recipe.variant](shapes, **dict(recipe.arguments))
         built = GDVM(
             parts.trunk(input_shape, dropout),
             parts.head(recipe.latent_dim, n_outputs, dropout, unit=recipe.head == "relu"),
             features=parts.features,
             latent_dim=recipe.latent_dim,
             beta=recipe.beta,
-            method=METHODS[recipe.variant](),
+            method=method,
             kl_reduction=recipe.kl_reduction,
             generator=noise,
             latent_relu=recipe.latent_relu,
         )
-    networks.initialise(built, generator(recipe, "weights"))
+    shared_by_all_arms = torch.nn.ModuleList([built.trunk, built.gaussian, built.head])
+    networks.initialise(shared_by_all_arms, generator(recipe, "weights"))
     torch.nn.init.constant_(built.gaussian.log_var.bias, recipe.initial_log_var)
     return built
 

@@ -15,7 +15,7 @@ from gdvm.spec.arms import DEFAULT_KINDS, KINDS, SPARE_COLOURS, Kind
 from gdvm.spec.recipe import SETTINGS, phrases
 from gdvm.training.recipe import Recipe
 
-_INCIDENTAL = ("variant", "beta_events", "frames_at")
+_INCIDENTAL = ("variant", "arguments", "beta_events", "frames_at")
 _TUNING = ("learning_rate", "schedule")
 _MOST_NAMED = 2  # Settings in one arm's name.
 
@@ -50,7 +50,8 @@ def _arm_recipe(shared: Recipe, arm: ArmSpec) -> Recipe:
         "beta": arm.beta(shared.beta, shared.latent_dim),
         "beta_events": tuple((step, arm.beta(beta, shared.latent_dim)) for step, beta in events),
     }
-    return replace(shared, variant=arm.variant, **{**arm.settings, **betas})
+    method = {"variant": arm.variant, "arguments": arm.arguments}
+    return replace(shared, **{**method, **arm.settings, **betas})
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,9 @@ class Comparison:
         If any arm has a setting off, then off is usual. Otherwise the commonest value is usual, and
         the last arm's wins a tie. A steered arm has no single β, so it lists none.
         """
-        by_arm: list[dict[str, Any]] = [{} for _ in self]
+        by_arm: list[dict[str, Any]] = [
+            {"arguments": recipe.arguments} if recipe.arguments else {} for recipe in self
+        ]
         for name in self.differing:
             values = {
                 k: getattr(recipe, name)

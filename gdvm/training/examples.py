@@ -26,6 +26,7 @@ _STREAMS = (
     "noise",
     "classes",
     "held-out labels",
+    "method",
 )
 
 Rows = NDArray[np.intp]

@@ -8,8 +8,16 @@ from typing import Any, Literal, Self
 from gdvm.data import catalogue, own
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice, check_number, check_whole
-from gdvm.spec.arms import KINDS, Kind
-from gdvm.spec.recipe import CONVOLUTIONAL, DEFAULTS, MAX_BETA, MAX_EPOCHS, RecipeSettings
+from gdvm.spec import own_methods
+from gdvm.spec.arms import KINDS, Kind, arguments_of, kind_of, variant_named
+from gdvm.spec.recipe import (
+    CONVOLUTIONAL,
+    DEFAULTS,
+    MAX_BETA,
+    MAX_EPOCHS,
+    Arguments,
+    RecipeSettings,
+)
 from gdvm.spec.setting import check_fields
 from gdvm.training.examples import capacity
 from gdvm.training.profile import PointSet, Profile
@@ -36,11 +44,13 @@ class Recipe(RecipeSettings):
         epochs = {check_whole("frames_at", epoch, 1, MAX_EPOCHS) for epoch in self.frames_at}
         object.__setattr__(self, "frames_at", tuple(sorted(epochs)))
         object.__setattr__(self, "beta_events", _checked_events(self.beta_events))
+        object.__setattr__(self, "variant", variant_named(self.variant, "variant"))
+        object.__setattr__(self, "arguments", _checked_arguments(self.variant, self.arguments))
         check_fields(self)
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.variant]
+        return kind_of(self.variant)
 
     @property
     def steps_per_epoch(self) -> int:
@@ -116,12 +126,15 @@ class Recipe(RecipeSettings):
 
     def as_variant(self, variant: str, **changes: Any) -> Self:
         """This recipe for another kind of arm. Settings that the kind ignores get a fixed value."""
-        if not KINDS[variant].has_beta:
+        kind = kind_of(variant)
+        if variant != self.variant:
+            changes = {"arguments": ()} | changes
+        if not kind.has_beta:
             changes |= {"beta": 0.0, "beta_events": (), "kl_reduction": "mean"}
-        if not KINDS[variant].noise and self.latent_relu == "sigma":  # Only μ's ReLU is left.
+        if not kind.noise and self.latent_relu == "sigma":  # Only μ's ReLU is left.
             changes["latent_relu"] = "log-variance"
         # A ReLU on log σ² keeps σ at 1 or more, and with one on σ no layer gives log σ².
-        if not KINDS[variant].noise or self.latent_relu != "none":
+        if not kind.noise or self.latent_relu != "none":
             changes["initial_log_var"] = 0.0
         return replace(self, variant=variant, **changes)
 
@@ -135,6 +148,25 @@ class Recipe(RecipeSettings):
         for name in settings:
             check_choice("A recipe's setting", name, DEFAULTS)
         return cls(**settings)
+
+
+def _checked_arguments(variant: str, arguments: Any) -> Arguments:
+    """The arguments in order of name. Those at their defaults are left out, so that ids match."""
+    try:
+        given = dict(arguments)
+    except (TypeError, ValueError):
+        raise InputError(f"arguments must be (name, value) pairs; got {arguments!r}.") from None
+    if variant in KINDS or variant in own_methods.LOADED:
+        declared = arguments_of(variant)
+        for name in given.keys() - declared.keys():
+            takes = f"takes only {', '.join(declared)}" if declared else "takes no arguments"
+            raise InputError(f"{kind_of(variant).short_name} {takes}; got {name!r}.")
+        given = {name: declared[name].check(name, value) for name, value in given.items()}
+        given = {name: value for name, value in given.items() if value != declared[name].default}
+    for name, value in given.items():  # A stored run opens without its method's declarations.
+        if not isinstance(name, str) or not isinstance(value, bool | int | float | str):
+            raise InputError(f"An argument must be a name with a number or text; got {name!r}.")
+    return tuple(sorted(given.items()))
 
 
 def _checked_events(events: Any) -> tuple[tuple[int, float], ...]:

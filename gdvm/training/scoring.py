@@ -16,6 +16,7 @@ from gdvm.model.gdvm import GDVM
 from gdvm.model.layers import UnitReLU
 from gdvm.model.losses import LOSSES
 from gdvm.model.networks import fold
+from gdvm.model.vae import VAEMethod
 from gdvm.training.examples import SHOWN
 from gdvm.training.frames import Array, Metrics
 
@@ -36,6 +37,7 @@ def score(
         model.train()
     shown_mu = mu[:SHOWN].numpy()
     shown_sigma = torch.exp(0.5 * log_var[:SHOWN]).numpy() if model.stochastic else None
+    of_decoder = _reconstruction(model, x, mu, log_var)
     graded = torch.tensor(task.graded(y))
     mu, log_var, y = mu[graded], log_var[graded], y[graded.numpy()]
 
@@ -50,7 +52,17 @@ def score(
         sigma, sampled_outputs = torch.exp(0.5 * log_var), linear(z, weight, bias)
         gaussian = Gaussian(sigma.numpy(), float(kl), sampled_outputs.numpy())
     metrics = measure(task, y, mu.numpy(), outputs.numpy(), float(loss), gaussian)
-    return metrics, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
+    return metrics | of_decoder, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
+
+
+def _reconstruction(model: GDVM, x: Tensor, mu: Tensor, log_var: Tensor) -> Metrics:
+    """A VAE's −log p(x|z) with z sampled. With the KL, it makes the negative ELBO."""
+    if not isinstance(model.method, VAEMethod):
+        return {}
+    z = GaussianLayer.sample(mu, log_var, torch.Generator().manual_seed(0)).to(x.device)
+    chunks = zip(z.split(_CHUNK), x.split(_CHUNK), strict=True)
+    total = sum(float(model.method.decoder.error(z, x)) * len(x) for z, x in chunks)
+    return {"reconstruction": total / len(x)}
 
 
 def input_regions(model: GDVM, grid: Tensor) -> NDArray[np.uint16]:

@@ -96,7 +96,7 @@ def edit_arm(values: Values, arm: ArmSpec, name: str, value: Any) -> ArmSpec:
         del settings[name]
     if weight == "shared" and "latent_dim" not in settings:
         weight = None
-    edited = ArmSpec(arm.variant, settings, weight)
+    edited = arm._replace(settings=settings, weight=weight)
     return edited.at_shared_weight() if name in ("beta", "latent_dim") else edited
 
 

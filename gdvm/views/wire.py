@@ -14,6 +14,7 @@ from gdvm.data.own.caveat import leak_caveat
 from gdvm.plots import theme, thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.watched import LOOP_VALUE, Watched
+from gdvm.spec.arms import BASELINE
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
@@ -76,8 +77,10 @@ def _detail(run: Run, arm: Arm, task: str) -> str | None:
         return ", ".join(phrases(own_settings))
     if recipe.kind.has_beta:
         return "" if "beta" in own_settings else None
-    if recipe.kind.noise:
+    if recipe.variant == "gsnn":
         return "β = 0"
+    if recipe.variant != BASELINE:
+        return ""
     network = TASKS[task].plain_network if recipe.network in CONVOLUTIONAL else "dense"
     return f"({network})" if network else ""
 

@@ -8,8 +8,9 @@ from torch import nn
 from torch.distributions import Normal, kl_divergence
 
 from gdvm import GDVM, GaussianLayer, InputError
-from gdvm.model.gdvm import METHODS, GSNNMethod, Loss, Method
+from gdvm.model.gdvm import GSNNMethod, Method, Shapes
 from gdvm.spec.arms import KINDS
+from gdvm.training.build import METHODS
 
 X = torch.randn(6, 5, generator=torch.Generator().manual_seed(0))
 Y = torch.tensor([0, 1, 2, 0, 1, 2])
@@ -64,7 +65,8 @@ def test_the_cnn_is_a_plain_network_whatever_beta_is():
 def test_gsnn_samples_z_but_pays_no_kl(options):
     model = make(**options)
     loss = model.loss(X, Y)
-    assert loss.kl > 0
+    assert model.kl(*model.encode(X)) > 0
+    assert loss.kl > 0 or "method" in options  # GSNNMethod never asks for the KL.
     assert loss.total == loss.task
     assert not torch.equal(model(X), model(X))
 
@@ -118,8 +120,9 @@ def test_beta_can_be_raised_from_zero():
 
 @pytest.mark.parametrize("variant", KINDS)
 def test_each_kind_of_arm_describes_its_method(variant):
-    low, high = (make(beta=beta, method=METHODS[variant]()) for beta in (0.1, 10))
-    is_noisy = not torch.equal(low.loss(X, Y).task, low.loss(X, Y).task)
+    method = METHODS[variant](Shapes(X.shape[1:], latent_dim=4, classes=3))
+    low, high = (make(beta=beta, method=method) for beta in (0.1, 10))
+    is_noisy = not torch.equal(low.loss(X, Y).total, low.loss(X, Y).total)
     follows_beta = not torch.equal(low.eval().loss(X, Y).total, high.eval().loss(X, Y).total)
     assert (is_noisy, follows_beta) == (KINDS[variant].noise, KINDS[variant].has_beta)
     assert low.stochastic == is_noisy
@@ -130,10 +133,9 @@ class Centres(Method):
         super().__init__()
         self.centres = nn.Parameter(torch.zeros(3, 4))
 
-    def loss(self, model, x, y, task):
+    def loss(self, model, x, y):
         mu, _ = model.encode(x)
-        task_loss = task(model.head(mu), y)
-        return Loss(task_loss + (mu - self.centres[y]).square().mean(), task_loss, torch.zeros(()))
+        return model.task_loss(model.head(mu), y) + (mu - self.centres[y]).square().mean()
 
 
 def test_a_methods_own_weights_are_trained_and_saved_with_the_model():

@@ -18,7 +18,7 @@ Grid = dict[str, list[Any]]
 LINEAR = "linear"
 ALL = "all"
 _MOST_RUNS = 100_000
-_SET_BY_THE_STUDY = ("data", "variant", "seed", "stage", "beta_events")
+_SET_BY_THE_STUDY = ("data", "variant", "arguments", "seed", "stage", "beta_events")
 _SETTABLE = [name for name in DEFAULTS if name not in _SET_BY_THE_STUDY]
 
 

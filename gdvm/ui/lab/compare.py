@@ -8,8 +8,8 @@ import streamlit as st
 
 from gdvm.errors import InputError
 from gdvm.spec import kl_weight
-from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, RIVALS, ArmSpec, lacking, spell_arms
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS, METHOD
+from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, lacking, rivals, spell_arms
+from gdvm.spec.arms import DEFAULT_KINDS, METHOD, arguments_of, kind_of, trainable
 from gdvm.spec.link import Values
 from gdvm.spec.recipe import DEFAULTS, SETTINGS
 from gdvm.spec.setting import Setting
@@ -20,7 +20,6 @@ from gdvm.ui import widget_sync
 from gdvm.ui.lab.widgets import LabForm
 from gdvm.views import lab_link
 
-_KIND = replace(SETTINGS["variant"], label="Kind", hint="")
 _EDITED = "edited panel"
 
 
@@ -38,7 +37,7 @@ def _rival(arm: ArmSpec) -> str | None:
 
     If the kind has only one rival, the arm counts as that rival whatever its settings are.
     """
-    of_kind = {title: rival for title, rival in RIVALS.items() if rival.variant == arm.variant}
+    of_kind = {title: rival for title, rival in rivals().items() if rival.variant == arm.variant}
     if len(of_kind) == 1:
         return next(iter(of_kind))
     matches = (title for title, rival in of_kind.items() if _own_names(rival) == _own_names(arm))
@@ -47,7 +46,7 @@ def _rival(arm: ArmSpec) -> str | None:
 
 def _new_rival(title: str, values: Values) -> ArmSpec:
     """The rival's arm. "Another β" is made stronger if it would have the shared β."""
-    rival, beta, latent_dim = RIVALS[title], values["beta"], values["latent_dim"]
+    rival, beta, latent_dim = rivals()[title], values["beta"], values["latent_dim"]
     if rival.variant == METHOD and rival.has_own_beta and rival.beta(beta, latent_dim) == beta:
         return rival._replace(weight=kl_weight.weight(3 * beta, latent_dim))
     return rival
@@ -65,7 +64,7 @@ def _rival_pills(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
 
     offered = [
         title
-        for title, rival in RIVALS.items()
+        for title, rival in rivals().items()
         if title in chosen or unused.isdisjoint(rival.settings)
     ]
     st.pills(
@@ -76,8 +75,8 @@ def _rival_pills(form: LabForm, arms: list[ArmSpec], unused: set[str]) -> None:
         label_visibility="collapsed",
         **widget_sync.of(f"{form.page}-rivals", chosen, choose),
     )
-    unusual = (KINDS[arm.variant] for arm in arms if arm.variant not in DEFAULT_KINDS)
-    hints = dict.fromkeys(f"{kind.name}: {kind.hint}" for kind in unusual)
+    unusual = (kind_of(arm.variant) for arm in arms if arm.variant not in DEFAULT_KINDS)
+    hints = dict.fromkeys(f"{kind.short_name}: {kind.hint}" for kind in unusual)
     st.caption(" ".join([f"Up to {MOST_PANELS} panels. Click again to remove one.", *hints]))
     if hidden := form.link.hidden_panels(form.values):
         st.caption(hidden)
@@ -108,12 +107,26 @@ def _panel_editor(
         replace_arm(lab_link.edit_arm(form.values, arm, name, value))
 
     def change_kind(variant: str) -> None:
-        settings = {n: value for n, value in arm.settings.items() if not lacking(variant, n)}
+        settings = {
+            name: value
+            for name, value in arm.settings.items()
+            if not lacking(variant, name) and name not in arguments_of(variant)
+        }
         replace_arm(ArmSpec(variant, settings, None if lacking(variant, "weight") else arm.weight))
 
-    forms.widget("lab-own-kind", _KIND, arm.variant, change_kind)
+    def change_argument(name: str, value: Any) -> None:
+        arguments = dict(arm.arguments) | {name: value}
+        replace_arm(arm._replace(arguments=tuple(arguments.items())))
+
+    kinds = {variant: kind_of(variant).short_name for variant in trainable()}
+    forms.widget("lab-own-kind", Setting(METHOD, "Kind", choices=kinds), arm.variant, change_kind)
+    declared = arguments_of(arm.variant)
+    for name, control in declared.items():
+        value = dict(arm.arguments).get(name, control.default)
+        key = f"lab-argument-{kinds[arm.variant]}-{name}"
+        forms.widget(key, control, value, partial(change_argument, name))
     for name in OWN_SETTINGS:
-        applies = name not in unused and not lacking(arm.variant, name)
+        applies = name not in (*unused, *declared) and not lacking(arm.variant, name)
         if applies and name in form.values and not SETTINGS[name].choices:
             control = replace(SETTINGS[name], quick=False, hint="")
             if name == "beta":

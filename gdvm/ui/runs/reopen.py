@@ -11,6 +11,7 @@ from gdvm.runs import side_by_side as together
 from gdvm.runs.arm import Run
 from gdvm.runs.shelf import Shelf
 from gdvm.spec.arm_spec import MOST_PANELS, OWN_SETTINGS, ArmSpec, spell_arms
+from gdvm.spec.arms import trainable
 from gdvm.spec.recipe import IN_LAB
 from gdvm.training import presets
 from gdvm.training.steering import spell_beta_history
@@ -36,9 +37,9 @@ def _arms(run: Run) -> str:
         settings = {name: getattr(recipe, name) for name in differing}
         if recipe.beta_events and "beta" in settings:  # It was steered at the shared KL weight.
             del settings["beta"]
-            arms.append(ArmSpec(recipe.variant, settings, "shared"))
+            arms.append(ArmSpec(recipe.variant, settings, "shared", recipe.arguments))
         else:
-            arms.append(ArmSpec(recipe.variant, settings))
+            arms.append(ArmSpec(recipe.variant, settings, None, recipe.arguments))
     return spell_arms(arms)
 
 
@@ -51,6 +52,8 @@ def lab_link(run: Run) -> dict[str, str] | None:
     if recipe.beta_events:
         beta_history = spell_beta_history([(0, recipe.beta), *recipe.beta_events])
         link |= {"steer": True, "course": beta_history}
+    if any(arm.recipe.variant not in trainable() for arm in run.arms):
+        return None
     link["arms"] = _arms(run)
     # Naming the device also keeps the Lab from playing a recording in the run's place.
     link["device"] = run.arms[-1].device.kind
