@@ -20,7 +20,7 @@ from gdvm.training.steering import steered, with_change
         ("latent_dim", 2.5),
         ("epochs", True),
         ("dropout", 1),
-        ("variant", "vae"),
+        ("variant", "gan"),
         ("augment", "no"),
         ("seed", -1),
         ("beta_events", [1, 2]),
