@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +56,11 @@ def _same(given: str, known: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), known.encode())
 
 
+def _is_typed(given: str, code: str) -> bool:
+    """Whether the two are equal apart from case, spaces and hyphens."""
+    return _same(*(re.sub(r"[\s-]", "", text).upper() for text in (given, code)))
+
+
 def _new_keys() -> Keys:
     code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
     link, teacher = secrets.token_hex(_KEY_BYTES), secrets.token_hex(_KEY_BYTES)
@@ -74,8 +80,7 @@ class Keyring:
         """A pass for whoever gave the code or a key; None if it is neither."""
         if _same(given, self.keys.teacher):
             return self._pass(HOST)
-        typed = re.sub(r"[\s-]", "", given).upper()
-        if not (_same(given, self.keys.link) or _same(typed, self.keys.code)):
+        if not (_same(given, self.keys.link) or _is_typed(given, self.keys.code)):
             return None
         if self.holder(earlier_pass):  # A teacher who tries the students' link stays the teacher.
             return earlier_pass
@@ -142,6 +147,17 @@ class Room(Keyring):
     def cohort(self) -> str:
         """An id for the class that has the present code."""
         return self._signature(f"cohort.{self.keys.link}")[:8]
+
+    def return_code(self, student: str) -> str:
+        """The code by which a student gets back to their work. It outlasts a new join code."""
+        numbers = bytes.fromhex(self._signature(f"return.{student}"))[:8]
+        code = "".join(_LETTERS[number % len(_LETTERS)] for number in numbers)
+        return f"{code[:4]} {code[4:]}"
+
+    def readmit(self, given: str, students: Iterable[str]) -> str | None:
+        """A pass for the student whose return code this is. The caller has joined the class."""
+        owners = (name for name in students if _is_typed(given, self.return_code(name)))
+        return next(map(self._pass, owners), None)
 
     def renew(self, *, teacher_too: bool = False) -> None:
         """Make a new code and link. Every student has to join again."""

@@ -135,7 +135,7 @@ _KINDS = {
     "erased": Erased,
     "exercise": Exercise,
 }
-_LATEST_TIME = 2**45  # In the year 3084. Later times do not convert to dates on every system.
+_LATEST_TIME = 2**44  # In the year 2527. Later times do not convert to dates on every system.
 
 
 def check(entries: list[Entry]) -> None:
@@ -146,8 +146,12 @@ def check(entries: list[Entry]) -> None:
         if kind not in _KINDS:
             raise ValueError(f"{where} is of an unknown kind")
         convert(entry, _KINDS[kind], where)
-        if not 0 <= entry["time"] < _LATEST_TIME:
-            raise ValueError(f"{where}.time is not a time")
+        check_time(entry["time"], f"{where}.time")
+
+
+def check_time(milliseconds: int, where: str) -> None:
+    if not 0 <= milliseconds < _LATEST_TIME:
+        raise ValueError(f"{where} is not a time")
 
 
 def now() -> int:

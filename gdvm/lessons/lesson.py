@@ -33,7 +33,7 @@ class Question:
     @property
     def key(self) -> str:
         """The key of the stored answer. It does not change when the question is moved."""
-        return self.first_key or name_for(self.markdown, self.options)
+        return self.first_key or self.id or name_for(self.markdown, self.options)
 
     def stored(self, answer: str) -> str:
         """The answer as it is stored. An option is stored in its first wording."""

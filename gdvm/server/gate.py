@@ -107,6 +107,15 @@ def _refusal(message: str, status: int = 403) -> Response:
     return JSONResponse({"error": message}, status, _PRIVATE)
 
 
+def set_pass(
+    answer: Response, request: HTTPConnection, cookie: str, granted: str, base: str
+) -> None:
+    secure = request.scope["scheme"] == "https"
+    answer.set_cookie(
+        cookie, granted, _COOKIE_SECONDS, path=base or "/", secure=secure, httponly=True
+    )
+
+
 def _redirect_with_pass(
     request: HTTPConnection, query: list[tuple[str, str]], cookie: str, granted: str, base: str
 ) -> Response:
@@ -114,10 +123,7 @@ def _redirect_with_pass(
     # A relative address holds behind any proxy, and cannot lead to another site.
     page = quote(request.scope["path"].rpartition("/")[2], safe="")
     answer = RedirectResponse(f"./{page}?{urlencode(query)}".removesuffix("?"), 303, _PRIVATE)
-    secure = request.scope["scheme"] == "https"
-    answer.set_cookie(
-        cookie, granted, _COOKIE_SECONDS, path=base or "/", secure=secure, httponly=True
-    )
+    set_pass(answer, request, cookie, granted, base)
     return answer
 
 

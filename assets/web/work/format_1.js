@@ -3,7 +3,7 @@
 /** @import { Asked, Entry } from "./entries.js" */
 
 /**
- * What format 1's keys stood for, by each lesson's key. See `first_keys` in gdvm/publish/lessons.py.
+ * What format 1's keys stood for, by each lesson's key. See `for_site` in gdvm/lessons/first_keys.py.
  * @typedef {object} LessonKeys
  * @property {string} name
  * @property {Record<string, { step: string, number: number }>} steps

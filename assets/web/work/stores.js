@@ -122,6 +122,7 @@ export class ServerStore {
     this.problem = "";
     /** @type {Vote | null} */
     this.vote = null;
+    this.returnCode = "";
     this.lastLoaded = "";
   }
 
@@ -132,6 +133,7 @@ export class ServerStore {
     this.problem = failure || reply.error || reply.problem;
     if (reply.error) return unsent;
     this.vote = reply.vote;
+    this.returnCode = reply.returnCode;
     this.lastLoaded = reply.entries.at(-1)?.id ?? this.lastLoaded;
     return [...reply.entries, ...unsent];
   }
