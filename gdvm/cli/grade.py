@@ -35,9 +35,12 @@ def run(args: argparse.Namespace) -> int:
     if args.out and args.out.suffix.lower() in (".xlsx", ".xls", ".ods", ".html", ".htm", ".zip"):
         raise InputError(f"The gradebook is CSV. Write --out {args.out.with_suffix('.csv')}.")
     lessons = list(library.load().lessons.values())
-    entries, left_out = collect.read(source, lessons)
+    entries, inbox = collect.read(source, lessons)
+    left_out = sorted(inbox.notes.skipped)
     for name, reason in left_out:
         _print(f"Not read: {name}: {reason}")
+    if inbox.ignored:
+        _print(f"Ignored: {', '.join(counted(n, kind) for kind, n in inbox.ignored.items())}.")
     if not entries:
         raise InputError(f"{source} holds no hand-in. Their names end in gdvm-lessons.html.")
     students = gradebook.students(entries)

@@ -1,7 +1,5 @@
 """Reading a folder of handed-in files, as a teacher gets them from Moodle or by mail."""
 
-import email
-import plistlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,17 +10,15 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from gdvm.data import charset
-from gdvm.data.own.formats.files import Unreadable, every_file
-from gdvm.data.own.import_notes import ImportNotes, Omitted
 from gdvm.errors import InputError
 from gdvm.lessons import markup, record
 from gdvm.lessons.gradebook import NO_NAME, Entry, tidy
+from gdvm.lessons.inbox import ASK, Inbox
 from gdvm.lessons.lesson import Lesson, Question
 from gdvm.lessons.record import LessonRecord, QuestionRecord, Record
 from gdvm.lessons.worksheet import LessonWork
 from gdvm.storage.files import name_for
 
-_ASK = "Ask for the file that “Hand in” downloads."
 _NO_RECORD = (
     "An earlier GDVM Lab made this file, so only its answers are read. For the results too, ask "
     "the student to download it again."
@@ -66,19 +62,6 @@ class _Page(HTMLParser):
 
     def texts(self, kind: str) -> list[str]:
         return [tidy(part.text) for part in self.parts if part.kind == kind]
-
-
-def _html(raw: bytes) -> bytes:
-    """The page itself, if a browser saved it as one file: Safari's web archive, or MHTML."""
-    if raw.startswith(b"bplist"):
-        with suppress(ValueError, LookupError, TypeError):
-            return bytes(plistlib.loads(raw)["WebMainResource"]["WebResourceData"])
-    elif re.search(rb"(?im)^MIME-Version:", raw[:4000]):
-        for part in email.message_from_bytes(raw).walk():
-            content = part.get_payload(decode=True)
-            if part.get_content_type() == "text/html" and isinstance(content, bytes):
-                return content
-    return raw
 
 
 def _letters(html: str) -> str:
@@ -139,10 +122,7 @@ def _from_page(page: _Page, time: str, lessons: Sequence[Lesson]) -> Record:
 
 
 def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
-    content = _html(raw)
-    text = ""
-    if b"GDVM Lab" in content[:200_000].replace(b"\0", b""):  # A video is not decoded.
-        text = charset.opened(content, "It", None, lambda _: None).read()
+    text = charset.opened(raw, "It", None, lambda _: None).read()
     try:
         page = _Page(text)
     except AssertionError:  # How Python's parser refuses a malformed declaration.
@@ -162,20 +142,18 @@ def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
         with suppress(ValueError, OverflowError):
             time = datetime.fromisoformat(dated[1]).astimezone().isoformat()
             return Entry(_from_page(page, time, lessons), [name], [_NO_RECORD])
-    raise InputError(f"It is {'not a hand-in' if raw else 'empty'}. {_ASK}")
+    raise InputError(f"It is not a hand-in. {ASK}")
 
 
-def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Entry], list[Omitted]]:
-    """The hand-ins in a folder, an archive or one file, and why other files were left out.
+def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Entry], Inbox]:
+    """The hand-ins in a folder, an archive or one file, and the account of all other files.
 
     The teacher's `lessons` put the answers of older files into the same columns as the rest.
     """
-    notes, entries = ImportNotes(), []
-    for file in every_file(source, notes):
-        if re.fullmatch(r"gradebook(-\d+)?\.csv", file.path.name):
-            continue
+    inbox, entries = Inbox(), []
+    for path, page in inbox.pages(source):
         try:
-            entries.append(_entry(str(file.path), file.read(), lessons))
+            entries.append(_entry(str(path), page, lessons))
         except InputError as error:
-            notes.skip(file.path, error.reason if isinstance(error, Unreadable) else str(error))
-    return entries, sorted(notes.skipped)
+            inbox.skip(path, str(error))
+    return entries, inbox

@@ -128,7 +128,8 @@ def test_each_file_that_is_not_read_is_named_and_the_rest_count(page, grade):
         files | {"Ann/a.html": good, "__MACOSX/._a.html": b"x", ".DS_Store": b"x"}
     )
     assert [row["files"] for row in rows] == ["Ann/a.html"]
-    reasons = dict(line.split(": ", 2)[1:] for line in printed.splitlines()[:-1])
+    reasons = dict(line.split(": ", 2)[1:] for line in printed.splitlines()[:-2])
+    assert "Ignored: 2 system files." in printed
     assert reasons.keys() == faulty.keys()
     assert all(cause in reasons[name] for name, (_, cause) in faulty.items())
 

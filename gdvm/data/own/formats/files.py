@@ -32,6 +32,7 @@ _DAMAGE_ERRORS = (
     EOFError,
     zlib.error,
     lzma.LZMAError,
+    tarfile.TarError,
     zipfile.BadZipFile,
     NotImplementedError,
 )
@@ -68,21 +69,27 @@ class File(NamedTuple):
         name = self.path.name
         return PurePosixPath(name[:-3] if name.lower().endswith(".gz") else name).stem
 
+    @contextmanager
+    def reading(self) -> Iterator[IO[bytes]]:
+        """Open the file. If it turns out to be damaged, raise `Unreadable`."""
+        try:
+            with self.open() as file:
+                yield file
+        except _DAMAGE_ERRORS as error:
+            reason = getattr(error, "strerror", None) or "damaged or cut short"
+            raise Unreadable(self.path, reason.lower()) from None
+
     def read(self) -> bytes:
         """Read the file's bytes, and decompress them if they are gzipped."""
         limits.check("file_bytes", self.size, self.path)
-        try:
-            with self.open() as file:
-                raw = file.read(self.size)  # No more than was declared, whatever is in there.
+        with self.reading() as file:
+            raw = file.read(self.size)  # No more than was declared, whatever is in there.
             if raw.startswith(b"\x1f\x8b"):
                 with gzip.open(io.BytesIO(raw)) as packed:
                     size = 0
                     while block := packed.read(1 << 20):
                         limits.check("file_bytes", size := size + len(block), self.path)
                 raw = gzip.decompress(raw)
-        except _DAMAGE_ERRORS as error:
-            reason = getattr(error, "strerror", None) or "damaged or cut short"
-            raise Unreadable(self.path, reason.lower()) from None
         return raw
 
 
@@ -94,6 +101,8 @@ class _Context:
     encoding: str | None
     stack: ExitStack
     """Keeps the archives open while their files are read."""
+    lists_all: bool = False
+    """Whether hidden files are listed too, each file only for as long as it is the latest."""
     has_warned: bool = False
 
     def paths(
@@ -120,9 +129,11 @@ def _is_system_file(part: str) -> bool:
     return (part.startswith((".", "~$")) and part != "..") or part.lower() in _SYSTEM_FILES
 
 
-def _is_data(path: PurePosixPath, notes: ImportNotes) -> bool:
+def _is_data(path: PurePosixPath, context: _Context) -> bool:
+    if context.lists_all:
+        return True
     if path.is_absolute() or ".." in path.parts:
-        notes.skip(path, "its path leads out of the archive")
+        context.notes.skip(path, "its path leads out of the archive")
         return False
     return bool(path.parts) and not any(map(_is_system_file, path.parts))
 
@@ -138,7 +149,7 @@ def _walk(root: Path, context: _Context) -> Iterator[File]:
         seen.add(real)
         with fileio.explaining_errors(folder), os.scandir(folder) as entries:
             for entry in entries:
-                if _is_system_file(entry.name):
+                if _is_system_file(entry.name) and not context.lists_all:
                     continue
                 path = inner / context.path(entry.name, "the folder")
                 if entry.is_dir():
@@ -156,6 +167,17 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     return entry.orig_filename.encode("cp437").decode("utf-8", "surrogateescape")
 
 
+def _refusal(entry: zipfile.ZipInfo) -> tuple[str, str] | None:
+    """Why the entry cannot be unpacked, and the fix."""
+    if entry.flag_bits & _ENCRYPTED_FLAG:
+        return "it has a password", "Pack it again without one."
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other methods without a bound on their size.
+        fix = "Pack it again as an ordinary ZIP (Deflate), or give the unpacked folder."
+        return "it uses an unusual compression", fix
+    return None
+
+
 def _unzip(archive: File, context: _Context) -> Iterator[File]:
     notes, stack = context.notes, context.stack
     raw = stack.enter_context(archive.open())
@@ -171,18 +193,20 @@ def _unzip(archive: File, context: _Context) -> Iterator[File]:
     names = list(map(_zip_name, entries))
     paths = context.paths(names, archive.path, _ZIP_CODE_PAGES)
     for name, path, entry in zip(names, paths, entries, strict=True):
-        if name.endswith(("/", "\\")) or not _is_data(path, notes):
+        if name.endswith(("/", "\\")) or not _is_data(path, context):
             continue
-        if entry.flag_bits & _ENCRYPTED_FLAG:
-            raise Unreadable(archive.path, "it has a password", "Pack it again without one.")
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # Python unpacks the other methods without a bound on their size.
-            fix = "Pack it again as an ordinary ZIP (Deflate), or give the unpacked folder."
-            raise Unreadable(archive.path, "it uses an unusual compression", fix)
-        if stat.S_ISLNK(entry.external_attr >> 16):
+        if refusal := _refusal(entry):
+            if not context.lists_all:
+                raise Unreadable(archive.path, *refusal)
+            notes.skip(f"{archive.path}/{path}", ". ".join(refusal))
+        elif stat.S_ISLNK(entry.external_attr >> 16):
             notes.skip(path, "a link")
         else:
             yield File(path, entry.file_size, partial(zipped.open, entry))
+
+
+def _open_member(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    return tar.extractfile(member) or io.BytesIO()
 
 
 def _untar(archive: File, context: _Context) -> Iterator[File]:
@@ -190,19 +214,21 @@ def _untar(archive: File, context: _Context) -> Iterator[File]:
     bytes_held, notes = 0, context.notes
     with archive.open() as raw, tarfile.open(fileobj=raw) as tar:
         for member in tar:
-            limits.check(
-                "bytes", bytes_held := bytes_held + member.size + 512, f"Unpacked, {archive.path}"
-            )
+            if not context.lists_all:
+                bytes_held += member.size + 512
+                limits.check("bytes", bytes_held, f"Unpacked, {archive.path}")
             if member.isdir():
                 continue
             path = context.path(member.name, archive.path)
-            if not _is_data(path, notes):
+            if not _is_data(path, context):
                 continue
-            limits.check("file_bytes", member.size, path)
-            if member.isfile() and (inside := tar.extractfile(member)):
-                yield File.of(path, inside.read())
-            else:
+            if not member.isfile():
                 notes.skip(path, "a link")
+            elif context.lists_all:
+                yield File(path, member.size, partial(_open_member, tar, member))
+            else:
+                limits.check("file_bytes", member.size, path)
+                yield File.of(path, _open_member(tar, member).read())
 
 
 def is_archive(file: File) -> bool:
@@ -219,7 +245,8 @@ def _is_archive_by_content(file: File) -> bool:
 
 
 def _unpacked(archive: File, context: _Context) -> Iterator[File]:
-    limits.check("bytes", archive.size, archive.path)
+    if not context.lists_all:
+        limits.check("bytes", archive.size, archive.path)
     with fileio.explaining_errors(Path(archive.path)):
         is_tar = archive.path.name.lower().endswith(kinds.TARS)
         yield from (_untar if is_tar else _unzip)(archive, context)
@@ -298,7 +325,7 @@ def open_files(
                 limits.check("files", len(by_path), title)
                 limits.check("unpacked_bytes", size := size + file.size, title)
 
-        add(file for file in loose if len(given) == 1 or _is_data(file.path, notes))
+        add(file for file in loose if len(given) == 1 or _is_data(file.path, context))
         for item in containers:
             inside = _walk(item, context) if isinstance(item, Path) else _unpacked(item, context)
             add(inside, PurePosixPath(_as_folder(item, context)) if len(containers) > 1 else None)
@@ -320,28 +347,31 @@ def open_files(
         yield title, sorted(by_path.values(), key=lambda file: file.path.parts)
 
 
+def files_in(file: File, notes: ImportNotes, depth: int = 2) -> Iterator[File]:
+    """Yield the file itself, or every file in it if it is an archive. A faulty one is skipped."""
+    if not (depth and is_archive(file)):
+        yield file
+        return
+    is_empty = True
+    with ExitStack() as stack:
+        try:
+            for inner in _unpacked(file, _Context(notes, None, stack, lists_all=True)):
+                is_empty, path = False, PurePosixPath(f"{file.path}/{inner.path}")
+                yield from files_in(inner._replace(path=path), notes, depth - 1)
+        except InputError as error:
+            notes.skip(file.path, str(error))
+        else:
+            if is_empty:
+                notes.skip(file.path, "an archive with no file that can be read")
+
+
 def every_file(source: Source, notes: ImportNotes) -> Iterator[File]:
-    """Yield every file. Unlike `open_files`, this opens all archives and skips faulty ones.
+    """Yield every file. Unlike `open_files`, this lists hidden ones and opens all archives.
 
     A file can be read only until the next is asked for.
     """
-
-    def opened(file: File, folder: PurePosixPath, depth: int) -> Iterator[File]:
-        if not (depth and is_archive(file)):
-            yield file
-            return
-        with ExitStack() as stack:
-            try:
-                for inner in _unpacked(file, _Context(notes, None, stack)):
-                    path = folder / inner.path
-                    yield from opened(inner._replace(path=path), path, depth - 1)
-            except InputError as error:
-                notes.skip(file.path, str(error))
-
-    context = _Context(notes, None, ExitStack())
+    context = _Context(notes, None, ExitStack(), lists_all=True)
     for item in _files_and_folders(source, context):
-        if isinstance(item, File):
-            yield from opened(item, PurePosixPath(), 2)
-        else:
-            for file in sorted(_walk(item, context), key=lambda file: file.path):
-                yield from opened(file, file.path, 2)
+        given = [item] if isinstance(item, File) else _walk(item, context)
+        for file in sorted(given, key=lambda file: file.path):
+            yield from files_in(file, notes)

@@ -1,0 +1,1 @@
+"""Filling marks into the gradebook that Canvas, Moodle or Blackboard has exported."""
