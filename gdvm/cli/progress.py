@@ -1,12 +1,14 @@
 """The progress bar on standard error."""
 
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}|"
+_PATIENCE = 2  # Seconds of silence, at most, before the first line in a log.
 
 
 class ProgressBar(AbstractContextManager["ProgressBar"]):
@@ -24,10 +26,16 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
     def show(self, text: str, done: int, total: int) -> None:
         """A `Report` for one piece of work, whose text changes. Quick work shows nothing."""
         if self._bar is None:
-            self._bar = self._new(delay=self._interval)
+            self._bar = self._new(delay=min(self._interval, _PATIENCE))
+            self._bar.mininterval = 0  # Until its first line.
         self._bar.set_description_str(text, refresh=False)
         self._bar.total, self._bar.bar_format = total, _BAR if total else "{desc}"
-        self._bar.update(done - self._bar.n)
+        if self._bar.update(done - self._bar.n):
+            self._bar.mininterval = self._interval
+
+    def print_above(self, line: str) -> None:
+        """Print a line that stays."""
+        tqdm.write(line, file=sys.stderr)
 
     def show_step(self, text: str, done: int, total: int) -> None:
         """A `Report` in which each text starts a bar. With no total, `done` counts bytes."""
@@ -43,3 +51,10 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
 
     def _new(self, **options: Any) -> tqdm:
         return tqdm(leave=not self._is_terminal, mininterval=self._interval, miniters=0, **options)
+
+
+@contextmanager
+def waiting_for(text: str) -> Iterator[None]:
+    """Say in a terminal what a wait of a few seconds is for, if it cannot report its progress."""
+    with tqdm(desc=text, bar_format="{desc}", leave=False, disable=None):
+        yield

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from gdvm.cli import fetch, inspect, score_study
-from gdvm.cli.progress import ProgressBar
+from gdvm.cli.progress import ProgressBar, waiting_for
 from gdvm.data import own
 from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.training import devices
@@ -70,7 +70,8 @@ def _executor(args: argparse.Namespace, store: "Store", data: str) -> "Executor"
 
     if args.cluster:
         return Cluster(store, args.cluster, data, args.device)
-    return Local(store, args.device, args.workers)
+    with waiting_for("Starting PyTorch"):
+        return Local(store, args.device, args.workers)
 
 
 def _announce(args: argparse.Namespace, start: "TimeEstimate", hardware: str) -> None:
@@ -187,7 +188,16 @@ def _verdict(args: argparse.Namespace) -> int:
             raise InputError("There is too little data to split, so only a final model would run.")
         if args.estimate:
             return 0
-        verdict = verdict_runner.run(bar.show)
+        printed: set[str] = set()
+
+        def report(text: str, done: int, total: int) -> None:
+            for line in verdict_runner.scores_so_far():
+                if line not in printed:
+                    bar.print_above(line)
+                    printed.add(line)
+            bar.show(text, done, total)
+
+        verdict = verdict_runner.run(report)
     _write(args, verdict.table(), verdict.records(), verdict.write)
     if args.json:
         print(json.dumps(verdict.summary(), indent=2))

@@ -27,7 +27,7 @@ from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 from gdvm.workers.failure import for_the_user
 
-_TIMED = 1.0  # Seconds for which training steps are timed.
+_TIMED = 1.0  # Seconds for which training steps are timed, at most.
 
 
 def _processor() -> str:
@@ -61,7 +61,7 @@ def _time(recipe: Recipe, device: Device) -> Message:
     built = time.perf_counter()
     trainer.frame()
     scored = time.perf_counter()
-    while time.perf_counter() - scored < _TIMED:
+    while time.perf_counter() - scored < _TIMED and not trainer.finished:
         trainer.step()
     if device.kind != "cpu":
         torch.accelerator.synchronize()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 from gdvm.data.backbones import client as backbones
 from gdvm.errors import TrainingError
@@ -20,11 +21,14 @@ _LANE = Lane("verdict", idle=0, env={})
 def run_verdict(
     name: str, shelf: Shelf, workers: int | None, minutes: float, features_only: bool
 ) -> None:
-    """Compute the backbone's features, then the verdict. This job starts workers of its own."""
+    """Compute the backbone's features, then the verdict. This job starts workers of its own.
+
+    The detail of its progress is the splits' scores so far.
+    """
     deadline = time.monotonic() + 60 * minutes
 
-    def report(text: str, done: int, total: int) -> None:
-        worker.report(text, done, total)
+    def report(text: str, done: int, total: int, scores: Sequence[str] = ()) -> None:
+        worker.report(text, done, total, scores)
         if time.monotonic() > deadline:
             raise TrainingError(
                 f"Your turn of {minutes:g} minutes is over. Ask again to go on from here."
@@ -37,7 +41,8 @@ def run_verdict(
     if not features_only:
         report("Starting PyTorch", 0, 0)
         with Local(shelf.store, workers=workers) as executor:
-            VerdictRunner(name, shelf, executor).run(report)
+            runner = VerdictRunner(name, shelf, executor)
+            runner.run(lambda text, done, total: report(text, done, total, runner.scores_so_far()))
 
 
 class VerdictClient(BackgroundJob):

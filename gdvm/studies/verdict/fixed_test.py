@@ -14,11 +14,8 @@ from numpy.typing import NDArray
 from gdvm.analysis.tasks import Task
 from gdvm.data import catalogue
 from gdvm.data.groups import Rows
-from gdvm.runs.arm import Arm
-from gdvm.runs.store import Store
 from gdvm.studies.grid import linear
 from gdvm.studies.grid.results import StudyTrial
-from gdvm.studies.verdict.class_scores import answered
 from gdvm.training import examples
 from gdvm.training.recipe import Recipe
 
@@ -45,14 +42,9 @@ def pseudovalues(
     return [scale * (fmean(scores) - score) for score in scores]
 
 
-def _pseudovalues_for(recipe: Recipe, answers: Sequence[NDArray[Any]], groups: Rows) -> list[float]:
+def of_answers(recipe: Recipe, answers: Sequence[NDArray[Any]], groups: Rows) -> list[float]:
+    """The pseudovalues of one variant, from each seed's answers to the recipe's test examples."""
     return pseudovalues(examples.task(recipe), answers, catalogue.load(recipe.data).test.y, groups)
-
-
-def of_networks(arms: Sequence[Arm], store: Store, groups: Rows) -> list[float]:
-    """The pseudovalues of one variant. An arm's last frame has its outputs on the test examples."""
-    answers = [answered(arm, store).predicted for arm in arms]
-    return _pseudovalues_for(arms[0].recipe, answers, groups)
 
 
 def of_linear_models(trials: Sequence[StudyTrial], groups: Rows) -> list[float]:
@@ -62,4 +54,4 @@ def of_linear_models(trials: Sequence[StudyTrial], groups: Rows) -> list[float]:
         penalty: linear.answers(recipe, penalty, on_test=True).predicted[: examples.SHOWN]
         for penalty in set(penalties)
     }
-    return _pseudovalues_for(recipe, [answers[penalty] for penalty in penalties], groups)
+    return of_answers(recipe, [answers[penalty] for penalty in penalties], groups)

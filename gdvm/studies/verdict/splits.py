@@ -1,5 +1,6 @@
 """The study behind a verdict: repeated splits of one's own data, each tuned by itself."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
@@ -20,6 +21,7 @@ _PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _DECAYS = (0.0, 0.001, 0.01)
 _BETAS = (0.1, 1.0, 3.0)  # In 16 dimensions. Collapse begins near β = the dimension.
 _MANY = 3000  # Examples. Beyond this, five splits give a narrow interval.
+_SHORTER, _FASTER = 3, 2  # A short search divides the epochs and multiplies the learning rate.
 
 
 def design(name: str) -> Study:
@@ -31,11 +33,18 @@ def design(name: str) -> Study:
     return Study(
         data=name,
         title=catalogue.title(name),
+        # The note also keeps the results apart from those that full searches gave.
+        note="Its searches are short." if _has_short_search(data) else "",
         variants=[*DEFAULT_KINDS, LINEAR],
         seeds=10 if count <= _MANY else 5,
         settings=settings,
         search=[{"beta": auto.scaled_betas(data, _BETAS)}, {"weight_decay": list(_DECAYS)}],
     )
+
+
+def _has_short_search(data: Dataset) -> bool:
+    """Short runs choose as well as full ones on multi-class tables. Other data is untested."""
+    return data.task == "multiclass" and not data.is_images
 
 
 def size(data: Dataset) -> int:
@@ -61,11 +70,25 @@ def final_recipe(study: Study, variant: str, choice: Settings) -> Recipe:
 class _OneSplit(Plan):
     def __init__(self, study: Study, seed: int) -> None:
         name = study.data if own.has_own_test(study.data) else own.split(study.data, seed + 1)
+        self._is_short = _has_short_search(catalogue.load(name))
+        self.search_epochs = math.ceil(
+            study.settings["epochs"] / (_SHORTER if self._is_short else 1)
+        )
         super().__init__(replace(study, data=name, seeds=1), seed)
         self.overlap = len(self._data.test.y) / capacity(self._data, "refit")
 
     def _choices(self, cell: Settings) -> list[Settings]:
         return choices(self.study, cell["variant"])
+
+    def _recipe(self, cell: Settings, choice: Settings, seed: int, *, final: bool) -> Settings:
+        recipe = super()._recipe(cell, choice, seed, final=final)
+        if final or not self._is_short:
+            return recipe
+        return recipe | {
+            "epochs": self.search_epochs,
+            "frames_at": (self.search_epochs,),
+            "learning_rate": _FASTER * recipe["learning_rate"],
+        }
 
 
 class Splits:
@@ -80,7 +103,7 @@ class Splits:
         self._plans = [_OneSplit(study, seed) for seed in range(study.seeds)]
 
     def epochs(self, cell: Settings) -> list[int]:
-        return [self.study.settings["epochs"]]
+        return [self._plans[0].search_epochs]
 
     def open_trials(self, results: Results) -> Iterator[tuple[StudyTrial, bool]]:
         for seed, plan in enumerate(self._plans):

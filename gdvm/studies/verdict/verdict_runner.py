@@ -17,6 +17,7 @@ from gdvm.progress import Report
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf, ShelvedRun
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, METHOD
+from gdvm.spec.metrics import METRICS
 from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
@@ -34,6 +35,9 @@ _FEWEST_EXAMPLES = 30
 _FEWEST_IN_A_CLASS = 5
 _FEWEST_ZERO_SHOT_CLASSES = 6  # Two each to train on, to validate on and to test on.
 _MODELS = (METHOD, BASELINE, LINEAR)
+
+_Answers = dict[str, list[class_scores.Answered]]
+"""Each network's answers to the test examples, split by split."""
 
 
 def _folder(shelf: Shelf, name: str) -> Path:
@@ -112,10 +116,10 @@ class VerdictRunner:
             chosen = {v: splits.chosen(results, v) or usual for v, usual in chosen.items()}
             verdict = replace(verdict, outcomes={v: _outcomes(results, v) for v in _MODELS})
             verdict = replace(verdict, at_edge=_at_edge(results))
-            verdict = self._with_class_scores(verdict, results, report)
+            answers = self._answers(results, report)
+            verdict = self._with_class_scores(verdict, results, answers)
             if verdict.own_test:
-                pseudovalues = {v: self._pseudovalues(results, v, report) for v in _MODELS}
-                verdict = replace(verdict, pseudovalues=pseudovalues)
+                verdict = replace(verdict, pseudovalues=self._pseudovalues(results, answers))
             if verdict.suspects:
                 verdict = replace(verdict, without_suspects=self._without_suspects(report))
         store = self._shelf.store
@@ -130,6 +134,19 @@ class VerdictRunner:
                 verdict = replace(verdict, chosen=chosen, run=run.id, knows_every_class=True)
             verdict.write(_path(self._shelf, verdict.data))
         return verdict
+
+    def scores_so_far(self) -> list[str]:
+        """A line for each split on which all the models have been tested."""
+        if not self.runner:
+            return []
+        verdict, results, lines = self._verdict, self.runner.results, []
+        scores = {v: {o.split: o.score for o in _outcomes(results, v)} for v in _MODELS}
+        noun, metric = "Seed" if verdict.own_test else "Split", METRICS[verdict.metric].title
+        for split in range(self._study.seeds):
+            if all(split in by_split for by_split in scores.values()):
+                models = ", ".join(f"{verdict.model(v)} {scores[v][split]:.1f}%" for v in _MODELS)
+                lines.append(f"{noun} {split + 1} of {self._study.seeds}, {metric}: {models}")
+        return lines
 
     def _without_suspects(self, report: Report) -> dict[str, float]:
         """Repeat the study without the suspect columns. Empty if too little is left for that."""
@@ -146,24 +163,29 @@ class VerdictRunner:
         scores = {v: [outcome.score for outcome in _outcomes(results, v)] for v in _MODELS}
         return {variant: fmean(values) for variant, values in scores.items() if values}
 
-    def _pseudovalues(self, results: Results, variant: str, report: Report) -> list[float]:
-        from gdvm.studies.verdict import fixed_test  # The server does without scikit-learn.
-
-        if not (trials := _tested(results, variant)):
-            return []
-        groups = own.groups_of_test(self._study.data)
-        if variant == LINEAR:
-            return fixed_test.of_linear_models(trials, groups)
-        return fixed_test.of_networks(self._arms(trials, report), self._shelf.store, groups)
-
-    def _with_class_scores(self, verdict: Verdict, results: Results, report: Report) -> Verdict:
-        answers = {
+    def _answers(self, results: Results, report: Report) -> _Answers:
+        return {
             variant: [
                 class_scores.answered(arm, self._shelf.store) for arm in self._arms(trials, report)
             ]
             for variant in DEFAULT_KINDS
             if (trials := _tested(results, variant))
         }
+
+    def _pseudovalues(self, results: Results, answers: _Answers) -> dict[str, list[float]]:
+        from gdvm.studies.verdict import fixed_test  # The server does without scikit-learn.
+
+        groups = own.groups_of_test(self._study.data)
+        pseudovalues: dict[str, list[float]] = {variant: [] for variant in _MODELS}
+        for variant, by_seed in answers.items():
+            recipe = Recipe.from_dict(_tested(results, variant)[0].recipe)
+            predicted = [answered.predicted for answered in by_seed]
+            pseudovalues[variant] = fixed_test.of_answers(recipe, predicted, groups)
+        if trials := _tested(results, LINEAR):
+            pseudovalues[LINEAR] = fixed_test.of_linear_models(trials, groups)
+        return pseudovalues
+
+    def _with_class_scores(self, verdict: Verdict, results: Results, answers: _Answers) -> Verdict:
         never = {v: class_scores.never_predicted(answers[v], results.classes) for v in answers}
         verdict = replace(
             verdict, never_predicted={v: names for v, names in never.items() if names}

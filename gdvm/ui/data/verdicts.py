@@ -76,6 +76,8 @@ def _follow(client: VerdictClient, prefix: str) -> None:
     bar, button = st.columns([8, 1], vertical_alignment="bottom")
     bar.progress(progress.share, shell.plain(f"{prefix}{progress.text}."))
     button.button("Stop", on_click=client.stop, width="stretch")
+    if progress.detail:
+        st.caption("  \n".join(map(shell.plain, progress.detail)))
 
 
 def follow(name: str, *, was_busy: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 
@@ -70,7 +71,12 @@ def reach(name, shelf):
 def test_the_command_gives_a_verdict_and_a_model_of_every_example(tmp_path, store, capsys):
     (path := tmp_path / "mine.csv").write_bytes(table(80))
     assert main(["study", str(path), "--label", "labels", "--json"]) == 0
-    verdict = json.loads(capsys.readouterr().out)
+    output, errors = capsys.readouterr()
+    verdict = json.loads(output)
+    by_split = re.findall(r"Split (\d) of 2, accuracy: GDVM ([\d.]+)%, CNN", errors)
+    assert [split for split, _ in by_split] == ["1", "2"]
+    mean = np.mean([float(score) for _, score in by_split])
+    assert mean == pytest.approx(verdict["models"][0]["mean"], abs=0.06)
     assert set(sample("commands/verdict-keys.json")) <= keys(verdict)
     assert [(m["variant"], m["splits"], m["mean"] > 90) for m in verdict["models"]] == [
         (variant, 2, True) for variant in ("gdvm", "cnn", "linear")
@@ -95,12 +101,14 @@ def test_each_split_chooses_for_itself_with_as_many_tries_for_the_cnn():
     searches = [trial for trial, certain in plan.open_trials(done) if certain]
     variants = [trial.cell["variant"] for trial in searches]
     assert variants.count("cnn") == variants.count("gdvm") == 6
+    assert {(t.recipe["epochs"], t.recipe["learning_rate"]) for t in searches} == {(1, 0.02)}
     low, _, high = plan.study.searched("beta")
     for trial in searches:
         wins = trial.choice.get("beta") == (low, high)[trial.seed]
         done.trials.append(replace(trial, validation=[(3, {"accuracy": wins, "loss": 1.0})]))
     finals = [t for t, _ in plan.open_trials(done) if t.cell["variant"] == "gdvm"]
     assert [trial.recipe["beta"] for trial in finals] == [low, high]
+    assert {(t.recipe["epochs"], t.recipe["learning_rate"]) for t in finals} == {(3, 0.01)}
 
     def rows(x):
         return set(map(bytes, x))
