@@ -11,13 +11,16 @@ from gdvm.cli import main
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.training import presets
+from gdvm.training.devices import Device, Devices
 
 
-def test_train_writes_only_json_and_stores_the_run(capfd, store):
+def test_train_writes_only_json_and_stores_the_run(capfd, store, monkeypatch):
+    monkeypatch.setattr(Scheduler, "devices", lambda _: Devices([Device("cpu", "bfloat16")]))
     arguments = "train blobs --beta 0.5 --latent-dim 3 --n-train 400 --epochs 9 --seed 2 --json"
     assert main(arguments.split()) == 0
     cnn, variational = json.loads(capfd.readouterr().out)
     assert (cnn["variant"], cnn["kl"], variational["variant"]) == ("cnn", None, "gdvm")
+    assert cnn["precision"] == "float32"  # Vectors are never trained in bfloat16.
     assert 0.75 < variational["accuracy"] < 0.9
     assert min(variational["kl"], variational["silhouette"]) > 0
     recipe = gdvm.Recipe(data="blobs", beta=0.5, latent_dim=3, n_train=400, epochs=9, seed=2)

@@ -6,7 +6,19 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import gdvm
-from gdvm.cli import app, export, fetch, grade, inspect, predict, prepare, publish, study, train
+from gdvm.cli import (
+    app,
+    export,
+    fetch,
+    grade,
+    inspect,
+    predict,
+    prepare,
+    publish,
+    runs,
+    study,
+    train,
+)
 from gdvm.console import print_in_utf8
 from gdvm.errors import InputError, TrainingError
 
@@ -16,6 +28,7 @@ _COMMANDS = {
     "train": train,
     "study": study,
     "inspect": inspect,
+    "runs": runs,
     "predict": predict,
     "export": export,
     "publish": publish,

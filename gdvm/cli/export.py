@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdvm.cli import inspect, own_images
+from gdvm.cli.progress import ProgressBar
 from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError, TrainingError, check_choice
 from gdvm.runs import disk_cap, side_by_side
@@ -48,7 +49,12 @@ def complete(store: Store, run: Run, arms: Sequence[Arm]) -> None:
         print("This run was evicted or left unfinished. Training it now.", file=sys.stderr)
         with files.writing_to(store.root):
             Shelf(store).add(run)
-        for status in scheduler.train(missing):
+        total = sum(arm.steps[-1] for arm in missing)
+        with ProgressBar() as bar:
+            statuses = scheduler.train(
+                missing, lambda now: bar.show_step("Training", sum(s.step for s in now), total)
+            )
+        for status in statuses:
             if status.state == "failed":
                 raise TrainingError(status.message)
         disk_cap.enforce(store, scheduler.devices())
@@ -97,10 +103,11 @@ def run(args: argparse.Namespace) -> int:
                     raise InputError(reason)
                 print(f"Left out: {part}. {reason}", file=sys.stderr)
                 continue
-            for file in parts.FILES[part]:
-                contents[file], remarks[file] = client.export(
-                    chosen, arm, file, name, own_images=with_images
-                )
+            with ProgressBar() as bar:
+                for file in parts.FILES[part]:
+                    contents[file], remarks[file] = client.export(
+                        chosen, arm, file, name, own_images=with_images, report=bar.show
+                    )
     if as_zip:
         write(out, parts.zipped(contents))
     for file, content in contents.items():

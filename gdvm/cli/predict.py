@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from gdvm.cli import export, inspect
+from gdvm.cli.progress import ProgressBar
 from gdvm.errors import InputError
 from gdvm.runs.store import Store
 
@@ -42,10 +43,16 @@ def run(args: argparse.Namespace) -> int:
             export.complete(store, located[0], [located[1]])
         if reason := saved.why_no_model(store, located[1]):
             raise InputError(reason)
-    with ExportClient(store, "prediction") as client, inspect.suggesting_flags():
+    with (
+        ExportClient(store, "prediction") as client,
+        inspect.suggesting_flags(),
+        ProgressBar() as bar,
+    ):
         model = located if isinstance(located, Path) else located[1]
         choices = {name: getattr(args, name) for name in ("header", "decimal", "encoding", "sheet")}
-        (answers,), _ = client.predict([model], args.paths, choices, attributes=args.attributes)
+        (answers,), _ = client.predict(
+            [model], args.paths, choices, attributes=args.attributes, report=bar.show
+        )
     for note in answers.notes:
         prefix = "Warning: " if note in answers.warnings else ""
         print(inspect.printable(prefix + note), file=sys.stderr)  # It may name a file.

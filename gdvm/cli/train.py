@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from gdvm.cli import inspect
-from gdvm.cli.progress import ProgressBar
+from gdvm.cli.progress import ProgressBar, waiting_for
 from gdvm.data import catalogue, own
 from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import check_choice, check_whole
@@ -130,7 +130,8 @@ def run(args: argparse.Namespace) -> int:
     arms = presets.preset_arms(args.recipe, _named_settings(args), arms)
     comparison, store = Comparison.of_arms(recipe, arms).resolved(), Store()
     with Scheduler(store, min(len(arms), default_workers())) as scheduler:
-        device = devices.choose(scheduler.devices(), args.device, comparison)
+        with waiting_for("Starting PyTorch"):
+            device = devices.choose(scheduler.devices(), args.device, comparison)
         with writing_to(store.root):
             run = store.add_run(comparison, device)
             _score_again(store, run)
@@ -143,7 +144,8 @@ def run(args: argparse.Namespace) -> int:
     for arm, status in zip(run.arms, statuses, strict=True):
         row = {"name": arm.name, "variant": arm.recipe.variant, "run_id": run.id}
         scores = {name: (status.test or {}).get(name) for name in _COLUMNS}
-        about = {"error": status.message, "device": device.kind, "precision": device.precision}
+        about = {"error": status.message, "device": arm.device.kind}
+        about["precision"] = arm.device.precision
         about["warning"] = leak_caveat(arm.recipe.data)
         rows.append(row | scores | about | {"recipe": arm.recipe.to_dict()})
         if status.message:

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gdvm.export.answers import Answers, Predicted
+from gdvm.progress import Report
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.workers.job import Job
@@ -24,10 +25,23 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         self._lane.close()
 
     def export(
-        self, run: Run, arm: Arm, file: str, name: str = "", *, own_images: bool = False
+        self,
+        run: Run,
+        arm: Arm,
+        file: str,
+        name: str = "",
+        *,
+        own_images: bool = False,
+        report: Report = lambda *_: None,
     ) -> tuple[bytes, str]:
-        content, remark = self._lane.run(self._job("make", run, arm, file, name, own_images))
+        job = self._job("make", run, arm, file, name, own_images)
+        content, remark = self._lane.run(job, report)
         return content, remark
+
+    def activity(self) -> str:
+        """What the worker is doing, for whoever waits for it."""
+        with self._lane.lock:
+            return next((progress.text for progress in self._lane.progress.values()), "Starting")
 
     def predict(
         self,
@@ -37,9 +51,10 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         *,
         student_limits: bool = False,
         attributes: Path | Mapping[str, bytes] | None = None,
+        report: Report = lambda *_: None,
     ) -> Predicted:
         job = self._job("predict", models, source, choices or {}, student_limits, attributes)
-        predicted: Predicted = self._lane.run(job)
+        predicted: Predicted = self._lane.run(job, report)
         return predicted
 
     def answer(self, arms: Sequence[Arm], x: NDArray[Any]) -> list[Answers]:

@@ -18,6 +18,7 @@ from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.views import points
+from gdvm.workers import worker
 
 if TYPE_CHECKING:
     from gdvm.export.model import Model
@@ -55,6 +56,7 @@ def make(
     store: Store, run: Run, arm: Arm, file: str, name: str = "", own_images: bool = False
 ) -> tuple[bytes, str]:
     """Make one of `parts.FILES`. Returns its content, and any remark on it."""
+    worker.report(f"Making {file}")
     if file in (saved.CARD, saved.WEIGHTS):
         return saved.of(store, arm).files()[file], ""
     if file == "model.onnx":
@@ -71,6 +73,7 @@ def make(
 
         with suppress(TrainingError):  # On a full disk, the replay shows the PCA.
             live_projection_job.complete(store, run, "tsne")
+        worker.report(f"Making {file}")
         if file == "replay.html":  # For the Runs page.
             return report.replays(store, run, height=480).encode(), ""
         return report.page(store, run, name, own_images=own_images).encode(), ""
@@ -92,11 +95,14 @@ def predict(
     `choices` are fields of `own.Choices`. `attributes` is a table of new zero-shot classes.
     """
     limits = own.STUDENT_LIMITS if student_limits else own.LIMITS
+    worker.report("Loading the model")
     models = [_model(store, source) for source in sources]
     if attributes:
         models = [model.with_classes(attributes, limits) for model in models]
     given = inputs if isinstance(inputs, Mapping) or len(inputs) > 1 else inputs[0]
+    worker.report("Reading the inputs")
     prepared = models[0].read(given, limits, **choices)
+    worker.report(f"Predicting for {len(prepared.x):,} inputs")
     sheet = thumbnails.sheet(prepared.x[: thumbnails.COLUMNS]) if prepared.x.ndim == 4 else b""
     return Predicted([model.answer(prepared) for model in models], base64.b64encode(sheet).decode())
 

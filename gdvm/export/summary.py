@@ -10,7 +10,7 @@ from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.runs.watched import Watched
 from gdvm.spec.metrics import shown_in
-from gdvm.spec.recipe import DEFAULTS, show, word
+from gdvm.spec.recipe import DEFAULTS, phrases, show, word
 from gdvm.training.frames import Frame, Metrics
 from gdvm.training.recipe import Recipe
 from gdvm.views import points
@@ -19,6 +19,7 @@ Rows = dict[str, list[str]]
 """Rows by their headings, each with a cell per arm."""
 
 FLATTERED = "This final model was fitted to every example, so the scores here are too optimistic."
+_UNLISTED = ("data", "variant", "latent_dim", "beta", "beta_events", "frames_at")
 _ALWAYS = ("data", "n_train", "beta", "latent_dim", "epochs", "network", "learning_rate", "seed")
 
 
@@ -55,6 +56,26 @@ def score_table(store: Store, arms: Sequence[Arm]) -> Rows:
     }
     sizes = [sample_size(arm) for arm in arms]
     return rows | {"Scored on": [size or "all" for size in sizes]} if any(sizes) else rows
+
+
+def settings_line(run: Run) -> str:
+    """A run's main settings, and any others that are not the Lab's defaults. It loads no data."""
+    if watched := [arm.origin for arm in run.arms if isinstance(arm.origin, Watched)]:
+        networks = dict.fromkeys(f"{network.module}, {network.latent_dim}-D" for network in watched)
+        return f"Watched: {' and '.join(networks)}"
+    recipe = run.recipe
+    main = [catalogue.full_title(recipe.data), f"{recipe.latent_dim}-D"]
+    if recipe.kind.has_beta:
+        betas = [f"{beta:g}" for beta in (recipe.beta, *dict(recipe.beta_events).values())]
+        main.append("β " + "→".join(betas if len(betas) < 4 else [betas[0], "…", betas[-1]]))
+    entry = catalogue.CATALOGUE.get(recipe.data)
+    usual = DEFAULTS | {"network": "small" if entry and entry.side else "mlp"}
+    others = {
+        name: value
+        for name, value in recipe.to_dict().items()
+        if value != usual[name] and name not in _UNLISTED
+    }
+    return ", ".join([*main, *phrases(others)])
 
 
 def setting_table(arms: Sequence[Arm]) -> Rows:

@@ -8,10 +8,14 @@ from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
 from gdvm.storage.files import writing_to
+from gdvm.workers.worker import report
 
 
-def follow(store: Store, arm: Arm, algorithm: str) -> Iterator[None]:
-    """The job: project the remaining frames, one in each turn, as far as training has come."""
+def follow(store: Store, arm: Arm, algorithm: str) -> Iterator[int]:
+    """The job: project the remaining frames, one in each turn, as far as training has come.
+
+    It yields the number of frames that have their projection.
+    """
     projections = live_projections.read(store, arm, algorithm)
     projected = set(live_projections.projected_steps(store, arm))
     first_unwritten = 0 if arm.parent else len(projections)  # Inherited ones are not stored yet.
@@ -25,10 +29,10 @@ def follow(store: Store, arm: Arm, algorithm: str) -> Iterator[None]:
         while len(projections) < len(arm.steps) and arm.steps[len(projections)] not in projected:
             projections.append(projections[-1])
         first_unwritten = len(projections)
-        yield
+        yield len(projections)
 
 
-def prepare(store: Store, arm: Arm) -> Iterator[None]:
+def prepare(store: Store, arm: Arm) -> Iterator[int]:
     """The job that keeps a finished arm's t-SNE with what is prepared."""
     yield from follow(store, arm, "tsne")
     with writing_to(store.root):
@@ -37,6 +41,10 @@ def prepare(store: Store, arm: Arm) -> Iterator[None]:
 
 def complete(store: Store, run: Run, algorithm: str) -> None:
     """Project all the run's frames in this process."""
-    for arm in filter(live_projections.is_needed, run.arms):
-        for _ in follow(store, arm, algorithm):
-            pass
+    arms = list(filter(live_projections.is_needed, run.arms))
+    total, of_earlier_arms = sum(map(store.frame_count, arms)), 0
+    for arm in arms:
+        for of_this_arm in follow(store, arm, algorithm):
+            done = of_earlier_arms + of_this_arm
+            report(f"Projecting frame {done} of {total}", done, total)
+        of_earlier_arms += store.frame_count(arm)

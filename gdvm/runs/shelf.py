@@ -190,7 +190,7 @@ class Shelf:
         if len(text) < 4 or not matching:
             raise InputError(
                 f"You have no run with the id or name {text[:LONGEST_NAME]!r}. "
-                "The Runs page of `gdvm app` lists yours."
+                "`gdvm runs` lists yours."
             )
         if len(matching) > 1:
             raise InputError(f"Several runs begin with {text}: {', '.join(matching)}. Choose one.")

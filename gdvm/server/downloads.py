@@ -12,7 +12,7 @@ from urllib.parse import quote
 from weakref import WeakValueDictionary
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gdvm.errors import InputError
@@ -28,6 +28,8 @@ class Download(NamedTuple):
     make: Callable[[], bytes]
     """Makes the file. It is called outside the page's thread, so it cannot use Streamlit."""
     disabled: bool = False
+    activity: Callable[[], str] = lambda: "Making the file"
+    """What `make` is doing now. The browser asks when it has waited for a second."""
 
 
 class Offers:
@@ -54,6 +56,8 @@ def _download(request: Request) -> Response:
     download = offered.get(request.path_params["name"])
     if not download or download.disabled:
         raise InputError("This file is no longer on offer. Reload the page.")
+    if "activity" in request.query_params:
+        return JSONResponse(download.activity(), headers={"Cache-Control": "no-store"})
     headers = {
         "Content-Disposition": f"attachment; filename*=utf-8''{quote(download.file_name, safe='')}",
         "Cache-Control": "no-store",

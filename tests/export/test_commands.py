@@ -25,7 +25,7 @@ from gdvm.workers.pool import Lane
 def in_process(monkeypatch):
     """Spares a test the worker's start."""
 
-    monkeypatch.setattr(Lane, "run", lambda _, job: resolve_name(job.function)(*job.args))
+    monkeypatch.setattr(Lane, "run", lambda _, job, _report: resolve_name(job.function)(*job.args))
 
 
 def table(text):

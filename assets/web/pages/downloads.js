@@ -5,6 +5,8 @@ import { download } from "../core/download.js";
 
 /** @typedef {{label: string, address: string, disabled: boolean}} Offer */
 
+const POLL = 1000; // Milliseconds between two questions on how a slow file is coming along.
+
 /** Saves the file, or else returns the reason. @param {string} address */
 async function save(address) {
   try {
@@ -27,8 +29,9 @@ export default class Downloads {
     this.buttons = [];
     this.row = el("div");
     this.problem = el("p", { className: "notice", role: "alert", hidden: true });
+    this.activity = el("p", { role: "status", hidden: true });
     root.className = "view downloads";
-    root.append(this.row, this.problem);
+    root.append(this.row, this.activity, this.problem);
   }
 
   /**
@@ -51,10 +54,26 @@ export default class Downloads {
   async fetchFile(button, address) {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
+    const timer = setInterval(() => this.showActivity(button, address), POLL);
     const problem = await save(`${this.api}/${address}`);
+    clearInterval(timer);
     button.ariaBusy = null;
+    this.activity.hidden = true;
     setText(this.problem, problem);
     this.problem.hidden = !problem;
+  }
+
+  /** @param {HTMLButtonElement} button @param {string} address */
+  async showActivity(button, address) {
+    try {
+      const response = await fetch(`${this.api}/${address}?activity`);
+      const activity = await response.json();
+      if (!response.ok || !button.ariaBusy) return;
+      setText(this.activity, `${activity}…`);
+      this.activity.hidden = false;
+    } catch {
+      // The download itself reports a lost server.
+    }
   }
 
   destroy() {

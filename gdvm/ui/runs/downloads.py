@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gdvm.export import parts, summary
+from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
 from gdvm.server import services
@@ -35,7 +36,8 @@ def _download(
     variant = run.numbered(arm).replace(" ", "")
     ending = (file or "model.zip").replace("model.", f"{variant}-model.")
     disabled = parts.obstacle(store, arm, part) is not None
-    return Download(label, f"{parts.stem(run, entry.name)}-{ending}", content, disabled)
+    file_name = f"{parts.stem(run, entry.name)}-{ending}"
+    return Download(label, file_name, content, disabled, services.current().exports.activity)
 
 
 def _models(entry: ShelvedRun) -> None:
@@ -97,9 +99,24 @@ def _replay(name: str, frames: list[int], _run: Run) -> str:
     return services.current().exports.export(_run, _run.arms[-1], "replay.html")[0].decode()
 
 
+def _projecting(run: Run) -> tuple[float, str] | None:
+    """Have the run's t-SNE computed, and say how far it is. None once that has ended."""
+    shared, arms = services.current(), list(filter(live_projections.is_needed, run.arms))
+    by_arm, _, failure = shared.projections.follow(
+        shell.viewer(), arms, "tsne", shell.visitor().owner
+    )
+    done, total = sum(map(len, by_arm)), sum(map(shared.store.frame_count, arms))
+    if failure or done >= total:
+        return None
+    return done / total, f"Projecting frame {done + 1} of {total} with t-SNE."
+
+
 def replay(run: Run) -> None:
     with shell.reported():
         shell.visitor().spend("computations", ("export", run.id))
+        if _projecting(run):
+            shell.follow(partial(_projecting, run))
+            return
         if run.profile.trained_on_everything:
             st.info(summary.FLATTERED)
         scheme = "dark" if st.context.theme.type == "dark" else "light"

@@ -17,7 +17,6 @@ from gdvm.server import services
 from gdvm.spec.link import Link
 from gdvm.storage import files
 from gdvm.ui import shell, widget_sync
-from gdvm.ui.explore import controls as explore_controls
 from gdvm.ui.form import Form
 from gdvm.ui.runs import reopen
 from gdvm.views import wire
@@ -79,7 +78,7 @@ def _row(entry: ShelvedRun, sizes: dict[str, int]) -> wire.Json:
     return {
         "id": run.id,
         "name": entry.name,
-        "settings": explore_controls.settings_line(run),
+        "settings": summary.settings_line(run),
         "scores": [(names[arm], arm.colour, score) for arm, score in scores.items() if score],
         "flattered": run.profile.trained_on_everything,
         "caveat": leak_caveat(run.profile.data),

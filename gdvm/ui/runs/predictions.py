@@ -75,13 +75,14 @@ def _predicted(run: Run, arms: list[Arm], key: str, files: Mapping[str, bytes]) 
             shell.visitor().spend("computations", key)
         predictor = services.current().predictions
         settled = st.session_state.setdefault(_SETTLED, {})
-        predicted = predictor.predict(
-            arms,
-            files,
-            settled,
-            student_limits=not shell.visitor().is_teacher,
-            attributes={table.name: table.getvalue()} if table else None,
-        )
+        with st.spinner("Predicting…", show_time=True):
+            predicted = predictor.predict(
+                arms,
+                files,
+                settled,
+                student_limits=not shell.visitor().is_teacher,
+                attributes={table.name: table.getvalue()} if table else None,
+            )
         st.session_state[_RESULT] = (run.id, key), predicted
     result: Predicted = st.session_state[_RESULT][1]
     return result
