@@ -21,10 +21,12 @@ if len(chosen) > 1:
     with shell.reported():
         compare.show(chosen)
 elif chosen and page.is_ready(form, chosen[0].run):
-    match page.tab(form, chosen[0].run):
-        case "try":
-            predictions.show(chosen[0])
-        case "export":
-            downloads.buttons(chosen[0])
-        case "replay":
-            downloads.replay(chosen[0].run)
+    with shell.reported():
+        shell.visitor().check_use(chosen[0].run.profile.data)
+        match page.tab(form, chosen[0].run):
+            case "try":
+                predictions.show(chosen[0])
+            case "export":
+                downloads.buttons(chosen[0])
+            case "replay":
+                downloads.replay(chosen[0].run)

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from gdvm import paths
 from gdvm.classroom import address, pages
 from gdvm.classroom.room import URL_VARIABLE, Room, owner_link
+from gdvm.cli.inspect import printable
 from gdvm.errors import InputError, check_whole
 from gdvm.workers.pool import default_workers
 
@@ -97,6 +98,15 @@ def _announce(room: Room, teacher_link: str, other_urls: list[str]) -> None:
     print(f"\nThe teacher's link. Keep it off the projector:\n  {teacher_link}\n", flush=True)
 
 
+def _print_notes_on_lessons() -> None:
+    from gdvm.classroom import lessons
+    from gdvm.lessons import library
+
+    loaded = library.load()
+    for note in (*loaded.faults.values(), *lessons.notes(loaded.lessons.values())):
+        print(printable(note), flush=True)
+
+
 def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, list[str]]:
     """Set up the classroom. Return the teacher's link, and the flags to add to Streamlit's."""
     public = address.checked_url(args.public_url) if args.public_url else ""
@@ -119,6 +129,7 @@ def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, lis
     local = address.url(_LOCAL_FOR.get(host, host), port, base, secure=secure)
     teacher_link = room.teacher_link(None if public else local)
     _announce(room, teacher_link, urls[1:])
+    _print_notes_on_lessons()
     return teacher_link, [
         f"--server.address={host}",
         f"--server.baseUrlPath={base}",

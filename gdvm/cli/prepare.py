@@ -1,8 +1,10 @@
 """`gdvm prepare`: train the Lab's and the lessons' settings before class."""
 
 import argparse
+import sys
 
 from gdvm.cli import grid_flags
+from gdvm.cli.inspect import printable
 from gdvm.cli.progress import ProgressBar
 from gdvm.runs import disk_cap, prepared
 from gdvm.runs.scheduler import Scheduler
@@ -19,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from gdvm.classroom import lessons
     from gdvm.classroom.preparation import PreparedArms, prepare
     from gdvm.lessons.grid_training import all_cores
 
@@ -28,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
         print("Nothing counts as prepared now. The networks stay until the cap needs their room.")
         return 0
     grid = grid_flags.chosen(args)
+    for note in lessons.notes(grid.lessons):
+        print(printable(note), file=sys.stderr)
     with Scheduler(store, all_cores()) as scheduler, ProgressBar() as bar:
         settings, trained = prepare(scheduler, grid, bar.show_step)
         disk_cap.enforce(store, scheduler.devices())

@@ -160,6 +160,17 @@ class Grid:
                 choices.setdefault(tuple(values[name] for name in controls), choice)
         return list(choices.values())
 
+    def steps(self, lesson: Lesson, seed: int | None = None) -> dict[str, list[Choice]]:
+        """The choices in each step that has an experiment, by the step's key."""
+        choices = {}
+        for step in lesson.steps:
+            if step.experiment:
+                try:
+                    choices[step.key] = self.step(step.experiment, seed)
+                except InputError as error:
+                    raise InputError(f"{lesson.name}.md, step “{step.title}”: {error}") from None
+        return choices
+
     @staticmethod
     def _beta_tries(values: Values, in_two_dimensions: Sequence[float]) -> Sequence[float]:
         """The stops of a step's β slider that are trained besides those that the Lab has."""
@@ -171,10 +182,8 @@ class Grid:
 
     def comparisons(self) -> list[Comparison]:
         """The resolved comparisons of the Lab and of every lesson, without repeats."""
-        steps = (step for lesson in self.lessons for step in lesson.steps)
-        tried = (
-            choice for step in steps if step.experiment for choice in self.step(step.experiment)
-        )
+        steps = (choices for lesson in self.lessons for choices in self.steps(lesson).values())
+        tried = (choice for choices in steps for choice in choices)
         return list(dict.fromkeys(choice.comparison.resolved() for choice in (*self.lab, *tried)))
 
 

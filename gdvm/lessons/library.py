@@ -31,6 +31,11 @@ class Library(NamedTuple):
             titles[name] = f"{title} ({name})" if title in titles.values() else title
         return titles
 
+    def for_students(self) -> "Library":
+        """The library without the words of its faults, which may quote a withheld answer."""
+        notice = "This lesson is closed until your teacher has mended its file."
+        return self._replace(faults=dict.fromkeys(self.faults, notice))
+
     def find(self, name: str) -> Lesson:
         """Find a lesson by its file's name, or by its number alone."""
         if name in self.lessons:
@@ -49,8 +54,14 @@ class Library(NamedTuple):
 
 
 @lru_cache(64)
-def _read(path: Path, _stamp: object) -> Lesson:
-    return reader.read(path)
+def _read(path: Path, _stamp: object) -> Lesson | str:
+    """The lesson, or what is wrong with it. Neither is worked out again until the file changes."""
+    try:
+        return reader.read(path)
+    except InputError as error:
+        if isinstance(error.__context__, OSError):  # An editor may only have had it open.
+            raise
+        return str(error)
 
 
 def _stamp(path: Path) -> object:
@@ -81,9 +92,13 @@ def load(*folders: Path) -> Library:
             )
     for name in sorted(files, key=order):
         try:
-            library.lessons[name] = _read(files[name], (_stamp(files[name]), pictures))
+            lesson = _read(files[name], (_stamp(files[name]), pictures))
         except InputError as error:
-            library.faults[name] = str(error)
+            lesson = str(error)
+        if isinstance(lesson, Lesson):
+            library.lessons[name] = lesson
+        else:
+            library.faults[name] = lesson
     return library
 
 

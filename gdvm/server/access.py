@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
-from gdvm.classroom import limits, pages
+from gdvm.classroom import lessons, limits, pages
 from gdvm.classroom.room import TEACHER, Person
 from gdvm.data import own
 from gdvm.errors import InputError
@@ -84,8 +84,18 @@ class Visitor(Person):
         """Whether the visitor may use a data set. A student may use only their own uploads."""
         return self.is_teacher or not own.is_own(data) or own.is_owned_by(data, self.id)
 
-    def check_data(self, data: str) -> None:
+    def may_view(self, data: str) -> bool:
+        """Whether the visitor may train on it and see its points, as a lesson may let them."""
+        return self.may_use(data) or (self.sees("lessons") and lessons.shows(data))
+
+    def check_use(self, data: str) -> None:
+        """Refuse what goes beyond the live view, such as an export, on a lesson's own data."""
+        self.check_data(data)
         if not self.may_use(data):
+            raise InputError("This data is your teacher’s. You can only train on it and look.")
+
+    def check_data(self, data: str) -> None:
+        if not self.may_view(data):
             fix = "Upload it on the Data page." if self.sees("data") else "Choose another."
             raise InputError(f"You have no such data set here. {fix}")
 
@@ -95,7 +105,7 @@ class Visitor(Person):
         Equal settings give equal ids, so a run is the person's once they have asked for it.
         """
         is_theirs = self.is_teacher or run.is_recorded or self.shelf.holds(run.id)
-        if not (is_theirs and self.may_use(run.profile.data)):
+        if not (is_theirs and self.may_view(run.profile.data)):
             raise InputError(f"There is no run {run.id} here. Train it in the Lab.")
 
     def open_run(self, name: str) -> Run:

@@ -18,7 +18,7 @@ _described: MemoryCache[str] = MemoryCache(8, lambda _: 1)
 
 def _landscape(request: Request) -> Response:
     name, headers = request.query_params.get("data", ""), {"Cache-Control": "no-store"}
-    Visitor.of(request.cookies).check_data(name)
+    Visitor.of(request.cookies).check_use(name)
     landscape = results.find(services.current().store, name, catalogue.load(name).fingerprint)
     if not landscape:
         return JSONResponse(view.missing(name), headers=headers)
