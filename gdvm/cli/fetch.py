@@ -37,7 +37,8 @@ def _print_catalogue() -> None:
     for name, state, title in rows:
         print(f"{name:{width}}  {state:14}  {title}")
     print(f"\nFiles are looked for in {', then '.join(map(str, sources.roots()))}.")
-    print(f"For features of images, add to a name one of +{', +'.join(BACKBONES)}.")
+    print(f"For features of images, add to a name one of +{', +'.join(BACKBONES)},")
+    print("or +OWNER/MODEL for an image model on the Hugging Face hub.")
 
 
 def run(args: argparse.Namespace) -> int:

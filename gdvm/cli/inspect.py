@@ -14,15 +14,25 @@ from typing import Any
 
 from gdvm.cli import fetch
 from gdvm.cli.progress import ProgressBar
-from gdvm.data import catalogue, own, sequences
-from gdvm.data.backbones import BACKBONES
+from gdvm.data import backbones, catalogue, own, sequences
 from gdvm.errors import InputError
 from gdvm.runs.shelf import HOST
 
 SUMMARY = "show how your images or table are read"
 
 _PHOTO_BACKBONE = "dinov2-small"
+_UNNAMED = (None, "auto", "none")  # The values of --backbone that name no backbone.
 _MOST_LINES = 20
+
+
+class _WithHubNames(tuple[str, ...]):
+    """A flag's choices, among which any name of a hub model also counts."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or bool(re.fullmatch(backbones.HUB_NAME, str(name)))
+
+
+_BACKBONE_CHOICES = _WithHubNames(("auto", "none", *backbones.BACKBONES, "OWNER/MODEL"))
 
 
 def add_table_flags(add: Callable[..., object]) -> None:
@@ -47,7 +57,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, backbone: bool = False
     add("--pixels", action=argparse.BooleanOptionalAction, help="whether each row is an image")
     if backbone:
         about = f"a pretrained network for images; auto is {_PHOTO_BACKBONE} for photos"
-        add("--backbone", choices=("auto", "none", *BACKBONES), help=about)
+        add("--backbone", choices=_BACKBONE_CHOICES, help=about)
 
 
 def choices(args: argparse.Namespace) -> own.Choices:
@@ -129,7 +139,7 @@ def _with_backbone(name: str, parsed: own.ParsedData, wanted: str | None) -> str
         return with_backbone
     if wanted is None and parsed.is_photos:
         print(f"Photos do far better with --backbone {_PHOTO_BACKBONE}.", file=sys.stderr)
-    return f"{name}+{wanted}" if wanted in BACKBONES else name
+    return f"{name}+{wanted}" if wanted not in _UNNAMED else name
 
 
 def catalogue_name(text: str, args: argparse.Namespace) -> str:
@@ -150,7 +160,7 @@ def catalogue_name(text: str, args: argparse.Namespace) -> str:
             "Leave them out, or write a path as ./NAME."
         )
     else:
-        name = f"{text}+{wanted}" if wanted in BACKBONES else text
+        name = f"{text}+{wanted}" if wanted not in _UNNAMED else text
         if own.is_own(name):
             warnings = [f"Warning: {leak.warning}" for leak in own.leaks(name)]
             for line in (*warnings, *own.grouping(name)):

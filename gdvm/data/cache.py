@@ -20,8 +20,12 @@ def _cache() -> Cache:
     return Cache(home() / FOLDER)
 
 
+def _entry(name: str) -> str:
+    return name.replace("/", "--")  # The name of a hub model has a slash, and never two hyphens.
+
+
 def path(name: str) -> Path:
-    return _cache().path(name)
+    return _cache().path(_entry(name))
 
 
 def key(sources: Iterable[Path], *settings: object) -> str:
@@ -44,17 +48,17 @@ def exists(name: str) -> bool:
 
 def holds(name: str, key: str) -> bool:
     """Whether there is an entry that was made under this key. Its arrays are not read."""
-    return exists(name) and (_cache().record(name) or {}).get("key") == key
+    return exists(name) and (_cache().record(_entry(name)) or {}).get("key") == key
 
 
 def read(name: str, key: str) -> Arrays | None:
     """The cached arrays, or None if they are absent, damaged or were made under another key."""
-    entry = _cache().get(name) if holds(name, key) else None
+    entry = _cache().get(_entry(name)) if holds(name, key) else None
     return entry[0] if entry else None
 
 
 def write(name: str, key: str, arrays: Arrays) -> None:
-    _cache().put(name, arrays, {"key": key})
+    _cache().put(_entry(name), arrays, {"key": key})
 
 
 def _convert_npz(name: str) -> None:

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data import backbones, composites, download, toys
 from gdvm.data import cache as disk
-from gdvm.data import composites, download, toys
-from gdvm.data.backbones import BACKBONES, Backbone, features
+from gdvm.data.backbones import Backbone, features
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.own import datasets, is_own, reading, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.photos import PhotoSet
-from gdvm.data.published import awa, cifar, idx, locations, mulan, nuswide
+from gdvm.data.published import awa, cifar, idx, locations, miml, mulan, nuswide
 from gdvm.data.sampling import Labels
 from gdvm.data.sources import PublishedSource
 from gdvm.errors import InputError
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     side: int | None = None
     """The side in pixels at which a backbone sees the images. None if there are no images."""
     photographs: tuple[Callable[..., PhotoSet], PublishedSource] | None = None
-    """The loader and source of the original photographs, for a set that comes as features."""
+    """The loader and source of the original photographs, if `load` gives features or thumbnails."""
 
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
@@ -86,9 +86,24 @@ CATALOGUE: dict[str, Entry] = {
     "mnist": Entry("MNIST, all digits", _mnist, locations.MNIST, 224),
     "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, locations.FASHION, 224),
     "cifar10": Entry("CIFAR-10", cifar.binary, locations.CIFAR10, 224),
+    "cifar10-png": Entry("CIFAR-10, PNG copy", cifar.png, locations.CIFAR10_PNG, 224),
     "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, locations.CIFAR10_JPEG, 224),
     "cifar10-jpeg-small": Entry(
         "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, locations.CIFAR10_JPEG, 112
+    ),
+    "cifar100-zeroshot": Entry("CIFAR-100 (zero-shot)", cifar.zero_shot, locations.CIFAR100, 224),
+    "cifar100-zeroshot-small": Entry(
+        "CIFAR-100, 3,000 photos (zero-shot)",
+        partial(cifar.zero_shot, per_class=30),
+        locations.CIFAR100,
+        224,
+    ),
+    "miml": Entry(
+        "MIML scenes (multi-label)",
+        partial(miml.read, side=images.SMALL),
+        locations.MIML,
+        224,
+        (miml.photographs, locations.MIML),
     ),
     "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), locations.SCENE),
     "corel5k": Entry(
@@ -147,13 +162,10 @@ def _request(name: str) -> _Request:
     base, plus, backbone = name.partition("+")
     if base not in CATALOGUE:
         raise InputError(f"There is no data set {base!r}. Choose one of {', '.join(CATALOGUE)}.")
-    if plus and backbone not in BACKBONES:
-        raise InputError(
-            f"There is no backbone {backbone!r}. Choose one of {', '.join(BACKBONES)}."
-        )
+    network = backbones.named(backbone) if plus else None
     if plus and not CATALOGUE[base].side:
         raise InputError(f"A backbone needs images, and {base} has none. Leave out +{backbone}.")
-    return _Request(name, CATALOGUE[base], BACKBONES.get(backbone))
+    return _Request(name, CATALOGUE[base], network)
 
 
 def check_name(name: str) -> None:

@@ -1,6 +1,7 @@
 """A data set in memory, split into a training pool, validation and test."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data.sampling import stratified_order
+from gdvm.data.sampling import Labels, stratified_order
 
 _VALIDATION = 1000
+_VALIDATED_PER_SEEN_CLASS = 5
 
 
 class Split(NamedTuple):
@@ -85,3 +87,34 @@ def from_train_and_test(classes: tuple[str, ...], train: Split, test: Split) -> 
     order, cut = stratified_order(train.y, rng), min(_VALIDATION, len(train.y) // 5)
     test = test.take(stratified_order(test.y, rng))
     return Dataset(classes, train.take(order[cut:]), train.take(order[:cut]), test)
+
+
+def with_unseen_classes(
+    classes: tuple[str, ...],
+    whole: Split,
+    unseen: Labels,
+    attributes: NDArray[Any],
+    attribute_names: Sequence[str],
+) -> Dataset:
+    """Build a zero-shot data set that is tested on the `unseen` classes.
+
+    Validation has a fifth of the other classes, and a few examples of each remaining one.
+    """
+    y, rng = whole.y, np.random.default_rng(0)
+    seen = np.setdiff1d(np.arange(len(classes)), unseen)
+    withheld = rng.choice(seen, len(seen) // 5, replace=False)
+    tested, validated = np.isin(y, unseen), np.isin(y, withheld)
+    for label in np.setdiff1d(seen, withheld):
+        validated[rng.permutation(np.flatnonzero(y == label))[:_VALIDATED_PER_SEEN_CLASS]] = True
+    validation, test = (
+        whole.take(np.flatnonzero(rows)[stratified_order(y[rows], rng)])
+        for rows in (validated, tested)
+    )
+    return Dataset(
+        classes,
+        whole.take(~(tested | validated)),
+        validation,
+        test,
+        attributes=attributes.astype(np.float32),
+        attribute_names=tuple(attribute_names),
+    )

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import photos
-from gdvm.data.backbones import BACKBONES
+from gdvm.data import backbones, photos
 from gdvm.data.own import model_columns, reader, source_rows, vectorizer, vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, images, npz, numbers, parquet, projector
@@ -255,7 +254,7 @@ def _resize_options(preprocessing: Preprocessing) -> dict[str, Any]:
 def _extractor(backbone: str) -> Callable[[photos.Pixels], NDArray[np.float32]]:
     from gdvm.data.backbones import networks
 
-    return networks.load(BACKBONES[backbone])
+    return networks.load(backbones.named(backbone))
 
 
 def _image_inputs(

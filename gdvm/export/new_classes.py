@@ -1,14 +1,16 @@
-"""Give a zero-shot model new classes, from a table of their attributes."""
+"""Give a zero-shot model new classes, from a table of their attributes or a list of names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from gdvm.analysis.separation import Floats
 from gdvm.analysis.tasks import ZeroShot
-from gdvm.data import own
+from gdvm.data import fileio, own
+from gdvm.data.backbones import class_vectors
 from gdvm.data.own.formats import file_types, numbers
-from gdvm.data.own.formats.files import open_files
+from gdvm.data.own.formats.files import File, open_files
 from gdvm.data.own.import_notes import ImportNotes, listed
 from gdvm.data.own.inference import attributes
 from gdvm.data.own.limits import Limits, within
@@ -16,14 +18,29 @@ from gdvm.data.own.raw_table import RawTable
 from gdvm.errors import InputError
 from gdvm.storage.files import Record
 
+_MOST_NAMES = 2000
 
-def _read_table(source: own.Source, names: Sequence[str], limits: Limits) -> RawTable:
-    """Read the table with a row for each class. It has a header if the model's table had one."""
-    notes, choices = ImportNotes(), own.Choices(header=not names[0].startswith("column "))
+
+@contextmanager
+def _opened(source: own.Source, notes: ImportNotes, limits: Limits) -> Iterator[File]:
     with within(limits), notes.explaining_errors(), open_files(source, notes) as (title, files):
         if len(files) != 1:
             raise InputError(f"{title} must be one table of the new classes’ attributes.")
-        table = file_types.read_table(files[0], choices, notes)
+        yield files[0]
+
+
+def _named_classes(file: File) -> dict[str, Floats]:
+    """The sentence encoder's vector of each name in a list, which has one name on each line."""
+    classes = list(dict.fromkeys(fileio.names(file.read(), file.path)))
+    if len(classes) > _MOST_NAMES:
+        raise InputError(f"{file.path} has over {_MOST_NAMES:,} lines. List only the new classes.")
+    return dict(zip(classes, class_vectors.of(classes), strict=True))
+
+
+def _read_table(file: File, names: Sequence[str], notes: ImportNotes) -> RawTable:
+    """Read the table with a row for each class. It has a header if the model's table had one."""
+    choices = own.Choices(header=not names[0].startswith("column "))
+    table = file_types.read_table(file, choices, notes)
     return attributes.transposed(table) if names[0] in table.columns[0].texts() else table
 
 
@@ -54,15 +71,19 @@ def added_to(card: Record, source: own.Source, limits: Limits) -> Record:
         raise InputError("This model was exported without its attributes. Export it again.")
     rows = zip(card["classes"], card["attributes"], card["seen"], strict=True)
     trained = {name: values for name, values, is_seen in rows if is_seen}
-    known, table = {*map(attributes.class_key, trained)}, _read_table(source, names, limits)
-    described = _described_classes(table, names)
+    known, notes = {*map(attributes.class_key, trained)}, ImportNotes()
+    with _opened(source, notes, limits) as file:
+        if tuple(names) == class_vectors.ATTRIBUTE_NAMES:
+            described = _named_classes(file)
+        else:
+            described = _described_classes(_read_table(file, names, notes), names)
     new = {name: row for name, row in described.items() if attributes.class_key(name) not in known}
     if not new:
-        raise InputError(f"The model trained on every class in {table.name}. Add the new ones.")
+        raise InputError(f"The model trained on every class in {file.path}. Add the new ones.")
     shift = card["preprocessing"].get("attribute_shift")
     if not shift and np.min(list(new.values())) < 0:
         raise InputError(
-            f"{table.name} has negative values, and the model’s attributes have none. Use the "
+            f"{file.path} has negative values, and the model’s attributes have none. Use the "
             "same scale. If the training table had some, add that data again and train anew."
         )
     matrix = np.vstack([list(trained.values()), np.add(list(new.values()), shift or 0)])

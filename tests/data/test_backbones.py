@@ -161,12 +161,12 @@ def test_offline_torchvision_says_where_its_weights_go(monkeypatch, tmp_path):
 def test_a_backbone_leaves_a_gpu_that_fails_or_disagrees(
     monkeypatch, caplog, on_gpu, scale, warning
 ):
-    def extractor(_, device):
+    def extractor(_model, device, _statistics):
         return lambda pixels: pixels / 1 if device == "cpu" else on_gpu(pixels / 1)
 
     monkeypatch.setattr(networks, "_device", lambda: "cuda")
     monkeypatch.setattr(networks, "_extractor", extractor)
-    assert networks._on_best_device(nn.Identity(), "Net")(np.ones(1)) == [scale]
+    assert networks._on_best_device(nn.Identity(), "Net", None)(np.ones(1)) == [scale]
     assert warning in caplog.text and bool(warning) == bool(caplog.text)
 
 

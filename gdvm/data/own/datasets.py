@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.data import cache, groups
-from gdvm.data.backbones import BACKBONES, Backbone, features
+from gdvm.data import backbones, cache, groups
+from gdvm.data.backbones import Backbone, features
 from gdvm.data.dataset import Dataset, Split
 from gdvm.data.own import names, splits, storage, vectorizer, vocabulary
 from gdvm.data.own.formats import images
 from gdvm.data.own.parsed_data import ParsedData
-from gdvm.errors import InputError, check_choice
+from gdvm.errors import InputError
 from gdvm.progress import Report
 from gdvm.storage.cache import MemoryCache
 
@@ -26,7 +26,7 @@ _loaded = MemoryCache(500 * 10**6, _bytes)
 
 def backbone(name: str) -> Backbone | None:
     chosen = names.parsed(name).backbone
-    return BACKBONES[check_choice("The backbone", chosen, BACKBONES)] if chosen else None
+    return backbones.named(chosen) if chosen else None
 
 
 def _feature_cache_entry(name: str) -> tuple[str, str]:

@@ -6,10 +6,13 @@ A name is own-HASH, then optionally a split such as -3 or -all, then optionally 
 import re
 from typing import NamedTuple
 
+from gdvm.data.backbones import HUB_NAME
 from gdvm.data.own.splits import EVERYTHING
 from gdvm.errors import InputError, check_whole
 
-_NAME = re.compile(rf"(own-[0-9a-f]{{12}})(?:-({EVERYTHING}|[1-9][0-9]{{0,3}}))?(?:\+([\w-]+))?")
+_NAME = re.compile(
+    rf"(own-[0-9a-f]{{12}})(?:-({EVERYTHING}|[1-9][0-9]{{0,3}}))?(?:\+([\w-]+|{HUB_NAME}))?"
+)
 
 
 class Name(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdvm.data.backbones import class_vectors
 from gdvm.data.own import vocabulary
 from gdvm.data.own.choices import Ambiguous, Choices
 from gdvm.data.own.formats import file_types, kinds, parquet, weka
@@ -98,10 +99,29 @@ def _with_attributes(
             "so the task is zero-shot: the test is on classes that are not trained on."
         )
         return replace(parsed, attributes=class_attributes)
-    if choices.task == "zeroshot":
+    return parsed
+
+
+def _with_name_vectors(
+    parsed: ParsedData, tables: list[RawTable], choices: Choices, notes: ImportNotes, report: Report
+) -> ParsedData:
+    """Offer zero-shot from the classes' names, unless a table was meant to describe them."""
+    has_table = any(vocabulary.is_about_attributes(table.name) for table in tables)
+    is_possible = parsed.task == "multiclass" and attributes.can_describe(parsed.classes)
+    if is_possible and not has_table and "zeroshot" not in parsed.tasks:
+        parsed = replace(parsed, tasks=(*parsed.tasks, "zeroshot"))
+        if choices.task == "zeroshot":
+            report("Encoding the classes’ names", 0, 0)
+            notes.info.append(
+                f"Each class is described by its name, through the English sentence encoder "
+                f"{class_vectors.ENCODER.title}. The test is on classes that are not trained on."
+            )
+            return replace(parsed, attributes=attributes.from_names(parsed.classes))
+    if choices.task == "zeroshot" and not parsed.attributes:
         raise Ambiguous(
-            "Zero-shot learning needs one label for each example, and a table attributes.csv with "
-            "a row for each class: its name, then numbers. Add it, or choose another task.",
+            f"Zero-shot learning needs one label for each example, and {attributes.FEWEST_CLASSES} "
+            "classes or more. Name them in words, or add a table attributes.csv with a row for "
+            "each class: its name, then numbers. Or choose another task.",
             "task",
             parsed.tasks,
         )
@@ -207,6 +227,7 @@ def read(
             report(f"Reading {title}", 0, 0)
             parsed = table_examples.read(title, example_files, choices, notes)
     parsed = _with_attributes(parsed, tables, choices, notes)
+    parsed = _with_name_vectors(parsed, tables, choices, notes, report)
     notes.add(side_notes)
     for table, table_notes in notes_by_table.items():
         if table in tables:

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdvm.data import cache, fileio
-from gdvm.data.dataset import Dataset, Split
+from gdvm.data.dataset import Dataset, Split, with_unseen_classes
 from gdvm.data.photos import PhotoSet
-from gdvm.data.sampling import Labels, stratified_order
+from gdvm.data.sampling import Labels
 from gdvm.errors import InputError
 from gdvm.storage.files import Arrays
 
 _TEXTS = ("classes.txt", "predicates.txt", "testclasses.txt", "predicate-matrix-continuous.txt")
-_VALIDATED_PER_CLASS, _SURF_PER_CLASS = 5, 100
+_SURF_PER_CLASS = 100
 
 
 class _Base(NamedTuple):
@@ -68,7 +68,6 @@ def _base(path: Path) -> _Base:
 
 
 def _divide(base: _Base, x: NDArray[Any], y: Labels, where: Path) -> Dataset:
-    """Split the examples. Validation has a fifth of the seen classes, and a few of the others."""
     all_classes = np.arange(len(base.classes))
     if len(x) != len(y) or not np.array_equal(np.unique(y), all_classes):
         raise InputError(
@@ -76,24 +75,8 @@ def _divide(base: _Base, x: NDArray[Any], y: Labels, where: Path) -> Dataset:
             f"each; it has {len(x)} examples, {len(y)} labels and {len(np.unique(y))} classes. "
             f"{fileio.AGAIN}"
         )
-    rng, seen = np.random.default_rng(0), np.setdiff1d(all_classes, base.unseen)
-    withheld = rng.choice(seen, len(seen) // 5, replace=False)
-    tested, validated = np.isin(y, base.unseen), np.isin(y, withheld)
-    for label in np.setdiff1d(seen, withheld):
-        validated[rng.permutation(np.flatnonzero(y == label))[:_VALIDATED_PER_CLASS]] = True
-    whole = Split(x, y)
-    validation, test = (
-        whole.take(np.flatnonzero(rows)[stratified_order(y[rows], rng)])
-        for rows in (validated, tested)
-    )
-    return Dataset(
-        tuple(name.replace("+", " ") for name in base.classes),
-        whole.take(~(tested | validated)),
-        validation,
-        test,
-        attributes=base.matrix.astype(np.float32),
-        attribute_names=tuple(base.predicates),
-    )
+    classes = tuple(name.replace("+", " ") for name in base.classes)
+    return with_unseen_classes(classes, Split(x, y), base.unseen, base.matrix, base.predicates)
 
 
 def _is_vector(name: PurePosixPath) -> bool:

@@ -1,12 +1,13 @@
 """Show the sections of the Data page: introduction, heading, warnings, actions and preview."""
 
+import re
 from dataclasses import replace
 from importlib.util import find_spec
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from gdvm.data import catalogue, own
+from gdvm.data import backbones, catalogue, own
 from gdvm.data.backbones import BACKBONES
 from gdvm.spec.link import Link
 from gdvm.ui import shell, widget_sync
@@ -16,6 +17,7 @@ from gdvm.ui.data.sources import Draft, limits
 from gdvm.ui.form import Form
 
 _FOR_PHOTOS = "dinov2-small"
+_OTHER_MODELS = " For another from the Hugging Face hub, type its OWNER/MODEL into the menu."
 
 
 def introduction() -> None:
@@ -24,8 +26,8 @@ def introduction() -> None:
         "Upload it in the sidebar, or try a sample. You see how it was read before anything "
         "is trained, and then get a verdict and a model.\n"
         "- **Images**: a folder or ZIP with a subfolder or ZIP for each class, or images "
-        "labelled by their file names or a table. Add a table of classes × attributes for "
-        "zero-shot.\n"
+        "labelled by their file names or a table. For zero-shot, choose that task: the "
+        "classes’ names describe them, unless you add a table of attributes.\n"
         "- **Tables**: CSV, TSV, Excel, Parquet, ARFF or NPZ, with a row for each example and a "
         "column of labels. Text columns and missing values are fine."
     )
@@ -44,9 +46,13 @@ def _backbone(
         default = _FOR_PHOTOS if about.is_photos and _FOR_PHOTOS in usable else ""
         chosen = default if draft.backbone is None else draft.backbone
     titles = {"": "Small CNN, from scratch"}
-    titles |= {n: f"Pretrained {BACKBONES[n].title}" for n in BACKBONES if n in (*usable, chosen)}
+    offered = filter(None, [*usable, chosen])
+    titles |= {name: f"Pretrained {backbones.named(name).title}" for name in offered}
 
     def change(new: str) -> None:
+        if new not in titles and not re.fullmatch(backbones.HUB_NAME, new := new.strip()):
+            st.toast("Type the name of a model on the Hugging Face hub, as OWNER/MODEL.")
+            new = chosen
         settings.edit("data", base and "+".join(filter(None, (base, new))))
         if draft:
             draft.backbone = new
@@ -55,7 +61,8 @@ def _backbone(
         "Network",
         titles,
         list(titles).index(chosen),
-        titles.__getitem__,
+        lambda name: titles.get(name, name),
+        accept_new_options=_FOR_PHOTOS in usable and shell.visitor().is_teacher,
         label_visibility="collapsed",
         width=240,
         **widget_sync.of("data-network", chosen, change),
@@ -84,6 +91,7 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
     if suffix and not (settings["data"] and catalogue.is_present(settings["data"])):
         st.caption(
             "A pretrained network is downloaded on its first use, and is not trained further."
+            + (_OTHER_MODELS if shell.visitor().is_teacher else "")
         )
     elif not suffix and about.is_photos:
         advice = "On photos, a pretrained network usually does far better."

@@ -80,6 +80,8 @@ def _check(name: str) -> None:
         raise InputError(
             "This link names a split or an unknown backbone, not an uploaded data set."
         )
+    if "/" in name and not shell.visitor().is_teacher:  # A hub model may be of any size.
+        raise InputError("Only the teacher can download other backbones. Choose one from the menu.")
 
 
 def form() -> Form[Link]:

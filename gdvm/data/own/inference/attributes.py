@@ -1,11 +1,14 @@
-"""Read the table that describes each class by its attributes, for zero-shot learning."""
+"""Describe each class for zero-shot learning, by a table of attributes or by its name."""
 
+import re
+import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdvm.data.backbones import class_vectors
 from gdvm.data.own import vocabulary
 from gdvm.data.own.choices import Choices
 from gdvm.data.own.formats import numbers
@@ -45,6 +48,25 @@ def values_in(column: Column, table: RawTable, mark: str | None) -> NDArray[np.f
     return None if len(parsed.unreadable) or np.isnan(parsed.values).all() else parsed.values
 
 
+def _shift(matrix: NDArray[np.floating]) -> tuple[float, ...]:
+    """What to add to each attribute so that none is negative, as the paper's ReLU head needs."""
+    return tuple((-matrix.min(axis=0)).clip(min=0).tolist()) if matrix.min() < 0 else ()
+
+
+def can_describe(classes: Sequence[str]) -> bool:
+    """Whether there are enough classes, and most are named by words, not by codes."""
+    words = {re.sub(r"[\W\d_]", "", name.casefold()) for name in classes}
+    words -= {"", *string.ascii_lowercase}
+    return len(classes) >= FEWEST_CLASSES and len(words) > len(classes) / 2
+
+
+def from_names(classes: Sequence[str]) -> Attributes:
+    """A sentence encoder's vector of each class's name."""
+    vectors = class_vectors.of(classes)
+    shift = _shift(vectors)
+    return Attributes(class_vectors.ATTRIBUTE_NAMES, (vectors + shift).astype(np.float32), shift)
+
+
 def read(
     table: RawTable, classes: Sequence[str], choices: Choices, notes: ImportNotes
 ) -> Attributes | None:
@@ -75,10 +97,9 @@ def read(
     if np.isnan(matrix).any():
         notes.info.append("A missing attribute is its mean over the classes.")
         matrix = np.where(np.isnan(matrix), np.nanmean(matrix, axis=0), matrix)
-    shift: tuple[float, ...] = ()
-    if matrix.min() < 0:
+    shift = _shift(matrix)
+    if shift:
         notes.info.append("Attributes with negative values were shifted to begin at 0.")
-        shift = tuple((-matrix.min(axis=0)).clip(min=0).tolist())
         matrix += shift
     by_class = matrix[[rows[key] for key in keys]].astype(np.float32)
     return Attributes(tuple(values_by_name), by_class, shift)
