@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("run", metavar="RUN", help="a run's id or name, or an exported model's folder or ZIP")
     add("paths", metavar="PATH", nargs="+", type=Path, help="images, a folder, a ZIP or a table")
     add("--variant", help="which of the run's models (default: gdvm)")
-    add("--attributes", type=Path, metavar="FILE", help="a table of new zero-shot classes")
+    add("--attributes", type=Path, metavar="FILE", help="new zero-shot classes")
     add("--latent", action="store_true", help="add μ and σ of each input")
     add("--out", "-o", type=Path, metavar="FILE", help="default: standard output")
     tables = parser.add_argument_group("tables", "All of this is guessed if not given.")

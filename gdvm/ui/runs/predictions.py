@@ -233,7 +233,8 @@ def show(entry: ShelvedRun) -> None:
                 download_buttons.show("predictions", Download(label, file, answers.csv))
         if points.of(run).data.task == "zeroshot":
             st.file_uploader(
-                "New classes to choose among: a table with each one’s name and attributes",
+                "New classes to choose among: a table of their attributes, or a list of their "
+                "names if the model learnt from names",
                 key=_classes_uploader(run),
                 max_upload_size=shell.upload_megabytes(),
             )
