@@ -4,17 +4,19 @@
 
 To add a recording, list its link's settings in `links`. The script keeps the arms that are up to
 date, so it can be stopped and started again, and it removes those that no page asks for. Training
-goes through the store, which also resumes. `--again` rewrites every file.
+goes through the store, which also resumes. `--again` rewrites every file. A link that opens a
+probe, as `show=decoder` does, gets a file of that probe for each of its arms.
 """
 
 import argparse
+from pathlib import Path
 from typing import NamedTuple
 
 from safetensors.numpy import load_file
 
 from gdvm.errors import InputError
 from gdvm.lessons import library, tour
-from gdvm.runs import live_projection_job, live_projections
+from gdvm.runs import live_projection_job, live_projections, probes
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.recordings import arm_file, shipped
 from gdvm.runs.scheduler import Scheduler
@@ -39,11 +41,14 @@ class Wanted(NamedTuple):
 class Plan(NamedTuple):
     listing: shipped.Index
     arms: list[Wanted]
+    probes: dict[Path, tuple[Arm, str]]
+    """The recorded arm and the probe's name, for each file of a probe."""
 
 
 def plan() -> Plan:
     lab = LabLink()
-    comparisons = [lab.comparison(lab.require(settings)) for settings in links()]
+    states = [lab.require(settings) for settings in links()]
+    comparisons = [lab.comparison(state) for state in states]
     opening = comparisons[0]
     runs = [shipped.plan(comparison) for comparison in comparisons]
     betas = lab.beta_stops(lab.require({}))
@@ -55,7 +60,14 @@ def plan() -> Plan:
     played = {arm for run in runs for arm in run.arms}
     arms = dict.fromkeys(arm for run in (*runs, *sweep) for arm in run.arms)
     # Only the opening run's weights ship, since they take more room than an arm's frames.
-    return Plan(index, [Wanted(arm, arm in played, arm in runs[0].arms) for arm in arms])
+    wanted = [Wanted(arm, arm in played, arm in runs[0].arms) for arm in arms]
+    probed = {
+        probes.shipped_path(arm, name): (arm, name)
+        for state, run in zip(states, runs, strict=True)
+        for name in probes.opened_by(state)
+        for arm in run.arms
+    }
+    return Plan(index, wanted, probed)
 
 
 def is_current(wanted: Wanted) -> bool:
@@ -94,6 +106,14 @@ def record(scheduler: Scheduler, wanted: Wanted) -> None:
     )
 
 
+def record_probe(scheduler: Scheduler, recorded: Arm, name: str) -> None:
+    arm, _ = train(scheduler, recorded)
+    probes.complete(scheduler.lane, scheduler.store, [arm], name)
+    result = probes.read(scheduler.store, arm, name)
+    assert result
+    probes.write_shipped(probes.shipped_path(recorded, name), result)
+
+
 def rounds_alike(scheduler: Scheduler, recorded: Arm) -> bool:
     """Whether this machine gives the recorded numbers, so that its arms may join the others."""
     return train(scheduler, recorded)[1] == shipped.read(recorded.id).test
@@ -102,13 +122,15 @@ def rounds_alike(scheduler: Scheduler, recorded: Arm) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--again", action="store_true", help="rewrite those that are up to date")
-    again, (index, arms) = parser.parse_args().again, plan()
+    again, (index, arms, probed) = parser.parse_args().again, plan()
     with Scheduler(Store(), 1) as scheduler:
         current = [] if again else list(filter(is_current, arms))
-        if 0 < len(current) < len(arms) and not rounds_alike(scheduler, current[0].arm):
+        is_any_missing = len(current) < len(arms) or not all(map(Path.exists, probed))
+        if current and is_any_missing and not rounds_alike(scheduler, current[0].arm):
             print("Another machine made the recordings, so all are made again.")
             current = []
         needed = {shipped.path(wanted.arm.id) for wanted in current}
+        needed |= {path for path, (arm, _) in probed.items() if shipped.path(arm.id) in needed}
         for path in set(shipped.FOLDER.iterdir()) - needed:
             path.unlink()
         for wanted in arms:
@@ -116,6 +138,10 @@ def main() -> None:
                 record(scheduler, wanted)
             size = shipped.path(wanted.arm.id).stat().st_size
             print(f"{wanted.arm.id} {wanted.arm.name}: {size / 1000:.0f} kB", flush=True)
+        for path, (arm, name) in probed.items():
+            if not path.exists():
+                record_probe(scheduler, arm, name)
+            print(f"{arm.id} {arm.name}, {name}: {path.stat().st_size / 1000:.0f} kB", flush=True)
     files.write_record(shipped.INDEX, index)
 
 

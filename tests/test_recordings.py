@@ -46,10 +46,10 @@ def written(request, tmp_path_factory):
 
 
 def test_the_shipped_recordings_are_those_that_the_pages_ask_for_and_are_small():
-    index, arms = build_recordings.plan()
+    index, arms, probed = build_recordings.plan()
     paths = set(shipped.FOLDER.iterdir())
     assert shipped.index() == index
-    assert paths == {shipped.INDEX, *(shipped.path(wanted.arm.id) for wanted in arms)}
+    assert paths == {shipped.INDEX, *probed, *(shipped.path(wanted.arm.id) for wanted in arms)}
     assert all(map(build_recordings.is_current, arms))
     assert sum(path.stat().st_size for path in paths) < 10 * 2**20
 

@@ -26,6 +26,7 @@ PER_HOUR = {
     "projections": 60,
     "computations": 60,
     "runs to poke": 300,
+    "probes": 60,
     "luck checks": 10,
 }
 

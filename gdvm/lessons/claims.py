@@ -8,6 +8,7 @@ from gdvm.errors import TrainingError
 from gdvm.lessons import arms, distortion, quantities
 from gdvm.lessons.formula import Formula, NoValueError, Values
 from gdvm.lessons.lesson import Claim
+from gdvm.runs import probes
 from gdvm.runs.arm import Run
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
@@ -90,6 +91,10 @@ class Checker:
         if any(status.state == "diverged" for status in statuses):
             return values
         places = arms.places(needed, comparison)
+        of_arms = {name.partition(".")[2] for name in named}
+        for name, probe in probes.PROBES.items():
+            if of_arms & probe.values.keys():
+                probes.complete(self._scheduler.lane, self._store, run.arms, name)
         if spaces:
             projected_run = Run.of([run.arms[places[settings["mapped"]]]])
             values |= self._projection_values(projected_run, settings, sorted(spaces - {"latent"}))

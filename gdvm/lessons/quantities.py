@@ -7,6 +7,7 @@ from typing import Any
 from gdvm.analysis import projection
 from gdvm.lessons import arms
 from gdvm.lessons.formula import STYLES
+from gdvm.runs.probes import PROBES
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, KINDS, METHOD, OPTIONAL_KINDS
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import IN_LAB, word
@@ -64,7 +65,7 @@ def _of_arm(variant: str) -> dict[str, str]:
         if KINDS[variant].noise or not metric.needs_sigma
         if variant == "vae" or name != "reconstruction"
         for moment, when in _MOMENTS.items()
-    }
+    } | {name: title for probe in PROBES.values() for name, title in probe.values.items()}
 
 
 def of_arms(listed: arms.Arms) -> dict[str, str]:
@@ -134,6 +135,7 @@ def of_history(history: History, places: Mapping[str, int]) -> dict[str, float]:
     for key, place in places.items():
         if (arm := list(history.metrics)[place]) not in history.tests:
             continue
+        values |= {f"{key}.{name}": value for name, value in history.probed.get(arm, {}).items()}
         frames = list(zip(history.metrics[arm], history.epochs, strict=True))
         for metric in frames[-1][0].keys() & _METRICS.keys():
             name = f"{key}.{_RENAMED.get(metric, metric)}"

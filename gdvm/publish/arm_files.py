@@ -18,7 +18,7 @@ from gdvm.views import replay
 ANY_DEVICE = Device("cpu", "float32")
 """The device in the files' names, so that a finished site can be checked without PyTorch."""
 
-_VERSION = 3  # Raise this when the same arm would give another file.
+_VERSION = 4  # Raise this when the same arm would give another file.
 _ONLY_FOR_TESTING_INPUTS = ("confidence", "sigma")
 
 

@@ -8,6 +8,7 @@ from gdvm.spec.arm_spec import OFFERED_RIVALS, parse_arms
 from gdvm.spec.link import Values
 from gdvm.spec.setting import Setting, spell
 from gdvm.views import wire
+from gdvm.views.panes import PANE_PARAMETERS
 
 OF_THE_VIEW = (
     "view",
@@ -20,6 +21,7 @@ OF_THE_VIEW = (
     "live",
     "projector",
     "landscape",
+    *PANE_PARAMETERS,
 )
 """The parameters of the Lab's link that change how a run is shown, and not which run."""
 

@@ -16,6 +16,7 @@ from gdvm.errors import TrainingError, hiding_folders
 from gdvm.export.client import ExportClient
 from gdvm.paths import APP_ROOT
 from gdvm.runs.disk_cap import Keeper
+from gdvm.runs.probes import ProbeClient
 from gdvm.runs.projections import ProjectionClient
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.store import Store
@@ -43,6 +44,7 @@ class Services:
     predictions: ExportClient
     """Predictions have a worker of their own, so that a long export does not delay them."""
     turns: Turns
+    probes: ProbeClient
 
 
 _running: list[Services] = []
@@ -91,6 +93,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         Lane("GIF", idle=5) as gifs,  # It starts in a moment, so it need not keep its memory.
         ExportClient(store) as exports,
         ExportClient(store, "prediction") as predictions,
+        ProbeClient(store) as probes,
         Keeper(scheduler),
         Turns() as turns,
     ):
@@ -98,7 +101,17 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         relay = Relay(scheduler, feed, turns.waiting)
         _running.append(
             Services(
-                store, scheduler, projections, gifs, feed, relay, wall, exports, predictions, turns
+                store,
+                scheduler,
+                projections,
+                gifs,
+                feed,
+                relay,
+                wall,
+                exports,
+                predictions,
+                turns,
+                probes,
             )
         )
         threading.Thread(target=_warm_tsne, args=(scheduler, projections), daemon=True).start()

@@ -78,6 +78,8 @@ METRICS = {
         Chart("Mean σ", "(prior: 1)", "positive", least=1.2),
         needs_sigma=True,
     ),
+    "rate": Metric("rate", ".2f", ["lessons"], needs_sigma=True),
+    "distortion": Metric("distortion", ".2f", ["lessons"]),
     "active_dims": Metric("active dimensions", ".0f", needs_sigma=True),
     "sampled_accuracy": Metric(
         "accuracy with z sampled", ".1%", ["command", "explore", "lessons"], needs_sigma=True

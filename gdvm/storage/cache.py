@@ -20,6 +20,7 @@ _MEGABYTES = {
     "checkpoints": 400,
     "projections": 20,
     "live-maps": 100,
+    "probes": 100,
     "score-spaces": 50,
 }
 """The limit of each section of a store's cache."""

@@ -26,3 +26,10 @@ def runs(array: NDArray[Any]) -> list[int]:
     flat = array.ravel()
     starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
     return list(np.column_stack([flat[starts], np.diff(starts, append=len(flat))]).ravel().tolist())
+
+
+def typed(array: NDArray[Any]) -> dict[str, Any]:
+    """Small whole numbers in their own type, and any other numbers as float32."""
+    kind = array.dtype.name if array.dtype.name in ("int8", "uint8", "int16") else "float32"
+    little_endian = np.ascontiguousarray(array, np.dtype(kind).newbyteorder("<"))
+    return {"type": kind, "bytes": base64.b64encode(little_endian.tobytes()).decode()}

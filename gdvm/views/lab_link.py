@@ -27,6 +27,7 @@ from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.training.steering import parse_beta_history, spell_beta_history
 from gdvm.views import edit_notes
+from gdvm.views.panes import PANE_PARAMETERS
 
 FROM_THE_START = -1.0
 
@@ -45,6 +46,7 @@ PARAMETERS = {
         choices={key: measure.label for key, measure in SEPARATIONS.items()},
     ),
     "curves": Setting("", hint="The curves to draw, as in loss~accuracy, or none."),
+    **PANE_PARAMETERS,
     "poke": Setting(False, hint="Open “Test an input”."),
     "strangers": Setting(False, hint="In “Test an input”, show unfamiliar inputs."),
     "colour": Setting(
@@ -68,7 +70,17 @@ PARAMETERS = {
 }
 _LABELLED = [name for name, parameter in PARAMETERS.items() if parameter.label]
 WIDGETS = tuple(dict.fromkeys(["data", *_LABELLED]))
-VIEW_ONLY = ("view", "classes", "measure", "curves", "poke", "strangers", "colour", "luck")
+VIEW_ONLY = (
+    "view",
+    "classes",
+    "measure",
+    "curves",
+    "poke",
+    "strangers",
+    "colour",
+    "luck",
+    *PANE_PARAMETERS,
+)
 
 
 def arms(values: Values) -> list[ArmSpec]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdvm.analysis.metrics import neighbours_and_calibration
+from gdvm.analysis import information
+from gdvm.analysis.metrics import log_loss, neighbours_and_calibration
 from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.separation import Labels
 from gdvm.analysis.tasks import Task
@@ -31,6 +32,7 @@ class Points:
     """How many more points the scores are measured on, beyond those that frames show."""
     sampled_from: int | None = None
     """For a watched network: how many held-out examples it was given, if that is known."""
+    is_watched: bool = False
 
     @property
     def sample_size(self) -> str:
@@ -66,12 +68,28 @@ class Points:
         return {name: np.rint(values).astype(int).tolist() for name, values in levels.items()}
 
     def metrics(self, frame: Frame) -> Metrics:
-        """The frame's metrics, completed with those that older frames were stored without."""
-        if "cosine_silhouette" in frame.metrics:
-            return frame.metrics
+        """The frame's metrics, completed with those that it was stored without."""
+        metrics = frame.metrics | self._rate_and_distortion(frame)
+        if "cosine_silhouette" in metrics:
+            return metrics
         graded = self.task.graded(self.shown.y)
         mu, y = frame.mu[graded], self.shown.y[graded]
-        return frame.metrics | neighbours_and_calibration(self.task, y, mu, frame.outputs[graded])
+        return metrics | neighbours_and_calibration(self.task, y, mu, frame.outputs[graded])
+
+    def _rate_and_distortion(self, frame: Frame) -> Metrics:
+        """Both are measured on the shown points. Without noise, the rate is infinite and left out.
+
+        A frame's own loss and KL serve where they are over the same points.
+        """
+        if self.is_watched or self.data.task != "multiclass":
+            return {}
+        y, mu, sigma, stored = self.shown.y, frame.mu, frame.sigma, frame.metrics
+        if sigma is None:
+            return {"distortion": log_loss(frame.outputs, y) if self.unshown else stored["loss"]}
+        return {
+            "rate": information.rate(mu, sigma) if self.unshown else stored["kl"],
+            "distortion": information.distortion(mu, sigma, frame.weight, frame.bias, y),
+        }
 
 
 def of(subject: HasProfile) -> Points:
@@ -85,7 +103,7 @@ def of(subject: HasProfile) -> Points:
 @lru_cache(16)
 def _stored(folder: Path) -> Points:
     data, task, total = watched.held_out(folder)
-    return Points(data, data.validation, task, sampled_from=total)
+    return Points(data, data.validation, task, sampled_from=total, is_watched=True)
 
 
 @lru_cache(16)

@@ -18,7 +18,7 @@ from gdvm.spec.arms import BASELINE
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.spec.recipe import CONVOLUTIONAL, phrases
 from gdvm.spec.tasks import TASKS
-from gdvm.views import class_planes, points
+from gdvm.views import class_planes, information_plane, points
 
 Json = dict[str, Any]
 
@@ -154,5 +154,6 @@ def describe(run: Run) -> Json:
         "recorded": run.is_recorded,
         "data": samples,
         "dataCaption": _data_caption(run),
+        "information": information_plane.describe(run),
     }
     return described | _of_watched(run, described) if run.is_watched else described

@@ -60,8 +60,10 @@ def test_a_bundle_tells_the_same_history_as_its_run(trained):
     assert [status["test"] for status in bundle["statuses"]] == list(stored.tests.values())
     assert list(stored.tests) == ["CNN", "GDVM"]
     last = store.frame(run.arms[1], 12).metrics
-    assert stored.metrics["GDVM"][-1] == last
-    assert bundle["frames"][-1]["arms"][1]["metrics"] == pytest.approx(last, rel=1e-5)
+    assert stored.metrics["GDVM"][-1].items() >= last.items()
+    assert bundle["frames"][-1]["arms"][1]["metrics"] == pytest.approx(
+        stored.metrics["GDVM"][-1], rel=1e-5
+    )
 
 
 def test_an_unfinished_run_is_bundled_as_far_as_it_came_and_says_so(store):

@@ -20,3 +20,10 @@ export function fromShorts(sent) {
 export function fromRuns(runs) {
   return runs.flatMap((value, i) => (i % 2 ? [] : Array(runs[i + 1]).fill(value)));
 }
+
+const TYPES = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, float32: Float32Array };
+
+/** @param {{ type: keyof typeof TYPES, bytes: string }} sent */
+export function fromTyped(sent) {
+  return Float32Array.from(new TYPES[sent.type](bytes(sent.bytes).buffer));
+}

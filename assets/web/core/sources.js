@@ -3,7 +3,8 @@
 // A source is {sheet, follow, followMaps}. `sheet` is the address of the points' images, if there are any.
 // `follow(reel)` calls `reel.receive` with frames as they come and `reel.report` with any trouble,
 // and returns a function that stops it. `followMaps(method, track)` does the same for the
-// t-SNE or UMAP of those frames (see live/maps.js).
+// t-SNE or UMAP of those frames (see live/maps.js), and `followProbe(name, track)` for a probe's
+// results, if `hasProbe(name)` (see live/probes.js).
 
 import { poll } from "./network.js";
 
@@ -24,7 +25,14 @@ export function serverSource(api, run, viewer) {
       receive: (answer) => track.receive(answer),
       pause: () => track.pause,
     });
-  return { sheet: sheetOf(api, run), follow, followMaps };
+  const followProbe = (name, track) =>
+    poll({
+      address: () => `${api}/runs/${run.id}/probes/${name}?${new URLSearchParams({ serials: JSON.stringify(track.serials), viewer })}`,
+      trouble: (text) => track.report(text),
+      receive: (answer) => track.receive(answer),
+      pause: () => 150,
+    });
+  return { sheet: sheetOf(api, run), follow, followMaps, followProbe, hasProbe: () => !run.watched };
 }
 
 // A bundle has all the log σ along x, then all along y, then the correlations.
@@ -58,7 +66,8 @@ function unpacker() {
   };
 }
 
-export function bundleSource({ run, frames, statuses, sheet, maps }) {
+// `probes` has a function for each probe's name, which fetches the answer that a server would give.
+export function bundleSource({ run, frames, statuses, sheet, maps, probes = {} }) {
   const follow = (reel) => {
     const unpackers = run.arms.map(unpacker);
     const unpacked = frames.map((frame) => ({ ...frame, arms: frame.arms.map((arm, k) => arm && unpackers[k](arm)) }));
@@ -70,5 +79,9 @@ export function bundleSource({ run, frames, statuses, sheet, maps }) {
     track.receive({ arms: (maps?.[method] ?? []).map((packed) => unpacked(packed, unpacker())), complete: true });
     return () => {};
   };
-  return { sheet, follow, followMaps };
+  const followProbe = (name, track) => {
+    probes[name]?.().then((answer) => track.receive(answer));
+    return () => {};
+  };
+  return { sheet, follow, followMaps, followProbe, hasProbe: (name) => name in probes };
 }

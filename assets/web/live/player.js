@@ -5,6 +5,7 @@ import { Colouring } from "../core/colouring.js";
 import { Curves } from "./curves.js";
 import { el, Notice, setText } from "../core/dom.js";
 import { Panels } from "../core/panel.js";
+import { Panes } from "./panes.js";
 import { LivePanel } from "./live_panel.js";
 import { Measure } from "./measure.js";
 import { ProjectionSwitch } from "./projection.js";
@@ -34,6 +35,8 @@ export class Player {
     this.transport.speed.after(...this.projection.nodes);
     this.crossfade = new Crossfade();
     this.curves = new Curves(this.measure, changed);
+    this.panes = new Panes(this);
+    this.curves.menus.prepend(this.panes.menu);
     this.notice = new Notice(() => this.send("retry", Date.now()));
     this.queue = el("p", { className: "queue", role: "status", hidden: true });
     this.caveat = el("p", { className: "caveat", hidden: true });
@@ -43,7 +46,7 @@ export class Player {
     this.transport.node.append(this.save.node);
     this.key = el("p", { className: "key quiet" });
     root.className = "view live";
-    const board = el("div", { className: "board" }, this.panels.node, this.key, this.curves.menus, this.curves.node);
+    const board = el("div", { className: "board" }, this.panels.node, this.key, this.curves.menus, this.curves.node, this.panes.node);
     root.append(this.transport.node, this.notice.node, this.queue, this.caveat, this.sentence.node, this.colouring.node, board);
     // Out of sight the playhead waits, so that a reader who scrolls down misses nothing.
     this.watcher = new IntersectionObserver((entries) => {
@@ -160,6 +163,7 @@ export class Player {
     this.sentence.show(reel.frames[index]?.sentence ?? "");
     this.key.replaceChildren(...key(reel, index, this.shared.scrolls));
     this.colouring.describe(reel.samples.remark(reel, index));
+    this.panes.describe(reel, index);
     this.curves.draw({ reel, index, theme: this.shared.theme });
     const halves = this.panels.list.map(({ scatter }, k) => (reel.map(k, index) ? NaN : (scatter.zoomed?.half ?? reel.half(k, index, scatter.aspect))));
     this.panels.list.forEach((panel, k) => captionPanel(panel, reel, k, index, halves[k] / halves.at(-1), this.measure));
@@ -172,7 +176,8 @@ export class Player {
     if (now < this.crossfade.until) this.request ??= requestAnimationFrame((later) => this.tick(later));
     const narrow = scenes.at(-1) && scenes.at(-1).kind !== "map" && (this.panels.list.at(-1).scatter.zoomed ?? scenes.at(-1).view);
     scenes.forEach((scene, k) => {
-      if (scene) this.poke?.decorate(scene, k, this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position));
+      const index = this.still ? this.still.frames.length - 1 : Math.floor(this.transport.position);
+      if (scene) for (const part of [this.poke, this.panes]) part?.decorate(scene, k, index);
       if (narrow && scene && scene.kind !== "map" && scene.view.half > 1.4 * narrow.half) scene.inset = { ...narrow, colour: this.reel.run.arms.at(-1).colour };
       this.panels.list[k].draw(scene);
     });
@@ -187,6 +192,7 @@ export class Player {
     this.panels.destroy();
     this.colouring.destroy();
     this.curves.destroy();
+    this.panes.destroy();
     this.fitter.destroy();
     this.root.remove();
   }

@@ -5,6 +5,7 @@ import { Maps } from "./maps.js";
 import { floats } from "../core/network.js";
 import { roundUp } from "../core/numbers.js";
 import { Planes } from "./planes.js";
+import { Probes } from "./probes.js";
 
 const RUNGS = [1, 1.4, 2, 2.5, 3, 3.5, 4.5, 6, 8, 10];
 
@@ -14,8 +15,9 @@ export class Reel {
     Object.assign(this, { frames: [], statuses: [], complete: false, trouble: "" });
     this.maps = new Maps(run, source.followMaps, changed);
     this.planes = new Planes(run.data);
+    this.probes = new Probes(run, source, changed);
     const stopFrames = source.follow(this);
-    this.stop = () => (stopFrames(), this.maps.stop());
+    this.stop = () => (stopFrames(), this.maps.stop(), this.probes.stop());
   }
 
   report(trouble) {

@@ -95,9 +95,17 @@ export function whyNotLoaded(error) {
     : "A file of this site could not be loaded. Check your connection.";
 }
 
+/** A probe's file for each arm, as the answer of live/probes.js. @param {string[]} files */
+function loadProbe(files) {
+  return Promise.all(files.map(load)).then(
+    (arms) => ({ arms: arms.map((arm) => (arm.record ? arm : null)), complete: true }),
+    (error) => ({ arms: [], complete: true, message: whyNotLoaded(error) }),
+  );
+}
+
 /** A comparison's file and those of its arms, as the bundle of core/sources.js. @param {string} name */
 export async function loadBundle(name) {
-  const { run, points, arms, sentences } = await load(name);
+  const { run, points, arms, sentences, probes = {} } = await load(name);
   const [{ data, sheet }, ...packed] = await Promise.all([points, ...arms].map(load));
   return {
     run: { ...run, data },
@@ -107,6 +115,9 @@ export async function loadBundle(name) {
       arms: packed.map((arm) => arm.frames[index] ?? null),
     })),
     maps: { tsne: packed.map((arm) => arm.tsne) },
+    probes: Object.fromEntries(
+      Object.entries(probes).map(([probe, files]) => [probe, () => loadProbe(files)]),
+    ),
     sheet: sheet && `files/${sheet}`,
   };
 }

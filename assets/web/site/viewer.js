@@ -2,12 +2,22 @@
 
 import { el, Notice, readTheme } from "../core/dom.js";
 import { bundleSource } from "../core/sources.js";
+import { PANE_DEFAULTS } from "../live/panes.js";
 import { Player } from "../live/player.js";
 import { loadBundle, whyNotLoaded } from "./course.js";
 
 /** @import { ViewSettings } from "./course.js" */
 
-export const VIEW_PARAMETERS = ["view", "classes", "measure", "curves", "label"];
+export const VIEW_PARAMETERS = [
+  "view",
+  "classes",
+  "measure",
+  "curves",
+  "label",
+  ...Object.keys(PANE_DEFAULTS),
+];
+/** @type {Record<string, unknown>} The defaults, which the address leaves out. */
+const USUAL = { view: "plane", ...PANE_DEFAULTS };
 const DWELL = 120; // Milliseconds that a dragged β must rest before its run is fetched.
 
 export class Viewer {
@@ -32,7 +42,7 @@ export class Viewer {
     this.player.send = (/** @type {string} */ name, /** @type {string} */ value) => {
       this.settings = {
         ...this.settings,
-        [name]: name === "view" && value === "plane" ? "" : value,
+        [name]: value === USUAL[name] ? "" : String(value),
       };
       this.apply(this.player.reel.run);
       changed?.();
@@ -55,7 +65,8 @@ export class Viewer {
 
   /** @param {{ data: { name: string } }} run */
   apply(run) {
-    const { colouring, curves, measure, projection } = this.player;
+    const { colouring, curves, measure, panes, projection } = this.player;
+    panes.receive(this.settings);
     colouring.receive(this.settings.label, run.data.name);
     measure.receive(this.settings.measure);
     curves.choice.receive(this.settings.curves);

@@ -29,6 +29,9 @@ class TunedArm:
     """The mean validation score of that choice. None if every choice diverged."""
     test: dict[str, list[float | None]]
     """For each metric, a value per seed. It is None where the seed diverged."""
+    rate: float | None = None
+    distortion: float | None = None
+    """A GDVM's place on the information plane: that of its first seed, on the Lab's points."""
 
     def by_seed(self, metric: str) -> dict[int, float]:
         values = enumerate(self.test.get(metric, ()))

@@ -1,19 +1,24 @@
 """Computing a landscape: its studies run one after another, and their final trials are kept."""
 
+from gdvm.analysis import information
 from gdvm.data import catalogue
 from gdvm.progress import Report
+from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import deletion, selection
 from gdvm.studies.grid.plan import Plan
-from gdvm.studies.grid.results import Results
+from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.runner import Runner, TimeEstimate, Timings
 from gdvm.studies.grid.study import Settings
 from gdvm.studies.landscape import design, results
 from gdvm.studies.landscape.measures import measures
 from gdvm.studies.landscape.results import Landscape, TunedArm
+from gdvm.training import examples
+from gdvm.training.devices import Device
+from gdvm.training.recipe import Recipe
 
 _DIGITS = 4
 
@@ -43,8 +48,8 @@ class LandscapeRunner:
         for part, runner in zip(self._parts, self._runners, strict=True):
             others = [other.estimate() for other in self._runners if other is not runner]
             study = runner.run(report, others=others)
+            arms += [_tuned_arm(self._store, part.kind, study, cell) for cell in part.study.cells()]
             deletion.remove_arms(self._store, study)  # They take about 400 MB for the digits.
-            arms += [_tuned_arm(part.kind, study, cell) for cell in part.study.cells()]
         landscape = Landscape(
             data=self._name,
             task=study.task,
@@ -59,7 +64,20 @@ class LandscapeRunner:
         return landscape
 
 
-def _tuned_arm(kind: str, study: Results, cell: Settings) -> TunedArm:
+def _rate_and_distortion(store: Store, study: Results, trial: StudyTrial) -> tuple[float, ...]:
+    """Empty unless the trial has a place on the information plane, and its last frame is here."""
+    arm = Arm.plan(Recipe.from_dict(trial.recipe), Device(*study.device))
+    if study.task != "multiclass" or store.frame_count(arm) < len(arm.steps):
+        return ()
+    frame, y = store.frame(arm, arm.steps[-1]), examples.shown(arm.recipe).y
+    if frame.sigma is None:
+        return ()
+    rate = information.rate(frame.mu, frame.sigma)
+    distortion = information.distortion(frame.mu, frame.sigma, frame.weight, frame.bias, y)
+    return round(rate, _DIGITS), round(distortion, _DIGITS)
+
+
+def _tuned_arm(store: Store, kind: str, study: Results, cell: Settings) -> TunedArm:
     score = TASKS[study.task].scores[0]
     best = selection.best(selection.candidates(study.of(cell, final=False)), score)
     settings = {"beta": cell["beta"]} if "beta" in cell else {}
@@ -72,4 +90,5 @@ def _tuned_arm(kind: str, study: Results, cell: Settings) -> TunedArm:
         if any(value is not None for value in values):
             test[metric] = [None if value is None else round(value, _DIGITS) for value in values]
     validation = round(best.mean(score), _DIGITS) if best else None
-    return TunedArm(kind, cell["n_train"], cell["latent_dim"], settings, validation, test)
+    place = _rate_and_distortion(store, study, finals[0]) if finals else ()
+    return TunedArm(kind, cell["n_train"], cell["latent_dim"], settings, validation, test, *place)
