@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gdvm.errors import InputError, TrainingError
     from gdvm.estimators.classifier import GDVMClassifier
+    from gdvm.export.figure_files import save_figure
     from gdvm.export.model import load_model
     from gdvm.homework.checks import check
     from gdvm.model.convert import kl_loss, with_gaussian_layer
@@ -31,6 +32,7 @@ __all__ = [
     "check",
     "kl_loss",
     "load_model",
+    "save_figure",
     "watch",
     "with_gaussian_layer",
 ]
@@ -50,6 +52,7 @@ _MODULES = {
     "check": "homework.checks",
     "kl_loss": "model.convert",
     "load_model": "export.model",
+    "save_figure": "export.figure_files",
     "watch": "watching.watcher",
     "with_gaussian_layer": "model.convert",
 }

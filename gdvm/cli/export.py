@@ -28,6 +28,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--variant", help="which of the run's models (default: gdvm)")
     add("--force", action="store_true", help="replace files that are there")
     own_images.configure(parser)
+    add = parser.add_argument_group("figures").add_argument
+    add("--view", default="pca", help="above 2-D: pca (default), plane, tsne or umap")
+    add("--classes", default="", metavar="4~7~9", help="the plane's (default: the most confused)")
+    add("--size", default="", metavar="WxH", help="in inches, as in 6.75x2.5")
+    add("--no-ellipses", action="store_true", help="leave out the ellipses of sigma")
 
 
 def write(path: Path, content: bytes) -> None:
@@ -72,7 +77,9 @@ def _includes_own_images(notice: str | None, answer: str | None) -> bool:
 def run(args: argparse.Namespace) -> int:
     from gdvm.export import parts, saved
     from gdvm.export.client import ExportClient
+    from gdvm.export.figure_options import FigureOptions
 
+    options = FigureOptions(args.view, args.classes, args.size, not args.no_ellipses)
     store, wanted = Store(), list(parts.FILES)
     if args.only is not None:
         wanted = [check_choice("--only", p.strip().lower(), wanted) for p in args.only.split(",")]
@@ -106,7 +113,13 @@ def run(args: argparse.Namespace) -> int:
             with ProgressBar() as bar:
                 for file in parts.FILES[part]:
                     contents[file], remarks[file] = client.export(
-                        chosen, arm, file, name, own_images=with_images, report=bar.show
+                        chosen,
+                        arm,
+                        file,
+                        name,
+                        own_images=with_images,
+                        options=options,
+                        report=bar.show,
                     )
     if as_zip:
         write(out, parts.zipped(contents))

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gdvm.export.answers import Answers, Predicted
+from gdvm.export.figure_options import USUAL, FigureOptions
 from gdvm.progress import Report
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -32,9 +33,10 @@ class ExportClient(AbstractContextManager["ExportClient"]):
         name: str = "",
         *,
         own_images: bool = False,
+        options: FigureOptions = USUAL,
         report: Report = lambda *_: None,
     ) -> tuple[bytes, str]:
-        job = self._job("make", run, arm, file, name, own_images)
+        job = self._job("make", run, arm, file, name, own_images, options)
         content, remark = self._lane.run(job, report)
         return content, remark
 

@@ -14,6 +14,7 @@ from gdvm.data import own
 from gdvm.errors import TrainingError
 from gdvm.export import latents, saved, script, summary
 from gdvm.export.answers import Answers, Predicted
+from gdvm.export.figure_options import USUAL, FigureOptions
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -41,19 +42,14 @@ def _model(store: Store, source: Arm | Path) -> "Model":
     )
 
 
-def _figure(store: Store, run: Run, file: str) -> bytes:
-    from gdvm.export import figures
-
-    name, kind = file.split(".")
-    last = summary.last_frames(store, run)
-    if name == "latent":
-        return figures.encoded(figures.latent_spaces(last), kind)
-    drawn = figures.curves(summary.histories(store, run), f"{run.profile.frames_on} examples")
-    return figures.encoded(drawn, kind)
-
-
 def make(
-    store: Store, run: Run, arm: Arm, file: str, name: str = "", own_images: bool = False
+    store: Store,
+    run: Run,
+    arm: Arm,
+    file: str,
+    name: str = "",
+    own_images: bool = False,
+    options: FigureOptions = USUAL,
 ) -> tuple[bytes, str]:
     """Make one of `parts.FILES`. Returns its content, and any remark on it."""
     worker.report(f"Making {file}")
@@ -79,7 +75,10 @@ def make(
         return report.page(store, run, name, own_images=own_images).encode(), ""
     if file == "repeat.py":
         return script.source(store, run).encode(), ""
-    return _figure(store, run, file), ""
+    from gdvm.export import figure_files, figures
+
+    figure, kind = file.split(".")
+    return figures.encoded(figure_files.drawn(store, run, figure, options), kind), ""
 
 
 def predict(

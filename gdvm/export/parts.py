@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 from gdvm.data import own
 from gdvm.export import saved
+from gdvm.export.figure_options import FORMATS
 from gdvm.plots import thumbnails
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -18,7 +19,7 @@ FILES = {
     "model": (saved.CARD, saved.WEIGHTS),
     "onnx": ("model.onnx",),
     "latents": ("latents.csv",),
-    "figures": ("latent.svg", "latent.png", "curves.svg", "curves.png"),
+    "figures": tuple(f"{name}.{kind}" for name in ("latent", "curves") for kind in FORMATS),
     "report": ("report.html",),
     "script": ("repeat.py",),
 }

@@ -1,10 +1,13 @@
 """A run's download buttons, and its replay."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from gdvm.analysis.projection import VIEWS
 from gdvm.export import parts, summary
+from gdvm.export.figure_options import FORMATS, SETTINGS, USUAL, FigureOptions
 from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.shelf import ShelvedRun
@@ -20,12 +23,24 @@ _OF_THE_RUN = {
 
 
 def _download(
-    label: str, entry: ShelvedRun, arm: Arm, part: str, file: str = "", *, own_images: bool = False
+    label: str,
+    entry: ShelvedRun,
+    arm: Arm,
+    part: str,
+    file: str = "",
+    *,
+    own_images: bool = False,
+    options: FigureOptions = USUAL,
 ) -> Download:
     """A download that is made on request. Without `file`, the part's files go in a ZIP."""
     store, run = services.current().store, entry.run
     make = partial(
-        services.current().exports.export, run, arm, name=entry.name, own_images=own_images
+        services.current().exports.export,
+        run,
+        arm,
+        name=entry.name,
+        own_images=own_images,
+        options=options,
     )
 
     def content() -> bytes:
@@ -59,6 +74,43 @@ def _models(entry: ShelvedRun) -> None:
     )
 
 
+def _figure_options(run: Run) -> FigureOptions:
+    """Draw the controls that apply to the run. Raises InputError for a size that is wrong."""
+    chosen: dict[str, Any] = {}
+    labels = {name: {"label": s.label, "help": s.hint} for name, s in SETTINGS.items()}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if any(map(live_projections.is_needed, run.arms)):
+            chosen["view"] = st.selectbox(
+                **labels["view"],
+                options=VIEWS,
+                index=list(VIEWS).index(USUAL.view),
+                format_func=VIEWS.__getitem__,
+                width=110,
+            )
+        if chosen.get("view") == "plane":
+            chosen["classes"] = st.text_input(**labels["classes"], placeholder="4~7~9", width=110)
+        chosen["size"] = st.text_input(**labels["size"], placeholder="6.75x2.5", width=110)
+        if any(arm.profile.kind.noise for arm in run.arms):
+            chosen["ellipses"] = st.checkbox(**labels["ellipses"], value=USUAL.ellipses)
+    return FigureOptions(**chosen)
+
+
+def _figures(entry: ShelvedRun) -> None:
+    st.markdown("**Figures**")
+    with shell.reported():
+        run, options = entry.run, _figure_options(entry.run)
+        if options.view in live_projections.METHODS:
+            shell.visitor().spend("projections", (run.id, options.view))
+        for name, title in (("latent", "Latent spaces"), ("curves", "Curves")):
+            download = partial(
+                _download, entry=entry, arm=run.arms[-1], part="figures", options=options
+            )
+            figures = (
+                download(f"{title} ({kind.upper()})", file=f"{name}.{kind}") for kind in FORMATS
+            )
+            download_buttons.show(name, *figures)
+
+
 def buttons(entry: ShelvedRun) -> None:
     run, arm = entry.run, entry.run.arms[-1]
     with shell.reported():
@@ -76,12 +128,6 @@ def buttons(entry: ShelvedRun) -> None:
                 if part in offered
             )
             download_buttons.show("run", *downloads)
-            for name, title in (("latent", "Latent spaces"), ("curves", "Curves")):
-                figures = (
-                    _download(f"{title} ({kind.upper()})", entry, arm, "figures", f"{name}.{kind}")
-                    for kind in ("svg", "png")
-                )
-                download_buttons.show(name, *figures)
             st.caption(
                 "The report is one file that replays the run offline. "
                 + ("The script trains it again. " if "script" in offered else "")
@@ -92,6 +138,7 @@ def buttons(entry: ShelvedRun) -> None:
                 report = _download(label, entry, arm, "report", "report.html", own_images=True)
                 download_buttons.show("own-images", report)
                 st.caption(f"{notice} Only this button includes them.")
+            _figures(entry)
 
 
 @st.cache_data(max_entries=4, show_spinner="Preparing the replay…")
