@@ -49,6 +49,8 @@ def _block(kind: str, name: str) -> str:
     match kind:
         case "claims":
             return formats.markdown(claims.overview(studies))
+        case "caveat":
+            return claims.CAVEATS[name]
         case "landscape":
             return formats.markdown(landscape_tables.TABLES[name]())
         case "figure":

@@ -37,6 +37,7 @@ class Cell(NamedTuple):
     results: Results | None = None
     row: Row | None = None
     is_own: bool = False
+    gain_over_gsnn: Estimate | None = None
 
 
 def _protocol(study: Study) -> str:
@@ -63,15 +64,16 @@ def _rows(table: str, studies: Iterable[Results]) -> list[tuple[Results, Row]]:
     return sorted(rows, key=lambda pair: len(pair[1].trials))
 
 
-def _completeness(cases: list[Case]) -> tuple[int, int, int]:
+def _completeness(cases: list[Case]) -> tuple[int, int, bool, int]:
     """The key that ranks protocols. It ignores scores, so the best result is never picked."""
     seeds = max((gain.size for case in cases if (gain := case.gain())), default=0)
     results, _ = next(iter(cases[0].ours.values()))
-    return seeds, len(cases[0].ours), -len(paper.departures(results.study))
+    is_same_data = paper.has_the_papers_data(results.study)
+    return seeds, len(cases[0].ours), is_same_data, -len(paper.departures(results.study))
 
 
 def _cases(published: dict[str, Published], rows: list[tuple[Results, Row]]) -> list[Case]:
-    """Our cases from the protocol with the most seeds, then variants, then fewest departures."""
+    """Our cases from the protocol with the most seeds and variants, and nearest the paper's."""
     by_protocol = defaultdict[str, dict[str, Case]](dict)
     for results, row in rows:
         score = published.get(variant := row.cell["variant"])
@@ -120,6 +122,7 @@ def cells(table: str, studies: Iterable[Results], own: Iterable[Results] = ()) -
                 if variant in case.ours:
                     results, row = case.ours[variant]
                     row = row._replace(gain=case.gain(variant))
-                    yield Cell(score, case.variation, results, row, is_own)
+                    over_gsnn = case.gain(over="gsnn") if variant == METHOD else None
+                    yield Cell(score, case.variation, results, row, is_own, over_gsnn)
                 elif not is_own:
                     yield _unpaired(score, case.variation, shipped_rows)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gdvm.analysis.intervals import verdict
+from gdvm.analysis.intervals import Estimate, verdict
 from gdvm.data import catalogue
+from gdvm.data.own.import_notes import counted as counted_noun
 from gdvm.spec.arms import BASELINE, METHOD
+from gdvm.spec.metrics import METRICS
 from gdvm.studies.grid.results import Results
-from gdvm.studies.report import cases, paper, wording
+from gdvm.studies.report import cases, paper, summary, wording
 from gdvm.studies.report.tables import TextTable
 
 CLAIMS = {
@@ -17,6 +19,8 @@ CLAIMS = {
     "awa": "GDVM recognises unseen classes better than the same network without noise.",
 }
 """The claim that each of the paper's tables supports, in our words."""
+
+_MOST_NAMED = 2  # With more cases, a finding gives only the range of their gains.
 
 HOLDS, IN_PART, NOT_SEEN, NOT_RUN = "holds", "holds in part", "not seen", "could not be run"
 RULE = (
@@ -28,6 +32,15 @@ RULE = (
 )
 OBSTACLES = {"nuswide": "NUS-WIDE LITE was not run, because we have its labels but not its images."}
 """Why a table has no results, for as long as it has none."""
+CAVEATS = {
+    "mnist": (
+        "Our CNN is 1 to 5 points better than the published one, which leaves GDVM less to gain."
+    ),
+    "cifar10": "TODO",
+    "nuswide": "TODO",
+    "awa": "TODO",
+}
+"""What to know before trusting each finding. The page and the docs both show it."""
 
 
 class Finding(NamedTuple):
@@ -58,9 +71,8 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
     if ran == published:
         count = "both" if published == 2 else f"all {published}"
     basis = f"{count} published results for GDVM and {name}"
-    other_data = {case.ours[METHOD][0].study.data for case, _ in counted} - {
-        paper.protocol(table).data
-    }
+    studies_used = [case.ours[METHOD][0].study for case, _ in counted]
+    other_data = {study.data for study in studies_used if not paper.has_the_papers_data(study)}
     if other_data:
         basis += f", on other data: {'; '.join(sorted(map(catalogue.title, other_data)))}"
 
@@ -72,13 +84,41 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
     published_gains = [
         case.published[METHOD].mean - case.published[rival].mean for case, _ in counted
     ]
-    noun = "case" if len(gains) == 1 else "cases"
+    ours = f"{_range_text(gains)} points"
+    if len(counted) <= _MOST_NAMED:
+        ours = " and ".join(_gain_in(case, gain) for case, gain in counted)
     evidence = (
-        f"We ran {len(gains)} {noun}. GDVM’s gain over {name} is "
-        f"{_range_text(gains)} points, where the paper has {_range_text(published_gains)}. "
-        f"It is clearly ahead in {ahead or 'none'}, and clearly behind in {behind or 'none'}."
+        f"We ran {counted_noun(len(gains), 'case')}. GDVM’s gain over {name} is {ours}, where the "
+        f"paper has {_range_text(published_gains)}. It is {_tally(verdicts)}."
     )
     return Finding(outcome, evidence, basis)
+
+
+def _gain_in(case: cases.Case, gain: Estimate) -> str:
+    """A case's gain and its name, as in "+1.2 [−0.1, +2.5] points (dropout on)"."""
+    published = case.published[METHOD]
+    settings = {"n_train": published.n_train, "dropout": published.dropout} | case.variation
+    name = wording.settings({key: value for key, value in settings.items() if value is not None})
+    return f"{wording.gain(gain, 1)} points ({name or METRICS[published.metric].title})"
+
+
+def _tally(verdicts: list[str]) -> str:
+    ahead, behind = verdicts.count("better"), verdicts.count("worse")
+    return f"clearly ahead in {ahead or 'none'}, and clearly behind in {behind or 'none'}"
+
+
+def stand_ins(table: str, studies: Iterable[Results]) -> list[Results]:
+    return [s for s in studies if s.study.paper == table and paper.stands_in(s.study)]
+
+
+def about_stand_in(results: Results) -> str:
+    """What GDVM gained on data that stands in for the paper's. No finding counts it."""
+    rows = (row for row in summary.rows(results) if row.cell["variant"] == METHOD)
+    verdicts = [verdict(row.gain) for row in rows if row.gain]
+    return (
+        f"{catalogue.title(results.study.data)} stands in, and is not in the paper. Of "
+        f"{len(verdicts)} comparisons with the CNN there, GDVM is {_tally(verdicts)}."
+    )
 
 
 def _range_text(gains: list[float]) -> str:
@@ -90,6 +130,7 @@ def overview(studies: Iterable[Results]) -> TextTable:
     rows, studies = [], list(studies)
     for table, claim in CLAIMS.items():
         outcome, evidence, basis = finding(table, studies)
+        evidence = " ".join([evidence, *map(about_stand_in, stand_ins(table, studies))])
         about = {"data": paper.TITLES[table], "claim": claim}
         rows.append(about | {"finding": f"**{outcome}**", "evidence": evidence, "based on": basis})
     return TextTable("The paper’s claims", rows, [RULE])

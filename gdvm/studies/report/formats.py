@@ -121,7 +121,7 @@ def paper_records(
             "hardware": results and results.hardware,
             "run_here": is_own,
         }
-        for published, variation, results, row, is_own in cases.cells(table, studies, own)
+        for published, variation, results, row, is_own, _ in cases.cells(table, studies, own)
     ]
 
 

@@ -21,17 +21,15 @@ CITATION = (
     "Yeh, Tsai and Wang, “Generative-Discriminative Variational Model for Visual Recognition”, "
     "2017, [arXiv:1706.02295](https://arxiv.org/abs/1706.02295)"
 )
-UNSTABLE_RATE = (
-    "The paper’s learning rate, 0.05, is unstable on our JPEG copy of CIFAR-10: with 5,000 "
-    "examples, both networks peak by epoch 50 and then get worse."
-)
 # The catalogue's names for each table's images. Features from any backbone count too.
 _DATA = {
     "mnist": ("mnist",),
-    "cifar10": ("cifar10", "cifar10-jpeg"),
+    "cifar10": ("cifar10", "cifar10-png", "cifar10-jpeg"),
     "nuswide": ("nuswide-lite",),
     "awa": ("awa1", "awa2", "awa-surf"),
 }
+_LOSSLESS_COPIES = {"cifar10-png": "cifar10"}
+_STAND_INS = ("miml", "cifar100-zeroshot", "cifar100-zeroshot-small")
 
 
 class Published(NamedTuple):
@@ -69,7 +67,7 @@ def published(table: str) -> list[Published]:
 
 def published_for(results: Results, cell: Settings, metric: str) -> Published | None:
     """The paper's score that a cell of this study reruns, if there is one."""
-    entries = published(results.study.paper)
+    entries = [] if stands_in(results.study) else published(results.study.paper)
     return next((entry for entry in entries if entry.matches(results, cell, metric)), None)
 
 
@@ -81,6 +79,15 @@ def protocol(table: str) -> Study:
 def is_rerun(study: Study, table: str) -> bool:
     """Whether the study belongs in the paper's table. A quick form on other data does not."""
     return study.paper == table and study.data.partition("+")[0] in _DATA[table]
+
+
+def stands_in(study: Study) -> bool:
+    """Whether the study poses the task of one of the paper's tables on other photographs."""
+    return study.paper != "none" and study.data.partition("+")[0] in _STAND_INS
+
+
+def has_the_papers_data(study: Study) -> bool:
+    return _LOSSLESS_COPIES.get(study.data, study.data) == protocol(study.paper).data
 
 
 def score(table: str, entry: Published) -> Estimate:
@@ -110,8 +117,7 @@ def about_figure_3(results: Results | None) -> str:
     if results is None:
         return (
             "The paper’s figure 3, a t-SNE of the CNN’s and GDVM’s latent spaces, is not shown: no "
-            "recorded study of CIFAR-10 has pictures yet. The presets `cifar10-5000-gpu` and "
-            "`cifar10-5000-cpu` draw it, at the learning rate that validation chooses."
+            "recorded study of CIFAR-10 has pictures yet. The preset `cifar10-5000` draws it."
         )
     return f"The paper’s figure 3, from “{results.study.name}”. {wording.sketches(results)}"
 
@@ -132,7 +138,7 @@ def departures(study: Study) -> list[str]:
     if study.paper == "none":
         return phrases
     original = protocol(study.paper)
-    if study.data != original.data:
+    if not has_the_papers_data(study):
         phrases.append(f"data: {catalogue.title(study.data)}")
     if study.recipe == "best":  # Its settings depend on the data, which is not at hand.
         phrases.append("the best recipe in place of the paper’s")

@@ -110,7 +110,7 @@ def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] 
     lines: list[dict[str, str]] = []
     first_trials: list[tuple[Results, StudyTrial] | None] = []
     notes: list[str] = []
-    for published, variation, results, row, is_own in cases.cells(table, studies, own):
+    for published, variation, results, row, is_own, over_gsnn in cases.cells(table, studies, own):
         line = {
             "metric": METRICS[published.metric].title if published.metric != "accuracy" else "",
             "examples": show(published.n_train or ""),
@@ -123,7 +123,8 @@ def beside_paper(table: str, studies: Iterable[Results], own: Iterable[Results] 
             if (note := _note(results, is_own=is_own)) not in notes:
                 notes.append(note)
             mark = _footnote_mark(notes.index(note))
-            line |= _our_columns(row) | {"departures": mark, "study": "run here" if is_own else ""}
+            line |= _our_columns(row) | {"gain over GSNN [95%]": wording.gain(over_gsnn)}
+            line |= {"departures": mark, "study": "run here" if is_own else ""}
         lines.append(line)
         first_trials.append((results, row.trials[0]) if results and row and row.trials else None)
     notes = [f"{_footnote_mark(index)} {note}." for index, note in enumerate(notes)]

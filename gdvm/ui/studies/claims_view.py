@@ -4,16 +4,13 @@ from functools import cache
 
 import streamlit as st
 
-from gdvm.analysis.intervals import verdict
-from gdvm.data import catalogue
 from gdvm.plots import claims as claim_figures
 from gdvm.plots import studies as figures
 from gdvm.plots.theme import CHART_CONFIG
-from gdvm.spec.arms import BASELINE, METHOD
+from gdvm.spec.arms import BASELINE
 from gdvm.spec.link import Link
-from gdvm.spec.metrics import METRICS
 from gdvm.studies.grid.results import Results, recorded
-from gdvm.studies.report import cases, claims, formats, paper, summary, tables, wording
+from gdvm.studies.report import cases, claims, formats, paper, tables
 from gdvm.ui import shell, widget_sync
 from gdvm.ui.form import Form
 from gdvm.ui.studies import table_view
@@ -43,19 +40,14 @@ def _cards() -> None:
         column.caption(shell.plain(evidence if outcome == claims.NOT_RUN else f"Based on {basis}."))
 
 
-def _stand_ins(form: Form[Link]) -> None:
-    """Link to the multi-label studies that were run in place of NUS-WIDE."""
-    st.write("These multi-label sets were run in its place. They are not in the paper.")
-    for name, study in recorded().items():
-        if study.task != "multilabel":
-            continue
-        with st.container(horizontal=True, vertical_alignment="center"):
-            title = catalogue.title(study.study.data)
-            st.button(title, f"open-{name}", on_click=form.edit, args=("study", name))
-            row = next((r for r in summary.rows(study) if r.cell["variant"] == METHOD), None)
-            if row and row.gain:
-                gain = f"{wording.gain(row.gain)}, {verdict(row.gain)}"
-                st.write(shell.plain(f"GDVM’s gain in {METRICS[row.metric].title}: {gain}."))
+def _stand_ins(form: Form[Link], table: str) -> None:
+    """Show the studies that pose the table's task on other photographs."""
+    for name, results in recorded().items():
+        if claims.stand_ins(table, [results]):
+            st.subheader(shell.plain(results.study.name))
+            st.write(shell.plain(claims.about_stand_in(results)))
+            table_view.table(tables.of_study(results), f"stand-in-{name}")
+            st.button("Open this study", f"open-{name}", on_click=form.edit, args=("study", name))
 
 
 def _figure_3() -> None:
@@ -68,13 +60,15 @@ def _figure_3() -> None:
 def _claim(form: Form[Link], table: str, own_studies: list[Results]) -> None:
     studies, finding = recorded().values(), _finding(table)
     st.markdown(f"{_badge(finding)} {shell.plain(finding.evidence)}")
-    if finding.outcome != claims.NOT_RUN:
+    st.write(shell.plain(claims.CAVEATS[table]))
+    if finding.outcome == claims.NOT_RUN:
+        _stand_ins(form, table)
+        st.subheader("The paper’s results")
+    else:
         against_gsnn = _finding(table, "gsnn")
         basis = "" if against_gsnn.outcome == claims.NOT_RUN else f" Based on {against_gsnn.basis}."
         evidence = shell.plain(against_gsnn.evidence + basis)
         st.caption(f"Against GSNN: {_badge(against_gsnn)} {evidence}")
-    elif table == "nuswide":
-        _stand_ins(form)
     figure = claim_figures.beside_paper(table, cases.of_table(table, studies))
     st.plotly_chart(figure, config=CHART_CONFIG)
     st.caption(
@@ -87,8 +81,9 @@ def _claim(form: Form[Link], table: str, own_studies: list[Results]) -> None:
     table_view.downloads(
         comparison, formats.paper_records(table, studies, own_studies), f"paper-{table}"
     )
+    if finding.outcome != claims.NOT_RUN:
+        _stand_ins(form, table)
     if table == "cifar10":
-        st.write(paper.UNSTABLE_RATE)
         _figure_3()
 
 
