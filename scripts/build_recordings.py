@@ -29,7 +29,7 @@ from gdvm.views.lab_link import LabLink
 
 def links() -> list[Values]:
     """The settings of every recorded run, as a link to the Lab names them. The Lab's come first."""
-    return [{}, *library.recorded(), *(stop.link for stop in tour.stops())]
+    return [{}, *library.recorded(), *(stop.link for stop in tour.bundled_stops())]
 
 
 class Wanted(NamedTuple):
@@ -88,21 +88,34 @@ def train(scheduler: Scheduler, recorded: Arm) -> tuple[Arm, Metrics]:
     return arm, status.test
 
 
-def record(scheduler: Scheduler, wanted: Wanted) -> None:
-    store, (arm, test) = scheduler.store, train(scheduler, wanted.arm)
-    projections = {}
-    if wanted.has_every_frame and live_projections.is_needed(arm):
+def write_arm(
+    store: Store, arm: Arm, path: Path, *, has_every_frame: bool = True, has_weights: bool = False
+) -> None:
+    """Write the recording of an arm that has finished in the store."""
+    projections, outcome = {}, store.outcome(arm)
+    assert outcome
+    if has_every_frame and live_projections.is_needed(arm):
         for method in live_projections.METHODS:
             live_projection_job.complete(store, Run.of([arm]), method)
             projections[method] = live_projections.read(store, arm, method)
     arm_file.write(
-        shipped.path(wanted.arm.id),
+        path,
         arm,
         [store.frame(arm, step) for step in arm.steps],
-        test,
+        outcome["test"],
         projections,
-        load_file(store.weights_path(arm)) if wanted.has_weights else {},
-        last_frame_only=not wanted.has_every_frame,
+        load_file(store.weights_path(arm)) if has_weights else {},
+        last_frame_only=not has_every_frame,
+    )
+
+
+def record(scheduler: Scheduler, wanted: Wanted) -> None:
+    write_arm(
+        scheduler.store,
+        train(scheduler, wanted.arm)[0],
+        shipped.path(wanted.arm.id),
+        has_every_frame=wanted.has_every_frame,
+        has_weights=wanted.has_weights,
     )
 
 

@@ -34,7 +34,7 @@ def main() -> None:
     store, seeds = Store(), []
     with Scheduler(store) as scheduler, ProjectionClient(store) as projections:
         checker = Checker(scheduler, projections, shipped.DEVICE)
-        for stop in tour.stops():
+        for stop in tour.bundled_stops():
             names = tour.shown_quantities(stop.claim)
             by_seed = [checker.values(stop.claim, seed) for seed in range(SEEDS)]
             seeds.append(nearest_the_mean([[values[name] for name in names] for values in by_seed]))

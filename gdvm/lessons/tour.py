@@ -1,14 +1,17 @@
 """The Lab's guided tour, read from assets/tour.md, which is written like a lesson.
 
 Each step is a stop. Its claim gives the sentence, the settings and the arms, so the run that is
-shown is one that was checked. Its link adds the seed and the view.
+shown is one that was checked. Its link adds the seed and the view. The stop on CIFAR-10 takes
+hours to train, so its claim is checked against a study's results.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from gdvm import paths
+from gdvm.data import catalogue
 from gdvm.lessons import reader
 from gdvm.lessons.lesson import Claim, Lesson, LinkButton, Step
 from gdvm.spec.arm_spec import spell_arms
@@ -28,14 +31,24 @@ class Stop(NamedTuple):
     """The parameters of the Lab's link to its run."""
 
     @property
+    def data(self) -> str:
+        return self.link.get("data", IN_LAB["data"].default)
+
+    @property
     def words(self) -> dict[str, str]:
         """What assets/web/live/intro.js shows of it."""
         return {"title": self.title, "sentence": " ".join(self.claim.markdown.split())}
 
 
 @cache
-def lesson() -> Lesson:
+def _whole_file() -> Lesson:
     return reader.read(FILE)
+
+
+def lesson() -> Lesson:
+    """The steps that any machine can train, since their data is bundled."""
+    steps = (step for step in _whole_file().steps if _stop(step) in bundled_stops())
+    return replace(_whole_file(), steps=tuple(steps))
 
 
 def shown_quantities(claim: Claim) -> list[str]:
@@ -55,7 +68,11 @@ def _stop(step: Step) -> Stop:
 
 @cache
 def stops() -> list[Stop]:
-    return [_stop(step) for step in lesson().steps]
+    return [_stop(step) for step in _whole_file().steps]
+
+
+def bundled_stops() -> list[Stop]:
+    return [stop for stop in stops() if catalogue.is_bundled(stop.data)]
 
 
 def is_same_run(state: Values, other: Values) -> bool:

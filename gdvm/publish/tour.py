@@ -12,7 +12,7 @@ from gdvm.views.lab_link import LabLink
 
 def publish(folder: SiteFolder, store: Store, data: Collection[str]) -> list[wire.Json]:
     """Write the stops' runs, and describe each stop. A site without their `data` has no tour."""
-    link, stops = LabLink(), tour.stops()
+    link, stops = LabLink(), tour.bundled_stops()
     states = [link.require(stop.link) for stop in stops]
     if any(state["data"] not in data for state in states):
         return []

@@ -134,7 +134,7 @@ class Store:
 
     def run(self, name: str) -> Run:
         if shipped.has_run(name):
-            return Run(name, tuple(map(self.arm, shipped.index()["runs"][name])))
+            return shipped.run(name)
         path = self._run_path(name)
         try:
             arms = tuple(map(self.arm, formats.RUN.read(path)["arms"]))

@@ -13,7 +13,7 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, check_choice
 from gdvm.runs.arm import Run
-from gdvm.runs.recordings import shipped
+from gdvm.runs.recordings import figure_3, shipped
 from gdvm.spec import kl_weight
 from gdvm.spec.arm_spec import MOST_PANELS, ArmSpec, parse_arms, spell_arms
 from gdvm.spec.arms import DEFAULT_KINDS, KINDS, OPTIONAL_KINDS
@@ -300,6 +300,8 @@ class LabLink(Link):
         if values["steer"] or values["device"] != "auto":
             return None
         with suppress(InputError):  # Starting the run reports it.
+            if (values["data"], values["recipe"]) == (figure_3.DATA, figure_3.PRESET):
+                return _figure_3_recording(values)
             return shipped.find(self.comparison(values))
         return None
 
@@ -317,6 +319,15 @@ class LabLink(Link):
                 sweep_id = shipped.sweep_id(self.comparison(values))
                 return sweep_id if sweep_id in shipped.index()["sweeps"] else None
         return None
+
+
+def _figure_3_recording(values: Values) -> Run | None:
+    """The recording of figure 3, if the settings are its own. Its data need not be here."""
+    for run in map(shipped.run, figure_3.index()["runs"]):
+        has_its_arms = arms(values) == [ArmSpec(arm.recipe.variant) for arm in run.arms]
+        if has_its_arms and all(values[name] == getattr(run.recipe, name) for name in IN_LAB):
+            return run
+    return None
 
 
 def _arms_without_a_named_beta(values: Values) -> str:

@@ -1,7 +1,7 @@
 """The held-out points behind the rows of an arm's frames."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ from gdvm.analysis import information
 from gdvm.analysis.metrics import log_loss, neighbours_and_calibration
 from gdvm.analysis.retrieval import Retrieval
 from gdvm.analysis.separation import Labels
-from gdvm.analysis.tasks import Task
+from gdvm.analysis.tasks import MultiClass, Task
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset, Split
 from gdvm.plots import thumbnails
 from gdvm.runs import watched
+from gdvm.runs.recordings import figure_3
 from gdvm.training import examples
 from gdvm.training.frames import Frame, Metrics
 from gdvm.training.profile import HasProfile, PointSet
@@ -97,7 +98,16 @@ def of(subject: HasProfile) -> Points:
     profile = subject.profile
     if profile.points_folder:
         return _stored(profile.points_folder)
+    is_figure_3 = (profile.data, profile.points.stage) == (figure_3.DATA, "live")
+    if is_figure_3 and not catalogue.is_present(profile.data):
+        return _of_figure_3()
     return _from_data_set(profile.points, profile.head)
+
+
+@cache
+def _of_figure_3() -> Points:
+    data = figure_3.without_images()
+    return Points(data, data.validation, MultiClass())
 
 
 @lru_cache(16)

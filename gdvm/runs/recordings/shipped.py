@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from gdvm.paths import ASSETS
 from gdvm.runs.arm import Run
-from gdvm.runs.recordings import arm_file
+from gdvm.runs.recordings import arm_file, figure_3
 from gdvm.runs.recordings.arm_file import RecordedArm
 from gdvm.storage.reader import Format
 from gdvm.training.comparison import Comparison
@@ -36,8 +36,14 @@ def index() -> Index:
     return _INDEX.find(INDEX) or {"runs": {}, "sweeps": {}}
 
 
+def runs() -> dict[str, list[str]]:
+    """The ids of each recorded run's arms, by the run's id."""
+    return index()["runs"] | figure_3.index()["runs"]
+
+
 def path(arm_id: str) -> Path:
-    return FOLDER / f"{arm_id}{arm_file.SUFFIX}"
+    folder = figure_3.FOLDER if figure_3.has_arm(arm_id) else FOLDER
+    return folder / f"{arm_id}{arm_file.SUFFIX}"
 
 
 @lru_cache(16)  # A wide arm takes about 5 MB.
@@ -47,11 +53,15 @@ def read(arm_id: str) -> RecordedArm:
 
 def has_arm(arm_id: str) -> bool:
     """Whether the arm is in a recorded run. An arm that is only in a sweep lacks most frames."""
-    return any(arm_id in arm_ids for arm_ids in index()["runs"].values())
+    return any(arm_id in arm_ids for arm_ids in runs().values())
 
 
 def has_run(run_id: str) -> bool:
-    return run_id in index()["runs"]
+    return run_id in runs()
+
+
+def run(run_id: str) -> Run:
+    return Run(run_id, tuple(read(arm_id).arm for arm_id in runs()[run_id]))
 
 
 def plan(comparison: Comparison) -> Run:
@@ -60,8 +70,8 @@ def plan(comparison: Comparison) -> Run:
 
 
 def find(comparison: Comparison) -> Run | None:
-    run = plan(comparison)
-    return run if has_run(run.id) else None
+    planned = plan(comparison)
+    return planned if has_run(planned.id) else None
 
 
 def sweep_id(comparison: Comparison) -> str:

@@ -19,14 +19,15 @@ _LESSONS_WANTED = "lessons wanted"
 
 
 @cache
-def _states() -> list[Values]:
-    """The Lab's whole state at each stop."""
-    return [LabLink().require(stop.link) for stop in tour.stops()]
+def _state(index: int) -> Values:
+    """The Lab's whole state at a stop. It loads the stop's data set, if that is here."""
+    return LabLink().require(tour.stops()[index].link)
 
 
 def describe(form: LabForm) -> Json:
     """The view's data. A stop is known by its settings, so it never captions another run."""
-    matching = (k for k, state in enumerate(_states()) if tour.is_same_run(state, form.values))
+    on_this_data = (k for k, stop in enumerate(tour.stops()) if stop.data == form["data"])
+    matching = (k for k in on_this_data if tour.is_same_run(_state(k), form.values))
     return {
         "stops": [stop.words for stop in tour.stops()],
         "at": next(matching, None),
@@ -36,7 +37,7 @@ def describe(form: LabForm) -> Json:
 
 def handlers(form: LabForm) -> dict[str, Callable[[Any], None]]:
     def open_stop(index: int | None) -> None:
-        state = form.link.complete({}) if index is None else _states()[index]
+        state = form.link.complete({}) if index is None else _state(index)
         form.open({**state, **{name: form[name] for name in _KEPT}})
 
     def want_lessons(_: object) -> None:
