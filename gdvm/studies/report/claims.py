@@ -36,9 +36,16 @@ CAVEATS = {
     "mnist": (
         "Our CNN is 1 to 5 points better than the published one, which leaves GDVM less to gain."
     ),
-    "cifar10": "TODO",
-    "nuswide": "TODO",
-    "awa": "TODO",
+    "cifar10": (
+        "The paper’s learning rate, 0.05, was unstable on a JPEG copy of the data, so validation "
+        "chose the rate. Without dropout we trained for only 50 epochs, which may handicap GDVM. "
+        "Sizes above 5,000 have not been run."
+    ),
+    "nuswide": "If you have its images, run the preset table-nuswide.",
+    "awa": (
+        "Our features are weak, so only the gains can be compared with the paper’s. With the "
+        "linear head, which is the more accurate, the paper’s lead of 8 points is not there."
+    ),
 }
 """What to know before trusting each finding. The page and the docs both show it."""
 
