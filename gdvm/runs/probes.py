@@ -18,6 +18,7 @@ from safetensors.numpy import load, save
 from gdvm.runs.arm import Arm
 from gdvm.runs.recordings import arm_file, shipped
 from gdvm.runs.store import Store
+from gdvm.spec.perturbations import PERTURBATIONS, accuracy_titles
 from gdvm.storage import files
 from gdvm.storage.cache import Cache
 from gdvm.workers.job import Job
@@ -43,7 +44,23 @@ class Probe(NamedTuple):
     """Whether its arrays reveal what the inputs look like, which a teacher may not publish."""
 
 
-PROBES: dict[str, Probe] = {}
+PROBES: dict[str, Probe] = {
+    **{
+        name: Probe(
+            f"gdvm.probing.robustness:under_{name}",
+            version=1,
+            opened_by={"show": "robustness", "perturb": name},
+            values=accuracy_titles(name),
+        )
+        for name in PERTURBATIONS
+    },
+    "uncertainty": Probe(
+        "gdvm.probing.uncertainty:probe",
+        version=1,
+        opened_by={"show": "uncertainty"},
+        values={"confidence_auroc": "AUROC of confidence", "kl_auroc": "AUROC of KL"},
+    ),
+}
 
 
 class Result(NamedTuple):

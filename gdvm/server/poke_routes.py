@@ -27,9 +27,6 @@ from gdvm.server.parameters import parameter
 from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.views import class_planes, points, wire
 
-_DRAWN = thumbnails.COLUMNS  # Unfamiliar inputs that are drawn. All count towards the means.
-
-
 # A class waits for the one worker here, and leaves the server's threads to other requests.
 _turns = asyncio.Semaphore(3)
 
@@ -116,7 +113,7 @@ def _answer(request: Request) -> wire.Json:
         raise InputError("These networks do not read digits. Pick an example instead.")
     rotation = check_number("rotation", parameter(request, "rotation"), -180, 180)
     noise = check_number("noise", parameter(request, "noise"), 0, new_inputs.MOST_NOISE)
-    x = new_inputs.noisy(new_inputs.rotated(x, rotation, known), noise, known)[None]
+    x = new_inputs.noisy(new_inputs.rotated(x[None], rotation, known), noise, known)
     arms = [reply and _landings(reply, held_out, 1, label)[0] for reply in _ask(run, x)]
     point = x[0].tolist() if input_plane.applies(held_out.task, x) else None
     return {"picture": _picture(x), "input": point, "arms": arms}
@@ -125,23 +122,9 @@ def _answer(request: Request) -> wire.Json:
 def _strangers(request: Request) -> wire.Json:
     run = _run(request)
     held_out = points.of(run.recipe)
-    title, x = new_inputs.unfamiliar(run.recipe.data, held_out.shown.x)
-    usual = held_out.shown.x[held_out.task.graded(held_out.shown.y)][: len(x)]
-
-    def means(values: Floats) -> list[float]:
-        """The mean over the unfamiliar inputs, and that over as many held-out examples."""
-        return [float(part.mean()) for part in np.split(values, [len(x)])]
-
-    def describe(reply: _Reply) -> wire.Json:
-        answers = _among(reply.answers, held_out)
-        return {
-            "landings": _landings(reply, held_out, min(_DRAWN, len(x))),
-            "confidence": means(answers.confidence),
-            "sigma": None if answers.sigma is None else means(answers.sigma),
-        }
-
-    arms = [reply and describe(reply) for reply in _ask(run, np.concatenate([x, usual]))]
-    return {"title": title, "picture": _picture(x[:_DRAWN]), "arms": arms}
+    title, x = new_inputs.unfamiliar(run.recipe.data, held_out.shown.x, thumbnails.COLUMNS)
+    arms = [reply and _landings(reply, held_out, len(x)) for reply in _ask(run, x)]
+    return {"title": title, "picture": _picture(x), "arms": arms}
 
 
 def _route(path: str, respond: Callable[[Request], wire.Json]) -> Route:

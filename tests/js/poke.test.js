@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { place } from "../../assets/web/core/landings.js";
 import { tintBy } from "../../assets/web/core/tints.js";
-import { answerInWords, note, visitInWords } from "../../assets/web/live/answers.js";
+import { answerInWords, note } from "../../assets/web/live/answers.js";
 import { heightOf } from "../../assets/web/live/diagram.js";
 import { Question } from "../../assets/web/live/question.js";
 
@@ -73,8 +73,6 @@ test("an answer names its likely classes, as probabilities or as cosines", () =>
   assert.equal(answerInWords(landing, "multiclass"), "cat (90%), dog (10%) · σ 0.25");
   assert.equal(note(landing, "zeroshot"), "cat (cos 0.9)");
   assert.equal(note({ ...landing, label: "cat, dog" }, "multilabel"), "cat, dog");
-  const visit = { confidence: [0.8, 0.96], sigma: null };
-  assert.equal(visitInWords(visit, "multiclass"), "confidence 80% (96%)");
 });
 
 test("the diagram's bottleneck grows at every doubling up to 128", () => {

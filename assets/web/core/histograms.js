@@ -61,7 +61,7 @@ export function overlap(within, between) {
  * @param {ArrayLike<number>} values
  * @param {number} peak The value that fills the height.
  */
-function traceBars(context, { left, top, width, height }, values, peak) {
+export function traceBars(context, { left, top, width, height }, values, peak) {
   const [floor, step] = [top + height - LINE, width / values.length];
   context.beginPath();
   context.moveTo(left, floor);

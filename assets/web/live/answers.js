@@ -1,12 +1,8 @@
-// The networks' answers to a poked input and to strangers, in words.
+// The networks' answers to a tested input, in words.
 
 import { short } from "../core/numbers.js";
 
-/**
- * @typedef {import("../core/landings.js").Landing} Landing
- * @typedef {{ landings: Landing[], confidence: number[], sigma: number[] | null }} Visit
- *   Each mean is a pair: that of the strangers, then that of held-out examples.
- */
+/** @typedef {import("../core/landings.js").Landing} Landing */
 
 const LONGEST_NOTE = 28; // Characters. An untrained network predicts half of all labels.
 
@@ -38,14 +34,4 @@ export function answerInWords({ ranked, sigma }, task) {
   const likely = ranked.filter(([, score], k) => k === 0 || score >= 0.005);
   const classes = likely.map(([name, score]) => `${name} (${spell(score, task)})`).join(", ");
   return sigma === undefined ? classes : `${classes} · σ ${short(sigma, 2)}`;
-}
-
-/**
- * @param {Visit} visit
- * @param {string} task
- */
-export function visitInWords({ confidence, sigma }, task) {
-  const [strange, usual] = confidence.map((mean) => spell(mean, task));
-  const width = sigma ? ` · σ ${short(sigma[0], 2)} (${short(sigma[1], 2)})` : "";
-  return `${task === "zeroshot" ? "" : "confidence "}${strange} (${usual})${width}`;
 }

@@ -160,6 +160,16 @@ export function landingIn({ span, spanFactor }, axes) {
 }
 
 /**
+ * Vectors of the span as x and y in a plane.
+ * @param {Float32Array} span
+ * @param {number[][]} axes
+ */
+export function inPlane(span, axes) {
+  const pairs = rowsOf(span, axes[0].length).flatMap((row) => axes.map((axis) => dot(row, axis)));
+  return Float32Array.from(pairs);
+}
+
+/**
  * The three classes with the most confusions among them. A tie goes to the first.
  * @param {number[]} classes
  * @param {number[][]} counts For each pair of `classes`, either way round.

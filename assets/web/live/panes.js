@@ -3,6 +3,8 @@
 import { el } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
 import { InformationPlane } from "./information_plane.js";
+import { Robustness } from "./robustness.js";
+import { Uncertainty } from "./uncertainty.js";
 
 /**
  * @typedef {Record<string, any>} Settings Parameters of the Lab's link, among them `show`.
@@ -24,7 +26,7 @@ import { InformationPlane } from "./information_plane.js";
  */
 
 /** @type {PaneClass[]} */
-const PANES = [InformationPlane];
+const PANES = [InformationPlane, Robustness, Uncertainty];
 const CURVES = "curves";
 
 /** @type {Settings} */

@@ -5,7 +5,7 @@ import { place } from "../core/landings.js";
 import { Lead } from "../core/lead.js";
 import { mix } from "../core/numbers.js";
 import { tintBy } from "../core/tints.js";
-import { answerInWords, note, visitInWords } from "./answers.js";
+import { answerInWords, note } from "./answers.js";
 import { landingIn } from "./class_plane.js";
 import { PokeControls } from "./poke_controls.js";
 import { Question } from "./question.js";
@@ -256,8 +256,8 @@ export class Poke {
       sections.push({ heading, texts: texts(reply.arms, answerInWords) });
     }
     if (visit) {
-      const heading = `Unfamiliar inputs: ${visit.title} (held-out examples in brackets)`;
-      sections.push({ heading, texts: texts(visit.arms, visitInWords) });
+      const heading = `Unfamiliar inputs: ${visit.title}. The menu’s “Uncertainty” measures them.`;
+      sections.push({ heading, texts: [] });
     }
     return sections;
   }
@@ -280,7 +280,7 @@ export class Poke {
     const [reply, visit] = [this.answered(this.reply), this.visitors];
     if (visit?.arms[k]) {
       /** @type {Landing[]} */
-      const landings = visit.arms[k].landings;
+      const landings = visit.arms[k];
       const places = landings.map((one) => place(inScene(one, scene), scene));
       scene.strangers = { image: visit.image, places };
     }

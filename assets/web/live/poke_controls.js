@@ -112,16 +112,22 @@ export class PokeControls {
 
   /**
    * @param {{ name: string, colour: string }[]} arms
-   * @param {{ heading: string, texts: string[] }[]} sections Each has a text for every arm.
+   * @param {{ heading: string, texts: string[] }[]} sections A text for every arm, or none.
    */
   write(arms, sections) {
     const content = JSON.stringify([arms, sections]);
     if (content === this.written) return;
     this.written = content;
     const lines = sections.map(({ heading, texts }) => {
-      const answers = arms.map(({ name, colour }, k) =>
-        el("p", { className: "answer", "--arm": colour }, el("b", {}, `${name}:`), ` ${texts[k]}`),
-      );
+      const answers = texts.map((text, k) => {
+        const { name, colour } = arms[k];
+        return el(
+          "p",
+          { className: "answer", "--arm": colour },
+          el("b", {}, `${name}:`),
+          ` ${text}`,
+        );
+      });
       return el("div", {}, el("p", { className: "quiet" }, heading), ...answers);
     });
     this.lines.replaceChildren(...lines);
