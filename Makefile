@@ -45,7 +45,7 @@ node_modules/.package-lock.json: package-lock.json | node
 	$(WITH_NODE) npm ci
 
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("GDVM Lab needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("GDVM Lab needs Python 3.11 to 3.14. Name one: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/.app: pyproject.toml requirements.txt | .venv/bin/pip
