@@ -1,10 +1,12 @@
 """Computing a projection into the cache, in a worker."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
 import numpy as np
+import psutil
 
 from gdvm.analysis.diagnosis import is_collapsed
 from gdvm.analysis.embeddings import embed
@@ -29,6 +31,13 @@ def _warm_up(method: str) -> None:
 
 
 warm_up_tsne, warm_up_umap = partial(_warm_up, "tsne"), partial(_warm_up, "umap")
+
+
+def compile_umap() -> None:
+    """Fill numba's cache on disk, with only the CPU time that nothing else wants."""
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    warm_up_umap()
 
 
 def _report(share: float, xy: Floats | None) -> None:

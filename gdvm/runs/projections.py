@@ -1,11 +1,12 @@
 """Projections on request: from the cache, or by a job in the worker pool."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from gdvm.analysis.projection import Picture, Settings
+from gdvm.errors import TrainingError
 from gdvm.runs import live_projections
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
@@ -34,15 +35,26 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         self._tsne = Lane("projection", slots=_SLOTS, warm_up=f"{_JOBS}:warm_up_tsne")
         self._umap = Lane("UMAP", slots=_SLOTS, warm_up=f"{_JOBS}:warm_up_umap")
         self._lanes = self._tsne, self._umap
+        self._compiler = Lane("UMAP compiler", warm_up=f"{_JOBS}:compile_umap")
 
     def __exit__(self, *_: object) -> None:
-        for lane in self._lanes:
+        for lane in (*self._lanes, self._compiler):
             lane.close()
 
-    def warm(self, *, umap: bool = True) -> None:
-        """Start the workers ahead of need, unless `GDVM_WARM_UP` is 0."""
+    def prepare(self) -> None:
+        """Start the t-SNE worker, and wait until UMAP is compiled, unless `GDVM_WARM_UP` is 0.
+
+        The process that compiles then ends, so that UMAP takes no memory until it is used.
+        """
         if may_work_ahead():
-            for lane in self._lanes if umap else [self._tsne]:
+            self._tsne.keep_warm()
+            with self._compiler, suppress(TrainingError):  # UMAP's worker would report a fault.
+                self._compiler.warm_up_result()
+
+    def warm(self) -> None:
+        """Start both workers ahead of need, unless `GDVM_WARM_UP` is 0."""
+        if may_work_ahead():
+            for lane in self._lane_and_other("umap"):
                 lane.keep_warm()
 
     def retry(self) -> None:
@@ -119,4 +131,7 @@ class ProjectionClient(AbstractContextManager["ProjectionClient"]):
         return by_arm, complete and not missing, next(filter(None, failures), None)
 
     def _lane_and_other(self, algorithm: str) -> tuple[Lane, Lane]:
-        return (self._umap, self._tsne) if algorithm == "umap" else self._lanes
+        if algorithm != "umap":
+            return self._lanes
+        self._compiler.close()  # UMAP's worker compiles the rest. Both would take too much memory.
+        return self._umap, self._tsne

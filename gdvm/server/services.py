@@ -66,11 +66,11 @@ def _allow_more_open_files() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def _warm_tsne(scheduler: Scheduler, projections: ProjectionClient) -> None:
-    """Start the t-SNE worker after the training workers, which the first screen may need."""
+def _prepare_projections(scheduler: Scheduler, projections: ProjectionClient) -> None:
+    """Prepare t-SNE and UMAP after the training workers, which the first screen may need."""
     with suppress(TrainingError):
         scheduler.devices()
-        projections.warm(umap=False)
+        projections.prepare()
 
 
 def _private_folders(store: Store) -> dict[Path, str]:
@@ -114,6 +114,8 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
                 probes,
             )
         )
-        threading.Thread(target=_warm_tsne, args=(scheduler, projections), daemon=True).start()
+        threading.Thread(
+            target=_prepare_projections, args=(scheduler, projections), daemon=True
+        ).start()
         gc.freeze()  # A full collection over the libraries' objects would stall every page.
         yield

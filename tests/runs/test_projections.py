@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import psutil
@@ -52,6 +53,25 @@ def test_warming_starts_both_workers_unless_it_is_turned_off(store, monkeypatch)
     assert started() == 0
     monkeypatch.delenv("GDVM_WARM_UP")
     assert started() == 2
+
+
+def test_umap_compiles_at_the_lowest_priority_until_its_own_worker_starts(
+    store, monkeypatch, until
+):
+    def compilers():
+        return [
+            child for child in psutil.Process().children() if "UMAP compiler" in child.cmdline()
+        ]
+
+    monkeypatch.delenv("GDVM_WARM_UP")
+    with ProjectionClient(store) as projections:
+        (preparing := threading.Thread(target=projections.prepare)).start()
+        (compiler,) = until(compilers)
+        until(lambda: compiler.nice() == getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        projections.warm()
+        assert not compiler.is_running()
+        preparing.join(5)
+        assert not preparing.is_alive()
 
 
 def test_a_worker_starts_without_pandas_and_can_still_import_it():
