@@ -8,7 +8,7 @@ import hashlib
 import json
 import shutil
 import threading
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -218,17 +218,22 @@ def _read_about(name: str) -> _About:
         raise _FORMAT.damaged(shown, str(error.strerror)) from None
 
 
-def _read_arrays(name: str, record: _About, *, photos: bool) -> Arrays:
-    path, shown = folder(name) / "arrays.npz", f"{names.base(name)}/arrays.npz"
+def _read_npz(name: str, is_wanted: Callable[[str], bool]) -> Arrays:
+    shown = f"{names.base(name)}/arrays.npz"
     try:
-        arrays = _FORMAT.read_npz(path, lambda key: photos or key != "photos", shown)
+        return _FORMAT.read_npz(folder(name) / "arrays.npz", is_wanted, shown)
     except OSError as error:
         raise _FORMAT.damaged(shown, str(error.strerror)) from None
+
+
+def _read_arrays(name: str, record: _About, *, photos: bool) -> Arrays:
+    arrays = _read_npz(name, lambda key: photos or key != "photos")
     if (
         len(record["features"]) != len(arrays.get("columns", ()))
         or bool(record["features"]) == ("images" in arrays)
         or bool(record["attributes"]) != ("attributes" in arrays)
     ):
+        shown = f"{names.base(name)}/arrays.npz"
         raise _FORMAT.damaged(shown, "its arrays are not those that about.json describes")
     return arrays
 
@@ -300,17 +305,33 @@ def grouping(name: str) -> tuple[str, ...]:
     return _read_about(name)["grouping"]
 
 
+def _without_inputs(name: str) -> ParsedData:
+    """The little of the stored data that its splits depend on."""
+    record = _read_about(name)
+    arrays = _read_npz(name, lambda key: key in (*_FORMAT.arrays, "attributes"))
+    matrix = arrays.get("attributes")
+    return ParsedData(
+        title=record["title"],
+        classes=record["classes"],
+        y=arrays["y"],
+        parts=arrays["parts"],
+        groups=arrays["groups"],
+        first_splits=record["first_splits"],
+        attributes=None if matrix is None else Attributes(record["attributes"] or (), matrix, ()),
+    )
+
+
 @lru_cache(256)
 def has_own_test(name: str) -> bool:
     """Whether the data of this name is tested on the examples that the user set aside."""
     return not names.is_everything(name) and bool(
-        load(name).own_parts(names.parsed(name).form).any()
+        _without_inputs(name).own_parts(names.parsed(name).form).any()
     )
 
 
 def groups_of_test(name: str) -> Rows:
     """The group of each test example."""
-    parsed = load(name)
+    parsed = _without_inputs(name)
     return parsed.groups[parsed.divide(names.parsed(name).form).test]
 
 
