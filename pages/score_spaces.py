@@ -35,3 +35,5 @@ with weighted:
     page.space(form, showcase, "weighted")
 with table:
     page.accuracy(form, showcase)
+
+page.follow_clicks(form, showcase)

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.harness import markup
-from tests.harness.browser import SCREEN, idle, play_to_end
+from tests.harness.browser import SCREEN, idle, play_to_end, touch
 
 PHONE = {"width": 390, "height": 700}
 # The place on the page of the point that is nearest to the middle of the last panel.
@@ -16,15 +16,6 @@ CENTRAL_POINT = """() => {
   const [i] = [...pixels.keys()].filter((i) => i % 2 === 0).sort((a, b) => off(a) - off(b));
   return [x + pixels[i], y + pixels[i + 1]];
 }"""
-
-
-def touch(page, *path):
-    """Put a finger down, move it along the path, and lift it."""
-    session = page.context.new_cdp_session(page)
-    for index, (x, y) in enumerate(path):
-        kind = "touchMove" if index else "touchStart"
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def test_a_narrow_window_shows_what_is_touched(page, server):

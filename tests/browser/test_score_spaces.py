@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.harness import markup
-from tests.harness.browser import idle
+from tests.harness.browser import idle, touch
 from tests.harness.markup import control
 
 STAND_APART = """() => {
@@ -45,3 +45,21 @@ def test_the_labels_of_eight_states_stand_apart_on_a_phone(server, page):
     labels = control(page, "scores-chart-components").locator(".xtick text")
     expect(labels).to_have_count(8)
     page.wait_for_function(STAND_APART)
+
+
+def test_a_tap_chooses_its_own_point_and_a_swipe_scrolls_the_page(server, browser):
+    phone = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
+    with browser.new_context(**phone) as context:
+        page = context.new_page()
+        page.goto(f"{server.url}/score_spaces?data=strokes")
+        traces = control(page, "scores-chart-concatenated").locator(".scatterlayer .trace")
+        expect(traces).to_have_count(4, timeout=30_000)
+        for trace, example in ((2, 299), (0, 297)):  # The three classes take turns.
+            idle(page)
+            traces.nth(trace).locator(".point").last.tap(force=True)
+            expect(page).to_have_url(re.compile(f"example={example}"))
+        idle(page)
+        main, point = page.locator(markup.MAIN), traces.first.locator(".point").last
+        box, before = point.bounding_box(), main.evaluate("element => element.scrollTop")
+        touch(page, *((box["x"], box["y"] + 10 * step) for step in range(10)))
+        page.wait_for_function(f"document.querySelector('{markup.MAIN}').scrollTop < {before - 50}")

@@ -59,6 +59,15 @@ def drag(page: Page, name: str, stop: int) -> None:
     page.mouse.move(left + span * stop / last, y, steps=4)
 
 
+def touch(page: Page, *path: tuple[float, float]) -> None:
+    """Put a finger down, move it along the path, and lift it."""
+    session = page.context.new_cdp_session(page)
+    for index, (x, y) in enumerate(path):
+        kind = "touchMove" if index else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
 def play_to_end(page: Page) -> None:
     page.get_by_label("Speed").select_option("8")
     page.locator("footer.final").last.wait_for(timeout=120_000)

@@ -68,21 +68,19 @@ def headline(showcase: Showcase) -> None:
     )
 
 
-def _chart(form: Form[Link], name: str, figure: go.Figure, height: int) -> None:
-    key = f"scores-chart-{name}"
+def follow_clicks(form: Form[Link], showcase: Showcase) -> None:
+    """Choose the example whose point is clicked in any chart."""
 
-    def choose() -> None:
-        for point in st.session_state[key]["selection"]["points"]:
-            if number := point.get("customdata"):
-                form.edit("example", int(number[0]))
+    def choose(number: int) -> None:
+        if number in range(len(showcase.posterior)):
+            form.edit("example", int(number))
 
-    st.plotly_chart(
-        figure.update_layout(height=height),
-        key=key,
-        config=CHART_CONFIG,
-        on_select=choose,
-        selection_mode="points",
-    )
+    shell.mount("pages/chart_clicks", {}, choose=choose)
+
+
+def _chart(name: str, figure: go.Figure, height: int) -> None:
+    figure.update_layout(height=height)
+    st.plotly_chart(figure, key=f"scores-chart-{name}", config=CHART_CONFIG)
 
 
 def _heading(title: str, detail: str) -> None:
@@ -96,7 +94,7 @@ def components(form: Form[Link], showcase: Showcase) -> None:
         "symbols": "A column per state, with its self-transition probability. Click a point below.",
     }
     _heading("Fitted components", detail[showcase.data.train.kind])
-    _chart(form, "components", figures.components(showcase, chosen(form, showcase)), _TOP)
+    _chart("components", figures.components(showcase, chosen(form, showcase)), _TOP)
 
 
 def weights(form: Form[Link], showcase: Showcase) -> None:
@@ -109,14 +107,13 @@ def weights(form: Form[Link], showcase: Showcase) -> None:
     if shown.kind == "symbols":
         st.markdown(f"`{shown.samples[number]}`")
         height -= 42
-    figure = figures.weights(showcase, number).update_layout(height=height)
-    st.plotly_chart(figure, key="scores-chart-weights", config=CHART_CONFIG)
+    _chart("weights", figures.weights(showcase, number), height)
 
 
 def space(form: Form[Link], showcase: Showcase, use: str) -> None:
     title = {"concatenated": "Unweighted space", "weighted": "Weighted space"}[use]
     _heading(title, f"PCA, {showcase.pictures[use].share:.0%} of the variance")
-    _chart(form, use, figures.space(showcase, use, chosen(form, showcase)), _BOTTOM)
+    _chart(use, figures.space(showcase, use, chosen(form, showcase)), _BOTTOM)
 
 
 def accuracy(form: Form[Link], showcase: Showcase) -> None:
