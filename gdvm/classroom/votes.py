@@ -1,64 +1,91 @@
-"""A class's vote on a prediction: who waits for the answer, and the anonymous count."""
+"""A class's votes on predictions, kept in `classroom/votes.json`, and their anonymous count."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypedDict
 
+from gdvm.errors import InputError
 from gdvm.lessons.lesson import Lesson, Question
+from gdvm.lessons.work import Topic
 from gdvm.lessons.worksheet import Worksheet
+from gdvm.storage import files
+from gdvm.storage.reader import Format
 from gdvm.views.wire import Json
 
 
-class Topic(NamedTuple):
-    """A question, by its lesson's name and its own key."""
-
+class OpenVote(NamedTuple):
     lesson: str
+    number: int
+    """The step's number."""
     question: str
 
 
-@dataclass
+class _VotesRecord(TypedDict):
+    cohort: str
+    open: OpenVote | None
+    revealed: list[Topic]
+
+
+_FORMAT = Format(_VotesRecord)
+
+
 class Votes:
-    """The state of the votes. Predictions are in the worksheets, so a restart loses none."""
+    """Which vote is open and which are revealed. The votes themselves are in the worksheets."""
 
-    open: Topic | None = None
-    revealed: set[Topic] = field(default_factory=set)
-    _waiting: set[str] = field(default_factory=set)
+    def __init__(self, root: Path, cohort: str) -> None:
+        self._root, self._cohort = root, cohort
+        self._path = root / "classroom" / "votes.json"
+        self.open: OpenVote | None = None
+        self.revealed: set[Topic] = set()
+        if (stored := _FORMAT.find(self._path)) and stored["cohort"] == cohort:
+            self.open, self.revealed = stored["open"], set(stored["revealed"])
 
-    def start(self, topic: Topic) -> None:
-        self.revealed.discard(topic)
-        self.open, self._waiting = topic, set()
+    def is_open(self, topic: Topic) -> bool:
+        return self.open is not None and topic == (self.open.lesson, self.open.question)
+
+    def start(self, lesson: Lesson, question: Question) -> None:
+        number = next(number for number, asked in lesson.predictions if asked == question)
+        self.open = OpenVote(lesson.name, number, question.key)
+        self.hide(Topic(lesson.name, question.key))
 
     def end(self) -> None:
         self.open = None
+        self._save()
 
-    def reveal(self, topic: Topic, sheets: Iterable[Worksheet]) -> None:
-        """Reveal the answer, which makes the predictions so far final."""
+    def hide(self, topic: Topic) -> None:
+        """Take the answer off the teacher's bars. The votes that it made final stay so."""
+        self.revealed.discard(topic)
+        self._save()
+
+    def reveal(self, lesson: Lesson, question: Question, sheets: Iterable[Worksheet]) -> None:
+        """Reveal the answer, which makes the votes so far final."""
+        topic = Topic(lesson.name, question.key)
+        right = "" if lesson.withholds_answers else question.right
         for sheet in sheets:
-            sheet.settle(*topic)
+            if (vote := sheet.work.counted(topic)) and vote["answer"] in question.options:
+                sheet.add("shown", lesson=lesson.name, answer=vote["id"], right=right, vote=True)
         self.revealed.add(topic)
-        if self.open == topic:
-            self.end()
+        if self.is_open(topic):
+            self.open = None
+        self._save()
 
-    def join(self, topic: Topic, person: str) -> None:
-        """Make a person who first answers during the vote wait for its end."""
-        if self.open == topic:
-            self._waiting.add(person)
-
-    def leave(self, person: str) -> None:
-        self._waiting.discard(person)
-
-    def holds(self, topic: Topic, person: str) -> bool:
-        return self.open == topic and person in self._waiting
+    def _save(self) -> None:
+        record = {"cohort": self._cohort, "open": self.open, "revealed": sorted(self.revealed)}
+        with files.writing_to(self._root, InputError):
+            files.write_record(self._path, record)
 
     def tally(self, lesson: Lesson, question: Question | None, sheets: Sequence[Worksheet]) -> Json:
         """Count the votes and the steps reached. The right option is sent only once revealed."""
-        reached = Counter(key for sheet in sheets for key in sheet.reached.get(lesson.name, []))
+        reached = Counter(key for s in sheets for key in s.work.steps("reached", lesson.name))
         steps = [{"title": step.title, "reached": reached[step.key]} for step in lesson.steps]
         tally: Json = {"students": len(sheets), "steps": steps, "counts": [], "right": None}
         if question:
-            answers = Counter(question.answer(s.progress(lesson.name).answers) for s in sheets)
+            topic = Topic(lesson.name, question.key)
+            votes = filter(None, (sheet.work.counted(topic) for sheet in sheets))
+            answers = Counter(vote["answer"] for vote in votes)
             tally["counts"] = [answers[option] for option in question.options]
-            if Topic(lesson.name, question.key) in self.revealed:
+            tally |= {"open": self.is_open(topic), "revealed": topic in self.revealed}
+            if topic in self.revealed:
                 tally["right"] = question.options.index(question.right)
         return tally

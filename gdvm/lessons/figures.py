@@ -10,10 +10,10 @@ import numpy as np
 
 from gdvm.analysis.separation import Floats, Labels
 from gdvm.lessons import arms
+from gdvm.lessons.attempts import Attempt, comparable, with_current_settings
 from gdvm.lessons.formula import number
 from gdvm.lessons.lesson import Experiment
 from gdvm.lessons.quantities import OF_EACH_ARM, TITLES, UNSET, of_arms, spell
-from gdvm.lessons.worksheet import Attempt, comparable, with_current_settings
 from gdvm.paths import ASSETS
 from gdvm.plots.theme import CLASS_COLOURS
 

@@ -1,202 +1,138 @@
-"""A class's work as a table with a row for each student, made from the records of that work."""
+"""A class's work as a table with a row for each student, for the app and for `gdvm grade`.
+
+Every cell comes from the students' logs. The lesson files only tell which options are right.
+"""
 
 import re
-import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from gdvm import spreadsheet
-from gdvm.lessons import library
-from gdvm.lessons.lesson import Lesson, Question
+from gdvm.lessons.entries import Entry
+from gdvm.lessons.library import Library, order
+from gdvm.lessons.marks import AnswerKey, Score
 from gdvm.lessons.quantities import TITLES, spell
-from gdvm.lessons.record import LessonRecord, QuestionRecord, Record
+from gdvm.lessons.students import Submission, students, tidy
+from gdvm.lessons.work import Work
 
-NO_NAME = "No name given"
-_SHORTEST_COPY = 30  # Letters. Shorter answers may agree by chance.
-
-
-@dataclass
-class Entry:
-    """One handed-in record, or the merged records of one student."""
-
-    record: Record
-    files: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return tidy(self.record["name"]) or NO_NAME
-
-    @property
-    def time(self) -> datetime:
-        return datetime.fromisoformat(self.record["time"]).astimezone()
-
-    @property
-    def written(self) -> list[str]:
-        """The answers in the student's own words."""
-        questions = (
-            question for lesson in self.record["lessons"] for question in _questions(lesson)
-        )
-        return [
-            text
-            for question in questions
-            if not question["options"] and (text := tidy(question["answer"]))
-        ]
-
-
-def tidy(text: str) -> str:
-    """The text in Unicode form NFC, with single spaces between its words."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _questions(lesson: LessonRecord) -> list[QuestionRecord]:
-    return [question for step in lesson["steps"] for question in step["questions"]]
-
-
-def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[list[Entry]]:
-    groups: dict[Hashable, list[Entry]] = {}
-    for entry in entries:
-        groups.setdefault(key(entry), []).append(entry)
-    return list(groups.values())
-
-
-def _merged(versions: Sequence[Entry]) -> Entry:
-    """Merge one student's files. Each lesson comes from the latest file that has it."""
-    versions = sorted(versions, key=lambda entry: entry.time)
-    record = versions[-1].record.copy()
-    lessons = {lesson["name"]: lesson for entry in versions for lesson in entry.record["lessons"]}
-    record["lessons"] = list(lessons.values())
-    notes = [*dict.fromkeys(note for entry in versions for note in entry.notes)]
-    if any(entry.record != versions[0].record for entry in versions):
-        notes.append(f"Handed in {len(versions)} times. The latest work on each lesson counts.")
-    elif len(versions) > 1:
-        notes.append(f"The same file is there {len(versions)} times. See who sent each.")
-    return Entry(record, [name for entry in reversed(versions) for name in entry.files], notes)
-
-
-def students(entries: Iterable[Entry]) -> list[Entry]:
-    """One entry for each student, in the order of their names, with notes on duplicates."""
-
-    def name(entry: Entry) -> str:
-        return entry.name.casefold()
-
-    def worksheet(entry: Entry) -> str:
-        return entry.record["worksheet"]
-
-    merged = [_merged(group) for group in _groups(entries, lambda e: (name(e), worksheet(e)))]
-    merged.sort(key=lambda entry: (name(entry), entry.time))
-    for group in _groups((entry for entry in merged if entry.name != NO_NAME), name):
-        for entry in group if len(group) > 1 else []:
-            entry.notes.append(
-                f"{len(group)} rows have this name: namesakes, or one on two devices."
-            )
-    long_enough = (entry for entry in merged if len("".join(entry.written)) >= _SHORTEST_COPY)
-    groups_by_note = {
-        "The same worksheet as {}: a copy, a shared browser or a changed name.": _groups(
-            merged, worksheet
-        ),
-        "The same written answers as {}.": _groups(long_enough, lambda e: frozenset(e.written)),
-    }
-    for note, groups in groups_by_note.items():
-        for group in (group for group in groups if len(group) > 1):
-            for entry in group:
-                others = (other.name for other in group if other is not entry)
-                entry.notes.append(note.format(", ".join(others)))
-    return merged
-
-
-class _AnswerKey:
-    """The right options: from the teacher's lessons, else as a student was shown them."""
-
-    def __init__(self, entries: Iterable[Entry], lessons: Iterable[Lesson]) -> None:
-        self._teachers = {
-            (lesson.name, tidy(question.markdown)): question.right
-            for lesson in lessons
-            for step in lesson.steps
-            for question in step.all(Question)
-        }
-        self._shown = {
-            (lesson["name"], tidy(question["text"])): question["right"]
-            for entry in entries
-            for lesson in entry.record["lessons"]
-            for question in _questions(lesson)
-            if question["right"]
-        }
-
-    def score(self, lesson: LessonRecord) -> int | str:
-        """How many predictions were right, or "unknown" if a right option is not known."""
-        score = 0
-        for question in _questions(lesson):
-            if question["options"] and question["answer"]:
-                key = lesson["name"], tidy(question["text"])
-                candidates = (self._teachers.get(key), question["right"], self._shown.get(key))
-                right = next(
-                    (option for option in candidates if option in question["options"]), None
-                )
-                if right is None:
-                    return "unknown"
-                score += question["answer"] == right
-        return score
+_TOTALS, _ANSWERS, _RUNS = range(3)
 
 
 class _Cell(NamedTuple):
     column: tuple[str, ...]
-    """A column is identified by its content, so it stays one column if a step is moved."""
+    """It begins with the lesson's name, and stays the same if a step is moved."""
     place: tuple[int, int]
     heading: str
     value: object
 
 
-def _cells(lesson: LessonRecord, answer_key: _AnswerKey) -> Iterator[_Cell]:
-    name, questions = lesson["name"], _questions(lesson)
-    totals: dict[str, object] = {
-        "questions answered": sum(bool(question["answer"].strip()) for question in questions),
-        "predictions right": answer_key.score(lesson),
-    }
-    if lesson["seed"] is not None:
-        totals["own seed"] = lesson["seed"]
-    for title, value in totals.items():
-        yield _Cell((name, title), (0, 0), f"{name}: {title}", value)
-    for number, step in enumerate(lesson["steps"], 1):
-        where = f"{name}, step {number}"
-        for question in step["questions"]:
-            text, answer = (
-                tidy(question["text"]),
-                re.sub(r"\r\n?", "\n", question["answer"]).strip(),
-            )
-            yield _Cell((name, "question", text), (number, 0), f"{where}: {text}", answer)
-        if run := step["run"]:
-            chosen = {
-                TITLES.get(control, control): spell(control, v) if isinstance(v, bool) else v
-                for control, v in run["settings"].items()
-                if control in step["controls"]
-            }
-            for title, value in (chosen | run["results"]).items():
-                yield _Cell(
-                    (name, "run", step["title"], title), (number, 1), f"{where}: {title}", value
-                )
+def _total(lesson: str, title: str, value: object) -> _Cell:
+    return _Cell((lesson, title), (0, _TOTALS), f"{lesson}: {title}", value)
 
 
-def csv(entries: Sequence[Entry], lessons: Iterable[Lesson]) -> bytes:
-    """`entries` come from `students`. The teacher's `lessons` only supply right options."""
-    answer_key = _AnswerKey(entries, lessons)
-    rows = [
-        {
-            cell.column: cell
-            for lesson in entry.record["lessons"]
-            for cell in _cells(lesson, answer_key)
+def _where(entry: Entry) -> str:
+    return f"{entry['lesson']}, step {entry['number']}" if entry["number"] else entry["lesson"]
+
+
+def _lessons(work: Work) -> list[str]:
+    return [*dict.fromkeys(entry["lesson"] for entry in (*work.all("answer"), *work.all("run")))]
+
+
+def _totals(work: Work, scores: dict[str, Score]) -> Iterator[_Cell]:
+    counted = filter(None, map(work.counted, work.answers))
+    answered = Counter(answer["lesson"] for answer in counted if answer["answer"].strip())
+    seeds = {a["lesson"]: a["seed"] for a in work.all("answer") if a["seed"] is not None}
+    for lesson in _lessons(work):
+        score = scores.get(lesson, Score(0, 0, 0))
+        yield _total(lesson, "questions answered", answered[lesson])
+        yield _total(lesson, "predictions right", "unknown" if score.unknown else score.right)
+        if lesson in seeds:
+            yield _total(lesson, "own seed", seeds[lesson])
+
+
+def _text(answer: Entry) -> str:
+    text = re.sub(r"\r\n?", "\n", answer["answer"]).strip()
+    if first := answer.get("first_wording"):
+        return f"“{first}” or “{text}” (which wording the student saw was not stored)"
+    return text
+
+
+def _answers(work: Work) -> Iterator[_Cell]:
+    """A cell for each wording of each question, with what every tab left standing."""
+    for topic, given in work.answers.items():
+        for words, answer in {answer["words"]: answer for answer in given}.items():
+            texts = dict.fromkeys(filter(None, map(_text, work.standing(topic, words))))
+            heading = f"{_where(answer)}: {tidy(words) or 'a question that is no longer known'}"
+            cell = "\n\nIn another tab: ".join(texts)
+            yield _Cell((*topic, tidy(words)), (answer["number"], _ANSWERS), heading, cell)
+
+
+def _runs(work: Work) -> Iterator[_Cell]:
+    for run in work.last_runs():
+        chosen = {
+            TITLES.get(name, name): spell(name, value) if isinstance(value, bool) else value
+            for name, value in run["settings"].items()
+            if name in run["controls"]
         }
-        for entry in entries
-    ]
-    cell_of = {column: cell for row in rows for column, cell in row.items()}
-    columns = sorted(cell_of, key=lambda column: (library.order(column[0]), cell_of[column].place))
-    table: list[list[object]] = [["student", "time", "files", "notes"]]
-    table[0] += [cell_of[column].heading for column in columns]
-    for entry, row in zip(entries, rows, strict=True):
-        texts = ["\n".join(entry.files), " ".join(entry.notes)]
-        values = [entry.name, *texts, *(row[c].value if c in row else "" for c in columns)]
-        name, *rest = (spreadsheet.verbatim(v) if isinstance(v, str) else v for v in values)
-        table.append([name, f"{entry.time:%Y-%m-%d %H:%M}", *rest])
-    return spreadsheet.encoded(table, digits=5)
+        for title, value in (chosen | run["results"]).items():
+            column = run["lesson"], "run", run["step"], title
+            yield _Cell(column, (run["number"], _RUNS), f"{_where(run)}: {title}", value)
+
+
+def _exercises(work: Work) -> Iterator[_Cell]:
+    latest = {(entry["lesson"], entry["exercise"]): entry for entry in work.all("exercise")}
+    passed: Counter[str] = Counter()
+    for (notebook, name), entry in latest.items():
+        passed[notebook] += entry["passed"]
+        verdict = "passed" if entry["passed"] else "not passed"
+        parts = {name: f"{verdict}: {entry['message']}".removesuffix(": ")}
+        for title, text in (parts | {f"{name}, source": entry["source"]}).items():
+            yield _Cell((notebook, "exercise", title), (1, _ANSWERS), f"{notebook}: {title}", text)
+    for notebook, count in passed.items():
+        yield _total(notebook, "exercises passed", count)
+
+
+def _notes(work: Work, library: Library) -> Iterator[str]:
+    for lesson in dict.fromkeys(entry["lesson"] for entry in work.all("erased")):
+        yield f"Erased {lesson} and began again."
+    for lesson in _lessons(work):
+        if lesson in library.faults:
+            yield f"The file of {lesson} has a mistake, so its earlier versions give the marks."
+
+
+def _numbered(headings: Iterable[str]) -> Iterator[str]:
+    """Tell equal headings apart, as those of two questions with one wording are."""
+    seen: Counter[str] = Counter()
+    for heading in headings:
+        seen[heading] += 1
+        yield f"{heading} ({seen[heading]})" if seen[heading] > 1 else heading
+
+
+class Gradebook:
+    def __init__(self, submissions: Iterable[Submission], library: Library, root: Path) -> None:
+        """`root` is the teacher's store, whose ledgers mark the answers to earlier wordings."""
+        self.students = students(submissions)
+        works = [student.work for student in self.students]
+        self.key = AnswerKey(root, library.lessons.values(), works)
+        for student in self.students:
+            student.notes += _notes(student.work, library)
+
+    def _row(self, work: Work) -> dict[tuple[str, ...], _Cell]:
+        totals = _totals(work, self.key.scores(work))
+        cells = (*totals, *_answers(work), *_runs(work), *_exercises(work))
+        return {cell.column: cell for cell in cells}
+
+    def csv(self) -> bytes:
+        rows = [self._row(student.work) for student in self.students]
+        cell_of = {column: cell for row in rows for column, cell in row.items()}
+        columns = sorted(cell_of, key=lambda column: (order(column[0]), cell_of[column].place))
+        headings = _numbered(cell_of[column].heading for column in columns)
+        table: list[list[object]] = [["student", "time", "files", "notes", *headings]]
+        for student, row in zip(self.students, rows, strict=True):
+            texts = ["\n".join(student.files), " ".join(student.notes)]
+            values = [student.name, *texts, *(row[c].value if c in row else "" for c in columns)]
+            name, *rest = (spreadsheet.verbatim(v) if isinstance(v, str) else v for v in values)
+            table.append([name, f"{student.time:%Y-%m-%d %H:%M}", *rest])
+        return spreadsheet.encoded(table, digits=5)

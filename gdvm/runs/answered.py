@@ -1,4 +1,4 @@
-"""The runs that answers to the lessons refer to. A hand-in replays them, so they must stay."""
+"""The runs that answers to the lessons refer to. A hand-in links to them, so they must stay."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -6,32 +6,38 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from gdvm.runs.store import Store, is_id
-from gdvm.storage import files, migrations
+from gdvm.storage import answer_migrations, files
 from gdvm.storage.reader import DamagedError, Format
 
+_MOST_RUNS = 20  # Of one step. A log never forgets a run, so the older ones may be evicted.
 
-class _Attempt(TypedDict):
+
+class _Entry(TypedDict):
+    """The part of an entry that names or erases runs. lessons/entries.py declares all of it."""
+
+    id: str
+    lesson: NotRequired[str]
+    step: NotRequired[str]
     run: NotRequired[str]
+    entries: NotRequired[list[str]]
 
 
-class _LessonWork(TypedDict):
-    trials: NotRequired[dict[str, list[_Attempt]]]
+class _Log(TypedDict):
+    entries: list[_Entry]
 
 
-class _Worksheet(TypedDict):
-    """The part of a worksheet's file that names runs. lessons/worksheet.py reads all of it."""
-
-    lessons: dict[str, _LessonWork]
-
-
-FORMAT = Format(_Worksheet, version=2, migrate=migrations.worksheet)
+FORMAT = Format(_Log, version=3, migrate=answer_migrations.worksheet)
 
 
 @lru_cache(4096)
 def _run_ids(path: Path, _stamp: tuple[int, ...]) -> frozenset[str]:
-    lessons = FORMAT.read(path)["lessons"].values()
-    steps = (attempts for work in lessons for attempts in work.get("trials", {}).values())
-    return frozenset(attempt.get("run", "") for attempts in steps for attempt in attempts)
+    entries = FORMAT.read(path)["entries"]
+    erased = {name for entry in entries for name in entry.get("entries", [])}
+    by_step: dict[object, dict[str, None]] = {}
+    for entry in reversed(entries):
+        if "run" in entry and entry["id"] not in erased:
+            by_step.setdefault((entry.get("lesson"), entry.get("step")), {})[entry["run"]] = None
+    return frozenset(run for runs in by_step.values() for run in [*runs][:_MOST_RUNS])
 
 
 def run_ids(store: Store) -> set[str]:

@@ -1,46 +1,34 @@
-"""Each person's worksheet, the class's gradebook, and the address that saves what is typed."""
+"""Each person's worksheet, the lessons with their lasting keys, and the class's gradebook."""
 
 import threading
 from functools import cache
 from pathlib import Path
-from typing import TypedDict
-
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
 
 from gdvm.classroom.pages import OPENED_BY_LESSONS
 from gdvm.classroom.room import STUDENT
-from gdvm.errors import InputError
-from gdvm.lessons import library, record
-from gdvm.lessons.gradebook import Entry, csv, students
-from gdvm.lessons.lesson import LinkButton, Question
+from gdvm.lessons import library
+from gdvm.lessons.gradebook import Gradebook
+from gdvm.lessons.identity import Ledger
+from gdvm.lessons.lesson import LinkButton
 from gdvm.lessons.library import Library
-from gdvm.lessons.rewording import Wordings
+from gdvm.lessons.students import Submission
 from gdvm.lessons.worksheet import Worksheet
 from gdvm.server import services
 from gdvm.server.access import Visitor
-from gdvm.storage.shapes import convert
 
-_opening = threading.Lock()  # `cache` alone may give two threads an object each.
+_opening = threading.RLock()  # `cache` alone may give two threads an object each.
 _TROUBLE = "This student’s stored answers could not be read or saved, so some may be missing."
 
 
-class _Typed(TypedDict):
-    lesson: str
-    question: str
-    text: str
+@cache
+def _ledger(root: Path) -> Ledger:
+    return Ledger(root)
 
 
 @cache
 def _worksheet(root: Path, person: str) -> Worksheet:
-    return Worksheet(root, person)
-
-
-@cache
-def _wordings(root: Path) -> Wordings:
-    return Wordings(root)
+    lessons()  # The first release kept no ledger, so its answers need the words of today's files.
+    return Worksheet(root, person, _ledger(root))
 
 
 def of(visitor: Visitor) -> Worksheet:
@@ -56,10 +44,10 @@ def of_students() -> list[Worksheet]:
 def lessons() -> Library:
     """The lessons as their files are now, with the keys under which students' work is stored."""
     with _opening:
-        wordings = _wordings(services.current().store.root)
+        ledger = _ledger(services.current().store.root)
     loaded = library.load()
     return loaded._replace(
-        lessons={name: wordings.keyed(lesson) for name, lesson in loaded.lessons.items()}
+        lessons={name: ledger.keyed(lesson) for name, lesson in loaded.lessons.items()}
     )
 
 
@@ -73,42 +61,19 @@ def may_open(visitor: Visitor, page: str) -> bool:
         link.page == page
         for lesson in lessons().lessons.values()
         for step in lesson.steps
-        if step.key in of(visitor).reached.get(lesson.name, [])
+        if step.key in of(visitor).work.steps("reached", lesson.name)
         for link in step.all(LinkButton)
     )
 
 
 def gradebook() -> bytes:
     """A CSV of every student who has given a name or an answer. Offer it only to the teacher."""
-    known, entries = list(lessons().lessons.values()), []
-    for sheet in of_students():
-        work = record.of(sheet, known)
-        work["time"] = sheet.changed.isoformat()
-        if work["name"] or work["lessons"] or sheet.problem:
-            entries.append(Entry(work, notes=[_TROUBLE] if sheet.problem else []))
-    return csv(students(entries), known)
-
-
-def _save(visitor: Visitor, typed: _Typed) -> str:
-    """Save a typed answer. Return what is wrong with the person's stored answers, if anything."""
-    lesson, sheet = lessons().lessons.get(typed["lesson"]), of(visitor)
-    asked = [question for step in lesson.steps for question in step.all(Question)] if lesson else []
-    if typed["question"] not in (question.key for question in asked if not question.options):
-        raise InputError("The lesson does not have this question now. Keep a copy of your answer.")
-    sheet.answer(typed["lesson"], typed["question"], typed["text"])
-    return sheet.problem
-
-
-async def _answer(request: Request) -> Response:
-    visitor = Visitor.of(request.cookies)
-    try:
-        typed: _Typed = convert(await request.json(), _Typed)
-    except (ValueError, RecursionError):
-        raise InputError("The request needs a lesson, a question and a text, in JSON.") from None
-    # Half an emoji, as a field's limit may leave, could not be written into a handed-in file.
-    typed["text"] = typed["text"].encode(errors="replace").decode()
-    return JSONResponse({"problem": await run_in_threadpool(_save, visitor, typed)})
-
-
-# Another site's page cannot PUT here unasked.
-ROUTE = Route("/answers", _answer, methods=["PUT"])
+    submissions = [
+        Submission(
+            {"time": sheet.changed, "entries": sheet.entries},
+            notes=[_TROUBLE] if sheet.problem else [],
+        )
+        for sheet in of_students()
+        if sheet.name or sheet.work.answers or sheet.work.all("run") or sheet.problem
+    ]
+    return Gradebook(submissions, lessons(), services.current().store.root).csv()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gdvm.classroom.pages import TITLES
 from gdvm.classroom.room import Room
-from gdvm.classroom.votes import Topic
+from gdvm.lessons.students import tidy
 from gdvm.plots import theme
 from gdvm.server import gate, services, votes, worksheets
 from gdvm.server.downloads import Download
@@ -72,6 +72,7 @@ def controls(room: Room, form: Form[Link]) -> None:
             st.write("A row for each student, with their predictions, written answers and results.")
             download = Download("Download the gradebook", "gradebook.csv", worksheets.gradebook)
             download_buttons.show("gradebook", download, primary=True)
+            _look_up_return_code(room)
         with st.popover("Students’ pages"):
             _choose_pages(room)
         if form["show"] == "wall" and (wall := services.current().wall):
@@ -85,6 +86,22 @@ def controls(room: Room, form: Form[Link]) -> None:
                 with shell.reported():
                     room.renew()
                     st.rerun()
+
+
+@st.fragment
+def _look_up_return_code(room: Room) -> None:
+    name = st.text_input(
+        "Find a student’s return code",
+        placeholder="Their name or number",
+        help="With it, they get back to their work on another device or at a new address.",
+    )
+    if typed := tidy(name).casefold():
+        sheets = [s for s in worksheets.of_students() if typed in tidy(s.name).casefold()]
+        lines = [
+            f"{room.return_code(sheet.person)}  {sheet.name}, answers: {len(sheet.work.answers)}"
+            for sheet in sheets
+        ]
+        st.text("\n".join(lines) or "No student has that name.")
 
 
 def _choose_pages(room: Room) -> None:
@@ -138,6 +155,6 @@ def vote(form: Form[Link]) -> None:
             key = f"classroom-question-{lesson.key}"
             synced = widget_sync.of(key, number, partial(show_question, lesson.name))
             st.selectbox("Question", predictions, number - 1, title, **menu, **synced)
-            teachers_votes.buttons(Topic(lesson.name, predictions[number][1].key), "classroom-vote")
+            teachers_votes.buttons(lesson, predictions[number][1], "classroom-vote")
     question = predictions[number][1] if predictions else None
     teachers_votes.bars(lesson, question, "classroom-bars", whole_page=True)

@@ -1,11 +1,11 @@
-"""The teacher's side of a vote, on the Classroom page and within a lesson."""
+"""The teacher's side of a vote on the Classroom page."""
 
 from typing import Literal
 
 import streamlit as st
 
-from gdvm.classroom.votes import Topic
 from gdvm.lessons.lesson import Lesson, Question
+from gdvm.lessons.work import Topic
 from gdvm.server import votes
 from gdvm.ui import shell
 
@@ -21,30 +21,20 @@ def bars(lesson: Lesson, question: Question | None, key: str, *, whole_page: boo
     shell.mount("pages/votes", data, key)
 
 
-def buttons(topic: Topic, key: str) -> None:
-    class_votes = votes.current()
+def buttons(lesson: Lesson, question: Question, key: str) -> None:
+    def act(action: str) -> None:
+        with shell.reported():
+            votes.act(action, lesson, question)
 
-    def reveal() -> None:
-        class_votes.reveal(topic, votes.voters())
+    def button(label: str, action: str, kind: Literal["primary", "secondary"]) -> None:
+        st.button(label, f"{key}-{action}", on_click=act, args=(action,), type=kind)
 
-    if topic in class_votes.revealed:
-        st.button(
-            "Hide the answer", f"{key}-hide", on_click=class_votes.revealed.discard, args=(topic,)
-        )
-        return
-    if is_open := class_votes.open == topic:
-        st.button("End the vote", f"{key}-end", on_click=class_votes.end)
+    topic = Topic(lesson.name, question.key)
+    if topic in votes.current().revealed:
+        button("Hide the answer", "hide", "secondary")
+    elif votes.current().is_open(topic):
+        button("End the vote", "end", "secondary")
+        button("Reveal the answer", "reveal", "primary")
     else:
-        st.button("Start the vote", f"{key}-start", on_click=class_votes.start, args=(topic,))
-    kind: Literal["primary", "secondary"] = "primary" if is_open else "secondary"
-    st.button("Reveal the answer", f"{key}-reveal", on_click=reveal, type=kind)
-
-
-def in_lesson(lesson: Lesson, question: Question, key: str) -> None:
-    class_votes, topic = votes.current(), Topic(lesson.name, question.key)
-    with st.container(key=f"box-{key}-vote"):
-        with st.container():
-            if class_votes.open == topic or topic in class_votes.revealed:
-                bars(lesson, question, f"{key}-bars", whole_page=False)
-        with st.container(horizontal=True):
-            buttons(topic, key)
+        button("Start the vote", "start", "secondary")
+        button("Reveal the answer", "reveal", "secondary")
