@@ -4,20 +4,22 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from gdvm import paths
 from gdvm.data import charset
 from gdvm.errors import InputError
-from gdvm.lessons import markup, record
-from gdvm.lessons.gradebook import NO_NAME, Entry, tidy
+from gdvm.lessons import identity, markup, record
+from gdvm.lessons.first_keys import FirstKeys
+from gdvm.lessons.identity import Ledger
 from gdvm.lessons.inbox import ASK, Inbox
-from gdvm.lessons.lesson import Lesson, Question
-from gdvm.lessons.record import LessonRecord, QuestionRecord, Record
-from gdvm.lessons.worksheet import LessonWork
-from gdvm.storage.files import name_for
+from gdvm.lessons.lesson import Lesson
+from gdvm.lessons.students import NO_NAME, Submission, tidy
+from gdvm.storage.files import Record, name_for
 
 _NO_RECORD = (
     "An earlier GDVM Lab made this file, so only its answers are read. For the results too, ask "
@@ -64,64 +66,57 @@ class _Page(HTMLParser):
         return [tidy(part.text) for part in self.parts if part.kind == kind]
 
 
-def _letters(html: str) -> str:
-    """The text of some HTML without its tags and white space, for comparing questions."""
-    return "".join("".join(_Page(f"<h1>{html}</h1>").texts("h1")).split())
+@cache
+def _letters(markdown: str) -> str:
+    """A question as a page shows it, without tags and white space."""
+    return "".join("".join(_Page(f"<h1>{markup.html(markdown)}</h1>").texts("h1")).split())
 
 
-def _match_to_lesson(handed_in: LessonRecord, lessons: Sequence[Lesson]) -> None:
-    """Fill in the lesson's name and its questions' Markdown, which a page alone lacks."""
-    lesson = next((lesson for lesson in lessons if lesson.heading == handed_in["title"]), None)
-    if not lesson:
-        return
-    handed_in["name"] = lesson.name
-    by_letters = {
-        _letters(markup.html(q.markdown)): q for s in lesson.steps for q in s.all(Question)
-    }
-    for step in handed_in["steps"]:
-        for question in step["questions"]:
+def _match_to_lesson(handed_in: Record, lessons: Sequence[Lesson], ledger: Ledger) -> None:
+    """Fill in the lesson's name and its questions' keys and Markdown, which a page alone lacks."""
+    asked = [(step, question) for step in handed_in["steps"] for question in step["questions"]]
+    by_heading = [lesson.name for lesson in lessons if lesson.heading == handed_in["name"]]
+    for name in by_heading or [*identity.released(), *ledger.histories]:
+        keys = FirstKeys(ledger, name)
+        by_letters = {_letters(known.words): known for known in keys.questions.values()}
+        for step, question in asked:
             if known := by_letters.get("".join(question["text"].split())):
-                question["text"] = known.markdown
+                handed_in["name"], step["number"] = name, keys.asked(known)["number"]
+                question |= {"key": known.key, "text": known.words}
                 if question["answer"] in known.options:
                     question["options"] = list(known.options)
-    # The page leaves out the steps that ask nothing, and the columns count them.
-    for number, known_step in enumerate(lesson.steps):
-        if not (known_step.experiment or known_step.all(Question)):
-            handed_in["steps"].insert(number, record.of_step(known_step, LessonWork()))
+        if handed_in["name"] == name:
+            return
 
 
-def _from_page(page: _Page, time: str, lessons: Sequence[Lesson]) -> Record:
-    """Build a record from the page's text, for a handed-in file that carries none."""
-    lesson_records: list[LessonRecord] = []
-    question: QuestionRecord | None = None
+def _from_page(page: _Page, time: str, lessons: Sequence[Lesson], ledger: Ledger) -> Record:
+    """Build a record of format 1 from the page's text, for a handed-in file that carries none."""
+    lesson_records: list[Record] = []
+    question: Record | None = None
     for kind, text in page.parts:
         if kind == "h2":
-            lesson_records.append(
-                {"name": tidy(text), "title": tidy(text), "seed": None, "steps": []}
-            )
+            lesson_records.append({"name": tidy(text), "seed": None, "steps": []})
         elif kind == "h3" and lesson_records:
             steps, question = lesson_records[-1]["steps"], None
-            steps.append({"title": tidy(text), "questions": [], "controls": [], "run": None})
+            steps.append({"title": tidy(text), "questions": [], "run": None})
         elif kind == "question" and lesson_records and lesson_records[-1]["steps"]:
-            question = {"text": tidy(text), "options": [], "answer": "", "right": ""}
-            lesson_records[-1]["steps"][-1]["questions"].append(question)
+            step = lesson_records[-1]["steps"][-1]
+            key = name_for(step["title"], len(step["questions"]))
+            question = {"key": key, "text": tidy(text), "options": [], "answer": "", "right": ""}
+            step["questions"].append(question)
         elif kind == "blockquote" and question:
             question["answer"] = text
         elif kind == "note" and question and tidy(text).startswith("Expected: "):
             question["right"], question["answer"] = tidy(text)[10:], tidy(question["answer"])
             question["options"] = [question["right"], question["answer"]]
     for lesson in lesson_records:
-        _match_to_lesson(lesson, lessons)
+        _match_to_lesson(lesson, lessons, ledger)
     name = page.texts("h1")[0]
-    return {
-        "name": name,
-        "worksheet": name_for(name, lesson_records),
-        "time": time,
-        "lessons": lesson_records,
-    }
+    about = {"format": 1, "name": name, "worksheet": name_for(name, lesson_records), "time": time}
+    return about | {"lessons": lesson_records}
 
 
-def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
+def _submission(name: str, raw: bytes, lessons: Sequence[Lesson], ledger: Ledger) -> Submission:
     text = charset.opened(raw, "It", None, lambda _: None).read()
     try:
         page = _Page(text)
@@ -129,31 +124,34 @@ def _entry(name: str, raw: bytes, lessons: Sequence[Lesson]) -> Entry:
         page = _Page("")
     names = page.texts("h1")
     if page.record:
-        entry = Entry(record.FORMAT.parse(unquote(page.record), "Its record"), [name])
-        if names and names[0] not in (entry.name, NO_NAME):
-            entry.notes.append(f"The page of {name} has been renamed to {names[0]}.")
-        elif not set(entry.written) <= set(page.texts("blockquote")):
-            entry.notes.append(_EDITED)
-        return entry
+        submission = Submission(record.FORMAT.parse(unquote(page.record), "Its record"), [name])
+        if names and names[0] not in (submission.name, NO_NAME):
+            submission.notes.append(f"The page of {name} has been renamed to {names[0]}.")
+        elif not set(submission.written) <= set(page.texts("blockquote")):
+            submission.notes.append(_EDITED)
+        return submission
     is_hand_in = any(title.endswith(": GDVM Lab") for title in page.texts("title"))
     if is_hand_in and not page.is_whole:
         raise InputError("It is cut short. Ask the student to send it again.")
     for dated in filter(None, map(_DATED.fullmatch, page.texts("note") if names else [])):
         with suppress(ValueError, OverflowError):
             time = datetime.fromisoformat(dated[1]).astimezone().isoformat()
-            return Entry(_from_page(page, time, lessons), [name], [_NO_RECORD])
+            rebuilt = record.FORMAT.validate(_from_page(page, time, lessons, ledger), "It")
+            return Submission(rebuilt, [name], [_NO_RECORD])
     raise InputError(f"It is not a hand-in. {ASK}")
 
 
-def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Entry], Inbox]:
+def read(source: Path, lessons: Sequence[Lesson]) -> tuple[list[Submission], Inbox]:
     """The hand-ins in a folder, an archive or one file, and the account of all other files.
 
     The teacher's `lessons` put the answers of older files into the same columns as the rest.
     """
-    inbox, entries = Inbox(), []
+    inbox, submissions, ledger = Inbox(), [], Ledger(paths.home(), saves=False)
+    for lesson in lessons:
+        ledger.keyed(lesson)
     for path, page in inbox.pages(source):
         try:
-            entries.append(_entry(str(path), page, lessons))
+            submissions.append(_submission(str(path), page, lessons, ledger))
         except InputError as error:
             inbox.skip(path, str(error))
-    return entries, inbox
+    return submissions, inbox

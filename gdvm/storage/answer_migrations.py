@@ -74,7 +74,7 @@ def hand_in(record: Record, version: int) -> Record:
 
 def _of_handed_in(lesson: Record) -> Iterator[Record]:
     for number, step in enumerate(lesson["steps"], 1):
-        where = {"step": step["title"], "number": number}
+        where = {"step": step["title"], "number": step.get("number", number)}
         for question in step["questions"]:
             if not question["answer"]:
                 continue

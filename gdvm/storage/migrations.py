@@ -53,23 +53,6 @@ def own_data(record: Record, version: int) -> Record:
     return {"grouping": []} | record | {"first_splits": version == 1}
 
 
-def worksheet(record: Record, version: int) -> Record:
-    """Format 1 may lack the id, the class, the steps reached, and where the controls were left."""
-    if version > 1:
-        return record
-    lessons = {name: _with_controls(work) for name, work in record["lessons"].items()}
-    return {"id": "", "cohort": "", "reached": {}} | record | {"lessons": lessons}
-
-
-def _with_controls(work: Record) -> Record:
-    """A step whose controls were not stored resumes at the settings of its last attempt."""
-    trials = work.get("trials", {})
-    last_settings = {
-        step: attempts[-1]["settings"] for step, attempts in trials.items() if attempts
-    }
-    return work | {"controls": last_settings | work.get("controls", {})}
-
-
 def lesson_settings(settings: Mapping[str, Any]) -> Record:
     """Name what a lesson of format 1 meant by leaving β or the schedule out of these settings.
 
