@@ -5,18 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdvm.analysis.pca import principal_plane
 from gdvm.analysis.projection import METHODS, Settings
 from gdvm.analysis.separation import Floats, Labels, coincide, silhouette
 from gdvm.errors import InputError
 from gdvm.lessons import figures
 from gdvm.lessons.quantities import UNSET
+from gdvm.lessons.stills import POINTS, flattened
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.projections import Projection, ProjectionClient
 from gdvm.runs.store import Store
 from gdvm.views.points import of as points_of
 
-POINTS = 500
 _NEIGHBOURS = 10
 
 
@@ -70,12 +69,9 @@ class ProjectedSpace(NamedTuple):
         return values
 
     def html(self) -> str:
-        name, width = self.arm.name, self.latent.shape[1]
-        pictures: dict[str, Floats | str] = {}
-        if width > 2:
-            pictures[f"PCA of {name}’s μ"] = self.latent @ principal_plane(self.latent).axes
-        else:
-            pictures[f"The truth: {name}’s μ itself"] = self.latent @ np.eye(width, 2)
+        name, is_wide = self.arm.name, self.latent.shape[1] > 2
+        truth = f"PCA of {name}’s μ" if is_wide else f"The truth: {name}’s μ itself"
+        pictures: dict[str, Floats | str] = {truth: flattened(self.latent)}
         for kind, (picture, _, message) in self.projections.items():
             caption = f"{METHODS[kind]} of the same points"
             if picture:

@@ -1,6 +1,7 @@
 """A lesson's Markdown and LaTeX as HTML, and the frame of a handed-in file."""
 
 import re
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -10,7 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from gdvm.lessons import figures
 
-_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 # As an identifier, log would run into its argument. The converter does not know \arg.
 _OPERATORS = re.compile(r"<mi>\\?(log|ln|exp|arg)</mi>")
 _STYLE = """
@@ -38,11 +39,13 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
 _PARSER = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml)
 
 
+@lru_cache(2048)
 def html(markdown: str) -> str:
     """Render paragraphs, with formulas in MathML. HTML in the source is shown as text."""
     return str(_PARSER.render(markdown))
 
 
+@lru_cache(1024)
 def inline(markdown: str) -> str:
     """Render a few words, such as an option, without a paragraph around them."""
     return str(_PARSER.renderInline(markdown))

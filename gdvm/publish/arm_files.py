@@ -4,8 +4,11 @@ Comparisons share these files, so moving β fetches only one arm.
 """
 
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
+import numpy as np
+
+from gdvm.analysis.separation import Floats
 from gdvm.publish.folder import DATA, writing
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.store import Store
@@ -24,6 +27,7 @@ _ONLY_FOR_TESTING_INPUTS = ("confidence", "sigma")
 
 class _Frame(TypedDict):
     metrics: Metrics
+    xy: Any
 
 
 class _Status(TypedDict):
@@ -56,6 +60,13 @@ def read(path: Path) -> ArmScores | None:
     if not (content := _FORMAT.find(path)):
         return None
     return ArmScores([frame["metrics"] for frame in content["frames"]], content["status"]["test"])
+
+
+def last_points(path: Path) -> Floats:
+    """Where the last frame of an arm that did not diverge has its points, in the plane."""
+    moves = (frame["xy"] for frame in _FORMAT.read(path)["frames"])
+    total: Floats = np.sum([move["unit"] * np.array(move["steps"]) for move in moves], axis=0)
+    return total.reshape(-1, 2)
 
 
 def write(store: Store, arm: Arm, path: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gdvm.data import own
+from gdvm.lessons import stills
 from gdvm.publish import arm_files
 from gdvm.publish.folder import SiteFolder
 from gdvm.runs.arm import Run
@@ -46,7 +47,7 @@ class ComparisonFiles:
         self._arms = {arm.recipe: arm for run in self._runs.values() for arm in run.arms}
         self._scores: dict[Path, arm_files.ArmScores | None] = {}
         self._sheets: dict[str, str | None] = {}
-        self._published = cache(self._write)
+        self._published, self._last_points = cache(self._write), cache(arm_files.last_points)
 
     def _path(self, recipe: Recipe) -> Path:
         return self._folder.path(arm_files.name(self._arms[recipe], self._folder.rounding))
@@ -67,6 +68,12 @@ class ComparisonFiles:
 
     def publish(self, comparison: Comparison) -> Published:
         return self._published(comparison.resolved())
+
+    def still(self, comparison: Comparison) -> str:
+        """A picture of a published comparison's last frame."""
+        run = self._runs[comparison.resolved()]
+        paths = (self._path(arm.recipe) for arm in run.arms)
+        return stills.of_run(run, list(map(self._last_points, paths)))
 
     def _write(self, comparison: Comparison) -> Published:
         run = self._runs[comparison]

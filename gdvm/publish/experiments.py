@@ -1,25 +1,25 @@
 """A lesson's experiments, worked out for every setting that the site has."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from gdvm.lessons import arms, clouds, figures, markup, quantities, record
+from gdvm.lessons import clouds, figures, outcomes, quantities
+from gdvm.lessons.attempts import Attempt
 from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.lessons.grid import Choice
-from gdvm.lessons.lesson import Experiment, Result
+from gdvm.lessons.lesson import Experiment, Lesson, Step
 from gdvm.lessons.quantities import LAB, PROJECTION, Settings
-from gdvm.lessons.worksheet import Attempt
 from gdvm.publish import controls
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
-from gdvm.spec.link import Values
+from gdvm.spec.setting import spell
 from gdvm.storage.files import name_for
 from gdvm.training.recipe import Recipe
 from gdvm.views import wire
+from gdvm.views.lab_link import VIEW_ONLY
 
-_MOST_FOR_SUBSETS = 7
-"""With up to this many choices, a result is worked out for every subset that a student may try."""
 _ARRANGEMENTS: dict[str, clouds.Clouds] = {
     "As they began": clouds.START,
     "Narrow": [[-0.35, 0.6, 0.1, 0.1], [0.3, -0.5, 0.1, 0.1]],
@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
     file: str
     attempt: Attempt | None
     """The run's values, or None if it diverged."""
+    picture: str = ""
+    """The file of its still picture, for a hand-in."""
 
 
 class ProjectionRequest(NamedTuple):
@@ -72,99 +74,66 @@ def of_projections(
     for settings, request in projection_requests(experiment, start):
         if space := projections.get(request):
             attempt = Attempt(settings, quantities.of_settings(settings) | space.values())
-            yield Outcome(settings, folder.add_json("maps", {"html": space.html()}), attempt)
+            file = folder.add_json("maps", {"html": space.html()})
+            yield Outcome(settings, file, attempt, file)
         else:
             yield Outcome(settings, folder.add_json("maps", {"html": ""}), None)
 
 
-def of_run(experiment: Experiment, choice: Choice, comparisons: ComparisonFiles) -> Outcome:
-    file, history = comparisons.publish(choice.comparison)
-    listed = {"arms"} & experiment.settings.keys()
-    settings = {name: choice.values[name] for name in (*LAB, *listed)}
-    if history.metrics.keys() != history.tests.keys():
-        return Outcome(settings, file, None)
-    places = arms.places(arms.shown(experiment.arms, settings), choice.comparison)
-    values = quantities.of_settings(settings) | quantities.of_history(history, places)
-    return Outcome(settings, file, Attempt(settings, values))
+def of_run(step: Step, choice: Choice, comparisons: ComparisonFiles, folder: SiteFolder) -> Outcome:
+    published = comparisons.publish(choice.comparison)
+    attempt = outcomes.of_run(step, choice.values, choice.comparison, published.history)
+    if attempt is None:
+        return Outcome(dict(choice.values), published.file, None)
+    picture = folder.add_json("still", {"html": comparisons.still(choice.comparison)})
+    return Outcome(attempt.settings, published.file, attempt, picture)
 
 
-def _choice(experiment: Experiment, outcome: Outcome, all_runs: Sequence[Attempt]) -> wire.Json:
-    choice: wire.Json = {
-        "key": name_for(outcome.settings),
-        "place": controls.place(experiment.controls, outcome.settings),
-        "file": outcome.file,
-    }
-    if not (attempt := outcome.attempt):
-        return choice
-    phrases = [
-        f"{quantities.TITLES[name]} {quantities.spell(name, value)}"
-        for name, value in attempt.settings.items()
-    ]
-    return choice | {
-        "settings": ", ".join(phrases),
-        "record": record.run(experiment, attempt),
-        "table": figures.table(experiment, [attempt]),
-        "plot": figures.plot(experiment, [attempt], all_runs),
-    }
+def _choice(lesson: Lesson, step: Step, outcome: Outcome, all_runs: Sequence[Attempt]) -> wire.Json:
+    """A choice has its sentences twice: as the only run tried, and as one of all the step's runs.
 
-
-def block(experiment: Experiment, outcomes: Sequence[Outcome]) -> wire.Json:
-    """The block of a `try` or `maps` step. The browser joins the tables of what has been tried."""
-    attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
-    declared = {name: (LAB | PROJECTION)[name] for name in experiment.controls}
-    view = {
-        name: experiment.settings.get(name, "") for name in ("view", "classes", "measure", "curves")
-    }
-    return {
-        "kind": experiment.kind,
-        "controls": controls.describe(
-            declared,
-            [outcome.settings for outcome in outcomes],
-            keep_weight=experiment.settings.get("keep_weight", True),
-        ),
-        "choices": [_choice(experiment, outcome, attempts) for outcome in outcomes],
-        "view": view,
-        "needsApp": view["view"] == "umap" or any(map(experiment.settings.get, _IN_THE_APP_ONLY)),
-    }
-
-
-def clouds_block() -> wire.Json:
-    """The block of a `clouds` step. Only a few arrangements have their sentences worked out."""
-    titles = {name: quantities.OF_CLOUDS[f"clouds.{name}"] for name in ("error", "kl")}
-    return {"kind": "clouds", "arrangements": list(_ARRANGEMENTS.items()), "titles": titles}
-
-
-def clouds_values() -> list[Values | None]:
-    return [clouds.measure(arrangement) for arrangement in _ARRANGEMENTS.values()]
-
-
-def _explanations(result: Result, runs: Sequence[Values | None], k: int) -> list[str]:
-    """The texts for choice k: one for each subset of tried choices, or else one for all."""
-    if not (run := runs[k]):
-        return [""]
-    if len(runs) > _MOST_FOR_SUBSETS:
-        return [result.explain(run, [other for other in runs if other])]
-    texts = []
-    for subset in range(2 ** len(runs)):
-        tried = [other for j, other in enumerate(runs) if other and (j == k or subset >> j & 1)]
-        texts.append(result.explain(run, tried))
-    return texts
-
-
-def result_block(result: Result, runs: Sequence[Values | None]) -> wire.Json:
-    """The block of a `result`. `textIndices[k]` says which of `texts` to show with choice k.
-
-    It has one index, or one for each subset of tried choices, in which bit j stands for choice j.
-    If there are too many choices for that, a mean or a count over runs covers them all, and
-    `coversAll[k]` has the page say so.
+    Sentences for each set of runs that a student may try would be too many.
     """
-    index_of: dict[str, int] = {}
-    text_indices, covers_all = [], []
-    for k, run in enumerate(runs):
-        texts = _explanations(result, runs, k)
-        is_for_all = bool(run and texts[0] and len(runs) > _MOST_FOR_SUBSETS)
-        covers_all.append(bool(run and is_for_all and texts[0] != result.explain(run, [run])))
-        indices = [index_of.setdefault(text, len(index_of)) for text in texts]
-        text_indices.append(indices if len(set(indices)) > 1 else indices[:1])
-    html = [markup.html(text) for text in index_of]
-    return {"kind": "result", "texts": html, "textIndices": text_indices, "coversAll": covers_all}
+    assert step.experiment
+    place = controls.place(step.experiment.controls, outcome.settings)
+    if outcome.attempt is None:
+        return {"place": place, "file": outcome.file}
+    attempt = replace(outcome.attempt, run=name_for(outcome.settings), is_recording=True)
+    return {
+        "place": place,
+        "file": outcome.file,
+        "picture": outcome.picture,
+        "run": outcomes.logged(lesson, step, attempt),
+        "caption": outcomes.caption(attempt),
+        "table": figures.table(step.experiment, [attempt]),
+        "plot": figures.plot(step.experiment, [attempt], all_runs),
+        "alone": outcomes.results(step, attempt.values, [attempt.values]),
+        "amongAll": outcomes.results(step, attempt.values, [run.values for run in all_runs]),
+    }
+
+
+def recordings(lesson: Lesson, step: Step, shown: Sequence[Outcome]) -> wire.Json:
+    """What a `try` or `maps` step can show. The browser joins the tables of what has been tried."""
+    assert step.experiment
+    settings = step.experiment.settings
+    attempts = [outcome.attempt for outcome in shown if outcome.attempt]
+    return {
+        "controls": controls.describe(
+            {name: (LAB | PROJECTION)[name] for name in step.experiment.controls},
+            [outcome.settings for outcome in shown],
+            keep_weight=settings.get("keep_weight", True),
+        ),
+        "choices": [_choice(lesson, step, outcome, attempts) for outcome in shown],
+        "view": {name: spell(settings[name]) for name in VIEW_ONLY if name in settings},
+        "needsApp": settings.get("view") == "umap" or any(map(settings.get, _IN_THE_APP_ONLY)),
+    }
+
+
+def arrangements(step: Step) -> wire.Json:
+    """What a `clouds` step can explain: only a few arrangements have their sentences worked out."""
+    described = []
+    for name, arrangement in _ARRANGEMENTS.items():
+        values = clouds.measure(arrangement)
+        results = outcomes.results(step, values, [values])
+        described.append({"name": name, "clouds": arrangement, "results": results})
+    return {"arrangements": described}

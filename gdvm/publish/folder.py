@@ -5,6 +5,7 @@ So a browser's cache cannot mix two versions, and a build that stops leaves the 
 
 import hashlib
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,7 @@ _OUR_FILE_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.[a-z.]+|\.[0-9a-f]{12}\.parti
 
 class _Mark(TypedDict):
     rounding: NotRequired[str]
+    id: NotRequired[str]
 
 
 _MARK = Format(_Mark, "Publish into an empty folder.")
@@ -50,13 +52,16 @@ class SiteFolder:
         self._used: set[str] = set()
         self.rounding = ""
         """A name for how the machine that trained the site's arms rounds."""
+        self.id = secrets.token_hex(8)
+        """Students' browsers keep their work under this name, so it stays as long as the mark."""
         self._inspect()
 
     def _inspect(self) -> None:
         """Read the folder's mark, and refuse a folder that holds something else."""
         with writing(root := self.root):
             if (root / MARK).exists():
-                self.rounding = _MARK.read(root / MARK).get("rounding", "")
+                mark = _MARK.read(root / MARK)
+                self.rounding, self.id = mark.get("rounding", ""), mark.get("id", self.id)
             elif root.exists() and any(not path.name.startswith(".") for path in root.iterdir()):
                 raise InputError(
                     f"{root} holds other files, and is not a site that gdvm publish wrote. "
@@ -85,7 +90,7 @@ class SiteFolder:
     def claim(self) -> None:
         """Mark the folder as a site, so that an interrupted build can continue in it."""
         with writing(self.root):
-            files.write_record(self.root / MARK, {"rounding": self.rounding})
+            files.write_record(self.root / MARK, {"rounding": self.rounding, "id": self.id})
 
     def path(self, name: str) -> Path:
         return self._files / name

@@ -7,7 +7,13 @@ from urllib.parse import quote
 from gdvm.paths import ASSETS
 from gdvm.views import script, wire
 
-_STYLES = ("core/views.css", "landscape/landscape.css", "pages/lessons.css", "site/site.css")
+_STYLES = (
+    "core/views.css",
+    "landscape/landscape.css",
+    "pages/lessons.css",
+    "lesson/lesson.css",
+    "site/site.css",
+)
 
 
 def _asset(name: str) -> str:

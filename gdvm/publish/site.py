@@ -6,11 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from gdvm.data import catalogue, own
-from gdvm.lessons import markup
+from gdvm.lessons import description, first_keys, markup
 from gdvm.lessons.grid import Grid
+from gdvm.lessons.identity import Ledger
 from gdvm.lessons.lesson import Figure
-from gdvm.lessons.rewording import Wordings
-from gdvm.lessons.worksheet import LONGEST_ANSWER, LONGEST_NAME
+from gdvm.lessons.library import Library
 from gdvm.plots import thumbnails
 from gdvm.progress import Report
 from gdvm.publish import computing, controls, experiments, lessons, page, tour
@@ -18,7 +18,6 @@ from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
 from gdvm.publish.landscapes import Landscapes
 from gdvm.runs.store import Store
-from gdvm.storage.files import name_for
 from gdvm.views import wire
 from gdvm.views.lab_link import PARAMETERS
 
@@ -42,7 +41,8 @@ class Site:
         """`landscape_runs` names the data sets whose landscapes' cells can be opened."""
         self._folder, self._grid, self._store = SiteFolder(root), grid, store
         # Students' answers outlast a reworded question, as they do in the app.
-        keyed = map(Wordings(store.root / "sites").keyed, grid.lessons)
+        self._ledger = Ledger(store.root / "sites")
+        keyed = map(self._ledger.keyed, grid.lessons)
         self._editions = {lesson.name: list(lessons.editions(grid, lesson)) for lesson in keyed}
         editions = list(chain.from_iterable(self._editions.values()))
         tried = [
@@ -105,8 +105,13 @@ class Site:
         for done, choice in enumerate(self._played, 1):
             comparisons.publish(choice.comparison)
             report("Writing", done, len(self._played))
-        lesson_files = lessons.LessonFiles(grid, folder, comparisons, projections)
+        titles = Library({lesson.name: lesson for lesson in grid.lessons}, {}).titles
+
+        def lesson_file(edition: lessons.Edition) -> str:
+            return lessons.EditionFile(edition, grid, folder, comparisons, projections).publish()
+
         course = {
+            "id": folder.id,
             "title": title,
             "lab": self._lab(comparisons),
             "landscapes": self._landscapes.publish(folder, comparisons),
@@ -115,14 +120,8 @@ class Site:
                 name for name in PARAMETERS if name not in (*_LAB_CONTROLS, *controls.OF_THE_VIEW)
             ],
             "lessons": [
-                {
-                    "name": lesson.name,
-                    "key": name_for(lesson.name),
-                    "number": lesson.number,
-                    "heading": lesson.heading,
-                    "minutes": lesson.minutes,
-                    "files": list(map(lesson_files.publish, self._editions[lesson.name])),
-                }
+                description.listing(lesson, titles[lesson.name])
+                | {"files": list(map(lesson_file, self._editions[lesson.name]))}
                 for lesson in grid.lessons
             ],
             "credits": [
@@ -131,7 +130,7 @@ class Site:
                 if any(name.startswith(start) for name in self.data)
             ],
             "handInHead": markup.hand_in_head(),
-            "longest": {"answer": LONGEST_ANSWER, "name": LONGEST_NAME},
+            "firstKeys": first_keys.for_site(self._ledger),
         }
         return folder.finish(page.html(course))
 

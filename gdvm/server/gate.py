@@ -49,7 +49,7 @@ _COOKIE_CHECK = "joined"
 # The addresses that take work or data, with the pages that use each.
 _USED_BY = {
     "PUT /_stcore/upload_file/": ("data", "runs"),
-    "PUT /api/answers": ("lessons",),
+    **dict.fromkeys(("PUT /api/answers", "GET /api/lessons", "POST /api/lessons"), ("lessons",)),
     **dict.fromkeys(("POST /api/runs", "POST /api/luck", "POST /api/ahead"), ("lab", "lessons")),
 }
 

@@ -45,6 +45,11 @@ def launch(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run 
     return run
 
 
+def open_run(link: LabLink, values: Values, who: Visitor, viewer: str, after: Run | None) -> Run:
+    """The recording of these settings, or else their run on this machine, which then trains."""
+    return link.recording_to_open(values) or launch(link, values, who, viewer, after)
+
+
 def view_data(link: LabLink, values: Values, run: Run) -> wire.Json:
     """What assets/web/live/live.js needs to play the run."""
     settings_apart_from_beta = [

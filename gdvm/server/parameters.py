@@ -13,3 +13,9 @@ def parameter(request: Request, name: str) -> Any:
         return json.loads(request.query_params[name])
     except (KeyError, ValueError, RecursionError):
         raise InputError(f"The request needs a parameter {name!r}, in JSON.") from None
+
+
+def check_json(request: Request) -> None:
+    """Another site's page cannot send this type without asking first, and is then refused."""
+    if request.headers.get("content-type") != "application/json":
+        raise InputError("The request must be of type application/json.")

@@ -19,20 +19,21 @@ from gdvm.plots import thumbnails
 from gdvm.runs.arm import Run
 from gdvm.server import (
     ahead,
+    answers,
     downloads,
     gif_route,
     landscape_route,
     launch,
+    lesson_routes,
     luck,
     poke_routes,
     probe_route,
     scripts,
     services,
     votes,
-    worksheets,
 )
 from gdvm.server.access import Visitor, reason
-from gdvm.server.parameters import parameter
+from gdvm.server.parameters import check_json, parameter
 from gdvm.spec.link import Values
 from gdvm.views import live_projections, points, sweep, wire
 from gdvm.views.lab_link import LabLink
@@ -97,9 +98,7 @@ def _post_route(path: str, carry_out: Callable[[Any, str, Visitor], wire.Json]) 
     """A route that starts work. `carry_out` gets the order, the viewer and the visitor."""
 
     async def answer(request: Request) -> Response:
-        # Another site's page cannot send this type without asking first, and is then refused.
-        if request.headers.get("content-type") != "application/json":
-            raise InputError("The request must be of type application/json.")
+        check_json(request)
         order, who = parameter(request, "order"), Visitor.of(request.cookies)
         return _uncached_json(await run_in_threadpool(carry_out, order, _viewer(request), who))
 
@@ -134,11 +133,11 @@ def _projections(request: Request) -> Response:
         except InputError:
             client.request(viewer, [], settings)
             raise
-    answers = []
+    replies = []
     for picture, progress, message in projections:
         packed = picture and picture._asdict() | {"xy": wire.floats(picture.xy)}
-        answers.append({"picture": packed, "progress": progress, "message": message})
-    return _uncached_json({"projections": answers})
+        replies.append({"picture": packed, "progress": progress, "message": message})
+    return _uncached_json({"projections": replies})
 
 
 def _maps(request: Request) -> Response:
@@ -194,7 +193,8 @@ def build(base_path: str) -> list[BaseRoute]:
         gif_route.ROUTE,
         landscape_route.ROUTE,
         downloads.ROUTE,
-        worksheets.ROUTE,
+        *answers.ROUTES,
+        *lesson_routes.ROUTES,
         votes.ROUTE,
     ]
     refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)

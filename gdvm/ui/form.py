@@ -59,18 +59,13 @@ def widget(
 
 
 class Form(Generic[PageLink]):
-    """The state of one page. With a `start`, it begins at those values and leaves the URL alone."""
+    """The state of one page."""
 
-    def __init__(self, page: str, link: PageLink, start: Values | None = None) -> None:
-        self.page, self.link, self._has_url = page, link, start is None
+    def __init__(self, page: str, link: PageLink) -> None:
+        self.page, self.link = page, link
         self.returned = False  # Whether the user has just come from another page.
         self._state = st.session_state.setdefault(f"{page} form", {})
-        if start is None:
-            self._follow_url()
-        else:
-            self.from_link = self._state.get("start") != start
-            if self.from_link:
-                self._begin(link.require(start), start=dict(start))
+        self._follow_url()
         if note := self._state.pop("note", ""):
             st.toast(shell.plain(note))
 
@@ -180,8 +175,6 @@ class Form(Generic[PageLink]):
 
     def publish(self) -> None:
         """Put the state in the URL. Call this once it is final, since Back visits every URL."""
-        if not self._has_url:
-            return
         url, addresses = self.query(), shell.addresses()
         addresses.pop(self.page, None)  # The page that was seen last comes last.
         addresses[self.page] = urlencode(url, doseq=True)

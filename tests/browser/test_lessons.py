@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -7,7 +8,6 @@ from gdvm.lessons import library
 from gdvm.lessons.lesson import Claim, Question, Result
 from tests.harness import markup
 from tests.harness.browser import idle
-from tests.harness.markup import control
 
 LESSONS = library.load(library.SHIPPED).lessons
 NAMES = list(LESSONS)
@@ -25,11 +25,6 @@ def offline(page):
     return page
 
 
-def click(page, button):
-    idle(page)
-    button.dispatch_event("click")
-
-
 def figure(page, name):
     return float(page.locator(f".clouds strong.{name}").inner_text().rstrip("%"))
 
@@ -43,8 +38,6 @@ def middle(page, selector):
 
 def move_the_clouds(page):
     expect(page.locator(".clouds strong.kl")).not_to_be_empty()
-    idle(page)
-    page.evaluate("new Promise((done) => setTimeout(done, 250))")  # After the page's own scroll.
     error, kl = figure(page, "error"), figure(page, "kl")
     x, y = middle(page, ".clouds .a .centre")
     page.mouse.move(x, y)
@@ -64,15 +57,15 @@ def move_the_clouds(page):
 
 def take(page, step):
     """Predict, try, and read to the end of the step."""
-    box = control(page, "lesson-step")
+    box = page.locator(".step")
     for number, question in enumerate(q for q in step.all(Question) if q.options):
-        expect(box.locator(markup.RADIO)).to_have_count(number + 1)
+        expect(box.locator(".question:has(.option)")).to_have_count(number + 1)
         expect(box.get_by_text("Choose one to go on")).to_be_visible()
-        idle(page)
         assert box.locator(".live, .clouds, .maps").count() == 0
-        box.locator(markup.RADIO).last.locator("label:has(input)").nth(
-            question.options.index(question.right)
-        ).click()
+        right = question.options.index(question.right)
+        box.locator(".question").last.locator(".option").nth(right).press("Enter")
+        if not step.experiment:
+            box.get_by_role("button", name="Show the answer").press("Enter")
     if step.experiment:
         if step.experiment.kind == "try":
             box.locator(".live[data-frames]").wait_for()
@@ -81,7 +74,7 @@ def take(page, step):
             expect(box.locator(".maps svg")).to_have_count(2)
         else:
             move_the_clouds(page)
-        click(page, box.get_by_text("Explain what I see"))
+        box.get_by_text("Explain what I see").dispatch_event("click")
     predictions = sum(bool(question.options) for question in step.all(Question))
     expect(box.get_by_text("You predicted rightly")).to_have_count(predictions)
     expect(box.get_by_text("Over several seeds.", exact=True)).to_have_count(len(step.all(Claim)))
@@ -91,7 +84,7 @@ def take(page, step):
         # The sentence is computed in Python, and the reading by the view.
         expect(box.get_by_text("Your error is")).to_contain_text(f"{figure(page, 'error')}%")
     assert "{{" not in box.inner_text()
-    assert box.locator(f".katex-error, {markup.ERROR}").count() == 0
+    assert page.locator(f".notice:visible, {markup.ERROR}").count() == 0
 
 
 def walk(page, server, names):
@@ -100,19 +93,17 @@ def walk(page, server, names):
     for name in names:
         for number, step in enumerate(LESSONS[name].steps, 1):
             if (name, number) != (names[0], 1):
-                click(page, control(page, "lessons-next").get_by_role("button"))
+                page.locator(".way-on a").press("Enter")
                 step_parameter = f"&step={number}" if number > 1 else ""
                 page.wait_for_url(f"**/lessons?lesson={name}{step_parameter}")
-            control(page, f"step-{LESSONS[name].key}-{number}").wait_for()
-            idle(page)
+            expect(page.locator(".lesson > h1")).to_have_text(step.title)
             take(page, step)
 
 
 def hand_in(page, folder):
     """Download the file, and open it with no network at all."""
-    page.get_by_role("button", name="Hand in").click()
+    page.get_by_role("button", name="Hand in", exact=True).click()
     page.get_by_label("Your name").fill("A <student>")
-    page.get_by_label("Your name").press("Enter")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the file").click()
     assert download.value.suggested_filename == "A-student-gdvm-lessons.html"
@@ -125,16 +116,16 @@ def hand_in(page, folder):
 def test_the_first_lessons_pass_offline_and_are_handed_in(server, offline, tmp_path):
     walk(offline, server, NAMES[:3])
     hand_in(offline, tmp_path)
-    expect(offline.locator(".live[data-frames]").nth(4)).to_be_attached()
+    expect(offline.locator(".maps")).to_have_count(5)
+    assert (tmp_path / "handed.html").stat().st_size < 200_000
     expect(offline.locator("blockquote").first).to_have_text("Fall, then rise again")
     expect(offline.get_by_text("Your error is")).to_contain_text(f"{figure(offline, 'error')}%")
 
 
 def test_the_middle_lessons_pass_offline_with_their_equations_typeset(server, offline):
-    fonts = []
-    offline.on("response", lambda answer: answer.ok and "KaTeX" in answer.url and fonts.append(1))
     walk(offline, server, NAMES[3:5])
-    assert fonts
+    offline.goto(f"{server.url}/lessons?lesson=4")
+    expect(offline.locator(".step math").first).to_be_visible()
 
 
 def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offline, tmp_path):
@@ -145,7 +136,7 @@ def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offl
     page.goto(f"{server.url}/lessons?lesson=6&step=3")
     page.get_by_text("From one run, there is no telling").wait_for()
     page.get_by_label("Your answer").fill(answer)
-    control(page, "lessons-step-3").get_by_text("✓").wait_for()
+    page.get_by_role("link", name="✓ One seed").wait_for()
     page.get_by_role("spinbutton").fill("1")
     page.get_by_role("spinbutton").press("Enter")
     page.get_by_text("Over your 2 seeds").wait_for()
@@ -153,8 +144,13 @@ def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offl
 
     hand_in(page, tmp_path)
     expect(page.locator("blockquote", has_text=answer)).to_be_visible()
-    expect(page.get_by_text("Trained live:").last).to_contain_text("seed 1")
-    expect(page.locator(".maps svg")).to_have_count(4)
+    expect(page.locator(".maps figure", has_text="of the same points")).to_have_count(2)
+    caption = page.get_by_text("Trained live:").last
+    expect(caption).to_contain_text("seed 1")
+    page.context.set_offline(False)
+    caption.get_by_role("link").click()
+    expect(page.get_by_text("the run that the link names")).to_be_visible()
+    expect(page.get_by_role("spinbutton")).to_have_value("1")
 
 
 def test_typed_words_and_own_clouds_are_kept_and_handed_in(server, page, tmp_path):
@@ -169,8 +165,7 @@ def test_typed_words_and_own_clouds_are_kept_and_handed_in(server, page, tmp_pat
         page.get_by_role("button", name="Train with KL").dispatch_event("click")
         expect(kl).not_to_have_text(own)
         page.evaluate("new Promise((done) => setTimeout(done, 2500))")  # Until training has ended.
-        with page.expect_response("**/api/answers"):
-            field.fill("A wide margin")
+        field.fill("A wide margin")
         page.reload()
         expect(field).to_have_value("A wide margin")
         expect(kl).to_have_text(own)
@@ -181,5 +176,43 @@ def test_typed_words_and_own_clouds_are_kept_and_handed_in(server, page, tmp_pat
         expect(kl).to_have_text(own)
         hand_in(page, tmp_path)
         expect(page.locator("blockquote", has_text="A wide margin")).to_be_visible()
+    finally:
+        lesson.unlink()
+
+
+def test_a_guess_is_final_once_shown_and_back_returns_to_a_step_as_it_was_left(server, page):
+    def write(question, option):
+        guess = f"::: predict\n{question}\n- [x] {option}\n- [ ] That\n:::\nOnwards"
+        tried = "::: try\nsettings: data=moons, n_train=20, epochs=1\ncontrols: seed\n:::"
+        lesson.write_text(f"---\nformat: 2\ntitle: Guess\n---\n## One\n{guess}\n## Two\n{tried}")
+
+    (folder := server.home / "lessons").mkdir(exist_ok=True)
+    lesson = folder / "guess.md"
+    write("Wich?", "This")
+    try:
+        page.goto(f"{server.url}/lessons?lesson=guess")
+        this = page.get_by_role("button", name="This", exact=True)
+        page.get_by_role("button", name="That").click()
+        this.click()
+        expect(page.get_by_text("Onwards")).to_have_count(0)
+        page.get_by_role("button", name="Show the answer").click()
+        expect(page.get_by_role("button", name="That")).to_be_disabled()
+        page.get_by_role("link", name="Next: Two").click()
+        page.get_by_role("spinbutton").fill("7")
+        with page.expect_request(lambda sent: '"seed":7' in (sent.post_data or "")):
+            page.get_by_role("spinbutton").press("Enter")
+        page.wait_for_url(re.compile("step=2"))
+        write("Which?", "This")
+        page.reload()
+        expect(page.get_by_role("spinbutton")).to_have_value("7")
+        idle(page)
+        page.go_back()
+        expect(page.get_by_text("Which?")).to_be_visible()
+        expect(this).to_have_attribute("aria-pressed", "true")
+
+        page.get_by_role("button", name="Hand in", exact=True).click()
+        page.get_by_text("Start this lesson again").click()
+        page.get_by_role("button", name="Erase my answers").click()
+        expect(page.get_by_text("Choose one to go on")).to_be_visible()
     finally:
         lesson.unlink()

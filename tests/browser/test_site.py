@@ -189,6 +189,9 @@ def test_a_run_is_explained_as_the_app_explains_it(page, site):
     expect(page.get_by_text("Runs so far: 2.")).to_be_visible()
     expect(page.locator(".trials td:first-child")).to_have_text(["0.001", "0.3"])
     expect(page.locator(".plot circle")).to_have_count(2)
+    page.get_by_role("button", name="Share").click()
+    expect(page.get_by_label("Link", exact=True)).to_have_value(re.compile("step=2&beta=0.3$"))
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Hand in", exact=True).click()
     page.get_by_text("Start this lesson again").click()
     page.get_by_role("button", name="Erase my answers").click()
@@ -216,6 +219,8 @@ def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
                 if isinstance(block, Question) and block.options:
                     right = block.options.index(block.right)
                     page.locator(".question").last.locator(".option").nth(right).press("Enter")
+                    if not step.experiment:
+                        page.get_by_role("button", name="Show the answer").press("Enter")
                 elif block is step.experiment:
                     page.get_by_role("button", name="Explain what I see").dispatch_event("click")
                     expect(page.locator(".trials, .arrangements")).to_be_visible()
@@ -249,12 +254,13 @@ def test_a_step_works_in_a_sandboxed_frame_whose_storage_is_blocked(page, site, 
     expect(frame.get_by_text("distance costs a lot of KL")).to_be_visible()
     frame.get_by_role("button", name="Back to my clouds").click()
     expect(frame.get_by_text("Your clouds err")).to_be_visible()
-    frame.get_by_role("button", name="Hand in", exact=True).click()
+    frame.get_by_role("button", name="Save my work").click()
     frame.get_by_label("Your name").fill("Bo")
     expect(frame.get_by_role("button", name="Download the file")).to_be_enabled()
     with page.expect_download() as download:
         frame.get_by_label("Your name").press("Enter")
     assert download.value.suggested_filename == "Bo-gdvm-lessons.html"
+    expect(frame.get_by_text("This browser may forget")).to_be_hidden()
 
 
 def test_own_images_go_in_only_if_the_teacher_agrees(
@@ -276,7 +282,7 @@ def test_own_images_go_in_only_if_the_teacher_agrees(
         assert len(list(folder.glob("files/images-*"))) == images
 
 
-def test_homework_goes_from_a_phone_to_the_gradebook(page, homework, root, home, tmp_path):
+def test_homework_goes_from_a_phone_to_the_gradebook(page, browser, homework, root, home, tmp_path):
     editions = [gzip.decompress(p.read_bytes()) for p in root.glob("homework/files/lesson-*")]
     assert len(editions) == 3
     assert not any(re.search(rb'"right":"[^"]|giveaway', text) for text in editions)
@@ -305,6 +311,23 @@ def test_homework_goes_from_a_phone_to_the_gradebook(page, homework, root, home,
     page.goto(handed.as_uri())
     expect(page.locator("blockquote")).to_have_text(["The second", words])
     expect(page.get_by_text(sentence)).to_be_visible()
+    expect(page.locator(".maps svg")).to_have_count(4)
+    link = page.get_by_role("link", name="Open this run").first.get_attribute("href")
+    with browser.new_context() as other_device:
+        elsewhere = other_device.new_page()
+        for edition in "123":  # Whichever seed this browser is dealt.
+            elsewhere.goto(link.replace(f"seed={seed}", f"seed={edition}"))
+            expect(elsewhere.get_by_text(f"With seed {edition}, GDVM reached")).to_be_visible()
+        elsewhere.get_by_role("link", name="Do this step yourself").click()
+        elsewhere.get_by_role("button", name="Hand in", exact=True).click()
+        elsewhere.get_by_text("Go on from a saved file").click()
+        elsewhere.get_by_label("Your file").set_input_files(handed)
+        expect(elsewhere.get_by_text(sentence)).to_be_visible()
+    assert f"seed={seed}" in link
+
+    shutil.copytree(root / "homework", root / "revision 2")
+    page.goto(homework.replace("homework", "revision%202") + "?lesson=moons&step=2")
+    expect(page.get_by_label("Your answer")).to_have_value(words)
     assert command(home, "grade", handed.parent) == 0
     with (handed.parent / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)

@@ -26,48 +26,13 @@ STRIKE_OFF = """(selectors) => {
     }
   }).observe(document, { subtree: true, childList: true, attributes: true });
 }"""
-LESSON = """---
-format: 1
-title: Everything that has a style
----
-
-## Prose
-
-> # Large
-> ## Medium
-> ### Small
-
-| a |
-|---|
-| b |
-
-$$
-z = 1
-$$
-
-::: code gdvm.model.gaussian.GaussianLayer.sample
-:::
-
-::: predict
-Which?
-- [x] This
-- [ ] That
-:::
-
-## An experiment
-
-::: try
-controls: beta, seed
-:::
-"""
 
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    """One with a teacher's lesson, and an empty file whose error is shown."""
+    """One with an empty lesson's file, whose error is shown."""
     home = tmp_path_factory.mktemp("home")
     (home / "lessons").mkdir()
-    (home / "lessons" / "styled.md").write_text(LESSON, encoding="utf-8")
     (home / "lessons" / "empty.md").touch()
     with serve(home, env=ONE_WORKER) as started:
         yield started
@@ -97,13 +62,8 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     page.get_by_role("link", name="Explore").click()
     page.get_by_role("table").filter(has_text="Separation").wait_for()
 
-    page.goto(f"{server.url}/lessons?lesson=styled")
-    page.get_by_text("This", exact=True).click()
-    page.get_by_text("You predicted rightly").wait_for()
-    page.get_by_text("def sample").wait_for()
-    page.locator("math").wait_for(state="attached")
-    control(page, "lessons-next").get_by_role("button").click()
-    page.get_by_text("Seed", exact=True).wait_for()
+    page.goto(f"{server.url}/lessons")
+    page.locator(".lesson > h1").wait_for()
 
     page.get_by_role("button", name="Your own work").click()
     page.get_by_role("menuitem", name="Runs").click()

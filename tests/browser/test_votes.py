@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from gdvm import cli
 from gdvm.classroom.room import Room
+from gdvm.lessons import entries
 from tests.harness.server import ONE_WORKER, serve
 from tests.harness.student import CLASSROOM, RefusedError, Student
 
@@ -65,22 +67,31 @@ def downloaded(page, name):
     return download.value.path()
 
 
+def reach(student, lesson, number):
+    """Tell the server what the lesson view does when it shows a step."""
+    student.ask("answers")
+    step = student.ask("lessons", lesson=lesson)["steps"][number - 1]["key"]
+    reached = entries.new("reached", lesson=lesson, step=step)
+    student.send("answers", {"entries": [reached]}, "PUT")
+
+
 def table(path):
     rows = csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))
     return [{k: v for k, v in row.items() if k not in ("time", "files")} for row in rows]
 
 
 def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_path):
+    phone.goto(f"{server.url}/lessons?lesson=vote&step=2&join={room.keys.link}")
+    phone.get_by_text("has not opened the Runs page").wait_for()
     page.goto(f"{room.teacher_link()}&show=votes&lesson=vote")
     button(page, "Start the vote").click()
     button(page, "End the vote").wait_for()
 
-    phone.goto(f"{server.url}/lessons?lesson=vote&step=2&join={room.keys.link}")
-    phone.get_by_text("has not opened the Runs page").wait_for()
-    button(phone, "Go to the class’s vote").click()
     phone.get_by_text("Your teacher sees your answers and results").wait_for()
     phone.get_by_label("Name or student number").fill("007")
     button(phone, "Go on").click()
+    phone.get_by_role("link", name="2. Further").click()
+    phone.get_by_role("link", name="Go to the class’s vote").click()
     figures = page.locator(".options .figure")
     for option, bars in {"Four": ["0 · 0%", "1 · 100%"], "Three": ["1 · 100%", "0 · 0%"]}.items():
         phone.get_by_text(option).click()
@@ -89,7 +100,7 @@ def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_pa
     expect(phone.get_by_text("Now say why")).to_have_count(0)
     expect(page.locator(".mark:visible")).to_have_count(0)
     with Student(server.url, room.keys.link) as other:
-        other.open("lessons", lesson="vote")
+        reach(other, "vote", 1)
         with pytest.raises(RefusedError, match="only the teacher"):
             other.ask("votes", lesson="vote")
     expect(page.locator(".steps .figure")).to_have_text(["2", "1"])
@@ -98,14 +109,15 @@ def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_pa
     button(page, "Reveal the answer").click()
     expect(page.locator(".options .right .label")).to_have_text("Four")
     phone.get_by_text("You predicted: Three").wait_for()
-    expect(phone.get_by_role("radio", name="Four")).to_be_disabled()
+    expect(button(phone, "Four")).to_be_disabled()
     phone.get_by_label("Your answer").fill("=2*2")
-    button(phone, "✓ Guess").wait_for()
+    with phone.expect_response(lambda answer: "=2*2" in (answer.request.post_data or "")):
+        phone.get_by_role("link", name="✓ Guess").wait_for()
 
     button(page, "Gradebook").click()
     (row,) = table(downloaded(page, "Download the gradebook"))
     assert list(row.values()) == ["'007", "", "2", "0", "Three", "'=2*2"]
-    button(phone, "Hand in").click()
+    phone.get_by_role("button", name="Hand in", exact=True).click()
     handed_in, again = downloaded(phone, "Download the file"), tmp_path / "again.csv"
     assert cli.main(["grade", str(handed_in), "--out", str(again)]) == 0
     assert table(again) == [row]
@@ -113,11 +125,11 @@ def test_a_vote_from_the_name_to_the_gradebook(server, room, page, phone, tmp_pa
 
 def test_a_lesson_opens_the_page_of_its_experiment(server, room):
     with Student(server.url, room.keys.link) as student:
-        student.open("lessons", lesson="6")
+        reach(student, "6-pictures-and-seeds", 1)
         assert "has not opened the Score spaces" in student.open("score_spaces").alerts[0]
-        student.open("lessons", lesson="vote", step=2)
+        reach(student, "vote", 2)
         assert "has not opened the Runs" in student.open("runs").alerts[0]
-        student.open("lessons", lesson="7")
+        reach(student, "7-score-spaces", 1)
         assert "The models alone" in str(student.open("score_spaces", components=1).elements)
 
 
@@ -152,6 +164,42 @@ def test_a_frame_in_another_site_offers_a_tab_that_joins(server, room, phone, tm
     assert tab.url == f"{server.url}/lessons?lesson=vote"
 
     button(tab, "Go on").click()
-    tab.get_by_text("Four").click()
-    expect(tab.get_by_role("radio", name="Four")).to_be_disabled()
-    expect(tab.get_by_role("radio", name="Four")).to_be_checked()
+    button(tab, "Four").click()
+    button(tab, "Show the answer").click()
+    expect(button(tab, "Four")).to_be_disabled()
+    expect(button(tab, "Four")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_voter_may_go_on_alone_and_gets_their_work_back_on_another_device(
+    server, room, page, phone
+):
+    link = f"{server.url}/lessons?lesson=vote&join={room.keys.link}"
+    page.goto(room.teacher_link())
+    page.goto(f"{server.url}/lessons?lesson=vote")
+    button(page, "Hide the answer").or_(button(page, "Start the vote")).wait_for()
+    if button(page, "Hide the answer").is_visible():
+        button(page, "Hide the answer").click()
+    button(page, "Start the vote").click()
+    expect(button(page, "Four")).to_be_hidden()
+
+    phone.goto(link)
+    phone.get_by_label("Name or student number").fill("Bo")
+    button(phone, "Go on").click()
+    button(phone, "Three").click()
+    phone.get_by_role("button", name="Hand in", exact=True).click()
+    handed_in = downloaded(phone, "Download the file").read_text("utf-8")
+    assert "<blockquote>Three" in handed_in and "Expected" not in handed_in
+    button(phone, "Close").click()
+    button(phone, "Go on without waiting").click()
+    with phone.expect_response(lambda answer: "shown" in (answer.request.post_data or "")):
+        button(phone, "Show the answer").click()
+    expect(phone.get_by_text("You predicted: Three")).to_contain_text("The answer: Four")
+    button(page, "End the vote").click()
+
+    code = re.search(r"code is (.+?)\.", phone.get_by_text("You are Bo").inner_text())[1]
+    phone.context.clear_cookies()
+    phone.goto(link)
+    phone.get_by_text("Worked here before").click()
+    phone.get_by_label("Your earlier return code").fill(code)
+    button(phone, "Get my work back").click()
+    phone.get_by_text("You predicted: Three").wait_for()

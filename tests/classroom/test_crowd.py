@@ -25,9 +25,9 @@ AS_ON_A_MAC = ("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *CLASSROOM)
 VISITS = [
     ("score_spaces", {}, "plotly_chart"),
     ("studies", {}, "Table (CSV)"),
-    ("lessons", {"lesson": 2}, "lessons-next"),
+    ("lessons", {"lesson": 2}, "lesson/in_app"),
     ("explore", {"run": RUN}, "equals the prior"),
-    ("lessons", {"lesson": 4}, "lessons-next"),
+    ("lessons", {"lesson": 4}, "lesson/in_app"),
     ("runs", {"run": RUN}, "Files to classify"),
     ("data", {}, "Does GDVM help on your data?"),
     ("", {}, "lab-share"),

@@ -59,11 +59,11 @@ class Student:
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
-    def request(self, method: str, path: str) -> bytes:
+    def request(self, method: str, path: str, content: str | None = None) -> bytes:
         if time.monotonic() - self._last_request > 3:
             self._http.close()  # The server is about to drop an idle connection.
         headers = {"Cookie": self.cookie, "Content-Type": "application/json"}
-        self._http.request(method, self._url.path + path, headers=headers)
+        self._http.request(method, self._url.path + path, content, headers)
         response = self._http.getresponse()
         body, self._last_request = response.read(), time.monotonic()
         if response.status >= 400:
@@ -78,6 +78,10 @@ class Student:
             {k: v if isinstance(v, str) else json.dumps(v) for k, v in parameters.items()}
         )
         answer: Json = json.loads(self.request(method, f"/api/{path}?{query}"))
+        return answer
+
+    def send(self, path: str, order: Json, method: str = "POST") -> Json:
+        answer: Json = json.loads(self.request(method, f"/api/{path}", json.dumps(order)))
         return answer
 
     def open(

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Answers } from "../../assets/web/site/answers.js";
 import { atDimension, settle } from "../../assets/web/site/places.js";
+import { sentences } from "../../assets/web/site/results.js";
 
 const slider = (name, ...values) => ({ name, slider: true, options: values.map((v) => [v, v]) });
 const OFFER = {
@@ -53,44 +52,19 @@ test("the dimension carries a chosen β along, unless the step says otherwise", 
   assert.equal(betaAt64({ beta: "1" }, false), "0.96");
 });
 
-function storage(entries = {}) {
-  const getItem = (key) => entries[key] ?? null;
-  return () => ({ getItem, setItem: (key, text) => Object.assign(entries, { [key]: text }) });
-}
-const opened = (store, path = "/a/") => {
-  const answers = new Answers(store, path);
-  answers.edit();
-  return answers;
-};
-const WORDS = { key: "q", options: [] };
-
-test("two frames of one course add to each other's answers, and another course has none", () => {
-  const store = storage();
-  const [one, other] = [opened(store), opened(store, "/a/index.html")];
-  one.setAnswer("lesson", "q", "first");
-  other.setAnswer("lesson", "r", "second");
-  assert.deepEqual(opened(store).work("lesson").answers, { q: "first", r: "second" });
-  assert.equal(opened(store, "/b/").answer("lesson", WORDS), "");
-});
-
-test("answers in format 1 still open", () => {
-  const text = readFileSync(new URL("../samples/site-answers-1.json", import.meta.url), "utf8");
-  const answers = opened(storage({ "gdvm-course /a/": text }));
-  assert.deepEqual([answers.problem, answers.sheet.name], ["", "007"]);
-  assert.equal(
-    answers.answer("5d1c0e0f6a3b2c41", { ...WORDS, key: "a1b2c3d4e5f60718" }),
-    "It rose.",
-  );
-  assert.ok(answers.step("5d1c0e0f6a3b2c41", "0f1e2d3c4b5a6978").explained);
-});
-
-test("a newer format is left as it is, and damaged answers are set aside", () => {
-  const entries = { "gdvm-course /a/": '{"format":2}', "gdvm-course /b/": '{"format":1,"id' };
-  const [newer, damaged] = [opened(storage(entries)), opened(storage(entries), "/b/")];
-  newer.setAnswer("lesson", "q", "kept in memory");
-  assert.equal(entries["gdvm-course /a/"], '{"format":2}');
-  assert.equal(newer.answer("lesson", WORDS), "kept in memory");
-  assert.match(newer.problem, /newer version/);
-  assert.equal(entries["gdvm-course /b/ damaged"], '{"format":1,"id');
-  assert.match(damaged.problem, /set aside/);
+test("a mean over runs covers the one run tried, or else says that it covers all", () => {
+  const choices = [1, 2, 6].map((beta) => ({
+    run: {},
+    alone: [`mean ${beta}`, `β ${beta}`],
+    amongAll: ["mean 3", `β ${beta}`],
+  }));
+  const said = (...tried) =>
+    sentences(
+      { choices },
+      tried.map((index) => choices[index]),
+    );
+  assert.deepEqual(said(2), ["mean 6", "β 6"]);
+  assert.match(said(1, 2)[0], /cover all 3 recordings.*mean 3$/);
+  assert.equal(said(1, 2)[1], "β 6");
+  assert.deepEqual(said(0, 1, 2), ["mean 3", "β 6"]);
 });

@@ -31,7 +31,8 @@ test("work follows the site to a new path, and another site has none", async () 
   other.choose(WHICH, "B");
   const moved = await opened(browser, { path: "/revision-2/" });
   assert.deepEqual([moved.answer(WHY), moved.answer(WHICH), moved.id], ["first", "B", one.id]);
-  assert.equal((await opened(browser, { site: "b" })).answer(WHY), "");
+  assert.equal((await opened(browser, { site: "b", path: "/b/" })).answer(WHY), "");
+  assert.equal((await opened(browser, { site: "built anew" })).answer(WHY), "first");
 });
 
 test("under any order of typing and reloading in two tabs, no text is lost unseen", async () => {

@@ -10,9 +10,7 @@ import pytest
 
 from gdvm.cli import main
 from gdvm.lessons import library
-from gdvm.lessons.formula import Sentence
-from gdvm.lessons.lesson import Result
-from gdvm.publish import arm_files, computing, experiments
+from gdvm.publish import arm_files, computing
 from gdvm.views.lab_link import LabLink
 
 BARE = ("--quick", "--betas", "none", "--dimensions", "2", "--sizes", "none", "--rivals", "none")
@@ -95,19 +93,29 @@ def test_a_reworded_question_keeps_its_key_and_a_title_stays_text(tmp_path):
         assert publish(folder, "mine", "--title", "</script><b>") == 0
         asked.append(lesson_of(folder)["steps"][-1]["blocks"][-1])
     assert "You own 300" in asked[1]["html"]
-    assert asked[0]["key"] == asked[1]["key"]
+    assert asked[0]["asked"]["question"] == asked[1]["asked"]["question"]
     assert len(re.findall("</script>", (folder / "index.html").read_text("utf-8"))) == 2
 
 
-def test_a_mean_over_runs_covers_those_tried_or_says_that_it_covers_all():
-    result = Result(((None, Sentence.parse("{{ beta }} of {{ mean(beta) }}")),))
-    few = experiments.result_block(result, [{"beta": 1}, {"beta": 2}, {"beta": 6}])
-    texts = [few["texts"][few["textIndices"][2][tried]] for tried in (0b100, 0b110, 0b111)]
-    assert texts == [f"<p>6 of {mean}</p>\n" for mean in (6, 4, 3)]
-    assert not any(few["coversAll"])
-    many = experiments.result_block(result, [{"beta": beta} for beta in range(1, 10)])
-    assert many["texts"][many["textIndices"][0][0]] == "<p>1 of 5</p>\n"
-    assert many["coversAll"][0]
+def test_a_run_has_its_sentence_alone_and_among_all_the_steps_runs(tmp_path):
+    (lessons := tmp_path / "home" / "lessons").mkdir(parents=True)
+    step = "::: try\ncontrols: beta\nsettings: curves=loss\n:::\n::: result\n{{ mean(beta) }}\n:::"
+    (lessons / "mine.md").write_text(f"---\nformat: 2\ntitle: Mine\n---\n## Step\n{step}")
+    assert publish(tmp_path / "site", "mine", "--betas", "0.001") == 0
+    experiment, _ = lesson_of(tmp_path / "site")["steps"][0]["blocks"]
+    said = [(choice["alone"], choice["amongAll"]) for choice in experiment["choices"]]
+    assert said == [([f"<p>{beta}</p>\n"], ["<p>0.15</p>\n"]) for beta in (0.3, 0.001)]
+    assert experiment["view"] == {"curves": "loss"}
+
+
+def test_a_site_keeps_its_identity_when_it_is_moved_and_published_again(tmp_path):
+    def identity(folder):
+        return re.search(r'"id":"(\w+)"', (folder / "index.html").read_text("utf-8"))[1]
+
+    assert publish(tmp_path / "one") == publish(tmp_path / "other") == 0
+    first = identity(tmp_path / "one")
+    assert publish((tmp_path / "one").rename(tmp_path / "moved"), "none", "--title", "New") == 0
+    assert identity(tmp_path / "moved") == first != identity(tmp_path / "other")
 
 
 def test_a_site_of_format_1_can_be_published_into(tmp_path):
@@ -129,6 +137,8 @@ def test_a_second_build_is_refused_while_one_is_writing_to_the_folder(
     tmp_path, monkeypatch, capsys
 ):
     assert publish(tmp_path / "alone") == 0
+    (tmp_path / "site").mkdir()
+    shutil.copy(tmp_path / "alone" / "gdvm-site.json", tmp_path / "site")  # The same identity.
     folder, compute, statuses = tmp_path / "site", computing.compute, []
 
     def publish_meanwhile(*arguments):

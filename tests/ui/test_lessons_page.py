@@ -1,165 +1,196 @@
+"""The Lessons page's address, and its routes, asked as its scripts ask them."""
+
 from functools import partial
+from urllib.parse import parse_qsl
 
 import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
 from gdvm import paths
-from gdvm.classroom.votes import Topic, Votes
-from gdvm.lessons.worksheet import Worksheet
 from gdvm.runs.status import stored_status
-from gdvm.server import votes, worksheets
+from gdvm.server import routes, worksheets
 from gdvm.server.access import Visitor
-from gdvm.ui import shell
 from gdvm.views.lab_link import LabLink
 
-
-def test_a_projections_training_that_fails_is_reported_and_retried_only_on_request(shared, opened):
-    (folder := paths.home() / "lessons").mkdir(parents=True)
-    unrecorded = "::: maps\nsettings: n_train=123\n:::"
-    (folder / "mine.md").write_text(f"---\nformat: 2\ntitle: Mine\n---\n## Step\n{unrecorded}")
-    app = opened("lessons", lesson="mine")
-    shared.scheduler.failures = dict.fromkeys(shared.store.arm_ids(), "The disk is full")
-    assert [error.value for error in app.run().error] == ["The disk is full"]
-    next(button for button in app.button if button.label == "Try again").click().run()
-    assert not app.error
-    assert shared.scheduler.failures == {}
-
-
-def test_a_late_message_neither_turns_the_lesson_back_nor_restores_an_erased_answer(
-    opened, crossed
-):
-    app = opened("lessons", lesson="1", step="99")
-    crossed(app, app.button("lessons-next").click)
-    assert app.selectbox[0].value.startswith("2-")
-
-    app.radio[0].set_value(app.radio[0].options[0]).run()
-    crossed(app, next(button for button in app.button if button.label.startswith("Erase")).click)
-    assert app.radio[0].value is None
-
-
-def test_a_rate_that_a_student_left_keeps_the_steps_schedule(shared, opened):
-    (folder := paths.home() / "lessons").mkdir(parents=True)
-    text = "---\nformat: 1\ntitle: Mine\n---\n## Step\n::: try\ncontrols: learning_rate\n:::"
-    (folder / "mine.md").write_text(text)
-    Worksheet(shared.store.root, "host").keep_controls("mine", "Step", {"learning_rate": 0.03})
-    opened("lessons", lesson="mine")
-    recipes = [shared.store.arm(name).recipe for name in shared.store.arm_ids()]
-    assert {(recipe.learning_rate, recipe.schedule) for recipe in recipes} == {(0.03, "settling")}
-
-
-def write_lesson(text):
-    (folder := paths.home() / "lessons").mkdir(parents=True, exist_ok=True)
-    (folder / "mine.md").write_text(f"---\nformat: 1\ntitle: Mine\n---\n## Step\n{text}")
-
-
-def test_a_prediction_stays_on_the_page_when_the_teacher_corrects_it(opened):
-    write_lesson("::: predict\nWich?\n- [x] The frist\n- [ ] The other\n:::")
-    app = opened("lessons", lesson="mine")
-    app.radio[0].set_value("The frist").run()
-    write_lesson("::: predict\nWhich?\n- [x] The first\n- [ ] The other\n:::")
-    assert opened("lessons", lesson="mine").radio[0].value == "The first"
-
-
-def test_a_new_session_takes_up_the_run_that_was_still_training(shared, opened):
-    write_lesson("::: try\nsettings: data=moons\ncontrols: seed\n:::")
-    opened("lessons", lesson="mine").number_input[0].set_value(7).run()
-    requested = []
-    shared.scheduler.request = lambda _, arms, **__: requested.extend(arms)
-    assert opened("lessons", lesson="mine").number_input[0].value == 7
-    assert {arm.recipe.seed for arm in requested} == {7}
-    assert Worksheet(shared.store.root, "host").progress("mine").controls == {"Step": {"seed": 7}}
-
-
-def test_the_recordings_row_is_trained_again_here_once_the_student_trains(shared, opened):
-    def sources():
-        attempts = worksheets.of(Visitor("host", True)).progress("mine").trials["Step"]
-        return [(attempt.settings["seed"], attempt.is_recording) for attempt in attempts]
-
-    def finish_all_arms():
-        """Each arm gets a recorded arm's frames, which is quicker than training it."""
-        for arm in map(store.arm, store.arm_ids()):
-            for step in arm.steps:
-                store.add_frame(arm, store.frame(recorded, step))
-            store.finish(arm, store.outcome(recorded))
-
-    store, recorded = shared.store, LabLink().recording(LabLink().require({})).arms[1]
-    shared.scheduler.status = partial(stored_status, store)
-    write_lesson("::: try\ncontrols: seed\ntable: gdvm.accuracy\n:::")
-    app = opened("lessons", lesson="mine")
-    assert sources() == [(0, True)] and not app.toast
-    assert "rounds differently" in app.number_input[0].set_value(1).run().toast[0].value
-    finish_all_arms()
-    assert not app.run().toast and sources() == [(0, True), (1, False)]
-    finish_all_arms()
-    assert not app.run().exception and sources() == [(0, False), (1, False)]
-    app.number_input[0].set_value(0).run()
-    opened("lessons", lesson="mine")
-    assert sources() == [(1, False), (0, False)]
-
-
 PREDICTION = "::: predict\nWhich?\n- [x] This\n- [ ] That\n:::\n"
+ANN = Visitor("student-ann", False)
 
 
 @pytest.fixture
-def student(shared, monkeypatch):
-    """Ann's worksheet. She is the visitor, in a room with no vote yet."""
-    who, room = Visitor("student-ann", False), Votes()
-    monkeypatch.setattr(shell, "visitor", lambda: who)
-    monkeypatch.setattr(votes, "current", lambda: room)
-    (sheet := worksheets.of(who)).sign("Ann")
-    return sheet
+def client(shared):
+    return TestClient(Starlette(routes=routes.build("")))
 
 
-def topic():
-    ((_, question),) = worksheets.lessons().find("mine").predictions
-    return Topic("mine", question.key)
+@pytest.fixture
+def ask(client):
+    def post(route, **order):
+        usual = {"lesson": "mine", "step": "Step", "viewer": "v", "seed": None, "after": None}
+        return client.post(f"/api/lessons/{route}", json=usual | {"place": {}} | order).json()
+
+    return post
 
 
-def test_a_voter_waits_for_the_answer_unless_they_choose_to_go_on(shared, opened, student):
-    write_lesson(f"{PREDICTION}Onwards")
-    votes.current().start(topic())
-    app = opened("lessons", lesson="mine").radio[0].set_value("That").run()
-    assert "Your vote is in" in app.info[0].value and not app.radio[0].disabled
-    (download,) = app.session_state["offers"].downloads.values()
-    assert b"That" in download.make() and b"Expected" not in download.make()
-    next(button for button in app.button if button.label == "Go on without waiting").click().run()
-    assert "The answer: **This**" in app.info[0].value and app.radio[0].disabled
+def write_lesson(text, header=""):
+    (folder := paths.home() / "lessons").mkdir(parents=True, exist_ok=True)
+    (folder / "mine.md").write_text(f"---\nformat: 1\n{header}title: Mine\n---\n## Step\n{text}")
 
 
-def test_a_prediction_is_final_once_revealed_even_on_a_page_that_has_not_heard(opened, student):
-    write_lesson(f"{PREDICTION}::: clouds\n:::")
-    app = opened("lessons", lesson="mine").radio[0].set_value("That").run()
-    votes.current().start(topic())
-    assert not app.run().info  # She had answered before the vote, so she is not held.
-    votes.current().reveal(topic(), votes.voters())
-    app.radio[0].set_value("This").run()
-    assert (app.radio[0].value, app.radio[0].disabled) == ("That", True)
+def on_screen(answer):
+    """The part of an order that names the run which `answer` opened."""
+    return {"state": answer["view"]["settings"], "after": answer["view"]["run"]["id"]}
 
 
-def test_the_tally_keeps_the_answer_until_it_is_revealed_and_a_new_code_starts_afresh(
-    opened, student, monkeypatch
-):
-    write_lesson(PREDICTION)
-    opened("lessons", lesson="mine").radio[0].set_value("That").run()
-    lesson, room = worksheets.lessons().find("mine"), votes.current()
-
-    def tally():
-        counted = room.tally(lesson, lesson.predictions[0][1], votes.voters())
-        return counted["counts"], counted["right"]
-
-    assert tally() == ([0, 1], None)
-    room.reveal(topic(), [])
-    assert tally() == ([0, 1], 0)
-    monkeypatch.setattr(votes, "cohort", lambda: "another")
-    assert tally()[0] == [0, 0] and b"Ann" in worksheets.gradebook()
+def recipes(store):
+    return [store.arm(name).recipe for name in store.arm_ids()]
 
 
-def test_homework_trains_a_seed_of_ones_own_and_tells_no_answer(shared, opened, student):
-    claim = "::: claim\nIt is this.\ncheck: cnn.loss > 0\n:::"
-    write_lesson(f"{PREDICTION}::: try\nsettings: data=moons\n:::\n{claim}")
-    path = paths.home() / "lessons" / "mine.md"
-    path.write_text(path.read_text().replace("title", "seed: own\nanswers: withheld\ntitle"))
-    student.explain("mine", "Step")
-    app = opened("lessons", lesson="mine").radio[0].set_value("This").run()
-    assert not (app.success or app.info) and "It is this" not in str([*app.markdown.values])
-    seeds = {shared.store.arm(name).recipe.seed for name in shared.store.arm_ids()}
-    assert seeds == {Worksheet(shared.store.root, "student-ann").seed} != {0}
+def finish_all_arms(store):
+    """Each arm gets a recorded arm's frames, which is quicker than training it."""
+    recorded = LabLink().recording(LabLink().require({})).arms[1]
+    for arm in map(store.arm, store.arm_ids()):
+        for step in arm.steps:
+            store.add_frame(arm, store.frame(recorded, step))
+        store.finish(arm, store.outcome(recorded))
+
+
+def logged(settings, values):
+    blank = {"lesson": "mine", "step": "Step", "number": 1, "controls": [], "results": {}}
+    source = {"run": "0" * 16, "is_recording": False, "clouds": None, "link": ""}
+    return blank | source | {"settings": settings, "values": values}
+
+
+def test_a_link_may_name_a_lesson_by_its_number_and_a_step_beyond_its_last(shared, opened):
+    opened("lessons", lesson="4", step="99", beta="3")
+    place = shared.views["lesson/in_app"].data["place"]
+    last = len(worksheets.lessons().find("4").steps)
+    assert place["lesson"].startswith("4-") and (place["step"], place["beta"]) == (str(last), "3")
+
+
+def test_a_projections_training_that_fails_is_reported_and_retried_only_on_request(shared, ask):
+    write_lesson("::: maps\nsettings: n_train=123\n:::")
+    after = ask("projections")["trainedRun"]
+    shared.scheduler.failures = dict.fromkeys(shared.store.arm_ids(), "The disk is full")
+    assert ask("projections", after=after) == {"error": "The disk is full"}
+    assert ask("projections", after=after, retry=True)["progress"][0] == 0
+    assert shared.scheduler.failures == {}
+
+
+def test_a_rate_that_a_student_left_keeps_the_steps_schedule(shared, ask):
+    write_lesson("::: try\ncontrols: learning_rate\n:::")
+    ask("run", place={"learning_rate": 0.03})
+    trained = {(recipe.learning_rate, recipe.schedule) for recipe in recipes(shared.store)}
+    assert trained == {(0.03, "settling")}
+
+
+def test_a_place_moves_only_the_steps_own_controls(shared, ask):
+    write_lesson("::: try\nsettings: data=moons\ncontrols: seed\n:::")
+    (control,) = ask("run", place={"seed": "7", "epochs": "999"})["controls"]
+    assert control["value"] == 7
+    assert {recipe.seed for recipe in recipes(shared.store)} == {7}
+    assert all(recipe.epochs != 999 for recipe in recipes(shared.store))
+    assert "seed must be a whole number" in ask("run", place={"seed": "many"})["error"]
+
+
+def test_a_view_parameter_changes_the_view_and_leaves_the_recording(shared, ask):
+    write_lesson("::: try\nsettings: measure=cosine\n:::")
+    first = ask("run")
+    assert first["view"]["settings"]["measure"] == "cosine"
+    second = ask("run", **on_screen(first), changes=[["poke", True], ["colour", "error"]])["view"]
+    assert (second["settings"]["poke"], second["settings"]["colour"]) == (True, "error")
+    assert second["run"]["recorded"] and not shared.store.arm_ids()
+    assert not ask("run", **on_screen(first), changes=[["live", True]])["view"]["run"]["recorded"]
+
+
+def test_the_recordings_row_is_trained_again_here_once_the_student_trains(shared, ask):
+    shared.scheduler.status = partial(stored_status, shared.store)
+    write_lesson("::: try\ncontrols: seed\ntable: gdvm.accuracy\n:::")
+    opened = ask("run")
+    recorded = ask("outcome", **on_screen(opened))["run"]
+    moved = ask("run", **on_screen(opened), changes=[["seed", 1]])
+    assert ask("outcome", **on_screen(moved)) == {"isFinal": False}
+    finish_all_arms(shared.store)
+    trained = ask("outcome", **on_screen(moved))["run"]
+    runs = [recorded, trained]
+    assert [(run["settings"]["seed"], run["is_recording"]) for run in runs] == [
+        (0, True),
+        (1, False),
+    ]
+    assert "is not counted" in ask("explanation", runs=runs)["figures"]
+
+    assert ask("repeat", **on_screen(moved), runs=runs)["progress"]
+    finish_all_arms(shared.store)
+    repeated = ask("repeat", **on_screen(moved), runs=runs)["run"]
+    assert (repeated["settings"]["seed"], repeated["is_recording"]) == (0, False)
+    runs = [recorded, repeated, trained]
+    assert ask("repeat", **on_screen(moved), runs=runs) == {}
+    table = ask("explanation", runs=runs)["figures"]
+    assert (table.count("<table>"), table.count("<tr")) == (1, 3)
+
+
+def test_homework_trains_a_seed_of_ones_own_and_tells_no_answer(shared, client, ask, monkeypatch):
+    monkeypatch.setattr(Visitor, "of", lambda _: ANN)
+    claim = "::: claim\nA giveaway.\ncheck: cnn.loss > 0\n:::"
+    header = "seed: own\nanswers: withheld\n"
+    write_lesson(f"{PREDICTION}::: try\nsettings: data=moons\n:::\n{claim}", header)
+    client.get("/api/answers")
+    described = client.get("/api/lessons?lesson=mine")
+    question, experiment = described.json()["steps"][0]["blocks"]
+    assert question["right"] == "" and "giveaway" not in described.text
+    ask("run", seed=experiment["seed"])
+    assert {recipe.seed for recipe in recipes(shared.store)} == {worksheets.of(ANN).seed} != {0}
+
+    write_lesson("::: ask\nWhich?\n- [x] A giveaway\n:::", header)
+    refusal = client.get("/api/lessons?lesson=mine")
+    assert refusal.status_code == 400 and "giveaway" not in refusal.text
+
+
+def test_a_runs_link_opens_that_run_for_someone_with_another_seed(shared, client, ask):
+    write_lesson("::: try\nsettings: data=mnist-small\ncontrols: beta\n:::", "seed: own\n")
+    theirs = ask("run", seed=77, place={"beta": 3})
+    finish_all_arms(shared.store)
+    link = dict(parse_qsl(ask("outcome", **on_screen(theirs))["run"]["link"]))
+    described = client.get("/api/lessons", params=link).json()
+    (experiment,) = described["steps"][int(link["step"]) - 1]["blocks"]
+    opened = ask("run", seed=experiment["seed"], place=link)
+    assert opened["view"]["run"]["id"] == theirs["view"]["run"]["id"]
+
+
+def test_runs_from_before_the_teacher_changed_n_train_are_not_averaged_in(ask):
+    result = "It ended at {{ cnn.loss }}, and at {{ mean(cnn.loss, dropout == 0) }} without."
+    write_lesson(f"::: try\ncontrols: dropout\n:::\n::: result\n{result}\n:::")
+    runs = [
+        logged({"n_train": n_train, "dropout": dropout}, {"dropout": dropout, "cnn.loss": loss})
+        for n_train, dropout, loss in [(500, 0, 0.75), (100, 0, 0.25), (100, 0.5, 1.5)]
+    ]
+    assert ask("explanation", runs=runs)["results"] == [
+        "<p>It ended at 1.5, and at 0.25 without.</p>\n"
+    ]
+
+
+def test_a_hand_in_has_a_still_of_each_arm_and_the_results_even_if_the_run_is_gone(ask):
+    result = "::: result\nIt ended at {{ cnn.train_loss }}.\n:::"
+    write_lesson(f"::: try\ncontrols: dropout\ntable: cnn.accuracy\n:::\n{result}")
+    recorded = ask("outcome", **on_screen(ask("run")))["run"]
+    picture = ask("exhibits", runs={"Step": [recorded]})["Step"]["picture"]
+    assert (picture.count("<svg"), picture.count("h0")) == (2, 1000) and len(picture) < 20_000
+
+    gone = logged({"n_train": 100, "dropout": 0.5}, {"cnn.train_loss": 0.25, "cnn.accuracy": 0.75})
+    exhibit = ask("exhibits", runs={"Step": [gone]})["Step"]
+    assert exhibit["picture"] == "" and "<td>75.0%</td>" in exhibit["figures"]
+    assert exhibit["caption"] == "Trained live: examples 100, dropout 0.5."
+    assert exhibit["results"] == ["<p>It ended at 0.25.</p>\n"]
+
+
+@pytest.mark.parametrize(
+    ("order", "message"),
+    [
+        ({"runs": []}, "needs a run"),
+        ({"runs": [{}]}, "order.runs[0].lesson is missing"),
+        ({"runs": [logged({"beta": [1]}, {})]}, "beta must be"),
+        ({"runs": [logged({}, {})], "step": "Gone"}, "Reload the page"),
+    ],
+)
+def test_an_order_that_cannot_be_explained_is_refused_with_its_cause(ask, order, message):
+    write_lesson("::: try\ncontrols: beta\ntable: gdvm.kl\n:::")
+    assert message in ask("explanation", **order)["error"]

@@ -98,7 +98,7 @@ export class Controls {
   missedNote(others = []) {
     const lacking = [...this.settled.missed.map(({ label }) => label), ...others];
     const text = `This site has no recording of what the link asks for (${lacking.join(", ")}), so it shows the nearest.`;
-    return el("p", { className: "needs-app", role: "status", hidden: !lacking.length }, text);
+    return el("p", { className: "caution", role: "status", hidden: !lacking.length }, text);
   }
 
   destroy() {

@@ -1,5 +1,9 @@
 // What a site has, as gdvm/publish writes it, and fetching its files.
 
+/** @import { Listed } from "../lesson/types.js" */
+/** @import { Result } from "../work/entries.js" */
+/** @import { FirstKeys } from "../work/format_1.js" */
+
 /**
  * @typedef {Record<string, string>} Place Where each control stands, as a link spells it.
  *
@@ -12,51 +16,41 @@
  * @property {number} [latentDim] For β: the dimension that the page opens with.
  * @property {boolean} [movesBeta] For the dimension: whether it carries β along.
  *
- * @typedef {{ settings: Record<string, unknown>, results: Record<string, number> }} RunRecord
- *
- * @typedef {object} Choice One recorded place of a page's controls.
- * @property {Place} place
- * @property {string} file
- * @property {string} key This and the rest are for a lesson. A run that diverged has only the key.
- * @property {string} [settings]
- * @property {RunRecord} [record]
- * @property {string} [table]
- * @property {string} [plot]
- *
+ * @typedef {{ place: Place, file: string }} Choice One recorded place of a page's controls.
  * @typedef {{ controls: Control[], choices: Choice[] }} Offer The first choice is the opening one.
  * @typedef {{ view?: string, classes?: string, measure?: string, curves?: string, label?: string }} ViewSettings
  *
- * @typedef {{ kind: "html", html: string }} Prose
- * @typedef {{ text: string, stored: string, html: string }} Option
- * @typedef {{ kind: "question", key: string, html: string, options: Option[], right: string }} Question
- * @typedef {Offer & { kind: "try" | "maps", view: ViewSettings, needsApp: boolean }} Experiment
- * @typedef {{ kind: "clouds", arrangements: [string, number[][]][], titles: Place }} Clouds
- * @typedef {{ kind: "result", texts: string[], textIndices: number[][], coversAll: boolean[] }} Result
- * @typedef {Prose | Question | Experiment | Clouds | Result} Block
- * @typedef {{ key: string, title: string, blocks: Block[] }} Step
+ * @typedef {object} Explained What a lesson says of a choice. One that diverged has none of it.
+ * @property {Result} [run]
+ * @property {string} picture A file.
+ * @property {string} caption
+ * @property {string} table
+ * @property {string} plot
+ * @property {string[]} alone
+ * @property {string[]} amongAll
  *
- * @typedef {object} Lesson
- * @property {Step[]} steps
- * @property {{ seed: number | null, steps: any[] }} record Blank. See gdvm/lessons/record.py.
+ * @typedef {Choice & Explained} Recorded
+ * @typedef {object} Recordings A `try` or `maps` step's block.
+ * @property {"try" | "maps"} kind
+ * @property {string[]} controlNames
+ * @property {Control[]} controls
+ * @property {Recorded[]} choices
+ * @property {Place} view
+ * @property {boolean} needsApp
  *
- * @typedef {object} Listed A lesson, before its file has been fetched.
- * @property {string} name
- * @property {string} key
- * @property {string} number
- * @property {string} heading
- * @property {number} minutes
- * @property {string[]} files One for each seed that it deals.
+ * @typedef {{ arrangements: { clouds: number[][], results: string[] }[] }} Arranged A `clouds` step's.
  *
  * @typedef {object} Course
+ * @property {string} id It stays when the site is published again or moved.
  * @property {string} title
  * @property {Offer} lab
  * @property {{ key: string, title: string, file: string }[]} landscapes
  * @property {{ title: string, sentence: string, file: string, curves: string, place: Place }[]} tour
  * @property {string[]} appOnly The parameters of the app's links that mean nothing here.
- * @property {Listed[]} lessons
+ * @property {(Listed & { files: string[] })[]} lessons Each has a file for each seed that it deals.
  * @property {string[]} credits
  * @property {string} handInHead
- * @property {{ answer: number, name: number }} longest
+ * @property {FirstKeys} firstKeys
  */
 
 const KEPT = 40; // Files held in memory. The browser's cache has the rest.
@@ -120,10 +114,4 @@ export async function loadBundle(name) {
     ),
     sheet: sheet && `files/${sheet}`,
   };
-}
-
-/** The same student always gets the same seed. @param {Listed} listed @param {string} id */
-export function loadLesson({ files }, id) {
-  const file = files[Number.parseInt(id.slice(0, 8), 16) % files.length];
-  return /** @type {Promise<Lesson>} */ (load(file));
 }

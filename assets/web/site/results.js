@@ -2,25 +2,30 @@
 
 import { el } from "../core/dom.js";
 
-/** @import { Choice, Experiment, Result } from "./course.js" */
+/** @import { Explanation } from "../lesson/types.js" */
+/** @import { Result } from "../work/entries.js" */
+/** @import { Arranged, Recorded, Recordings } from "./course.js" */
 
 const LETTER = 7; // A letter's width in a plot, roughly.
 
-/** The choices that have figures, with the latest last. @param {Experiment} experiment @param {string[]} keys */
-export function triedChoices({ choices }, keys) {
-  return keys.flatMap((key) => choices.filter((choice) => choice.key === key && choice.record));
+/** The choices that these runs of a log are, in their order. @param {Recordings} block @param {Result[]} runs */
+export function triedChoices({ choices }, runs) {
+  return runs.flatMap(({ run }) => choices.filter((choice) => choice.run?.run === run));
 }
 
 /**
- * What is said of choice k, as HTML. See `result_block` in gdvm/publish/experiments.py.
- * @param {Result} result
- * @param {number} k
- * @param {number[]} tried
+ * What is said of the last choice. After a second one, a mean or a count over runs covers all of
+ * the step's recordings, and the text says so. See `_choice` in gdvm/publish/experiments.py.
+ * @param {Recordings} block @param {Recorded[]} tried
  */
-export function explanation({ texts, textIndices, coversAll }, k, tried) {
-  const set = textIndices[k].length > 1 ? tried.reduce((bits, j) => bits | (1 << j), 0) : 0;
-  const note = `<p class="note">The next numbers cover all ${textIndices.length} recordings of this step, whichever you have played.</p>`;
-  return (coversAll[k] ? note : "") + texts[textIndices[k][set]];
+export function sentences({ choices }, tried) {
+  const { alone, amongAll } = tried[tried.length - 1];
+  if (tried.length === 1) return alone;
+  const count = choices.filter(({ run }) => run).length;
+  const note = `<p class="note">The next numbers cover all ${count} recordings of this step, whichever you have played.</p>`;
+  const needsNote = (/** @type {number} */ index) =>
+    tried.length < count && amongAll[index] && amongAll[index] !== alone[index];
+  return amongAll.map((html, index) => (needsNote(index) ? note + html : html));
 }
 
 /** The site's own HTML for one run, marked only if that is the latest. @param {string} html @param {boolean} isLatest */
@@ -33,9 +38,9 @@ function parse(html, isLatest) {
   return node;
 }
 
-/** @param {Experiment} experiment @param {Choice[]} tried */
+/** @param {Recordings} block @param {Recorded[]} tried */
 function table({ controls }, tried) {
-  /** @param {Choice} a @param {Choice} b */
+  /** @param {Recorded} a @param {Recorded} b */
   const order = (a, b) =>
     controls
       .map(({ name, options }) => {
@@ -45,7 +50,7 @@ function table({ controls }, tried) {
       .find(Boolean) ?? 0;
   const [first, ...others] = tried
     .toSorted(order)
-    .map((choice) => parse(choice.table ?? "", choice === tried.at(-1)));
+    .map((choice) => parse(choice.table, choice === tried.at(-1)));
   const rows = others.flatMap((other) => [...other.querySelectorAll("tr")].slice(1));
   first.querySelector("tbody")?.append(...rows);
   return first.innerHTML;
@@ -61,11 +66,11 @@ function overlap(label, other) {
   return Math.abs(a.top - b.top) <= 13 && a.left <= b.left + b.width && b.left <= a.left + a.width;
 }
 
-/** All of a step's plots have the same axes. @param {Choice[]} tried */
+/** All of a step's plots have the same axes. @param {Recorded[]} tried */
 function plot(tried) {
   const [latest, ...others] = tried
     .filter((choice) => choice.plot)
-    .map((choice) => parse(choice.plot ?? "", choice === tried.at(-1)))
+    .map((choice) => parse(choice.plot, choice === tried.at(-1)))
     .reverse();
   const labelsOf = (/** @type {Element} */ node) => [
     ...node.querySelectorAll("circle + [text-anchor=start]"),
@@ -79,7 +84,14 @@ function plot(tried) {
   return latest?.innerHTML ?? "";
 }
 
-/** The table and the plot of the student's runs, as HTML. @param {Experiment} experiment @param {Choice[]} tried */
-export function runsFigures(experiment, tried) {
-  return tried.length ? table(experiment, tried) + plot(tried) : "";
+/** @param {Recordings | Arranged} block @param {Result[]} runs @returns {Explanation} */
+export function explanation(block, runs) {
+  if ("arrangements" in block) {
+    const onScreen = String(runs.at(-1)?.clouds);
+    const arrangement = block.arrangements.find(({ clouds }) => String(clouds) === onScreen);
+    return { results: arrangement?.results ?? [], figures: "" };
+  }
+  const tried = triedChoices(block, runs);
+  if (!tried.length) return { results: [], figures: "" };
+  return { results: sentences(block, tried), figures: table(block, tried) + plot(tried) };
 }

@@ -1,17 +1,17 @@
 // A published course. gdvm/publish/page.py links this file into the site's one page.
 
 import { el } from "../core/dom.js";
+import { LessonPage } from "../lesson/page.js";
 import { addressOf, go, isEmbedded, query } from "./address.js";
-import { Answers } from "./answers.js";
-import { openHandIn, openShare } from "./dialogs.js";
 import { LabPage } from "./lab.js";
 import { CellPage, isCellAddress } from "./landscape.js";
-import { LessonPage } from "./lesson.js";
+import { SiteHost } from "./lessons.js";
+import { openShare } from "./share.js";
 import { stopInAddress, TourPage } from "./tour.js";
 
 /** @type {import("./course.js").Course} */
 const course = JSON.parse(document.getElementById("course")?.textContent ?? "");
-const answers = new Answers(() => localStorage, location.pathname);
+const host = new SiteHost(course);
 const root = document.documentElement;
 
 /** @type {LabPage | CellPage | TourPage | LessonPage | undefined} */
@@ -23,7 +23,8 @@ const tabs = {
 };
 const tabOf = (/** @type {unknown} */ shown) =>
   shown instanceof LessonPage ? tabs.lessons : tabs.lab;
-const handIn = el("button", { className: "hand-in" }, "Hand in");
+const onHandIn = () => page instanceof LessonPage && page.openHandIn();
+const handIn = el("button", { className: "hand-in", onclick: onHandIn }, "Hand in");
 
 function header() {
   const icon = el("img", { src: document.querySelector("link")?.href, alt: "" });
@@ -34,9 +35,12 @@ function header() {
     tabs.lab,
     tabs.lessons,
   );
-  const onclick = () => page && openShare(page.shared, document.title);
+  const onclick = () => page && openShare(page, document.title);
   const whole = el("a", { className: "whole", target: "_blank" }, "Open in a new tab");
-  const aim = () => Object.assign(whole, { href: addressOf({ ...page?.shared, embed: "" }) });
+  const aim = () =>
+    Object.assign(whole, {
+      href: addressOf({ ...(page instanceof LessonPage ? page.state : page?.shared), embed: "" }),
+    });
   Object.assign(whole, {
     href: addressOf({ embed: "" }),
     onfocus: aim,
@@ -63,7 +67,7 @@ function showPage() {
   before?.destroy();
   before?.node.remove();
   const isLesson = query().has("lesson") && course.lessons.length > 0;
-  if (isLesson) page = new LessonPage(course, answers);
+  if (isLesson) page = new LessonPage(host, Object.fromEntries(query()));
   else if (stopInAddress(course) >= 0) page = new TourPage(course);
   else page = isCellAddress() ? new CellPage(course) : new LabPage(course);
   document.body.append(page.node);
@@ -79,11 +83,7 @@ function showPage() {
 
 /** Links within the site change the page without loading it again. @param {MouseEvent} event */
 function followClick(event) {
-  const target = /** @type {Element} */ (event.target);
-  if (target.closest(".hand-in") && page instanceof LessonPage) {
-    openHandIn(course, answers, page.listed, showPage);
-  }
-  const link = target.closest("a");
+  const link = /** @type {Element} */ (event.target).closest("a");
   const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || link?.target || link?.hash);
   if (isPlain && link?.origin === location.origin && link.pathname === location.pathname) {
     event.preventDefault();

@@ -16,6 +16,7 @@ import { fromFormat1 } from "./format_1.js";
  * @property {string} problem Why work is not being kept. Neither method throws.
  * @property {boolean} [isRemote]
  * @property {Vote | null} [vote] The question that the class is voting on.
+ * @property {string} [returnCode] With it, a student in class gets their work back on any device.
  */
 
 const FORMAT = 2;
@@ -84,11 +85,14 @@ export class BrowserStore {
    */
   constructor(storage, site, path, firstKeys) {
     this.log = new StoredLog(storage, `gdvm-site ${site}`);
+    const folder = path.replace(/index\.html$/, "");
     try {
-      const old = parsed(
-        storage().getItem(`gdvm-course ${path.replace(/index\.html$/, "")}`) ?? "",
-      );
+      const old = parsed(storage().getItem(`gdvm-course ${folder}`) ?? "");
       if (old) this.log.edit((entries) => union(fromFormat1(old, firstKeys), entries));
+      // A site that was built anew in an empty folder has another identity at the same address.
+      const earlier = storage().getItem(`gdvm-site-at ${folder}`) ?? site;
+      if (earlier !== site) this.append(new StoredLog(storage, `gdvm-site ${earlier}`).edit());
+      storage().setItem(`gdvm-site-at ${folder}`, site);
     } catch {
       this.log.damage = "Your earlier answers could not be read. They are left as they are.";
     }

@@ -1,24 +1,22 @@
-"""Opening the run that a form asks for, and showing it in the live view: in the Lab or a lesson."""
+"""Opening the run that a form asks for, and showing it in the Lab's live view."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gdvm.data import catalogue
-from gdvm.errors import InputError, TrainingError, check_choice
+from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Run
 from gdvm.server import launch, services
 from gdvm.spec.link import Values
 from gdvm.training import steering
 from gdvm.training.steering import parse_beta_history, spell_beta_history
 from gdvm.ui import colour_label, shell
-from gdvm.ui.lab import widgets
 from gdvm.ui.lab.widgets import LabForm
-from gdvm.views import history, wire
-from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, WIDGETS, LabLink
+from gdvm.views.lab_link import FROM_THE_START, VIEW_ONLY, LabLink
 
 _ANNOUNCED = "takeover announced"
 _TAKEOVER = (
@@ -33,8 +31,6 @@ class Shown:
 
     settings: Values
     run: Run
-    watched: bool = False
-    """Whether the playhead has reached the end."""
 
     @property
     def is_deleted(self) -> bool:
@@ -43,11 +39,6 @@ class Shown:
             return False
         is_on_shelf = shell.visitor().shelf.holds(self.run.id)
         return not (is_on_shelf and catalogue.is_present(self.run.recipe.data))
-
-    @cached_property
-    def history(self) -> history.History:
-        """The metrics, as far as training had come when they were first asked for."""
-        return history.of_run(services.current().store, self.run)
 
 
 def last_shown(page: str) -> Shown | None:
@@ -82,10 +73,10 @@ def start(form: LabForm) -> Shown | None:
             before = None
         st.error(shell.plain(f"{error} The earlier run is still shown." if before else error))
         st.button("Try again", key=f"{form.page}-again")
-        return replace(before) if before else None  # The copy reads its history afresh.
+        return before
     if before:
         _announce_takeover(before.run, run)
-    shown = Shown(form.values, run, run.id in st.session_state.get(f"{form.page} watched", ()))
+    shown = Shown(form.values, run)
     st.session_state[f"{form.page} shown"] = shown
     return shown
 
@@ -115,10 +106,6 @@ def mount(
         form.hold()
         form["live"], form["playhead"] = True, FROM_THE_START
 
-    def progress(report: wire.Json) -> None:
-        if report["watched"]:
-            st.session_state.setdefault(f"{form.page} watched", set()).add(report["run"])
-
     def leave_projector(_: object) -> None:
         form.hold()
         shell.set_projector(False)
@@ -128,7 +115,6 @@ def mount(
         "retry": retry,
         **{name: partial(form.edit, name) for name in VIEW_ONLY},
         "live": go_live,
-        "progress": progress,
         "projector": leave_projector,
         "narrow": shell.set_narrow,
         "label": colour_label.keeper(form, shown.run),
@@ -138,23 +124,3 @@ def mount(
     data |= {"form": form.page, "shortcuts": list(controls) if shell.projector() else None}
     data["uploadMegabytes"] = shell.visitor().upload_megabytes
     shell.mount("live/live", data | options, f"{form.page}-view", **handlers)
-
-
-def show(key: str, settings: Values, controls: Sequence[str], *, height: int = 520) -> Shown | None:
-    """Show a live view that starts from `settings`, with only the named controls above it.
-
-    The session keeps what is changed under `key`, and the URL is left alone. The page reruns when
-    training ends and when the playhead gets there. None means that an error has been shown.
-    """
-    for name in controls:
-        check_choice("A control", name, WIDGETS)
-    row = st.container()
-    with st.container():
-        form = widgets.make(key, settings)
-        shown = start(form)
-    if shown:
-        scaled_height = round(1.15 * height) if shell.projector() else height
-        mount(form, shown, controls, height=scaled_height, explained=True, ahead="beta" in controls)
-    with row:
-        widgets.draw_row(form, controls, quick=True)
-    return shown

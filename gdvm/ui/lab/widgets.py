@@ -8,13 +8,11 @@ import streamlit as st
 from gdvm.data import catalogue, own
 from gdvm.errors import TrainingError
 from gdvm.server import services
-from gdvm.spec import kl_weight
-from gdvm.spec.link import Values
 from gdvm.spec.recipe import CONVOLUTIONAL
 from gdvm.training.devices import Device, faults_of
 from gdvm.ui import shell
 from gdvm.ui.form import Form
-from gdvm.views import lab_link, sliders
+from gdvm.views import lab_controls, lab_link
 from gdvm.views.lab_link import PARAMETERS, LabLink
 
 LabForm = Form[LabLink]
@@ -26,9 +24,8 @@ def link() -> LabLink:
     return LabLink(shell.visitor().check_data)
 
 
-def make(page: str, start: Values | None = None) -> LabForm:
-    """The Lab's form. With a `start`, it begins at those values and ignores the URL."""
-    return Form(page, link(), start)
+def make(page: str) -> LabForm:
+    return Form(page, link())
 
 
 def is_zero_shot(form: LabForm) -> bool:
@@ -55,29 +52,16 @@ def _data_control(form: LabForm) -> None:
 
 
 def _size_control(form: LabForm) -> None:
-    data = form.link.data(form.values)
-    sizes = lab_link.sizes(data) if data else PARAMETERS["n_train"].stops
+    sizes = lab_controls.sizes(form.link, form.values)
     form.widget("n_train", stops=sizes, limits=(1, sizes[-1]))
 
 
-def _dimensions(form: LabForm) -> list[int]:
-    stops = map(int, PARAMETERS["latent_dim"].stops)
-    return sorted({*stops, form.linked["latent_dim"], form["latent_dim"]})
-
-
 def _dimension_control(form: LabForm) -> None:
-    value, moves_beta = form["latent_dim"], form["keep_weight"]
-    form.quick_slider(sliders.dimension(_dimensions(form), value, moves_beta=moves_beta))
+    form.quick_slider(lab_controls.dimension_slider(form.values, form.linked))
 
 
 def _beta_control(form: LabForm) -> None:
-    """A link's β stays among the stops, so that the user can return to it."""
-    linked_beta, latent_dim, carry_to = form.linked["beta"], form["latent_dim"], []
-    if form["keep_weight"]:
-        linked_beta = kl_weight.carried(linked_beta, form.linked["latent_dim"], latent_dim)
-        carry_to = _dimensions(form)
-    stops = [*form.link.beta_stops(form.values), linked_beta]
-    form.quick_slider(sliders.beta(stops, form["beta"], latent_dim, carry_to))
+    form.quick_slider(lab_controls.beta_slider(form.link, form.values, form.linked))
 
 
 def _offered(name: str, values: set[str]) -> dict[str, str]:
@@ -123,8 +107,8 @@ def draw(form: LabForm, *names: str) -> None:
             form.widget(name)
 
 
-def draw_row(form: LabForm, names: Sequence[str], *, quick: bool = False) -> None:
-    """Draw controls side by side. `quick` makes every slider a quick one, which is less tall."""
+def draw_row(form: LabForm, names: Sequence[str]) -> None:
+    """Draw controls side by side."""
     if not names:
         return
     count = min(len(names), _IN_A_ROW)
@@ -133,7 +117,4 @@ def draw_row(form: LabForm, names: Sequence[str], *, quick: bool = False) -> Non
             columns = st.columns(count, gap="medium")
             for name, column in zip(names[first:], columns, strict=False):
                 with column:
-                    if quick and PARAMETERS[name].stops and name not in _FITTED:
-                        form.widget(name, quick=True)
-                    else:
-                        draw(form, name)
+                    draw(form, name)
