@@ -7,12 +7,12 @@ import pytest
 
 from gdvm import InputError, Recipe
 from gdvm.classroom import limits
-from gdvm.lessons.worksheet import Attempt, Worksheet
 from gdvm.runs.shelf import Shelf
 from gdvm.server import launch, luck, services
 from gdvm.server.access import Visitor
 from gdvm.training.comparison import Comparison
 from gdvm.views.lab_link import LabLink
+from tests.harness.logs import logged_run, worksheet
 
 ANN = Visitor("ann", False)
 MOONS = {"data": "moons", "arms": "gdvm", "beta": Recipe.beta}
@@ -98,6 +98,6 @@ def test_a_students_own_unnamed_runs_make_room_and_nobody_elses(requested, store
 def test_runs_in_a_students_answers_neither_make_room_nor_fill_the_quota(requested, stored, store):
     runs = [stored("ann", seed, 200) for seed in (1, 2, 3)]
     for seed, run in enumerate(runs):
-        Worksheet(store.root, "ann").record("lesson", "step", Attempt({"seed": seed}, {}, run.id))
+        worksheet(store.root, "ann").add("run", **logged_run(run.id, seed))
     assert ANN.shelf.holds(start().id)
     assert [store.evicted(run.arms[0]) for run in runs] == [None] * 3

@@ -23,6 +23,13 @@ def questions(lesson):
     return [question for step in lesson.steps for question in step.all(Question)]
 
 
+def logged_run(run, seed):
+    """The fields of an entry that names this run."""
+    where = {"lesson": "lesson", "step": "step", "number": 1, "settings": {"seed": seed}}
+    measured = {"controls": [], "values": {}, "results": {}, "clouds": None}
+    return where | measured | {"run": run, "is_recording": False, "link": ""}
+
+
 class Tab:
     """One tab of a student. It knows only the entries that it has loaded or made."""
 

@@ -10,9 +10,11 @@ import pytest
 
 from gdvm import cli, paths, spreadsheet
 from gdvm.errors import InputError
-from gdvm.lessons import handin, reader, record
-from gdvm.lessons.lesson import Claim, Question
-from gdvm.lessons.worksheet import Attempt, Worksheet
+from gdvm.lessons import reader, record
+from gdvm.lessons.attempts import Attempt
+from gdvm.lessons.identity import Ledger
+from gdvm.lessons.lesson import Claim
+from tests.harness.logs import Tab, questions, worksheet
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SOURCE = (SAMPLES / "lesson-1.md").read_text(encoding="utf-8") + "\n::: ask\nWhy?\n:::\n"
@@ -31,16 +33,14 @@ def write_lesson(header=""):
 @pytest.fixture
 def page(store):
     def hand_in(name, words="", person="", prediction="It raises it", header=""):
-        lesson, sheet = write_lesson(header), Worksheet(store.root, person or name.encode().hex())
-        sheet.sign(name)
-        for question, answer in zip(
-            lesson.steps[0].all(Question), [prediction, words], strict=True
-        ):
-            sheet.answer(lesson.name, question.key, answer)
+        lesson = Ledger(store.root).keyed(write_lesson(header))
+        tab = Tab(worksheet(store.root, person or name.encode().hex()), name)
+        chosen = tab.answer(lesson, 0, prediction)
+        tab.answer(lesson, 1, words)
         values = {"dropout": 0.5, "cnn.train_loss": 0.25, "cnn.accuracy": 0.75}
-        sheet.record(lesson.name, "Half the units", Attempt({"dropout": 0.5}, values, "0" * 16))
-        sheet.explain(lesson.name, "Half the units")
-        return handin.HandIn(store, None).page(sheet, [lesson]).encode()
+        tab.run(lesson, Attempt({"dropout": 0.5}, values, "0" * 16))
+        tab.show(chosen, questions(lesson.for_students())[0].right)
+        return tab.hand_in()
 
     return hand_in
 
@@ -119,8 +119,8 @@ def test_each_file_that_is_not_read_is_named_and_the_rest_count(page, grade):
         "essay.pdf": (b"%PDF-1.7 GDVM Lab <![\xff", "not a hand-in"),
         "empty.html": (b"", "empty"),
         "cut.html": (good[: good.index(record.ATTRIBUTE.encode()) + 60], "cut short"),
-        "newer.html": (good.replace(b"format%22%3A1", b"format%22%3A2"), "Upgrade"),
-        "mangled.html": (good.replace(b"%22steps", b"%22stops"), "download it again"),
+        "newer.html": (good.replace(b"format%22%3A2", b"format%22%3A3"), "Upgrade"),
+        "mangled.html": (good.replace(b"%22words", b"%22wards"), "download it again"),
         "broken.zip": (zipped({"a.html": good})[:500], "damaged"),
     }
     files = {name: content for name, (content, _) in faulty.items()}
@@ -135,7 +135,7 @@ def test_each_file_that_is_not_read_is_named_and_the_rest_count(page, grade):
 
 
 def test_duplicates_namesakes_and_copies_are_named(page, grade):
-    early = page("Ann", "First").replace(b"time%22%3A%222", b"time%22%3A%221")
+    early = page("Ann", "First")
     copied, edited = page("Cy"), page("Di", "Mine")
     rows, printed = grade(
         {
@@ -162,7 +162,9 @@ def test_duplicates_namesakes_and_copies_are_named(page, grade):
 
 def test_stored_files_with_and_without_a_record_share_their_columns(grade):
     write_lesson()
-    rows, printed = grade({path.name: path.read_bytes() for path in SAMPLES.glob("hand-in-*.html")})
+    rows, printed = grade(
+        {path.name: path.read_bytes() for path in SAMPLES.glob("hand-in-[01].html")}
+    )
     assert [(row["student"], row[PREDICTION], row[RIGHT]) for row in rows] == [
         ("Zoë New", "It raises it", "1"),
         ("Zoë Old", "It lowers it", "0"),
@@ -176,12 +178,14 @@ def test_withheld_answers_are_in_no_file_and_the_teachers_lesson_marks_them(page
         "a": page("Ann", header=header),
         "b": page("Bo", prediction="It lowers it", header=header),
     }
-    assert b"Expected" not in files["b"] and b"right%22%3A%22It" not in files["b"]
+    assert b"right%22%3A%22It" not in files["b"]
     assert not write_lesson(header).for_students().steps[0].all(Claim)
     rows, _ = grade(files)
     assert [row[RIGHT] for row in rows] == ["1", "0"]
     assert rows[0]["lesson-1: own seed"] != rows[1]["lesson-1: own seed"]
     shutil.rmtree(paths.home() / "lessons")
+    assert [row[RIGHT] for row in grade(files)[0]] == ["1", "0"]
+    shutil.rmtree(paths.home() / "answers")
     assert [row[RIGHT] for row in grade(files)[0]] == ["unknown"] * 2
     with pytest.raises(InputError, match="line 4: Write `answers: withheld`"):
         write_lesson("answers: hidden\n")

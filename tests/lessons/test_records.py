@@ -109,8 +109,9 @@ def test_rewording_one_question_while_adding_another_keeps_the_words():
 def test_a_question_keeps_its_key_and_a_new_one_never_takes_it():
     why, how = keys(ask(WHY), ask(HOW))
     assert keys(ask(HOW), ask(WHY + "?")) == [how, why]
-    assert keys(ask(HOW), ask("Explain the curve."), title="One") == [how, why]
+    assert keys(ask(HOW), ask("Explain the curve.")) == [how, why]
     assert keys(ask(HOW), ask("Explain the curve."), title="Renamed") == [how, why]
+    assert keys(ask("Explain the curve."), title="Renamed") == [why]
     old, new = keys(ask("Explain the curve."), ask(WHY), title="Renamed")
     assert old == why and new not in (why, how)
     for _ in range(2):

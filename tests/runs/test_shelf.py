@@ -9,7 +9,6 @@ import pytest
 
 from gdvm import InputError, Recipe
 from gdvm.cli import main
-from gdvm.lessons.worksheet import Attempt, Worksheet
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm
 from gdvm.runs.shelf import Shelf
@@ -18,6 +17,7 @@ from gdvm.runs.training_job import ArmTraining
 from gdvm.storage import files
 from gdvm.training.comparison import Comparison
 from gdvm.training.devices import Device
+from tests.harness.logs import Tab, logged_run, worksheet
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 RELEASED = "d47f75844f9340b0"
@@ -220,15 +220,15 @@ def test_deleting_a_run_takes_its_other_seeds_and_the_stops_trained_ahead(store,
 
 def test_the_cap_spares_the_runs_that_answers_refer_to_until_they_are_cleared(store, shelve):
     earlier, last, other = (shelve("ann", seed=seed) for seed in range(3))
-    sheet = Worksheet(store.root, "ann")
+    tab = Tab(worksheet(store.root, "ann"))
     for seed, run in enumerate((earlier, last)):
-        sheet.record("lesson", "step", Attempt({"seed": seed}, {}, run.id))
+        tab.add("run", **logged_run(run.id, seed))
     files.write_record(store.root / "answers" / "wordings.json", {"lessons": {"lesson": []}})
     age(store)
     disk_cap.set_cap_mb(store, 0)
     disk_cap.enforce(store)
     assert [whole(store, run) for run in (earlier, last, other)] == [True, True, False]
-    sheet.clear("lesson")
+    tab.erase("lesson")
     disk_cap.enforce(store)
     assert not whole(store, earlier) and not whole(store, last)
 

@@ -99,7 +99,8 @@ def test_a_new_join_code_loses_nothing_and_the_votes_start_afresh(room, browser)
     ann.get("/api/answers")
     put(ann, vote := answer("B", "AB"))
     room.renew()
-    assert put(ann, draft := answer("A", "AB")).status_code == 403
+    draft = answer("A", "AB")
+    assert put(ann, draft).status_code == 403
     assert teacher.get("/api/votes?lesson=mine&question=q").json()["counts"] == [0, 0]
     assert rows(worksheets.gradebook())[0]["mine, step 1: Which?"] == "B"
     ann.get("/", params={"join": room.code})

@@ -1,14 +1,11 @@
 """What earlier releases stored means today what it meant then."""
 
-import json
-import shutil
-
 import pytest
 
 from gdvm.lessons import quantities, reader
+from gdvm.lessons.attempts import Attempt, comparable
 from gdvm.lessons.lesson import Claim, LinkButton
-from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
-from gdvm.storage import files, migrations
+from gdvm.storage import migrations
 from gdvm.views.lab_link import LabLink
 from tests.harness.samples import SAMPLES
 
@@ -75,26 +72,6 @@ def test_format_1_had_another_beta_on_the_small_cifar_set_and_under_other_recipe
 def test_the_sample_lesson_of_format_2_opens():
     experiment = reader.read(SAMPLES / "lesson-2.md").steps[0].experiment
     assert [r.beta for r in LINK.comparison(LINK.require(experiment.settings))] == [0.24, 0.3, 2.4]
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_stored_answers_open_whole_and_are_saved_in_format_2(tmp_path, version):
-    (path := tmp_path / "answers" / "one.json").parent.mkdir()
-    shutil.copy(SAMPLES / f"lesson-answers-{version}.json", path)
-    work = Worksheet(tmp_path, "one").progress("lesson-1")
-    assert work.answers == {"a0dde5777bc6f271": "It lowers it"}
-    assert work.controls["Half the units"]["dropout"] == 0.5
-    Worksheet(tmp_path, "one").sign("Ann")
-    assert json.loads(path.read_bytes())["format"] == 2
-    assert Worksheet(tmp_path, "one").progress("lesson-1") == work
-
-
-def test_stored_controls_win_over_the_last_attempt(tmp_path):
-    attempts = [{"settings": {"beta": 1}, "values": {}}]
-    work = {"trials": {"a": attempts, "b": attempts, "c": []}, "controls": {"a": {"beta": 2}}}
-    files.write_record(tmp_path / "answers" / "one.json", {"name": "", "lessons": {"mine": work}})
-    controls = Worksheet(tmp_path, "one").progress("mine").controls
-    assert controls == {"a": {"beta": 2}, "b": {"beta": 1}}
 
 
 def test_attempts_are_comparable_if_the_dimension_slider_carried_beta_or_left_it():

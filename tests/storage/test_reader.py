@@ -13,7 +13,6 @@ import pytest
 from gdvm.classroom.room import Room
 from gdvm.data import catalogue, own
 from gdvm.export import saved
-from gdvm.lessons.worksheet import Worksheet
 from gdvm.paths import home
 from gdvm.runs.store import Store
 from gdvm.storage import files
@@ -21,6 +20,7 @@ from gdvm.storage.reader import DamagedError, Format, NewerFormatError, StoredFi
 from gdvm.studies.grid.results import Results
 from gdvm.studies.landscape.results import Landscape
 from gdvm.studies.verdict.result import Verdict
+from tests.harness.logs import worksheet
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ARM, OWN = "f9b4a62356a7d318", "own-03dfc36236e5"
@@ -171,7 +171,7 @@ def test_an_arm_whose_outcome_holds_a_null_is_trained_again(tmp_path):
 def test_answers_that_hold_a_null_are_set_aside(tmp_path):
     text = (SAMPLES / "lesson-answers-1.json").read_text().replace('"It lowers it"', "null")
     files.write_bytes(tmp_path / "answers" / "one.json", text.encode())
-    assert "damaged" in Worksheet(tmp_path, "one").problem
+    assert "damaged" in worksheet(tmp_path, "one").problem
     assert (tmp_path / "answers" / "one.damaged").read_text() == text
 
 

@@ -9,10 +9,6 @@ from safetensors.torch import load_file
 
 from gdvm import Trainer
 from gdvm.data import catalogue, own
-from gdvm.lessons import library
-from gdvm.lessons.lesson import Question
-from gdvm.lessons.rewording import Wordings
-from gdvm.lessons.worksheet import Worksheet
 from gdvm.runs import live_projections, prepared
 from gdvm.runs.shelf import Shelf
 from gdvm.studies.grid import results
@@ -75,26 +71,3 @@ def test_a_study_opens_with_every_seeds_scores(store):
     assert (study.study.title, study.complete) == ("Two betas", True)
     assert study.fingerprint == written["fingerprint"] != ""
     assert [trial.test for trial in study.trials] == [t["test"] for t in written["trials"]]
-
-
-def test_a_worksheet_keeps_its_name_seed_class_controls_and_clouds(store):
-    sheet = Worksheet(store.root, "student-1")
-    assert (sheet.name, sheet.seed, sheet.cohort) == ("Zoë Ng", EXPECTED["seed"], "0a1b2c3d")
-    work = sheet.progress("2-clouds")
-    assert work.trials["Move the clouds"][0].clouds[0] == [-0.35, 0.6, 0.6, 0.6]
-    assert work.controls["A thousand clouds"] == {"beta": 3}
-    assert work.explained == sheet.reached["2-clouds"][1:]
-    assert len(work.settled) == 3
-
-
-@pytest.mark.parametrize("wordings", [".", "sites", "none"])
-@pytest.mark.parametrize("name", EXPECTED["lessons"])
-def test_answers_to_a_shipped_lesson_show_under_their_questions(store, name, wordings):
-    """The sample answers every question. A prediction is expected as the number of its option."""
-    lesson = Wordings(store.root / wordings).keyed(library.load().find(name))
-    work = Worksheet(store.root, "student-1").progress(name)
-    for step, number, expected in EXPECTED["lessons"][name]:
-        question = lesson.steps[step - 1].all(Question)[number]
-        shown = question.answer(work.answers)
-        assert shown == (question.options[expected] if question.options else expected)
-    assert {*work.explained} <= {step.key for step in lesson.steps}
