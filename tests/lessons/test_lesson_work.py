@@ -1,6 +1,5 @@
 import json
 import math
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,10 +11,9 @@ from torch.distributions import Normal, kl_divergence
 from gdvm import paths
 from gdvm.errors import InputError
 from gdvm.lessons import __main__ as command
-from gdvm.lessons import arms, clouds, distortion, figures, handin, library, quantities, reader
-from gdvm.lessons.lesson import Experiment, Question, Result
-from gdvm.lessons.worksheet import Attempt, Worksheet, comparable
-from gdvm.runs.projections import ProjectionClient
+from gdvm.lessons import arms, clouds, distortion, figures, library, quantities, reader
+from gdvm.lessons.attempts import Attempt, comparable
+from gdvm.lessons.lesson import Experiment, Result
 from gdvm.training.recipe import Recipe
 from gdvm.views.history import History
 from gdvm.views.lab_link import LabLink
@@ -112,11 +110,12 @@ def test_arms_that_train_alike_both_have_values():
     assert arms.places(listed, comparison) == {"pull": 0, "cnn": 1, "thin": 1}
 
 
-def test_attempts_under_other_defaults_are_kept_apart(tmp_path):
-    sheet, settling = Worksheet(tmp_path, "one"), {"learning_rate": 0.015, "schedule": "settling"}
-    for settings, loss in [({"seed": 0}, 0.5), (settling, 0.25), (settling | {"seed": 1}, 0.75)]:
-        sheet.record("lesson", "step", Attempt(settings, {"cnn.loss": loss}))
-    trials = sheet.progress("lesson").trials["step"]
+def test_attempts_under_other_defaults_are_kept_apart():
+    settling = {"learning_rate": 0.015, "schedule": "settling"}
+    trials = [
+        Attempt(settings, {"cnn.loss": loss})
+        for settings, loss in [({"seed": 0}, 0.5), (settling, 0.25), (settling | {"seed": 1}, 0.75)]
+    ]
     assert [trial.values["cnn.loss"] for trial in comparable(trials, ["seed"])] == [0.25, 0.75]
     now, before = ElementTree.fromstring(
         figures.table(Experiment("try", {}, ("seed",), ("cnn.loss",)), trials)
@@ -125,20 +124,7 @@ def test_attempts_under_other_defaults_are_kept_apart(tmp_path):
     assert [cell.text for cell in before.iter("td")] == ["0", "0.5"]
 
     # The same run, recorded before attempts held their schedule, is not counted twice.
-    sheet.record("lesson", "step", Attempt({"seed": 0, "schedule": "constant"}, {"cnn.loss": 0.5}))
-    assert len(sheet.progress("lesson").trials["step"]) == 3
-
-
-def test_runs_from_before_the_teacher_changed_n_train_are_not_averaged_in(store):
-    lesson, sheet = reader.read(SAMPLES / "lesson-1.md"), Worksheet(store.root, "one")
-    for n_train, dropout, loss in [(500, 0, 0.75), (100, 0, 0.25), (100, 0.5, 1.5)]:
-        values = {"dropout": dropout, "cnn.train_loss": loss}
-        attempt = Attempt({"n_train": n_train, "dropout": dropout}, values, "0" * 16)
-        sheet.record(lesson.name, "Half the units", attempt)
-    sheet.explain(lesson.name, "Half the units")
-    assert "It ended at 1.5, and at 0.25 without." in handin.HandIn(store, None).page(
-        sheet, [lesson]
-    )
+    assert trials[0].matches(Attempt({"seed": 0, "schedule": "constant"}, {}))
 
 
 def test_a_recording_shares_no_table_with_runs_of_this_machine():
@@ -152,57 +138,6 @@ def test_a_recording_shares_no_table_with_runs_of_this_machine():
     trained, apart = ElementTree.fromstring(figures.table(experiment, [recorded, first, second]))
     assert [len(table.findall("tr")) - 1 for table in (trained, apart)] == [2, 1]
     assert apart.find("caption").text.startswith("The recording")
-
-
-def test_answers_outlast_the_server_and_belong_to_one_person(tmp_path):
-    sheet = Worksheet(tmp_path, "one")
-    sheet.answer("lesson", "question", "σ shrinks")
-    for beta, loss in [(1, 0.5), (2, 0.6), (1, 0.7)]:
-        sheet.record("lesson", "step", Attempt({"beta": beta}, {"gdvm.loss": loss}))
-    again = Worksheet(tmp_path, "one").progress("lesson")
-    assert again.answers == {"question": "σ shrinks"}
-    assert [trial.values["gdvm.loss"] for trial in again.trials["step"]] == [0.6, 0.7]
-    assert not Worksheet(tmp_path, "other").progress("lesson").answers
-
-
-@pytest.mark.parametrize(
-    "content", ['{"format": 1, "na', '{"format": 1, "lessons": 3}', '{"format": 3}']
-)
-def test_answers_that_do_not_open_are_reported_and_never_overwritten(tmp_path, content):
-    (tmp_path / "answers").mkdir()
-    (tmp_path / "answers" / "one.json").write_text(content)
-    sheet = Worksheet(tmp_path, "one")
-    assert "earlier answers" in sheet.problem
-    sheet.answer("lesson", "question", "new")
-    assert sheet.progress("lesson").answers == {"question": "new"}
-    assert content in [path.read_text() for path in (tmp_path / "answers").iterdir()]
-
-
-def test_answers_stay_in_memory_when_the_disk_refuses_them(tmp_path):
-    (tmp_path / "answers").touch()
-    sheet = Worksheet(tmp_path, "one")
-    sheet.answer("lesson", "question", "kept")
-    assert "cannot be saved" in sheet.problem
-    assert sheet.progress("lesson").answers == {"question": "kept"}
-
-
-def test_a_handed_in_file_shows_stored_answers_as_text_even_if_the_run_is_gone(store):
-    (store.root / "answers").mkdir(parents=True)
-    shutil.copy(SAMPLES / "lesson-answers-1.json", store.root / "answers" / "host.json")
-    sheet, lesson = Worksheet(store.root, "host"), reader.read(SAMPLES / "lesson-1.md")
-    page = handin.HandIn(store, ProjectionClient(store)).page(
-        sheet, [lesson, library.load().find("1")]
-    )
-    assert "<h1>A &lt;b&gt;student&lt;/b&gt;</h1>" in page
-    assert "<blockquote>It lowers it</blockquote>" in page and "Expected: It raises it" in page
-    assert "examples 100, dropout 0.5" in page and "<td>75.0%</td>" in page
-    assert "It ended at 0.25." in page and "no longer stored" in page
-    assert "<mi>p</mi>" in page and "Overfitting" not in page
-    sheet.answer(lesson.name, lesson.steps[0].all(Question)[0].key, "**a** <i>$b$")
-    assert "**a** &lt;i&gt;$b$" in handin.HandIn(store, ProjectionClient(store)).page(
-        sheet, [lesson]
-    )
-    assert handin.file_name("Zoë / ..\\ 7") == "Zoë-7-gdvm-lessons.html"
 
 
 def test_a_claim_trains_the_labs_recipe_for_each_arm_that_it_names(capsys, monkeypatch):
