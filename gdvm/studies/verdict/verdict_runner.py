@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def _folder(shelf: Shelf, name: str) -> Path:
 
 
 def _path(shelf: Shelf, name: str) -> Path:
-    return _folder(shelf, name) / f"{name}.json"
+    return _folder(shelf, name) / f"{quote(name, safe='+')}.json"  # A backbone may have a slash.
 
 
 def _copy_owner(shelf: Shelf, name: str) -> str:
@@ -252,7 +253,8 @@ def stored(name: str, shelf: Shelf) -> Verdict | None:
 
 def latest(name: str, shelf: Shelf) -> str | None:
     """The form of the name, with or without a backbone, that last got a verdict."""
-    return next((path.stem for path, _ in files.newest_first(_folder(shelf, name), ".json")), None)
+    newest_first = files.newest_first(_folder(shelf, name), ".json")
+    return next((unquote(path.stem) for path, _ in newest_first), None)
 
 
 def runs_on(name: str, shelf: Shelf) -> list[ShelvedRun]:
