@@ -91,7 +91,9 @@ def _keyed_by_rules(
     keys: dict[int, str] = {}
     last_version = [old for old in known if old.is_present]
     for rule, searched in product(rules, (last_version, known)):
-        unkeyed = {place: rule(new) for place, new in enumerate(present) if place not in keys}
+        unkeyed: dict[int, Hashable] = {
+            place: rule(new) for place, new in enumerate(present) if place not in keys
+        }
         for place, feature in unkeyed.items():
             candidates = {old.key for old in searched if rule(old) == feature} - {*keys.values()}
             if feature and len(candidates) == [*unkeyed.values()].count(feature) == 1:

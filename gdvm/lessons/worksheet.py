@@ -38,6 +38,7 @@ class Worksheet:
         self.person, self._path = person, root / "answers" / f"{person}.json"
         self._lock = threading.RLock()
         self._saves, self.problem, self._damage = True, "", ""
+        self.is_saved = True
         self.entries: list[Entry] = []
         """In the order in which they arrived."""
         self.work = Work([])
@@ -93,7 +94,7 @@ class Worksheet:
         with self._lock:
             known = {entry["id"] for entry in self.entries}
             unknown = {entry["id"]: entry for entry in added if entry["id"] not in known}
-            if not unknown:
+            if not unknown and self.is_saved:
                 return
             log = [*self.entries, *unknown.values()]
             content = json.dumps({"format": _FORMAT.version, "entries": log}).encode()
@@ -103,13 +104,14 @@ class Worksheet:
                     "Hand in before you close this page."
                 )
             self.entries, self.work, self.changed = log, Work(log), entries.now()
+            self.is_saved = False
             if self._saves:
                 self._save(content)
 
     def _save(self, content: bytes) -> None:
         try:
             files.write_bytes(self._path, content)
-            self.problem = self._damage
+            self.is_saved, self.problem = True, self._damage
         except OSError as error:
             self.problem = (
                 f"Your answers cannot be saved: {error.strerror}. Hand in before the app stops."

@@ -12,6 +12,7 @@ from starlette.routing import Route
 from gdvm.classroom.limits import Allowance
 from gdvm.errors import InputError
 from gdvm.lessons import entries
+from gdvm.lessons.worksheet import Worksheet
 from gdvm.server import gate, votes, worksheets
 from gdvm.server.access import Visitor
 from gdvm.storage.shapes import convert
@@ -43,7 +44,7 @@ def _load(request: Request) -> Response:
     return Response(json.dumps(reply), headers=headers, media_type="application/json")
 
 
-def _append(visitor: Visitor, body: bytes) -> str:
+def _append(visitor: Visitor, body: bytes) -> Worksheet:
     try:
         added = convert(json.loads(body), _Added)["entries"]
         entries.check(added)
@@ -51,14 +52,13 @@ def _append(visitor: Visitor, body: bytes) -> str:
         raise InputError(f"The request needs a list of entries, in JSON: {error}.") from None
     sheet = worksheets.of(visitor)
     sheet.append(added)
-    return sheet.problem
+    return sheet
 
 
 async def _save(request: Request) -> Response:
-    visitor = Visitor.of(request.cookies)
-    return JSONResponse(
-        {"problem": await run_in_threadpool(_append, visitor, await request.body())}
-    )
+    visitor, body = Visitor.of(request.cookies), await request.body()
+    sheet = await run_in_threadpool(_append, visitor, body)
+    return JSONResponse({"saved": sheet.is_saved, "problem": sheet.problem})
 
 
 def _come_back(request: Request) -> Response:

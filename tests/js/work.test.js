@@ -173,7 +173,7 @@ test("a draft that the server refuses outlasts a reload, and is sent after joini
   context.mock.method(globalThis, "fetch", async (_, options) => {
     if (!hasJoined) return Response.json({ error: "The code has changed." });
     if (options?.body) onServer.push(...JSON.parse(options.body).entries);
-    return Response.json({ entries: onServer, problem: "", vote: null });
+    return Response.json({ entries: onServer, saved: true, problem: "", vote: null });
   });
   const open = () => Worksheet.open(new ServerStore("/api", browser, "student-1"));
   const before = await open();

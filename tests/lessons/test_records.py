@@ -299,10 +299,13 @@ def test_answers_that_do_not_open_are_reported_and_never_overwritten(tmp_path, c
     assert content in [path.read_text() for path in (tmp_path / "answers").iterdir()]
 
 
-def test_answers_stay_in_memory_when_the_disk_refuses_them(tmp_path):
+def test_answers_stay_in_memory_until_the_disk_takes_them(tmp_path):
     (tmp_path / "answers").touch()
     sheet = Tab(worksheet(tmp_path, "one"), "Ann").sheet
-    assert "cannot be saved" in sheet.problem and sheet.name == "Ann"
+    assert "cannot be saved" in sheet.problem and sheet.name == "Ann" and not sheet.is_saved
+    (tmp_path / "answers").unlink()
+    sheet.append(sheet.entries)  # The browser sends them again.
+    assert (sheet.problem, worksheet(tmp_path, "one").name) == ("", "Ann")
 
 
 def test_wordings_of_a_newer_format_are_left_as_they_are():

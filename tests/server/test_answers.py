@@ -49,7 +49,7 @@ def test_what_is_added_is_stored_whole_and_loaded_once(store, browser):
     teacher = browser(gate.room().keys.teacher)
     (begun, *_, last) = teacher.get("/api/answers").json()["entries"]
     long = answer("σ" * 50_000)
-    assert put(teacher, long, long).json() == {"problem": ""}
+    assert put(teacher, long, long).json() == {"saved": True, "problem": ""}
     assert teacher.get("/api/answers", params={"after": last["id"]}).json()["entries"] == [long]
     stored = worksheet(store.root, "host")
     assert (stored.work.id, stored.entries[-1]) == (begun["id"], long)

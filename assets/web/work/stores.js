@@ -113,8 +113,8 @@ export class BrowserStore {
 }
 
 /**
- * Entries wait in localStorage until the server has them, so they outlast a reload while the
- * server is away or the join code has changed.
+ * Entries wait in localStorage until the server has stored them, so they outlast a reload while the
+ * server is away, its disk is full or the join code has changed.
  * @implements {Store}
  */
 export class ServerStore {
@@ -154,6 +154,7 @@ export class ServerStore {
     const keepalive = body.length < KEEPALIVE_LETTERS;
     const reply = await ask(this.url, { method: "PUT", body, keepalive });
     if (reply.error) return `Your latest work is not saved yet. ${reply.error}`;
+    if (!reply.saved) return reply.problem;
     const sent = new Set(entries.map(({ id }) => id));
     this.outbox.edit((waiting) => waiting.filter(({ id }) => !sent.has(id)));
     return reply.problem;
