@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pkgutil import resolve_name
 
+import torch
+
 from gdvm.export import saved
 from gdvm.export.model import Model
 from gdvm.model.gdvm import GDVM
@@ -13,7 +15,8 @@ from gdvm.storage.files import writing_to
 
 
 def warm_up() -> None:
-    """Importing this module is all that there is to do."""
+    """Torch imports much for its first optimiser. Pay for that before anyone is waiting."""
+    torch.optim.Adam([torch.zeros(1)])
 
 
 def trained_model(store: Store, arm: Arm) -> GDVM:

@@ -45,6 +45,13 @@ class Probe(NamedTuple):
 
 
 PROBES: dict[str, Probe] = {
+    "decoder": Probe(
+        "gdvm.probing.decoder:fit",
+        1,
+        {"show": "decoder"},
+        {"decoder_error": "decoder’s error", "class_mean_error": "class mean’s error"},
+        shows_inputs=True,
+    ),
     **{
         name: Probe(
             f"gdvm.probing.robustness:under_{name}",

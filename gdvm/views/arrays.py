@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 _LARGEST_SHORT = 2**15 - 1
 
 
-def shorts(array: NDArray[Any]) -> dict[str, Any]:
+def shorts(array: NDArray[Any], levels: int = _LARGEST_SHORT) -> dict[str, Any]:
     """Numbers as 16-bit multiples of one unit, which takes half the bytes of floats."""
-    unit = max(float(np.abs(array).max()), 1e-30) / _LARGEST_SHORT
+    unit = max(float(np.abs(array).max()), 1e-30) / levels
     multiples = np.ascontiguousarray(np.rint(array / unit), "<i2")
     return {"unit": unit, "shorts": base64.b64encode(multiples.data).decode()}
 

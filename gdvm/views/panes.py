@@ -2,6 +2,7 @@
 
 from gdvm.spec.perturbations import PERTURBATIONS
 from gdvm.spec.setting import Setting
+from gdvm.training.examples import SHOWN
 
 PANE_PARAMETERS = {
     "show": Setting(
@@ -10,10 +11,13 @@ PANE_PARAMETERS = {
         choices={
             "curves": "Curves by epoch",
             "information": "Information plane",
+            "decoder": "Decoder",
             "robustness": "Robustness",
             "uncertainty": "Uncertainty",
         },
     ),
+    "grid": Setting(False, hint="With the decoder, lay a grid of its images under the points."),
+    "example": Setting(0, hint="The held-out example that is decoded.", limits=(0, SHOWN - 1)),
     "perturb": Setting(
         "noise",
         hint="How “Robustness” alters the inputs.",

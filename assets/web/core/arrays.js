@@ -23,7 +23,8 @@ export function fromRuns(runs) {
 
 const TYPES = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, float32: Float32Array };
 
-/** @param {{ type: keyof typeof TYPES, bytes: string }} sent */
+/** @param {{ type: keyof typeof TYPES, bytes: string } | Shorts} sent */
 export function fromTyped(sent) {
+  if ("shorts" in sent) return fromShorts(sent);
   return Float32Array.from(new TYPES[sent.type](bytes(sent.bytes).buffer));
 }

@@ -1,6 +1,7 @@
 // The layers of a scatter. Each takes the canvas context and a `picture`:
 // the scene's fields, plus {samples, theme, camera, pixels, width, height}.
 
+import { decodedCard, decodedGrid } from "./decoded.js";
 import { ellipse } from "./geometry.js";
 import { histograms } from "./histograms.js";
 import { inputRegions, spaceTitle } from "./input_plane.js";
@@ -141,6 +142,7 @@ function hover(context, picture) {
   context.arc(x, y, 6, 0, 2 * Math.PI);
   context.stroke();
   if (picture.covariance) cloud(context, picture, i);
+  if (picture.decoded) return; // The decoder's card shows the example.
   const lines = samples.describe(i, picture.predicted);
   const above = samples.sheet ? 62 : 0;
   const wide = Math.max(68, ...lines.map((line) => context.measureText(line).width + 12));
@@ -167,7 +169,7 @@ function lasso(context, { lasso: path }) {
 
 export function paint(context, picture) {
   context.textBaseline = "middle";
-  for (const layer of [regions, inputRegions, axes, histograms, spaceTitle, clouds, names, points, prior, stars, strangers, inset, tintLegend, poked, selection, hover, lasso]) {
+  for (const layer of [regions, decodedGrid, inputRegions, axes, histograms, spaceTitle, clouds, names, points, prior, stars, strangers, inset, tintLegend, poked, selection, hover, decodedCard, lasso]) {
     context.save();
     layer(context, picture);
     context.restore();

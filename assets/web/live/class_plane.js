@@ -94,8 +94,8 @@ function rowsOf(sent, width) {
   return Array.from({ length: values.length / width }, (_, n) => row(n));
 }
 
-/** @param {Float32Array[]} rows */
-function meanOf(rows) {
+/** @param {ArrayLike<number>[]} rows */
+export function meanOf(rows) {
   return Array.from(rows[0], (_, j) => rows.reduce((sum, row) => sum + row[j], 0) / rows.length);
 }
 

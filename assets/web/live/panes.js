@@ -2,6 +2,7 @@
 
 import { el } from "../core/dom.js";
 import { Lead } from "../core/lead.js";
+import { Decoder } from "./decoder.js";
 import { InformationPlane } from "./information_plane.js";
 import { Robustness } from "./robustness.js";
 import { Uncertainty } from "./uncertainty.js";
@@ -26,7 +27,7 @@ import { Uncertainty } from "./uncertainty.js";
  */
 
 /** @type {PaneClass[]} */
-const PANES = [InformationPlane, Robustness, Uncertainty];
+const PANES = [InformationPlane, Decoder, Robustness, Uncertainty];
 const CURVES = "curves";
 
 /** @type {Settings} */
