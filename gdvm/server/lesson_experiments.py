@@ -14,9 +14,11 @@ from gdvm.lessons.attempts import Attempt, with_current_settings
 from gdvm.lessons.entries import Result
 from gdvm.lessons.lesson import Experiment, Lesson, Step
 from gdvm.lessons.quantities import LAB, PROJECTION, Settings
+from gdvm.runs import probes
 from gdvm.runs.arm import Run
 from gdvm.server import launch, services
 from gdvm.server.access import Visitor
+from gdvm.server.probe_route import keep_probing
 from gdvm.spec.link import Link, Values
 from gdvm.spec.setting import Setting, spell
 from gdvm.storage.files import name_for
@@ -124,6 +126,12 @@ def run(visit: Visit) -> Json:
 
 
 def _outcome(visit: Visit, state: Values, played: Run) -> Json:
+    """It waits for the step's probes, even if the student has closed their pane."""
+    for name in probes.opened_by(visit.opening):
+        viewer = f"{visit.order['viewer']} outcome"
+        complete, _ = keep_probing(visit.who, played, name, viewer)
+        if not complete:
+            return {"progress": (1.0, "Probing the networks…")}
     metrics = history.of_run(services.current().store, played)
     attempt = outcomes.of_run(visit.step, state, visit.link.comparison(state), metrics)
     if attempt is None:

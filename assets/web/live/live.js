@@ -154,7 +154,7 @@ export default class LiveView extends Player {
       ask(ordering(`${this.api}/watched`, reel.run.id, data.viewer), POST);
     }
     // A page that explains the run hears when training has ended, and when it has been watched.
-    if (!data.explained || !reel.complete || !reel.probes.complete || this.next || reel.run.id !== this.lead.latest.run.id) return;
+    if (!data.explained || !reel.complete || this.next || reel.run.id !== this.lead.latest.run.id) return;
     const told = `${reel.run.id} ${reel.failed} ${transport.atEnd || this.watched === reel}`;
     if (transport.atEnd) this.watched = reel;
     if (told !== this.told) this.send("progress", { run: reel.run.id, watched: this.watched === reel });

@@ -87,11 +87,6 @@ export class Probes {
     return track;
   }
 
-  /** Whether all that has been asked for has come. */
-  get complete() {
-    return [...this.followed.values()].every(({ track }) => track.complete);
-  }
-
   /** Drop the probes that have not ended well. They start again when they are next asked for. */
   dropUnfinished() {
     for (const [name, { track, stop }] of this.followed) {

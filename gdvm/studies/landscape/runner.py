@@ -7,6 +7,7 @@ from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.spec.tasks import TASKS
 from gdvm.storage import files
+from gdvm.storage.cache import Cache
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import deletion, selection
 from gdvm.studies.grid.plan import Plan
@@ -64,17 +65,26 @@ class LandscapeRunner:
         return landscape
 
 
-def _rate_and_distortion(store: Store, study: Results, trial: StudyTrial) -> tuple[float, ...]:
-    """Empty unless the trial has a place on the information plane, and its last frame is here."""
+def _rate_and_distortion(store: Store, study: Results, trial: StudyTrial) -> dict[str, float]:
+    """The trial's place on the information plane. It is empty for a trial that has none.
+
+    The place is kept, since a landscape that is resumed no longer has its earlier arms' frames.
+    """
     arm = Arm.plan(Recipe.from_dict(trial.recipe), Device(*study.device))
+    places = Cache(results.folder(store, study.study.data) / "places")
+    if kept := places.get(arm.id):
+        return kept[1]
     if study.task != "multiclass" or store.frame_count(arm) < len(arm.steps):
-        return ()
+        return {}
     frame, y = store.frame(arm, arm.steps[-1]), examples.shown(arm.recipe).y
     if frame.sigma is None:
-        return ()
+        return {}
     rate = information.rate(frame.mu, frame.sigma)
     distortion = information.distortion(frame.mu, frame.sigma, frame.weight, frame.bias, y)
-    return round(rate, _DIGITS), round(distortion, _DIGITS)
+    place = {"rate": round(rate, _DIGITS), "distortion": round(distortion, _DIGITS)}
+    with files.writing_to(store.root):
+        places.put(arm.id, {}, place)
+    return place
 
 
 def _tuned_arm(store: Store, kind: str, study: Results, cell: Settings) -> TunedArm:
@@ -90,5 +100,5 @@ def _tuned_arm(store: Store, kind: str, study: Results, cell: Settings) -> Tuned
         if any(value is not None for value in values):
             test[metric] = [None if value is None else round(value, _DIGITS) for value in values]
     validation = round(best.mean(score), _DIGITS) if best else None
-    place = _rate_and_distortion(store, study, finals[0]) if finals else ()
-    return TunedArm(kind, cell["n_train"], cell["latent_dim"], settings, validation, test, *place)
+    place = _rate_and_distortion(store, study, finals[0]) if finals else {}
+    return TunedArm(kind, cell["n_train"], cell["latent_dim"], settings, validation, test, **place)

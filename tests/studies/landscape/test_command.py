@@ -39,6 +39,9 @@ def test_an_uploads_landscape_is_estimated_computed_linked_and_deleted(
     landscape = results.find(store, name, catalogue.load(name).fingerprint)
     assert landscape.sizes == [len(catalogue.load(name).pool.y)]
     assert results.find(store, name, "other examples") is None
+    assert all((arm.rate is not None) == (arm.kind == "gdvm") for arm in landscape.arms)
+    assert main(["study", str(path), "--landscape", "--workers", "1"]) == 0
+    assert results.find(store, name, catalogue.load(name).fingerprint) == landscape
 
     # A cell's link trains the very two networks that the cell rests on.
     size, link = landscape.sizes[0], LabLink()

@@ -11,6 +11,7 @@ import { openingPlace, orderOf, request } from "./requests.js";
 /** @import { App } from "./requests.js" */
 
 const HEIGHT = { usual: 520, projected: 600 };
+const PROBE_PAUSE = 300; // Milliseconds between requests while the step's probe is computed.
 const TAKEOVER =
   "This computer now trains every panel. It rounds differently from the recording, so numbers may shift.";
 const DIVERGED = "This run diverged, so there is nothing to explain. Try other settings.";
@@ -139,8 +140,15 @@ export class ServerRuns {
     const { shown, desk } = this;
     this.hasWatched ||= hasWatched;
     try {
-      const { run, isFinal } = await request(`${this.app.api}/lessons/outcome`, this.order);
+      const { run, isFinal, progress } = await request(
+        `${this.app.api}/lessons/outcome`,
+        this.order,
+      );
       if (shown !== this.shown || this.isGone) return;
+      if (progress) {
+        setTimeout(() => shown === this.shown && !this.isGone && this.finish(false), PROBE_PAUSE);
+        return;
+      }
       if (!run) return setText(this.note, isFinal ? DIVERGED : "");
       desk.sheet.addRun(run);
       desk.show(run);
