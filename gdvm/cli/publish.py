@@ -40,9 +40,11 @@ def _includes_own_images(site: "Site", answer: str | None) -> bool:
             f"The lessons' pictures go into the site: {', '.join(p.name for p in site.pictures)}."
         )
     for name in filter(own.is_own, site.data):
+        # With two columns, the inputs are drawn beside the latent space.
+        inputs = " and values" if catalogue.load(name).input_shape == (2,) else ""
         _print_note(
             f"The site will show the name of {catalogue.title(name)}, the names of its classes, "
-            "and the labels of its held-out examples."
+            f"and the labels{inputs} of its held-out examples."
         )
     if not (titles := " and ".join(map(catalogue.title, site.own_images))):
         return False
@@ -67,6 +69,8 @@ def run(args: argparse.Namespace) -> int:
     folder, grid = args.folder.expanduser(), grid_flags.chosen(args)
     landscapes = grid.data if args.data else SHIPPED_DATA
     site = Site(folder, grid, Store(), landscapes if _includes_landscape_runs(args) else ())
+    for note in site.lacks:
+        _print_note(note)
     with_images = _includes_own_images(site, args.own_images)
     with ProgressBar() as bar:
         size = site.build(args.title, bar.show_step, own_images=with_images, device=args.device)

@@ -19,6 +19,7 @@ from gdvm.lessons.lesson import (
     Step,
     Text,
 )
+from gdvm.lessons.numeric import RightNumber
 from gdvm.views.wire import Json
 
 
@@ -75,12 +76,18 @@ def _block(lesson: Lesson, step: Step, block: Block, seed: int | None, host: Hos
 
 
 def _question(question: Question) -> Json:
-    return {
+    described = {
         "kind": "question",
         "html": markup.html(question.markdown),
         "options": list(map(markup.inline, question.options)),
         "right": question.right,
     }
+    if not (form := question.number):
+        return described
+    # An answer that depends on the run comes with the run's explanation.
+    right = RightNumber.parse(question.right).for_run({}) if question.right else ""
+    number = {"unit": form.unit, "tolerance": form.tolerance, "needsRun": bool(form.names)}
+    return described | {"right": right, "number": number | {"isWithheld": not question.right}}
 
 
 def _experiment(experiment: Experiment, seed: int | None) -> Json:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from PIL import Image
 
 from gdvm.errors import InputError, check_choice
-from gdvm.lessons import arms, quantities, runnable, slips
+from gdvm.lessons import arms, numeric, quantities, runnable, slips
 from gdvm.lessons.formula import Formula, Sentence
 from gdvm.lessons.lesson import Block, Claim, Code, Experiment, Figure, LinkButton, Question, Result
 from gdvm.lessons.quantities import (
@@ -40,6 +40,11 @@ _CASE = re.compile(r"^(?:when ([^:]*)|otherwise):(.*)")
 _LIST_ITEM = re.compile(r"\s*([-*+–—•]|\d+[.)])\s")
 _OF_A_RESULT = Keywords(
     ("when", "otherwise"), "A case begins with `when cnn.loss > 1:` or with `otherwise:`."
+)
+_NUMBER_FIELD = re.compile(r"\s*(answer|tolerance)\s*:", re.IGNORECASE)
+_OF_A_NUMBER = Keywords(
+    ("answer", "tolerance"),
+    "A number needs two lines such as `answer: gdvm.kl / 2` and `tolerance: 5%`.",
 )
 _OF_A_CLAIM = Keywords(
     ("check", "run", "arms"),
@@ -199,6 +204,25 @@ def _predict(directive: Directive) -> Question:
 
 def _ask(directive: Directive) -> Question:
     return Question(_required_text(directive.body, "the question"), id=_question_id(directive))
+
+
+def _number(directive: Directive) -> Question:
+    ruled = [line for line in directive.body if _NUMBER_FIELD.match(line.text)]
+    question = [line for line in directive.body if line not in ruled]
+    words = _required_text(question, "the question", _OF_A_NUMBER)
+    if len(given := fields(ruled, _OF_A_NUMBER.words)) < 2:
+        raise InputError(_OF_A_NUMBER.fix)
+    answer, tolerance = given["answer"], given["tolerance"]
+    with at(answer.number):
+        names = numeric.parse_answer(answer.text)[0].names
+        if names and (not directive.experiment or directive.experiment.kind == "clouds"):
+            raise InputError("This answer names a run's values. Put a `::: try` above it.")
+        _check_names(names, _quantities(directive.experiment) if directive.experiment else ())
+    with at(tolerance.number):
+        right = numeric.RightNumber.parse(text := f"{answer.text} ± {tolerance.text}")
+    if not (names or right.for_run({})):
+        raise FaultError(answer.number, "This formula has no value. Check what it divides by.")
+    return Question(words, right=text, number=right.form, id=_question_id(directive))
 
 
 def _with_arms(experiment: Experiment, listed: arms.Arms) -> Experiment:
@@ -374,8 +398,9 @@ BUILDERS: dict[str, Callable[[Directive], Block]] = {
     "result": _result,
     "claim": _claim,
     "ask": _ask,
+    "number": _number,
     "code": _code,
     "figure": _figure,
     "link": _link,
 }
-WITH_ARGUMENT = ("predict", "ask", "code", "figure", "link")
+WITH_ARGUMENT = ("predict", "ask", "number", "code", "figure", "link")

@@ -58,6 +58,9 @@ class Answer(Stamp, Asked):
     answer: str
     after: list[str]
     """The answers that this one replaces. Those that its tab had not seen stand beside it."""
+    run: NotRequired[str]
+    values: NotRequired[dict[str, float]]
+    """The run that a numeric answer was worked out from, and its values."""
     first_wording: NotRequired[str]
     """A migrated choice may have been made when its option read like this."""
 
@@ -163,7 +166,7 @@ def new(kind: str, **fields: object) -> Entry:
 
 
 def asked(lesson: Lesson, step: Step, question: Question, seed: int | None = None) -> Asked:
-    return {
+    seen: Asked = {
         "lesson": lesson.name,
         "step": step.key,
         "number": lesson.steps.index(step) + 1,
@@ -172,3 +175,6 @@ def asked(lesson: Lesson, step: Step, question: Question, seed: int | None = Non
         "options": list(question.options),
         "seed": seed,
     }
+    if question.number:
+        seen["numeric"] = True
+    return seen

@@ -42,6 +42,12 @@ _OVER_RUNS: dict[str, Callable[[list[float]], float | None]] = {
     "margin": lambda values: mean_difference(values).margin,
     "count": lambda values: sum(map(bool, values)),
 }
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    "abs": abs,
+    "sqrt": math.sqrt,
+    "log": math.log,
+    "exp": math.exp,
+}
 _PLACEHOLDER = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
@@ -81,7 +87,7 @@ def _names(node: ast.expr) -> Iterator[str]:
             parts = values
         case ast.Compare(left, ops, others) if all(type(op) in _OPERATORS for op in ops):
             parts = left, *others
-        case ast.Call(ast.Name("abs"), [argument], []):
+        case ast.Call(ast.Name(name), [argument], []) if name in _FUNCTIONS:
             parts = (argument,)
         case ast.Call(ast.Name(name), [_] | [_, _] as arguments, []) if name in _OVER_RUNS:
             parts = arguments
@@ -107,8 +113,8 @@ def _value(node: ast.expr, run: Values, runs: Sequence[Values]) -> float:
         case ast.Compare(left, ops, others):
             pairs = zip(ops, [left, *others], others, strict=False)
             return all(_OPERATORS[type(op)](value_of(a), value_of(b)) for op, a, b in pairs)
-        case ast.Call(ast.Name("abs"), [argument]):
-            return abs(value_of(argument))
+        case ast.Call(ast.Name(name), [argument]) if name in _FUNCTIONS:
+            return _FUNCTIONS[name](value_of(argument))
         case ast.Call(ast.Name(name), [argument, *conditions]):
             chosen = [
                 other
@@ -143,14 +149,20 @@ class Formula:
         except (SyntaxError, ValueError, RecursionError):
             raise InputError(
                 f"{text[:60]!r} is not a formula. Use numbers, quantities such as cnn.loss, "
-                f"+ - * /, < > ==, and, or, not, and the functions abs, {', '.join(_OVER_RUNS)}."
+                f"+ - * /, < > ==, and, or, not, and the functions "
+                f"{', '.join([*_FUNCTIONS, *_OVER_RUNS])}."
             ) from None
+
+    @property
+    def is_over_runs(self) -> bool:
+        """Whether it has a function such as `mean`, which ranges over several runs."""
+        return any(getattr(node, "id", "") in _OVER_RUNS for node in ast.walk(self._tree))
 
     def value(self, run: Values, runs: Sequence[Values] = ()) -> float:
         """The value for one run among `runs`. Raises NoValueError if it has none."""
         try:
             value = _value(self._tree, run, runs or [run])
-        except ArithmeticError:
+        except (ArithmeticError, ValueError):
             value = math.nan
         if not math.isfinite(value):
             raise NoValueError(self.text)

@@ -6,6 +6,7 @@ Every cell comes from the students' logs. The lesson files only tell which optio
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,8 @@ def _lessons(work: Work) -> list[str]:
     return [*dict.fromkeys(entry["lesson"] for entry in (*work.all("answer"), *work.all("run")))]
 
 
-def _totals(work: Work, scores: dict[str, Score]) -> Iterator[_Cell]:
+def _totals(work: Work, key: AnswerKey) -> Iterator[_Cell]:
+    scores, numbers = key.scores(work), key.scores(work, "numeric")
     counted = filter(None, map(work.counted, work.answers))
     answered = Counter(answer["lesson"] for answer in counted if answer["answer"].strip())
     seeds = {a["lesson"]: a["seed"] for a in work.all("answer") if a["seed"] is not None}
@@ -48,6 +50,9 @@ def _totals(work: Work, scores: dict[str, Score]) -> Iterator[_Cell]:
         score = scores.get(lesson, Score(0, 0, 0))
         yield _total(lesson, "questions answered", answered[lesson])
         yield _total(lesson, "predictions right", "unknown" if score.unknown else score.right)
+        if of_numbers := numbers.get(lesson):
+            right = "unknown" if of_numbers.unknown else of_numbers.right
+            yield _total(lesson, "numbers right", right)
         if lesson in seeds:
             yield _total(lesson, "own seed", seeds[lesson])
 
@@ -59,14 +64,31 @@ def _text(answer: Entry) -> str:
     return text
 
 
-def _answers(work: Work) -> Iterator[_Cell]:
+def _as_number(text: str) -> object:
+    """A number that a spreadsheet can compute with, in all its digits."""
+    return Decimal(text) if re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d{1,3})?", text) else text
+
+
+def _mark(answer: Entry, key: AnswerKey) -> str:
+    if not (right := key.right_number(answer)):
+        return "unknown"
+    return f"{'right' if key.is_right(answer) else 'wrong'}: {right}"
+
+
+def _answers(work: Work, key: AnswerKey) -> Iterator[_Cell]:
     """A cell for each wording of each question, with what every tab left standing."""
     for topic, given in work.answers.items():
         for words, answer in {answer["words"]: answer for answer in given}.items():
-            texts = dict.fromkeys(filter(None, map(_text, work.standing(topic, words))))
+            standing = work.standing(topic, words)
+            texts = dict.fromkeys(filter(None, map(_text, standing)))
             heading = f"{_where(answer)}: {tidy(words) or 'a question that is no longer known'}"
             cell = "\n\nIn another tab: ".join(texts)
-            yield _Cell((*topic, tidy(words)), (answer["number"], _ANSWERS), heading, cell)
+            column, place = (*topic, tidy(words)), (answer["number"], _ANSWERS)
+            if not (standing and standing[0].get("numeric")):
+                yield _Cell(column, place, heading, cell)
+                continue
+            yield _Cell(column, place, heading, _as_number(cell))
+            yield _Cell((*column, "mark"), place, f"{heading} (mark)", _mark(standing[0], key))
 
 
 def _runs(work: Work) -> Iterator[_Cell]:
@@ -120,8 +142,12 @@ class Gradebook:
             student.notes += _notes(student.work, library)
 
     def _row(self, work: Work) -> dict[tuple[str, ...], _Cell]:
-        totals = _totals(work, self.key.scores(work))
-        cells = (*totals, *_answers(work), *_runs(work), *_exercises(work))
+        cells = (
+            *_totals(work, self.key),
+            *_answers(work, self.key),
+            *_runs(work),
+            *_exercises(work),
+        )
         return {cell.column: cell for cell in cells}
 
     def csv(self) -> bytes:

@@ -17,13 +17,25 @@ class Text:
 
 
 @dataclass(frozen=True)
+class NumberForm:
+    """What may be known of a numeric question's answer, even while that is withheld."""
+
+    names: frozenset[str]
+    """The quantities of the student's run that it depends on."""
+    unit: str
+    tolerance: str
+    """A sentence on how near the student must come."""
+
+
+@dataclass(frozen=True)
 class Question:
-    """A prediction if it has `options`; else it is answered in the student's own words."""
+    """A prediction has `options`, and a numeric question a `number`. Others ask for words."""
 
     markdown: str
     options: tuple[str, ...] = ()
     right: str = ""
-    """The right option. Empty where it is withheld."""
+    """The right option, or the text of a `numeric.RightNumber`. Empty where it is withheld."""
+    number: NumberForm | None = field(default=None, kw_only=True)
     id: str = field(default="", kw_only=True)
     """The identity that the teacher wrote down, if any."""
     first_key: str = ""

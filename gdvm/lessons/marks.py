@@ -9,6 +9,7 @@ from gdvm.lessons import entries, identity
 from gdvm.lessons.entries import Entry
 from gdvm.lessons.identity import Ledger
 from gdvm.lessons.lesson import Lesson, Question
+from gdvm.lessons.numeric import RightNumber, is_within
 from gdvm.lessons.work import Work
 
 _Rule = Callable[[Mapping[str, Any]], Hashable]
@@ -53,12 +54,16 @@ class AnswerKey:
             for question in step.all(Question)
         ]
         shown = []
+        self._told: dict[str, str] = {}
         for work in works:
             rights = {entry["answer"]: entry["right"] for entry in work.all("shown")}
+            self._told |= rights
             shown += [
                 a | {"right": rights[a["id"]]} for a in work.all("answer") if a["id"] in rights
             ]
         searches = [(rule, known) for rule in _SAME_WORDING for known in (present, earlier)]
+        # A number's right value is one student's own, and is not kept when its words are changed.
+        self._of_numbers = [(rule, self._index(rule, known)) for rule, known in searches]
         searches += [(rule, shown) for rule in _SAME_WORDING]
         searches += [(rule, present) for rule in _SAME_QUESTION]
         self._indices = [(rule, self._index(rule, known)) for rule, known in searches]
@@ -71,19 +76,30 @@ class AnswerKey:
                 index[asked["lesson"], rule(asked)].add(asked["right"])
         return index
 
+    def right_number(self, answer: Entry) -> str:
+        """The right value and tolerance for the student's run. Empty if they are not known."""
+        asked = answer | {"options": []}  # An edited file must not lead to a prediction's option.
+        for rule, index in self._of_numbers:
+            if len(rights := index.get((asked["lesson"], rule(asked)), set())) == 1:
+                return RightNumber.parse(min(rights)).for_run(answer.get("values", {}))
+        return self._told.get(answer["id"], "")
+
     def is_right(self, answer: Entry) -> bool | None:
-        """None if no source names just one of the options that the student saw."""
+        """None if no source names the right number, or one of the options that the student saw."""
+        if answer.get("numeric"):
+            right = self.right_number(answer)
+            return is_within(answer["answer"], right) if right else None
         for rule, index in self._indices:
             rights = index.get((answer["lesson"], rule(answer)), set())
             if len(rights) == 1 and rights <= set(answer["options"]):
                 return answer["answer"] in rights
         return None
 
-    def scores(self, work: Work) -> dict[str, Score]:
-        """The score of the predictions in each lesson. A question counts once."""
+    def scores(self, work: Work, having: str = "options") -> dict[str, Score]:
+        """Each lesson's score in the answers that have "options", or else are "numeric"."""
         marks = defaultdict(list)
         for topic in work.answers:
-            if (answer := work.counted(topic)) and answer["options"] and answer["answer"]:
+            if (answer := work.counted(topic)) and answer.get(having) and answer["answer"]:
                 marks[topic.lesson].append(self.is_right(answer))
         return {
             lesson: Score(given.count(True), len(given) - given.count(None), given.count(None))

@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 from gdvm.lessons import arms, attempts, figures, markup, quantities
 from gdvm.lessons.attempts import Attempt
 from gdvm.lessons.entries import Result as LoggedRun
-from gdvm.lessons.lesson import Lesson, Result, Step
+from gdvm.lessons.lesson import Lesson, Question, Result, Step
+from gdvm.lessons.numeric import RightNumber
 from gdvm.lessons.quantities import LAB
 from gdvm.spec.link import Values
 from gdvm.spec.setting import spell
@@ -16,13 +17,13 @@ from gdvm.views.wire import Json
 
 
 def _named(step: Step) -> set[str]:
-    """The quantities that the step's table, plot and results name."""
+    """The quantities that the step's table, plot, results and numeric questions name."""
     assert step.experiment
     names = {*step.experiment.table, *step.experiment.plot}
     for result in step.all(Result):
         for condition, sentence in result.cases:
             names |= sentence.names.union(condition.names if condition else ())
-    return names
+    return names.union(*(asked.number.names for asked in step.all(Question) if asked.number))
 
 
 def of_run(step: Step, state: Values, comparison: Comparison, history: History) -> Attempt | None:
@@ -67,12 +68,19 @@ def results(step: Step, run: Values, runs: Sequence[Values]) -> list[str]:
     return [markup.html(result.explain(run, runs)) for result in step.all(Result)]
 
 
+def numbers(step: Step, run: Values) -> dict[str, str]:
+    """The right answer of each numeric question for this run, unless it is withheld."""
+    asked = (question for question in step.all(Question) if question.number and question.right)
+    return {question.key: RightNumber.parse(question.right).for_run(run) for question in asked}
+
+
 def explanation(step: Step, tried: Sequence[Attempt]) -> Json:
     """The step's results for the last attempt, and its table and plot of them all, as HTML."""
     assert step.experiment
     runs = [attempt.values for attempt in attempts.comparable(tried, step.experiment.controls)]
     return {
         "results": results(step, runs[-1], runs),
+        "numbers": numbers(step, runs[-1]),
         "figures": figures.table(step.experiment, tried) + figures.plot(step.experiment, tried),
     }
 

@@ -79,7 +79,10 @@ _SHAPES = {
 }
 _FIELD = re.compile(r"\s*([^\W\d]\w*)( [^:]*)?[:;](?!//)")
 _SETTINGS = re.compile(r"\s*\w+ ?= ?[\w.+-]*\w(\s*,\s*\w+ ?= ?[\w.+-]*\w)*\s*")
-_ELSEWHERE = ("when", "otherwise", "check", "run", "arms", "settings", "controls", "table", "plot")
+_ELSEWHERE = (
+    *("when", "otherwise", "check", "run", "arms", "settings", "controls", "table", "plot"),
+    *("answer", "tolerance"),
+)
 _IN_THE_HEADER = ("answers: withheld", "seed: own")
 
 
@@ -124,6 +127,10 @@ def _has_formula(text: str) -> bool:
     return False
 
 
+def _begins_sentence(line_before: str) -> bool:
+    return not line_before.strip() or line_before.rstrip("*_)”\"' ").endswith((".", "!", "?"))
+
+
 def _is_like_keyword(text: str, before: str, keywords: Collection[str]) -> bool:
     """Whether a line that did not parse was meant to begin with one of a directive's keywords.
 
@@ -134,7 +141,7 @@ def _is_like_keyword(text: str, before: str, keywords: Collection[str]) -> bool:
     assert first_word
     word, field = first_word[1], _FIELD.match(text)
     is_near = bool(difflib.get_close_matches(word.lower(), keywords, cutoff=0.75))
-    begins_sentence = not before.strip() or before.rstrip("*_)”\"' ").endswith((".", "!", "?"))
+    begins_sentence = _begins_sentence(before)
     if begins_sentence and word.islower() and (field or is_near):
         return True
     if field and not field[2] and word.lower() in ("else", "default", "arms", "otherwise"):
@@ -149,7 +156,9 @@ def _is_out_of_place(text: str, before: str) -> bool:
     if text.strip().lower() in _IN_THE_HEADER:
         return True
     field = _FIELD.match(text)
-    return bool(field and field[1] in _ELSEWHERE and (not before.strip() or _has_formula(text)))
+    if not field or field[1] not in _ELSEWHERE:
+        return False
+    return _begins_sentence(before) or _has_formula(text)
 
 
 def check(

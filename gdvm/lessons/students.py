@@ -38,7 +38,8 @@ class Submission:
     def written(self) -> list[str]:
         """The answers in the student's own words."""
         counted = filter(None, map(self.work.counted, self.work.answers))
-        return [text for a in counted if not a["options"] and (text := tidy(a["answer"]))]
+        in_words = (a for a in counted if not (a["options"] or a.get("numeric")))
+        return [text for answer in in_words if (text := tidy(answer["answer"]))]
 
     @property
     def is_notebook(self) -> bool:

@@ -26,7 +26,11 @@ _ARRANGEMENTS: dict[str, clouds.Clouds] = {
     "Far apart": [[-2.2, 0.0, 0.8, 1.0], [2.2, 0.0, 0.8, 1.0]],
     "A little of each": [[-0.95, 0.0, 0.55, 1.0], [0.95, 0.0, 0.55, 1.0]],
 }
-_IN_THE_APP_ONLY = ("poke", "strangers", "luck")
+_IN_THE_APP_ONLY = {
+    "poke": "“Test an input”",
+    "strangers": "unfamiliar inputs",
+    "luck": "“Is it luck?”",
+}
 
 
 class Outcome(NamedTuple):
@@ -107,9 +111,16 @@ def _choice(lesson: Lesson, step: Step, outcome: Outcome, all_runs: Sequence[Att
         "caption": outcomes.caption(attempt),
         "table": figures.table(step.experiment, [attempt]),
         "plot": figures.plot(step.experiment, [attempt], all_runs),
+        "numbers": outcomes.numbers(step, attempt.values),
         "alone": outcomes.results(step, attempt.values, [attempt.values]),
         "amongAll": outcomes.results(step, attempt.values, [run.values for run in all_runs]),
     }
+
+
+def in_the_app_only(experiment: Experiment) -> list[str]:
+    """What the step's settings open that only the app has."""
+    lacking = [title for name, title in _IN_THE_APP_ONLY.items() if experiment.settings.get(name)]
+    return [*lacking, "the live UMAP"] if experiment.settings.get("view") == "umap" else lacking
 
 
 def recordings(lesson: Lesson, step: Step, shown: Sequence[Outcome]) -> wire.Json:
@@ -125,7 +136,7 @@ def recordings(lesson: Lesson, step: Step, shown: Sequence[Outcome]) -> wire.Jso
         ),
         "choices": [_choice(lesson, step, outcome, attempts) for outcome in shown],
         "view": {name: spell(settings[name]) for name in VIEW_ONLY if name in settings},
-        "needsApp": settings.get("view") == "umap" or any(map(settings.get, _IN_THE_APP_ONLY)),
+        "needsApp": bool(in_the_app_only(step.experiment)),
     }
 
 

@@ -38,6 +38,15 @@ def editions(grid: Grid, lesson: Lesson) -> Iterator[Edition]:
         yield Edition(lesson.for_students(), seed, grid.steps(lesson, seed))
 
 
+def can_follow(link: LinkButton, grid: Grid) -> bool:
+    """Whether the link leads to a run that the site's Lab has."""
+    if link.page != "lab":
+        return False
+    asked, problems = grid.link.read({name: [text] for name, text in link.query.items()})
+    view = {name: asked[name] for name in controls.OF_THE_VIEW}
+    return not problems and any({**choice.values, **view} == asked for choice in grid.lab)
+
+
 @dataclass(frozen=True)
 class EditionFile:
     """The site's part in describing one edition."""
@@ -64,12 +73,8 @@ class EditionFile:
 
     def link(self, link: LinkButton) -> str:
         """A link to the site's Lab if that has the run, or else a note that the app is needed."""
-        if link.page == "lab":
-            query = {name: [text] for name, text in link.query.items()}
-            asked, problems = self.grid.link.read(query)
-            view = {name: asked[name] for name in controls.OF_THE_VIEW}
-            if not problems and any({**choice.values, **view} == asked for choice in self.grid.lab):
-                return description.button(f"?{urlencode(link.query)}", link.label)
+        if can_follow(link, self.grid):
+            return description.button(f"?{urlencode(link.query)}", link.label)
         page = link.page.replace("_", " ").capitalize()
         where = "trains this run" if link.page == "lab" else f"has the {page} page"
         return description.note(

@@ -13,7 +13,7 @@ from gdvm.lessons.lesson import Figure
 from gdvm.lessons.library import Library
 from gdvm.plots import thumbnails
 from gdvm.progress import Report
-from gdvm.publish import computing, controls, experiments, lessons, page, tour
+from gdvm.publish import computing, controls, experiments, lacks, lessons, page, tour
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
 from gdvm.publish.landscapes import Landscapes
@@ -72,6 +72,14 @@ class Site:
         played = dict.fromkeys(choice.values["data"] for choice in self._played)
         uploaded = filter(own.is_own, played)
         return [name for name in uploaded if thumbnails.can_show(catalogue.load(name).pool.x)]
+
+    @property
+    def lacks(self) -> list[str]:
+        """A sentence for each step that asks for something which the site will not have."""
+        editions = chain.from_iterable(self._editions.values())
+        return list(
+            dict.fromkeys(note for one in editions for note in lacks.notes(one, self._grid))
+        )
 
     @property
     def pictures(self) -> list[Path]:

@@ -4,6 +4,7 @@ from functools import cache
 
 import streamlit as st
 
+from gdvm.classroom import lessons as in_class
 from gdvm.errors import InputError
 from gdvm.lessons import description, figures, markup
 from gdvm.lessons.library import Library
@@ -41,12 +42,15 @@ def form(library: Library) -> Form[Link]:
 
 
 def notices(library: Library) -> None:
-    """Tell the teacher what is wrong with the lessons' files."""
+    """Tell the teacher what is wrong with the lessons' files, and what they mean for a class."""
     for fault in library.faults.values():
         st.error(shell.plain(fault))
     for lesson in library.lessons.values():
         if lesson.warning:
             st.warning(shell.plain(lesson.warning))
+    if access.in_classroom():
+        for note in in_class.notes(library.lessons.values()):
+            st.warning(shell.plain(note))
 
 
 def _settle(form: Form[Link], library: Library) -> None:

@@ -129,13 +129,15 @@ export class HandIn {
   }
 
   /** @param {Question} question */
-  question({ asked, html, right }) {
+  question({ asked, html, right, number }) {
     const asNow = `<div class="question">${html}</div>`;
     const answer = this.sheet.answer(asked);
     if (!answer.trim()) return asNow + note("Not answered.");
     const [{ words }] = this.sheet.answers(asked);
     const reworded = words && words !== asked.words ? note(`When answered, it read: ${words}`) : "";
-    const expected = right && this.sheet.shown(asked) ? note(`Expected: ${right}`) : "";
+    const shown = this.sheet.shown(asked);
+    const told = number ? shown?.right : right;
+    const expected = told && shown ? note(`Expected: ${told}`) : "";
     return asNow + reworded + tag("blockquote", answer) + expected;
   }
 }

@@ -16,7 +16,7 @@ const WHO =
 const VOTE_IS_IN = "Your vote is in. You can change it until your teacher reveals the answer.";
 
 /** @param {Question} question @param {string} lead @param {HTMLElement[]} fields */
-function box(question, lead, ...fields) {
+export function box(question, lead, ...fields) {
   const words = Object.assign(prose(question.html), { id: `asked-${question.asked.question}` });
   words.firstElementChild?.prepend(el("strong", {}, lead), " ");
   const node = el("div", { className: "box question", role: "group" }, words, ...fields);
@@ -28,7 +28,7 @@ function box(question, lead, ...fields) {
 export function verdict({ asked, options, right }, sheet, wasTried) {
   const answer = sheet.answer(asked);
   const html = (/** @type {string} */ option) => options[asked.options.indexOf(option)];
-  if (!right || !answer) return "";
+  if (!right || !answer || asked.numeric) return "";
   if (answer === right) {
     return `<p class="verdict right">You predicted rightly: <strong>${html(right)}</strong></p>`;
   }
@@ -119,7 +119,7 @@ export class Prediction {
       option.hidden = isProjected;
     }
     let advice = "";
-    if (!answer) advice = "Choose one to go on. A wrong guess costs nothing.";
+    if (!answer) advice = `Choose one to go on.${right ? " A wrong guess costs nothing." : ""}`;
     else if (isHeld) advice = VOTE_IS_IN;
     else if (!right) advice = "Your prediction is kept. This lesson does not tell the answer.";
     setText(this.hint, isProjected ? "" : advice);

@@ -2,6 +2,7 @@
 
 import { el, Notice } from "../core/dom.js";
 import { CloudsExperiment } from "./clouds.js";
+import { NumberQuestion } from "./number_question.js";
 import { button, hint, prose, setHtml } from "./parts.js";
 import { nameForm, OwnWords, Prediction, verdict } from "./questions.js";
 import { isExperiment, questionsOf } from "./types.js";
@@ -80,6 +81,7 @@ export class StepView {
     if (isExperiment(block)) return this.experimentPart(block, index);
     if (block.kind === "html") return { node: prose(block.html), update: () => true };
     if (block.kind === "question") {
+      if (block.number) return new NumberQuestion(block, block.number, this);
       if (!block.options.length) return new OwnWords(block, this);
       return new Prediction(block, this, blocks.slice(index).some(isExperiment));
     }
@@ -162,7 +164,7 @@ export class StepView {
     if (!runs.length || wanted === this.explainedRuns) return;
     this.explainedRuns = wanted;
     // A dragged cloud's sentence stays until the next is there, so that the page does not jump.
-    if (!run?.clouds) this.explanation = { ...this.explanation, results: [] };
+    if (!run?.clouds) this.explanation = { ...this.explanation, results: [], numbers: {} };
     try {
       const explanation = await this.host.explain(lesson, step, runs);
       if (wanted !== this.explainedRuns) return;

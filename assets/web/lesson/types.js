@@ -15,7 +15,10 @@
  * @property {Asked} asked
  * @property {string} html
  * @property {string[]} options The HTML of each of `asked.options`.
- * @property {string} right Empty where it is withheld.
+ * @property {string} right Empty where it is withheld, or where a number depends on the run.
+ * @property {NumberForm} [number]
+ *
+ * @typedef {{ unit: "" | "percent" | "points", tolerance: string, needsRun: boolean, isWithheld: boolean }} NumberForm
  *
  * @typedef {object} ExperimentBlock Its host adds what its own scripts need.
  * @property {"try" | "maps" | "clouds"} kind
@@ -27,7 +30,7 @@
  * @typedef {{ name: string, heading: string, steps: Step[] }} Lesson
  * @typedef {{ name: string, number: string, heading: string, title: string }} Listed
  *
- * @typedef {{ results: string[], figures: string }} Explanation HTML: each result, and the table and plot.
+ * @typedef {{ results: string[], figures: string, numbers?: Record<string, string> }} Explanation The HTML of each result and of the table and plot, and the right numbers by question.
  * @typedef {Explanation & { caption: string, picture: string, link: string }} Exhibit A run in a hand-in.
  *
  * @typedef {object} Desk What an experiment needs of its step.

@@ -26,6 +26,7 @@
  * @property {string} caption
  * @property {string} table
  * @property {string} plot
+ * @property {Record<string, string>} numbers
  * @property {string[]} alone
  * @property {string[]} amongAll
  *

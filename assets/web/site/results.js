@@ -93,5 +93,6 @@ export function explanation(block, runs) {
   }
   const tried = triedChoices(block, runs);
   if (!tried.length) return { results: [], figures: "" };
-  return { results: sentences(block, tried), figures: table(block, tried) + plot(tried) };
+  const figures = table(block, tried) + plot(tried);
+  return { results: sentences(block, tried), figures, numbers: tried[tried.length - 1].numbers };
 }

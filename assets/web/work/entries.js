@@ -31,7 +31,7 @@
  * @typedef {Stamp & { kind: "begun" }} Begun
  * @typedef {Stamp & { kind: "name", name: string }} Name
  * @typedef {Stamp & { kind: "joined", cohort: string }} Joined
- * @typedef {Stamp & Asked & { kind: "answer", answer: string, after: string[] }} Answer
+ * @typedef {Stamp & Asked & { kind: "answer", answer: string, after: string[], run?: string, values?: Record<string, number> }} Answer
  * @typedef {Stamp & { kind: "shown", lesson: string, answer: string, right: string, vote: boolean }} Shown
  * @typedef {Stamp & Result & { kind: "run" }} Run
  * @typedef {Stamp & InStep & { kind: "controls", settings: Settings }} Controls

@@ -141,11 +141,22 @@ export class Worksheet {
       .filter(({ id, answer }) => answer.trim() && !onScreen.has(id));
   }
 
-  /** Choose an option or give a number. Written answers go through a `Draft`. @param {Asked} asked @param {string} answer */
+  /** Choose an option. Written answers go through a `Draft`. @param {Asked} asked @param {string} answer */
   choose(asked, answer) {
     if (this.shown(asked) || this.answer(asked) === answer) return;
     const after = this.answers(asked).map(({ id }) => id);
     this.add({ ...asked, kind: "answer", answer, after });
+  }
+
+  /** @param {Asked} asked @param {string} answer @param {Result | null} run The one that it was worked out from. */
+  giveNumber(asked, answer, run) {
+    const given = this.answers(asked);
+    const ofRun = run ? { run: run.run, values: run.values } : {};
+    const isSame =
+      given[0]?.answer === answer &&
+      JSON.stringify(given[0].values) === JSON.stringify(ofRun.values);
+    if (this.shown(asked) || (isSame && given[0].words === asked.words)) return;
+    this.add({ ...asked, ...ofRun, kind: "answer", answer, after: given.map(({ id }) => id) });
   }
 
   /** Make the answer final. @param {Asked} asked @param {string} right Empty where it is withheld. */

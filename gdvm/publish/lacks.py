@@ -1,0 +1,28 @@
+"""What a lesson's steps ask for that a site cannot give, so that the teacher hears of it first."""
+
+from collections.abc import Iterator
+
+from gdvm.lessons.grid import Grid
+from gdvm.lessons.lesson import LinkButton, Step
+from gdvm.publish import experiments, lessons
+from gdvm.publish.lessons import Edition
+
+
+def _of_step(step: Step, edition: Edition, grid: Grid) -> Iterator[str]:
+    experiment = step.experiment
+    if experiment and experiment.kind == "try":
+        for name in experiment.controls:
+            if len({choice.values[name] for choice in edition.choices[step.key]}) == 1:
+                yield f"a second value of its control {name}"
+        yield from experiments.in_the_app_only(experiment)
+    for link in step.all(LinkButton):
+        if not lessons.can_follow(link, grid):
+            yield f"what its link “{link.label}” opens"
+
+
+def notes(edition: Edition, grid: Grid) -> Iterator[str]:
+    """A sentence for each step that lacks something on the site."""
+    for number, step in enumerate(edition.lesson.steps, 1):
+        if lacking := list(_of_step(step, edition, grid)):
+            where = f"{edition.lesson.name}.md, step {number}"
+            yield f"{where}: the site lacks {', and '.join(lacking)}."
