@@ -4,12 +4,15 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
 
 from gdvm.workers.pool import LEASE
 
@@ -22,6 +25,7 @@ except ImportError as error:
         "then restart Jupyter."
     ) from error
 
+import gdvm
 from gdvm import paths
 from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
 from gdvm.errors import InputError, check_choice, check_whole
@@ -39,15 +43,23 @@ from gdvm.spec.arm_spec import ArmSpec, parse_arms
 from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.spec.recipe import SETTINGS
 from gdvm.storage.files import writing_to
+from gdvm.studies.executors.local import Local
+from gdvm.studies.grid import library
+from gdvm.studies.grid.plan import Plan
+from gdvm.studies.grid.runner import Runner
+from gdvm.studies.report import formats, wording
 from gdvm.training import devices, presets
 from gdvm.training.comparison import Comparison
 from gdvm.training.recipe import Recipe
 from gdvm.views import live_projections, replay, script, sliders, wire
 from gdvm.views.feed import Feed
 
-__all__ = ["live", "show"]
+__all__ = ["live", "show", "study"]
 
 _PAUSE = 0.15  # Seconds between two checks for new frames.
+_COLUMNS = ["seeds", "mean", "deviation", "difference", "low", "high", "verdict", "loss", "silhouette"]
+
+ArmOrClass = str | type
 
 
 @cache
@@ -259,11 +271,20 @@ class LiveView(RunView):
         super()._receive(message)
 
 
+def _arm_texts(arms: Sequence[ArmOrClass], methods: Sequence[type]) -> list[str]:
+    """Each arm as text, once the user's classes have been loaded as they now are."""
+    arms = [arms] if isinstance(arms, str | type) else arms
+    if classes := [*methods, *(arm for arm in arms if not isinstance(arm, str))]:
+        gdvm.load_methods(*classes)
+    return [arm if isinstance(arm, str) else arm.__name__ for arm in arms]
+
+
 def live(
     data: str = Recipe.data,
     *,
     variants: Collection[str] = DEFAULT_KINDS,
-    arms: Sequence[str] | None = None,
+    arms: Sequence[ArmOrClass] | None = None,
+    methods: Sequence[type] = (),
     device: str = "auto",
     height: int = 600,
     **settings: Any,
@@ -273,6 +294,9 @@ def live(
     `data` is a data set's name, and `settings` are fields of `Recipe`. `arms` replaces `variants`
     with arms that have settings of their own, as in ["cnn:dropout=0.2", "gdvm"]. Runs go to the
     same store as the app's, so each replays what the other has trained.
+
+    An arm may be a subclass of `gdvm.Method`. To set its arguments, list the class in `methods`
+    and write the arm as "CentreLoss:weight=0.3".
     """
     is_averaged = settings.get("kl_reduction", "mean") == "mean"  # Only then does d weaken KL.
     latent_dim = settings.get("latent_dim") if is_averaged else None
@@ -281,11 +305,42 @@ def live(
     if arms is None:
         paired = Comparison.of(recipe, [variants] if isinstance(variants, str) else variants)
         arms = [arm.variant for arm in paired]
-    panels = parse_arms(arms if isinstance(arms, str) else ",".join(arms))
+    panels = parse_arms(",".join(_arm_texts(arms, methods)))
     if is_averaged:
         panels = presets.preset_arms("live", settings, panels)
     Comparison.of_arms(recipe, panels).resolved()  # Report a mistake before any worker is started.
     return LiveView(recipe, panels, device, check_whole("height", height, 400, 4000))
+
+
+def study(
+    data: str = Recipe.data,
+    *,
+    arms: Sequence[ArmOrClass] = DEFAULT_KINDS,
+    methods: Sequence[type] = (),
+    seeds: int = 5,
+    search: Mapping[str, Sequence[Any]] | None = None,
+    device: str = "auto",
+    **settings: Any,
+) -> pd.DataFrame:
+    """Train the arms of `live` over several seeds, and return a row of test scores for each.
+
+    Scores are in percent. `difference` is from the plain CNN, or else from the first row, and
+    `low` and `high` are the ends of its paired 95% interval. `search` lists values that validation
+    chooses among, as in {"CentreLoss.weight": [0.1, 1]}.
+    """
+    keys = {"seeds": seeds, "search": search or [], "settings": settings}
+    plan = Plan(library.of_arms(data, _arm_texts(arms, methods), **keys))
+    store = _store(paths.home())
+    with Local(store, device) as executor, tqdm(unit="run", leave=False) as bar:
+
+        def report(_text: str, done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        records = formats.records(Runner(plan, store, executor).run(report))
+    table = pd.DataFrame(records, index=[wording.variant(row["variant"]) for row in records])
+    extra = [name for name in ("chosen", "error") if any(row[name] for row in records)]
+    return table[["metric", *_COLUMNS, *extra]]
 
 
 def show(*runs: str, projection: str = DEFAULT_VIEW, height: int = 600) -> RunView:

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from gdvm import paths
 from gdvm.classroom import address, pages
 from gdvm.classroom.room import URL_VARIABLE, Room, owner_link
+from gdvm.cli import method_flag
 from gdvm.cli.inspect import printable
 from gdvm.errors import InputError, check_whole
 from gdvm.workers.pool import default_workers
@@ -28,6 +29,7 @@ _LOCAL_FOR = {address.EVERY_INTERFACE: _LOOPBACK, "::": "::1"}
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, help=f"default: the first free one from {_FIRST_PORT}")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    method_flag.add(parser)
     room = parser.add_argument_group("for a class")
     room.add_argument(
         "--classroom", action="store_true", help="listen on the network, and ask for a join code"
@@ -141,6 +143,7 @@ def _open_room(args: argparse.Namespace, host: str, port: int) -> tuple[str, lis
 def run(args: argparse.Namespace) -> int:
     default_workers()  # Refuse a bad GDVM_WORKERS here, not in the server's traceback.
     host = _listening_address(args)
+    method_flag.load(args)
     local = _LOCAL_FOR.get(host, host)
     port = _port(args.port, local)
     if args.classroom:

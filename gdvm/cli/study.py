@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from gdvm.cli import fetch, inspect, score_study
+from gdvm.cli import fetch, inspect, method_flag, score_study
 from gdvm.cli.progress import ProgressBar, waiting_for
-from gdvm.data import own
+from gdvm.data import catalogue, own
 from gdvm.errors import InputError, TrainingError, check_whole
 from gdvm.training import devices
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gdvm.runs.store import Store
     from gdvm.studies.executors.base import Executor
     from gdvm.studies.grid.runner import TimeEstimate
+    from gdvm.studies.grid.study import Study
     from gdvm.studies.report.tables import TextTable
 
 SUMMARY = "find out whether GDVM helps on your data, or rerun a table of the paper"
@@ -38,6 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("study", metavar="PATH|STUDY", nargs="?", help=about)
     add("--quick", action="store_true", help="a study's quick form, with fewer seeds and epochs")
     add("--data", metavar="NAME", help="use this data set in place of the study's own")
+    about = "one arm, as in `gdvm train`, in place of the study's own; repeat it for each arm"
+    add("--arm", action="append", metavar="KIND[:SETTING=VALUE...]", help=about)
+    method_flag.add(parser)
+    add("--seeds", type=int, metavar="N", help="in place of the study's own number, or of 5")
     about = "compute the Lab's landscape for PATH, or for a data set's name"
     add("--landscape", action="store_true", help=about)
     add("--estimate", action="store_true", help="only say how long it would take")
@@ -136,15 +141,35 @@ def _write_and_print(
     print(json.dumps(records, indent=2) if args.json else formats.text(table))
 
 
+def _is_data(source: str) -> bool:
+    from gdvm.studies.grid import library
+
+    return own.is_own(source) or library.is_something_else(source)
+
+
+def _chosen_study(args: argparse.Namespace) -> "Study":
+    """The named preset or file, or a study of the arms of `--arm` on the named data."""
+    from gdvm.studies.grid import library
+
+    seeds = {} if args.seeds is None else {"seeds": args.seeds}
+    is_catalogued = args.study in catalogue.CATALOGUE and args.study not in library.names()
+    if args.arm and (is_catalogued or _is_data(args.study)):
+        _refuse(args, {"quick": False, "data": None}, "is for a preset or a TOML file")
+        return library.of_arms(inspect.catalogue_name(args.study, args), args.arm, **seeds)
+    study = library.load(args.study, quick=args.quick, data=args.data, variants=args.arm, **seeds)
+    _refuse(args, _reading_defaults(), f"is for your own data, and {args.study} is a study")
+    return study
+
+
 def _study(args: argparse.Namespace) -> int:
     from gdvm.runs.store import Store
-    from gdvm.studies.grid import library, resume
+    from gdvm.studies.grid import resume
     from gdvm.studies.grid.plan import Plan
     from gdvm.studies.grid.runner import Runner
     from gdvm.studies.report import formats, tables
 
-    study = library.load(args.study, quick=args.quick, data=args.data)
-    _refuse(args, _reading_defaults(), f"is for your own data, and {args.study} is a study")
+    method_flag.load(args)
+    study = _chosen_study(args)
     try:
         fetch.ensure(study.data)
     except InputError as error:
@@ -240,8 +265,6 @@ def _score_spaces(args: argparse.Namespace) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from gdvm.studies.grid import library
-
     if args.study is None and args.landscape:
         raise InputError("--landscape needs data, as in `gdvm study moons --landscape`.")
     if args.study is None:
@@ -252,8 +275,13 @@ def run(args: argparse.Namespace) -> int:
         if (path := getattr(args, name)) and (path.is_dir() or not path.parent.is_dir()):
             raise InputError(f"--{name} must name a file in a folder that exists; got {path}.")
     if args.landscape:
-        return _landscape(args)
-    if score_study.is_wanted(args):
-        return _score_spaces(args)
-    is_data = own.is_own(args.study) or library.is_something_else(args.study)
-    return _verdict(args) if is_data else _study(args)
+        carry_out = _landscape
+    elif score_study.is_wanted(args):
+        carry_out = _score_spaces
+    elif args.arm or not _is_data(args.study):
+        return _study(args)
+    else:
+        carry_out = _verdict
+    why = "is for a preset, a TOML file, or arms that --arm names"
+    _refuse(args, {"arm": None, "method": [], "seeds": None}, why)
+    return carry_out(args)

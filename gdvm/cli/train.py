@@ -5,19 +5,20 @@ import json
 import sys
 from typing import Any
 
-from gdvm.cli import inspect
+from gdvm.cli import inspect, method_flag
 from gdvm.cli.progress import ProgressBar, waiting_for
 from gdvm.data import catalogue, own
 from gdvm.data.own.caveat import leak_caveat
-from gdvm.errors import check_choice, check_whole
+from gdvm.errors import check_whole
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
 from gdvm.runs.scheduler import Scheduler
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.status import Status
 from gdvm.runs.store import Store
+from gdvm.spec import own_methods
 from gdvm.spec.arm_spec import ArmSpec
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS
+from gdvm.spec.arms import DEFAULT_KINDS, KINDS, trainable, variant_named
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import FLAGS
 from gdvm.storage.files import writing_to
@@ -51,10 +52,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     arms.add_argument(
         "--variant",
-        default=",".join(DEFAULT_KINDS),
         dest="variants",
-        help=f"some of {','.join(KINDS)} (default: %(default)s)",
+        help=f"some of {','.join(KINDS)} (default: cnn,gdvm and those of --method)",
     )
+    method_flag.add(parser)
     add(
         "--recipe",
         choices=presets.NAMES,
@@ -110,9 +111,10 @@ def _recipe(data: str, args: argparse.Namespace) -> Recipe:
 def _arms(args: argparse.Namespace) -> list[ArmSpec]:
     if args.arm:
         return list(map(ArmSpec.parse, args.arm))
-    names = (name.strip().lower() for name in args.variants.split(","))
-    kinds = {check_choice("--variant", name, KINDS) for name in names}
-    return [ArmSpec(kind) for kind in KINDS if kind in kinds]
+    if args.variants is None:
+        return [ArmSpec(kind) for kind in (*DEFAULT_KINDS, *own_methods.newest().values())]
+    kinds = {variant_named(name.strip(), "--variant") for name in args.variants.split(",")}
+    return [ArmSpec(kind) for kind in trainable() if kind in kinds]
 
 
 def _score_again(store: Store, run: Run) -> None:
@@ -123,6 +125,7 @@ def _score_again(store: Store, run: Run) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    method_flag.load(args)
     arms = _arms(args)
     data = inspect.catalogue_name(args.data, args)
     args.recipe = args.recipe or ("live" if catalogue.is_bundled(data) else "auto")

@@ -18,7 +18,7 @@ from gdvm.data.own.limits import Limits
 from gdvm.errors import InputError
 from gdvm.export import digits, new_classes, saved
 from gdvm.export.answers import Answers
-from gdvm.model.gdvm import GDVM
+from gdvm.model.gdvm import GDVM, Method
 from gdvm.runs.store import Store
 from gdvm.training import build
 from gdvm.training.devices import Device
@@ -45,6 +45,19 @@ class Scorer(nn.Module):
         return scores, mu, torch.exp(0.5 * log_var)
 
 
+def _module(source: saved.Saved, input_shape: tuple[int, ...], outputs: int) -> GDVM:
+    """The trained network. A user's own method is left out, since only training needs its code."""
+    recipe, weights, method = Recipe.from_dict(source.card["recipe"]), load(source.weights), None
+    if recipe.variant not in build.METHODS:
+        method = Method()
+        method.stochastic = recipe.kind.noise
+        weights = {name: value for name, value in weights.items() if not name.startswith("method.")}
+    with torch.device("meta"):  # A wrong shape must fail before anything is allocated.
+        module = build.network(recipe, input_shape, outputs, method=method)
+    module.load_state_dict(weights, assign=True)
+    return module
+
+
 class Model:
     """A model for predictions. `module` is its `GDVM`, on the CPU; `card` is its model.json."""
 
@@ -60,9 +73,7 @@ class Model:
                 (count, outputs), seen = vectors.shape, card["seen"]
                 if not count == len(seen) == len(self.classes):
                     raise ValueError
-            with torch.device("meta"):  # A wrong shape must fail before anything is allocated.
-                module = build.network(Recipe.from_dict(card["recipe"]), self.input_shape, outputs)
-            module.load_state_dict(load(source.weights), assign=True)
+            module = _module(source, self.input_shape, outputs)
         except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError):
             raise InputError(
                 f"The model’s weights do not fit its {saved.CARD}. Export the model again."

@@ -1,5 +1,6 @@
 """A short Python script that repeats a run."""
 
+import re
 from dataclasses import asdict
 
 import gdvm
@@ -9,21 +10,22 @@ from gdvm.export import summary
 from gdvm.runs.arm import Run
 from gdvm.runs.status import stored_status
 from gdvm.runs.store import Store
+from gdvm.spec.arms import KINDS
 from gdvm.spec.recipe import DEFAULTS
 
 _SCRIPT = '''"""Repeats run {run} with gdvm {version}. The same hardware gives the same scores.
 {notes}"""
 
-import torch
+{standard}import torch
 
-from gdvm import Recipe, Trainer
+from gdvm import Recipe, Trainer{imports}
 from gdvm.console import print_in_utf8
 from gdvm.export.figures import latent_spaces
 from gdvm.training.devices import Device
 
 print_in_utf8()
 torch.set_num_threads(1)  # As in the app: sums over several threads round differently.
-
+{loading}
 shared = dict(
 {shared})
 recipes = {{
@@ -40,6 +42,13 @@ for name, recipe in recipes.items():
 latent_spaces(ends).savefig("repeated.png")
 '''
 
+_LOADING = "load_methods(*sys.argv[1:])\n"
+
+
+def _as_note(name: str) -> str:
+    """An arm's name for the script's docstring, which a text argument in it must not end."""
+    return re.sub(r'["\\]', "", name)
+
 
 def source(store: Store, run: Run) -> str:
     """The script. It holds only settings, each through `repr`, and none of a user's own text."""
@@ -48,15 +57,19 @@ def source(store: Store, run: Run) -> str:
     repeated = repeated or list(run.arms)
     for arm in run.arms:
         if score := summary.headline(summary.scores(store, arm)):
-            notes.append(f"{arm.name} had {score}.")
+            notes.append(f"{_as_note(arm.name)} had {score}.")
         elif arm not in repeated:
-            notes.append(f"{arm.name} diverged, and is left out.")
+            notes.append(f"{_as_note(arm.name)} diverged, and is left out.")
     if leak_caveat(run.recipe.data):  # It names columns, which are the user's own text.
         notes.append("A column gives the label away, so the scores may be too high.")
     if own.is_own(run.recipe.data):
         notes.append("It reads your data from GDVM_HOME. Elsewhere, add the same files first.")
     if any(arm.is_outdated for arm in run.arms):
         notes.append("Another version trained it, so this one will give other scores.")
+    own_methods = [arm.recipe.kind.name for arm in repeated if arm.recipe.variant not in KINDS]
+    if own_methods:
+        names = " and ".join(dict.fromkeys(own_methods))
+        notes.append(f"Name the file of {names} after this script's, with its code unchanged.")
 
     settings = {arm.name: asdict(arm.recipe) for arm in repeated}
     last = asdict(repeated[-1].recipe)
@@ -73,6 +86,9 @@ def source(store: Store, run: Run) -> str:
         run=run.id,
         version=gdvm.__version__,
         notes="".join(f"\n{note}" for note in notes) + ("\n" if notes else ""),
+        imports=", load_methods" if own_methods else "",
+        standard="import sys\n\n" if own_methods else "",
+        loading=_LOADING if own_methods else "",
         shared="".join(f"    {k}={v!r},\n" for k, v in last.items() if k in spelled),
         recipes="".join(map(line, settings)),
         device=tuple(repeated[-1].device),

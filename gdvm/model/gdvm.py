@@ -209,6 +209,8 @@ class GDVM(nn.Module):
             total = self.method.loss(self, x, y)
         finally:
             self._batch = None
+        if not isinstance(total, Tensor):
+            raise InputError(f"A method's loss must return a tensor; got {total!r:.40}.")
         task_loss = batch.task_losses[0] if len(batch.task_losses) == 1 else total
         return Loss(total, task_loss, batch.kls[-1] if batch.kls else torch.zeros_like(total))
 

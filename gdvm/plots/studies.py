@@ -1,7 +1,7 @@
 """A study's figures."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -14,11 +14,13 @@ from gdvm.plots.theme import CLASS_COLOURS, GUIDE
 from gdvm.spec.arms import BASELINE, KINDS, METHOD
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import DEFAULTS, show
+from gdvm.studies.grid import study_arms
 from gdvm.studies.grid.results import Results
 from gdvm.studies.grid.study import LINEAR
 from gdvm.studies.report import wording
 from gdvm.studies.report.slices import Curves
 from gdvm.studies.verdict.result import Verdict
+from gdvm.training.comparison import colours
 
 _LINEAR = "#a96b59"
 _MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
@@ -26,9 +28,15 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down")
 
 
-def _line(variant: str, points: dict[float, Estimate], **style: object) -> go.Scatter:
-    name, xs = wording.variant(variant), sorted(points)
-    colour = _LINEAR if variant == LINEAR else KINDS[variant].colour
+def _colours(arms: Iterable[str]) -> dict[str, str]:
+    """A colour for each of a study's arms. Arms of one kind get different ones."""
+    networks = [arm for arm in dict.fromkeys(arms) if arm != LINEAR]
+    in_order = colours([study_arms.kind(arm) for arm in networks]) if networks else []
+    return dict(zip(networks, in_order, strict=True)) | {LINEAR: _LINEAR}
+
+
+def _line(variant: str, colour: str, points: dict[float, Estimate], **style: object) -> go.Scatter:
+    name, xs = html.escape(wording.variant(variant)), sorted(points)
     return go.Scatter(
         x=xs,
         y=[points[x].mean for x in xs],
@@ -43,19 +51,20 @@ def _line(variant: str, points: dict[float, Estimate], **style: object) -> go.Sc
 def curves(ours: Curves, x_title: str, y_title: str, published: Curves | None = None) -> go.Figure:
     """Means with 95% intervals over a logarithmic axis. A variant with no x is a flat band."""
     xs = sorted({x for points in ours.values() for x in points if x is not None})
-    figure = go.Figure()
+    figure, colour_of = go.Figure(), _colours([*ours, *(published or {})])
     for variant, points in ours.items():
         if None not in points:
-            figure.add_trace(_line(variant, points))
+            figure.add_trace(_line(variant, colour_of[variant], points))
             continue
         level = points[None]
         ends = dict.fromkeys((xs[0], xs[-1]), level._replace(margin=None))
-        figure.add_trace(trace := _line(variant, ends, mode="lines"))
+        figure.add_trace(trace := _line(variant, colour_of[variant], ends, mode="lines"))
         if level.ends:
             figure.add_hrect(*level.ends, fillcolor=trace.line.color, opacity=0.13, line_width=0)
     for variant, points in (published or {}).items():
         name = f"{wording.variant(variant)}, paper"
-        figure.add_trace(_line(variant, points, name=name, line_dash="dot", marker_symbol="x"))
+        style = {"name": name, "line_dash": "dot", "marker_symbol": "x"}
+        figure.add_trace(_line(variant, colour_of[variant], points, **style))
     axis: dict[str, Any]
     ticks = {"tickvals": xs, "ticktext": [show(x) for x in xs]}
     if isinstance(xs[0], str | bool):  # Nothing lies between two choices, so no line joins them.
@@ -81,7 +90,8 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
     """Validation scores by epoch, for the first seed of each setting that was tried."""
     trials = [t for results in studies for t in results.trials if t.curve and t.seed == 0]
     figure = go.Figure()
-    for variant in KINDS:
+    arms = study_arms.checked(arm for results in studies for arm in results.study.variants)
+    for variant, colour in _colours(arms).items():
         of_variant = [trial for trial in trials if trial.cell["variant"] == variant]
         settings = [name for name in DEFAULTS if name not in ("epochs", "frames_at")]
         differing = [
@@ -95,7 +105,7 @@ def learning(studies: Sequence[Results], y_title: str) -> go.Figure:
                 y=100 * scores,
                 name=wording.settings({"variant": variant} | distinguishing),
                 mode="lines+markers",
-                line={"color": KINDS[variant].colour, "dash": dash},
+                line={"color": colour, "dash": dash},
                 marker={"size": 4},
             )
     axes = {"xaxis_title": "epoch", "yaxis_title": y_title}

@@ -105,6 +105,12 @@ class ArmSpec(NamedTuple):
         own_weight = {} if self.weight in (None, "shared") else {"KL weight": self.weight}
         return phrases({**self.settings, **own_weight, "arguments": self.arguments})
 
+    @property
+    def pinned(self) -> str:
+        """Its text with the exact version of a user's own method, as a study stores it."""
+        _, colon, settings = str(self).partition(":")
+        return self.variant + colon + settings
+
     def __str__(self) -> str:
         named = {**dict(self.arguments), **self.settings}
         if self.weight is not None:

@@ -15,6 +15,7 @@ from gdvm.model.vae import VAEMethod
 from gdvm.training import global_random
 from gdvm.training.devices import Device
 from gdvm.training.examples import stream_seed
+from gdvm.training.own import running
 from gdvm.training.recipe import Recipe
 
 METHODS: dict[str, type[Method]] = {
@@ -58,20 +59,31 @@ def inputs(x: NDArray[Any], device: Device) -> Tensor:
     return tensor.float().div_(255).contiguous(memory_format=torch.channels_last)
 
 
+def _method(recipe: Recipe, shapes: Shapes) -> Method:
+    if recipe.variant in METHODS:
+        return METHODS[recipe.variant](shapes, **dict(recipe.arguments))
+    return running.method(recipe, shapes)
+
+
 def network(
     recipe: Recipe,
     input_shape: tuple[int, ...],
     n_outputs: int,
     masks: torch.Generator | None = None,
     noise: torch.Generator | None = None,
+    method: Method | None = None,
 ) -> GDVM:
-    """A resolved recipe's model on the CPU, with its initial weights."""
+    """A resolved recipe's model on the CPU, with its initial weights.
+
+    `method` stands in for the recipe's own.
+    """
     dropout = partial(Dropout, recipe.dropout, masks)
     parts = networks.NETWORKS[recipe.network]
     shapes = Shapes(input_shape, recipe.latent_dim, n_outputs)
     # Layers sample default weights from the global generator. Only the method's keep them.
     with global_random.seeded(stream_seed(recipe.seed, "method")):
-        method = METHODS[recipe.variant](shapes, **dict(recipe.arguments))
+        if method is None:
+            method = _method(recipe, shapes)
         built = GDVM(
             parts.trunk(input_shape, dropout),
             parts.head(recipe.latent_dim, n_outputs, dropout, unit=recipe.head == "relu"),

@@ -12,13 +12,14 @@ from torch.nn.functional import cross_entropy
 from gdvm.analysis import input_plane
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
-from gdvm.errors import TrainingError
+from gdvm.errors import InputError, TrainingError
 from gdvm.model.losses import LOSSES
 from gdvm.training import build, devices, examples, hardware
 from gdvm.training.augment import augment
 from gdvm.training.frames import Frame, Metrics, frame_steps
 from gdvm.training.graphs import Graphs
 from gdvm.training.optimizer import Optimizer
+from gdvm.training.own import running
 from gdvm.training.recipe import Recipe
 from gdvm.training.scoring import input_regions, score
 
@@ -69,7 +70,10 @@ class Trainer:
         self._losses = torch.zeros(recipe.steps_per_epoch, device=device.kind)
         self._beta, self._rate = (torch.zeros((), device=device.kind) for _ in range(2))
         used_in_a_step = [self._streams[name] for name in ("augment", "dropout", "noise")]
-        self._graphs = Graphs(used_in_a_step) if device.kind == "cuda" else None
+        self._has_own_method = recipe.variant not in build.METHODS
+        # A replayed step skips Python, so a user's branches and random numbers would be frozen.
+        is_captured = device.kind == "cuda" and not self._has_own_method
+        self._graphs = Graphs(used_in_a_step) if is_captured else None
         self.steps_done = 0
 
     @property
@@ -105,8 +109,10 @@ class Trainer:
         if not self.model.training:
             self.model.train()
         self.model.zero_grad()
-        with self._repeatable():
+        with self._repeatable(), self._method_context():
             loss = self.model.loss(x, y, self._task_loss)
+            if loss.total.numel() != 1:
+                raise InputError("A method's loss must be one number. End it with .mean().")
             loss.total.backward()
         self._optimizer.descend(rate)
         return loss.task.detach()
@@ -171,6 +177,11 @@ class Trainer:
         self._order.copy_(state["order"])
         self._losses.copy_(state["losses"])
         self.steps_done = int(state["steps_done"])
+
+    def _method_context(self) -> AbstractContextManager[object]:
+        if not self._has_own_method:
+            return nullcontext()
+        return running.step(self.recipe, self.steps_done, self._device.kind)
 
     def _repeatable(self) -> AbstractContextManager[object]:
         if self._device.kind != "cuda":

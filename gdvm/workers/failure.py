@@ -24,6 +24,12 @@ class WithdrawnError(TrainingError):
     """Nobody wants the job any more."""
 
 
+def is_the_machines(error: BaseException) -> bool:
+    """Whether the error is a lack of memory or a fault of the GPU, whatever code raised it."""
+    text = str(error)
+    return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(text) or _GPU_FAULT.match(text))
+
+
 def for_the_user(error: Exception, name: str) -> InputError | TrainingError:
     """The error to show for an exception that was raised in the process called `name`."""
     if isinstance(error, InputError | TrainingError):

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from gdvm.spec import own_methods
+
 
 @dataclass(frozen=True)
 class Job:
@@ -21,3 +23,7 @@ class Job:
     on_gpu: bool = False
     preview: int = 0
     """Until the job has reported this much as done, it may run ahead of earlier jobs."""
+    methods: tuple[own_methods.OwnMethod, ...] = field(
+        default_factory=own_methods.loaded, compare=False, repr=False
+    )
+    """The user's own methods, which the job's recipes may name."""

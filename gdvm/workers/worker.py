@@ -14,6 +14,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from gdvm.progress import Progress
+from gdvm.spec import own_methods
 from gdvm.workers.failure import WithdrawnError, for_the_user
 from gdvm.workers.job import Job
 from gdvm.workers.process import Parent
@@ -22,6 +23,7 @@ _Turns = Generator[None, None, Any]
 
 
 def _turns(job: Job) -> _Turns:
+    own_methods.add(*job.methods)
     result = resolve_name(job.function)(*job.args)
     return (yield from result) if isgenerator(result) else result
 

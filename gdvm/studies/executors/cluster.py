@@ -3,6 +3,7 @@
 import time
 import warnings
 from contextlib import suppress
+from functools import partial
 from operator import itemgetter
 from pkgutil import resolve_name
 from typing import Any
@@ -11,6 +12,7 @@ from gdvm.data import catalogue
 from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import TRAINING_VERSIONS
 from gdvm.runs.store import Store
+from gdvm.spec import own_methods
 from gdvm.storage.files import writing_to
 from gdvm.studies.executors.base import Executor, Message
 from gdvm.training import devices
@@ -19,9 +21,9 @@ from gdvm.training.recipe import Recipe
 _PATIENCE = 15  # Seconds for the scheduler to answer, and again for its first worker.
 
 
-def _call_job(function: str, *arguments: object) -> Any:
+def _call_job(function: str, *arguments: object, **named: object) -> Any:
     """Call a function of `jobs` by name, so that torch is imported on the worker and not here."""
-    return resolve_name(f"gdvm.studies.executors.jobs:{function}")(*arguments)
+    return resolve_name(f"gdvm.studies.executors.jobs:{function}")(*arguments, **named)
 
 
 class Cluster(Executor):
@@ -88,7 +90,8 @@ class Cluster(Executor):
         return self._width
 
     def submit(self, name: str, order: Message) -> None:
-        future = self._client.submit(_call_job, "perform_remotely", order, self._data, pure=False)
+        call = partial(_call_job, "perform_remotely", methods=own_methods.loaded())
+        future = self._client.submit(call, order, self._data, pure=False)
         self._futures[name] = future
         future.add_done_callback(lambda _: self._collect(name, order))
 

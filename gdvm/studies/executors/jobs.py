@@ -7,6 +7,7 @@
 
 import platform
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,10 +20,12 @@ from gdvm.data.dataset import Dataset
 from gdvm.runs.arm import TRAINING_VERSIONS
 from gdvm.runs.store import Store
 from gdvm.runs.training_job import train
+from gdvm.spec import own_methods
 from gdvm.storage.files import writing_to
 from gdvm.studies.executors.base import Message
 from gdvm.training import examples, hardware
 from gdvm.training.devices import Device
+from gdvm.training.own.failure import MethodError
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 from gdvm.workers.failure import for_the_user
@@ -78,17 +81,23 @@ def perform(order: Message, store: Store) -> Message:
 
         return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
     if order["do"] == "time":
-        return _time(recipe, Device(*order["device"]))
+        with suppress(MethodError):  # Its trials report that.
+            return _time(recipe, Device(*order["device"]))
+        return {}
     with writing_to(store.root):
         arm = store.add_arm(recipe, Device(*order["device"]))
-    for _ in train(store, arm, turn=1.0):
-        pass
+    try:
+        for _ in train(store, arm, turn=1.0):
+            pass
+    except MethodError as error:  # The method could not be made. The other arms go on.
+        store.finish(arm, {"error": str(error)})
     return {"arm": arm.id}
 
 
-def perform_remotely(order: Message, data: Dataset) -> Message:
+def perform_remotely(order: Message, data: Dataset, methods: Iterable[own_methods.OwnMethod] = ()) -> Message:
     """Perform an order on a worker without the data or the store, and return an arm's frames."""
     torch.set_num_threads(1)
+    own_methods.add(*methods)
     catalogue.provide(order["recipe"]["data"], data)
     with TemporaryDirectory() as folder, threadpool_limits(1):
         store = Store(Path(folder))

@@ -2,13 +2,16 @@
 
 import tomllib
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from gdvm.data import fileio
+from gdvm.data import catalogue, fileio
 from gdvm.errors import InputError, check_choice
 from gdvm.paths import ASSETS
-from gdvm.studies.grid.study import Settings, Study
+from gdvm.studies.grid.study import ALL, Settings, Study
+from gdvm.training import presets
 
 _FOLDER = ASSETS / "studies"
 _LARGEST = 2**20
@@ -18,6 +21,7 @@ _PRESET_ENCODING = "utf-8"
 TEMPLATE = """\
 title = "My study"
 data = "fashion-small"
+# An arm may be as in "cnn:dropout=0.2"
 variants = ["cnn", "gdvm"]
 seeds = 3
 
@@ -63,10 +67,17 @@ def _merged(base: Settings, changes: object) -> Settings:
     """A key of `changes` replaces that of `base` whole, except that settings add up."""
     if not isinstance(changes, dict):
         raise InputError("quick must be a table, headed [quick].")
-    merged = base | changes
+    merged = base | _with_variants(changes)
     if all(isinstance(keys.get("settings"), dict) for keys in (base, changes)):
         merged["settings"] = base["settings"] | changes["settings"]
     return merged
+
+
+def _with_variants(keys: Settings) -> Settings:
+    """A file may call its variants `arms`, as links and lessons do."""
+    if "arms" in keys and "variants" in keys:
+        raise InputError("It has both arms and variants. Keep one.")
+    return {"variants" if name == "arms" else name: value for name, value in keys.items()}
 
 
 def _extended(keys: Settings) -> Settings:
@@ -78,28 +89,28 @@ def _extended(keys: Settings) -> Settings:
 
 
 def parse(
-    content: bytes, *, quick: bool = False, data: str | None = None, encoding: str | None = None
+    content: bytes, *, quick: bool = False, encoding: str | None = None, **replaced: object
 ) -> Study:
-    """Read a study from a TOML file's bytes. `data` replaces the data set that it names."""
-    keys = _extended(_keys(content, encoding))
+    """Read a study from a TOML file's bytes. `replaced` keys, such as `data`, win unless None."""
+    keys = _extended(_with_variants(_keys(content, encoding)))
     changes = keys.pop("quick", None)
     if quick:
         if changes is None:
             raise InputError("It has no quick form. Leave out --quick, or add a [quick] table.")
         keys = _merged(keys, changes)
-    study = Study.from_dict(keys | ({"data": data} if data else {}))
+    study = Study.from_dict(keys | {k: value for k, value in replaced.items() if value is not None})
     return replace(study, title=f"{study.name}, quick") if quick else study
 
 
-def load(source: str, *, quick: bool = False, data: str | None = None) -> Study:
-    """A preset by its name, or a file by its path."""
+def load(source: str, *, quick: bool = False, **replaced: object) -> Study:
+    """A preset by its name, or a file by its path. `replaced` is as in `parse`."""
     if source in names():
         path, encoding = _FOLDER / f"{source}.toml", _PRESET_ENCODING
     else:
         path, encoding = Path(source), None
     try:
         with path.open("rb") as file:
-            return parse(file.read(_LARGEST + 1), quick=quick, data=data, encoding=encoding)
+            return parse(file.read(_LARGEST + 1), quick=quick, encoding=encoding, **replaced)
     except OSError as error:
         raise InputError(
             f"Cannot read {source}: {error.strerror}. "
@@ -107,6 +118,20 @@ def load(source: str, *, quick: bool = False, data: str | None = None) -> Study:
         ) from None
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def of_arms(data: str, arms: Sequence[str], **keys: Any) -> Study:
+    """A study of these arms with the settings that `gdvm train` would give them on this data."""
+    named = keys.get("settings") or {}
+    settings: Settings = {"n_train": ALL}
+    recipe = "live" if catalogue.is_bundled(data) else "auto"
+    if recipe == "live":
+        settings = presets.preset(
+            recipe, data, named.get("n_train"), None, named.get("latent_dim"), named.get("head")
+        )
+        del settings["data"]
+    usual = {"data": data, "recipe": recipe, "variants": list(arms), "settings": settings}
+    return Study.from_dict(_merged(usual, keys))
 
 
 def is_something_else(source: str) -> bool:

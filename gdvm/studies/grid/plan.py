@@ -6,13 +6,15 @@ from dataclasses import replace
 from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError
-from gdvm.spec.arms import BASELINE, KINDS
+from gdvm.spec.arm_spec import ArmSpec, lacking
+from gdvm.spec.arms import BASELINE
 from gdvm.spec.recipe import DEFAULTS
 from gdvm.storage.files import name_for
-from gdvm.studies.grid import selection
+from gdvm.studies.grid import selection, study_arms
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import ALL, LINEAR, Settings, Study, combinations
 from gdvm.training import presets
+from gdvm.training.comparison import Comparison
 from gdvm.training.examples import HELD_OUT_SHARE, capacity
 from gdvm.training.recipe import Recipe
 
@@ -27,6 +29,10 @@ class Plan:
         self._seeds = range(first_seed, first_seed + study.seeds)
         if study.picture != "none" and self._data.task == "multilabel":
             raise InputError(f"A picture needs one class per point, and {study.data} has several.")
+        self._arms = {
+            arm: ArmSpec.parse(BASELINE if arm == LINEAR else arm) for arm in study.variants
+        }
+        """The linear model's recipe only picks the examples."""
         self._stage = "live" if study.validation == "fixed" else "refit"
         self._cells = [(cell, self._searches(cell)) for cell in study.cells()]
         last = [(cell, self._last_choice(cell)) for cell in study.cells()]
@@ -79,18 +85,38 @@ class Plan:
         """The combinations of searched settings that matter to this variant, without epochs."""
         if cell["variant"] == LINEAR:
             return [{"penalty": penalty} for penalty in PENALTIES]
-        names = {name: None for grid in self.study.search for name in grid if name != "epochs"}
-        if not KINDS[cell["variant"]].has_beta:
-            names.pop("beta", None)
-        if not KINDS[cell["variant"]].noise:
-            names.pop("initial_log_var", None)
+        searched = {name: None for grid in self.study.search for name in grid if name != "epochs"}
+        names = [name for name in searched if self._is_free(cell["variant"], name)]
+        defaults = {n: s.default for n, s in study_arms.arguments([cell["variant"]]).items()}
         choices = {}
         for grid in self.study.search or [{}]:
             for settings in combinations(grid):
-                recipe = DEFAULTS | self._recipe(cell, settings, 0, final=True)
+                asked = DEFAULTS | defaults | self._base(cell) | settings
+                # The recipe has the settings normalised, so that equal ones are tried once.
+                normalised = self._recipe(cell, settings, 0, final=True)
+                recipe = asked | DEFAULTS | normalised | {"beta": asked["beta"]}
                 choice = {name: recipe[name] for name in names}
                 choices[name_for(choice)] = choice
         return list(choices.values())
+
+    def _is_free(self, variant: str, name: str) -> bool:
+        """Whether this setting or argument affects the arm, and is not one that the arm sets."""
+        arm = self._arms[variant]
+        if "." in name:
+            prefix = study_arms.prefix(variant)
+            return name.startswith(prefix) and name.removeprefix(prefix) not in dict(arm.arguments)
+        if name == "beta" and arm.has_own_beta:
+            return False
+        is_lacking = name in ("beta", "initial_log_var") and lacking(arm.variant, name)
+        return name not in arm.settings and not is_lacking
+
+    def _arm_recipe(self, settings: Settings) -> Recipe:
+        """The recipe of the arm `settings["variant"]`. The arm's own settings win."""
+        arm, prefix = self._arms[settings["variant"]], study_arms.prefix(settings["variant"])
+        arguments = {n.removeprefix(prefix): v for n, v in settings.items() if n.startswith(prefix)}
+        arm = arm._replace(arguments=tuple((arguments | dict(arm.arguments)).items()))
+        shared = {n: value for n, value in settings.items() if n in DEFAULTS and n != "variant"}
+        return Comparison.of_arms(Recipe.from_dict(shared), [arm]).recipes[0]
 
     def _searches(self, cell: Settings) -> list[StudyTrial]:
         choices, epochs = self._choices(cell), self.epochs(cell)
@@ -113,11 +139,8 @@ class Plan:
 
     def _recipe(self, cell: Settings, choice: Settings, seed: int, *, final: bool) -> Settings:
         settings: Settings = {**self._base(cell), **choice, "seed": seed, "stage": self._stage}
-        if cell["variant"] == LINEAR:  # Its recipe only picks the examples.
-            settings["variant"] = BASELINE
-            del settings["penalty"]
         settings["frames_at"] = [*settings.get("frames_at", ()), *self.epochs(cell)]
-        recipe = Recipe.from_dict(settings).resolved()
+        recipe = self._arm_recipe(settings).resolved()
         if not recipe.can_lengthen and len(self.epochs(cell)) > 1:
             raise InputError(
                 f"Under the {recipe.schedule} schedule, a short run is not the start of a long "

@@ -12,6 +12,7 @@ from gdvm.data import catalogue
 from gdvm.progress import Report
 from gdvm.runs.arm import Arm, training_version
 from gdvm.runs.store import Store
+from gdvm.spec.arms import KINDS
 from gdvm.storage import files
 from gdvm.storage.reader import DamagedError
 from gdvm.studies.executors.base import Executor, Message
@@ -258,4 +259,6 @@ class Runner:
 
 def _timing_key(trial: StudyTrial) -> tuple[object, ...]:
     """Trials with the same key take about the same time per full batch."""
-    return tuple(trial.setting(name) for name in ("network", "batch_size", "augment"))
+    variant = trial.setting("variant")
+    method = variant if variant == "vae" or variant not in KINDS else ""  # The rest cost alike.
+    return method, *(trial.setting(name) for name in ("network", "batch_size", "augment"))

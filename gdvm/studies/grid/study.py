@@ -7,15 +7,16 @@ from itertools import product
 from typing import Any, Self
 
 from gdvm.errors import InputError, check_choice, check_whole
-from gdvm.spec.arms import DEFAULT_KINDS, KINDS
+from gdvm.spec.arms import DEFAULT_KINDS
 from gdvm.spec.recipe import DEFAULTS
+from gdvm.studies.grid import study_arms
+from gdvm.studies.grid.study_arms import LINEAR as LINEAR
 from gdvm.training import presets
 from gdvm.training.recipe import Recipe
 
 Settings = dict[str, Any]
 Grid = dict[str, list[Any]]
 
-LINEAR = "linear"
 ALL = "all"
 _MOST_RUNS = 100_000
 _SET_BY_THE_STUDY = ("data", "variant", "arguments", "seed", "stage", "beta_events")
@@ -31,6 +32,7 @@ class Study:
     note: str = ""
     recipe: str = "live"
     variants: list[str] = field(default_factory=lambda: list(DEFAULT_KINDS))
+    """Its arms, as gdvm/studies/grid/study_arms.py writes them."""
     seeds: int = 5
     tuning_seeds: int | None = None
     validation: str = "split"
@@ -51,14 +53,14 @@ class Study:
         check_whole("seeds", self.seeds, 1, 1000)
         if self.tuning_seeds is not None:
             check_whole("tuning_seeds", self.tuning_seeds, 1, self.seeds)
-        known = (*KINDS, LINEAR)
-        asked = {check_choice("A variant", v, known) for v in _listed("variants", self.variants)}
+        arms = study_arms.checked(_listed("variants", self.variants))
+        settings = _table("settings", self.settings, arms)
         search = self.search if isinstance(self.search, list) else [self.search]
         checked = {
-            "variants": [variant for variant in known if variant in asked],
-            "settings": {k: _fixed(k, v) for k, v in _table("settings", self.settings).items()},
-            "vary": _grid("vary", self.vary),
-            "search": [grid for table in search if (grid := _grid("search", table))],
+            "variants": arms,
+            "settings": {name: _fixed(name, value, arms) for name, value in settings.items()},
+            "vary": _grid("vary", self.vary, arms),
+            "search": [grid for table in search if (grid := _grid("search", table, arms))],
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -103,7 +105,7 @@ class Study:
 
 
 def has_beta(variant: str) -> bool:
-    return variant != LINEAR and KINDS[variant].has_beta
+    return variant != LINEAR and study_arms.kind(variant).has_beta
 
 
 def combinations(grid: Grid) -> Iterator[Settings]:
@@ -121,37 +123,50 @@ def _listed(name: str, values: object) -> Sequence[Any]:
     return listed
 
 
-def _table(where: str, table: object) -> Mapping[str, Any]:
+def _table(where: str, table: object, arms: list[str]) -> Mapping[str, Any]:
+    """The table's entries. A method's argument gets its full name, as in CentreLoss.weight."""
     if not isinstance(table, Mapping):
         raise InputError(f"{where} must be a table, headed [{where}]; got {table!r}.")
-    for name in table:
-        if name in Study.__dataclass_fields__ or name == "extends":
+    entries = {}
+    for name, value in table.items():
+        if isinstance(value, Mapping):  # TOML reads a name with a dot as a table.
+            entries |= _table(where, {f"{name}.{key}": v for key, v in value.items()}, arms)
+        elif name in _SETTABLE:
+            entries[name] = value
+        elif argument := study_arms.argument_named(name, arms):
+            entries[argument] = value
+        elif name in Study.__dataclass_fields__ or name in ("extends", "arms"):
             raise InputError(f"{name} stands under [{where}]. Move it above the first table.")
-        check_choice(f"A setting under [{where}]", name, _SETTABLE)
-    return table
+        else:
+            known = [*study_arms.arguments(arms), *_SETTABLE]
+            check_choice(f"A setting under [{where}]", name, known)
+    return entries
 
 
-def _value(name: str, value: object) -> Any:
+def _value(name: str, value: object, arms: list[str]) -> Any:
     """A setting's value, checked and in the form in which a recipe stores it."""
     if name == "n_train" and value == ALL:
         return ALL
+    if name not in _SETTABLE:
+        declared = study_arms.arguments(arms).get(name)
+        return declared.check(name, value) if declared else value
     checked = getattr(Recipe.from_dict({name: value}), name)
     return list(checked) if isinstance(checked, tuple) else checked
 
 
-def _fixed(name: str, value: object) -> Any:
+def _fixed(name: str, value: object, arms: list[str]) -> Any:
     if isinstance(value, list) and name != "frames_at":
         raise InputError(
             f"{name} is a list, and [settings] takes one value. Move it under [vary] for a row "
             "with each value."
         )
-    return _value(name, value)
+    return _value(name, value, arms)
 
 
-def _grid(where: str, table: object) -> Grid:
-    if "frames_at" in (table := _table(where, table)):
+def _grid(where: str, table: object, arms: list[str]) -> Grid:
+    if "frames_at" in (table := _table(where, table, arms)):
         raise InputError("frames_at does not change a result. Put it under [settings].")
     return {
-        name: list(dict.fromkeys(_value(name, value) for value in _listed(name, values)))
+        name: list(dict.fromkeys(_value(name, value, arms) for value in _listed(name, values)))
         for name, values in table.items()
     }

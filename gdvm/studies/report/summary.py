@@ -1,11 +1,10 @@
-"""Each cell's test scores, and its paired difference from the CNN."""
+"""Each cell's test scores, and its paired difference from the baseline."""
 
 from statistics import fmean
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, estimate, paired
-from gdvm.spec.arms import BASELINE
-from gdvm.studies.grid import selection
+from gdvm.studies.grid import selection, study_arms
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.grid.study import Settings
 
@@ -18,7 +17,7 @@ class Row(NamedTuple):
     trials: list[StudyTrial]
     score: Estimate | None
     gain: Estimate | None
-    """The gain over the CNN at the same varied settings, paired by seed."""
+    """The gain over `study_arms.baseline` at the same varied settings, paired by seed."""
     error: str | None
     """Why a seed has no score, or why no searched setting could be chosen."""
 
@@ -41,14 +40,14 @@ def gain_over(trials: list[StudyTrial], others: list[StudyTrial], metric: str) -
 
 
 def rows(results: Results) -> list[Row]:
-    table = []
+    table, reference = [], study_arms.baseline(results.study.variants)
     for metric in results.metrics:
         for cell in results.study.cells():
             trials = results.of(cell, final=True)
             scores = _by_seed(trials, metric)
-            baseline = results.of(cell | {"variant": BASELINE}, final=True)
+            baseline = results.of(cell | {"variant": reference}, final=True)
             score = estimate(list(scores.values())) if scores else None
-            gain = gain_over(trials, baseline, metric) if cell["variant"] != BASELINE else None
+            gain = gain_over(trials, baseline, metric) if cell["variant"] != reference else None
             searched = results.of(cell, final=False)
             may_have_failed = trials or ([] if selection.candidates(searched) else searched)
             error = next((trial.error for trial in may_have_failed if trial.error), None)

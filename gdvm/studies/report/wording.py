@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gdvm.analysis.intervals import Estimate
-from gdvm.spec.arms import KINDS
 from gdvm.spec.recipe import show, word
+from gdvm.studies.grid import study_arms
 from gdvm.studies.grid.results import Results
 
 
@@ -41,7 +41,7 @@ def sketches(results: Results) -> str:
 
 
 def variant(name: str) -> str:
-    return KINDS[name].name if name in KINDS else name
+    return study_arms.title(name)
 
 
 def settings(by_name: Mapping[str, Any]) -> str:

@@ -95,7 +95,7 @@ class Contents:
         module = function.__globals__.get("__name__")
         if not _is_users(module):  # It may be a library's decorator around the user's function.
             return module, function.__qualname__, getattr(function, "__wrapped__", None)
-        self.modules.add(function.__module__)
+        self.modules.add(str(module))
         self.code += (code := list(_nested(function.__code__)))
         instructions = (step for part in code for step in dis.get_instructions(part))
         names = sorted({step.argval for step in instructions if step.opname == "LOAD_GLOBAL"})

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gdvm.errors import TrainingError
+from gdvm.errors import InputError, TrainingError
 
 _LONGEST = 300  # Characters of the error's own message.
 
@@ -21,10 +21,12 @@ def explain(error: BaseException, sources: Mapping[str, Sequence[str]]) -> str:
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno or 0))
         message = error.msg
-    text = f"{type(error).__name__}: {message[:_LONGEST]}".removesuffix(": ")
+    text = message[:_LONGEST]
+    if not isinstance(error, InputError):
+        text = f"{type(error).__name__}: {text}".removesuffix(": ")
     for file, number in reversed(places):
         if file in sources:
             name = "its cell" if re.search("ipykernel|ipython", file) else Path(file).name
             line = "".join(sources[file][number - 1 : number]).strip()
-            return f"{text} ({name}, line {number}: {line})".replace(": )", ")")
+            return f"{text} ({name}, line {number}: {line})" if line else f"{text} (line {number})"
     return text

@@ -22,7 +22,7 @@ def _reported(recipe: Recipe) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if is_the_machines(error):
             raise
-        message = f"{recipe.kind.name} raised {explain(error, sources)}"
+        message = f"{recipe.kind.name} failed. {explain(error, sources)}"
         if isinstance(error, ImportError | OSError):  # It may work once that has been put right.
             raise InputError(message) from error
         raise MethodError(message) from error

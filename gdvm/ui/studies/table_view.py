@@ -9,11 +9,12 @@ from gdvm.errors import InputError, TrainingError
 from gdvm.runs.arm import Arm
 from gdvm.server import services
 from gdvm.server.downloads import Download
-from gdvm.spec.arms import KINDS
+from gdvm.spec.arm_spec import MOST_PANELS
+from gdvm.spec.arms import METHOD
 from gdvm.storage.files import name_for
 from gdvm.studies.grid.results import Results, StudyTrial
-from gdvm.studies.grid.study import LINEAR, Settings
-from gdvm.studies.report import formats, slices
+from gdvm.studies.grid.study import LINEAR, Settings, has_beta
+from gdvm.studies.report import formats, slices, wording
 from gdvm.studies.report.tables import TextTable
 from gdvm.training import devices
 from gdvm.training.comparison import Comparison
@@ -70,9 +71,10 @@ def downloads(text_table: TextTable, records: list[Json], key: str) -> None:
 def heat_map(results: Results, at: Settings) -> bool:
     """Draw scores by β and dimension if both take several values. Return whether they do."""
     points = {k: v for k, v in slices.by_beta_and_dimension(results, at).items() if k[0] != LINEAR}
-    columns = sorted({place[:2] for place in points}, key=lambda c: ([*KINDS].index(c[0]), c[1]))
+    arms = results.study.variants
+    columns = sorted({place[:2] for place in points}, key=lambda c: (arms.index(c[0]), c[1]))
     dimensions = sorted({place[2] for place in points})
-    if len(dimensions) < 2 or sum(KINDS[variant].has_beta for variant, _ in columns) < 2:
+    if len(dimensions) < 2 or sum(has_beta(variant) for variant, _ in columns) < 2:
         return False
     # Shaded by rank, or one collapsed cell would leave all the others alike.
     ranked = sorted({point.score.mean for point in points.values()})
@@ -91,7 +93,12 @@ def heat_map(results: Results, at: Settings) -> bool:
             "hint": f"{hint}Open the run",
         }
 
-    names = [f"β {beta:g}" if KINDS[v].has_beta else KINDS[v].name for v, beta in columns]
+    def heading(arm: str, beta: float) -> str:
+        if not has_beta(arm):
+            return wording.variant(arm)
+        return f"β {beta:g}" if arm == METHOD else f"{wording.variant(arm)}, β {beta:g}"
+
+    names = [heading(*column) for column in columns]
     rows = [[{"text": f"{d}-D"}, *(cell((*column, d)) for column in columns)] for d in dimensions]
     data = {"caption": "β by latent dimension", "headings": ["", *names], "rows": rows}
     st.subheader("β by latent dimension")
@@ -101,8 +108,11 @@ def heat_map(results: Results, at: Settings) -> bool:
 
 def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
     """The recipes of the trial and of the other variants' trials that it is paired with."""
-    recipes = []
-    for variant in KINDS:
+    recipes, chosen = [], trial.cell["variant"]
+    rivals = [arm for arm in results.study.variants if arm not in (chosen, LINEAR)]
+    for variant in results.study.variants:
+        if variant not in (chosen, *rivals[: MOST_PANELS - 1]):
+            continue
         others = results.of(trial.cell | {"variant": variant}, final=trial.final)
         paired = (
             other
@@ -110,7 +120,7 @@ def _recipes(results: Results, trial: StudyTrial) -> list[Recipe]:
             if other.seed == trial.seed
             and (trial.final or other.choice.items() <= trial.choice.items())
         )
-        if match := trial if variant == trial.cell["variant"] else next(paired, None):
+        if match := trial if variant == chosen else next(paired, None):
             recipes.append(Recipe.from_dict(match.recipe))
     return recipes
 
