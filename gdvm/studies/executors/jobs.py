@@ -94,7 +94,9 @@ def perform(order: Message, store: Store) -> Message:
     return {"arm": arm.id}
 
 
-def perform_remotely(order: Message, data: Dataset, methods: Iterable[own_methods.OwnMethod] = ()) -> Message:
+def perform_remotely(
+    order: Message, data: Dataset, methods: Iterable[own_methods.OwnMethod] = ()
+) -> Message:
     """Perform an order on a worker without the data or the store, and return an arm's frames."""
     torch.set_num_threads(1)
     own_methods.add(*methods)

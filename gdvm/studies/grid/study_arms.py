@@ -78,7 +78,7 @@ def arguments(arms: Iterable[str]) -> dict[str, Setting]:
 
 
 def argument_named(name: str, arms: Sequence[str]) -> str | None:
-    """The full name of the argument that `name` means, if any. The method's name may be left out."""
+    """The full name of the argument that `name` means, with or without its method's name."""
     if name.startswith(tuple(prefix(arm) for arm in arms if _lacks_code(arm))):
         return name
     meant = [full for full in arguments(arms) if name in (full, full.partition(".")[2])]

@@ -9,6 +9,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -139,6 +140,9 @@ def _pickled(method: type[Method], contents: Contents) -> bytes:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: object) -> Any:
+            # cloudpickle refuses torch.classes, which it takes `shapes.classes` to refer to.
+            if isinstance(value, ModuleType) and value.__name__ not in contents.modules:
+                return import_module, (value.__name__,)
             reduced = super().reducer_override(value)
             if not isinstance(value, type) or reduced is NotImplemented or len(reduced) < 3:
                 return reduced
