@@ -20,7 +20,8 @@ from gdvm.training.recipe import Recipe
 
 SEEDS = range(5)  # Settings are chosen on seeds 10 to 14, by benchmarks/fairness.py.
 COLUMNS = ("accuracy", "loss", "silhouette", "cosine_silhouette", "knn_accuracy")
-ARMS = [ArmSpec(METHOD), *(rival for rival in RIVALS.values() if rival.weight != "shared")]
+_CLASSIFIERS = [rival for rival in RIVALS.values() if rival.variant != "vae"]
+ARMS = [ArmSpec(METHOD), *(rival for rival in _CLASSIFIERS if rival.weight != "shared")]
 ARMS += [ArmSpec(METHOD, {"latent_dim": 8})]
 ARMS += [ArmSpec(kind, {"latent_dim": 64}) for kind in (BASELINE, METHOD)]
 

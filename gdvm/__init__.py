@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gdvm.model.gaussian import GaussianLayer
     from gdvm.model.gdvm import GDVM, Method
     from gdvm.scorespace.estimators import ScoreSpace, ScoreSpaceClassifier
+    from gdvm.training.own.loading import load_methods
     from gdvm.training.recipe import Recipe
     from gdvm.training.trainer import Trainer
     from gdvm.watching.watcher import watch
@@ -31,6 +32,7 @@ __all__ = [
     "TrainingError",
     "check",
     "kl_loss",
+    "load_methods",
     "load_model",
     "save_figure",
     "watch",
@@ -51,6 +53,7 @@ _MODULES = {
     "TrainingError": "errors",
     "check": "homework.checks",
     "kl_loss": "model.convert",
+    "load_methods": "training.own.loading",
     "load_model": "export.model",
     "save_figure": "export.figure_files",
     "watch": "watching.watcher",

@@ -25,6 +25,7 @@ except ImportError as error:
         "then restart Jupyter."
     ) from error
 
+import gdvm
 from gdvm import paths
 from gdvm.analysis.projection import DEFAULT_VIEW, VIEWS
 from gdvm.errors import InputError, check_choice, check_whole
@@ -284,9 +285,7 @@ def _arm_texts(arms: Sequence[ArmOrClass], methods: Sequence[type]) -> list[str]
     """Each arm as text, once the user's classes have been loaded as they now are."""
     arms = [arms] if isinstance(arms, str | type) else arms
     if classes := [*methods, *(arm for arm in arms if not isinstance(arm, str))]:
-        from gdvm.training.own.loading import load_methods  # It imports torch.
-
-        load_methods(*classes)
+        gdvm.load_methods(*classes)
     return [arm if isinstance(arm, str) else arm.__name__ for arm in arms]
 
 

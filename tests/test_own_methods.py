@@ -3,11 +3,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from gdvm import InputError, load_model, notebook
+from gdvm import InputError, Recipe, load_model, notebook
 from gdvm.spec import own_methods
 from gdvm.studies.grid import library, results, study_files
 from gdvm.studies.grid.plan import Plan
@@ -69,6 +70,16 @@ def test_a_study_takes_arms_searches_arguments_and_opens_without_the_file(file, 
     assert library.parse(study_files.text_of(store, stored.study).encode()) == stored.study
     with pytest.raises(InputError, match="is not loaded"):
         Plan(stored.study)
+
+
+def test_stored_results_of_a_method_whose_code_is_gone_still_open():
+    stored = results.Results.read(Path(__file__).parent / "samples" / "own-method-1.json")
+    rows = tables.of_study(stored).rows
+    assert [row["variant"] for row in rows] == ["GDVM", "ClassPrior", "CentreLoss (weight 0.3)"]
+    assert rows[2]["gain over GDVM [95%]"] == "+0.05 [−0.59, +0.69]"
+    recipes = [Recipe.from_dict(trial.recipe) for trial in stored.trials]
+    kinds = {(recipe.kind.name, recipe.kind.noise, recipe.arguments) for recipe in recipes}
+    assert kinds >= {("ClassPrior", True, ()), ("CentreLoss", False, (("weight", 0.3),))}
 
 
 def test_an_arms_own_setting_wins_over_the_studys_and_an_argument_can_be_varied():

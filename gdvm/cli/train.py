@@ -73,7 +73,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _progress(run: Run, statuses: list[Status]) -> tuple[str, int, int]:
-    epoch = min(status.step for status in statuses) // run.recipe.steps_per_epoch
+    steps = [status.step for status in statuses if not status.message]
+    epoch = min(steps, default=0) // run.recipe.steps_per_epoch
     left = max(status.seconds_left or 0 for status in statuses)
     return f"epoch {epoch} of {run.recipe.epochs}, {left:.0f} s left", epoch, run.recipe.epochs
 

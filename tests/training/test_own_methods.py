@@ -9,11 +9,10 @@ import numpy as np
 import pytest
 import torch
 
-from gdvm import InputError, Recipe, Trainer, TrainingError
+from gdvm import InputError, Recipe, Trainer, TrainingError, load_methods
 from gdvm.spec import own_methods
 from gdvm.spec.arm_spec import ArmSpec, rivals
 from gdvm.training.comparison import Comparison
-from gdvm.training.own.loading import load_methods
 from tests.harness import methods
 
 SHORT = {"data": "moons", "n_train": 200, "epochs": 2, "dropout": 0.2}

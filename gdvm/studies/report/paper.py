@@ -149,7 +149,7 @@ def departures(study: Study) -> list[str]:
     if study.validation == "fixed":
         phrases.append("validated on separate examples, with no refit")
     stated = {*study.settings, *study.vary, *(name for grid in study.search for name in grid)}
-    compared = stated if study.recipe == "best" else DEFAULTS.keys()
+    compared = stated & DEFAULTS.keys() if study.recipe == "best" else DEFAULTS.keys()
     for name in sorted(compared - {"n_train", "frames_at", "beta_events"}):
         ours, usual = _values_tried(study, name), _values_tried(original, name)
         if ours != usual and not (name in original.vary and set(ours) <= set(usual)):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from gdvm.analysis.intervals import estimate, verdict
 from gdvm.data.own.caveat import leak_caveat
+from gdvm.spec.arms import BASELINE
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
-from gdvm.studies.grid import selection
+from gdvm.studies.grid import selection, study_arms
 from gdvm.studies.grid.results import Results, StudyTrial
 from gdvm.studies.report import cases, paper, summary, wording
 from gdvm.studies.report.summary import Row
 
 NOT_RUN = "not run"
-_GAIN = "gain over CNN [95%]"
 
 
 class TextTable(NamedTuple):
@@ -25,14 +25,15 @@ class TextTable(NamedTuple):
     """For each row, the first seed's trial, which a click on the row's score opens."""
 
 
-def _our_columns(row: Row) -> dict[str, str]:
+def _our_columns(row: Row, baseline: str = BASELINE) -> dict[str, str]:
     diverged = row.diverged
-    missing = "diverged" if row.error else NOT_RUN
+    ending = "diverged" if "diverged" in (row.error or "") else "failed"  # A user's code can fail.
+    missing = ending if row.error else NOT_RUN
     finished = len(row.trials) - diverged
     return {
         "test, %": wording.spread(row.score) if row.score else missing,
-        "seeds": f"{finished} (+{diverged} diverged)" if diverged else f"{finished}",
-        _GAIN: wording.gain(row.gain),
+        "seeds": f"{finished} (+{diverged} {ending})" if diverged else f"{finished}",
+        f"gain over {wording.variant(baseline)} [95%]": wording.gain(row.gain),
         "verdict": verdict(row.gain) if row.gain else "",
     }
 
@@ -62,7 +63,7 @@ def of_study(results: Results) -> TextTable:
             | _setting_columns(row.cell)
             | {"chosen": wording.settings(row.trials[0].choice) if row.trials else ""}
             | {"paper": _published_text(published) if published else ""}
-            | _our_columns(row)
+            | _our_columns(row, study_arms.baseline(study.variants))
             | {"loss": "" if loss is None else f"{loss:.3f}"}
             | {"silhouette": "" if silhouette is None else wording.signed(silhouette, ".2f")}
         )

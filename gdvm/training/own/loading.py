@@ -2,18 +2,14 @@
 
 import dis
 import inspect
-import io
 import linecache
 import os
-import pickle
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from importlib import import_module
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
 from gdvm.errors import InputError
 from gdvm.model.gdvm import GDVMMethod, Method, PullMethod
@@ -23,6 +19,7 @@ from gdvm.spec.own_methods import Identity, OwnMethod
 from gdvm.spec.setting import Setting
 from gdvm.training.own.contents import Contents
 from gdvm.training.own.failure import explain
+from gdvm.training.own.pickling import pickled
 
 _MODULE = "gdvm_method_file"
 _TAKEN = (*KINDS, "linear")
@@ -96,7 +93,7 @@ def of_class(method: type[Method]) -> OwnMethod:
     if not Identity.parse(str(identity)):
         raise InputError(f"Give {name[:60]}… a shorter name, of letters, digits and underscores.")
     sources = {code.co_filename: linecache.getlines(code.co_filename) for code in contents.code}
-    return OwnMethod(identity, arguments, _pickled(method, contents), sources)
+    return OwnMethod(identity, arguments, pickled(method, contents.modules), sources)
 
 
 def _arguments(method: type[Method]) -> dict[str, Setting]:
@@ -132,33 +129,3 @@ def _reads_beta(code: CodeType) -> bool:
         and before.argrepr.rpartition(" ")[2] != "self"
         for before, step in pairwise(dis.get_instructions(code))
     )
-
-
-def _pickled(method: type[Method], contents: Contents) -> bytes:
-    """The class with all its contents, for a worker that has neither the file nor the notebook."""
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: object) -> Any:
-            # cloudpickle refuses torch.classes, which it takes `shapes.classes` to refer to.
-            if isinstance(value, ModuleType) and value.__name__ not in contents.modules:
-                return import_module, (value.__name__,)
-            reduced = super().reducer_override(value)
-            if not isinstance(value, type) or reduced is NotImplemented or len(reduced) < 3:
-                return reduced
-            # Without its tracking id, a class does not overwrite an earlier version when loaded.
-            build, (*arguments, _tracking_id, extra), *rest = reduced
-            return build, (*arguments, None, extra), *rest
-
-    with ExitStack() as unregister:
-        for name in contents.modules & sys.modules.keys() - {"__main__"}:
-            cloudpickle.register_pickle_by_value(sys.modules[name])
-            unregister.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        try:
-            Pickler(file := io.BytesIO()).dump(method)
-        except (TypeError, RuntimeError, pickle.PicklingError) as error:
-            raise InputError(
-                f"{method.__name__} uses something that cannot be sent to a worker ({error}). "
-                "Create it in __init__ instead."
-            ) from None
-    return file.getvalue()

@@ -54,7 +54,7 @@ def test_the_presets_are_read_without_the_encoding_detector(monkeypatch):
         ("{}[search]\nbeta = [1]\nvariants = ['cnn']", "Move it above the first table"),
         ("{}seeds = 0", "seeds must be"),
         ("{}seeds = 2\ntuning_seeds = 3", "from 1 to 2"),
-        ("{}variants = ['vae']", "'vae'"),
+        ("{}variants = ['gan']", "'gan'"),
         ("{}search.beta = []", "empty list"),
         ("{}search.beta = ['0,1']", "beta must be a number"),
         ("{}search.beta = [nan]", "beta must be a number"),
