@@ -4,6 +4,7 @@ Streamlit's own binding writes display labels into the URL and drops a value tha
 a slider's stops without a word. Links must last, and must never be misread.
 """
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,6 +52,11 @@ def widget(
             st.select_slider(control.label, sorted({*control.stops, value}), value, show, **options)
         elif isinstance(control.default, bool):
             st.toggle(control.label, value, **options)
+        elif isinstance(control.default, str):
+            st.text_input(control.label, value, **options)
+        elif isinstance(control.default, float):
+            step = 10.0 ** math.floor(math.log10(abs(control.default) or 0.1))
+            st.number_input(control.label, *control.limits, value, step, "%g", **options)
         else:
             least, most = map(int, control.limits)
             st.number_input(control.label, least, most, value, **options)

@@ -1,5 +1,6 @@
 """The controls under "Compare with": which panels the Lab shows, and their own settings."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -115,6 +116,8 @@ def _panel_editor(
         replace_arm(ArmSpec(variant, settings, None if lacking(variant, "weight") else arm.weight))
 
     def change_argument(name: str, value: Any) -> None:
+        if isinstance(value, str):  # These marks would end the value in the link.
+            value = re.sub("[:,]", "", value)
         arguments = dict(arm.arguments) | {name: value}
         replace_arm(arm._replace(arguments=tuple(arguments.items())))
 
