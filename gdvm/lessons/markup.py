@@ -1,5 +1,6 @@
 """A lesson's Markdown and LaTeX as HTML, and the frame of a handed-in file."""
 
+import keyword
 import re
 from functools import lru_cache
 from html import escape
@@ -14,6 +15,11 @@ from gdvm.lessons import figures
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 # As an identifier, log would run into its argument. The converter does not know \arg.
 _OPERATORS = re.compile(r"<mi>\\?(log|ln|exp|arg)</mi>")
+_TOKENS = re.compile(
+    rf"""(?P<remark>#[^\n]*)|(?P<string>"{{3}}.*?"{{3}}|"[^"\n]*")"""
+    rf"|\b(?P<keyword>{'|'.join(keyword.kwlist)})\b",
+    re.DOTALL,
+)
 _STYLE = """
 body { max-width: 68rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif;
   color: #222; background: white; overflow-wrap: break-word; }
@@ -28,9 +34,10 @@ blockquote { margin: 0.5rem 0; padding: 0.4rem 0.8rem; border-left: 4px solid #2
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
     try:
-        # The converter passes a < through as it is, even inside \text.
+        # The converter passes a < through as it is, even inside \text, and lacks `aligned`.
         display = "block" if options["display_mode"] else "inline"
-        mathml = convert(latex.replace("<", r"\lt "), display=display)
+        known = latex.replace("<", r"\lt ").replace("{aligned}", "{align*}")
+        mathml = convert(known, display=display)
         return _OPERATORS.sub(r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
     except Exception:  # Its errors share no base class, and the source still reads well.
         return f"<code>{escape(latex)}</code>"
@@ -49,6 +56,15 @@ def html(markdown: str) -> str:
 def inline(markdown: str) -> str:
     """Render a few words, such as an option, without a paragraph around them."""
     return str(_PARSER.renderInline(markdown))
+
+
+def code(source: str) -> str:
+    """Render the library's Python, with its comments, strings and keywords marked."""
+    marked = _TOKENS.sub(
+        lambda token: f'<span class="{token.lastgroup}">{token[0]}</span>',
+        escape(source, quote=False),
+    )
+    return f'<pre tabindex="0"><code>{marked}</code></pre>'
 
 
 def hand_in_head() -> str:

@@ -137,8 +137,8 @@ def _exhibit(lesson: Lesson, step: Step, tried: list[Attempt], who: Visitor) -> 
 
 def _exhibits(order: _LessonsRuns, who: Visitor) -> Json:
     """What a hand-in shows of each step's last run."""
-    lesson = _lesson(order["lesson"])
-    with services.current().turns.take(patience=5):  # Pages go first.
+    with services.current().turns.take(patience=20):  # Every part of a page goes first.
+        lesson = _lesson(order["lesson"])
         return {
             key: _exhibit(lesson, _step(lesson, key), _attempts(runs), who)
             for key, runs in order["runs"].items()

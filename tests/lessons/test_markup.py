@@ -14,3 +14,14 @@ def test_every_formula_of_the_shipped_lessons_is_typeset():
         typeset = markup.inline(f"${formula.strip()}$")
         assert "<math" in typeset, formula
         assert "\\" not in typeset, formula
+
+
+def test_an_aligned_equation_has_a_row_for_each_line():
+    assert markup.html(r"$$\begin{aligned} a &= b \\ &= c \end{aligned}$$").count("<mtr>") == 2
+
+
+def test_code_stays_text_and_a_keyword_in_a_comment_is_not_marked():
+    assert markup.code('if a < "b":  # or not').endswith(
+        '<span class="keyword">if</span> a &lt; <span class="string">"b"</span>:  '
+        '<span class="remark"># or not</span></code></pre>'
+    )

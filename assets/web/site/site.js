@@ -11,7 +11,8 @@ import { stopInAddress, TourPage } from "./tour.js";
 
 /** @type {import("./course.js").Course} */
 const course = JSON.parse(document.getElementById("course")?.textContent ?? "");
-const host = new SiteHost(course);
+/** @type {SiteHost | undefined} Nothing is stored for someone who opens no lesson. */
+let host;
 const root = document.documentElement;
 
 /** @type {LabPage | CellPage | TourPage | LessonPage | undefined} */
@@ -67,9 +68,11 @@ function showPage() {
   before?.destroy();
   before?.node.remove();
   const isLesson = query().has("lesson") && course.lessons.length > 0;
-  if (isLesson) page = new LessonPage(host, Object.fromEntries(query()));
+  if (isLesson) host ??= new SiteHost(course);
+  if (isLesson && host) page = new LessonPage(host, Object.fromEntries(query()));
   else if (stopInAddress(course) >= 0) page = new TourPage(course);
   else page = isCellAddress() ? new CellPage(course) : new LabPage(course);
+  page.node.role = "main";
   document.body.append(page.node);
   document.title = `${page.title} · ${course.title}`;
   for (const tab of Object.values(tabs)) tab.ariaCurrent = tab === tabOf(page) ? "page" : null;
