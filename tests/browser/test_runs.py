@@ -94,7 +94,7 @@ def test_runs_are_named_compared_retrained_deleted_and_reopened(page, server, cp
     page.locator(".runs").get_by_title(other.id).click()
     page.get_by_role("button", name="Train again").click()
     expect(page.get_by_role("button", name="Latent vectors")).to_be_visible()
-    page.get_by_role("button", name="Open in the Lab").click()
+    page.get_by_role("link", name="Open in the Lab").click()
     expect(page.locator(".live")).to_have_attribute("data-run", other.id)
 
 

@@ -43,3 +43,8 @@ def test_the_page_follows_a_loop_from_its_first_frame_to_its_end(page, server, m
     with page.expect_download() as saved:
         view.get_by_role("button", name="The whole run as GIF", exact=True).click()
     assert saved.value.path().read_bytes().startswith(b"GIF89a")
+
+    page.get_by_role("link", name="Name, export or delete").click()
+    expect(page.get_by_role("link", name="Open in Watch")).to_be_visible()
+    page.go_back()
+    expect(view.locator("header strong")).to_have_text(["<i>mine</i> (3-D)", LONG])

@@ -2,6 +2,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from gdvm import Recipe
@@ -46,6 +47,7 @@ def shared(store, cpu, monkeypatch):
         projections=SimpleNamespace(retry=lambda: None),
         wall=None,
         turns=SimpleNamespace(take=lambda **_: nullcontext()),
+        links=[],
         views={},  # What each view was last mounted with.
     )
     monkeypatch.setattr(services, "current", lambda: fake)
@@ -54,6 +56,8 @@ def shared(store, cpu, monkeypatch):
         fake.views[view] = SimpleNamespace(data=data, **handlers)
 
     monkeypatch.setattr(shell, "mount", mount)
+    # A page that runs alone knows of no other page to link to.
+    monkeypatch.setattr(st, "page_link", lambda _page, label, **_: fake.links.append(label))
     return fake
 
 

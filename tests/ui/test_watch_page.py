@@ -15,7 +15,7 @@ def watch(shared):
     shared.scheduler.lane = lane
     shared.scheduler.status = lambda arm: Scheduler.status(shared.scheduler, arm)
     shared.projections.warm = lambda: None
-    shared.exports = SimpleNamespace(export=print)
+    shared.exports = SimpleNamespace(activity=None, export=print)
     watchers = []
 
     def start(name, shift=0, **options):
@@ -87,7 +87,7 @@ def test_the_runs_page_offers_only_what_needs_no_weights(opened, shared, watch, 
     assert rows["one"]["settings"] == "Watched: Sequential, 3-D"
     assert rows["one"]["scores"][0][0] == "held out: one"
     assert app.button_group[0].options == ["Export", "Replay"]
-    assert "Open in the Lab" not in [button.label for button in app.button]
+    assert shared.links == ["Open in Watch", "Open in Explore"]
     assert not app.error
     for second, possible in ((other.run_id, True), (recorded().id, False)):
         app = opened("runs", run=f"{one.run_id}_{second}")

@@ -1,4 +1,4 @@
-"""The buttons that open a listed run in the Lab, in Watch or in Explore."""
+"""The links and buttons that open a listed run in the Lab, in Watch or in Explore."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -63,20 +63,28 @@ def lab_link(run: Run) -> dict[str, str] | None:
     return None
 
 
-def _to_the_lab(run: Run) -> None:
-    link = lab_link(run)
-    why_not = "The Lab’s controls cannot give these settings. Replay plays the run here."
-    if st.button("Open in the Lab", disabled=link is None, help=None if link else why_not):
-        st.switch_page("pages/lab.py", query_params=link)
+def page_link(label: str, page: str, query: dict[str, str] | None, why_not: str = "") -> None:
+    """A link to another page. Without a `query` it is disabled, and says `why_not`.
+
+    A link stops this page's timers, whose tick could end `st.switch_page` on a blank page.
+    """
+    st.page_link(
+        f"pages/{page}.py",
+        label=label,
+        icon=":material/arrow_forward:",
+        query_params=query,
+        disabled=query is None,
+        help=why_not if query is None else None,
+    )
 
 
 def links(run: Run) -> None:
-    if not run.is_watched:
-        _to_the_lab(run)
-    elif st.button("Open in Watch"):
-        st.switch_page("pages/watch.py", query_params={"run": run.id})
-    if st.button("Open in Explore"):
-        st.switch_page("pages/explore.py", query_params={"run": run.id})
+    if run.is_watched:
+        page_link("Open in Watch", "watch", {"run": run.id})
+    else:
+        why_not = "The Lab’s controls cannot give these settings. Replay plays the run here."
+        page_link("Open in the Lab", "lab", lab_link(run), why_not)
+    page_link("Open in Explore", "explore", {"run": run.id})
 
 
 def side_by_side(shelf: Shelf, runs: Sequence[Run]) -> None:

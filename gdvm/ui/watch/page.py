@@ -14,6 +14,7 @@ from gdvm.spec.setting import Setting
 from gdvm.ui import colour_label, shell
 from gdvm.ui import form as forms
 from gdvm.ui.form import Form
+from gdvm.ui.runs import reopen
 from gdvm.views import wire
 from gdvm.views.lab_link import PARAMETERS as LAB
 
@@ -110,10 +111,8 @@ def choose_run(form: Form[Link]) -> Run | None:
             form.widget("run", choices=titles)
         if chosen:
             _beside(form, chosen, runs)
-            if st.button("Open in Explore"):
-                st.switch_page("pages/explore.py", query_params={"run": chosen.id})
-            if st.button("Name, export or delete"):
-                st.switch_page("pages/runs.py", query_params={"run": chosen.id})
+            reopen.page_link("Open in Explore", "explore", {"run": chosen.id})
+            reopen.page_link("Name, export or delete", "runs", {"run": chosen.id})
             st.caption("Each point is a held-out example, as the watched layer sees it.")
     return chosen
 
