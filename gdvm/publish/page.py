@@ -9,6 +9,7 @@ from gdvm.views import script, wire
 
 _STYLES = (
     "core/views.css",
+    "core/wide_tables.css",
     "landscape/landscape.css",
     "pages/lessons.css",
     "lesson/lesson.css",

@@ -49,7 +49,8 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
         marks += f' data-section="{section}"'
     if projector():
         marks += " data-projector"
-    st.html(f"<style {marks}>{_read_asset('pages/streamlit.css')}</style>")
+    css = _read_asset("core/wide_tables.css") + _read_asset("pages/streamlit.css")
+    st.html(f"<style {marks}>{css}</style>")
     session = st.session_state
     if session.get("url path") != session.get("form path"):
         # The previous page had no form, and the next form must still know that the page changed.
@@ -181,7 +182,9 @@ def viewer() -> str:
 
 @cache
 def _component() -> Callable[..., Any]:
-    css = _read_asset("core/views.css") + _read_asset("landscape/landscape.css")
+    css = "".join(
+        map(_read_asset, ("core/views.css", "core/wide_tables.css", "landscape/landscape.css"))
+    )
     return st.components.v2.component("gdvm_view", js=_read_asset("core/mount.js"), css=css)
 
 
