@@ -1,6 +1,7 @@
 """The progress bar on standard error."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -55,6 +56,19 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
 
 @contextmanager
 def waiting_for(text: str) -> Iterator[None]:
-    """Say in a terminal what a wait of a few seconds is for, if it cannot report its progress."""
-    with tqdm(desc=text, bar_format="{desc}", leave=False, disable=None):
+    """Count the seconds in a terminal, during work that cannot report its progress."""
+    ended = threading.Event()
+
+    def count() -> None:
+        with tqdm(
+            desc=text, bar_format="{desc}: {elapsed_s:.0f} s", leave=False, disable=None
+        ) as line:
+            while not ended.wait(0.5):
+                line.refresh()
+
+    (counter := threading.Thread(target=count, daemon=True)).start()
+    try:
         yield
+    finally:
+        ended.set()
+        counter.join()
