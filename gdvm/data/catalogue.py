@@ -16,7 +16,7 @@ from gdvm.data import backbones, composites, download, toys
 from gdvm.data import cache as disk
 from gdvm.data.backbones import Backbone, features
 from gdvm.data.dataset import Dataset, Split
-from gdvm.data.own import datasets, is_own, reading, vectorizer
+from gdvm.data.own import about, datasets, is_own, reading, vectorizer
 from gdvm.data.own.formats import images
 from gdvm.data.photos import PhotoSet
 from gdvm.data.published import awa, cifar, idx, locations, miml, mulan, nuswide
@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     """The side in pixels at which a backbone sees the images. None if there are no images."""
     photographs: tuple[Callable[..., PhotoSet], PublishedSource] | None = None
     """The loader and source of the original photographs, if `load` gives features or thumbnails."""
+    task: str = "multiclass"
 
 
 def _divide(x: NDArray[Any], y: Labels, classes: tuple[str, ...]) -> Dataset:
@@ -80,9 +81,14 @@ CATALOGUE: dict[str, Entry] = {
     "spirals": Entry("Three spirals", partial(_generated, toys.spirals, "ABC")),
     "blobs": Entry("Overlapping blobs", partial(_generated, toys.blobs, "ABCD")),
     "fashion-shelves": Entry(
-        "Several items (multi-label)", partial(_composed, composites.shelves), side=112
+        "Several items (multi-label)",
+        partial(_composed, composites.shelves),
+        side=112,
+        task="multilabel",
     ),
-    "fashion-dyed": Entry("Dyed items (zero-shot)", partial(_composed, composites.dyed), side=112),
+    "fashion-dyed": Entry(
+        "Dyed items (zero-shot)", partial(_composed, composites.dyed), side=112, task="zeroshot"
+    ),
     "mnist": Entry("MNIST, all digits", _mnist, locations.MNIST, 224),
     "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, locations.FASHION, 224),
     "cifar10": Entry("CIFAR-10", cifar.binary, locations.CIFAR10, 224),
@@ -91,12 +97,15 @@ CATALOGUE: dict[str, Entry] = {
     "cifar10-jpeg-small": Entry(
         "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, locations.CIFAR10_JPEG, 112
     ),
-    "cifar100-zeroshot": Entry("CIFAR-100 (zero-shot)", cifar.zero_shot, locations.CIFAR100, 224),
+    "cifar100-zeroshot": Entry(
+        "CIFAR-100 (zero-shot)", cifar.zero_shot, locations.CIFAR100, 224, task="zeroshot"
+    ),
     "cifar100-zeroshot-small": Entry(
         "CIFAR-100, 3,000 photos (zero-shot)",
         partial(cifar.zero_shot, per_class=30),
         locations.CIFAR100,
         224,
+        task="zeroshot",
     ),
     "miml": Entry(
         "MIML scenes (multi-label)",
@@ -104,10 +113,19 @@ CATALOGUE: dict[str, Entry] = {
         locations.MIML,
         224,
         (miml.photographs, locations.MIML),
+        task="multilabel",
     ),
-    "scene": Entry("Scene (multi-label)", partial(mulan.read, rows=(1211, 1196)), locations.SCENE),
+    "scene": Entry(
+        "Scene (multi-label)",
+        partial(mulan.read, rows=(1211, 1196)),
+        locations.SCENE,
+        task="multilabel",
+    ),
     "corel5k": Entry(
-        "Corel5k (multi-label)", partial(mulan.read, rows=(4500, 500)), locations.COREL5K
+        "Corel5k (multi-label)",
+        partial(mulan.read, rows=(4500, 500)),
+        locations.COREL5K,
+        task="multilabel",
     ),
     "nuswide-lite": Entry(
         "NUS-WIDE (multi-label)",
@@ -115,15 +133,17 @@ CATALOGUE: dict[str, Entry] = {
         locations.NUSWIDE,
         224,
         (nuswide.photographs, locations.NUSWIDE_IMAGES),
+        task="multilabel",
     ),
-    "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, locations.AWA_SURF),
-    "awa1": Entry("AwA 1 (zero-shot)", awa.read_awa1, locations.AWA1),
+    "awa-surf": Entry("AwA, SURF (zero-shot)", awa.surf, locations.AWA_SURF, task="zeroshot"),
+    "awa1": Entry("AwA 1 (zero-shot)", awa.read_awa1, locations.AWA1, task="zeroshot"),
     "awa2": Entry(
         "AwA 2 (zero-shot)",
         awa.read_awa2,
         locations.AWA2,
         224,
         (awa.photographs, locations.AWA2_IMAGES),
+        task="zeroshot",
     ),
 }
 
@@ -176,6 +196,13 @@ def check_name(name: str) -> None:
 def is_bundled(name: str) -> bool:
     """Whether the data set ships with the package, or is made from one that does."""
     return not is_own(name) and _request(name).entry.source is None
+
+
+def task(name: str) -> str:
+    """The task of the data set, which is not loaded for this."""
+    if name in _provided:
+        return _provided[name].task
+    return about(name).task if is_own(name) else _request(name).entry.task
 
 
 def title(name: str) -> str:

@@ -10,6 +10,7 @@ from gdvm.storage import answer_migrations, files
 from gdvm.storage.reader import DamagedError, Format
 
 _MOST_RUNS = 20  # Of one step. A log never forgets a run, so the older ones may be evicted.
+_arms_by_run: dict[Path, dict[str, list[str]]] = {}  # For each store.
 
 
 class _Entry(TypedDict):
@@ -47,3 +48,12 @@ def run_ids(store: Store) -> set[str]:
         with suppress(OSError, DamagedError):  # The folder also holds wordings.json.
             runs |= _run_ids(path, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
     return set(filter(is_id, runs))
+
+
+def arm_ids(store: Store) -> set[str]:
+    """The arms of those runs. Each run is read once, since its id is a hash of its arms."""
+    known, runs = _arms_by_run.setdefault(store.root, {}), run_ids(store)
+    for run in runs:
+        if not known.get(run):
+            known[run] = store.arms_of(run)
+    return {arm for run in runs for arm in known[run]}

@@ -105,8 +105,8 @@ class Arm:
     def is_outdated(self) -> bool:
         """Whether today's code would give another result."""
         tasks = list(TRAINING_VERSIONS)
-        with suppress(InputError, OSError):  # Without its data, it may be of any task.
-            tasks = [catalogue.load(self.recipe.data).task]
+        with suppress(InputError, OSError):  # If its data is unknown, it may be of any task.
+            tasks = [catalogue.task(self.recipe.data)]
         return all(self.version != training_version(self.device, task) for task in tasks)
 
     @cached_property

@@ -126,8 +126,7 @@ def check_trainable(arms: Collection[Arm], devices: Collection[Device]) -> None:
 
 def _class_arms(store: Store) -> set[str]:
     """The arms that were prepared for a class, or that anyone's answers refer to."""
-    in_answers = {name for run in answered.run_ids(store) for name in store.arms_of(run)}
-    return prepared.arm_ids(store) | in_answers
+    return prepared.arm_ids(store) | answered.arm_ids(store)
 
 
 def _last_uses(store: Store) -> dict[str, float]:

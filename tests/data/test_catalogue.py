@@ -67,3 +67,11 @@ def test_label_noise_makes_exactly_its_share_wrong(share, wrong):
     noisy = with_label_noise(y, share, 3, np.random.default_rng(0))
     assert (noisy != y).sum() == wrong
     assert set(noisy) == {0, 1, 2}
+
+
+@pytest.mark.parametrize(("name", "entry"), catalogue.CATALOGUE.items())
+def test_a_data_sets_task_is_known_without_loading_it(name, entry):
+    in_title = {"(multi-label)": "multilabel", "(zero-shot)": "zeroshot"}
+    assert catalogue.task(name) == in_title.get(entry.title.split()[-1], "multiclass")
+    if catalogue.is_bundled(name):
+        assert catalogue.task(name) == catalogue.load(name).task

@@ -119,11 +119,7 @@ def preprocessing(name: str) -> dict[str, Any]:
     """The part of `catalogue.preprocessing` that depends on how the data was read."""
     parsed = storage.load(name)
     division = parsed.divide(names.parsed(name).form)
-    table: dict[str, Any] = {
-        "label": list(parsed.label),
-        "header": list(parsed.columns),
-        "named": parsed.header,
-    }
+    table: dict[str, Any] = {"label": list(parsed.label), "header": list(parsed.columns)}
     if parsed.attributes and parsed.attributes.shift:
         table["attribute_shift"] = list(parsed.attributes.shift)
     if parsed.images is None:
