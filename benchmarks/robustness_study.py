@@ -55,13 +55,16 @@ def scores(model: GDVM) -> Scores:
         "noise, 1 s.d.": as_tensor(new_inputs.noisy(x, 1, x)),
         "rotation, 30°": as_tensor(new_inputs.rotated(x, 30, x)),
     }
-    for name, objective in (("attack", attack.margin), ("cross-entropy attack", log_likelihood)):
+    for name, objective, reported in (
+        ("attack", attack.margin, (0.05, 0.3)),
+        ("cross-entropy attack", log_likelihood, (0.3,)),
+    ):
         valid = robustness.valid_range(inputs)
         attacked = attack.attacks(
             model, inputs, torch.tensor(y), strengths, valid, objective=objective
         )
         by_strength = dict(zip(strengths, attacked, strict=True))
-        versions |= {f"{name}, ε = {e}": by_strength[e] for e in (0.05, 0.1, 0.3)}
+        versions |= {f"{name}, ε = {e}": by_strength[e] for e in reported}
     accuracies = {
         name: float((encode(model, version).outputs.argmax(axis=1) == y).mean())
         for name, version in versions.items()

@@ -29,7 +29,9 @@ from gdvm.views.lab_link import LabLink
 
 def links() -> list[Values]:
     """The settings of every recorded run, as a link to the Lab names them. The Lab's come first."""
-    return [{}, *library.recorded(), *(stop.link for stop in tour.bundled_stops())]
+    # The opening run's probes ship, so that they show without waiting for PyTorch to start.
+    probed = [probe.opened_by for probe in probes.PROBES.values()]
+    return [{}, *probed, *library.recorded(), *(stop.link for stop in tour.bundled_stops())]
 
 
 class Wanted(NamedTuple):

@@ -172,6 +172,7 @@ export class Robustness {
     const x = (/** @type {number} */ strength) => LEFT + (strength / strongest) * (right - LEFT);
     const y = (/** @type {number} */ score) => bottom - score * (bottom - TOP);
     Object.assign(context, { font: `11px ${theme.font}`, textBaseline: "middle" });
+    context.textAlign = "left";
     context.fillText(`Held-out ${samples.scoreName} by strength`, 2, 7);
     context.textAlign = "right";
     for (const score of ticks(0, 1, bottom < 150 ? 2 : 5)) {
