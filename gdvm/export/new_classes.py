@@ -1,5 +1,6 @@
 """Give a zero-shot model new classes, from a table of their attributes or a list of names."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -25,13 +26,18 @@ _MOST_NAMES = 2000
 def _opened(source: own.Source, notes: ImportNotes, limits: Limits) -> Iterator[File]:
     with within(limits), notes.explaining_errors(), open_files(source, notes) as (title, files):
         if len(files) != 1:
-            raise InputError(f"{title} must be one table of the new classes’ attributes.")
+            raise InputError(f"{title} must be one file that describes the new classes.")
         yield files[0]
 
 
 def _named_classes(file: File) -> dict[str, Floats]:
     """The sentence encoder's vector of each name in a list, which has one name on each line."""
     classes = list(dict.fromkeys(fileio.names(file.read(), file.path)))
+    if any(re.search(r"[,;\t]\s*-?[\d.]", line) for line in classes):
+        raise InputError(
+            f"{file.path} has columns of numbers, but this model learnt from class names. "
+            "Give only a name on each line."
+        )
     if len(classes) > _MOST_NAMES:
         raise InputError(f"{file.path} has over {_MOST_NAMES:,} lines. List only the new classes.")
     return dict(zip(classes, class_vectors.of(classes), strict=True))

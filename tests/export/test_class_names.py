@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gdvm import load_model
+from gdvm import InputError, load_model
 from gdvm.data import own
 from gdvm.data.backbones import class_vectors
 from gdvm.training import presets
@@ -37,6 +37,8 @@ def test_a_model_that_learnt_from_names_takes_a_list_of_new_ones(train):
     run = train(**presets.preset("auto", data, 240), stage="refit")
     model = load_model(run.id).with_classes({"new.txt": b"cat\r\nsea_lion\n\nwolf\n"})
     assert model.classes == NAMES + NEW and model.predict(rows(NEW)).labels == NEW
+    with pytest.raises(InputError, match="only a name on each line"):
+        model.with_classes({"attributes.csv": b"class,a,b\nwolf,1,2"})
 
 
 @pytest.mark.parametrize("labels", [range(12), [f"class_{k}" for k in range(12)], "ABCDEFGHIJKL"])
