@@ -71,7 +71,7 @@ def upload_to_verdict(page: Page, path: Path, network: str | None) -> tuple[floa
     field.wait_for(state="attached")
     began = time.monotonic()
     field.set_input_files(path)
-    page.get_by_text("How it was read").wait_for()
+    page.get_by_role("heading", name="How it was read").wait_for()
     if network:
         page.get_by_role("combobox", name="Network").click()
         page.get_by_role("option", name=network).click()

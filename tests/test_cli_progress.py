@@ -1,5 +1,7 @@
 """What the command shows while one waits."""
 
+import re
+import sys
 import time
 
 from gdvm.cli import progress
@@ -16,7 +18,13 @@ def test_a_log_gets_its_first_line_soon_and_later_ones_seldom(capsys, monkeypatc
         time.sleep(0.25)
         bar.show("second", 0, 0)
         bar.show("third", 0, 0)
-        assert capsys.readouterr().err.split() == ["second"]
+        assert capsys.readouterr().err.split() == ["second", "(0", "s)"]
+
+
+def test_a_terminal_counts_the_seconds_of_work_that_reports_nothing(capsys, monkeypatch, until):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with progress.waiting_for("Starting"):
+        until(lambda: re.search(r"Starting \([1-9]\d* s\)", capsys.readouterr().err))
 
 
 def test_projecting_for_a_report_counts_the_frames_of_all_arms(store, cpu, monkeypatch):

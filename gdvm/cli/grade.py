@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gdvm import paths
 from gdvm.cli import export, inspect
+from gdvm.cli.progress import waiting_for
 from gdvm.errors import InputError, check_number
 
 if TYPE_CHECKING:
@@ -76,7 +77,8 @@ def run(args: argparse.Namespace) -> int:
     _check_flags(args)
     source = args.folder.expanduser()
     lessons = library.load()
-    submissions, inbox = collect.read(source, list(lessons.lessons.values()))
+    with waiting_for("Reading the hand-ins"):
+        submissions, inbox = collect.read(source, list(lessons.lessons.values()))
     exported = args.into and args.into.name  # It may lie in the folder.
     left_out = sorted(file for file in inbox.notes.skipped if file.name != exported)
     for name, reason in left_out:

@@ -9,20 +9,38 @@ from typing import Any
 from tqdm import tqdm
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}|"
+_NO_TOTAL = "{desc} ({elapsed_s:.0f} s)"
 _PATIENCE = 2  # Seconds of silence, at most, before the first line in a log.
 
 
 class ProgressBar(AbstractContextManager["ProgressBar"]):
-    """A bar that a terminal erases after the block. In a log it is written every ten seconds."""
+    """A bar that a terminal erases after the block. In a log it is written every ten seconds.
+
+    In a terminal, work without a total has its seconds counted, even while it reports nothing.
+    """
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()
         self._interval = 0.1 if self._is_terminal else 10
         self._bar: tqdm | None = None
+        self._ended = threading.Event()
+        if self._is_terminal:
+            threading.Thread(target=self._count_seconds, daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
-        if self._bar is not None:
-            self._bar.close()
+        self._ended.set()
+        self._close_bar()
+
+    def _count_seconds(self) -> None:
+        while not self._ended.wait(0.5):
+            with tqdm.get_lock():
+                if self._bar is not None and not self._bar.total:
+                    self._bar.update(0)
+
+    def _close_bar(self) -> None:
+        with tqdm.get_lock():
+            if self._bar is not None:
+                self._bar.close()
 
     def show(self, text: str, done: int, total: int) -> None:
         """A `Report` for one piece of work, whose text changes. Quick work shows nothing."""
@@ -30,7 +48,7 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
             self._bar = self._new(delay=min(self._interval, _PATIENCE))
             self._bar.mininterval = 0  # Until its first line.
         self._bar.set_description_str(text, refresh=False)
-        self._bar.total, self._bar.bar_format = total, _BAR if total else "{desc}"
+        self._bar.total, self._bar.bar_format = total, _BAR if total else _NO_TOTAL
         if self._bar.update(done - self._bar.n):
             self._bar.mininterval = self._interval
 
@@ -41,9 +59,9 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
     def show_step(self, text: str, done: int, total: int) -> None:
         """A `Report` in which each text starts a bar. With no total, `done` counts bytes."""
         if self._bar is None or text != self._bar.desc or done < self._bar.n:
-            self.__exit__()
+            self._close_bar()
             self._bar = self._new(desc=text, initial=done, bar_format="{desc}", unit_scale=True)
-        counted = "{desc}: {n_fmt}B" if done else "{desc}"
+        counted = "{desc}: {n_fmt}B" if done else _NO_TOTAL
         self._bar.total = total
         self._bar.bar_format = _BAR + " {remaining} left" if total else counted
         self._bar.update(done - self._bar.n)
@@ -57,18 +75,6 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
 @contextmanager
 def waiting_for(text: str) -> Iterator[None]:
     """Count the seconds in a terminal, during work that cannot report its progress."""
-    ended = threading.Event()
-
-    def count() -> None:
-        with tqdm(
-            desc=text, bar_format="{desc}: {elapsed_s:.0f} s", leave=False, disable=None
-        ) as line:
-            while not ended.wait(0.5):
-                line.refresh()
-
-    (counter := threading.Thread(target=count, daemon=True)).start()
-    try:
+    with ProgressBar() as bar:
+        bar.show(text, 0, 0)
         yield
-    finally:
-        ended.set()
-        counter.join()

@@ -71,6 +71,7 @@ def run(
     for note in source.notes:
         print(inspect.printable(note), file=sys.stderr)
     with ProgressBar() as bar:
+        bar.show("Starting", 0, 0)
         total = 100 * source.n_splits
         study = results.run(
             source, lambda k, share: bar.show_step("Fitting", int(100 * (k - 1 + share)), total)

@@ -233,7 +233,8 @@ def _verdict(args: argparse.Namespace) -> int:
             parts[-1] += (
                 f"\nUse it with `gdvm predict {verdict.run} PATH` or `gdvm export {verdict.run}`."
             )
-        print("\n\n".join(parts))
+        with inspect.ignoring_closed_pipe():
+            print("\n\n".join(parts))
     return int(verdict.run is None)
 
 
