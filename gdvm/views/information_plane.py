@@ -47,9 +47,9 @@ def _curve(recipe: Recipe, fingerprint: str) -> dict[str, Any] | None:
         return None
     fits = (size, dimension) == (recipe.n_train, recipe.latent_dim) and _is_usual(recipe)
     trained = f"{size:,} examples in {dimension} dimensions, seed 0, tuned learning rates"
-    caption = f"Grey: the landscape’s GDVMs ({trained})."
+    caption = f"Small dots: the landscape’s GDVMs ({trained})."
     if not fits:
-        caption = f"Grey: the landscape’s GDVMs, which have other settings ({trained})."
+        caption = f"Small dots: the landscape’s GDVMs, which have other settings ({trained})."
     return {"points": places, "fits": fits, "caption": caption}
 
 

@@ -34,7 +34,7 @@ test("means that coincide are lifted to that one z", () => {
 test("an arm without noise has an infinite rate, which does not stretch the axis", () => {
   const arms = [{ metrics: { distortion: 1 } }, { metrics: { rate: 7, distortion: 0.5 } }];
   const reel = { frames: [{ arms }] };
-  const places = [0, 1].flatMap((k) => placesOf(reel, k, 0));
-  assert.equal(places[0].rate, Infinity);
+  const places = [0, 1].map((k) => placesOf(reel, k, 0));
+  assert.equal(places[0][0].rate, Infinity);
   assert.equal(extent({ entropy: 2.3, curve: null }, places).rate, 8);
 });

@@ -135,20 +135,21 @@ export class Decoder {
     );
   }
 
-  /** The arrows move the pointer. With Shift they pan, as usual. @param {KeyboardEvent} event */
+  /** The arrows move the pointer, and pan once it is at the edge. @param {KeyboardEvent} event */
   key(event) {
     const k = this.panelOf(event);
-    const isModified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+    const isModified = event.ctrlKey || event.metaKey || event.altKey;
     if (k < 0 || isModified || !this.isOpen || !this.panelFor(k)) return;
     if (event.key === "Enter") this.keepHovered();
     if (event.key === "Escape" || event.key === "n") this.point(null);
     if (!(event.key in ARROWS)) return;
-    event.preventDefault();
-    event.stopPropagation();
     const { scatter } = this.player.panels.list[k];
     const size = [scatter.surface.width, scatter.surface.height];
     const from = this.pointer?.k === k ? this.pointer.place : size.map((side) => side / 2);
     const place = from.map((at, n) => clamp(at + KEY_STEP * ARROWS[event.key][n], 0, size[n]));
+    if (String(place) === String(from)) return;
+    event.preventDefault();
+    event.stopPropagation();
     scatter.hover(scatter.nearest(...place));
     this.point({ k, place });
   }

@@ -18,7 +18,7 @@ import { trace } from "../core/paint.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [30, 26, 20, 32]; // The right margin holds the infinite rate.
 const RUNGS = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10];
-const WIDEST = 25; // The rate's axis ends at this multiple of H(y), so that the bound stays visible.
+const WIDEST = 12; // A rate above this multiple of H(y) is off the chart, which keeps the bound visible.
 
 /**
  * Arm k's places up to a frame. Without noise z is μ, so the distortion is the held-out loss.
@@ -32,13 +32,14 @@ export function placesOf(reel, k, index) {
   });
 }
 
-/** The ends of the two axes. @param {Plane} plane @param {Place[]} places */
-export function extent({ entropy, curve }, places) {
-  const rates = [...places, ...(curve?.points ?? [])].map(({ rate }) => rate);
-  const rate = Math.max(2 * entropy, ...rates.filter(Number.isFinite));
-  const distortion = Math.max(entropy, ...places.map((place) => place.distortion));
+/** The ends of the two axes. @param {Plane} plane @param {Place[][]} paths Each arm's. */
+export function extent({ entropy, curve }, paths) {
+  const farthest = paths.map((path) => Math.max(...path.map(({ rate }) => rate)));
+  const rates = [...farthest, ...(curve?.points ?? []).map(({ rate }) => rate)];
+  const rate = Math.max(2 * entropy, ...rates.filter((other) => other <= WIDEST * entropy));
+  const distortion = Math.max(entropy, ...paths.flat().map((place) => place.distortion));
   return {
-    rate: roundUp(Math.min(rate, WIDEST * entropy), RUNGS),
+    rate: roundUp(rate, RUNGS),
     distortion: roundUp(1.05 * Math.min(distortion, 2 * entropy), RUNGS),
   };
 }
@@ -73,8 +74,15 @@ function drawBound(context, { x, y, right }, entropy) {
   context.setLineDash([4, 3]);
   trace(context, ends);
   context.stroke();
+  const [label, baseline] = ["R + D = H(y)", TOP + 10];
+  const left = right - context.measureText(label).width;
+  trace(context, [
+    [left - 22, baseline],
+    [left - 4, baseline],
+  ]);
+  context.stroke();
   context.setLineDash([]);
-  context.fillText("R + D = H(y)", Math.min(x(entropy) + 4, right - 70), y(0) - 7);
+  context.fillText(label, left, baseline);
 }
 
 /** @param {Context} context @param {Axes} axes @param {Curve} curve */
@@ -114,11 +122,13 @@ function drawArm(context, { x, y }, places, colour) {
   context.fill();
 }
 
-/** @param {Place | undefined} place */
-function inWords(place) {
+/** @param {Place | undefined} place @param {Place} most The ends of the axes. */
+function inWords(place, most) {
   if (!place) return "not measured";
-  const rate = Number.isFinite(place.rate) ? hundredths(place.rate) : "∞";
-  return `R = ${rate}, D = ${hundredths(place.distortion)}`;
+  const hasRate = Number.isFinite(place.rate);
+  const isBeyond = (hasRate && place.rate > most.rate) || place.distortion > most.distortion;
+  const rate = hasRate ? hundredths(place.rate) : "∞";
+  return `R = ${rate}, D = ${hundredths(place.distortion)}${isBeyond ? " (off the chart)" : ""}`;
 }
 
 export class InformationPlane {
@@ -147,8 +157,11 @@ export class InformationPlane {
     /** @type {{ arms: { name: string, colour: string }[], information: Plane }} */
     const { arms, information: plane } = reel.run;
     const places = arms.map((_, k) => placesOf(reel, k, index));
+    // The axes fit the frames still to be played too, so that they hold still.
+    const wholePaths = arms.map((_, k) => placesOf(reel, k, reel.frames.length));
+    const most = extent(plane, wholePaths);
     const lines = arms.map(({ name, colour }, k) =>
-      el("p", { "--arm": colour }, el("b", {}, `${name}:`), ` ${inWords(places[k].at(-1))}`),
+      el("p", { "--arm": colour }, el("b", {}, `${name}:`), ` ${inWords(places[k].at(-1), most)}`),
     );
     this.arms.replaceChildren(...lines);
     const notes = [
@@ -159,9 +172,7 @@ export class InformationPlane {
       plane.curve?.caption,
     ];
     setText(this.notes, notes.filter(Boolean).join(" "));
-    // The axes fit the frames still to be played too, so that they hold still.
-    const all = arms.flatMap((_, k) => placesOf(reel, k, reel.frames.length));
-    this.draw(plane, extent(plane, all), places, arms);
+    this.draw(plane, most, places, arms);
   }
 
   /** @param {Plane} plane @param {Place} most @param {Place[][]} places @param {{ colour: string }[]} arms */
