@@ -133,10 +133,10 @@ def _with_keys(lesson: Lesson, history: History) -> tuple[Lesson, History]:
     keyed_steps = []
     for step, keyed in zip(lesson.steps, steps, strict=True):
         blocks = tuple(
-            replace(block, first_key=next(keys)) if isinstance(block, Question) else block
+            replace(block, lasting_key=next(keys)) if isinstance(block, Question) else block
             for block in step.blocks
         )
-        keyed_steps.append(replace(step, blocks=blocks, first_title=keyed.key))
+        keyed_steps.append(replace(step, blocks=blocks, lasting_key=keyed.key))
 
     all_steps = {old.key: replace(old, is_present=False) for old in history.steps}
     all_steps |= {new.key: new for new in steps}

@@ -1,6 +1,6 @@
 """A lesson as data: its steps and their blocks. docs/lessons.md describes the file format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -38,25 +38,13 @@ class Question:
     number: NumberForm | None = field(default=None, kw_only=True)
     id: str = field(default="", kw_only=True)
     """The identity that the teacher wrote down, if any."""
-    first_key: str = ""
-    first_options: tuple[str, ...] = ()
-    """The key and the options before any rewording, which `rewording.py` fills in."""
+    lasting_key: str = field(default="", kw_only=True)
+    """The key of its earlier versions, which `identity.py` fills in."""
 
     @property
     def key(self) -> str:
-        """The key of the stored answer. It does not change when the question is moved."""
-        return self.first_key or self.id or name_for(self.markdown, self.options)
-
-    def stored(self, answer: str) -> str:
-        """The answer as it is stored. An option is stored in its first wording."""
-        return dict(zip(self.options, self.first_options, strict=False)).get(answer, answer)
-
-    def answer(self, stored: Mapping[str, str]) -> str:
-        """The stored answer in its present wording. It is empty if the option was removed."""
-        answer = stored.get(self.key, "")
-        if not self.options:
-            return answer
-        return {self.stored(option): option for option in self.options}.get(answer, "")
+        """The key of its answers. It does not change when the question is moved or reworded."""
+        return self.lasting_key or self.id or name_for(self.markdown, self.options)
 
 
 @dataclass(frozen=True)
@@ -134,12 +122,12 @@ _B = TypeVar("_B", bound=Block)
 class Step:
     title: str
     blocks: tuple[Block, ...]
-    first_title: str = ""
-    """The title before any rewording, which `rewording.py` fills in."""
+    lasting_key: str = ""
+    """The key of its earlier versions, which `identity.py` fills in."""
 
     @property
     def key(self) -> str:
-        return self.first_title or self.title
+        return self.lasting_key or self.title
 
     def all(self, kind: type[_B]) -> list[_B]:
         return [block for block in self.blocks if isinstance(block, kind)]

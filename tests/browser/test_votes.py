@@ -203,3 +203,22 @@ def test_a_voter_may_go_on_alone_and_gets_their_work_back_on_another_device(
     phone.get_by_label("Your earlier return code").fill(code)
     button(phone, "Get my work back").click()
     phone.get_by_text("You predicted: Three").wait_for()
+
+
+def test_a_draft_outlasts_a_refusal_and_a_shown_choice_outlasts_an_edit(server, room, phone):
+    (path := server.home / "lessons" / "edited.md").write_text(LESSON)
+    phone.goto(f"{server.url}/lessons?lesson=edited&join={room.keys.link}")
+    phone.get_by_label("Name or student number").fill("Cy")
+    for name in ("Go on", "Three", "Show the answer"):
+        button(phone, name).click()
+    phone.route("**/api/answers", lambda route: route.fulfill(status=403, json={"error": "New."}))
+    phone.get_by_label("Your answer").fill("A draft")
+    phone.get_by_label("Your answer").blur()
+    phone.get_by_text("not saved yet").wait_for()
+    path.write_text(LESSON.replace("Three", "Five"))
+    phone.goto("about:blank")
+    phone.unroute("**/api/answers")
+    phone.goto(f"{server.url}/lessons?lesson=edited")
+    phone.get_by_text("You chose “Three”").wait_for()
+    expect(button(phone, "Five")).to_have_attribute("aria-pressed", "false")
+    expect(phone.get_by_label("Your answer")).to_have_value("A draft")

@@ -96,6 +96,9 @@ test("a choice of an option that has changed is no choice of the new one", async
   const edited = { ...WHICH, options: ["A", "C"] };
   const [earlier] = sheet.earlierAnswers("mine", [edited]);
   assert.deepEqual([sheet.answer(edited), earlier.answer, earlier.options], ["", "B", ["A", "B"]]);
+  assert.match(sheet.sinceEdited(edited), /You chose “B”/);
+  assert.match(sheet.sinceEdited({ ...WHICH, words: "Which not?" }), /this read: “Which\?”/);
+  assert.equal(sheet.sinceEdited(WHICH), "");
 });
 
 test("a run keeps what was measured of it, and showing it again logs no values", async () => {

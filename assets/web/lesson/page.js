@@ -176,7 +176,8 @@ export class LessonPage {
   /** @param {Step} step @param {Worksheet} sheet */
   isDone(step, sheet) {
     const questions = questionsOf(step);
-    if (!questions.every(({ asked }) => sheet.answer(asked).trim())) return false;
+    if (!questions.every(({ asked }) => sheet.answer(asked).trim() || sheet.shown(asked)))
+      return false;
     if (!step.blocks.some(isExperiment)) return questions.length > 0;
     return sheet.has("explained", this.listed.name, step.key) && !this.linked.review;
   }

@@ -13,6 +13,7 @@ export const LONGEST_NAME = 100;
 const WHO =
   " Your teacher sees your answers and results under this name. " +
   "The votes and the wall that the class sees show no names.";
+const LEAVING = ["pagehide", "visibilitychange"];
 const VOTE_IS_IN = "Your vote is in. You can change it until your teacher reveals the answer.";
 
 /** @param {Question} question @param {string} lead @param {HTMLElement[]} fields */
@@ -108,9 +109,9 @@ export class Prediction {
     const isVotedOn = vote?.lesson === asked.lesson && vote.question === asked.question;
     const isHeld = isVotedOn && !this.hasGoneOn && !sheet.shown(asked);
     if (this.precedesExperiment && isExplained && !isHeld) sheet.show(asked, right);
-    const isFinal = Boolean(answer && sheet.shown(asked));
+    const isFinal = Boolean(sheet.shown(asked)); // Even if the chosen option has been changed.
     const isProjected = Boolean(this.tools?.isOpen); // The class must not see the teacher's choice.
-    const isAnswered = Boolean(answer) && !isHeld && !isProjected;
+    const isAnswered = (Boolean(answer) || isFinal) && !isHeld && !isProjected;
     const awaitsReveal = isAnswered && !isFinal && !this.precedesExperiment && Boolean(right);
 
     for (const [index, option] of this.buttons.entries()) {
@@ -119,10 +120,11 @@ export class Prediction {
       option.hidden = isProjected;
     }
     let advice = "";
-    if (!answer) advice = `Choose one to go on.${right ? " A wrong guess costs nothing." : ""}`;
+    if (!answer && !isFinal)
+      advice = `Choose one to go on.${right ? " A wrong guess costs nothing." : ""}`;
     else if (isHeld) advice = VOTE_IS_IN;
     else if (!right) advice = "Your prediction is kept. This lesson does not tell the answer.";
-    setText(this.hint, isProjected ? "" : advice);
+    setText(this.hint, isProjected ? "" : `${sheet.sinceEdited(asked)} ${advice}`.trim());
     this.goOn.hidden = !(answer && isHeld) || isProjected;
     this.reveal.hidden = !awaitsReveal;
     // Once the run is explained, the verdict stands under it.
@@ -146,16 +148,20 @@ export class OwnWords {
     this.save = () => this.draft.save();
     const oninput = () => this.draft.type(this.field.value);
     this.field = el("textarea", { ariaLabel: "Your answer", rows: 4, oninput, onblur: this.save });
-    addEventListener("pagehide", this.save);
+    // A phone may end a hidden page without another event.
+    for (const type of LEAVING) addEventListener(type, this.save);
     this.others = el("div", { className: "other-answers" });
     this.otherIds = "";
-    this.node = box(question, "In your words.", this.field, this.others, hint(view.host.whereKept));
+    this.edited = hint();
+    const fields = [this.field, this.edited, this.others, hint(view.host.whereKept)];
+    this.node = box(question, "In your words.", ...fields);
   }
 
   update() {
     const text = this.draft.catchUp();
     if (this.field.value !== text) this.field.value = text;
-    const { others } = this.draft;
+    const { others, sheet, asked } = this.draft;
+    setText(this.edited, sheet.sinceEdited(asked));
     const ids = String(others.map(({ id }) => id));
     if (ids === this.otherIds) return true;
     this.otherIds = ids;
@@ -170,7 +176,7 @@ export class OwnWords {
   }
 
   destroy() {
-    removeEventListener("pagehide", this.save);
+    for (const type of LEAVING) removeEventListener(type, this.save);
     this.save();
   }
 }

@@ -130,6 +130,17 @@ export class Worksheet {
     return !asked.options.length || asked.options.includes(answer) ? answer : "";
   }
 
+  /** A sentence for a student whose answer was given to other words, or else "". @param {Asked} asked */
+  sinceEdited(asked) {
+    const [given] = this.answers(asked);
+    if (!given?.answer || !given.words) return "";
+    if (!this.answer(asked)) {
+      const stands = this.shown(asked) ? " Your choice stands." : "";
+      return `You chose “${given.answer}”, an option that has since been changed.${stands}`;
+    }
+    return given.words === asked.words ? "" : `When you answered, this read: “${given.words}”`;
+  }
+
   /** The answers that the lesson's present questions do not show. @param {string} lesson @param {Asked[]} present */
   earlierAnswers(lesson, present) {
     const onScreen = new Set(
