@@ -45,9 +45,15 @@ class Wording:
     options: tuple[str, ...]
     right: str = ""
     id: str = ""
+    numeric: bool = False
     is_present: bool = True
     stored_options: dict[str, str] = field(default_factory=dict)
     """The options by the words under which worksheets before format 3 stored them."""
+
+    @property
+    def form(self) -> Hashable:
+        """What the student can answer."""
+        return self.options, self.numeric
 
 
 @dataclass(frozen=True)
@@ -74,12 +80,12 @@ _STEP_RULES: list[Callable[[StepWording], Hashable]] = [
 ]
 _QUESTION_RULES: list[Callable[[Wording], Hashable]] = [
     lambda question: question.id or None,
-    lambda question: (question.step, question.words, question.options),
-    lambda question: (question.words, question.options),
-    lambda question: (question.words, bool(question.options)),
-    # A reworded question has its step and options, or no options, and no id to tell it apart.
+    lambda question: (question.step, question.words, question.form),
+    lambda question: (question.words, question.form),
+    lambda question: (question.words, bool(question.options), question.numeric),
+    # A reworded question has its step and its form, and no id to tell it apart.
     lambda question: (
-        (question.step, question.options) if question.is_present and not question.id else None
+        (question.step, question.form) if question.is_present and not question.id else None
     ),
 ]
 
@@ -123,7 +129,7 @@ def _with_keys(lesson: Lesson, history: History) -> tuple[Lesson, History]:
     numbered = [_step_wording(number, step) for number, step in enumerate(lesson.steps, 1)]
     steps = _keyed_by_rules(numbered, history.steps, _STEP_RULES)
     asked = [
-        Wording(q.key, keyed.key, q.markdown, q.options, q.right, q.id)
+        Wording(q.key, keyed.key, q.markdown, q.options, q.right, q.id, bool(q.number))
         for step, keyed in zip(lesson.steps, steps, strict=True)
         for q in step.all(Question)
     ]

@@ -125,8 +125,9 @@ def test_a_written_id_keeps_earlier_answers_and_outlasts_any_rewording():
     assert keys(ask("Something else.", id="new"), title="Other") == ["new"]
 
 
-def test_a_rewritten_prediction_is_a_new_question():
+def test_a_rewritten_prediction_or_another_kind_of_question_is_new():
     assert keys(predict("Which?", "A", "B")) != keys(predict("How much?", "Little", "Much"))
+    assert keys(ask(WHY)) != keys("::: number\nHow many?\nanswer: 2\ntolerance: 1\n:::")
 
 
 def test_a_lesson_with_a_mistake_is_listed_marked_and_named():

@@ -28,7 +28,6 @@ export function returnCodeBox(store) {
     el("p", {}, "Type the return code that you had then. Your teacher can look it up."),
     el("form", { onsubmit }, field, " ", el("button", {}, "Get my work back")),
     failure,
-    el("p", {}, "The return code of the work on this page is ", el("b", {}, store.returnCode), "."),
   );
   return box;
 }
