@@ -104,7 +104,7 @@ def _prose(block: Text | Claim | Code | Figure) -> str:
         case Claim(markdown):
             return f'<div class="box">{markup.html(f"**Over several seeds.** {markdown}")}</div>'
         case Code(name, source):
-            return f'<pre tabindex="0"><code># {escape(name)}\n{escape(source)}</code></pre>'
+            return markup.code(f"# {name}\n{source}")
     image = figures.paths()
     if picture := block.picture:
         content = base64.b64encode(picture.read_bytes()).decode()

@@ -203,7 +203,7 @@ def projections(visit: Visit) -> Json:
         doing = f"Preparing {name}…" if share is None else f"Computing {name}…"
         return answer | {"progress": (share or 0.0, doing)}
     if "umap" in names and not chosen["umap"]:
-        return answer | {"note": "Switch UMAP on to add its picture."}
+        answer["note"] = "Switch UMAP on to add its picture."
     values = quantities.of_settings(settings) | space.values()
     attempt = Attempt(settings, values, played.id, played.is_recorded)
     return answer | {"run": outcomes.logged(visit.lesson, visit.step, attempt)}

@@ -1,4 +1,6 @@
 import re
+import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -8,10 +10,12 @@ from gdvm.lessons import library
 from gdvm.lessons.lesson import Claim, Question, Result
 from tests.harness import markup
 from tests.harness.browser import idle
+from tests.harness.server import ONE_WORKER, serve
 
 LESSONS = library.load(library.SHIPPED).lessons
 NAMES = list(LESSONS)
 PHONE = {"width": 390, "height": 800}
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture
@@ -216,3 +220,27 @@ def test_a_guess_is_final_once_shown_and_back_returns_to_a_step_as_it_was_left(s
         expect(page.get_by_text("Choose one to go on")).to_be_visible()
     finally:
         lesson.unlink()
+
+
+def test_the_first_releases_answers_are_handed_in_though_their_run_and_question_are_gone(
+    page, tmp_path
+):
+    for folder, sample, name in [
+        ("answers", "lesson-answers-1.json", "host.json"),
+        ("lessons", "lesson-1.md", "lesson-1.md"),
+    ]:
+        (tmp_path / folder).mkdir()
+        shutil.copy(SAMPLES / sample, tmp_path / folder / name)
+    with serve(tmp_path, env=ONE_WORKER) as server:
+        page.goto(f"{server.url}/lessons?lesson=7")
+        hand_in(page, tmp_path)
+        expect(page.locator("blockquote").first).to_have_text("It lowers it")
+        for words in ("Expected: It raises it", "It ended at 0.25.", "no longer stored", "75.0%"):
+            expect(page.get_by_text(words)).to_be_visible()
+        expect(page.locator(".question math")).to_be_visible()
+
+        (tmp_path / "lessons" / "lesson-1.md").write_text("A mistake")
+        page.context.set_offline(False)
+        page.goto(f"{server.url}/lessons?lesson=7")
+        hand_in(page, tmp_path)
+        expect(page.locator("blockquote").first).to_have_text("It lowers it")

@@ -159,8 +159,15 @@ export class StepView {
   async fetchExplanation() {
     const { run, lesson, step } = this;
     const stored = this.sheet.runs(lesson.name, step.key);
-    const runs = run ? [...stored.filter((other) => !isSameRun(run, other)), run] : stored;
-    const wanted = JSON.stringify(runs.map((one) => [one.run, one.settings, one.clouds]));
+    let runs = /** @type {Result[]} */ (stored);
+    if (run) {
+      // The log may know more of this run, such as its UMAP's values while UMAP is switched off.
+      const values = { ...stored.find((other) => isSameRun(run, other))?.values, ...run.values };
+      runs = [...stored.filter((other) => !isSameRun(run, other)), { ...run, values }];
+    }
+    const wanted = JSON.stringify(
+      runs.map((one) => [one.run, one.settings, one.values, one.clouds]),
+    );
     if (!runs.length || wanted === this.explainedRuns) return;
     this.explainedRuns = wanted;
     // A dragged cloud's sentence stays until the next is there, so that the page does not jump.
