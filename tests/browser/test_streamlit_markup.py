@@ -62,7 +62,7 @@ def test_every_selector_into_streamlits_markup_matches_on_some_page(page, server
     page.get_by_role("link", name="Explore").click()
     page.get_by_role("table").filter(has_text="Separation").wait_for()
 
-    page.goto(f"{server.url}?controls=seed")
+    page.goto(f"{server.url}?controls=seed&projector=true")
     page.get_by_text("Seed", exact=True).wait_for()
 
     page.goto(f"{server.url}/lessons")
