@@ -145,6 +145,14 @@ def _quantities(experiment: Experiment) -> set[str]:
     return {*OF_PROJECTIONS, *NUMERIC} if experiment.kind == "maps" else {*OF_CLOUDS}
 
 
+def _check_measured(
+    names: Collection[str], experiment: Experiment, also: Collection[str] = ()
+) -> None:
+    """Check that the experiment has these quantities, and opens the probes that measure them."""
+    _check_names(names, {*_quantities(experiment), *also})
+    quantities.check_probed(names, experiment.settings)
+
+
 def _required_text(lines: Sequence[SourceLine], what: str, keywords: Keywords | None = None) -> str:
     slips.check(lines, keywords)
     if not (text := markdown(lines).strip()):
@@ -217,7 +225,8 @@ def _number(directive: Directive) -> Question:
         names = numeric.parse_answer(answer.text)[0].names
         if names and (not directive.experiment or directive.experiment.kind == "clouds"):
             raise InputError("This answer names a run's values. Put a `::: try` above it.")
-        _check_names(names, _quantities(directive.experiment) if directive.experiment else ())
+        if directive.experiment:
+            _check_measured(names, directive.experiment)
     with at(tolerance.number):
         right = numeric.RightNumber.parse(text := f"{answer.text} ± {tolerance.text}")
     if not (names or right.for_run({})):
@@ -260,7 +269,7 @@ def _experiment(kind: Literal["try", "clouds", "maps"], directive: Directive) ->
         number, text = given.get(part, blank)
         shown[part] = tuple(_items(text))
         with at(number):
-            _check_names(shown[part], {*_quantities(experiment), *per_arm})
+            _check_measured(shown[part], experiment, per_arm)
     if len(shown["plot"]) not in (0, 2):
         raise FaultError(
             given["plot"].number, "Name two quantities, as in plot: gdvm.kl, gdvm.loss"
@@ -274,10 +283,9 @@ def _result(directive: Directive) -> Result:
     body = list(_keywords_tidied(directive.body, "when|otherwise"))
     unparsed = [SourceLine(number, _CASE.sub(r"Text \2", text)) for number, text in body]
     slips.check(unparsed, _OF_A_RESULT, has_values=True)
-    known = _quantities(directive.experiment)
     for number, placeholder in slips.placeholders(body):
         with at(number):
-            _check_names(Sentence.parse(placeholder).names, known)
+            _check_measured(Sentence.parse(placeholder).names, directive.experiment)
     written: list[tuple[int, str | None, list[str]]] = []
     for number, text in body:
         if case := _CASE.fullmatch(text):
@@ -294,7 +302,7 @@ def _result(directive: Directive) -> Result:
             formula = None if condition is None else Formula.parse(condition)
             sentence = Sentence.parse("\n".join(line.strip() for line in lines).strip())
             names = sentence.names.union(formula.names if formula else ())
-            _check_names(names, known)
+            _check_measured(names, directive.experiment)
         cases.append((formula, sentence))
     if not cases:
         raise InputError("Write what to say of the run before the closing :::.")

@@ -1,13 +1,14 @@
 """The settings and measured quantities that a lesson can name, and their values in a run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from gdvm.analysis import projection
+from gdvm.errors import InputError
 from gdvm.lessons import arms
 from gdvm.lessons.formula import STYLES
-from gdvm.runs.probes import PROBES
+from gdvm.runs.probes import PROBES, opened_by
 from gdvm.spec.arms import BASELINE, DEFAULT_KINDS, KINDS, METHOD, OPTIONAL_KINDS
 from gdvm.spec.metrics import shown_in
 from gdvm.spec.recipe import IN_LAB, word
@@ -100,6 +101,16 @@ TITLES = {name: word(name) for name in UNSET} | {"mapped": "network", "arms": "a
 TITLES |= (
     {kind: KINDS[kind].name for kind in OPTIONAL_KINDS} | OF_EACH_ARM | OF_PROJECTIONS | OF_CLOUDS
 )
+
+
+def check_probed(names: Iterable[str], settings: Mapping[str, Any]) -> None:
+    """Refuse a quantity of a probe that a step with these settings does not open."""
+    opened = opened_by({name: setting.default for name, setting in VIEW.items()} | dict(settings))
+    for name in sorted(names):
+        for key, probe in PROBES.items():
+            if key not in opened and name.rpartition(".")[2] in probe.values:
+                needed = ", ".join(f"{part}={value}" for part, value in probe.opened_by.items())
+                raise InputError(f"{name} is measured only in a step with `settings: {needed}`.")
 
 
 def in_lab(settings: Mapping[str, Any]) -> Settings:

@@ -9,6 +9,7 @@ from gdvm.lessons import distortion, grid_training
 from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.progress import Report
 from gdvm.publish.experiments import ProjectionRequest
+from gdvm.publish.probe_files import ProbeRequest
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Arm, Run
 from gdvm.runs.projections import ProjectionClient
@@ -21,6 +22,7 @@ from gdvm.workers.job import Job
 from gdvm.workers.pool import Lane
 
 _PACK = "gdvm.publish.packing_job:pack"
+_PACK_PROBE = "gdvm.publish.packing_job:pack_probe"
 _POLL_SECONDS = 0.5
 _PROJECTIONS_AT_ONCE = 4
 
@@ -37,12 +39,14 @@ def rounding(store: Store, device: str, report: Report) -> str:
 def compute(
     store: Store,
     missing: Mapping[Recipe, Path],
+    missing_probes: Mapping[ProbeRequest, Path],
     requests: Collection[ProjectionRequest],
     device: str,
     report: Report,
 ) -> dict[ProjectionRequest, ProjectedSpace]:
-    """Write the missing arms' files, and return the lessons' projections."""
-    if not (recipes := dict.fromkeys([*missing, *(request.recipe for request in requests)])):
+    """Write the missing files of arms and probes, and return the lessons' projections."""
+    also_needed = (request.recipe for request in (*missing_probes, *requests))
+    if not (recipes := dict.fromkeys([*missing, *also_needed])):
         return {}
     with Scheduler(store, min(len(recipes), grid_training.all_cores())) as scheduler:
         report("Starting PyTorch", 0, 0)
@@ -51,6 +55,10 @@ def compute(
         grid_training.train(scheduler, arms.values(), report)
         devices = scheduler.devices()
     jobs = [Job(_PACK, (store, arms[recipe], path)) for recipe, path in missing.items()]
+    jobs += [
+        Job(_PACK_PROBE, (store, arms[request.recipe], request, path))
+        for request, path in missing_probes.items()
+    ]
     to_project = {
         request: arms[request.recipe]
         for request in requests

@@ -13,6 +13,7 @@ from gdvm.publish import controls, experiments
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.experiments import ProjectionRequest
 from gdvm.publish.folder import SiteFolder
+from gdvm.runs import probes
 from gdvm.views import wire
 
 OWN_SEEDS = (1, 2, 3)
@@ -43,8 +44,10 @@ def can_follow(link: LinkButton, grid: Grid) -> bool:
     if link.page != "lab":
         return False
     asked, problems = grid.link.read({name: [text] for name, text in link.query.items()})
+    if problems or probes.opened_by(asked):  # Probes are published only for the lessons' steps.
+        return False
     view = {name: asked[name] for name in controls.OF_THE_VIEW}
-    return not problems and any({**choice.values, **view} == asked for choice in grid.lab)
+    return any({**choice.values, **view} == asked for choice in grid.lab)
 
 
 @dataclass(frozen=True)

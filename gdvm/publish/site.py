@@ -17,6 +17,7 @@ from gdvm.publish import computing, controls, experiments, lacks, lessons, page,
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.folder import SiteFolder
 from gdvm.publish.landscapes import Landscapes
+from gdvm.runs import probes
 from gdvm.runs.store import Store
 from gdvm.views import wire
 from gdvm.views.lab_link import PARAMETERS
@@ -96,20 +97,23 @@ class Site:
     def _write(self, title: str, report: Report, *, own_images: bool, device: str) -> int:
         folder, grid = self._folder, self._grid
         played = (choice.comparison for choice in self._played)
+        probed = [(choice.comparison, probes.opened_by(choice.values)) for choice in self._played]
         comparisons = ComparisonFiles(
-            folder, played, own_images=own_images, may_use_recordings=not self._requests
+            folder, played, probed, own_images=own_images, may_use_recordings=not self._requests
         )
         folder.claim()
         comparisons.write_recorded_arms(self._store)
         missing = comparisons.missing()
-        if missing or self._requests:
+        if missing or comparisons.missing_probes() or self._requests:
             # Arms that another machine trained would not match this one's, so they are replaced.
             rounding = computing.rounding(self._store, device, report)
             if rounding != folder.rounding:
                 folder.rounding = rounding
                 folder.claim()
                 missing = comparisons.missing()
-        projections = computing.compute(self._store, missing, self._requests, device, report)
+        projections = computing.compute(
+            self._store, missing, comparisons.missing_probes(), self._requests, device, report
+        )
         for done, choice in enumerate(self._played, 1):
             comparisons.publish(choice.comparison)
             report("Writing", done, len(self._played))

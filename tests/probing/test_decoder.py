@@ -10,6 +10,7 @@ from starlette.testclient import TestClient
 
 from gdvm import InputError, Recipe
 from gdvm.classroom import limits
+from gdvm.lessons import quantities
 from gdvm.probing import decoder, job
 from gdvm.runs import probes, training_job
 from gdvm.runs.arm import Run
@@ -98,3 +99,9 @@ def test_a_students_probes_are_limited_and_cached_ones_are_free(shared, cpu):
         keep_probing(student, run, "decoder", "tab")
     decoded(shared.store, run.arms[0])
     assert keep_probing(student, Run.of(run.arms[:1]), "decoder", "tab") == (True, None)
+
+
+def test_a_step_that_names_the_decoders_error_must_open_the_decoder():
+    quantities.check_probed(["gdvm.decoder_error", "gdvm.distortion"], {"show": "decoder"})
+    with pytest.raises(InputError, match="settings: show=decoder"):
+        quantities.check_probed(["gdvm.decoder_error"], {"show": "information"})

@@ -5,12 +5,14 @@ import json
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from gdvm.cli import main
 from gdvm.lessons import library
-from gdvm.publish import arm_files, computing
+from gdvm.publish import arm_files, comparisons, computing
+from gdvm.publish.folder import SiteFolder
 from gdvm.views.lab_link import LabLink
 
 BARE = ("--quick", "--betas", "none", "--dimensions", "2", "--sizes", "none", "--rivals", "none")
@@ -151,3 +153,22 @@ def test_a_second_build_is_refused_while_one_is_writing_to_the_folder(
     assert statuses == [2]
     assert "Another gdvm publish is writing" in capsys.readouterr().err
     assert contents(folder) == contents(tmp_path / "alone")
+
+
+def test_a_decoder_does_not_publish_a_teachers_own_images(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(comparisons, "own", SimpleNamespace(is_own=lambda _: True))
+    opening, published = LabLink().comparison(LabLink().require({})), []
+    for own_images in (True, False):
+        folder = SiteFolder(tmp_path / str(own_images))
+        files = comparisons.ComparisonFiles(
+            folder,
+            [opening],
+            [(opening, ["decoder"])],
+            own_images=own_images,
+            may_use_recordings=True,
+        )
+        files.write_recorded_arms(store)
+        path = next(folder.root.glob("files/probe-*"))
+        published.append(json.loads(gzip.decompress(path.read_bytes())))
+    assert [bool(content["arrays"]) for content in published] == [True, False]
+    assert "decoder_error" in published[1]["record"]["values"]
