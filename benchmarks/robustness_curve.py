@@ -1,4 +1,4 @@
-"""What a robustness curve costs, beside the training of its arm, with the Lab's opening settings."""
+"""What a robustness curve costs beside its arm's training, at the Lab's opening settings."""
 
 import time
 from pathlib import Path
