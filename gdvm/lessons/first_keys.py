@@ -37,7 +37,7 @@ class FirstKeys:
 
 
 def complete(migrated: list[Entry], ledger: Ledger, seed: int) -> list[Entry]:
-    """The entries of `migrations.worksheet`, with their words and their results' titles."""
+    """The entries of `answer_migrations.worksheet`, with their words and their results' titles."""
     names = {entry["lesson"] for entry in migrated if "lesson" in entry}
     keys = {name: FirstKeys(ledger, name) for name in names}
     explained = {(e["lesson"], e["step"]) for e in migrated if e["kind"] == "explained"}
@@ -69,7 +69,7 @@ def complete(migrated: list[Entry], ledger: Ledger, seed: int) -> list[Entry]:
 def for_site(ledger: Ledger) -> Record:
     """What assets/web/work/format_1.js needs. It tells no right option."""
     lessons = {}
-    for name in ledger.histories:
+    for name in identity.released() | ledger.histories:
         keys = FirstKeys(ledger, name)
         steps = {name_for(key): {"step": key, "number": s.number} for key, s in keys.steps.items()}
         questions = {

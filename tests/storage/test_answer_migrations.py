@@ -125,7 +125,9 @@ def test_a_hand_in_is_marked_without_any_lesson_file(version):
 
 def test_a_site_is_told_the_words_of_its_first_keys_and_no_right_option():
     stored("lesson-wordings-2.json", "wordings.json")
-    (lesson,) = first_keys.for_site(Ledger(paths.home())).values()
+    lessons = first_keys.for_site(Ledger(paths.home()))
+    lesson = lessons[files.name_for("lesson-1")]
+    assert {known["name"] for known in lessons.values()} > EXPECTED["lessons"].keys()
     question = lesson["questions"]["a0dde5777bc6f271"]
     assert question["asked"]["words"] == "Guess the training loss."
     assert question["options"]["It lowers it"] == "It lowers it."
