@@ -120,7 +120,8 @@ export class Prediction {
       option.hidden = isProjected;
     }
     let advice = "";
-    if (!answer && !isFinal)
+    if (!answer && isHeld) advice = "The class is voting on this now. Choose one.";
+    else if (!answer && !isFinal)
       advice = `Choose one to go on.${right ? " A wrong guess costs nothing." : ""}`;
     else if (isHeld) advice = VOTE_IS_IN;
     else if (!right) advice = "Your prediction is kept. This lesson does not tell the answer.";
