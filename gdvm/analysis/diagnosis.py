@@ -117,7 +117,8 @@ def _overfitting_finding(
 def _sigma_finding(running: Mapping[str, History]) -> str:
     for name, history in running.items():
         if (sigma := history[-1].get("sigma", 1)) < _VANISHED_SIGMA:
-            return f"{name}’s σ has shrunk to {sigma:.1g}, so it acts like the CNN."
+            plain = "a plain autoencoder" if "reconstruction" in history[-1] else "the CNN"
+            return f"{name}’s σ has shrunk to {sigma:.1g}, so it acts like {plain}."
     return ""
 
 

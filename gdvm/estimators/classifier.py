@@ -29,7 +29,7 @@ from gdvm.errors import InputError, check_choice, check_number
 from gdvm.estimators import defaults, fitting
 from gdvm.estimators.images import ImageEncoder
 from gdvm.estimators.tables import TableEncoder, is_frame
-from gdvm.spec.arms import KINDS
+from gdvm.spec.arms import kind_of, variant_named
 from gdvm.spec.recipe import MAX_BETA, SETTINGS
 from gdvm.training import devices, hardware
 from gdvm.training.recipe import Recipe
@@ -269,4 +269,4 @@ class GDVMClassifier(
         if np.ndim(given) != 1 or not len(given):
             raise InputError(f'beta must be a number, a list of numbers or "auto"; got {given!r}.')
         betas = [check_number("beta", beta, 0, MAX_BETA) for beta in given]
-        return betas if KINDS[self.variant].has_beta else []
+        return betas if kind_of(variant_named(self.variant, "variant")).has_beta else []

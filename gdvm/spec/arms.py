@@ -39,7 +39,7 @@ KINDS = {
     # The name says how the VAE is scored, so that no table, legend or sentence can leave that out.
     "vae": Kind(
         "VAE + linear probe",
-        "It learns to rebuild the input, without labels. Only a linear probe on μ sees them.",
+        "Rebuilds the input, without labels. A linear probe on μ gives its accuracy.",
         "#d6569b",
         "longdash",
         noise=True,
@@ -74,7 +74,7 @@ def kind_of(variant: str) -> Kind:
     """The kind of a recipe's `variant`. A user's own method need not be loaded for this."""
     if identity := own_methods.Identity.parse(variant):
         name, _, noise, has_beta = identity
-        return Kind(name, "A method from your own code.", "#7f9c1a", "longdashdot", noise, has_beta)
+        return Kind(name, "Loaded with --method.", "#7f9c1a", "longdashdot", noise, has_beta)
     return KINDS[variant]
 
 

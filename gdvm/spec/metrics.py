@@ -68,9 +68,6 @@ METRICS = {
         Chart("KL", "nats, log scale", "log"),
         needs_sigma=True,
     ),
-    "reconstruction": Metric(
-        "reconstruction error", ".1f", ["command", "report", "lessons"], needs_sigma=True
-    ),
     "sigma": Metric(
         "mean σ",
         ".3g",
@@ -80,6 +77,13 @@ METRICS = {
     ),
     "rate": Metric("rate", ".2f", ["lessons"], needs_sigma=True),
     "distortion": Metric("distortion", ".2f", ["lessons"]),
+    "reconstruction": Metric(
+        "reconstruction error",
+        ".1f",
+        ["command", "report", "lessons"],
+        Chart("Reconstruction", "error in nats", "positive"),
+        needs_sigma=True,
+    ),
     "active_dims": Metric("active dimensions", ".0f", needs_sigma=True),
     "sampled_accuracy": Metric(
         "accuracy with z sampled", ".1%", ["command", "explore", "lessons"], needs_sigma=True

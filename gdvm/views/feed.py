@@ -79,6 +79,9 @@ class _Track:
 
 def _kl_weights(arm: Arm, history: Sequence[Metrics]) -> list[float]:
     """The weight of the summed KL in the loss, at each frame. Empty if the loss has no KL."""
+    if not arm.is_watched and arm.recipe.variant == "vae":
+        beta = float(dict(arm.recipe.arguments).get("beta", 1))
+        return [beta if beta > 1 else 0] * len(arm.steps)  # The ELBO's β is never to blame.
     if not arm.profile.kind.has_beta:  # A watched arm's frames bring their own.
         return [metrics["kl_weight"] for metrics in history if "kl_weight" in metrics]
     divisor = arm.recipe.latent_dim if arm.recipe.kl_reduction == "mean" else 1

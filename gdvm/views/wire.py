@@ -100,11 +100,13 @@ def _arms(run: Run, task: str) -> list[Json]:
     ]
 
 
-def _charts(task: str) -> list[Json]:
+def _charts(run: Run, task: str) -> list[Json]:
     """The charts under the scatters: the loss, then the task's main score, then the rest."""
     scores = {score for other in TASKS.values() for score in other.scores}
     names = dict.fromkeys(["loss", TASKS[task].scores[0], *(n for n in METRICS if n not in scores)])
     charts = {n: {"metric": n} | chart._asdict() for n in names if (chart := METRICS[n].chart)}
+    if run.is_watched or all(arm.recipe.variant != "vae" for arm in run.arms):
+        del charts["reconstruction"]
     charts["silhouette"]["choices"] = [
         {"key": key, "label": label, "metric": metric.format(TASKS[task].scores[0]), "scale": scale}
         for key, (label, metric, scale, _) in SEPARATIONS.items()
@@ -144,7 +146,7 @@ def describe(run: Run) -> Json:
     described = {
         "id": run.id,
         "arms": _arms(run, samples["task"]),
-        "charts": _charts(samples["task"]),
+        "charts": _charts(run, samples["task"]),
         "steps": run.steps,
         "stepsPerEpoch": profile.steps_per_epoch,
         "epochs": round(run.steps[-1] / profile.steps_per_epoch, 2),

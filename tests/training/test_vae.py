@@ -5,9 +5,11 @@ from torch.distributions import Bernoulli, Normal, kl_divergence
 from gdvm import InputError, Recipe, Trainer
 from gdvm.classroom.limits import run_size
 from gdvm.model.decoder import Decoder
+from gdvm.runs.arm import Run
 from gdvm.spec.arm_spec import ArmSpec
 from gdvm.training import build
 from gdvm.training.comparison import Comparison
+from gdvm.views import feed, wire
 
 
 def last_frame(**settings):
@@ -43,6 +45,15 @@ def test_a_high_beta_collapses_the_posterior_and_spoils_the_reconstruction():
     usual, collapsed = last_frame().metrics, last_frame(arguments={"beta": 100}).metrics
     assert collapsed["kl"] < 0.05 < 1 < usual["kl"]
     assert collapsed["reconstruction"] > 3 * usual["reconstruction"]
+
+
+def test_the_lab_blames_a_collapse_on_its_beta_and_offers_a_curve_of_the_reconstruction(cpu):
+    arms = [ArmSpec.parse("vae:beta=1000")]
+    run = Run.plan(Comparison.of_arms(Recipe(data="moons", n_train=300), arms), cpu)
+    history = [frame.metrics for frame in Trainer(run.recipe, cpu).frames()]
+    [sentence] = feed.sentences(run, {run.arms[0].name: history}, range(len(history))[-1:])
+    assert "has collapsed: β is so high" in sentence
+    assert "reconstruction" in [chart["metric"] for chart in wire.describe(run)["charts"]]
 
 
 def test_its_beta_is_its_own_and_its_name_says_how_it_is_scored():

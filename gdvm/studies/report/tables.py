@@ -25,9 +25,14 @@ class TextTable(NamedTuple):
     """For each row, the first seed's trial, which a click on the row's score opens."""
 
 
+def _has_failed(row: Row) -> bool:
+    """Whether a user's own method raised an error, which differs from diverging."""
+    return row.error is not None and "diverged" not in row.error
+
+
 def _our_columns(row: Row, baseline: str = BASELINE) -> dict[str, str]:
     diverged = row.diverged
-    ending = "diverged" if "diverged" in (row.error or "") else "failed"  # A user's code can fail.
+    ending = "failed" if _has_failed(row) else "diverged"
     missing = ending if row.error else NOT_RUN
     finished = len(row.trials) - diverged
     return {
@@ -69,7 +74,11 @@ def of_study(results: Results) -> TextTable:
         )
     notes = [f"Data: {study.data}. Trained on {results.hardware}."]
     notes += filter(None, [leak_caveat(study.data)])
-    notes += dict.fromkeys(row.error for row in rows if row.error)
+    notes += dict.fromkeys(
+        f"{wording.variant(row.cell['variant'])}: {row.error}" if _has_failed(row) else row.error
+        for row in rows
+        if row.error
+    )
     if departures := "; ".join(paper.departures(study)):
         notes.insert(0, f"{'Departures' if study.paper != 'none' else 'Note'}: {departures}.")
     first_trials = [(results, row.trials[0]) if row.trials else None for row in rows]

@@ -4,6 +4,8 @@ import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import torch
+
 from gdvm.errors import InputError
 from gdvm.model.gdvm import Method, Shapes
 from gdvm.spec import own_methods
@@ -22,7 +24,7 @@ def _reported(recipe: Recipe) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if is_the_machines(error):
             raise
-        message = f"{recipe.kind.name} failed. {explain(error, sources)}"
+        message = explain(error, sources)
         if isinstance(error, ImportError | OSError):  # It may work once that has been put right.
             raise InputError(message) from error
         raise MethodError(message) from error
@@ -42,5 +44,6 @@ def method(recipe: Recipe, shapes: Shapes) -> Method:
 def step(recipe: Recipe, steps_done: int, device: str) -> Iterator[None]:
     """The context of one training step, whose random numbers depend on the seed and the step."""
     key = stream_seed(recipe.seed, "method"), steps_done + 1
-    with global_random.seeded(*key, device=device), _reported(recipe):
+    # enable_grad also restores the mode for the other arms, if the user's code leaves it off.
+    with global_random.seeded(*key, device=device), torch.enable_grad(), _reported(recipe):
         yield
