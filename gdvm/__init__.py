@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from gdvm.export.figure_files import save_figure
     from gdvm.export.model import load_model
     from gdvm.homework.checks import check
+    from gdvm.homework.hand_in import hand_in
     from gdvm.model.convert import kl_loss, with_gaussian_layer
     from gdvm.model.gaussian import GaussianLayer
     from gdvm.model.gdvm import GDVM, Method
@@ -31,6 +32,7 @@ __all__ = [
     "Trainer",
     "TrainingError",
     "check",
+    "hand_in",
     "kl_loss",
     "load_methods",
     "load_model",
@@ -52,6 +54,7 @@ _MODULES = {
     "Trainer": "training.trainer",
     "TrainingError": "errors",
     "check": "homework.checks",
+    "hand_in": "homework.hand_in",
     "kl_loss": "model.convert",
     "load_methods": "training.own.loading",
     "load_model": "export.model",

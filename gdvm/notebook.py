@@ -1,6 +1,7 @@
 """The Lab's live view in a Jupyter cell. Frames travel over the kernel's own channel."""
 
 import math
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -341,7 +342,7 @@ def study(
     keys = {"seeds": seeds, "search": search or [], "settings": settings}
     plan = Plan(library.of_arms(data, _arm_texts(arms, methods), **keys))
     store = _store(paths.home())
-    with Local(store, device) as executor, tqdm(unit="run", leave=False) as bar:
+    with Local(store, device) as executor, tqdm(unit="run", leave=False, file=sys.stdout) as bar:
 
         def report(_text: str, done: int, total: int) -> None:
             bar.total = total

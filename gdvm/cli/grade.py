@@ -86,7 +86,10 @@ def run(args: argparse.Namespace) -> int:
     if inbox.ignored:
         _print(f"Ignored: {', '.join(counted(n, kind) for kind, n in inbox.ignored.items())}.")
     if not submissions:
-        raise InputError(f"{source} holds no hand-in. Their names end in gdvm-lessons.html.")
+        raise InputError(
+            f"{source} holds no hand-in. "
+            "Their names end in gdvm-lessons.html or gdvm-homework.html."
+        )
     for fault in lessons.faults.values():
         _print(f"A lesson has a mistake, so only its earlier versions give marks: {fault}")
     gradebook = Gradebook(submissions, lessons, paths.home())

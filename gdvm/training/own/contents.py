@@ -45,7 +45,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 class Contents:
     """Walks from a class through all that it refers to. A library's parts count only by name."""
 
-    def __init__(self, method: type) -> None:
+    def __init__(self, method: object) -> None:
         self.code: list[CodeType] = []
         self.modules: set[str] = set()
         """The names of the user's modules that the class draws on."""
