@@ -37,8 +37,8 @@ def test_the_page_opens_on_the_claims_and_nus_wide_leads_to_its_stand_ins(page, 
     expect(row).to_contain_text(re.compile(r"GDVM.*\d\d\.\d\d ± .*\(\w\)"))
     page.get_by_role("tab", name="NUS-WIDE LITE").click()
     expect(page.get_by_role("row").filter(has_text="62.38")).to_be_visible()
-    page.get_by_role("button", name="Scene").click()
-    expect(page).to_have_url(re.compile("study=multilabel-scene"))
+    page.get_by_role("button", name="Open this study").click()
+    expect(page).to_have_url(re.compile("study=multilabel-miml"))
 
 
 def test_a_study_fills_in_and_its_cells_open_their_runs(page, server):

@@ -41,7 +41,12 @@ CAVEATS = {
         "chose the rate. Without dropout we trained for only 50 epochs, which may handicap GDVM. "
         "Sizes above 5,000 have not been run."
     ),
-    "nuswide": "If you have its images, run the preset table-nuswide.",
+    "nuswide": (
+        "On MIML, GDVM is half a point ahead with 200 photographs, where a linear model does as "
+        "well, and half a point behind with 1,500. MIML has 5 labels to NUS-WIDE’s 81, and our "
+        "network has a tenth of the paper’s weights. The intervals cover the seeds, but not the "
+        "choice of the 500 test photographs."
+    ),
     "awa": (
         "Our features are weak, so only the gains can be compared with the paper’s. With the "
         "linear head, which is the more accurate, the paper’s lead of 8 points is not there."

@@ -67,6 +67,34 @@ def test_a_claim_holds_only_in_part_on_other_data(mnist):
     assert finding.basis.startswith("all 16 published results for GDVM and CNN, on other data")
 
 
+def test_a_lossless_copy_counts_as_the_papers_data_and_is_preferred(made_up):
+    def on(data, outcome):
+        cell, accuracies = {"n_train": 5000, "dropout": 0.2}, {"cnn": CNN, "gdvm": GDVM[outcome]}
+        return made_up(accuracies, cell, paper="cifar10", recipe="paper", data=data)
+
+    finding = claims.finding("cifar10", [on("cifar10-jpeg", "+"), on("cifar10-png", "-")])
+    assert finding.outcome == "not seen" and "other data" not in finding.basis
+
+
+def test_the_gains_that_a_finding_names_are_in_its_table(mnist):
+    study = mnist({"cnn": CNN, "gsnn": [0.78, 0.821, 0.86], "gdvm": GDVM["+"]})
+    row = tables.beside_paper("mnist", [study]).rows[2]
+    assert row["gain over CNN [95%]"] == "+3.03 [+2.89, +3.18]"
+    assert row["gain over GSNN [95%]"] == "+6.00 [+3.52, +8.48]"  # 6 ± 4.303 / √3
+    assert "+3.0 [+2.9, +3.2] points (examples 500, dropout off)" in (
+        claims.finding("mnist", [study]).evidence
+    )
+    assert "+6.0 [+3.5, +8.5]" in claims.finding("mnist", [study], "gsnn").evidence
+
+
+def test_a_stand_in_is_reported_but_decides_no_finding_and_has_no_published_score(made_up):
+    keys = {"paper": "awa", "data": "cifar100-zeroshot+resnet-50", "settings": {"n_train": "all"}}
+    study = made_up({"cnn": CNN, "gdvm": GDVM["-"]}, **keys)
+    assert claims.finding("awa", [study]).outcome == claims.NOT_RUN
+    assert "paper" not in tables.of_study(study).rows[0]
+    assert claims.overview([study]).rows[-1]["evidence"].endswith("clearly behind in 1.")
+
+
 def test_one_seed_is_no_evidence(mnist):
     assert claims.finding("mnist", [mnist({"cnn": [0.1], "gdvm": [0.9]})]).outcome == claims.NOT_RUN
 
