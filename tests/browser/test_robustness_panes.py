@@ -7,7 +7,7 @@ SCENE = "view.panels.list[1].scatter.scene"
 
 
 def at_rest(page):
-    page.wait_for_function("window.view?.reel?.probes.complete && !view.request")
+    page.wait_for_function("window.view?.panes.open?.arms.every(Boolean) && !view.request")
     return np.array(page.evaluate(f"Array.from({SCENE}.xy)"))
 
 
