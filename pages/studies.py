@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gdvm.ui.studies import claims_view, launcher, page, score_space_view, table_view
+from gdvm.views.page_links import PAPER
 
 stamp = launcher.stamp()
 studies, score_spaces = page.visible_studies(), score_space_view.visible_studies()
@@ -17,7 +18,7 @@ with st.container():
     launcher.follow(name, stamp, unfinished=bool(shown and not shown.complete))
     if shown:
         page.unfinished_notice(name, shown)
-    elif name == page.PAPER:
+    elif name == PAPER:
         page.mention_unfinished(form, studies)
 
 with st.sidebar:

@@ -10,6 +10,7 @@ from gdvm.lessons import arms, library, quantities
 from gdvm.lessons.lesson import Experiment, Lesson, LinkButton, Step
 from gdvm.runs.shelf import HOST
 from gdvm.runs.store import Store
+from gdvm.spec.recipe import DEFAULTS
 from gdvm.views.lab_link import LabLink
 
 
@@ -71,7 +72,7 @@ def _is_private(link: LinkButton) -> bool:
 
 def _notes_on_step(lesson: Lesson, step: Step) -> Iterator[str]:
     for experiment in step.all(Experiment):
-        if catalogue.is_present(experiment.settings.get("data", quantities.UNSET["data"])):
+        if catalogue.is_present(experiment.settings.get("data", DEFAULTS["data"])):
             try:
                 yield _note_on_size(lesson, experiment)
             except InputError as error:

@@ -145,6 +145,8 @@ class Grid:
         ]
         tries = _OWN_TRIES if seed is not None else _TRIES
         tries = tries | {"beta": self._beta_tries(first.values, tries["beta"])}
+        if data := first.comparison.data:  # A teacher's own data may have fewer examples.
+            tries = tries | {"n_train": [min(size, len(data.pool.y)) for size in tries["n_train"]]}
         if len(first.comparison.recipes) <= 2:  # Of only three seeds, one network may win all.
             tries = tries | {"seed": range(5)}
         single_changes = [{name: value} for name in controls if self.tries for value in tries[name]]

@@ -78,7 +78,8 @@ class AnswerKey:
 
     def right_number(self, answer: Entry) -> str:
         """The right value and tolerance for the student's run. Empty if they are not known."""
-        asked = answer | {"options": []}  # An edited file must not lead to a prediction's option.
+        # An edited file must not lead to a prediction's option.
+        asked: Entry = {**answer, "options": []}
         for rule, index in self._of_numbers:
             if len(rights := index.get((asked["lesson"], rule(asked)), set())) == 1:
                 return RightNumber.parse(min(rights)).for_run(answer.get("values", {}))

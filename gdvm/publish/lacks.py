@@ -11,9 +11,11 @@ from gdvm.publish.lessons import Edition
 def _of_step(step: Step, edition: Edition, grid: Grid) -> Iterator[str]:
     experiment = step.experiment
     if experiment and experiment.kind == "try":
-        for name in experiment.controls:
-            if len({choice.values[name] for choice in edition.choices[step.key]}) == 1:
-                yield f"a second value of its control {name}"
+        states = [choice.values for choice in edition.choices[step.key]]
+        fixed = [name for name in experiment.controls if len({s[name] for s in states}) == 1]
+        if fixed:
+            advice = "" if grid.tries else " (without --quick, it tries more)"
+            yield f"a second value of {', '.join(fixed)}{advice}"
         yield from experiments.in_the_app_only(experiment)
     for link in step.all(LinkButton):
         if not lessons.can_follow(link, grid):

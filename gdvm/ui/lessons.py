@@ -42,15 +42,12 @@ def form(library: Library) -> Form[Link]:
 
 
 def notices(library: Library) -> None:
-    """Tell the teacher what is wrong with the lessons' files, and what they mean for a class."""
+    """Tell the teacher what is wrong with the lessons' files."""
     for fault in library.faults.values():
         st.error(shell.plain(fault))
     for lesson in library.lessons.values():
         if lesson.warning:
             st.warning(shell.plain(lesson.warning))
-    if access.in_classroom():
-        for note in in_class.notes(library.lessons.values()):
-            st.warning(shell.plain(note))
 
 
 def _settle(form: Form[Link], library: Library) -> None:
@@ -73,8 +70,13 @@ def show(form: Form[Link], library: Library) -> None:
         shell.set_projector(on)
 
     _settle(form, library)
+    notes = st.container()  # It is always there, so that the view below it stays mounted.
     form.publish()
     who, titles = shell.visitor(), library.titles
+    if who.is_teacher and access.in_classroom() and not shell.projector():
+        on_screen = library.lessons[form["lesson"] or next(iter(titles))]
+        for note in in_class.notes([on_screen]):
+            notes.warning(shell.plain(note))
     role = "teacher" if who.is_teacher else "student"
     data = {
         "lessons": [description.listing(library.lessons[name], titles[name]) for name in titles],

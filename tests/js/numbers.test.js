@@ -19,6 +19,10 @@ test("where the question asks for a percentage, the sign may be left out", () =>
   for (const typed of ["85,3", "85.3 %"]) assert.equal(readNumber(typed, true).number, "85.3");
 });
 
+test("a comma before three digits is decimal where the language writes it so", () => {
+  assert.equal(readNumber("2,303", false, true).number, "2.303");
+});
+
 test("what is not one number is refused, and never guessed", () => {
   for (const typed of ["", "-", "1,500", "1.500,5", "1 5", "1/2", "0x10", "1e999", "3 nats"]) {
     const { number, problem } = readNumber(typed, false);

@@ -67,6 +67,15 @@ def test_a_moodle_gradebook_needs_the_points_and_keeps_its_decimal_commas(filled
         filled(MOODLE, marks)
 
 
+@pytest.mark.parametrize(
+    ("points", "half"), [("1,000.00", "500"), ("25.000", "12.5"), ("25,00", "12,5")]
+)
+def test_the_points_are_read_with_the_files_decimal_mark(filled, points, half):
+    export = WORKSHEET.replace("20.00", f'"{points}"')
+    text, _ = filled(export, [("Zoë Müller", ["a"], 0.5)], None)
+    assert text.replace(f'"{half}"', half) == export.format(half, "", "")
+
+
 def test_a_new_column_is_added_to_every_row_and_canvas_is_told_its_points(filled):
     text, _ = filled(CANVAS, [("Zoë Müller", ["a"], 0.5)], "Lab, week 1", 8)
     lines = CANVAS.format("", "", "").splitlines()

@@ -63,7 +63,9 @@ export class NumberQuestion {
 
   /** Log the number with the run on screen. Returns whether it could be read. */
   save() {
-    const { number, problem } = readNumber(this.input.value, Boolean(this.form.unit));
+    const hasDecimalComma = (1.5).toLocaleString(navigator.language).includes(",");
+    const isInHundredths = Boolean(this.form.unit);
+    const { number, problem } = readNumber(this.input.value, isInHundredths, hasDecimalComma);
     setText(this.problem, problem);
     if (problem || !this.canAnswer) return false;
     const run = this.form.needsRun ? this.view.run : null;

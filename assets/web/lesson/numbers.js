@@ -24,17 +24,20 @@ function inAscii(text) {
  * The number as it is logged, or what the student should write instead.
  * @param {string} typed
  * @param {boolean} isInHundredths Whether 85 and 85% both mean 85. Otherwise 85% is 0.85.
+ * @param {boolean} [hasDecimalComma] Whether the device's language writes one and a half as 1,5.
  * @returns {{ number: string, problem: string }}
  */
-export function readNumber(typed, isInHundredths) {
+export function readNumber(typed, isInHundredths, hasDecimalComma = false) {
   const text = inAscii(typed);
   const bare = text.replace(/^%|%$/, "");
-  if (EITHER_WAY.test(bare)) {
-    const [whole, decimal] = [bare.replace(",", ""), bare.replace(",", ".")];
-    const problem = `That could mean two numbers. Write ${whole}, or ${bare}0 for ${decimal}.`;
+  const isEitherWay = EITHER_WAY.test(bare);
+  if (isEitherWay && !hasDecimalComma) {
+    const thousands = bare.replace(",", "");
+    const problem = `That comma could mean two things. For decimals, add a 0: ${bare}0. For thousands, write ${thousands}.`;
     return { number: "", problem };
   }
-  const plain = IN_THOUSANDS.test(bare) ? bare.replaceAll(",", "") : bare.replace(",", ".");
+  const isInThousands = IN_THOUSANDS.test(bare) && !isEitherWay;
+  const plain = isInThousands ? bare.replaceAll(",", "") : bare.replace(",", ".");
   if (!DECIMAL.test(plain) || !Number.isFinite(Number(plain))) {
     return { number: "", problem: "Write one number, such as 0.25 or 0,25." };
   }

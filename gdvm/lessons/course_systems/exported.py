@@ -4,8 +4,10 @@ The system must import the file again, so an edit leaves every other character a
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +29,7 @@ MOODLE = System("Moodle", ("first name", "email address"))
 _MOODLE_BY_NUMBER = System("Moodle", ("first name", "id number"))
 
 _NAMES = ("student", "full name", "first name", "firstname", "last name", "lastname", "surname")
-_EXPORT_AGAIN = "Export it again as CSV, with the course system's language set to English."
+_EXPORT_AGAIN = "Export it as CSV, with the course system set to English, and do not edit it."
 
 
 class Cell(NamedTuple):
@@ -88,6 +90,8 @@ class Exported:
         )
 
     def _check_rows(self, name: str) -> None:
+        if len(self.rows) == 1:
+            raise InputError(f"{name} lists no student. {_EXPORT_AGAIN}")
         for row in self.rows:
             if len(row) != len(self.headings):
                 line = len(self.text[: row[0].start + 1].splitlines())
@@ -111,8 +115,8 @@ class Exported:
     @property
     def points_row(self) -> int | None:
         """The row in which Canvas gives each column's points."""
-        rows = (k for k, row in enumerate(self.rows) if row[0].text == "Points Possible")
-        return next(rows, None)
+        rows = range(1, len(self.rows))
+        return next((row for row in rows if self.name(row) == "Points Possible"), None)
 
     @property
     def students(self) -> list[int]:
@@ -123,11 +127,23 @@ class Exported:
     def spell(self, number: float) -> str:
         """The number with two decimals at most, and the decimal mark that the file uses."""
         text = f"{number:.2f}".rstrip("0").rstrip(".")
-        return text.replace(".", ",") if re.search(self._decimal_comma, self.text) else text
+        return text.replace(".", self._decimal_mark)
 
-    @property
-    def _decimal_comma(self) -> str:
-        return r'"\d+,\d+"' if self.separator == "," else rf'{self.separator}"?\d+,\d+\b'
+    def number(self, text: str) -> float | None:
+        """The number in a cell's text, if that is one."""
+        thousands = "." if self._decimal_mark == "," else ","
+        plain = "".join(text.split()).replace(thousands, "").replace(",", ".")
+        return float(plain) if re.fullmatch(r"\d+(\.\d+)?", plain) else None
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        """The mark that most of the file's numbers have last. In 1,000 it may be either."""
+        cells = (cell.text for row in self.rows for cell in row)
+        numbers = (re.fullmatch(r"[\d.,]*\d([.,])(\d\d?|\d{4,})", text) for text in cells)
+        marks = Counter(number[1] for number in numbers if number)
+        if not marks:
+            return "," if self.separator == ";" else "."
+        return marks.most_common(1)[0][0]
 
     def _quoted(self, text: str) -> str:
         quotes_all = all(self.text[cell.end - 1] == '"' for cell in self.rows[0])

@@ -14,8 +14,8 @@ NEW_COLUMN, USUAL_POINTS = "GDVM Lab", 100.0
 
 # What the systems add to a column's title: "Assignment: Essay (Real)", "Essay (1234)" and
 # "Essay [Total Pts: 10 Score] |1234".
-_AROUND_A_TITLE = re.compile(r"^(Assignment|Quiz): | \((Real|\d+)\)$| ?\[Total Pts.*$| ?\|\d+$")
-_IS_GRADED = re.compile(r" \((Real|\d+)\)$|\|\d+$|\[Total Pts")
+_AROUND_A_TITLE = re.compile(r"(?i)^(Assignment|Quiz): | \((Real|\d+)\)$| ?\[Total Pts.*$| ?\|\d+$")
+_IS_GRADED = re.compile(r"(?i) \((Real|\d+)\)$|\|\d+$|\[Total Pts")
 _NO_MARK = ("", "-", "needs grading", "needs marking", "in progress")
 
 
@@ -31,12 +31,6 @@ class Filled(NamedTuple):
     summary: str
     notes: list[str]
     """A line for each student whom the teacher has to look at."""
-
-
-def _number(text: str) -> float | None:
-    """A number with either decimal mark. Three digits after a mark are thousands."""
-    plain = re.sub(r"[,.\s](?=\d{3}(\D|$))", "", text).replace(",", ".")
-    return float(plain) if re.fullmatch(r"\d+(\.\d+)?", plain) else None
 
 
 def _column(exported: Exported, title: str | None) -> int:
@@ -64,11 +58,11 @@ def _stated_points(exported: Exported, column: int) -> float | None:
     if column == len(exported.headings) or not exported.students:
         return None
     if exported.system == MOODLE_WORKSHEET:
-        return _number("".join(exported.texts(exported.students[0], "maximum grade")))
+        return exported.number("".join(exported.texts(exported.students[0], "maximum grade")))
     if exported.system == CANVAS and exported.points_row:
-        return _number(exported.rows[exported.points_row][column].text)
-    stated = re.search(r"\[Total Pts: ([\d.,]+)", exported.headings[column])
-    return _number(stated[1]) if stated and exported.system == BLACKBOARD else None
+        return exported.number(exported.rows[exported.points_row][column].text)
+    stated = re.search(r"(?i)\[Total Pts: ([\d.,]+)", exported.headings[column])
+    return exported.number(stated[1]) if stated and exported.system == BLACKBOARD else None
 
 
 def _points(exported: Exported, column: int, given: float | None) -> float:
@@ -112,7 +106,7 @@ def fill(
                 notes.append(
                     f"{mark.student} is marked as {exported.name(row)}, who sent the file."
                 )
-        elif _number(before) != _number(exported.spell(mark.share * points)):
+        elif exported.number(before) != exported.number(exported.spell(mark.share * points)):
             leave_out(mark, f"The mark {before} is there already, and was kept.")
     if absent := [exported.name(row) for row in exported.students if row not in by_row]:
         notes.append(f"No hand-in was matched to {listed(absent, len(absent))}.")
