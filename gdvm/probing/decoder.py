@@ -97,8 +97,8 @@ def _train(mu: Tensor, log_var: Tensor | None, x: Tensor) -> Generator[None, Non
     decoder.requires_grad_(False)
     for layer in _layers(decoder):
         layer.weight.copy_((layer.weight / _units(layer)).round() * _units(layer))
-    first.weight /= scale
-    first.bias -= first.weight @ centre
+    first.weight.div_(scale)
+    first.bias.sub_(first.weight @ centre)
     return decoder
 
 

@@ -45,7 +45,8 @@ def compute(
     report: Report,
 ) -> dict[ProjectionRequest, ProjectedSpace]:
     """Write the missing files of arms and probes, and return the lessons' projections."""
-    also_needed = (request.recipe for request in (*missing_probes, *requests))
+    also_needed = [request.recipe for request in missing_probes]
+    also_needed += [request.recipe for request in requests]
     if not (recipes := dict.fromkeys([*missing, *also_needed])):
         return {}
     with Scheduler(store, min(len(recipes), grid_training.all_cores())) as scheduler:

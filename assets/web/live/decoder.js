@@ -7,7 +7,6 @@ import { ProbeStatus } from "./probes.js";
 
 /** @import { Probed } from "./probes.js" */
 
-const SIDE = 168; // Of a canvas in the row of images.
 const KEY_STEP = 10; // Pixels by which an arrow key moves the pointer.
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -16,21 +15,27 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 class Tile {
   constructor() {
     /** @type {HTMLCanvasElement} */
-    this.canvas = el("canvas", { width: SIDE, height: SIDE, role: "img" });
+    this.canvas = el("canvas", { role: "img" });
     this.name = el("b");
     this.detail = el("span");
     this.node = el("figure", {}, this.canvas, el("figcaption", {}, this.name, this.detail));
   }
 
-  /** Returns the cleared context. @param {string} name @param {string} detail @param {string} colour */
-  begin(name, detail, colour) {
+  /** @param {string} name @param {string} detail @param {string} colour */
+  label(name, detail, colour) {
     setText(this.name, name);
     setText(this.detail, detail);
     this.canvas.ariaLabel = name;
     this.node.style.setProperty("--arm", colour);
-    const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    context.clearRect(0, 0, SIDE, SIDE);
-    context.imageSmoothingEnabled = false;
+  }
+
+  /** The cleared context, at the image's own size. @param {number} width @param {number} height */
+  begin(width, height) {
+    const { canvas } = this;
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    context.clearRect(0, 0, width, height);
     return context;
   }
 }
@@ -160,8 +165,15 @@ export class Decoder {
 
   /** @param {{ k: number, place: number[] } | null} pointer */
   point(pointer) {
+    const touched = new Set([this.pointer?.k, pointer?.k]);
     this.pointer = this.isOpen ? pointer : null;
-    if (this.isOpen) this.player.refresh();
+    // Unless the whole view is about to be drawn, only the panels with a changed pointer are.
+    if (!this.isOpen || this.player.request) return;
+    for (const [k, { scatter }] of this.player.panels.list.entries()) {
+      if (!touched.has(k) || !scatter.scene) continue;
+      this.decorate(scatter.scene, k);
+      scatter.draw();
+    }
   }
 
   keepHovered() {
@@ -223,14 +235,16 @@ export class Decoder {
     }
     const [original, ...ofArms] = this.tiles;
     const { example } = this;
-    const context = original.begin("Held-out", `“${samples.truth(example)}”`, "transparent");
-    samples.drawImage(context, example, 0, 0, SIDE);
+    const side = samples.sheet?.naturalWidth / samples.sheetColumns || 1;
+    original.label("Held-out", `“${samples.truth(example)}”`, "transparent");
+    samples.drawImage(original.begin(side, side), example, 0, 0, side);
     for (const [k, tile] of ofArms.entries()) {
       const error = results[k]?.record.values.decoder_error;
       const detail = error === undefined ? "" : `error ${percent(error)}`;
-      const ofArm = tile.begin(run.arms[k].name, detail, run.arms[k].colour);
+      tile.label(run.arms[k].name, detail, run.arms[k].colour);
       const panel = this.panelFor(k);
-      if (panel) ofArm.drawImage(panel.image(panel.muOf(example)), 0, 0, SIDE, SIDE);
+      const context = tile.begin(panel?.width ?? 1, panel?.height ?? 1);
+      if (panel) context.putImageData(panel.imageData(panel.muOf(example), false), 0, 0);
     }
   }
 

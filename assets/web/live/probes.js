@@ -120,6 +120,7 @@ export class ProbeStatus {
     let text = track.message;
     if (!text && !reel.complete) text = `This waits for the end of training, at ${last}.`;
     if (!text && !track.arms.some(Boolean)) text = "Computing…";
+    if (!text && this.player.still) text = "This is still about the run before the slider moved.";
     if (!text && isElsewhere) text = `This is about the networks at ${last}.`;
     setText(this.text, text);
     this.toEnd.hidden = !isElsewhere || Boolean(this.player.still);
