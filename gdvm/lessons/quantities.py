@@ -142,7 +142,7 @@ def of_settings(settings: Mapping[str, Any]) -> dict[str, float]:
 
 def of_history(history: History, places: Mapping[str, int]) -> dict[str, float]:
     """The values of each arm that was trained to the end. `places` names the history's arms."""
-    values = {}
+    values: dict[str, float] = {}
     for key, place in places.items():
         if (arm := list(history.metrics)[place]) not in history.tests:
             continue
