@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-_BAR = "{desc}: {percentage:3.0f}%|{bar}|"
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
 _NO_TOTAL = "{desc} ({elapsed_s:.0f} s)"
 _PATIENCE = 2  # Seconds of silence, at most, before the first line in a log.
 
@@ -16,7 +16,7 @@ _PATIENCE = 2  # Seconds of silence, at most, before the first line in a log.
 class ProgressBar(AbstractContextManager["ProgressBar"]):
     """A bar that a terminal erases after the block. In a log it is written every ten seconds.
 
-    In a terminal, work without a total has its seconds counted, even while it reports nothing.
+    In a terminal, its clock goes on even while the work reports nothing.
     """
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
     def _count_seconds(self) -> None:
         while not self._ended.wait(0.5):
             with tqdm.get_lock():
-                if self._bar is not None and not self._bar.total:
+                if self._bar is not None:
                     self._bar.update(0)
 
     def _close_bar(self) -> None:
@@ -63,7 +63,7 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
             self._bar = self._new(desc=text, initial=done, bar_format="{desc}", unit_scale=True)
         counted = "{desc}: {n_fmt}B" if done else _NO_TOTAL
         self._bar.total = total
-        self._bar.bar_format = _BAR + " {remaining} left" if total else counted
+        self._bar.bar_format = _BAR + ", {remaining} left" if total else counted
         self._bar.update(done - self._bar.n)
         if done == total:
             self._bar.refresh()

@@ -1,6 +1,5 @@
 """Computing a projection into the cache, in a worker."""
 
-import sys
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -15,16 +14,13 @@ from gdvm.analysis.separation import Floats
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import writing_to
+from gdvm.workers.imports import import_sklearn
 from gdvm.workers.worker import report
 
 
 def _warm_up(method: str) -> None:
     """Import and compile before the first request."""
-    # scikit-learn imports pandas if it can, which would cost a second and 60 MB for nothing.
-    # None in `sys.modules` is Python's documented way to make a module count as absent.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
-    import_module("sklearn")
-    del sys.modules["pandas"]
+    import_sklearn()
     few = np.random.default_rng(0).normal(size=(20, 3))
     embed(few, Settings(method, neighbours=2), lambda *_: None)
     import_module("gdvm.runs.live_projection_job")

@@ -29,6 +29,7 @@ from gdvm.training.own.failure import MethodError
 from gdvm.training.recipe import Recipe
 from gdvm.training.trainer import Trainer
 from gdvm.workers.failure import for_the_user
+from gdvm.workers.imports import import_sklearn
 
 _TIMED = 1.0  # Seconds for which training steps are timed, at most.
 
@@ -77,6 +78,7 @@ def _time(recipe: Recipe, device: Device) -> Message:
 def perform(order: Message, store: Store) -> Message:
     recipe = Recipe.from_dict(order["recipe"])
     if order["do"] == "linear":
+        import_sklearn()
         from gdvm.studies.grid import linear
 
         return {"scores": linear.score(recipe, order["penalty"], on_test=order["on_test"])}
