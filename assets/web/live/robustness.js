@@ -18,7 +18,6 @@ const NOTES = {
   attack:
     "PGD moves each pixel or feature by at most ε of its range, to fool each network in turn.",
 };
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** The index of the strength that is nearest to a link's. @param {number[]} strengths @param {number} wanted */
 export function nearestStop(strengths, wanted) {
@@ -76,6 +75,7 @@ export class Robustness {
     /** @type {number | null} Where the slider is held. The link changes when it is let go. */
     this.held = null;
     this.glide = { from: 0, began: 0 };
+    this.calm = matchMedia("(prefers-reduced-motion: reduce)");
 
     const options = Object.entries(TITLES).map(([value, title]) => el("option", { value }, title));
     /** @type {HTMLSelectElement} */
@@ -117,7 +117,7 @@ export class Robustness {
   /** Where the points are on their way to the chosen stop. */
   get position() {
     const { from, began } = this.glide;
-    const share = calm.matches ? 1 : clamp((performance.now() - began) / GLIDE, 0, 1);
+    const share = this.calm.matches ? 1 : clamp((performance.now() - began) / GLIDE, 0, 1);
     return share < 1 ? from + (this.stop - from) * share : this.stop;
   }
 
