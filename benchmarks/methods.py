@@ -34,10 +34,15 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def step_ratio() -> float:
-    """The two take steps in turn, so that both meet the same load."""
-    ours, direct = (Trainer(Recipe(epochs=200), "cpu") for _ in range(2))
-    direct.model.loss = partial(written_out, direct.model)  # type: ignore[method-assign]
-    return median(seconds(ours.step) / seconds(direct.step) for _ in range(2000))
+    """One trainer takes steps of both kinds in turn, so that both meet the same load."""
+    trainer = Trainer(Recipe(epochs=400), "cpu")
+    model, losses = trainer.model, (trainer.model.loss, partial(written_out, trainer.model))
+
+    def step_with(loss: Callable[..., Loss]) -> float:
+        model.loss = loss  # type: ignore[method-assign]
+        return seconds(trainer.step)
+
+    return median(step_with(losses[0]) / step_with(losses[1]) for _ in range(2000))
 
 
 def arm_seconds(data: str, network: str, variant: str) -> float:

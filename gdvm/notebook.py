@@ -339,7 +339,7 @@ def study(
     `low` and `high` are the ends of its paired 95% interval. `search` lists values that validation
     chooses among, as in {"CentreLoss.weight": [0.1, 1]}.
     """
-    keys = {"seeds": seeds, "search": search or [], "settings": settings}
+    keys: dict[str, Any] = {"seeds": seeds, "search": search or [], "settings": settings}
     plan = Plan(library.of_arms(data, _arm_texts(arms, methods), **keys))
     store = _store(paths.home())
     with Local(store, device) as executor, tqdm(unit="run", leave=False, file=sys.stdout) as bar:

@@ -127,7 +127,7 @@ def _table(where: str, table: object, arms: list[str]) -> Mapping[str, Any]:
     """The table's entries. A method's argument gets its full name, as in CentreLoss.weight."""
     if not isinstance(table, Mapping):
         raise InputError(f"{where} must be a table, headed [{where}]; got {table!r}.")
-    entries = {}
+    entries: Settings = {}
     for name, value in table.items():
         if isinstance(value, Mapping):  # TOML reads a name with a dot as a table.
             entries |= _table(where, {f"{name}.{key}": v for key, v in value.items()}, arms)
