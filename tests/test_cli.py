@@ -65,7 +65,7 @@ def test_the_papers_recipe_trains_and_options_override_it(capfd, store):
         ("train digits", "Choose one of mnist-small"),
         ("train moons --beta -1", "beta must be"),
         ("train moons --beta 0,3", "--beta"),
-        ("train moons --variant cnn,vae", "'vae'"),
+        ("train moons --variant cnn,gan", "'gan'"),
         ("train moons --n-train 5000", "to 3000"),
         ("train moons --recipe paper", "needs images"),
         ("train moons --arm cnn:epochs=3", "All arms share epochs"),
