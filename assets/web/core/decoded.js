@@ -8,7 +8,7 @@ const [SIDE, GAP, LINE] = [64, 5, 15];
 export function decodedGrid(context, picture) {
   const { decoded, width, height } = picture;
   if (!decoded?.hasGrid) return;
-  context.globalAlpha = 0.65;
+  context.globalAlpha = decoded.panel.channels === 3 ? 0.4 : 0.65; // Colour would bury the points.
   context.drawImage(decoded.panel.grid(picture), 0, 0, width, height);
 }
 
