@@ -26,8 +26,8 @@ from gdvm.training import build
 from gdvm.views.lab_link import LabLink
 
 DATA, DIMENSIONS, SEEDS = "mnist-small", (2, 64), range(5)
-_RIVALS = ("CNN", "GSNN", "Pull", "Dropout", "Weight decay", "Label smoothing")
-ARMS = {"GDVM": "gdvm"} | {title: str(RIVALS[title]) for title in _RIVALS}
+_RIVALS = ("GSNN", "Pull", "Dropout", "Weight decay", "Label smoothing")
+ARMS = {"GDVM": "gdvm", "Plain CNN": "cnn"} | {title: str(RIVALS[title]) for title in _RIVALS}
 
 Scores = dict[str, float]
 

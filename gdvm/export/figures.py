@@ -252,10 +252,12 @@ def _draw_curves(
 def encoded(figure: Figure, kind: str) -> bytes:
     """The figure as "pdf", "svg" or "png". The bytes are reproducible, and text stays text."""
     buffer = io.BytesIO()
-    # Publishers refuse the Type 3 fonts that matplotlib would embed in a PDF.
-    fonts = {"svg.fonttype": "none", "pdf.fonttype": 42}
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    with rc_context({**fonts, "svg.hashsalt": "gdvm"}), warnings.catch_warnings():
+    # Publishers refuse the Type 3 fonts that matplotlib would embed in a PDF.
+    with (
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "gdvm", "pdf.fonttype": 42}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph")
         figure.savefig(buffer, format=kind, metadata=undated.get(kind))
     return buffer.getvalue()

@@ -196,7 +196,7 @@ def test_it_is_exported_without_a_model(network, held_out, store, tmp_path, caps
         # An export takes the frames so far.
         assert cli.main(["export", name, "--out", str(tmp_path / "out")]) == 0
     written = {path.name: path for path in (tmp_path / "out").iterdir()}
-    pictures = {f"{what}.{kind}" for what in ("latent", "curves") for kind in ("svg", "png")}
+    pictures = {f"{what}.{kind}" for what in ("latent", "curves") for kind in ("pdf", "svg", "png")}
     assert written.keys() == {"latents.csv", "report.html", *pictures}
     rows = list(csv.DictReader(io.StringIO(written["latents.csv"].read_text("utf-8-sig"))))
     hidden = model[:-1](held_out[0])[np.random.default_rng(0).permutation(200)]

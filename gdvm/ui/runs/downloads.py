@@ -77,7 +77,9 @@ def _models(entry: ShelvedRun) -> None:
 def _figure_options(run: Run) -> FigureOptions:
     """Draw the controls that apply to the run. Raises InputError for a size that is wrong."""
     chosen: dict[str, Any] = {}
-    labels = {name: {"label": s.label, "help": s.hint} for name, s in SETTINGS.items()}
+    labels: dict[str, dict[str, Any]] = {
+        name: {"label": s.label, "help": s.hint} for name, s in SETTINGS.items()
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if any(map(live_projections.is_needed, run.arms)):
             chosen["view"] = st.selectbox(
