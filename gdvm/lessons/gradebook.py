@@ -4,7 +4,7 @@ Every cell comes from the students' logs. The lesson files only tell which optio
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -75,20 +75,38 @@ def _mark(answer: Entry, key: AnswerKey) -> str:
     return f"{'right' if key.is_right(answer) else 'wrong'}: {right}"
 
 
+def _answer_cell(answer: Entry, value: object, aspect: str = "") -> _Cell:
+    """A cell in the column of the words that were answered, or in the one for an `aspect` of it."""
+    words = tidy(answer["words"])
+    column = answer["lesson"], answer["question"], words, aspect
+    heading = f"{_where(answer)}: {words or 'a question that is no longer known'}"
+    place = answer["number"], _ANSWERS
+    return _Cell(column, place, f"{heading} ({aspect})" if aspect else heading, value)
+
+
 def _answers(work: Work, key: AnswerKey) -> Iterator[_Cell]:
     """A cell for each wording of each question, with what every tab left standing."""
     for topic, given in work.answers.items():
         for words, answer in {answer["words"]: answer for answer in given}.items():
             standing = work.standing(topic, words)
             texts = dict.fromkeys(filter(None, map(_text, standing)))
-            heading = f"{_where(answer)}: {tidy(words) or 'a question that is no longer known'}"
-            cell = "\n\nIn another tab: ".join(texts)
-            column, place = (*topic, tidy(words)), (answer["number"], _ANSWERS)
-            if not (standing and standing[0].get("numeric")):
-                yield _Cell(column, place, heading, cell)
-                continue
-            yield _Cell(column, place, heading, _as_number(cell))
-            yield _Cell((*column, "mark"), place, f"{heading} (mark)", _mark(standing[0], key))
+            text = "\n\nIn another tab: ".join(texts)
+            if standing and standing[0].get("numeric"):
+                yield _answer_cell(answer, _as_number(text))
+                yield _answer_cell(answer, _mark(standing[0], key), "mark")
+            else:
+                yield _answer_cell(answer, text)
+
+
+def _erased_answers(work: Work) -> Iterator[_Cell]:
+    """What stood under each wording whenever the student erased the lesson."""
+    replaced = {(name, answer["words"]) for answer in work.erased for name in answer["after"]}
+    by_wording: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for answer in work.erased:
+        if (answer["id"], answer["words"]) not in replaced and _text(answer):
+            by_wording[answer["lesson"], answer["question"], answer["words"]].append(answer)
+    for answers in by_wording.values():
+        yield _answer_cell(answers[-1], "\n\nThen: ".join(map(_text, answers)), "erased")
 
 
 def _runs(work: Work) -> Iterator[_Cell]:
@@ -145,6 +163,7 @@ class Gradebook:
         cells = (
             *_totals(work, self.key),
             *_answers(work, self.key),
+            *_erased_answers(work),
             *_runs(work),
             *_exercises(work),
         )

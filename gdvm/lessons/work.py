@@ -23,6 +23,8 @@ class Work:
         for entry in self.entries:
             if entry["kind"] == "shown" and entry["vote"]:  # A revealed vote cannot be erased.
                 erased -= {entry["id"], entry["answer"]}
+        self.erased = [e for e in self.entries if e["kind"] == "answer" and e["id"] in erased]
+        """The answers that the student has erased. They no longer count."""
         self._by_kind: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries:
             if entry["id"] not in erased:

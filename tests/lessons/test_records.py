@@ -176,8 +176,25 @@ def test_a_revealed_vote_outlasts_a_restart_and_an_erasure():
     tally = Votes(root, "class").tally(lesson, question, [ann.sheet])
     assert (tally["counts"], tally["right"], tally["open"]) == ([0, 1], 0, False)
     (row,) = graded(ann.record)
-    assert row[RIGHT] == "0" and "Erased mine" in row["notes"] and "No idea." not in row.values()
+    assert row[RIGHT] == "0" and "Erased mine" in row["notes"]
     assert not Votes(root, "the next class").revealed
+
+
+def test_erased_answers_are_listed_apart_and_do_not_count():
+    lesson, ann = save(predict("Which?", "A", "B"), ask(WHY)), tab("Ann")
+    ann.answer(lesson, 1, "No id")
+    ann.answer(lesson, 1, "No idea.")
+    for option in "AB":
+        ann.show(ann.answer(lesson, 0, option))
+        ann.erase("mine")
+    ann.answer(lesson, 0, "B")
+    (row,) = graded(ann.record)
+    assert (row["mine: questions answered"], row[RIGHT]) == ("1", "0")
+    assert {heading: cell for heading, cell in row.items() if "step 1" in heading} == {
+        "mine, step 1: Which?": "B",
+        "mine, step 1: Which? (erased)": "A\n\nThen: B",
+        f"mine, step 1: {WHY} (erased)": "No idea.",
+    }
 
 
 def test_going_on_from_a_file_on_another_device_gives_one_row():

@@ -104,6 +104,7 @@ export function openHandIn(parent, host, sheet, lesson, restart) {
     { hidden: !sheet.lessons.includes(lesson) },
     el("summary", {}, "Start this lesson again"),
     button("Erase my answers and runs in this lesson", erase),
+    hint("Erased answers no longer count, but your teacher can still read them."),
   );
   const parts = [downloadForm(host, sheet), goOnForm(sheet, closeAndRestart), again];
   if (host.isInClass) parts.push(returnCodeBox(/** @type {any} */ (sheet.store)));
