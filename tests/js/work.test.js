@@ -127,7 +127,12 @@ test("a student goes on from a hand-in, with its id, and keeps this device's wor
   assert.deepEqual([sheet.name, sheet.id], ["Zoë New", "bd3111d6b14f00fb"]);
   assert.deepEqual(sheet.lessons.toSorted(), ["lesson-1", "mine"]);
   assert.match(await sheet.goOnFrom("<p>An essay"), /not a hand-in/);
-  assert.match(await sheet.goOnFrom(sample("hand-in-1.html")), /Another version/);
+  for (const earlier of ["hand-in-0.html", "hand-in-1.html"]) {
+    assert.match(await sheet.goOnFrom(sample(earlier)), /send your teacher both files/);
+  }
+  const whole = sample("hand-in-2.html");
+  const cutShort = whole.slice(0, whole.indexOf("data-gdvm-record") + 99);
+  assert.match(await sheet.goOnFrom(cutShort), /damaged/);
 });
 
 test("answers in formats 1 and 2 open whole, however often they are opened", async () => {

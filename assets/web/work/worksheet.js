@@ -7,6 +7,12 @@ import { isEntry, randomId, union } from "./entries.js";
 /** @import { Store } from "./stores.js" */
 
 const HAND_IN_FORMAT = 2; // That of gdvm/lessons/record.py.
+const NOT_A_HAND_IN =
+  "That is not a hand-in. Choose the file whose name ends in gdvm-lessons.html.";
+const DAMAGED = "That hand-in is damaged. Choose another copy of it.";
+const OTHER_VERSION =
+  "Another version of GDVM Lab made that file, so it cannot be opened here. " +
+  "Do the remaining lessons here under the same name, and send your teacher both files.";
 
 const spelled = (/** @type {Settings} */ settings) =>
   JSON.stringify(Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -241,18 +247,17 @@ export class Worksheet {
 
   /** Go on from a hand-in. Returns what is wrong with it, if anything. @param {string} html The file's text. */
   async goOnFrom(html) {
+    const encoded = html.match(/data-gdvm-record="([^"]*)/)?.[1];
+    // The first release's hand-ins have a title, but no record.
+    if (!encoded) return html.includes(": GDVM Lab</title>") ? OTHER_VERSION : NOT_A_HAND_IN;
     let record;
     try {
-      record = JSON.parse(decodeURIComponent(html.match(/data-gdvm-record="([^"]*)"/)?.[1] ?? ""));
+      record = JSON.parse(decodeURIComponent(encoded));
     } catch {
-      return "That is not a hand-in. Choose the file whose name ends in gdvm-lessons.html.";
+      return DAMAGED;
     }
-    if (record?.format !== HAND_IN_FORMAT) {
-      return "Another version of GDVM Lab made that file, so you cannot go on from it here. Your teacher can still mark it.";
-    }
-    if (!Array.isArray(record.entries) || !record.entries.every(isEntry)) {
-      return "That hand-in is damaged. Choose another copy of it.";
-    }
+    if (record?.format !== HAND_IN_FORMAT) return OTHER_VERSION;
+    if (!Array.isArray(record.entries) || !record.entries.every(isEntry)) return DAMAGED;
     await this.merge(record.entries);
     return "";
   }
