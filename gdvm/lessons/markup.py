@@ -43,7 +43,12 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         return f"<code>{escape(latex)}</code>"
 
 
-_PARSER = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml)
+_PARSER = MarkdownIt("js-default").use(dollarmath_plugin, renderer=_mathml, double_inline=True)
+# For $$…$$ within a paragraph the plugin writes a <div>, which would end the paragraph.
+_PARSER.add_render_rule(
+    "math_inline_double",
+    lambda _, tokens, index, *__: _mathml(tokens[index].content, {"display_mode": True}),
+)
 
 
 @lru_cache(2048)

@@ -20,6 +20,13 @@ def test_an_aligned_equation_has_a_row_for_each_line():
     assert markup.html(r"$$\begin{aligned} a &= b \\ &= c \end{aligned}$$").count("<mtr>") == 2
 
 
+def test_a_displayed_formula_may_stand_within_a_paragraph():
+    for source in ("It pays $$x^2$$ nats.", "It pays\n$$x^2$$\nnats."):
+        assert re.fullmatch(
+            r'<p>It pays\s<math [^>]*display="block">[^$]*</math>\snats.</p>\n', markup.html(source)
+        )
+
+
 def test_code_stays_text_and_a_keyword_in_a_comment_is_not_marked():
     assert markup.code('if a < "b":  # or not').endswith(
         '<span class="keyword">if</span> a &lt; <span class="string">"b"</span>:  '
