@@ -1,4 +1,4 @@
-"""Thirty hand-ins at the bell: `python -m benchmarks.hand_in`.
+"""Thirty hand-ins at the bell, and grading a large class: `python -m benchmarks.hand_in`.
 
 The students ask what the browser's writer asks, for every lesson, with a run in each `try` step.
 The reference is the CPU time that one hand-in takes if it holds a replay of each of those runs.
@@ -17,13 +17,16 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import report
 from gdvm.classroom.room import Room
-from gdvm.lessons import library
+from gdvm.lessons import collect, entries, library, record
+from gdvm.lessons.gradebook import Gradebook
+from gdvm.lessons.lesson import Question
 from gdvm.runs.store import Store
 from gdvm.views import replay
 from tests.harness.server import ONE_WORKER, Server, serve
 from tests.harness.student import CLASSROOM, Json, Student
 
 _CLASS = 30
+_SMALL_CLASS, _LARGE_CLASS = 50, 500
 _PAGES = ("", "lessons")
 
 Work = dict[str, dict[str, list[Json]]]
@@ -75,7 +78,42 @@ def _cpu(server: Server) -> float:
     return sum(server.process.cpu_times()[:2])
 
 
-def main() -> None:
+def _write_hand_in(folder: Path, lessons: library.Library, name: str) -> None:
+    """A file in which every question has an answer, and the written ones are the student's own."""
+    log, written = [entries.new("begun"), entries.new("name", name=name)], f"{name} thinks so."
+    for lesson in lessons.lessons.values():
+        for step in lesson.steps:
+            for question in step.all(Question):
+                answer = "0.5" if question.number else next(iter(question.options), written)
+                asked = entries.asked(lesson, step, question)
+                log.append(entries.new("answer", **asked, answer=answer, after=[]))
+    attribute = record.attribute({"time": entries.now(), "entries": log})
+    page = f"<body {attribute}><h1>{name}</h1><blockquote>{written}</blockquote></body>"
+    (folder / f"{name}.html").write_text(page, encoding="utf-8")
+
+
+def _grading_seconds(students: int) -> float:
+    """The CPU time for each student, from a folder of files to the gradebook."""
+    lessons = library.load(library.SHIPPED)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for number in range(students):
+            _write_hand_in(folder, lessons, f"Student {number}")
+        began = time.process_time()
+        submissions, _ = collect.read(folder, list(lessons.lessons.values()))
+        Gradebook(submissions, lessons, folder).csv()
+        assert len(submissions) == students
+        return (time.process_time() - began) / students
+
+
+def grading() -> None:
+    _grading_seconds(1)  # The first pays for imports and caches.
+    small, large = _grading_seconds(_SMALL_CLASS), _grading_seconds(_LARGE_CLASS)
+    print(f"Grading {_LARGE_CLASS} files takes {large * _LARGE_CLASS:.1f} CPU seconds.")
+    report(f"Grading one of {_LARGE_CLASS} ÷ one of {_SMALL_CLASS}", large / small, most=1.5)
+
+
+def the_bell() -> None:
     with (
         TemporaryDirectory() as home,
         serve(Path(home), CLASSROOM, env=ONE_WORKER | {"GDVM_WARM_UP": "0"}) as server,
@@ -109,4 +147,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    the_bell()
+    grading()
