@@ -32,11 +32,10 @@ def _load(request: Request) -> Response:
     sheet.begin(votes.cohort())
     log = sheet.entries
     places = {entry["id"]: place for place, entry in enumerate(log, 1)}
-    vote = votes.current().open if room else None
     reply = {
         "entries": log[places.get(request.query_params.get("after"), 0) :],
         "problem": sheet.problem,
-        "vote": vote._asdict() if vote else None,
+        "vote": votes.open_vote(),
         "returnCode": room.return_code(visitor.id) if room and not visitor.is_teacher else "",
     }
     # JSONResponse could not encode half an emoji.

@@ -1,6 +1,6 @@
 """The routes of the Lessons page: a lesson's description, its experiments and their explanations.
 
-The log of a student's work has a route of its own, in `worksheets.py`.
+The log of a student's work has a route of its own, in `answers.py`.
 """
 
 from collections.abc import Callable

@@ -195,7 +195,7 @@ def build(base_path: str) -> list[BaseRoute]:
         downloads.ROUTE,
         *answers.ROUTES,
         *lesson_routes.ROUTES,
-        votes.ROUTE,
+        *votes.ROUTES,
     ]
     refusals = dict.fromkeys((InputError, TrainingError, OSError), _refuse)
     api = Starlette(routes=routes, exception_handlers=refusals)

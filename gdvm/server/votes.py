@@ -81,5 +81,14 @@ async def _respond(request: Request) -> Response:
     return JSONResponse(tally, headers={"Cache-Control": "no-store"})
 
 
+def open_vote() -> Json | None:
+    vote = current().open if gate.room() else None
+    return vote._asdict() if vote else None
+
+
+def _tell_open_vote(_: Request) -> Response:
+    return JSONResponse({"vote": open_vote()}, headers={"Cache-Control": "no-store"})
+
+
 # Another site's page cannot PUT here unasked.
-ROUTE = Route("/votes", _respond, methods=["GET", "PUT"])
+ROUTES = [Route("/votes", _respond, methods=["GET", "PUT"]), Route("/votes/open", _tell_open_vote)]

@@ -58,7 +58,10 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     session["url path"] = page.url_path
     amend_url("")
     if projector() and page.url_path not in _PAGES_WITH_PROJECTOR_SWITCH:
-        st.button("Leave projector", key="leave-projector", on_click=set_projector, args=(False,))
+        st.button("Leave projector", key="corner-projector", on_click=set_projector, args=(False,))
+    if page.url_path != "lessons" and not visitor().is_teacher and visitor().sees("lessons"):
+        # It sends no cookie, since the page has yet to publish its address.
+        mount("pages/vote_call", {"cookie": ""}, "corner-vote")
     if page.visibility == "visible" or worksheets.may_open(visitor(), page.url_path or "lab"):
         page.run()
         return
@@ -209,6 +212,6 @@ def mount(view: str, /, data: Json, key: str = "", **handlers: Callable[[Any], N
     callbacks = {f"on_{name}_change": callback(name) for name in handlers}
     data = data | {"view": view, "page": st.session_state["url path"], "viewer": viewer()}
     data["query"], data["scripts"] = st.session_state["url query"], scripts.folder()
-    data["cookie"] = f"{_ADDRESSES_COOKIE}={urlencode(addresses())}"
+    data.setdefault("cookie", f"{_ADDRESSES_COOKIE}={urlencode(addresses())}")
     # Given a bare dict, Streamlit imports pandas and pyarrow to look for tables in it.
     _component()(key=key, data=[data], **callbacks)

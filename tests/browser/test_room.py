@@ -127,5 +127,5 @@ def test_a_shared_link_opens_at_the_playhead_and_explore_can_leave_the_projector
     idle(page)
     page.get_by_role("link", name="Explore").click()
     expect(page.locator(".explore.large")).to_be_visible()
-    control(page, "leave-projector").get_by_role("button").click()
+    control(page, "corner-projector").get_by_role("button").click()
     expect(page.locator(".explore:not(.large)")).to_be_visible()

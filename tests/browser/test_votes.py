@@ -222,3 +222,28 @@ def test_a_draft_outlasts_a_refusal_and_a_shown_choice_outlasts_an_edit(server, 
     phone.get_by_text("You chose “Three”").wait_for()
     expect(button(phone, "Five")).to_have_attribute("aria-pressed", "false")
     expect(phone.get_by_label("Your answer")).to_have_value("A draft")
+
+
+def test_a_student_on_another_page_is_called_to_a_vote_and_shares_their_own_run(
+    server, room, page, phone
+):
+    tried = "::: try\nsettings: data=moons, n_train=20, epochs=1\ncontrols: gsnn\n:::\n"
+    own = LESSON.replace("Voting", "Own\nseed: own").replace("Now say why.", tried)
+    (server.home / "lessons" / "own.md").write_text(own)
+    phone.goto(f"{server.url}/explore?join={room.keys.link}")
+    page.goto(f"{room.teacher_link()}&show=votes&lesson=own")
+    button(page, "Start the vote").click()
+    phone.get_by_role("link", name="Go to the class’s vote").click()
+    phone.get_by_label("Name or student number").fill("Di")
+    for name in ("Go on", "Four", "Go on without waiting"):
+        button(phone, name).click()
+    button(page, "End the vote").click()
+
+    seed = phone.get_by_text("a seed of your own").inner_text().split()[-1].rstrip(".")
+    with phone.expect_response("**/lessons/run"):
+        phone.get_by_role("switch").check()
+    button(phone, "Share").click()
+    with page.expect_response("**/lessons/run") as opened:
+        page.goto(phone.get_by_label("Link").input_value())
+    settings = opened.value.json()["view"]["settings"]
+    assert (settings["seed"], settings["gsnn"]) == (int(seed), True)

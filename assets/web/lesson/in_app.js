@@ -9,7 +9,7 @@ import { request } from "./app/requests.js";
 import { ServerRuns } from "./app/runs.js";
 import { TeachersVote } from "./app/vote.js";
 import { LessonPage } from "./page.js";
-import { button } from "./parts.js";
+import { button, hint, openDialog, textToCopy } from "./parts.js";
 
 /** @import { Result } from "../work/entries.js" */
 /** @import { Desk, Host, Lesson, Listed, Place, Question, Step } from "./types.js" */
@@ -53,7 +53,8 @@ class AppHost {
     });
     this.projectorButton = button("Projector", () => this.send("projector", !this.data.projector));
     this.projectorButton.classList.add("projector");
-    this.tools = [button("Hand in", () => this.page?.openHandIn()), this.projectorButton];
+    const handIn = button("Hand in", () => this.page?.openHandIn());
+    this.tools = [handIn, button("Share", () => this.openShare()), this.projectorButton];
     root.onclick = (event) => this.followLink(event);
     root.onkeydown = (event) => {
       // Streamlit would take the letters for its shortcuts.
@@ -125,6 +126,14 @@ class AppHost {
   /** @param {Place} place */
   addressOf(place) {
     return `${location.origin}${location.pathname}?${new URLSearchParams(place)}`;
+  }
+
+  /** The address bar names only the step, so that Back does not visit every move of a control. */
+  openShare() {
+    if (!this.page) return;
+    const link = textToCopy("Link", this.addressOf(this.page.shared), 3);
+    const about = hint("It opens this step with your settings, and holds none of your answers.");
+    openDialog(this.page.node, "Share", link, about);
   }
 
   /** @param {MouseEvent} event */

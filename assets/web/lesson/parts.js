@@ -13,6 +13,13 @@ export const caution = (text = "") => el("p", { className: "caution", role: "sta
 /** @param {string} label @param {HTMLElement} input */
 export const field = (label, input) => el("label", {}, el("strong", {}, label), input);
 
+/** A field whose text is selected for copying. @param {string} label @param {string} value @param {number} rows */
+export function textToCopy(label, value, rows) {
+  const text = el("textarea", { value, rows, readOnly: true, onfocus: () => text.select() });
+  text.autofocus = true; // A dialog gives the focus to the first such field.
+  return field(label, text);
+}
+
 /** @param {string} label @param {() => void} onclick @param {string} className */
 export const button = (label, onclick, className = "button") =>
   el("button", { type: "button", className, onclick }, label);

@@ -1,7 +1,7 @@
 // The dialog for sharing a link or a frame.
 
 import { el } from "../core/dom.js";
-import { field, hint, openDialog } from "../lesson/parts.js";
+import { hint, openDialog, textToCopy } from "../lesson/parts.js";
 import { addressOf } from "./address.js";
 
 /** @import { Place } from "./course.js" */
@@ -12,12 +12,10 @@ export function openShare({ state, shared }, title) {
   const framed = shared.review ? state : shared;
   const frame = el("iframe", { src: addressOf({ ...framed, embed: "true" }), title });
   Object.assign(frame, { width: "100%", height: "720" }).setAttribute("style", "border: 0");
-  const texts = { Link: addressOf({ ...shared, embed: "" }), "For your own page": frame.outerHTML };
-  const fields = Object.entries(texts).map(([label, value], k) => {
-    const about = { value, readOnly: true, rows: 2 + 2 * k, autofocus: !k };
-    const text = el("textarea", { ...about, onfocus: () => text.select() });
-    return field(label, text);
-  });
+  const fields = [
+    textToCopy("Link", addressOf({ ...shared, embed: "" }), 2),
+    textToCopy("For your own page", frame.outerHTML, 4),
+  ];
   const about = "Both open this page with its settings. Neither holds your answers.";
   openDialog(document.body, "Share", ...fields, hint(about));
 }
