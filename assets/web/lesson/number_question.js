@@ -63,7 +63,7 @@ export class NumberQuestion {
 
   /** Log the number with the run on screen. Returns whether it could be read. */
   save() {
-    const hasDecimalComma = (1.5).toLocaleString(navigator.language).includes(",");
+    const hasDecimalComma = (1.5).toLocaleString().includes(",");
     const isInHundredths = Boolean(this.form.unit);
     const { number, problem } = readNumber(this.input.value, isInHundredths, hasDecimalComma);
     setText(this.problem, problem);

@@ -12,7 +12,7 @@ import { isExperiment, questionsOf } from "./types.js";
 
 const REFRESH = 2000; // Milliseconds between looks at the class's vote and at other tabs' work.
 const MAY_FORGET =
-  "This browser may forget your work. Save it as a file, from which you can go on anywhere. ";
+  "This browser may forget your work. Save it as a file, and you can go on from it on any device. ";
 const REVIEW = "This is the run that the link names. Nothing here is added to your own work. ";
 
 /** The step as a link to someone's run shows it: with nothing to answer. @param {Step} step */
@@ -115,7 +115,8 @@ export class LessonPage {
     };
     const view = new StepView(host, sheet, { lesson, step, linked }, changed);
     this.view = view;
-    this.node.append(view.node, this.savePrompt, this.wayOn(lesson.steps[this.number]));
+    // The prompt comes last, or it would push “Next” away just as a click on that saves an answer.
+    this.node.append(view.node, this.wayOn(lesson.steps[this.number]), this.savePrompt);
     let lastVote = JSON.stringify(sheet.store.vote);
     sheet.onchange = () => {
       view.redraw();
