@@ -43,14 +43,14 @@ def _check_code_names(lessons: Sequence[Lesson]) -> None:
         raise InputError("\n".join(faults))
 
 
-def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: int) -> int:
+def _check(claims: Sequence[tuple[Lesson, Claim]], seeds: range) -> int:
     """Print each check with its values, and return how many claims fail."""
     store, failed = Store(), 0
     with Scheduler(store) as scheduler, ProjectionClient(store) as projections:
         checker = Checker(scheduler, projections, devices.choose(scheduler.devices(), "auto"))
         for lesson, claim in claims:
             print(f"{lesson.name}.md, line {claim.line}: {textwrap.shorten(claim.markdown, 70)}")
-            results = checker.check(claim, range(seeds))
+            results = checker.check(claim, seeds)
             failed += not all(result.holds for result in results)
             for check, holds, by_name in results:
                 print(f"  {'holds' if holds else 'FAILS'}  {check.text}", flush=True)
@@ -69,9 +69,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help="names or numbers; else all. `tour` is the Lab's tour",
     )
     parser.add_argument("--seeds", type=int, default=3, help="3 by default; 0 only reads the files")
+    parser.add_argument("--first-seed", type=int, default=0, help="0 by default")
     args = parser.parse_args(arguments)
     try:
-        seeds, lessons = check_whole("--seeds", args.seeds, 0, 1000), _chosen(args.lessons)
+        first = check_whole("--first-seed", args.first_seed, 0, 1_000_000)
+        seeds = range(first, first + check_whole("--seeds", args.seeds, 0, 1000))
+        lessons = _chosen(args.lessons)
         for warning in filter(None, (lesson.warning for lesson in lessons)):
             print(warning, file=sys.stderr)
         _check_code_names(lessons)
@@ -88,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, TrainingError) as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
-    print(f"{len(claims) - failed} of {len(claims)} claims hold on seeds 0 to {seeds - 1}.")
+    print(f"{len(claims) - failed} of {len(claims)} claims hold on seeds {first} to {seeds[-1]}.")
     return int(failed > 0)
 
 

@@ -147,6 +147,8 @@ class Lesson:
     own_seed: bool = False
     """Whether each student's runs start from a seed of their own, unless a step names one."""
     withholds_answers: bool = False
+    is_optional: bool = False
+    """Whether it stands beside the course: it is listed last, and without its number."""
     warning: str = field(default="", kw_only=True)
     """For the author, if the file's encoding had to be guessed."""
 
@@ -190,4 +192,6 @@ class Lesson:
 
     @property
     def heading(self) -> str:
+        if self.is_optional:
+            return f"Optional: {self.title}"
         return f"{self.number}. {self.title}" if self.number else self.title

@@ -12,8 +12,16 @@ from gdvm.lessons.lesson import Lesson
 from gdvm.lessons.quantities import Settings
 
 SHIPPED = paths.ASSETS / "lessons"
-# In a link, these numbers mean the shipped lessons. Other numbers mean a teacher's lesson first.
-_RESERVED_NUMBERS = tuple("1234567")
+COURSE = (
+    "1-overfitting",
+    "2-clouds",
+    "3-vae",
+    "4-beta",
+    "5-where-it-helps",
+    "6-uncertainty",
+    "7-the-paper",
+)
+"""In a link, their numbers mean these lessons. Other numbers mean a teacher's lesson first."""
 _MISNAMED = re.compile(r"(.+?)\.(md\.(txt|rtf|docx)|markdown)", re.IGNORECASE)
 
 
@@ -43,11 +51,9 @@ class Library(NamedTuple):
         if name in self.faults:
             raise InputError(self.faults[name])
         numbered = [lesson for lesson in self.lessons.values() if name and lesson.number == name]
-        is_reserved = name in _RESERVED_NUMBERS
-        preferred = [
-            lesson for lesson in numbered if (SHIPPED / f"{lesson.name}.md").exists() == is_reserved
-        ]
-        if len(numbered := preferred or numbered) != 1:
+        in_course = [lesson for lesson in numbered if lesson.name in COURSE]
+        added = [lesson for lesson in numbered if not (SHIPPED / f"{lesson.name}.md").exists()]
+        if len(numbered := in_course or added or numbered) != 1:
             names = ", ".join(lesson.name for lesson in numbered or self.lessons.values())
             raise InputError(f"{name[:60]!r} does not name one lesson. Choose from {names}.")
         return numbered[0]
@@ -99,7 +105,8 @@ def load(*folders: Path) -> Library:
             library.lessons[name] = lesson
         else:
             library.faults[name] = lesson
-    return library
+    optional_last = sorted(library.lessons.items(), key=lambda named: named[1].is_optional)
+    return library._replace(lessons=dict(optional_last))
 
 
 def recorded() -> list[Settings]:

@@ -86,7 +86,7 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, int, Sequen
     for number, text in header:
         if (version := re.fullmatch(r"format: *(\d{1,9})", text)) and int(version[1]) > FORMAT:
             raise FaultError(number, "This format is for a newer GDVM Lab. Upgrade to open it.")
-    given = directives.fields(header, ("format", "title", "minutes", "seed", "answers"))
+    given = directives.fields(header, ("format", "title", "minutes", "seed", "answers", "optional"))
     if "title" not in given or not given["title"].text or "format" not in given:
         raise FaultError(1, _HEADER)
     if given["format"].text not in map(str, range(1, FORMAT + 1)):
@@ -98,7 +98,8 @@ def _header(name: str, lines: Sequence[SourceLine]) -> tuple[Lesson, int, Sequen
     title = re.sub(r"""^(["'])(.+)\1$""", r"\2", given["title"].text)
     own_seed = _is_on(given, "seed", "shared", "own")
     withholds = _is_on(given, "answers", "shown", "withheld")
-    lesson = Lesson(name, title, minutes, (), own_seed, withholds)
+    is_optional = _is_on(given, "optional", "no", "yes")
+    lesson = Lesson(name, title, minutes, (), own_seed, withholds, is_optional)
     return lesson, int(given["format"].text), lines[rules[1] + 1 :]
 
 

@@ -18,7 +18,7 @@ def _of_step(step: Step, edition: Edition, grid: Grid) -> Iterator[str]:
             yield f"a second value of {', '.join(fixed)}{advice}"
         yield from experiments.in_the_app_only(experiment)
     for link in step.all(LinkButton):
-        if not lessons.can_follow(link, grid):
+        if not lessons.address(link, grid):
             yield f"what its link “{link.label}” opens"
 
 

@@ -9,7 +9,7 @@ from gdvm.lessons import description
 from gdvm.lessons.distortion import ProjectedSpace
 from gdvm.lessons.grid import Choice, Grid
 from gdvm.lessons.lesson import Experiment, Lesson, LinkButton, Step
-from gdvm.publish import controls, experiments
+from gdvm.publish import controls, experiments, tour
 from gdvm.publish.comparisons import ComparisonFiles
 from gdvm.publish.experiments import ProjectionRequest
 from gdvm.publish.folder import SiteFolder
@@ -39,15 +39,18 @@ def editions(grid: Grid, lesson: Lesson) -> Iterator[Edition]:
         yield Edition(lesson.for_students(), seed, grid.steps(lesson, seed))
 
 
-def can_follow(link: LinkButton, grid: Grid) -> bool:
-    """Whether the link leads to a run that the site's Lab has."""
+def address(link: LinkButton, grid: Grid) -> str | None:
+    """Where the site has the link's run: in its Lab, in its tour, or nowhere."""
     if link.page != "lab":
-        return False
+        return None
     asked, problems = grid.link.read({name: [text] for name, text in link.query.items()})
     if problems or probes.opened_by(asked):  # Probes are published only for the lessons' steps.
-        return False
+        return None
     view = {name: asked[name] for name in controls.OF_THE_VIEW}
-    return any({**choice.values, **view} == asked for choice in grid.lab)
+    if any({**choice.values, **view} == asked for choice in grid.lab):
+        return f"?{urlencode(link.query)}"
+    stop = tour.stop_that_plays(grid.link, asked, grid.data)
+    return f"?tour={stop}" if stop else None
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,9 @@ class EditionFile:
         return experiments.recordings(self.edition.lesson, step, shown)
 
     def link(self, link: LinkButton) -> str:
-        """A link to the site's Lab if that has the run, or else a note that the app is needed."""
-        if can_follow(link, self.grid):
-            return description.button(f"?{urlencode(link.query)}", link.label)
+        """A link within the site if that has the run, or else a note that the app is needed."""
+        if on_site := address(link, self.grid):
+            return description.button(on_site, link.label)
         page = link.page.replace("_", " ").capitalize()
         where = "trains this run" if link.page == "lab" else f"has the {page} page"
         return description.note(

@@ -14,6 +14,7 @@ from tests.harness.server import ONE_WORKER, serve
 
 LESSONS = library.load(library.SHIPPED).lessons
 NAMES = list(LESSONS)
+ON_CLOUDS = re.compile(r"he error is \d")
 PHONE = {"width": 390, "height": 800}
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -59,26 +60,37 @@ def move_the_clouds(page):
     assert figure(page, "error") < error and figure(page, "kl") > kl
 
 
+def predict(box, question, step):
+    expect(box.get_by_text("Choose one to go on")).to_be_visible()
+    assert box.locator(".live, .clouds, .maps").count() == 0
+    right = question.options.index(question.right)
+    box.locator(".question").last.locator(".option").nth(right).press("Enter")
+    if not step.experiment:
+        box.get_by_role("button", name="Show the answer").press("Enter")
+
+
+def try_it(page, box, experiment):
+    if experiment.kind == "try":
+        box.locator(".live[data-frames]").wait_for()
+        box.get_by_label("Step", exact=True).dispatch_event("click")  # Paused, it costs less.
+    elif experiment.kind == "maps":
+        expect(box.locator(".maps svg")).to_have_count(2)
+    else:
+        move_the_clouds(page)
+    box.get_by_text("Explain what I see").dispatch_event("click")
+
+
 def take(page, step):
     """Predict, try, and read to the end of the step."""
     box = page.locator(".step")
-    for number, question in enumerate(q for q in step.all(Question) if q.options):
-        expect(box.locator(".question:has(.option)")).to_have_count(number + 1)
-        expect(box.get_by_text("Choose one to go on")).to_be_visible()
-        assert box.locator(".live, .clouds, .maps").count() == 0
-        right = question.options.index(question.right)
-        box.locator(".question").last.locator(".option").nth(right).press("Enter")
-        if not step.experiment:
-            box.get_by_role("button", name="Show the answer").press("Enter")
-    if step.experiment:
-        if step.experiment.kind == "try":
-            box.locator(".live[data-frames]").wait_for()
-            box.get_by_label("Step", exact=True).dispatch_event("click")  # Paused, it costs less.
-        elif step.experiment.kind == "maps":
-            expect(box.locator(".maps svg")).to_have_count(2)
-        else:
-            move_the_clouds(page)
-        box.get_by_text("Explain what I see").dispatch_event("click")
+    for block in step.blocks:
+        if isinstance(block, Question) and block.options:
+            predict(box, block, step)
+        elif isinstance(block, Question) and block.number:
+            box.get_by_label("Your number").fill("0")
+            box.get_by_role("button", name="Check my answer").click()
+        elif block is step.experiment:
+            try_it(page, box, block)
     predictions = sum(bool(question.options) for question in step.all(Question))
     expect(box.get_by_text("You predicted rightly")).to_have_count(predictions)
     expect(box.get_by_text("Over several seeds.", exact=True)).to_have_count(len(step.all(Claim)))
@@ -86,14 +98,14 @@ def take(page, step):
         expect(box.locator(".trials [aria-current]").first).to_be_visible()
     if step.experiment and step.experiment.kind == "clouds":
         # The sentence is computed in Python, and the reading by the view.
-        expect(box.get_by_text("Your error is")).to_contain_text(f"{figure(page, 'error')}%")
+        expect(box.get_by_text(ON_CLOUDS)).to_contain_text(f"{figure(page, 'error')}%")
     assert "{{" not in box.inner_text()
     assert page.locator(f".notice:visible, {markup.ERROR}").count() == 0
 
 
 def walk(page, server, names):
     """Take these lessons, which follow one another, from a link to the first."""
-    page.goto(f"{server.url}/lessons?lesson={names[0].partition('-')[0]}")
+    page.goto(f"{server.url}/lessons?lesson={names[0]}")
     for name in names:
         for number, step in enumerate(LESSONS[name].steps, 1):
             if (name, number) != (names[0], 1):
@@ -122,22 +134,22 @@ def test_the_first_lessons_pass_offline_and_are_handed_in(server, offline, tmp_p
     hand_in(offline, tmp_path)
     expect(offline.locator(".maps")).to_have_count(5)
     assert (tmp_path / "handed.html").stat().st_size < 200_000
-    expect(offline.locator("blockquote").first).to_have_text("Fall, then rise again")
-    expect(offline.get_by_text("Your error is")).to_contain_text(f"{figure(offline, 'error')}%")
+    expect(offline.locator("blockquote").first).to_have_text("It will fall, and then rise again")
+    expect(offline.get_by_text(ON_CLOUDS)).to_contain_text(f"{figure(offline, 'error')}%")
 
 
-def test_the_middle_lessons_pass_offline_with_their_equations_typeset(server, offline):
-    walk(offline, server, NAMES[3:5])
+def test_the_later_lessons_pass_offline_with_their_equations_typeset(server, offline):
+    walk(offline, server, NAMES[3:7])
     offline.goto(f"{server.url}/lessons?lesson=4")
     expect(offline.locator(".step math").first).to_be_visible()
 
 
-def test_the_last_lessons_pass_offline_and_answers_outlast_a_reload(server, offline, tmp_path):
+def test_the_optional_lessons_pass_offline_and_answers_outlast_a_reload(server, offline, tmp_path):
     page, answer = offline, "More seeds & <b>no</b> maps"
-    walk(page, server, NAMES[5:])
+    walk(page, server, NAMES[7:])
 
     page.set_viewport_size(PHONE)
-    page.goto(f"{server.url}/lessons?lesson=6&step=3")
+    page.goto(f"{server.url}/lessons?lesson=6-pictures-and-seeds&step=3")
     page.get_by_text("From one run, there is no telling").wait_for()
     page.get_by_label("Your answer").fill(answer)
     page.get_by_role("link", name="✓ One seed").wait_for()

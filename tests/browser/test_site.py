@@ -19,7 +19,8 @@ from gdvm.views import history
 from gdvm.views.lab_link import LabLink
 from tests.harness.file_server import host
 
-RECORDED = ["1", "2", "3", "4", "5", "7", "8", "related"]  # Lesson 6 would train, and compile UMAP.
+# The lesson on t-SNE would train, and compile UMAP.
+RECORDED = [*library.COURSE, "3-noise-alone", "7-score-spaces", "8-regularisation", "related"]
 SMALL = ["--quick", "--sizes", "none", "--rivals", "none", "--betas", "none"]
 HOMEWORK = """---
 format: 1
@@ -186,7 +187,7 @@ def test_a_run_is_explained_as_the_app_explains_it(page, site):
     sentence = step.all(Result)[0].explain(values, [values]).replace("**", "")
     expect(page.get_by_text(sentence)).to_be_visible()
     page.reload()
-    expect(page.get_by_text("Runs so far: 2.")).to_be_visible()
+    expect(page.get_by_text(sentence)).to_be_visible()
     expect(page.locator(".trials td:first-child")).to_have_text(["0.001", "0.3"])
     expect(page.locator(".plot circle")).to_have_count(2)
     page.get_by_role("button", name="Share").click()
@@ -199,7 +200,7 @@ def test_a_run_is_explained_as_the_app_explains_it(page, site):
 
 
 def test_a_wide_run_shows_the_plane_and_its_classes_can_be_picked(page, site):
-    page.goto(f"{site}?lesson=4&step=3")
+    page.goto(f"{site}?lesson=5&step=2")
     page.locator(".option").first.press("Enter")
     caption = page.locator(".caption").last
     expect(caption).to_contain_text("plane through 4, 7 and 9")
@@ -221,6 +222,9 @@ def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
                     page.locator(".question").last.locator(".option").nth(right).press("Enter")
                     if not step.experiment:
                         page.get_by_role("button", name="Show the answer").press("Enter")
+                elif isinstance(block, Question) and block.number:
+                    page.get_by_label("Your number").fill("0")
+                    page.get_by_role("button", name="Check my answer").click()
                 elif block is step.experiment:
                     page.get_by_role("button", name="Explain what I see").dispatch_event("click")
                     expect(page.locator(".trials, .arrangements")).to_be_visible()
@@ -228,7 +232,7 @@ def test_every_step_of_the_shipped_lessons_can_be_finished(page, site):
             predictions = sum(bool(question.options) for question in step.all(Question))
             expect(page.locator(".verdict.right")).to_have_count(predictions)
             assert page.evaluate("document.documentElement.scrollWidth") == 390, step.title
-            if lesson.number == "7":
+            if lesson.name == "7-score-spaces":
                 expect(page.get_by_text("This needs the app")).to_be_visible()
             if (onward := page.locator(".way-on a")).count():
                 onward.press("Enter")
@@ -251,9 +255,9 @@ def test_a_step_works_in_a_sandboxed_frame_whose_storage_is_blocked(page, site, 
     frame.locator(".option").first.click()
     frame.get_by_role("button", name="Explain what I see").click()
     frame.get_by_role("button", name="Far apart").click()
-    expect(frame.get_by_text("distance costs a lot of KL")).to_be_visible()
+    expect(frame.get_by_text("a large μ costs a lot of KL")).to_be_visible()
     frame.get_by_role("button", name="Back to my clouds").click()
-    expect(frame.get_by_text("Your clouds err")).to_be_visible()
+    expect(frame.get_by_text("Only the distance from the boundary")).to_be_visible()
     frame.get_by_role("button", name="Save my work").click()
     frame.get_by_label("Your name").fill("Bo")
     expect(frame.get_by_role("button", name="Download the file")).to_be_enabled()

@@ -40,8 +40,9 @@ def test_it_has_the_comparison_that_the_labs_sliders_lead_to(grid):
     assert link.comparison(values).resolved() in grid.comparisons()
 
 
-def test_a_step_offers_what_its_text_suggests_and_begins_at_its_own_settings(grid):
-    experiment = LESSONS["5-where-it-helps"].steps[-1].experiment
+def test_a_step_offers_other_values_and_begins_at_its_own_settings(grid):
+    settings = {"learning_rate": 0.01, "schedule": "constant"}
+    experiment = Experiment("try", settings, controls=("learning_rate",))
     assert [one.values["learning_rate"] for one in grid.step(experiment)] == [0.01, 0.003, 0.005]
     assert {one.values["seed"] for one in grid.step(experiment, seed=7)} == {7}
 
@@ -52,7 +53,7 @@ def test_every_control_that_a_lesson_can_have_gets_somewhere_to_go(grid, name):
 
 
 def test_a_pair_of_networks_can_be_tried_on_five_seeds(grid):
-    experiment = LESSONS["6-pictures-and-seeds"].steps[-1].experiment
+    experiment = Experiment("try", controls=("seed",))
     assert [one.values["seed"] for one in grid.step(experiment)] == [0, 1, 2, 3, 4]
 
 
@@ -65,8 +66,8 @@ def test_the_default_grid_can_be_prepared_within_the_default_cap(grid):
 
 def test_the_quick_grid_has_the_betas_that_its_lessons_ask_for():
     grid = chosen("--quick")
-    noise, trade, collapse = LESSONS["3-noise-alone"].steps[-1], *LESSONS["4-beta"].steps[1:]
-    for step, asked in ((noise, {0}), (trade, {0.001, 0.03, 1, 3}), (collapse, {3, 96})):
+    _, trade, _, collapse = LESSONS["4-beta"].steps
+    for step, asked in ((trade, {0.03, 0.3, 1}), (collapse, {1, 2})):
         assert asked <= {one.values["beta"] for one in grid.step(step.experiment)}
 
 

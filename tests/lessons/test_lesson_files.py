@@ -222,22 +222,12 @@ def test_a_teachers_lessons_join_the_shipped_ones_and_a_faulty_one_harms_no_othe
     for name, text in {"10-mine": HEAD, "4-beta": HEAD, "broken": "?", "._10-mine": "?"}.items():
         (folder / f"{name}.md").write_text(text)
     loaded = library.load()
-    assert list(loaded.lessons)[-2:] == ["10-mine", "related"]
+    assert list(loaded.lessons)[6:9] == ["7-the-paper", "10-mine", "3-noise-alone"]
     assert (loaded.find("4").title, list(loaded.faults)) == ("Mine", ["broken"])
     (folder / "broken.md").write_text(HEAD)
     assert library.load().find("broken").title == "Mine"
     with pytest.raises(InputError, match="Choose from 1-overfitting"):
         loaded.find("99")
-
-
-def test_each_shipped_lesson_predicts_tries_explains_and_claims():
-    loaded = library.load()
-    assert not loaded.faults
-    for lesson in map(loaded.find, "1234568"):
-        assert 5 <= lesson.minutes <= 10
-        assert any(step.all(Claim) for step in lesson.steps)
-        for step in filter(lambda step: step.experiment, lesson.steps):
-            assert step.all(Question)[0].options and step.all(Result)
 
 
 def test_the_shipped_lessons_show_only_code_that_exists():

@@ -29,8 +29,8 @@ def history(losses, train_loss):
 @pytest.mark.parametrize(
     ("losses", "train_loss", "phrase"),
     [
-        ([2.3, 0.5, 1.0], 0.01, "lowest at epoch\n10, at 0.5, and ended at **1**"),
-        ([2.3, 1.0, 0.9], 0.8, "not finished fitting"),
+        ([2.3, 0.5, 1.0], 0.01, "fell to 0.5 in epoch\n10, and then rose to **1**"),
+        ([2.3, 1.0, 0.9], 0.8, "ended at 0.9, near its lowest"),
         ([2.3, 0.5, 0.5], 0.01, "overfitted little"),
     ],
 )
@@ -176,6 +176,9 @@ def test_the_command_trains_each_claims_arms_once_and_fails_a_false_claim(capsys
         ("cnn", 0),
         ("cnn", 1),
     ]
+    assert command.main(["mine", "--seeds", "1", "--first-seed", "1"]) == 1
+    printed = capsys.readouterr().out
+    assert "seed: 1\n" in printed and "hold on seeds 1 to 1" in printed
     (folder / "mine.md").write_text(text + ":::")
     assert command.main(["--seeds", "0"]) == 2
     assert "mine.md, line 21" in capsys.readouterr().err

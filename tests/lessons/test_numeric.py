@@ -130,7 +130,7 @@ def test_a_wrong_guess_costs_a_point_only_where_answers_are_withheld(
     assert into.read_text() == export.format("", "")
     assert "Not read" not in capsys.readouterr().out
 
-    tab.answer(library.load().find("1"), 0, "Fall, then rise again")
+    tab.answer(library.load().find("1"), 0, "It will fall, and then rise again")
     (folder / "Bo Li.html").write_bytes(tab.hand_in())
     assert cli.main(command) == 2
     assert "--lessons" in capsys.readouterr().err

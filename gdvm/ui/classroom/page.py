@@ -115,7 +115,7 @@ def _choose_pages(room: Room) -> None:
         st.checkbox(title, is_open, disabled=room.pages.names == [page], **synced)
     st.caption(
         "What students stored on a closed page is kept.  \n"
-        "Lesson 7’s links open Score spaces even if it is closed."
+        "A lesson’s links open Score spaces even if it is closed."
     )
 
 
