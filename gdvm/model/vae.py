@@ -10,6 +10,7 @@ class VAEMethod(Method):
     """The negative ELBO: −log p(x|z) + β·KL, both summed. No label reaches the encoder.
 
     This β weighs the summed KL against all the pixels, so it is not on the scale of GDVM's.
+    The loss does not train the head: the trainer fits a linear probe in its place.
     """
 
     stochastic = True
@@ -22,6 +23,4 @@ class VAEMethod(Method):
     def loss(self, model: GDVM, x: Tensor, y: Tensor) -> Tensor:
         mu, log_var = model.encode(x)
         z = model.sample(mu, log_var)
-        negative_elbo = self.decoder.error(z, x) + self.beta * model.kl(mu, log_var)
-        # The head is only a linear probe: detach() stops its gradient before the encoder.
-        return negative_elbo + model.task_loss(model.head(mu.detach()), y)
+        return self.decoder.error(z, x) + self.beta * model.kl(mu, log_var)

@@ -23,11 +23,13 @@ from gdvm.training.recipe import Recipe
 # Raise a task's version when a change to the code alters what its recipes give, so that stored arms
 # are not replayed in place of new ones. They still open.
 TRAINING_VERSIONS = {"multiclass": 1, "multilabel": 1, "zeroshot": 2}
+# The same for a change that alters only one method's results. It is added to the task's version.
+_METHOD_VERSIONS = {"vae": 1}
 
 
-def training_version(device: Device, task: str) -> int:
+def training_version(device: Device, task: str, variant: str = "") -> int:
     """Apple's GPU is one ahead: its arms of version 1 may have learnt from wrong gradients."""
-    return TRAINING_VERSIONS[task] + (device.kind == "mps")
+    return TRAINING_VERSIONS[task] + _METHOD_VERSIONS.get(variant, 0) + (device.kind == "mps")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Arm:
         data = data or catalogue.load(recipe.data)
         recipe = recipe.resolved(data)
         fingerprint, device = data.fingerprint, device.for_data(data)
-        version = version or training_version(device, data.task)
+        version = version or training_version(device, data.task, recipe.variant)
         name = name_for(recipe.to_dict(), fingerprint, device, version)
         return cls(name, recipe, device, fingerprint, tuple(frame_steps(recipe)), version)
 
@@ -107,7 +109,8 @@ class Arm:
         tasks = list(TRAINING_VERSIONS)
         with suppress(InputError, OSError):  # If its data is unknown, it may be of any task.
             tasks = [catalogue.task(self.recipe.data)]
-        return all(self.version != training_version(self.device, task) for task in tasks)
+        variant = "" if self.is_watched else self.recipe.variant
+        return all(self.version != training_version(self.device, task, variant) for task in tasks)
 
     @cached_property
     def _start(self) -> str:

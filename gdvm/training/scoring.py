@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import linear
 
+from gdvm.analysis import information
 from gdvm.analysis.input_plane import SIDE
 from gdvm.analysis.metrics import Gaussian, measure
 from gdvm.analysis.tasks import Task, ZeroShot
@@ -19,15 +20,19 @@ from gdvm.model.networks import fold
 from gdvm.model.vae import VAEMethod
 from gdvm.training.examples import SHOWN
 from gdvm.training.frames import Array, Metrics
+from gdvm.training.linear_probe import Probe
 
 _CHUNK = 250
 
 
 @torch.no_grad()
 def score(
-    model: GDVM, task: Task, x: Tensor, y: NDArray[Any]
+    model: GDVM, task: Task, x: Tensor, y: NDArray[Any], probe_on_z: Probe | None = None
 ) -> tuple[Metrics, Array, Array | None, Array, Array]:
-    """Metrics, μ, σ and the folded head. The model's generators are left as they are."""
+    """Metrics, μ, σ and the folded head. The model's generators are left as they are.
+
+    `probe_on_z` takes the head's place in the scores with z sampled.
+    """
     model.eval()
     try:
         parts = zip(*(model.encode(chunk) for chunk in x.split(_CHUNK)), strict=True)
@@ -37,7 +42,12 @@ def score(
         model.train()
     shown_mu = mu[:SHOWN].numpy()
     shown_sigma = torch.exp(0.5 * log_var[:SHOWN]).numpy() if model.stochastic else None
-    of_decoder = _reconstruction(model, x, mu, log_var)
+    of_vae = _reconstruction(model, x, mu, log_var)
+    head_on_z = (probe_on_z.weight, probe_on_z.bias) if probe_on_z else (weight, bias)
+    if probe_on_z and shown_sigma is not None and task.name == "multiclass":
+        of_vae["distortion"] = information.distortion(
+            shown_mu, shown_sigma, probe_on_z.weight.numpy(), probe_on_z.bias.numpy(), y[:SHOWN]
+        )
     graded = torch.tensor(task.graded(y))
     mu, log_var, y = mu[graded], log_var[graded], y[graded.numpy()]
 
@@ -49,10 +59,10 @@ def score(
         # The same ε in every frame, so that the curve moves only when the model does.
         z = GaussianLayer.sample(mu, log_var, torch.Generator().manual_seed(0))
         kl = GaussianLayer.kl(mu, log_var).sum(dim=1).mean()
-        sigma, sampled_outputs = torch.exp(0.5 * log_var), linear(z, weight, bias)
+        sigma, sampled_outputs = torch.exp(0.5 * log_var), linear(z, *head_on_z)
         gaussian = Gaussian(sigma.numpy(), float(kl), sampled_outputs.numpy())
     metrics = measure(task, y, mu.numpy(), outputs.numpy(), float(loss), gaussian)
-    return metrics | of_decoder, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
+    return metrics | of_vae, shown_mu, shown_sigma, weight.contiguous().numpy(), bias.numpy()
 
 
 def _reconstruction(model: GDVM, x: Tensor, mu: Tensor, log_var: Tensor) -> Metrics:

@@ -14,7 +14,7 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, TrainingError
 from gdvm.model.losses import LOSSES
-from gdvm.training import build, devices, examples, hardware
+from gdvm.training import build, devices, examples, hardware, linear_probe
 from gdvm.training.augment import augment
 from gdvm.training.frames import Frame, Metrics, frame_steps
 from gdvm.training.graphs import Graphs
@@ -81,7 +81,7 @@ class Trainer:
         return self.steps_done >= self.recipe.total_steps
 
     def step(self) -> None:
-        """Learn from one batch. Nothing here waits for the device."""
+        """Learn from one batch. Nothing here waits for the device, but for a VAE's last step."""
         recipe = self.recipe
         batch = self.steps_done % recipe.steps_per_epoch
         if batch == 0:
@@ -99,6 +99,15 @@ class Trainer:
             self.model.beta = beta
             self._losses[batch] = self._learn(chosen, rate)
         self.steps_done += 1
+        if self.finished:  # The finished model must predict, whether or not it is scored.
+            self._fit_probes()
+
+    def _fit_probes(self) -> linear_probe.Probes | None:
+        """Give a VAE its head. Any other method trains its own."""
+        if self.recipe.variant != "vae":
+            return None
+        with self._repeatable():
+            return linear_probe.fit_head(self.model, self._x, self._y, self._task.name)
 
     def _learn(self, rows: Tensor, rate: float | Tensor) -> Tensor:
         x = self._x.index_select(0, rows)
@@ -119,13 +128,17 @@ class Trainer:
 
     def frame(self) -> Frame:
         """Score the model as it stands on the held-out points."""
+        probes = self._fit_probes()
         with self._repeatable():
-            metrics, mu, sigma, weight, bias = score(self.model, self._task, *self._held_out)
+            metrics, mu, sigma, weight, bias = score(
+                self.model, self._task, *self._held_out, probes.on_z if probes else None
+            )
             regions = (
                 None if self._input_grid is None else input_regions(self.model, self._input_grid)
             )
         if self.steps_done:
-            metrics["train_loss"] = float(self._losses[: self.steps_done].mean())
+            recent_loss = float(self._losses[: self.steps_done].mean())
+            metrics["train_loss"] = probes.on_mu.train_loss if probes else recent_loss
         epoch = self.steps_done / self.recipe.steps_per_epoch
         metrics = self._checked(metrics)
         return Frame(
@@ -143,8 +156,9 @@ class Trainer:
     def test(self) -> Metrics:
         """Metrics on the test points. Choose nothing by them."""
         x, y = self._data.test
+        inputs, probes = build.inputs(x, self._device), self._fit_probes()
         with self._repeatable():
-            metrics = score(self.model, self._task, build.inputs(x, self._device), y)[0]
+            metrics = score(self.model, self._task, inputs, y, probes.on_z if probes else None)[0]
         return self._checked(metrics)
 
     def state_dict(self) -> dict[str, Tensor]:

@@ -87,10 +87,11 @@ class Points:
         y, mu, sigma, stored = self.shown.y, frame.mu, frame.sigma, frame.metrics
         if sigma is None:
             return {"distortion": log_loss(frame.outputs, y) if self.unshown else stored["loss"]}
-        return {
-            "rate": information.rate(mu, sigma) if self.unshown else stored["kl"],
-            "distortion": information.distortion(mu, sigma, frame.weight, frame.bias, y),
-        }
+        rate = information.rate(mu, sigma) if self.unshown else stored["kl"]
+        if "distortion" in stored:  # A VAE's comes from a probe that the frame does not keep.
+            return {"rate": rate}
+        distortion = information.distortion(mu, sigma, frame.weight, frame.bias, y)
+        return {"rate": rate, "distortion": distortion}
 
 
 def of(subject: HasProfile) -> Points:

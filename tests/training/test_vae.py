@@ -1,14 +1,20 @@
+import math
+
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from torch.distributions import Bernoulli, Normal, kl_divergence
 
-from gdvm import InputError, Recipe, Trainer
+from gdvm import InputError, Recipe, Trainer, TrainingError
 from gdvm.classroom.limits import run_size
 from gdvm.model.decoder import Decoder
 from gdvm.runs.arm import Run
 from gdvm.spec.arm_spec import ArmSpec
-from gdvm.training import build
+from gdvm.training import build, examples
 from gdvm.training.comparison import Comparison
+from gdvm.training.devices import Device
 from gdvm.views import feed, wire
 
 
@@ -19,14 +25,14 @@ def last_frame(**settings):
     return trainer.frame()
 
 
-def test_the_loss_is_the_negative_elbo_plus_the_probes_loss():
+def test_the_loss_is_the_negative_elbo():
     recipe = Recipe(variant="vae", network="mlp", arguments={"beta": 3})
     model = build.network(recipe, (1, 4, 4), 3).eval()
     x = (torch.rand(5, 1, 4, 4, generator=torch.Generator().manual_seed(0)) > 0.5).float()
     loss, (mu, log_var) = model.loss(x, torch.tensor([0, 1, 2, 0, 1])), model.encode(x)
     likelihood = Bernoulli(model.method.decoder(mu)).log_prob(x).sum()
     kl = kl_divergence(Normal(mu, (log_var / 2).exp()), Normal(0, 1)).sum()
-    torch.testing.assert_close(loss.total - loss.task, (3 * kl - likelihood) / 5)
+    torch.testing.assert_close(loss.total, (3 * kl - likelihood) / 5)
 
 
 def test_a_vectors_error_is_a_gaussians_up_to_a_constant():
@@ -39,6 +45,38 @@ def test_labels_reach_only_the_probe():
     true, noisy = last_frame(epochs=3), last_frame(epochs=3, label_noise=0.8)
     assert (true.mu == noisy.mu).all()
     assert (true.weight != noisy.weight).any()
+
+
+def test_the_finished_model_scores_as_a_converged_logistic_regression_on_mu():
+    trainer = Trainer(Recipe(variant="vae", network="mlp", latent_dim=16, epochs=3), "cpu")
+    while not trainer.finished:
+        trainer.step()
+    model, cpu = trainer.model.eval(), Device("cpu", "float32")
+    (x, y), (held_x, held_y) = (
+        examples.training_set(trainer.recipe),
+        examples.held_out(trainer.recipe),
+    )
+    x, held_x = build.inputs(x, cpu), build.inputs(held_x, cpu)
+    with torch.no_grad():
+        mu, held_mu = (model.encode(part)[0].numpy() for part in (x, held_x))
+    converged = make_pipeline(StandardScaler(), LogisticRegression(C=10, max_iter=2000)).fit(mu, y)
+    agreement = model.predict(held_x).argmax(dim=1).numpy() == converged.predict(held_mu)
+    assert agreement.mean() > 0.9
+    metrics = trainer.frame().metrics
+    assert metrics["accuracy"] == pytest.approx(converged.score(held_mu, held_y), abs=0.01)
+    # A probe that is fitted to sampled z does no worse there than a uniform guess.
+    assert metrics["distortion"] < math.log(10)
+
+
+def test_scoring_on_the_way_changes_no_result():
+    recipe = Recipe(data="moons", variant="vae", n_train=300, epochs=3)
+    *_, scored_throughout = Trainer(recipe, "cpu").frames()
+    assert scored_throughout.metrics == last_frame(epochs=3).metrics
+
+
+def test_a_diverged_encoder_is_reported_and_not_probed():
+    with pytest.raises(TrainingError, match="diverged"):
+        last_frame(epochs=3, optimizer="sgd", learning_rate=1.0)
 
 
 def test_a_high_beta_collapses_the_posterior_and_spoils_the_reconstruction():
