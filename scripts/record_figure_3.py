@@ -31,6 +31,7 @@ def main() -> None:
         "runs": {run.id: [arm.id for arm in run.arms]},
         "classes": list(held_out.data.classes),
         "labels": held_out.shown.y.tolist(),
+        "fingerprint": held_out.data.fingerprint,
     }
     files.write_record(figure_3.INDEX, index)
     figure_3.index.cache_clear()

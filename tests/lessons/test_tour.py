@@ -3,6 +3,7 @@ import pytest
 from gdvm.lessons import tour
 from gdvm.studies.landscape import findings, results
 from gdvm.studies.landscape.measures import measures
+from gdvm.views import points, wire
 from gdvm.views.lab_link import LabLink
 from scripts.choose_tour_seeds import nearest_the_mean
 
@@ -13,6 +14,22 @@ def test_every_stop_is_a_recording_of_its_own():
     link = LabLink()
     states = [link.require({}), *(link.require(stop.link) for stop in STOPS.values())]
     assert len({link.recording(state).id for state in states}) == len(states)
+
+
+def test_figure_3_plays_without_its_data_and_only_at_its_own_settings(store, monkeypatch):
+    monkeypatch.delenv("GDVM_DATA", raising=False)
+    link = LabLink()
+    state = link.require(STOPS["The paper’s figure 3"].link)
+    run = store.run(link.recording(state).id)
+    held_out = points.of(run)
+    for arm in run.arms:
+        last = store.frame(arm, arm.steps[-1])
+        is_right = held_out.predicted(last) == held_out.shown.y
+        assert is_right.mean() == pytest.approx(last.metrics["accuracy"])
+    assert held_out.data.fingerprint == run.arms[0].fingerprint
+    assert not wire.describe(run)["data"]["sheetColumns"]
+    for change in ({"beta": 2.0}, {"seed": 1}, {"arms": "gdvm"}, {"recipe": "live"}):
+        assert link.recording(state | change) is None
 
 
 def test_a_stop_shows_the_arms_that_its_claim_checks():

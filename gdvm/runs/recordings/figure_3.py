@@ -26,6 +26,7 @@ class Index(TypedDict):
     classes: list[str]
     labels: list[int]
     """The class of each point in the frames."""
+    fingerprint: str
 
 
 _INDEX = Format(Index, arm_file.FIX)
@@ -33,7 +34,7 @@ _INDEX = Format(Index, arm_file.FIX)
 
 @cache
 def index() -> Index:
-    return _INDEX.find(INDEX) or {"runs": {}, "classes": [], "labels": []}
+    return _INDEX.find(INDEX) or {"runs": {}, "classes": [], "labels": [], "fingerprint": ""}
 
 
 def has_arm(arm_id: str) -> bool:
@@ -44,6 +45,7 @@ def has_arm(arm_id: str) -> bool:
 def without_images() -> Dataset:
     """The validation points of `DATA`, each with its label and an empty input."""
     y = np.array(index()["labels"], np.int64)
-    return watched.as_dataset(
-        tuple(index()["classes"]), Split(np.zeros((len(y), 0), np.float32), y)
-    )
+    points = Split(np.zeros((len(y), 0), np.float32), y)
+    data = watched.as_dataset(tuple(index()["classes"]), points)
+    vars(data).update(fingerprint=index()["fingerprint"])  # They are the whole data set's points.
+    return data

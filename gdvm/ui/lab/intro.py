@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from gdvm.data import catalogue
 from gdvm.lessons import tour
 from gdvm.spec.link import Values
 from gdvm.ui import shell
@@ -40,12 +41,17 @@ def handlers(form: LabForm) -> dict[str, Callable[[Any], None]]:
         state = form.link.complete({}) if index is None else _state(index)
         form.open({**state, **{name: form[name] for name in _KEPT}})
 
+    def open_landscape(_: object) -> None:
+        if not catalogue.is_bundled(form["data"]):  # No landscape ships for the last stop's data.
+            open_stop(None)
+        form.edit("landscape", True)
+
     def want_lessons(_: object) -> None:
         st.session_state[_LESSONS_WANTED] = True
 
     return {
         "stop": open_stop,
-        "landscape": lambda _: form.edit("landscape", True),
+        "landscape": open_landscape,
         "lessons": want_lessons,
     }
 
