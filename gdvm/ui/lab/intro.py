@@ -43,7 +43,7 @@ def handlers(form: LabForm) -> dict[str, Callable[[Any], None]]:
 
     def open_landscape(_: object) -> None:
         if not catalogue.is_bundled(form["data"]):  # No landscape ships for the last stop's data.
-            open_stop(None)
+            open_stop(tour.stops().index(tour.bundled_stops()[-1]))
         form.edit("landscape", True)
 
     def want_lessons(_: object) -> None:
