@@ -75,10 +75,8 @@ def _units(layer: nn.Linear) -> Tensor:
 def _train(mu: Tensor, log_var: Tensor | None, x: Tensor) -> Generator[None, None, Decoder]:
     """Fit a decoder to z as the arm's own head sees it in training: sampled, if there is noise."""
     with global_random.seeded(0):
-        decoder = Decoder(mu.shape[1], tuple(x.shape[1:]), _HIDDEN)
-    first, *_, last = _layers(decoder)
-    mean_input = x.mean(dim=0).flatten()
-    last.bias.data = mean_input.logit(1e-3) if decoder.is_for_images else mean_input
+        decoder = Decoder(mu.shape[1], tuple(x.shape[1:]), _HIDDEN, leak=0)
+    decoder.start_at_mean(x)
     # The arms' scales differ a hundredfold, so the probe reads z in standard deviations.
     noise_variance = 0 if log_var is None else log_var.exp().mean(dim=0)
     centre, scale = mu.mean(dim=0), (mu.var(dim=0, correction=0) + noise_variance + 1e-12).sqrt()
@@ -97,6 +95,7 @@ def _train(mu: Tensor, log_var: Tensor | None, x: Tensor) -> Generator[None, Non
     decoder.requires_grad_(False)
     for layer in _layers(decoder):
         layer.weight.copy_((layer.weight / _units(layer)).round() * _units(layer))
+    first = _layers(decoder)[0]
     first.weight.div_(scale)
     first.bias.sub_(first.weight @ centre)
     return decoder

@@ -14,6 +14,7 @@ from gdvm.data import catalogue
 from gdvm.data.dataset import Dataset
 from gdvm.errors import InputError, TrainingError
 from gdvm.model.losses import LOSSES
+from gdvm.model.vae import VAEMethod
 from gdvm.training import build, devices, examples, hardware, linear_probe
 from gdvm.training.augment import augment
 from gdvm.training.frames import Frame, Metrics, frame_steps
@@ -60,6 +61,8 @@ class Trainer:
             self._task_loss = partial(cross_entropy, label_smoothing=recipe.label_smoothing)
         x, y = examples.training_set(recipe, data)
         self._x = build.inputs(x, batch_device)
+        if isinstance(self.model.method, VAEMethod):
+            self.model.method.decoder.start_at_mean(self._x)
         self._y = torch.tensor(self._task.targets(y), device=batch_device.kind)
         x, y = examples.held_out(recipe, data)
         self._held_out = build.inputs(x, device), y
@@ -104,7 +107,7 @@ class Trainer:
 
     def _fit_probes(self) -> linear_probe.Probes | None:
         """Give a VAE its head. Any other method trains its own."""
-        if self.recipe.variant != "vae":
+        if not isinstance(self.model.method, VAEMethod):
             return None
         with self._repeatable():
             return linear_probe.fit_head(self.model, self._x, self._y, self._task.name)
