@@ -38,6 +38,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         display = "block" if options["display_mode"] else "inline"
         known = latex.replace("<", r"\lt ").replace("{aligned}", "{align*}")
         mathml = convert(known, display=display)
+        mathml = mathml.replace("<mi>&#x0007E;</mi>", "<mo>&#x0223C;</mo>")  # \sim is a relation.
         return _OPERATORS.sub(r'<mo lspace="0.1em" rspace="0.2em">\1</mo>', mathml)
     except Exception:  # Its errors share no base class, and the source still reads well.
         return f"<code>{escape(latex)}</code>"

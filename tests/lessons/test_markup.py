@@ -27,6 +27,10 @@ def test_a_displayed_formula_may_stand_within_a_paragraph():
         )
 
 
+def test_is_distributed_as_is_set_as_an_operator():
+    assert "<mi>z</mi><mo>&#x0223C;</mo><mi>q</mi>" in markup.inline(r"$z \sim q$")
+
+
 def test_code_stays_text_and_a_keyword_in_a_comment_is_not_marked():
     assert markup.code('if a < "b":  # or not').endswith(
         '<span class="keyword">if</span> a &lt; <span class="string">"b"</span>:  '
