@@ -88,7 +88,8 @@ def _write_hand_in(folder: Path, lessons: library.Library, name: str) -> None:
                 asked = entries.asked(lesson, step, question)
                 log.append(entries.new("answer", **asked, answer=answer, after=[]))
     attribute = record.attribute({"time": entries.now(), "entries": log})
-    page = f"<body {attribute}><h1>{name}</h1><blockquote>{written}</blockquote></body>"
+    body = f"<body {attribute}><h1>{name}</h1><blockquote>{written}</blockquote></body>"
+    page = f"<title>{name}: GDVM Lab</title>{body}"
     (folder / f"{name}.html").write_text(page, encoding="utf-8")
 
 
