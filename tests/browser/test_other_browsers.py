@@ -75,6 +75,7 @@ def test_the_lab_fits_and_a_lesson_is_handed_in_and_gone_on_from(engine, site, t
         handed_in = tmp_path / "home" / "Ann-gdvm-lessons.html"
         until(lambda: handed_in.exists() and handed_in.read_bytes().endswith(b"</html>"))
 
+        window.open(f"{site}/files/")  # An open lesson would store its answers again.
         window.run("localStorage.clear()")
         window.open(f"{site}/?lesson=mine")
         window.wait_for_text("Choose one to go on")

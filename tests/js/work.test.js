@@ -35,6 +35,19 @@ test("work follows the site to a new path, and another site has none", async () 
   assert.equal((await opened(browser, { site: "built anew" })).answer(WHY), "first");
 });
 
+test("an answer comes back after another tab has saved at the same moment", async () => {
+  const items = {};
+  const one = await opened(storage(items));
+  const stale = { ...items };
+  const other = await opened(storage(stale));
+  write(new Draft(one, WHY), "first");
+  other.choose(WHICH, "B");
+  Object.assign(items, stale);
+  await one.refresh();
+  const later = await opened(storage(items));
+  assert.deepEqual([later.answer(WHY), later.answer(WHICH)], ["first", "B"]);
+});
+
 test("under any order of typing and reloading in two tabs, no text is lost unseen", async () => {
   for (let seed = 1; seed <= 20; seed++) {
     let state = seed;

@@ -85,6 +85,8 @@ export class BrowserStore {
    */
   constructor(storage, site, path, firstKeys) {
     this.log = new StoredLog(storage, `gdvm-site ${site}`);
+    /** @type {Entry[]} What this tab has added. */
+    this.added = [];
     const folder = path.replace(/index\.html$/, "");
     try {
       const old = parsed(storage().getItem(`gdvm-course ${folder}`) ?? "");
@@ -102,13 +104,18 @@ export class BrowserStore {
     return this.log.failure || this.log.damage;
   }
 
+  /** localStorage has no lock, so another tab may have written over what this one added. */
   async load() {
-    return this.log.edit();
+    const stored = this.log.edit();
+    const whole = union(stored, this.added);
+    if (whole.length > stored.length) await this.append([]);
+    return whole;
   }
 
   /** @param {Entry[]} added */
   async append(added) {
-    this.log.edit((entries) => union(entries, added));
+    this.added = union(this.added, added);
+    this.log.edit((entries) => union(entries, this.added));
   }
 }
 
