@@ -73,11 +73,15 @@ def test_the_kl_worked_out_by_hand_is_that_of_its_distribution():
 def test_the_answers_about_the_landscape_are_what_it_shows():
     grids = landscape.describe(results.shipped("mnist-small"))["grids"]
 
+    def framed(grid):
+        return [cell for row in grids[grid]["rows"] for cell in row if cell["tuned"]]
+
     def wins(grid):
-        framed = (cell for row in grids[grid]["rows"] for cell in row if cell["tuned"])
-        return [cell["outcome"] == "better" for cell in framed]
+        return [cell["outcome"] == "better" for cell in framed(grid)]
 
     assert BY_ID["landscape-wins"].right == "In four or more dimensions"
-    assert wins("1000 cnn accuracy") == wins("1000 dropout loss") == [False, True, True, True]
+    assert wins("1000 cnn accuracy") == wins("300 dropout loss") == [False, True, True, True]
     assert BY_ID["landscape-dropout"].right == "In none"
-    assert wins("1000 dropout accuracy") == [False] * 4
+    assert wins("300 dropout accuracy") == [False] * 4
+    gains = [float(cell["text"].replace("−", "-")) for cell in framed("300 cnn accuracy")]
+    assert is_within(str(max(gains)), BY_ID["largest-gain"].right)
