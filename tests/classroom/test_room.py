@@ -79,6 +79,13 @@ def test_a_stored_room_its_passes_and_its_wall_still_open(tmp_path):
     assert point["baseline"]["separation"] == cnn["silhouette"]
 
 
+def test_a_return_code_that_a_student_wrote_down_still_admits_them(tmp_path):
+    shutil.copytree(SAMPLES / "classroom-1", tmp_path, dirs_exist_ok=True)
+    room = Room(tmp_path, URL)
+    students_pass = room.readmit("WHDZ M2YZ", ["student-2", "student-1"])
+    assert room.holder(students_pass) == ("student-1", False)
+
+
 def test_the_wall_groups_runs_by_all_but_beta_and_seed():
     def in_lab(**changes):
         return describe(Recipe(**presets.preset("live", "mnist-small") | changes).resolved())

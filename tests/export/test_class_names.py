@@ -1,5 +1,7 @@
 """Zero-shot data with no table of attributes is described by its classes' names."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -51,3 +53,13 @@ def test_names_do_not_stand_in_for_a_table_that_fits_no_class():
     files = rows(NAMES * 5) | {"attributes.csv": b"class,a,b\nEmmet,1,2\nBiene,3,4"}
     with pytest.raises(own.Ambiguous, match="a row for each class"):
         own.read(files, ZERO_SHOT)
+
+
+def test_a_stored_model_that_learnt_from_names_still_takes_new_ones(monkeypatch):
+    """The sample's encoder gave each class its place (p, q, r), repeated to 384 numbers."""
+    monkeypatch.undo()
+    places = {"wolf": [1, 1, 1], "yak": [-1, -1, 0]}
+    monkeypatch.setattr(class_vectors, "of", lambda new: np.array([places[n] * 128 for n in new]))
+    model = load_model(Path(__file__).parents[1] / "samples" / "class-names-model-1.zip")
+    model = model.with_classes({"new.txt": b"wolf\nyak\n"})
+    assert model.predict({"new.csv": b"p,q,r\n-1,-1,0\n1,1,1"}).labels == ["yak", "wolf"]

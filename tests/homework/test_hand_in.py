@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
 import gdvm
 from gdvm.lessons import collect
 from tests.harness.logs import Tab, graded, worksheet
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "hand-in-homework-2.html"
 
 
 def doubled(values):
@@ -65,3 +69,10 @@ def test_a_name_is_needed_and_cannot_leave_the_folder(tmp_path):
     with pytest.raises(gdvm.InputError, match="Give your name"):
         gdvm.hand_in(" ")
     assert gdvm.hand_in("../a/b") == tmp_path.resolve() / "a-b-gdvm-homework.html"
+
+
+def test_a_stored_homework_file_is_still_graded():
+    (row,) = graded(record_of(SAMPLE))
+    assert (row["student"], row["homework: exercises passed"]) == ("Zoë New", "1")
+    assert row["homework: kl"].startswith("not passed: The factor ½ is missing")
+    assert "def reparameterize(mu, log_var):" in row["homework: reparameterize, source"]

@@ -1,5 +1,7 @@
 """The attack, and the probes of robustness and uncertainty."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -133,3 +135,9 @@ def test_confidences_that_round_to_one_are_still_ranked(store, opening):
     expected = roc_auc_score(np.arange(100) < 50, np.abs(measured.encoded.mu[:, 0]))
     assert (measured.confidence == 1).all()
     assert measured.aurocs["confidence_auroc"] == pytest.approx(expected)
+
+
+def test_a_stored_probe_of_a_recording_still_opens():
+    stored = probes.read_shipped(Path(__file__).parents[1] / "samples" / "probe-1.safetensors.gz")
+    assert stored.is_complete and stored.arrays["xy"].shape == (100, 2)
+    assert stored.record["values"]["confidence_auroc"] == pytest.approx(0.041, abs=1e-3)

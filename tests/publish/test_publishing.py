@@ -11,10 +11,11 @@ import pytest
 
 from gdvm.cli import main
 from gdvm.lessons import library
-from gdvm.publish import arm_files, comparisons, computing
+from gdvm.publish import arm_files, comparisons, computing, probe_files
 from gdvm.publish.folder import SiteFolder
 from gdvm.views.lab_link import LabLink
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 BARE = ("--quick", "--betas", "none", "--dimensions", "2", "--sizes", "none", "--rivals", "none")
 
 
@@ -121,10 +122,16 @@ def test_a_site_keeps_its_identity_when_it_is_moved_and_published_again(tmp_path
 
 
 def test_a_site_of_format_1_can_be_published_into(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "samples" / "site-1", tmp_path / "site")
+    folder = shutil.copytree(SAMPLES / "site-1", tmp_path / "site")
     (folder / "index.html").write_text("earlier")
     assert publish(folder) == 0
     assert "MNIST digits" in (folder / "index.html").read_text("utf-8")
+
+
+def test_a_stored_site_keeps_its_identity_and_its_probes_open():
+    assert SiteFolder(SAMPLES / "site-with-id-1").id == "0123456789abcdef"
+    values = probe_files.read(SAMPLES / "site-probe-1.json.gz")
+    assert values == pytest.approx({"confidence_auroc": 0.041, "kl_auroc": 0.002}, abs=1e-3)
 
 
 @pytest.mark.parametrize("mark", ['{"format": 2}', "{"])
