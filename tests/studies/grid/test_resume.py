@@ -15,6 +15,7 @@ from gdvm.studies.executors import jobs
 from gdvm.studies.executors.base import Executor
 from gdvm.studies.grid import library, sketches
 from gdvm.studies.grid.results import Results
+from gdvm.studies.landscape import results as landscapes
 from gdvm.training.devices import Device
 from scripts import gpu_list
 
@@ -134,6 +135,21 @@ def test_the_gpu_list_trains_nothing_after_a_failed_test(bare, source, tmp_path,
     monkeypatch.setattr(gpu_list.subprocess, "call", lambda line, cwd: 1)
     machine = bare()
     assert (gpu_list.main([str(tmp_path), "--studies", str(source)]), machine.trained) == (1, 0)
+
+
+def test_the_gpu_list_ends_with_each_landscape_once(bare, source, tmp_path, monkeypatch):
+    bare()
+    computed, out = [], tmp_path / "out"
+
+    def run_at_once(runner, report):
+        computed.append(runner)
+        return landscapes.shipped("mnist-small")
+
+    monkeypatch.setattr(gpu_list, "STUDIES", [str(source)])
+    monkeypatch.setattr(gpu_list.LandscapeRunner, "run", run_at_once)
+    assert gpu_list.main([str(out), "--no-tests"]) == gpu_list.main([str(out), "--no-tests"]) == 0
+    assert {path.stem for path in out.glob("landscapes/*")} == {"mnist-small", "fashion-small"}
+    assert len(computed) == 2
 
 
 def test_the_gpu_list_covers_the_papers_48_cells():
