@@ -78,7 +78,7 @@ def _cpu(server: Server) -> float:
     return sum(server.process.cpu_times()[:2])
 
 
-def _write_hand_in(folder: Path, lessons: library.Library, name: str) -> None:
+def write_hand_in(folder: Path, lessons: library.Library, name: str) -> None:
     """A file in which every question has an answer, and the written ones are the student's own."""
     log, written = [entries.new("begun"), entries.new("name", name=name)], f"{name} thinks so."
     for lesson in lessons.lessons.values():
@@ -99,7 +99,7 @@ def _grading_seconds(students: int) -> float:
     with TemporaryDirectory() as name:
         folder = Path(name)
         for number in range(students):
-            _write_hand_in(folder, lessons, f"Student {number}")
+            write_hand_in(folder, lessons, f"Student {number}")
         began = time.process_time()
         submissions, _ = collect.read(folder, list(lessons.lessons.values()))
         Gradebook(submissions, lessons, folder).csv()

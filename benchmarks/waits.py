@@ -28,9 +28,11 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import report
+from benchmarks.hand_in import write_hand_in
 from benchmarks.live import wait_until_trained
 from benchmarks.verdict import upload_to_verdict
 from benchmarks.waiting import User, Wait
+from gdvm.lessons import library
 from gdvm.runs.shelf import Shelf
 from gdvm.runs.store import Store
 from gdvm.training.comparison import Comparison
@@ -45,6 +47,12 @@ _READ_TABLE = """
 import pandas
 table = pandas.read_csv("table.csv")
 x, y = table.drop(columns="label"), table["label"]
+"""
+_METHOD = """
+class Shrink(gdvm.Method):
+    def loss(self, model, x, y):
+        mu, _ = model.encode(x)
+        return model.task_loss(model.head(mu), y) + 0.1 * mu.abs().mean()
 """
 _WATCHED_LOOP = """
 import torch
@@ -249,6 +257,43 @@ def _publishing_by_command(user: User) -> Wait:
     return user.command(f"publish site {grid}")
 
 
+def _method_by_command(user: User) -> Wait:
+    (user.folder / "mine.py").write_text(f"import gdvm\n{_METHOD}")
+    size = f"--n-train {300 * user.scale} --epochs 10 --seed {user.seed}"
+    return user.command(f"train mnist-small --method mine.py --arm Shrink --arm vae {size}")
+
+
+def _method_in_python(user: User) -> Wait:
+    recipe = f"gdvm.Recipe(variant=variant, n_train={300 * user.scale}, epochs=10)"
+    train = f"for variant in ('Shrink', 'vae'): list(gdvm.Trainer({recipe}).frames())"
+    return user.script(f"{_METHOD}gdvm.load_methods(Shrink)\n{train}")
+
+
+def _probing_in_page(pane: str, probe: str, user: User) -> Wait:
+    """From opening a finished run's link until the pane has every arm's whole result."""
+    address = f"?live=true&n_train={300 * user.scale}&epochs=10&seed={user.seed}"
+    user.open(address)
+    wait_until_trained(user.page)
+
+    def probe_arms() -> None:
+        user.open(f"{address}&{pane}")
+        user.page.wait_for_function(f"window.view?.reel?.probes.track('{probe}')?.complete")
+
+    return user.in_page(probe_arms)
+
+
+def _checking_in_python(user: User) -> Wait:
+    check = "assert gdvm.check('reparameterize', gdvm.GaussianLayer.sample)"
+    return user.script(f"for _ in range({user.scale}): {check}")
+
+
+def _grading_by_command(user: User) -> Wait:
+    lessons = library.load(library.SHIPPED)
+    for number in range(30 * user.scale):
+        write_hand_in(user.folder, lessons, f"Student {number}")
+    return user.command("grade .")
+
+
 Route = Callable[[User], Wait]
 
 
@@ -271,6 +316,12 @@ ROWS = {
     "train": Row(
         "train two arms on 300 digits", _training_in_page, _training_by_command, _training_in_python
     ),
+    "method": Row("the same, your method and a VAE", None, _method_by_command, _method_in_python),
+    "decoder": Row("decode two such arms", partial(_probing_in_page, "show=decoder", "decoder")),
+    "attack": Row(
+        "attack two such arms",
+        partial(_probing_in_page, "show=robustness&perturb=attack", "attack"),
+    ),
     "fit": Row("fit a model to 1,600 rows", None, _fitting_by_command, _fitting_in_python),
     "verdict": Row("a verdict on 1,600 rows", _verdict_in_page, _verdict_by_command),
     "predict": Row(
@@ -289,6 +340,8 @@ ROWS = {
         _score_spaces_in_python,
     ),
     "watch": Row("watch 20 frames", None, None, _watching_in_python),
+    "check": Row("check one function", None, None, _checking_in_python),
+    "grade": Row("grade 30 hand-ins", None, _grading_by_command),
     "publish": Row("publish one β", None, _publishing_by_command),
     "runs": Row("list 20 runs", _listing_in_page, _listing_by_command),
 }
