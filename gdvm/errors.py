@@ -40,6 +40,11 @@ class TrainingError(_ReadableError, RuntimeError):
     """Training cannot go on. The message names the cause and the fix."""
 
 
+def how_it_ended(message: str) -> str:
+    """The verb for a stored TrainingError. An error in a user's method is no divergence."""
+    return "diverged" if message.startswith("The loss diverged") else "failed"
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")

@@ -59,7 +59,7 @@ def source(store: Store, run: Run) -> str:
         if score := summary.headline(summary.scores(store, arm)):
             notes.append(f"{_as_note(arm.name)} had {score}.")
         elif arm not in repeated:
-            notes.append(f"{_as_note(arm.name)} diverged, and is left out.")
+            notes.append(f"{_as_note(arm.name)} stopped early, and is left out.")
     if leak_caveat(run.recipe.data):  # It names columns, which are the user's own text.
         notes.append("A column gives the label away, so the scores may be too high.")
     if own.is_own(run.recipe.data):

@@ -9,7 +9,10 @@ from gdvm.training.frames import Metrics
 
 class Status(NamedTuple):
     state: Literal["waiting", "training", "done", "diverged", "failed"]
-    """A "failed" arm can be retried. A "diverged" one would only diverge again."""
+    """A "failed" arm can be retried. A "diverged" one would only end in the same way again.
+
+    That includes an error in a user's method, so pages take their word from `errors.how_it_ended`.
+    """
     frames: int
     step: int = 0
     seconds_left: float | None = None

@@ -130,8 +130,9 @@ class ArmTraining:
 
     def _checkpoint(self) -> None:
         began = time.perf_counter()
-        state = {name: value.numpy() for name, value in self.trainer.state_dict().items()}
-        with suppress(OSError):  # Without it, resuming only takes longer.
-            self._store.checkpoints.put(self._key(self.trainer.steps_done), state, {})
+        if self.trainer.can_resume:  # Without a checkpoint, resuming only takes longer.
+            state = {name: value.numpy() for name, value in self.trainer.state_dict().items()}
+            with suppress(OSError):
+                self._store.checkpoints.put(self._key(self.trainer.steps_done), state, {})
         cost = time.perf_counter() - began
         self._until_checkpoint = max(_CHECKPOINT_GAP, cost / _CHECKPOINT_SHARE)

@@ -45,7 +45,8 @@ def _trained(arms: Sequence[Arm], statuses: dict[Arm, Status]) -> luck.Seed | No
         return None
     store = services.current().store
     curves = [_curve(store, arm) if statuses[arm].state == "done" else None for arm in arms]
-    return luck.Seed(arms[-1].recipe.seed, curves)
+    errors = {k: statuses[arm].message or "" for k, arm in enumerate(arms) if curves[k] is None}
+    return luck.Seed(arms[-1].recipe.seed, curves, errors)
 
 
 def check(

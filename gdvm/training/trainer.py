@@ -77,6 +77,7 @@ class Trainer:
         # A replayed step skips Python, so a user's branches and random numbers would be frozen.
         is_captured = device.kind == "cuda" and not self._has_own_method
         self._graphs = Graphs(used_in_a_step) if is_captured else None
+        self._unsaved_at_start = self._unsaved_state()
         self.steps_done = 0
 
     @property
@@ -164,6 +165,14 @@ class Trainer:
             metrics = score(self.model, self._task, inputs, y, probes.on_z if probes else None)[0]
         return self._checked(metrics)
 
+    @property
+    def can_resume(self) -> bool:
+        """Whether `state_dict` holds all that has changed. A user's method may keep more."""
+        return self._unsaved_state() == self._unsaved_at_start
+
+    def _unsaved_state(self) -> str:
+        return running.unsaved_state(self.model.method) if self._has_own_method else ""
+
     def state_dict(self) -> dict[str, Tensor]:
         """A copy of all that later steps depend on, flat and on the CPU, as safetensors needs."""
         state = {
@@ -209,7 +218,7 @@ class Trainer:
         if all(map(math.isfinite, metrics.values())) and metrics["loss"] < _DIVERGED_LOSS:
             return metrics
         epoch = self.steps_done / self.recipe.steps_per_epoch
-        raise TrainingError(
-            f"The loss diverged by epoch {epoch:.4g}. "
-            f"Lower the learning rate from {self.recipe.learning_rate:g}."
-        )
+        advice = f"Lower the learning rate from {self.recipe.learning_rate:g}"
+        if self._has_own_method:
+            advice += ", or look in the method for a division by 0, or a log or root of 0 or less"
+        raise TrainingError(f"The loss diverged by epoch {epoch:.4g}. {advice}.")

@@ -1,10 +1,11 @@
 """The results of Is it luck?: bands over seeds for the curves, and intervals in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from gdvm.analysis.intervals import Estimate, differences, estimate, mean_difference, verdict
+from gdvm.errors import how_it_ended
 from gdvm.runs.arm import Run
 from gdvm.spec.metrics import METRICS, SEPARATIONS
 from gdvm.studies.report.wording import signed
@@ -22,7 +23,9 @@ _VERDICTS = {"better": "a clear win", "worse": "a clear loss"}
 class Seed(NamedTuple):
     number: int
     curves: list[Curve | None]
-    """A curve for each arm, or None for an arm that diverged."""
+    """A curve for each arm, or None for an arm that stopped early."""
+    errors: Mapping[int, str] = {}
+    """Why each such arm stopped, by its place in `curves`."""
 
 
 def bands(seeds: Sequence[Seed]) -> list[dict[str, list[tuple[float, float]]]]:
@@ -123,13 +126,17 @@ def _note(run: Run, seeds: Sequence[Seed]) -> str:
         "Bands span the seeds.",
     ]
     for k, arm in enumerate(run.arms):
-        if diverged := [str(seed.number) for seed in seeds if seed.curves[k] is None]:
+        stopped: dict[str, list[str]] = {}
+        for seed in seeds:
+            if k in seed.errors:
+                stopped.setdefault(how_it_ended(seed.errors[k]), []).append(str(seed.number))
+        for verb, numbers in stopped.items():
             which = (
-                f"seeds {', '.join(diverged)}, which are"
-                if diverged[1:]
-                else f"seed {diverged[0]}, which is"
+                f"seeds {', '.join(numbers)}, which are"
+                if numbers[1:]
+                else f"seed {numbers[0]}, which is"
             )
-            sentences.append(f"{arm.name} diverged at {which} left out of its scores.")
+            sentences.append(f"{arm.name} {verb} at {which} left out of its scores.")
     return " ".join(sentences)
 
 

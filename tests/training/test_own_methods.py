@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from gdvm import InputError, Recipe, Trainer, TrainingError, load_methods
+from gdvm.runs.training_job import ArmTraining
 from gdvm.spec import own_methods
 from gdvm.spec.arm_spec import ArmSpec, rivals
 from gdvm.training.comparison import Comparison
@@ -88,6 +89,47 @@ def test_global_randomness_survives_other_arms_and_a_resumption_and_is_left_alon
     assert torch.equal(before[0], torch.get_rng_state())
     assert (before[1] == np.random.get_state()[1]).all()
     assert before[2] == random.getstate()
+
+
+KEEPS_STATE = """
+SEEN = []
+class Mine(gdvm.Method):
+    def __init__(self, shapes):
+        super().__init__()
+        self.steps = 0
+        self.register_buffer("kept", torch.zeros(1))
+    def loss(self, model, x, y):
+        {change}
+        return cross_entropy(model(x), y) + float(weight) * model(x).square().mean()
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "can_resume"),
+    [
+        ("self.kept += 1; weight = self.kept", True),
+        ("self.steps += 1; weight = self.steps", False),
+        ("SEEN.append(1); weight = len(SEEN)", False),
+        ("self.kept = torch.ones(len(self.kept) + 1); weight = len(self.kept)", False),
+    ],
+)
+def test_a_lengthened_arm_ends_as_one_trained_in_one_go(notebook, store, cpu, change, can_resume):
+    run_cell(notebook, KEEPS_STATE.format(change=change))
+    variant = variant_of(notebook)
+    for epochs in (1, 2):
+        arm = store.add_arm(trainer(variant, epochs=epochs).recipe, cpu)
+        job = ArmTraining(store, arm)
+        while not job.advance(1):
+            pass
+    assert job.trainer.can_resume == can_resume
+    assert shared_weights_match(job.trainer.model.state_dict(), finished(trainer(variant)))
+
+
+def test_a_loss_of_nan_points_to_the_method_too(notebook):
+    loss = "def loss(self, model, x, y): return model(x).sqrt().mean()"
+    run_cell(notebook, f"class Mine(gdvm.Method):\n {loss}")
+    with pytest.raises(TrainingError, match="look in the method"):
+        list(trainer(variant_of(notebook)).frames())
 
 
 def test_only_a_method_that_reads_the_models_beta_follows_it(file):

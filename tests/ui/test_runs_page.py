@@ -2,13 +2,16 @@ import json
 import os
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
+import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from gdvm import Recipe
 from gdvm.runs.shelf import Shelf
+from gdvm.runs.status import stored_status
 from gdvm.server import routes
 from gdvm.server.access import Visitor
 from gdvm.server.launch import launch
@@ -35,6 +38,20 @@ def test_a_name_is_tidied_or_refused_and_a_late_message_does_not_repeat_it(
     crossed(app, next(button for button in app.button if button.label == "Delete this run").click)
     assert not app.error
     assert [reference.run for reference in shelf.references()] == [other.id]
+
+
+@pytest.mark.parametrize(
+    ("error", "word"), [("The loss diverged by epoch 2.", "diverged"), ("NameError: z", "failed")]
+)
+def test_the_list_tells_an_error_from_a_divergence(store, shared, opened, cpu, error, word):
+    run = store.add_run(Comparison.of(Recipe(data="moons"), ["gdvm"]), cpu)
+    Shelf(store).add(run, "mine")
+    store.finish(run.arms[0], {"error": error})
+    shared.scheduler.status = partial(stored_status, store)
+    opened("runs")
+    assert [
+        row["state"] for row in shared.views["pages/runs"].data["rows"] if row["id"] == run.id
+    ] == [word]
 
 
 def test_runs_that_were_only_passed_are_folded_away_and_stay_reachable(store, shared, opened):

@@ -10,7 +10,7 @@ from gdvm.views.lab_link import LabLink
 CNN = [0.90, 0.85, 0.92, 0.88, 0.80]
 
 
-def seeds(*arms):
+def seeds(*arms, error="The loss diverged by epoch 2."):
     """Each arm's final accuracy by seed. Its other metrics follow from that."""
 
     def curve(value):
@@ -18,7 +18,14 @@ def seeds(*arms):
         return [dict.fromkeys(final, 0.1), final]
 
     by_seed = enumerate(zip(*arms, strict=True))
-    return [luck.Seed(n, [value and curve(value) for value in values]) for n, values in by_seed]
+    return [
+        luck.Seed(
+            n,
+            [value and curve(value) for value in values],
+            {k: error for k, value in enumerate(values) if value is None},
+        )
+        for n, values in by_seed
+    ]
 
 
 @pytest.fixture
@@ -55,6 +62,11 @@ def test_each_other_arm_has_a_line_in_the_chosen_measure(luck_lines):
 def test_an_interval_that_ends_near_zero_shows_on_which_side(luck_lines):
     gdvm = [score + gain for score, gain in zip(CNN, [0.001, 0.001, 0.002, 0.002, 0], strict=True)]
     assert "(+0.02 to +0.22): a clear win" in luck_lines(seeds(CNN, gdvm))[0]
+
+
+def test_an_error_in_a_method_is_not_called_a_divergence(luck_lines):
+    *_, note = luck_lines(seeds(CNN, [0.91, None, None, 0.91, 0.82], error="KeyError: 'diverged'"))
+    assert "GDVM failed at seeds 1, 2, which are left out" in note
 
 
 def test_a_diverged_seed_is_named_and_left_out_of_its_pairs_and_its_band(luck_lines):

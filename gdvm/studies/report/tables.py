@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gdvm.analysis.intervals import estimate, verdict
 from gdvm.data.own.caveat import leak_caveat
+from gdvm.errors import how_it_ended
 from gdvm.spec.arms import BASELINE
 from gdvm.spec.metrics import METRICS
 from gdvm.spec.recipe import show, word
@@ -27,7 +28,7 @@ class TextTable(NamedTuple):
 
 def _has_failed(row: Row) -> bool:
     """Whether a user's own method raised an error, which differs from diverging."""
-    return row.error is not None and "diverged" not in row.error
+    return row.error is not None and how_it_ended(row.error) == "failed"
 
 
 def _our_columns(row: Row, baseline: str = BASELINE) -> dict[str, str]:

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from torch import nn
 
 from gdvm.errors import InputError
 from gdvm.model.gdvm import Method, Shapes
 from gdvm.spec import own_methods
 from gdvm.training import global_random
 from gdvm.training.examples import stream_seed
+from gdvm.training.own.contents import Contents
 from gdvm.training.own.failure import MethodError, explain
 from gdvm.training.recipe import Recipe
 from gdvm.workers.failure import is_the_machines
@@ -38,6 +40,21 @@ def method(recipe: Recipe, shapes: Shapes) -> Method:
     if made.stochastic != recipe.kind.noise:
         raise MethodError(f"Set `stochastic` on the class {recipe.kind.name}, not in __init__.")
     return made
+
+
+def unsaved_state(method: Method) -> str:
+    """A hash of what loading a state_dict would not restore, such as a count of steps.
+
+    It covers plain attributes, the global values that the code uses, and the buffers' shapes.
+    """
+    saved, of_any_module = method.state_dict(), vars(nn.Module())
+    attributes = [
+        {name: value for name, value in vars(module).items() if name not in of_any_module}
+        for module in method.modules()
+    ]
+    buffers = {name: value for name, value in method.named_buffers() if name not in saved}
+    shapes = {name: tuple(value.shape) for name, value in saved.items()}
+    return Contents([type(method), attributes, buffers, shapes]).digest
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gdvm.data.own.caveat import leak_caveat
-from gdvm.errors import InputError
+from gdvm.errors import InputError, how_it_ended
 from gdvm.export import summary
 from gdvm.runs import disk_cap
 from gdvm.runs.arm import Run
@@ -58,7 +58,8 @@ def _state(run: Run) -> str:
     if states == {"done"}:
         return ""
     if all(status.is_final for status in statuses):
-        return "stopped" if run.is_watched else "diverged"
+        message = next(status.message for status in statuses if status.state != "done")
+        return "stopped" if run.is_watched else how_it_ended(message or "")
     if any(scheduler.store.evicted(arm) is not None for arm in run.arms):
         return "evicted"
     if "training" in states or run.is_watched:
@@ -189,7 +190,7 @@ def is_ready(form: Form[Link], run: Run) -> bool:
     A watched run is ready as far as its loop has come.
     """
     scheduler, state = services.current().scheduler, _state(run)
-    if state in ("", "diverged") or run.is_watched:
+    if state in ("", "diverged", "failed") or run.is_watched:
         st.session_state.pop(_TRAINING, None)
         return True
     failure = next((s.message for s in map(scheduler.status, run.arms) if s.state == "failed"), "")
