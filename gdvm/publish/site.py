@@ -1,4 +1,9 @@
-"""Building a static site from a grid of runs. docs/publishing.md describes what it holds."""
+"""Building a static site from a grid of runs.
+
+index.html has the script, the styles and the list of recordings. In files/, each arm has a file of
+frames, and a comparison's file only names its arms, so a new β fetches one arm. The other files
+hold probes, held-out labels and thumbnails, lessons and landscapes.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
