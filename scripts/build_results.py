@@ -20,16 +20,20 @@ from scripts import landscape_tables
 
 DOCS = APP_ROOT / "docs"
 PAGES = (DOCS / "results.md", DOCS / "when-to-use.md", APP_ROOT / "README.md")
-_ONLY_IN_THE_APP = ("chosen", "verdict", "loss", "silhouette")
+_ONLY_IN_THE_APP = ("chosen", "verdict", "loss", "silhouette", "gain over GSNN [95%]")
 
 
 def _shortened(table: TextTable) -> TextTable:
-    """Leave out the rows that were not run, and the columns that only the app shows."""
-    rows = [
-        {heading: cell for heading, cell in row.items() if heading not in _ONLY_IN_THE_APP}
-        for row in table.rows
-        if tables.NOT_RUN not in row.values()
-    ]
+    """Leave out the rows that were not run, and the columns that only the app shows.
+
+    A number of seeds that all rows share needs no column if a note gives it.
+    """
+    rows = [row for row in table.rows if tables.NOT_RUN not in row.values()]
+    left_out = set(_ONLY_IN_THE_APP)
+    seeds, *other_seeds = {row["seeds"] for row in rows}
+    if not other_seeds and re.search(rf"\b{seeds} of \d+ seeds", table.notes[0]):
+        left_out.add("seeds")
+    rows = [{key: cell for key, cell in row.items() if key not in left_out} for row in rows]
     return table._replace(rows=rows)
 
 

@@ -87,7 +87,7 @@ def actions(settings: Form[Link], draft: Draft | None, *, is_busy: bool) -> None
         wants_verdict = st.button(
             "Does GDVM help here?", type="primary", disabled=is_busy or is_answered
         )
-        wants_lab = st.button("Watch it train in the Lab")
+        wants_lab = st.button("See it train in the Lab")
     if suffix and not (settings["data"] and catalogue.is_present(settings["data"])):
         st.caption(
             "A pretrained network is downloaded on its first use, and is not trained further."

@@ -101,7 +101,7 @@ def choose_run(form: Form[Link]) -> Run | None:
             "Watch any PyTorch classifier here while your own loop trains it. Add these two lines "
             "to your script, and run it on this machine. Its run appears by itself."
         )
-        st.code(_HOW, "python")
+        st.code(_HOW, "python", wrap_lines=True)
         shell.keep_address()
     with st.sidebar:
         if runs:
