@@ -24,7 +24,7 @@ from gdvm.training.recipe import Recipe
 # are not replayed in place of new ones. They still open.
 TRAINING_VERSIONS = {"multiclass": 1, "multilabel": 1, "zeroshot": 2}
 # The same for a change that alters only one method's results. It is added to the task's version.
-_METHOD_VERSIONS = {"vae": 2}
+_METHOD_VERSIONS = {"vae": 3}
 
 
 def training_version(device: Device, task: str, variant: str = "") -> int:

@@ -46,18 +46,23 @@ def fit(features: Tensor, targets: Tensor, outputs: int, task: str) -> Probe:
     whitening = axes / (variances.clamp(0) + 3 / count).sqrt()
     whitened = standardised @ whitening
 
+    def task_loss(weight: Tensor, bias: Tensor) -> Tensor:
+        if task != "multiclass":
+            return LOSSES[task](torch.addmm(bias, whitened, weight), targets)
+        # With a row for each class, the softmax is much quicker.
+        return LOSSES[task](torch.addmm(bias.T, weight.T, whitened.T)[None], targets[None])
+
     @torch.enable_grad()
     def objective(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         flat = torch.tensor(values, dtype=torch.float32, requires_grad=True)
         weight, bias = flat.view(-1, outputs).split(dimensions)
-        loss = LOSSES[task](torch.addmm(bias, whitened, weight), targets)
-        total = loss + penalty / 2 * (whitening @ weight).square().sum()
+        total = task_loss(weight, bias) + penalty / 2 * (whitening @ weight).square().sum()
         return total.item(), torch.autograd.grad(total, flat)[0].double().numpy()
 
     start, options = np.zeros((dimensions + 1) * outputs), {"maxiter": _ITERATIONS}
     best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
     weight, bias = torch.tensor(best, dtype=torch.float32).view(-1, outputs).split(dimensions)
-    train_loss = float(LOSSES[task](torch.addmm(bias, whitened, weight), targets))
+    train_loss = float(task_loss(weight, bias))
     weight = (whitening @ weight).T / spread
     return Probe(weight, bias[0] - weight @ mean, train_loss)
 
@@ -78,7 +83,9 @@ def fit_head(model: GDVM, x: Tensor, targets: Tensor, task: str) -> Probes | Non
         return None
     on_mu = fit(mu, targets, outputs, task)
     _copy_into(layers, on_mu)
-    return Probes(on_mu, fit(z, targets, outputs, task))
+    # Each ε comes with −ε, or with many dimensions the probe would learn the noise by heart.
+    on_z = fit(torch.cat([z, 2 * mu - z]), torch.cat([targets, targets]), outputs, task)
+    return Probes(on_mu, on_z)
 
 
 def _copy_into(layers: list[nn.Linear], probe: Probe) -> None:

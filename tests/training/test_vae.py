@@ -65,8 +65,11 @@ def test_the_finished_model_scores_as_a_converged_logistic_regression_on_mu():
     assert agreement.mean() > 0.9
     metrics = trainer.frame().metrics
     assert metrics["accuracy"] == pytest.approx(converged.score(held_mu, held_y), abs=0.01)
-    # A probe that is fitted to sampled z does hardly worse there than a uniform guess.
-    assert metrics["distortion"] < math.log(10) + 0.1
+
+
+def test_with_few_examples_and_much_noise_the_distortion_is_no_worse_than_a_guess():
+    trainer = Trainer(Recipe(variant="vae", network="mlp", latent_dim=64, n_train=200), "cpu")
+    assert trainer.frame().metrics["distortion"] < math.log(10) + 0.1
 
 
 @pytest.mark.parametrize("seed", [5, 6, 7])
