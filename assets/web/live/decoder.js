@@ -63,7 +63,7 @@ function howToPoint(reel) {
     return "Point at a panel. On a t-SNE or UMAP, the nearest point is decoded.";
   }
   return reel.maps.mapped.includes(true)
-    ? "Point at a panel to decode that place of the plane. An example is decoded from all its μ."
+    ? "Point at a panel to decode that place of the plane. The images here use every dimension of μ."
     : "Point at a panel, or use the arrow keys there, to decode that z.";
 }
 

@@ -119,7 +119,7 @@ export class ProbeStatus {
     const isElsewhere = reel.complete && !panes.isAtEnd && !track.message;
     let text = track.message;
     if (!text && !reel.complete) text = `This waits for the end of training, at ${last}.`;
-    if (!text && !track.arms.some(Boolean)) text = "Computing…";
+    if (!text && !track.complete && track.arms.includes(null)) text = "Computing…";
     if (!text && this.player.still) text = "This is still about the run before the slider moved.";
     if (!text && isElsewhere) text = `This is about the networks at ${last}.`;
     setText(this.text, text);

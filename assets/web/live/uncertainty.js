@@ -79,8 +79,8 @@ export class Uncertainty {
     this.status.show(track);
     const title = this.arms.find(Boolean)?.record.title;
     const notes = [
-      `Filled: held-out examples. Outlined, and rings in the panels: ${title}.`,
-      "AUROC is how often the held-out one of a pair has the higher value; 0.5 is chance.",
+      `Filled bars are held-out examples. Outlines, and rings in the panels, are unfamiliar inputs: ${title}.`,
+      "AUROC is how often a held-out example has a higher value than an unfamiliar input; 0.5 is chance.",
       this.arms.some((arm) => arm && !arm.record.hasSigma) && "½‖μ‖² is the KL with σ = 1.",
     ];
     setText(this.notes, title ? notes.filter(Boolean).join(" ") : "");
