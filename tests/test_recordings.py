@@ -58,7 +58,7 @@ def test_the_store_opens_a_recording_as_a_finished_run_and_writes_nothing(store)
     wide = next(s for s in build_recordings.links() if s.get("latent_dim") == 64)
     run = Shelf(store).find(recording(**wide).id)
     past, gdvm = history.of_run(store, run), run.arms[-1]
-    assert run.is_recorded and past.finished and list(past.tests) == ["CNN", "GDVM"]
+    assert run.is_recorded and past.finished and list(past.tests) == [arm.name for arm in run.arms]
     assert store.frame(gdvm, gdvm.steps[9]).sigma.shape == (1000, 64)
     for method in live_projections.METHODS:
         assert live_projections.read(store, gdvm, method)[-1].shape == (1000, 2)

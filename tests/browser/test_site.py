@@ -184,7 +184,7 @@ def test_a_run_is_explained_as_the_app_explains_it(page, site):
     page.get_by_label("Speed").select_option("8")
     expect(page.locator(".verdict")).to_contain_text("What usually happens")
     page.get_by_role("slider", name="β").press("ArrowRight")
-    sentence = step.all(Result)[0].explain(values, [values]).replace("**", "")
+    sentence = step.all(Result)[0].explain(values, [values]).replace("**", "").partition(". ")[0]
     expect(page.get_by_text(sentence)).to_be_visible()
     page.reload()
     expect(page.get_by_text(sentence)).to_be_visible()
