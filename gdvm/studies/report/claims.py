@@ -48,8 +48,10 @@ CAVEATS = {
         "choice of the 500 test photographs."
     ),
     "awa": (
-        "Our features are weak, so only the gains can be compared with the paper’s. With the "
-        "linear head, which is the more accurate, the paper’s lead of 8 points is not there."
+        "Our AwA features are weak, so only the gains can be compared with the paper’s. Every "
+        "network trains for 32 epochs. The CNN’s validation scores on AwA chose the network and "
+        "its dropout, which may favour the CNN. On CIFAR-100, chance is 5%, the backbone has seen "
+        "such classes, and GDVM chose the smallest β that it was offered."
     ),
 }
 """What to know before trusting each finding. The page and the docs both show it."""
