@@ -92,7 +92,7 @@ CATALOGUE: dict[str, Entry] = {
     "mnist": Entry("MNIST, all digits", _mnist, locations.MNIST, 224),
     "fashion-mnist": Entry("Fashion-MNIST, all items", _fashion, locations.FASHION, 224),
     "cifar10": Entry("CIFAR-10", cifar.binary, locations.CIFAR10, 224),
-    "cifar10-png": Entry("CIFAR-10, PNG copy", cifar.png, locations.CIFAR10_PNG, 224),
+    "cifar10-png": Entry("CIFAR-10, cyizhuo’s PNG copy", cifar.png, locations.CIFAR10_PNG, 224),
     "cifar10-jpeg": Entry("CIFAR-10, JPEG copy", cifar.jpeg, locations.CIFAR10_JPEG, 224),
     "cifar10-jpeg-small": Entry(
         "CIFAR-10, 2,000 JPEGs", cifar.jpeg_small, locations.CIFAR10_JPEG, 112

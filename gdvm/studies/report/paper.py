@@ -119,7 +119,8 @@ def about_figure_3(results: Results | None) -> str:
             "The paper’s figure 3, a t-SNE of the CNN’s and GDVM’s latent spaces, is not shown: no "
             "recorded study of CIFAR-10 has pictures yet. The preset `cifar10-5000` draws it."
         )
-    return f"The paper’s figure 3, from “{results.study.name}”. {wording.sketches(results)}"
+    source = "; ".join(filter(None, [f"“{results.study.name}”", results.study.note]))
+    return f"The paper’s figure 3, from {source}. {wording.sketches(results)}"
 
 
 def _base_settings(study: Study) -> Settings:
