@@ -350,6 +350,9 @@ def study(
 
         records = formats.records(Runner(plan, store, executor).run(report))
     table = pd.DataFrame(records, index=[wording.variant(row["variant"]) for row in records])
+    for arm, row in zip(table.index, records, strict=True):
+        if row["error"]:  # The table cuts a long text short, and with it the line at fault.
+            print(f"{arm}: {row['error']}", file=sys.stderr)
     extra = [name for name in ("chosen", "error") if any(row[name] for row in records)]
     return table[["metric", *_COLUMNS, *extra]]
 

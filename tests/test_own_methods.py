@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gdvm import InputError, Recipe, load_model, notebook
+from gdvm import InputError, Recipe, load_methods, load_model, notebook
 from gdvm.spec import own_methods
 from gdvm.studies.grid import library, results, study_files
 from gdvm.studies.grid.plan import Plan
@@ -102,6 +102,12 @@ def test_an_arms_own_setting_wins_over_the_studys_and_an_argument_can_be_varied(
         {(2, 0.5, ())},
         {(beta, dropout, ()) for beta in (0.4, 4) for dropout in (0, 0.1)},
     ]
+
+
+def test_a_notebooks_study_prints_the_whole_error_of_a_broken_method(file, capsys):
+    load_methods(file)
+    notebook.study("blobs", arms=["cnn", "Broken"], seeds=2, n_train=60, epochs=2)
+    assert "no_such_thing()" in capsys.readouterr().err
 
 
 def test_a_class_from_a_cell_trains_live_in_workers_that_were_started_before_it(
