@@ -13,7 +13,7 @@ from gdvm.views.lab_link import LabLink
 
 def _states(link: LabLink, data: Collection[str]) -> list[Values]:
     """The Lab's state at each stop. A site without their `data` has no tour."""
-    states = [link.require(stop.link) for stop in tour.bundled_stops()]
+    states: list[Values] = [link.require(stop.link) for stop in tour.bundled_stops()]
     return states if all(state["data"] in data for state in states) else []
 
 
