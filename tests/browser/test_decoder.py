@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from gdvm.cli import main
 from gdvm.data import catalogue
+from gdvm.runs.status import Status
 from tests.harness.file_server import host
 
 GDVM = "view.panels.list.at(-1).scatter"
@@ -59,6 +60,19 @@ def test_pointing_at_a_class_decodes_that_class_and_the_link_keeps_the_pane(page
     before = page.locator(".information .by-arm").inner_text()
     page.get_by_label("Frame", exact=True).fill("3")
     expect(page.locator(".information .by-arm")).not_to_have_text(before, use_inner_text=True)
+
+
+def test_a_recording_without_weights_goes_live_in_one_click_and_keeps_the_pane(page, server):
+    page.goto(f"{server.url}/?gsnn=true&show=decoder")
+    status = page.locator(".probe-status")
+    expect(status).to_contain_text("Choose “Train it live”")
+    waiting = [Status("waiting", 0)._asdict()] * 3
+    queued = {"frames": [], "statuses": waiting, "complete": False}
+    page.route("**/frames?*", lambda route: route.fulfill(json=queued))
+    page.get_by_role("button", name="Train it live").click()
+    expect(status).to_contain_text("This waits for")
+    expect(page).to_have_url(re.compile("live=true.*show=decoder"))
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_published_step_has_its_decoder_which_the_lab_does_not_fetch(page, tmp_path):

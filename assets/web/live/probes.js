@@ -114,10 +114,12 @@ export class ProbeStatus {
 
   /** @param {ProbeTrack} track */
   show(track) {
-    const { reel, panes } = this.player;
+    const { reel, panes, transport } = this.player;
     const last = `epoch ${reel.run.epochs}`;
     const isElsewhere = reel.complete && !panes.isAtEnd && !track.message;
-    let text = track.message;
+    // After "Train it live", the recording plays on until the first live frame has come.
+    const isGoingLive = reel.run.recorded && transport.recorded.hidden;
+    let text = isGoingLive && track.message ? "This waits for the live run." : track.message;
     if (!text && !reel.complete) text = `This waits for the end of training, at ${last}.`;
     if (!text && !track.complete && track.arms.includes(null)) text = "Computing…";
     if (!text && this.player.still) text = "This is still about the run before the slider moved.";
