@@ -85,7 +85,7 @@ def _table(experiment: Experiment, caption: str, rows: Sequence[_Row]) -> str:
     names, titles = (*experiment.controls, *experiment.table), _titles(experiment)
     headings, after_controls = [titles[name] for name in names], len(experiment.controls)
     if rows[0].arm:
-        headings.insert(after_controls, "arm")
+        headings.insert(after_controls, "network")
     lines = ["<tr>" + "".join(f'<th scope="col">{title}</th>' for title in headings) + "</tr>"]
     for values, arm, mark in sorted(rows, key=lambda r: [r.values[c] for c in experiment.controls]):
         texts = (escape(spell(name, values[name])) if name in values else "–" for name in names)

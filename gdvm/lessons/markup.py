@@ -15,6 +15,8 @@ from gdvm.lessons import figures
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 # As an identifier, log would run into its argument. The converter does not know \arg.
 _OPERATORS = re.compile(r"<mi>\\?(log|ln|exp|arg)</mi>")
+# A line may break after a formula, so the punctuation that follows goes into its span.
+_PUNCTUATED = re.compile(r"</math></span>([,.:;?]+)")
 _TOKENS = re.compile(
     rf"""(?P<remark>#[^\n]*)|(?P<string>"{{3}}.*?"{{3}}|"[^"\n]*")"""
     rf"|\b(?P<keyword>{'|'.join(keyword.kwlist)})\b",
@@ -55,7 +57,7 @@ _PARSER.add_render_rule(
 @lru_cache(2048)
 def html(markdown: str) -> str:
     """Render paragraphs, with formulas in MathML. HTML in the source is shown as text."""
-    return str(_PARSER.render(markdown))
+    return _PUNCTUATED.sub(r"</math>\1</span>", _PARSER.render(markdown))
 
 
 @lru_cache(1024)

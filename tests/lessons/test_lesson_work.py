@@ -95,7 +95,7 @@ def test_quantities_that_name_no_arm_give_each_arm_a_row_and_a_point():
     trials = [Attempt({}, values | {"thin.accuracy": 0.9, "gdvm.accuracy": 0.6})]
     rows = ElementTree.fromstring(figures.table(experiment, trials)).iter("tr")
     assert [list(row.itertext()) for row in rows] == [
-        ["arm", "held-out loss", "mean σ"],
+        ["network", "held-out loss", "mean σ"],
         ["CNN (dropout 0.2)", "0.5", "–"],
         ["GDVM", "0.25", "0.75"],
     ]

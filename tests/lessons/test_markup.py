@@ -27,6 +27,11 @@ def test_a_displayed_formula_may_stand_within_a_paragraph():
         )
 
 
+def test_punctuation_stays_in_the_span_of_the_formula_before_it():
+    spans = re.findall(r"</math>(.*?)</span>", markup.html("It is in $z$, and $x$ is not in $y$."))
+    assert spans == [",", "", "."]
+
+
 def test_is_distributed_as_is_set_as_an_operator():
     assert "<mi>z</mi><mo>&#x0223C;</mo><mi>q</mi>" in markup.inline(r"$z \sim q$")
 

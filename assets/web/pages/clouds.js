@@ -122,14 +122,14 @@ export default class CloudsView {
       reading("far", "… for μ away from 0"),
       reading("narrow", "… for σ away from 1"),
       reading("total", `Error + ${WEIGHT} × KL`),
-      button("Draw new ε", () => this.redraw()),
+      button("Sample new ε", () => this.redraw()),
       button("Train without KL", () => this.train(0)),
       button("Train with KL", () => this.train(WEIGHT)),
       button("Reset", () => this.reset()),
       (this.back = Object.assign(button("Back to my clouds", () => this.restore()), { hidden: true })),
     ];
     const sides = [make("span", { class: "left" }, "called A"), make("span", { class: "right" }, "called B")];
-    const help = "Drag a disc to move μ and a square to change σ. Dots are draws of z, crosses the wrong ones. The dashed circle is the prior.";
+    const help = "Drag a disc to move μ and a square to change σ. Dots are samples of z, and crosses are those on the wrong side. The dashed circle is the prior.";
     this.notice = make("span", { class: "trained", role: "status", hidden: "" }, "Gradient descent’s clouds. Yours are kept.");
     root.className = "view clouds";
     this.style = make("style", {});
