@@ -1,6 +1,10 @@
+from collections import defaultdict
+
 import pytest
 
-from gdvm.lessons import tour
+from gdvm.lessons import claims, tour
+from gdvm.runs.recordings import figure_3
+from gdvm.studies.grid.results import recorded
 from gdvm.studies.landscape import findings, results
 from gdvm.studies.landscape.measures import measures
 from gdvm.views import points, wire
@@ -30,6 +34,17 @@ def test_figure_3_plays_without_its_data_and_only_at_its_own_settings(store, mon
     assert not wire.describe(run)["data"]["sheetColumns"]
     for change in ({"beta": 2.0}, {"seed": 1}, {"arms": "gdvm"}, {"recipe": "live"}):
         assert link.recording(state | change) is None
+
+
+def test_the_claim_on_figure_3_holds_in_its_studys_test_scores():
+    by_seed = defaultdict(dict)
+    for trial in recorded()[figure_3.STUDY].trials:
+        if trial.test:
+            arm, values = trial.cell["variant"], by_seed[trial.seed]
+            values[f"{arm}.accuracy"] = trial.test["accuracy"]
+            values[f"{arm}.separation"] = trial.test["silhouette"]
+    checks = claims.judge(STOPS["The paper’s figure 3"].claim, list(by_seed.values()))
+    assert len(by_seed) == 3 and [check.holds for check in checks] == [True, True]
 
 
 def test_a_stop_shows_the_arms_that_its_claim_checks():

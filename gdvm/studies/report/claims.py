@@ -38,8 +38,8 @@ CAVEATS = {
     ),
     "cifar10": (
         "The paper’s learning rate, 0.05, was unstable on a JPEG copy of the data, so validation "
-        "chose the rate. Without dropout we trained for only 50 epochs, which may handicap GDVM. "
-        "Sizes above 5,000 have not been run."
+        "chose the rate. The rows on that copy trained for at most 50 epochs, which may handicap "
+        "GDVM, and only they have GSNN. Sizes above 5,000 have not been run."
     ),
     "nuswide": (
         "On MIML, GDVM is half a point ahead with 200 photographs, where a linear model does as "
@@ -88,7 +88,8 @@ def finding(table: str, studies: Iterable[Results], rival: str = BASELINE) -> Fi
     studies_used = [case.ours[METHOD][0].study for case, _ in counted]
     other_data = {study.data for study in studies_used if not paper.has_the_papers_data(study)}
     if other_data:
-        basis += f", on other data: {'; '.join(sorted(map(catalogue.title, other_data)))}"
+        where = "partly on" if any(map(paper.has_the_papers_data, studies_used)) else "on"
+        basis += f", {where} other data: {'; '.join(sorted(map(catalogue.title, other_data)))}"
 
     gains, verdicts = [gain.mean for _, gain in counted], [verdict(gain) for _, gain in counted]
     ahead, behind = verdicts.count("better"), verdicts.count("worse")
