@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 import time
 
 from gdvm.cli import progress
@@ -23,6 +24,8 @@ def test_a_log_gets_its_first_line_soon_and_later_ones_seldom(capsys, monkeypatc
 
 def test_a_terminal_counts_the_seconds_of_work_that_reports_nothing(capsys, monkeypatch, until):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    # tqdm keeps its lock if a write raises, as in the test that withdraws a UMAP job.
+    monkeypatch.setattr(progress.tqdm, "_lock", threading.RLock(), raising=False)
     with progress.waiting_for("Starting"):
         until(lambda: re.search(r"Starting \([1-9]\d* s\)", capsys.readouterr().err))
 

@@ -9,7 +9,6 @@ from typing import Any
 from gdvm.cli import inspect
 from gdvm.data.own.caveat import leak_caveat
 from gdvm.errors import InputError
-from gdvm.export import summary
 from gdvm.runs.shelf import Shelf, ShelvedRun
 from gdvm.runs.store import Store
 from gdvm.storage.files import writing_to
@@ -34,6 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _record(store: Store, entry: ShelvedRun) -> dict[str, Any]:
+    from gdvm.export import summary
+
     run = entry.run
     flattered = summary.FLATTERED if run.profile.trained_on_everything else None
     return {
@@ -47,6 +48,8 @@ def _record(store: Store, entry: ShelvedRun) -> dict[str, Any]:
 
 
 def _lines(record: dict[str, Any]) -> list[str]:
+    from gdvm.export import summary
+
     scores = (
         f"{arm} {summary.headline(metrics) or 'has no score'}"
         for arm, metrics in record["scores"].items()

@@ -39,6 +39,13 @@ def _widgets(elements):
                 yield from (f"{group.label}: {group.options[i].content}" for i in group.default)
 
 
+def _lesson_place(views):
+    """Where the lesson view is told to open, in the form of widgets."""
+    if lesson := views.get("in_app"):
+        for name, value in {**lesson["place"], "projector": lesson["projector"]}.items():
+            yield f"{name}: {value}"
+
+
 def visit(server, link):
     """The page's widgets, its warnings and errors, and the recipes of the arms that it started."""
     address, before = urlsplit(link), set(server.home.glob("runs/*.json"))
@@ -47,7 +54,7 @@ def visit(server, link):
     started = [path.stem for path in set(server.home.glob("runs/*.json")) - before]
     alerts = [element.alert for element in page.elements if element.HasField("alert")]
     return {
-        "widgets": list(_widgets(page.elements)),
+        "widgets": [*_widgets(page.elements), *_lesson_place(page.views)],
         "problems": [
             alert.body for alert in alerts if alert.format in (alert.WARNING, alert.ERROR)
         ],
