@@ -16,8 +16,7 @@ import { button, caution } from "./parts.js";
  */
 
 const SENTENCES =
-  "A sentence on your own clouds needs the GDVM Lab app. " +
-  "Here is what it says of these arrangements. Yours are kept.";
+  "This site explains only the arrangements below. " + "Your own clouds are still saved.";
 
 /** The clouds as HTML that needs no script. @param {Clouds} clouds */
 export function stillClouds(clouds) {
