@@ -16,7 +16,7 @@ import { button, caution } from "./parts.js";
  */
 
 const SENTENCES =
-  "This site explains only the arrangements below. " + "Your own clouds are still saved.";
+  "This site explains only the arrangements below. Your own clouds are still saved.";
 
 /** The clouds as HTML that needs no script. @param {Clouds} clouds */
 export function stillClouds(clouds) {
