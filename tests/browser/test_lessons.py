@@ -249,7 +249,7 @@ def test_the_first_releases_answers_are_handed_in_though_their_run_and_question_
         expect(page.locator("blockquote").first).to_have_text("It lowers it")
         for words in ("Expected: It raises it", "It ended at 0.25.", "no longer stored", "75.0%"):
             expect(page.get_by_text(words)).to_be_visible()
-        expect(page.locator(".question math")).to_be_visible()
+        expect(page.locator(".question math", has_text="p=")).to_be_visible()
 
         (tmp_path / "lessons" / "lesson-1.md").write_text("A mistake")
         page.context.set_offline(False)
