@@ -1,10 +1,12 @@
 """The linear probe that scores a VAE: the best linear map from its frozen code to the targets."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from gdvm.model.gaussian import GaussianLayer
@@ -30,6 +32,11 @@ class Probes(NamedTuple):
     on_mu: Probe
     on_z: Probe
     """Scores with z sampled need their own probe: that on μ reads dimensions that noise drowns."""
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def fit(features: Tensor, targets: Tensor, outputs: int, task: str) -> Probe:
@@ -60,7 +67,8 @@ def fit(features: Tensor, targets: Tensor, outputs: int, task: str) -> Probe:
         return total.item(), torch.autograd.grad(total, flat)[0].double().numpy()
 
     start, options = np.zeros((dimensions + 1) * outputs), {"maxiter": _ITERATIONS}
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+    with _thread_pools().limit(limits=1, user_api="blas"):  # They would fight with torch's threads.
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
     weight, bias = torch.tensor(best, dtype=torch.float32).view(-1, outputs).split(dimensions)
     train_loss = float(task_loss(weight, bias))
     weight = (whitening @ weight).T / spread
