@@ -41,9 +41,10 @@ def _widgets(elements):
 
 def _lesson_place(views):
     """Where the lesson view is told to open, in the form of widgets."""
-    if lesson := views.get("in_app"):
-        for name, value in {**lesson["place"], "projector": lesson["projector"]}.items():
-            yield f"{name}: {value}"
+    for view in views.values():
+        if view["view"] == "lesson/in_app":
+            for name, value in {**view["place"], "projector": view["projector"]}.items():
+                yield f"{name}: {value}"
 
 
 def visit(server, link):
