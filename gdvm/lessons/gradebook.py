@@ -122,9 +122,8 @@ def _runs(work: Work) -> Iterator[_Cell]:
 
 
 def _exercises(work: Work) -> Iterator[_Cell]:
-    latest = {(entry["lesson"], entry["exercise"]): entry for entry in work.all("exercise")}
     passed: Counter[str] = Counter()
-    for (notebook, name), entry in latest.items():
+    for (notebook, name), entry in work.exercises().items():
         passed[notebook] += entry["passed"]
         verdict = "passed" if entry["passed"] else "not passed"
         parts = {name: f"{verdict}: {entry['message']}".removesuffix(": ")}

@@ -79,6 +79,10 @@ class Work:
         """The answer that was given when the right one was first shown, or else the latest."""
         return next(iter(self.standing(topic)), None)
 
+    def exercises(self) -> dict[tuple[str, str], Entry]:
+        """The latest result of each exercise, by its notebook and its name."""
+        return {(entry["lesson"], entry["exercise"]): entry for entry in self.all("exercise")}
+
     def last_runs(self) -> list[Entry]:
         """The run that each step showed last, with all that was ever measured of it."""
         runs: dict[str, Entry] = {}

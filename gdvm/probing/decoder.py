@@ -19,12 +19,12 @@ from gdvm.data.dataset import Split
 from gdvm.model.decoder import Decoder
 from gdvm.model.gaussian import GaussianLayer
 from gdvm.model.gdvm import GDVM
+from gdvm.probing.encoding import as_tensor
 from gdvm.probing.job import trained_model
 from gdvm.runs.arm import Arm
 from gdvm.runs.store import Store
 from gdvm.storage.files import Arrays, Record
-from gdvm.training import build, examples, global_random
-from gdvm.training.devices import Device
+from gdvm.training import examples, global_random
 from gdvm.training.recipe import Recipe
 
 EXAMPLES = 2000
@@ -52,7 +52,7 @@ def _encode(model: GDVM, x: NDArray[Any]) -> Generator[None, None, tuple[Tensor,
     """μ, the log-variance, and the inputs as the probe is to rebuild them."""
     parts = []
     for start in range(0, len(x), _CHUNK):
-        chunk = build.inputs(x[start : start + _CHUNK], Device("cpu", "float32"))
+        chunk = as_tensor(x[start : start + _CHUNK])
         mu, log_var = model.encode(chunk)
         if chunk.ndim == 4 and (longest := max(chunk.shape[2:])) > _LONGEST_SIDE:
             height, width = (max(1, side * _LONGEST_SIDE // longest) for side in chunk.shape[2:])

@@ -25,7 +25,7 @@ class Points:
         """`names` are the lessons and notebooks that count. None means those handed in."""
         self._gradebook = gradebook
         works = [student.work for student in gradebook.students]
-        exercises = {(e["lesson"], e["exercise"]) for work in works for e in work.all("exercise")}
+        exercises = {exercise for work in works for exercise in work.exercises()}
         notebooks = Counter(notebook for notebook, _ in exercises)
         if names is None:
             begun = {_begun(work) for work in works} - {frozenset()}
@@ -51,8 +51,7 @@ class Points:
             raise InputError("These lessons have no prediction or number to give a mark for.")
 
     def _share(self, work: Work) -> float | None:
-        latest = {(e["lesson"], e["exercise"]): e["passed"] for e in work.all("exercise")}
-        earned = Counter(notebook for (notebook, _), passed in latest.items() if passed)
+        earned = Counter(entry["lesson"] for entry in work.exercises().values() if entry["passed"])
         for topic in work.answers:
             answer = work.counted(topic)
             if not (answer and answer["answer"] and topic.lesson in self.possible):
